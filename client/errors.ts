@@ -1,0 +1,1 @@
+export { TenutoError, UsageError } from '../project/errors';

@@ -1,0 +1,54 @@
+const js = require('@eslint/js');
+const { defineConfig } = require('eslint/config');
+const typescript = require('typescript-eslint');
+
+/** The import column of docs/architecture.md. */
+const ROOMS = {
+  dsl: { pure: true },
+  interpreter: { pure: true, types: ['dsl'] },
+  protocol: { pure: true, types: ['dsl'] },
+  workflows: { imports: ['interpreter', 'protocol'], types: ['dsl', 'activities'] },
+  activities: { imports: ['protocol', 'project', 'storage'], types: ['dsl'] },
+  worker: { imports: ['workflows', 'activities', 'protocol', 'project', 'storage'] },
+  client: { imports: ['dsl', 'interpreter', 'protocol', 'project', 'storage'] },
+  cli: { imports: ['client', 'dsl'] },
+  project: { imports: ['dsl'] },
+  storage: {},
+};
+
+function importRules([room, { imports = [], types = [], pure = false }]) {
+  const patterns = Object.keys(ROOMS)
+    .filter((other) => other !== room && !imports.includes(other))
+    .map((other) => ({
+      regex: `^(\\.\\./)+${other}(/|$)`,
+      allowTypeImports: types.includes(other),
+      message: `${room}/ may not depend on ${other}/.`,
+    }));
+  if (pure)
+    patterns.push({ regex: '^(node:|@temporalio/)', message: `${room}/ has no I/O and no Temporal.` });
+  return { files: [`${room}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+module.exports = defineConfig(
+  { ignores: ['dist', 'coverage'] },
+  js.configs.recommended,
+  {
+    files: ['**/*.{js,mjs}'],
+    languageOptions: { globals: { __dirname: 'readonly', console: 'readonly', process: 'readonly' } },
+  },
+  { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: Object.keys(ROOMS).map((room) => `${room}/**/*.ts`),
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/consistent-type-imports': 'error',
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  Object.entries(ROOMS).map(importRules),
+);

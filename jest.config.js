@@ -1,0 +1,21 @@
+// Published as ES modules only. Node can require them; jest needs them converted.
+const ES_MODULES = [
+  'ansi-regex',
+  'ansi-styles',
+  'cli-truncate',
+  'get-east-asian-width',
+  'is-fullwidth-code-point',
+  'slice-ansi',
+  'string-width',
+  'strip-ansi',
+  'wrap-ansi',
+];
+
+module.exports = {
+  roots: ['<rootDir>/test'],
+  testMatch: ['**/*.test.ts'],
+  transform: { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  transformIgnorePatterns: [`/node_modules/(?!(${ES_MODULES.join('|')})/)`, '<rootDir>/dist/'],
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};

@@ -1,0 +1,9 @@
+/** A problem that the person can fix. Its message is complete, and is shown without a stack. */
+export class TenutoError extends Error {
+  override name = 'TenutoError';
+}
+
+/** The request itself was wrong, so nothing was started. */
+export class UsageError extends TenutoError {
+  override name = 'UsageError';
+}
