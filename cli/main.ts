@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { TenutoError, UsageError } from '../client/errors';
+import { EXIT, type ExitCode } from './exit';
+import { createProgram } from './program';
+import { colorsFor, printJson, report } from './terminal/output';
+import { printable } from './terminal/printable';
+
+function explain(error: unknown): ExitCode {
+  if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+  const message = error instanceof Error ? error.message.replace(/^error: /, '') : String(error);
+  if (process.argv.includes('--json')) printJson({ error: { message } });
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return EXIT.usage;
+  const detail = error instanceof Error && !(error instanceof TenutoError) ? (error.stack ?? message) : message;
+  report(`${colorsFor(process.stderr).red('error:')} ${printable(detail)}`);
+  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+}
+
+// A reader that has seen enough, such as `head`, closes the pipe.
+process.stdout.on('error', () => process.exit());
+process.stderr.on('error', () => process.exit());
+
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = explain(error);
+  });
