@@ -1,0 +1,32 @@
+import type { Race } from '../../dsl/plan';
+import type { Frame } from '../frame';
+import { joined, type Outcome } from '../outcome';
+
+export async function runRace(race: Race, frame: Frame, previous: Outcome): Promise<Outcome> {
+  const fork = frame.lane.next(race);
+  let over = false;
+  const isAbandoned = (): boolean => over || frame.isAbandoned();
+  const runners = race.branches.map((node, index) => {
+    const scope = frame.scope.child();
+    const branch = { ...frame, scope, isAbandoned, lane: frame.lane.branch(fork, index) };
+    return { scope, work: frame.effects.cancellable(() => frame.run(node, branch, previous)) };
+  });
+  const results = runners.map(({ work }) => work.result);
+
+  try {
+    const winner = await new Promise<number | undefined>((resolve, reject) => {
+      const finishes = results.map(async (result, index) => {
+        if ((await result).status === 'passed') resolve(index);
+      });
+      Promise.all(finishes).then(() => resolve(undefined), reject);
+    });
+    const kept = runners.filter((_, index) => winner === undefined || index === winner);
+    for (const { scope } of kept) frame.scope.adopt(scope);
+    return await (results[winner ?? -1] ?? Promise.all(results).then(joined));
+  } finally {
+    over = true;
+    for (const { work } of runners) work.cancel();
+    // The next step must not start beside a loser that is still ending.
+    await Promise.allSettled(results);
+  }
+}

@@ -1,0 +1,13 @@
+import type { Worktree } from '../../dsl/plan';
+import type { Frame } from '../frame';
+import { failed, type Outcome } from '../outcome';
+
+export async function runWorktree(block: Worktree, frame: Frame, previous: Outcome): Promise<Outcome> {
+  let outcome = previous;
+  const merge = await frame.effects.worktree(frame.lane.next(block), async () => {
+    outcome = await frame.run(block.body, frame, previous);
+    return outcome.status === 'passed';
+  });
+  if (merge.passed || outcome.status !== 'passed') return outcome;
+  return failed('worktree', merge.error ?? 'its changes could not be merged', outcome.output);
+}

@@ -1,0 +1,95 @@
+import type { Choice, Condition, Reference, Route } from '../dsl/plan';
+import { compare } from './compare';
+import type { Frame } from './frame';
+import type { Outcome } from './outcome';
+import { asText, isTruthy, partOf, ValueError } from './values';
+
+export type ModelCondition = Extract<Condition, { kind: 'model' }>;
+
+export interface Situation {
+  frame: Frame;
+  subject: Outcome;
+  askModel: (condition: ModelCondition) => Promise<boolean>;
+  noOtherArmHolds: boolean;
+}
+
+/** Throws a `ValueError` when it cannot be decided. */
+export async function holds(condition: Condition, situation: Situation): Promise<boolean> {
+  const { subject, frame } = situation;
+  const { scope } = frame;
+  switch (condition.kind) {
+    case 'status':
+      return (subject.status === 'passed') === condition.passed;
+    case 'branches': {
+      const fits = (branch: Outcome): boolean => (branch.status === 'passed') === condition.passed;
+      const branches = subject.branches ?? [subject];
+      if (condition.quantifier === 'any') return branches.some(fits);
+      // With no items, nothing has failed.
+      return branches.every(fits) && (condition.passed || branches.length > 0);
+    }
+    case 'status-of': {
+      const outcome = scope.outcomeOf(condition.variable);
+      if (!outcome) return false;
+      const field = partOf(outcome.captured ?? outcome.output, condition.field);
+      if (field !== undefined) return isTruthy(field);
+      return (outcome.status === 'passed') !== ['failed', 'rejected'].includes(condition.field);
+    }
+    case 'truthy':
+      return isTruthy(scope.evaluate(condition.operand));
+    case 'compare':
+      return compare(scope.evaluate(condition.left), condition.operator, scope.evaluate(condition.right));
+    case 'not':
+      return !(await holds(condition.condition, situation));
+    case 'and':
+    case 'or': {
+      const decisive = condition.kind === 'or';
+      for (const part of condition.conditions)
+        if ((await holds(part, situation)) === decisive) return decisive;
+      return !decisive;
+    }
+    case 'available':
+      return condition.known && frame.effects.available(condition.runner);
+    case 'model':
+      return situation.askModel(condition);
+    case 'else':
+      return situation.noOtherArmHolds;
+  }
+}
+
+export function leavesOf(condition: Condition): Condition[] {
+  if (condition.kind === 'not') return leavesOf(condition.condition);
+  return 'conditions' in condition ? condition.conditions.flatMap(leavesOf) : [condition];
+}
+
+/** Whether it asks how the subject, or one of its branches, ended. */
+export function asksStatus(condition: Condition, subject: Outcome, { scope }: Frame): boolean {
+  const belongs = (outcome: Outcome | undefined, whole: Outcome): boolean =>
+    outcome?.reports === whole.reports || (whole.branches ?? []).some((branch) => belongs(outcome, branch));
+  return leavesOf(condition).some(
+    (leaf) =>
+      leaf.kind === 'status' ||
+      leaf.kind === 'branches' ||
+      (leaf.kind === 'status-of' && belongs(scope.outcomeOf(leaf.variable), subject)),
+  );
+}
+
+/** Puts all of a choice's questions to the model in one call. */
+export async function askModel(
+  node: Choice | Route,
+  frame: Frame,
+  conditions: ModelCondition[],
+  about: { text: string; exclusive: boolean },
+): Promise<Set<ModelCondition>> {
+  const nameOf = (reference: Reference): string =>
+    'param' in reference ? reference.param : [reference.variable, ...reference.path].join('.');
+  const mentions = new Map(conditions.flatMap(({ mentions }) => mentions).map((one) => [nameOf(one), one]));
+  const named = [...mentions].map(([name, one]) => `## ${name}\n${asText(frame.scope.resolve(one))}`);
+  const decision = await frame.effects.decide({
+    execution: frame.lane.next(node),
+    questions: conditions.map(({ key, question }) => ({ key, question: frame.scope.render(question) })),
+    exclusive: about.exclusive,
+    evidence: [about.text, ...named].filter(Boolean).join('\n\n'),
+  });
+  if ('error' in decision) throw new ValueError(decision.error);
+  return new Set(conditions.filter((_, index) => decision.holds[index]));
+}

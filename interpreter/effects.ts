@@ -1,0 +1,105 @@
+import type { Agent, AgentStep, Arm, CommandStep, McpStep, Node, Shape, Step, Value } from '../dsl/plan';
+
+/** Everything that the interpreter asks of the world. A run supplies real effects, and a flow test mocks. */
+export interface Effects {
+  agent(request: AgentRequest): Promise<Result>;
+  command(request: CommandRequest): Promise<Result>;
+  mcp(request: McpRequest): Promise<Result>;
+  ask(request: QuestionRequest): Promise<Answer>;
+  decide(request: DecisionRequest): Promise<Decision>;
+  /** Whether agents with this runner can run. With none named, the settings choose one. */
+  available(runner: string | undefined): Promise<boolean>;
+  notify(execution: Execution, message: string): Promise<void>;
+  sleep(execution: Execution, ms: number): Promise<void>;
+  /** Runs `body` apart from the person's checkout, and keeps its changes if it returns true. */
+  worktree(execution: Execution, body: () => Promise<boolean>): Promise<Result>;
+  /** Starts `work` so that its effects in flight can be cancelled, which makes them throw. */
+  cancellable<T>(work: () => Promise<T>): Cancellable<T>;
+  observe(event: FlowEvent): void;
+}
+
+/** One time that a node runs. */
+export interface Execution<N extends Node = Node> {
+  /** Its place in the plan, its item and its pass: `4`, `4~2` for a second pass, `7.0/9` in item 0 of block 7. */
+  id: string;
+  node: N;
+  /** Sorts executions as the flow reads, with branches and items in source order. */
+  order: number[];
+}
+
+export interface Result {
+  passed: boolean;
+  output: Value;
+  error?: string;
+  /** No arm, loop or retry can help, as with a wrong key, so the run fails at once. */
+  fatal?: boolean;
+}
+
+export interface AgentRequest {
+  execution: Execution;
+  step: AgentStep;
+  agent: Agent;
+  instructions: string;
+  /** With its context and any feedback. */
+  prompt: string;
+  /** The failed execution that this one retries, whose conversation it can continue. */
+  retryOf?: string;
+}
+
+export interface CommandRequest {
+  execution: Execution<CommandStep>;
+  /** For people to read. What runs is the step's script, with `values`. */
+  command: string;
+  values: string[];
+  stdin?: string;
+  cwd?: string;
+}
+
+export interface McpRequest {
+  execution: Execution<McpStep>;
+  arguments: Record<string, Value>;
+}
+
+export interface QuestionRequest {
+  execution: Execution<Step>;
+  kind: 'approval' | 'text';
+  prompt: string;
+  /** The output of the step before. */
+  context: string;
+  canRetry: boolean;
+  timeoutMs?: number;
+  default?: string;
+  choices?: string[];
+  fields?: Record<string, Shape>;
+  secret?: boolean;
+}
+
+export type Answer =
+  /** `value` is an approval's note, or the text or form that was asked for. */
+  | { decision: 'approve'; value: Value }
+  | { decision: 'reject' | 'retry'; note: string }
+  | { decision: 'timeout' };
+
+export interface DecisionRequest {
+  execution: Execution;
+  /** `key` is how a flow test names the question. */
+  questions: { key: string; question: string }[];
+  /** At most one may hold. */
+  exclusive: boolean;
+  evidence: string;
+}
+
+/** One answer for each question, in order. */
+export type Decision = { holds: boolean[]; reason: string } | { error: string };
+
+export interface Cancellable<T> {
+  result: Promise<T>;
+  cancel(): void;
+}
+
+export type StepStatus = 'passed' | 'failed' | 'rejected' | 'cancelled';
+
+export type FlowEvent =
+  | { type: 'step-started'; execution: Execution<Step> }
+  | { type: 'step-ended'; execution: Execution<Step>; status: StepStatus; output: Value; error?: string }
+  | { type: 'arm-taken'; arm: Arm };

@@ -1,0 +1,52 @@
+import type { Fallback, Node, Plan } from '../dsl/plan';
+import type { Effects, Execution } from './effects';
+import type { Outcome } from './outcome';
+import type { Scope } from './scope';
+
+export interface RunOptions {
+  params: Record<string, string>;
+  /** Nobody is watching, so fallbacks apply at once. */
+  unattended?: boolean;
+  /** For checkpoints that name none. */
+  fallback?: Fallback;
+}
+
+/** Where in a run the interpreter stands. */
+export interface Frame {
+  plan: Plan;
+  effects: Effects;
+  options: RunOptions;
+  scope: Scope;
+  lane: Lane;
+  /** From the person who asked for this part to be redone. */
+  feedback?: string;
+  isAbandoned: () => boolean;
+  run: (node: Node, frame: Frame, previous: Outcome) => Promise<Outcome>;
+}
+
+/** One thread of the flow. It names its executions the same way however its siblings interleave with it. */
+export class Lane {
+  private length = 0;
+
+  constructor(
+    private readonly prefix = '',
+    private readonly order: number[] = [],
+    private readonly passes = new Map<string, number>(),
+  ) {}
+
+  next<N extends Node>(node: N): Execution<N> {
+    const pass = (this.passes.get(node.id) ?? 0) + 1;
+    this.passes.set(node.id, pass);
+    const id = `${this.prefix}${node.id}${pass > 1 ? `~${pass}` : ''}`;
+    return { id, node, order: [...this.order, this.length++] };
+  }
+
+  /** Branches hold different nodes, so they can share their parent's names. */
+  branch(fork: Execution, index: number): Lane {
+    return new Lane(this.prefix, [...fork.order, index], this.passes);
+  }
+
+  item(block: Execution, index: number): Lane {
+    return new Lane(`${block.id}.${index}/`, [...block.order, index]);
+  }
+}

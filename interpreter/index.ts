@@ -1,0 +1,49 @@
+import type { Plan, Value } from '../dsl/plan';
+import type { Effects } from './effects';
+import { type Frame, Lane, type RunOptions } from './frame';
+import { Halt } from './halt';
+import { type Failure, NOTHING, type Outcome } from './outcome';
+import { runNode } from './run-node';
+import { Scope } from './scope';
+
+export type * from './effects';
+export type { RunOptions } from './frame';
+
+export interface Ending {
+  status: 'completed' | 'failed' | 'rejected';
+  output: Value;
+  error: Failure | null;
+}
+
+export interface Interpretation {
+  /** Rejects only with what an effect threw. */
+  ending: Promise<Ending>;
+  /** What has been captured so far. */
+  variables(): Record<string, Value>;
+}
+
+export function interpret(plan: Plan, effects: Effects, options: RunOptions): Interpretation {
+  const scope = Scope.of(plan, options.params);
+  const frame: Frame = {
+    plan,
+    effects,
+    options,
+    scope,
+    lane: new Lane(),
+    isAbandoned: () => false,
+    run: runNode,
+  };
+  const ending = runNode(plan.body, frame, NOTHING).then(endingOf, (error: unknown) => {
+    if (error instanceof Halt) return endingOf(error.outcome);
+    throw error;
+  });
+  return { ending, variables: () => scope.variables() };
+}
+
+export function missingParams(plan: Plan, given: Record<string, string>): Plan['params'] {
+  return plan.params.filter((param) => param.default === undefined && !Object.hasOwn(given, param.name));
+}
+
+function endingOf({ status, output, failure }: Outcome): Ending {
+  return { status: status === 'passed' ? 'completed' : status, output, error: failure ?? null };
+}

@@ -1,0 +1,32 @@
+import type { AskStep } from '../../dsl/plan';
+import type { QuestionRequest } from '../effects';
+import type { Frame } from '../frame';
+import { describeReports, type Outcome, passed } from '../outcome';
+import { put, rejected, unanswered } from './question';
+import { execute } from './step';
+
+export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<Outcome> {
+  const { scope, effects } = frame;
+  return execute(step, frame, async (execution) => {
+    const question: QuestionRequest = {
+      execution,
+      kind: 'text',
+      prompt: scope.render(step.prompt),
+      context: describeReports(previous.reports),
+      canRetry: false,
+      timeoutMs: step.timeoutMs,
+      default: step.default && scope.render(step.default),
+      choices: step.choices?.map((choice) => scope.render(choice)),
+      fields: step.fields,
+      secret: step.secret,
+    };
+    const answer = await put(question, frame, (step.default ?? step.fallback) !== undefined);
+    if (answer.decision === 'approve') return passed(step.name, answer.value);
+    if (answer.decision !== 'timeout') return rejected(step.name, previous, 'rejected', answer.note);
+
+    if (question.default !== undefined) return passed(step.name, question.default);
+    if ((step.fallback ?? 'abort') === 'abort') return unanswered(step.name, previous, step.timeoutMs);
+    if (step.fallback === 'notify') await effects.notify(execution, question.prompt);
+    return passed(step.name, '');
+  });
+}

@@ -1,0 +1,33 @@
+import type { FailStep, NotifyStep, StopStep, WaitStep } from '../../dsl/plan';
+import type { Frame } from '../frame';
+import { Halt } from '../halt';
+import { failed, type Outcome, passThrough } from '../outcome';
+import { execute } from './step';
+
+export function runWait(step: WaitStep, frame: Frame, previous: Outcome): Promise<Outcome> {
+  return execute(step, frame, async (execution) => {
+    await frame.effects.sleep(execution, step.ms);
+    return passThrough(previous);
+  });
+}
+
+export function runNotify(step: NotifyStep, frame: Frame, previous: Outcome): Promise<Outcome> {
+  return execute(step, frame, async (execution) => {
+    await frame.effects.notify(execution, frame.scope.render(step.message));
+    return passThrough(previous);
+  });
+}
+
+export function runFail(step: FailStep, frame: Frame, previous: Outcome): Promise<Outcome> {
+  return execute(step, frame, () => {
+    throw new Halt(
+      failed(step.name, frame.scope.render(step.message) || 'the flow reached @fail', previous.output),
+    );
+  });
+}
+
+export function runStop(step: StopStep, frame: Frame, previous: Outcome): Promise<Outcome> {
+  return execute(step, frame, () => {
+    throw new Halt(passThrough(previous));
+  });
+}

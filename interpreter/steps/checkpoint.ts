@@ -1,0 +1,68 @@
+import type { CheckpointStep, Fallback, Value } from '../../dsl/plan';
+import type { QuestionRequest } from '../effects';
+import type { Frame } from '../frame';
+import { describeReports, failed, type Outcome, passThrough } from '../outcome';
+import { put, rejected, unanswered } from './question';
+import { execute } from './step';
+
+export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous: Outcome): Promise<Outcome> {
+  const fallback = step.fallback ?? frame.options.fallback;
+  let retryNote: string | undefined;
+
+  const outcome = await execute(step, frame, async (execution) => {
+    const question: QuestionRequest = {
+      execution,
+      kind: 'approval',
+      prompt: frame.scope.render(step.prompt),
+      context: describeReports(previous.reports),
+      canRetry: previous.redo !== undefined,
+      timeoutMs: step.timeoutMs,
+    };
+    const answer = await put(question, frame, fallback !== undefined);
+    if (answer.decision === 'timeout') return fallBack(fallback ?? 'abort', question, frame, previous);
+    if (answer.decision === 'approve') return approved(step.name, previous, answer.value);
+    if (answer.decision === 'retry') retryNote = answer.note;
+    return rejected(step.name, previous, answer.decision === 'retry' ? 'sent back' : 'rejected', answer.note);
+  });
+  if (retryNote === undefined || !previous.redo) return outcome;
+
+  const redone = await previous.redo(retryNote);
+  // A person who is already looking at a failure is shown the next one too.
+  const newlyFailed = redone.status !== 'passed' && previous.status === 'passed';
+  return newlyFailed ? redone : runCheckpoint(step, frame, redone);
+}
+
+function approved(name: string, previous: Outcome, note: Value): Outcome {
+  const reports = [
+    ...previous.reports,
+    ...(note === '' ? [] : [{ name: `Note from ${name}`, output: note }]),
+  ];
+  return { ...passThrough(previous), reports, captured: note };
+}
+
+async function fallBack(
+  fallback: Fallback,
+  question: QuestionRequest,
+  frame: Frame,
+  previous: Outcome,
+): Promise<Outcome> {
+  const { execution, prompt, context, timeoutMs } = question;
+  const { name } = execution.node;
+  if (fallback === 'abort') return unanswered(name, previous, timeoutMs);
+  if (fallback === 'notify')
+    await frame.effects.notify(execution, prompt || `${name} was passed with no answer`);
+  if (fallback !== 'auto-approve') return approved(name, previous, '');
+
+  const decision = await frame.effects.decide({
+    execution,
+    questions: [
+      { key: name, question: `A careful reviewer would approve this at the checkpoint ${name}. ${prompt}` },
+    ],
+    exclusive: false,
+    evidence: context,
+  });
+  if ('error' in decision) return failed(name, `auto-approve could not decide: ${decision.error}`);
+  return decision.holds[0]
+    ? approved(name, previous, '')
+    : rejected(name, previous, 'auto-approve rejected it', decision.reason);
+}

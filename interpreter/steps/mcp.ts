@@ -1,0 +1,10 @@
+import type { McpStep } from '../../dsl/plan';
+import type { Frame } from '../frame';
+import type { Outcome } from '../outcome';
+import { attempt } from './step';
+
+export function runMcp(step: McpStep, frame: Frame): Promise<Outcome> {
+  return attempt(step, frame, (execution) =>
+    frame.effects.mcp({ execution, arguments: frame.scope.evaluateAll(step.arguments) }),
+  );
+}

@@ -1,0 +1,82 @@
+import type { Value } from '../dsl/plan';
+
+/** A value cannot be used as the flow asks. */
+export class ValueError extends Error {}
+
+export function isObject(value: Value | undefined): value is Record<string, Value> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function asText(value: Value): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+export function parseJson(text: string): Value | undefined {
+  try {
+    return JSON.parse(text) as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Commands and parameters give text, which is read as JSON where the flow treats it as data. */
+export function asData(value: Value): Value {
+  const parsed = typeof value === 'string' ? parseJson(value) : undefined;
+  return parsed === undefined ? value : parsed;
+}
+
+export function isTruthy(value: Value): boolean {
+  const data = asData(value);
+  if (typeof data === 'string') return data.trim() !== '';
+  return Array.isArray(data) ? data.length > 0 : Boolean(data);
+}
+
+/** The field or item, if the value has it. */
+export function partOf(value: Value, key: string | number): Value | undefined {
+  const data = asData(value);
+  if (Array.isArray(data))
+    return key === 'length' ? data.length : typeof key === 'number' ? data[key] : undefined;
+  if (isObject(data) && Object.hasOwn(data, key)) return data[key];
+  return key === 'length' && typeof value === 'string' ? [...value].length : undefined;
+}
+
+export function follow(name: string, value: Value, path: (string | number)[]): Value {
+  let label = name;
+  let current = value;
+  for (const key of path) {
+    const part = partOf(current, key);
+    if (part === undefined) {
+      const wanted = typeof key === 'number' ? `item ${key}` : `field \`${key}\``;
+      throw new ValueError(`\`${label}\` has no ${wanted}: it is ${describe(current)}`);
+    }
+    label += typeof key === 'number' ? `[${key}]` : `.${key}`;
+    current = part;
+  }
+  return current;
+}
+
+/** The items of a JSON list, or the non-empty lines of a text. */
+export function itemsOf(value: Value): Value[] {
+  const data = asData(value);
+  if (Array.isArray(data)) return data;
+  const lines =
+    typeof value === 'string' ? value.split(/\r?\n/).filter((line) => line.trim() !== '') : undefined;
+  // One line that holds an object is an item, as in JSON Lines. The pieces of a longer object are not.
+  if (!lines || (isObject(data) && lines.length > 1)) {
+    throw new ValueError(`\`each\` needs a list or lines of text, and got ${describe(value)}`);
+  }
+  return lines;
+}
+
+export function describe(value: Value): string {
+  const data = asData(value);
+  if (Array.isArray(data)) return `a list of ${data.length}`;
+  if (isObject(data)) {
+    const fields = Object.keys(data).map((field) => `\`${field}\``);
+    return fields.length > 0 ? `an object with ${fields.join(', ')}` : 'an empty object';
+  }
+  if (typeof data !== 'string') return String(data);
+  return data === ''
+    ? 'empty text'
+    : `the text ${JSON.stringify(data.slice(0, 80))}${data.length > 80 ? '…' : ''}`;
+}
