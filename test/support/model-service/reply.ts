@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Fault } from './errors';
+import { inputTokensOf, tokensIn, type Body } from './request';
+import { signatureOf } from './signature';
+
+export interface Reply {
+  text?: string;
+  /** Sent as text, as structured output is. */
+  json?: unknown;
+  tools?: { name: string; input: unknown }[];
+  /** Raw content blocks. They follow the thinking block and precede the rest. */
+  blocks?: object[];
+  stopReason?: Anthropic.StopReason;
+  usage?: Partial<Anthropic.Usage>;
+  error?: Fault;
+  /** Break off in mid-reply: end the stream, send an `error` event, or go silent. */
+  breakStream?: 'close' | 'error' | 'stall';
+}
+
+const THINKING = 'Let me think about what is being asked.';
+
+const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
+
+export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
+  const { tools = [], blocks = [] } = reply;
+  const text = reply.json === undefined ? reply.text : JSON.stringify(reply.json);
+  const content = [
+    { type: 'thinking', thinking: THINKING, signature: signatureOf(THINKING, body, body.messages.length) },
+    ...blocks,
+    ...(text ? [{ type: 'text', text, citations: null }] : []),
+    ...tools.map((tool) => ({ type: 'tool_use', id: newId('toolu'), caller: { type: 'direct' }, ...tool })),
+  ] as Anthropic.ContentBlock[];
+  const callsTools = content.some(({ type }) => type === 'tool_use');
+
+  return {
+    id: newId('msg'),
+    type: 'message',
+    role: 'assistant',
+    model: body.model,
+    content,
+    container: null,
+    diagnostics: null,
+    stop_reason: reply.stopReason ?? (callsTools ? 'tool_use' : 'end_turn'),
+    stop_details:
+      reply.stopReason === 'refusal' ? { type: 'refusal', category: null, explanation: null } : null,
+    stop_sequence: null,
+    usage: {
+      input_tokens: inputTokensOf(body),
+      output_tokens: tokensIn(content),
+      output_tokens_details: null,
+      cache_creation: null,
+      cache_creation_input_tokens: 0,
+      cache_read_input_tokens: 0,
+      inference_geo: null,
+      server_tool_use: null,
+      service_tier: 'standard',
+      speed: null,
+      ...reply.usage,
+    },
+  };
+}
