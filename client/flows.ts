@@ -1,0 +1,8 @@
+export {
+  compileText,
+  expandFolders,
+  listAgentFiles,
+  loadFlow,
+  readFlow,
+  surroundingsOf,
+} from '../project/flows';

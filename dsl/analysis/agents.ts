@@ -1,0 +1,150 @@
+import type { Agent, BuiltInAgent } from '../plan';
+import { type Span, textOf } from '../source/source';
+import type { Data, Field } from '../syntax/data';
+import type { Piece } from '../syntax/text';
+import { BUILT_IN_AGENTS, builtInAgent, PROGRAMS } from './built-in-agents';
+import { piecesOfData } from './constants';
+import type { FlowContext } from './context';
+import { readValue, type Reader } from './options';
+import { fixed, model, toolNames } from './readers';
+import { isVariable, type Site, templateOf } from './templates';
+
+const GENERAL = { base: 'general-purpose', instructions: [], readOnly: false } satisfies Partial<Agent>;
+const SETTINGS = ['base', 'model', 'tools'];
+const baseName = fixed('the name of an agent, such as "Explore"', (text) => text.trim() || undefined);
+
+/** The agent that a step names. A name that nobody defined is a role, unless it is a slip. */
+export function agentNamed(name: string, span: Span, site: Site): Agent {
+  return usable(findAgent(name, site), span, site.flow) ?? role(name, span, site.flow);
+}
+
+function usable(agent: Agent | undefined, span: Span, { world, reporter }: FlowContext): Agent | undefined {
+  const reason = agent?.origin === 'file' && world.agentFiles.get(agent.name)?.problem;
+  if (reason) reporter.report(span, 'unreadable-agent', { name: agent.name, reason });
+  return agent;
+}
+
+export function findAgent(name: string, site: Site): Agent | undefined {
+  const { glossary } = site.flow;
+  const plain = name.replace(/^\$/, '');
+  const temporary = glossary.temporaryAgents.get(plain);
+  const lasting = name.startsWith('$') && temporary ? undefined : lastingAgent(plain, site.flow);
+  if (lasting || temporary) return lasting ?? (temporary && temporaryAgent(temporary, site));
+  return name.includes(':') ? findAgent(withoutPlugin(name), site) : undefined;
+}
+
+export function builtIn(name: BuiltInAgent, { agents }: FlowContext): Agent {
+  const { readOnly } = BUILT_IN_AGENTS[name];
+  return agents.share(`built-in ${name}`, () => ({
+    ...GENERAL,
+    name,
+    origin: 'built-in',
+    base: name,
+    readOnly,
+  }));
+}
+
+/** An agent that exists outside the flow. As in Claude Code, an agent file wins over a built-in agent. */
+function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
+  const { world, agents } = flow;
+  const file = world.agentFiles.get(name);
+  if (file) {
+    const { model, tools, instructions } = file;
+    const create = (): Agent => ({
+      ...GENERAL,
+      name,
+      origin: 'file',
+      instructions: instructions ? [instructions] : [],
+      model,
+      tools,
+    });
+    return agents.share(`file ${name}`, create);
+  }
+  const base = builtInAgent(name);
+  if (base) return builtIn(base, flow);
+  const program = PROGRAMS.find((program) => program === name.toLowerCase());
+  const runner = program ?? (world.endpoints.has(name) ? name : undefined);
+  if (runner === undefined) return undefined;
+  return agents.share(`runner ${runner}`, () => ({
+    ...GENERAL,
+    name: runner,
+    origin: program ? 'program' : 'endpoint',
+    runner,
+  }));
+}
+
+function role(written: string, span: Span, { glossary, reporter, agents }: FlowContext): Agent {
+  const name = withoutPlugin(written);
+  const meant = glossary.meantBy(written) ?? glossary.meantBy(name);
+  if (name.startsWith('$') && glossary.constants.has(name.slice(1)))
+    reporter.report(span, 'constant-as-step', { name });
+  else if (meant) reporter.report(span, 'name-slip', { name: written, meant });
+  else reporter.report(span, 'role', { name: written });
+  const instructions = [`Your role in this workflow: ${name.replace(/^\$/, '')}.`];
+  return agents.share(`role ${name}`, () => ({ ...GENERAL, name, origin: 'role', instructions }));
+}
+
+function withoutPlugin(name: string): string {
+  return name.slice(name.lastIndexOf(':') + 1);
+}
+
+function temporaryAgent({ name, value }: Field, site: Site): Agent {
+  const { settledAgents, copies } = site.flow;
+  const settled = settledAgents.get(name.text);
+  if (settled) return settled;
+
+  const fields = value.kind === 'record' ? value.fields : [{ name: { ...name, text: 'prompt' }, value }];
+  const field = (key: string): Data | undefined =>
+    fields.find(({ name }) => name.text.toLowerCase() === key)?.value;
+  const setting = <T>(key: string, reader: Reader<T>): T | undefined => {
+    const data = field(key);
+    return data && readValue(data, site, key, reader);
+  };
+
+  const base = baseAgent(setting('base', baseName), field('base')?.span ?? name.span, site);
+  const own = setting('model', model);
+  const pieces = instructionsOf(base, fields);
+  const agent: Agent = {
+    ...base,
+    name: `$${name.text}`,
+    origin: 'temporary',
+    instructions: templateOf(pieces, site, 'warn'),
+    model: own === 'inherit' ? undefined : (own ?? base.model),
+    tools: setting('tools', toolNames) ?? base.tools,
+  };
+  // Whether a variable is set depends on where the agent is used.
+  if (agent.instructions.some(isVariable))
+    copies.count(name.span, { characters: JSON.stringify(agent).length });
+  else settledAgents.set(name.text, agent);
+  return agent;
+}
+
+function baseAgent(name: string | undefined, span: Span, { flow }: Site): Agent {
+  if (name === undefined) return builtIn('general-purpose', flow);
+  const lasting = usable(lastingAgent(name, flow) ?? lastingAgent(withoutPlugin(name), flow), span, flow);
+  if (lasting || !flow.glossary.temporaryAgents.has(name.replace(/^\$/, '')))
+    return lasting ?? role(name, span, flow);
+  flow.reporter.report(span, 'temporary-base', { name });
+  return builtIn('general-purpose', flow);
+}
+
+/** Paragraphs: the base's own instructions, the prompt, then each other field under its name. */
+function instructionsOf(base: Agent, fields: Field[]): Piece[] {
+  const isPrompt = ({ name }: Field): boolean => name.text.toLowerCase() === 'prompt';
+  const others = fields.filter(
+    (field) => !isPrompt(field) && !SETTINGS.includes(field.name.text.toLowerCase()),
+  );
+  const paragraphs = [
+    base.instructions.filter((part) => typeof part === 'string'),
+    ...fields.filter(isPrompt).map(({ value }) => piecesOfData(value)),
+    ...others.map(({ name, value }) => [`${name.text}:`, ...describe(value)]),
+  ];
+  return paragraphs
+    .filter(({ length }) => length > 0)
+    .flatMap((pieces, index) => (index > 0 ? ['\n\n', ...pieces] : pieces));
+}
+
+function describe(value: Data): Piece[] {
+  if (value.kind === 'list') return value.items.flatMap((item) => ['\n-', ...describe(item)]);
+  return value.kind === 'text' ? [' ', ...value.text.pieces] : [` ${textOf(value.span)}`];
+}

@@ -1,0 +1,167 @@
+import type { Condition, Operand, Reference } from '../plan';
+import { showReference } from '../show';
+import type { Span } from '../source/source';
+import { type Expression, leavesOf, type Term, termsOf } from '../syntax/expression';
+import { namesIn } from '../syntax/names';
+import { asTyped, type Text } from '../syntax/text';
+import type { ConditionToken } from '../syntax/tokens';
+import { findAgent } from './agents';
+import type { Want } from './inference';
+import { fixedText, type Site, templateOf } from './templates';
+
+type NameTerm = Extract<Term, { kind: 'name' }>;
+
+const STATUS_FIELDS = ['passed', 'success', 'failed', 'approved', 'rejected'] as const;
+
+/** A condition is evaluated when every name in it is known. Any other is a question for a model. */
+export function conditionOf(token: ConditionToken, site: Site): Condition {
+  const { expression } = token;
+  const unknown =
+    expression && termsOf(expression).find((term) => term.kind === 'name' && !isKnown(term, site));
+  if (expression && !unknown) return formulaOf(expression, token.span, site);
+  const { glossary, variables, reporter } = site.flow;
+  const written = asTyped(token.prose);
+  const kind = glossary.proseKind(written);
+  if (kind) reporter.report(token.span, 'prose-definition', { name: written, kind });
+  if (expression && unknown?.kind === 'name' && !glossary.entry('condition', unknown.name)) {
+    const meant = variables.meantBy(unknown.name)?.name;
+    const looksEvaluated = unknown.path.length > 0 || leavesOf(expression).some(isComparisonBySymbol);
+    if (meant || looksEvaluated)
+      reporter.report(unknown.span, 'left-to-model', { name: unknown.name, meant });
+  }
+  return questionOf(token, site);
+}
+
+/** The condition as a question for a model: its own words, or those of the definition that it names. */
+export function questionOf({ prose, expression }: ConditionToken, site: Site): Condition {
+  const { glossary } = site.flow;
+  const key = asTyped(prose);
+  const defined = glossary.entry('condition', key);
+  if (defined) return modelCondition(key, glossary.required(defined, 'evaluation', 'description'), [], site);
+  // In `not security-critical`, the model must be told what the name means.
+  const names = new Set(expression ? namesIn(key) : []);
+  const glosses = [...names].flatMap((name) => {
+    const entry = glossary.entry('condition', name);
+    return entry
+      ? [`\n\n${name} means: `, ...glossary.required(entry, 'evaluation', 'description').pieces]
+      : [];
+  });
+  return modelCondition(key, prose, glosses, site);
+}
+
+function modelCondition(key: string, text: Text, glosses: Text['pieces'], site: Site): Condition {
+  const { variables, params, copies } = site.flow;
+  const question = templateOf([...text.pieces, ...glosses], site);
+  const plain = question.filter((part) => typeof part === 'string').join(' ');
+  if (plain.length > key.length) copies.count(text.span, { characters: plain.length });
+  const named = [...new Set(namesIn(plain))].flatMap((name): Reference | [] => {
+    if (variables.lookUp(name, site.item).kind === 'variable') return { variable: name, path: [] };
+    return params.has(name) ? { param: name } : [];
+  });
+  const references = [...question.filter((part) => typeof part !== 'string'), ...named];
+  const mentions = [
+    ...new Map(references.map((reference) => [showReference(reference), reference])).values(),
+  ];
+  return { kind: 'model', key, question, mentions };
+}
+
+function isKnown({ name, path }: NameTerm, { flow, item }: Site): boolean {
+  const { kind } = flow.variables.lookUp(name, item);
+  if (kind !== 'unknown' && kind !== 'own-capture') return true;
+  return path.length === 0 && (flow.params.has(name) || flow.glossary.constants.has(name));
+}
+
+function isComparisonBySymbol(expression: Expression): boolean {
+  return expression.kind === 'compare' && expression.operator !== 'contains';
+}
+
+function formulaOf(expression: Expression, span: Span, site: Site): Condition {
+  const { flow } = site;
+  switch (expression.kind) {
+    case 'else':
+      return expression;
+    case 'status':
+    case 'branches':
+      if (flow.previous) flow.inference.need(flow.previous, 'status');
+      else flow.reporter.report(span, 'no-subject');
+      return expression;
+    case 'available': {
+      const { text: name, span } = expression.name;
+      const agent = findAgent(name, site);
+      if (!agent) flow.reporter.report(span, 'unknown-runner', { name, meant: flow.glossary.meantBy(name) });
+      return { kind: 'available', name, known: agent !== undefined, runner: agent?.runner };
+    }
+    case 'not':
+      return { kind: 'not', condition: formulaOf(expression.operand, span, site) };
+    case 'and':
+    case 'or':
+      return {
+        kind: expression.kind,
+        conditions: expression.operands.map((each) => formulaOf(each, span, site)),
+      };
+    case 'term':
+      return (
+        statusOf(expression.term, site) ?? {
+          kind: 'truthy',
+          operand: operandOf(expression.term, 'truth', site),
+        }
+      );
+    case 'compare':
+      return comparisonOf(expression, site);
+  }
+}
+
+function comparisonOf(
+  { left, operator, right }: Extract<Expression, { kind: 'compare' }>,
+  site: Site,
+): Condition {
+  if (
+    right.kind === 'literal' &&
+    typeof right.value === 'boolean' &&
+    (operator === '==' || operator === '!=')
+  ) {
+    const status = statusOf(left, site);
+    if (status) return right.value === (operator === '==') ? status : { kind: 'not', condition: status };
+  }
+  const wantBeside = (other: Term): Want => {
+    if (operator === 'contains' || (other.kind === 'text' && other.quoted)) return 'any';
+    if (other.kind !== 'literal') return operator === '==' || operator === '!=' ? 'any' : 'number';
+    const type = typeof other.value;
+    return type === 'number' || type === 'boolean' ? type : Array.isArray(other.value) ? 'list' : 'any';
+  };
+  return {
+    kind: 'compare',
+    left: operandOf(left, wantBeside(right), site),
+    operator,
+    right: operandOf(right, wantBeside(left), site),
+  };
+}
+
+function statusOf(term: Term, site: Site): Condition | undefined {
+  if (term.kind !== 'name' || term.path.length !== 1) return undefined;
+  const field = STATUS_FIELDS.find((field) => field === term.path[0]);
+  if (!field) return undefined;
+  operandOf({ ...term, path: [] }, 'status', site);
+  return { kind: 'status-of', variable: term.name, field };
+}
+
+function operandOf(term: Term, want: Want, site: Site): Operand {
+  if (term.kind === 'literal') return { literal: term.value };
+  if (term.kind === 'text') return operandOfText(term.text.pieces, site);
+  const { name, path, span } = term;
+  const { variables, inference, params, reporter } = site.flow;
+  const found = variables.lookUp(name, site.item);
+  if (found.kind === 'variable') inference.need(found.origin, want, path);
+  else if (params.has(name)) return { param: name };
+  else if ('line' in found) reporter.report(span, found.kind, { name, line: found.line });
+  else return operandOfText([{ kind: 'constant', name, typed: name, span }], site);
+  return { variable: name, path };
+}
+
+function operandOfText(pieces: Text['pieces'], site: Site): Operand {
+  const template = templateOf(pieces, site);
+  const text = fixedText(template);
+  if (text !== undefined) return { literal: text };
+  const [only] = template;
+  return template.length === 1 && typeof only === 'object' && 'param' in only ? only : { text: template };
+}

@@ -1,0 +1,49 @@
+import type { Copies } from '../copies';
+import type { Reporter } from '../diagnostics/reporter';
+import type { Agent, Flow, Position } from '../plan';
+import type { Document } from '../source/document';
+import type { Span } from '../source/source';
+import type { Depth, StepItem } from '../syntax/tree';
+import type { AgentTable } from './agent-table';
+import type { Glossary } from './glossary';
+import type { Inference, Origin } from './inference';
+import type { Parameters } from './parameters';
+import type { Variables } from './variables';
+import type { World } from './world';
+
+/** What a flow shares with the flows that it calls. */
+export interface PlanContext {
+  reporter: Reporter;
+  world: World;
+  copies: Copies;
+  agents: AgentTable;
+  inference: Inference;
+  nextId: () => string;
+}
+
+/** One flow, while it is being compiled. */
+export interface FlowContext extends PlanContext {
+  document: Document;
+  /** This flow last, after the ones that called it. */
+  callChain: Document[];
+  glossary: Glossary;
+  params: Parameters;
+  variables: Variables;
+  /** Temporary agents that are the same at every use, by name. */
+  settledAgents: Map<string, Agent>;
+  /** The labels of the sequences around the place that the compiler has reached. */
+  openLabels: Set<StepItem>;
+  /** The ids of the labels inside the innermost `||` branch or block. */
+  reachableLabels: Map<StepItem, string>;
+  /** What ran just before the place that the compiler has reached. */
+  previous?: Origin;
+  /** The latest position in the flow's own file. Steps that come from the library are placed there. */
+  position: Position;
+  compileCalled: (document: Document, depth: Depth) => Flow;
+}
+
+/** What every node starts with. */
+export function place(span: Span, flow: FlowContext): { id: string; at: Position } {
+  if (span.source === flow.document.source) flow.position = span.source.positionOf(span.start);
+  return { id: flow.nextId(), at: flow.position };
+}

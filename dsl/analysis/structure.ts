@@ -1,0 +1,154 @@
+import { blockOf } from '../blocks';
+import type { Arm, Condition, Jump, Node, Parallel, Sequence, Test } from '../plan';
+import { lineOf, type Span, textOf } from '../source/source';
+import { stepOf } from '../steps';
+import { labelOf, pauses } from '../steps/checkpoint';
+import type { ConditionToken } from '../syntax/tokens';
+import {
+  type ActionItem,
+  type ChoiceItem,
+  endsInJump,
+  type GroupItem,
+  type Item,
+  type JumpItem,
+  keywordOf,
+  type ParallelItem,
+} from '../syntax/tree';
+import { conditionOf } from './conditions';
+import { type FlowContext, place } from './context';
+import { NO_AGENT, type Origin } from './inference';
+import { readOptions } from './options';
+import type { Site } from './templates';
+
+export function sequenceOf(items: Item[], span: Span, flow: FlowContext): Sequence {
+  const sequence: Sequence = { kind: 'sequence', ...place(span, flow), items: [] };
+  for (const [index, item] of items.entries()) {
+    const end = endOfTheLine(items[index - 1]);
+    if (end) flow.reporter.report(item.span, 'never-runs', { after: end });
+    if (item.kind === 'step' && item.isJumpedTo) sequence.items.push(...labelOf(item, flow));
+    else sequence.items.push(nodeOf(item, flow));
+  }
+  for (const item of items) if (item.kind === 'step') flow.openLabels.delete(item);
+  return sequence;
+}
+
+/** Compiles one item, and leaves it as `flow.previous`. */
+export function nodeOf(item: Item, flow: FlowContext): Node {
+  const node = uncapturedNodeOf(item, flow);
+  if (item.capture) node.capture = item.capture.text;
+  flow.variables.capture(item, flow.previous ?? NO_AGENT);
+  return node;
+}
+
+/** Each branch starts from what ran before the group. */
+export function branchesOf(
+  parallel: ParallelItem,
+  flow: FlowContext,
+): { branches: Node[]; origins: Origin[] } {
+  const before = flow.previous;
+  const origins: Origin[] = [];
+  const branches = flow.variables.inBranches(parallel, (branch) => {
+    flow.previous = before;
+    const node = withoutJumpsOut(flow, () =>
+      branch.kind === 'choice' ? sequenceOf([branch], branch.span, flow) : nodeOf(branch, flow),
+    );
+    origins.push(flow.previous ?? NO_AGENT);
+    return node;
+  });
+  return { branches, origins };
+}
+
+export function withoutJumpsOut<T>(flow: FlowContext, compile: () => T): T {
+  const outside = flow.reachableLabels;
+  flow.reachableLabels = new Map();
+  const result = compile();
+  flow.reachableLabels = outside;
+  return result;
+}
+
+export function armsOf(
+  choice: ChoiceItem,
+  flow: FlowContext,
+  decide: (token: ConditionToken, site: Site) => Condition,
+): Arm[] {
+  const subject = flow.previous;
+  const tests = choice.arms.map((arm) =>
+    arm.tests.map((item): Test => {
+      const condition = decide(item.token, { flow, item });
+      flow.variables.capture(item, NO_AGENT);
+      return {
+        condition,
+        text: textOf(item.token.inside).replace(/\s*\n\s*/g, ' '),
+        capture: item.capture?.text,
+      };
+    }),
+  );
+  const mayRunNone = !tests.some(([test, ...more]) => test?.condition.kind === 'else' && more.length === 0);
+  const ends = mayRunNone && subject ? [subject] : [];
+  const arms = choice.arms.map(({ tests: [first], items }, index): Arm => {
+    const arm = { ...place(first.token.span, flow), tests: tests[index] ?? [] };
+    flow.previous = subject;
+    const body =
+      items[0] && flow.variables.inArm(() => sequenceOf(items, items[0]?.span ?? choice.span, flow));
+    if (!endsInJump(items.at(-1))) ends.push(flow.previous ?? NO_AGENT);
+    return { ...arm, body };
+  });
+  flow.previous = { kind: 'either', origins: ends };
+  return arms;
+}
+
+function uncapturedNodeOf(item: Item, flow: FlowContext): Node {
+  switch (item.kind) {
+    case 'step':
+      return stepOf(item, flow);
+    case 'jump':
+      return jumpOf(item, flow);
+    case 'action':
+      return actionOf(item, flow);
+    case 'group':
+      return item.header ? blockOf(item, item.header, flow) : groupOf(item, flow);
+    case 'parallel':
+      return parallelOf(item, item.span, flow);
+    case 'choice':
+      return { kind: 'choice', ...place(item.span, flow), arms: armsOf(item, flow, conditionOf) };
+    case 'broken':
+      flow.previous = NO_AGENT;
+      return sequenceOf([], item.span, flow);
+  }
+}
+
+function groupOf({ items, span }: GroupItem, flow: FlowContext): Node {
+  const [only] = items;
+  return items.length === 1 && only?.kind === 'parallel'
+    ? parallelOf(only, span, flow)
+    : sequenceOf(items, span, flow);
+}
+
+function parallelOf(parallel: ParallelItem, span: Span, flow: FlowContext): Parallel {
+  const start = place(span, flow);
+  const { branches, origins } = branchesOf(parallel, flow);
+  flow.previous = { kind: 'branches', origins };
+  return { kind: 'parallel', ...start, branches };
+}
+
+function actionOf(item: ActionItem, flow: FlowContext): Sequence {
+  const { name, token, items, span } = item;
+  readOptions({ owner: name, options: token.options?.list }, { flow, item }, {});
+  if (token.prompt) flow.reporter.report(token.prompt.span, 'takes-no-prompt', { name });
+  return sequenceOf(items, span, flow);
+}
+
+function jumpOf({ name, span, target }: JumpItem, flow: FlowContext): Jump {
+  const label = flow.reachableLabels.get(target);
+  const line = lineOf(target.span);
+  if (!flow.openLabels.has(target)) flow.reporter.report(span, 'jump-in', { name, line });
+  else if (label === undefined) flow.reporter.report(span, 'jump-out', { name });
+  else if (pauses(target, flow)) flow.reporter.report(span, 'jump-to-checkpoint', { name, line });
+  return { kind: 'jump', ...place(span, flow), name, label: label ?? '' };
+}
+
+/** The name of an item after which nothing in its sequence can run. */
+function endOfTheLine(item: Item | undefined): string | undefined {
+  const ends = item?.kind === 'jump' || (item?.kind === 'step' && keywordOf(item.token) === '@stop');
+  return ends ? item.name : undefined;
+}

@@ -1,0 +1,34 @@
+import { place } from '../analysis/context';
+import { EVERY_ITEM, NO_AGENT, type Origin } from '../analysis/inference';
+import { readOptions } from '../analysis/options';
+import { subject, variableName, wholeNumber } from '../analysis/readers';
+import { sequenceOf } from '../analysis/structure';
+import { isVariable } from '../analysis/templates';
+import type { Argument, Each } from '../plan';
+import type { BlockSite } from './block-site';
+
+const OPTIONS = { over: subject, as: variableName, limit: wholeNumber(1) };
+
+export function each(block: BlockSite): Each {
+  const { flow, item, owner, options = [] } = block;
+  const start = place(item.span, flow);
+  const { over = { list: [] }, as = 'item', limit = 8 } = readOptions(block, block, OPTIONS, 'over');
+  if (options.every(({ name }) => name && name.text !== 'over')) {
+    flow.reporter.report(item.span, 'wrong-form', { name: owner, form: 'each({files}, as=file) => [ … ]' });
+  }
+  const origin = originOfItems(over, block);
+  const body = flow.variables.inEach(item, { name: as, origin }, () =>
+    sequenceOf(item.items, item.open.span, flow),
+  );
+  flow.previous = { kind: 'results', origin: flow.previous ?? NO_AGENT };
+  return { kind: 'each', ...start, over, as, limit, body };
+}
+
+function originOfItems(over: Argument, { flow, item }: BlockSite): Origin {
+  const [only, ...more] = 'text' in over ? over.text : [];
+  if (only === undefined || more.length > 0 || !isVariable(only)) return NO_AGENT;
+  const found = flow.variables.lookUp(only.variable, item);
+  if (found.kind !== 'variable') return NO_AGENT;
+  flow.inference.need(found.origin, 'list', only.path);
+  return { kind: 'part', origin: found.origin, path: [...only.path, EVERY_ITEM] };
+}

@@ -1,0 +1,28 @@
+import type { FlowContext } from '../analysis/context';
+import { sequenceOf, withoutJumpsOut } from '../analysis/structure';
+import type { Node } from '../plan';
+import { textOf } from '../source/source';
+import { nearest } from '../spelling';
+import type { StepToken } from '../syntax/tokens';
+import { type GroupItem, keywordOf } from '../syntax/tree';
+import type { BlockSite } from './block-site';
+import { each } from './each';
+import { race } from './race';
+import { route } from './route';
+import { worktree } from './worktree';
+
+const BLOCKS = new Map<string, (block: BlockSite) => Node>(Object.entries({ each, race, route, worktree }));
+
+export function blockOf(item: GroupItem, header: StepToken, flow: FlowContext): Node {
+  const name = header.segments[0].text;
+  const extra = header.segments[1] ?? header.prompt ?? header.capture;
+  if (extra) flow.reporter.report(extra.span, 'expected', { found: textOf(extra.span), what: '`=>`' });
+
+  const compile = BLOCKS.get(keywordOf(header));
+  if (compile)
+    return withoutJumpsOut(flow, () => compile({ flow, item, owner: name, options: header.options?.list }));
+  const kind = flow.glossary.proseKind(name);
+  if (kind) flow.reporter.report(item.span, 'prose-definition', { name, kind });
+  else flow.reporter.report(item.span, 'unknown-block', { name, meant: nearest(name, BLOCKS.keys()) });
+  return sequenceOf(item.items, item.span, flow);
+}

@@ -1,0 +1,26 @@
+export type Severity = 'error' | 'warning';
+
+/** A problem in words. */
+export interface Wording {
+  severity: Severity;
+  /** What is wrong. */
+  message: string;
+  /** How to fix it, in one line. */
+  hint?: string;
+  /** Lines that follow the excerpt, such as examples. */
+  notes?: string[];
+}
+
+export interface Diagnostic extends Wording {
+  kind: string;
+  file: string;
+  line: number;
+  column: number;
+  /** The source line, cut short if it is long, in three parts. */
+  excerpt: { before: string; marked: string; after: string };
+}
+
+/** The message with its fix, for readers that have no room for an excerpt. */
+export function fullMessage({ message, hint, notes = [] }: Diagnostic): string {
+  return [hint ? `${message}; ${hint}` : message, ...notes].join('\n');
+}

@@ -1,0 +1,14 @@
+export { splitToolNames } from './analysis/readers';
+export { type Compilation, compile } from './compile';
+export { type Diagnostic, fullMessage, type Severity } from './diagnostics/diagnostic';
+export { type Palette, renderDiagnostic } from './diagnostics/render';
+export { parseDuration } from './duration';
+export { inMegabytes, MAX_FILE_BYTES } from './limits';
+export type * from './plan';
+export { showArgument, showReference, showTemplate } from './show';
+export { nameOfFile } from './source/document';
+export { frontMatterOf } from './source/front-matter';
+export type { SourceFile } from './source/source';
+export { nearest } from './spelling';
+export type { AgentFile, Surroundings } from './surroundings';
+export { childrenOf, walk } from './walk';

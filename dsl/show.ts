@@ -1,0 +1,20 @@
+import type { Argument, Reference, Template } from './plan';
+
+export function showReference(reference: Reference): string {
+  if ('param' in reference) return `{{${reference.param}}}`;
+  const path = reference.path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${part}`));
+  return `{${reference.variable}${path.join('')}}`;
+}
+
+/** A template with its references written as in a flow. */
+export function showTemplate(template: Template): string {
+  return template.map((part) => (typeof part === 'string' ? part : showReference(part))).join('');
+}
+
+export function showArgument(argument: Argument): string {
+  if ('literal' in argument) return String(argument.literal);
+  if ('text' in argument) return showTemplate(argument.text);
+  if ('list' in argument) return `[${argument.list.map(showArgument).join(', ')}]`;
+  const fields = Object.entries(argument.fields).map(([name, value]) => `${name}: ${showArgument(value)}`);
+  return `{${fields.join(', ')}}`;
+}

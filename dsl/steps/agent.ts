@@ -1,0 +1,57 @@
+import { agentNamed } from '../analysis/agents';
+import { readOptions } from '../analysis/options';
+import {
+  dollars,
+  duration,
+  environmentNames,
+  model,
+  oneOf,
+  toolNames,
+  wholeNumber,
+} from '../analysis/readers';
+import { shape } from '../analysis/shapes';
+import { isVariable } from '../analysis/templates';
+import type { AgentStep } from '../plan';
+import { promptOf, type StepSite } from './step-site';
+
+const OPTIONS = {
+  model,
+  effort: oneOf('low', 'medium', 'high', 'xhigh', 'max'),
+  timeout: duration,
+  retry: wholeNumber(0),
+  budget: dollars,
+  tools: toolNames,
+  output: shape,
+  context: oneOf('none'),
+  env: environmentNames,
+};
+
+export function agent(step: StepSite): AgentStep {
+  const { flow, item, base } = step;
+  const { name, span, token } = item;
+  if (/^(each|race|route|worktree)$/i.test(name) && token.options && !token.prompt) {
+    flow.reporter.report(span, 'missing-body', { head: `${name}(…) =>` });
+    return { kind: 'agent', ...base, agent: name, prompt: [], context: 'never' };
+  }
+  const runs = agentNamed(name, span, step);
+  const options = readOptions(step, step, OPTIONS, 'model');
+  const written = promptOf(step, 'warn');
+  const prompt = written?.length ? written : [name];
+  // The front matter names a Claude model, which would mean nothing to another program or endpoint.
+  const flowModel = (runs.runner ?? 'claude') === 'claude' ? flow.document.frontMatter.model : undefined;
+  return {
+    kind: 'agent',
+    ...base,
+    agent: flow.agents.keyOf(runs),
+    prompt,
+    context: options.context ? 'never' : prompt.some(isVariable) ? 'after-jump' : 'always',
+    model: options.model ?? runs.model ?? flowModel,
+    effort: options.effort,
+    timeoutMs: options.timeout,
+    retries: options.retry,
+    budgetUsd: options.budget,
+    tools: options.tools,
+    env: options.env,
+    output: options.output,
+  };
+}

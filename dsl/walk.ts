@@ -1,0 +1,31 @@
+import type { Node } from './plan';
+
+/** The nodes directly inside a node, in source order. */
+export function childrenOf(node: Node): Node[] {
+  switch (node.kind) {
+    case 'sequence':
+      return node.items;
+    case 'parallel':
+    case 'race':
+      return node.branches;
+    case 'choice':
+    case 'route':
+      return node.arms.flatMap((arm) => arm.body ?? []);
+    case 'each':
+    case 'worktree':
+      return [node.body];
+    case 'call':
+      return [node.flow.body];
+    default:
+      return [];
+  }
+}
+
+/** A node and all that it holds, in source order. */
+export function* walk(node: Node): Iterable<Node> {
+  const pending = [node];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    yield next;
+    for (const child of childrenOf(next).toReversed()) pending.push(child);
+  }
+}

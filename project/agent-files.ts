@@ -1,0 +1,71 @@
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import { isSeq, parseDocument } from 'yaml';
+import { type AgentFile, splitToolNames } from '../dsl';
+import { UsageError } from './errors';
+import { filesIn, projectFolders, shownPath } from './folders';
+import { readTextFile } from './text-files';
+
+const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
+const KEY = /^(name|description|tools|model):/;
+const ANY_KEY = /^(?=[\w-]+:(?:\s|$))/m;
+
+/** The agents of the project, then those of the user. Of two with one name, only the first is listed. */
+export function listAgentFiles(cwd: string): AgentFile[] {
+  const folders = [...projectFolders(cwd, '.claude/agents'), join(homedir(), '.claude/agents')];
+  const agents = new Map<string, AgentFile>();
+  for (const path of folders.flatMap((folder) => filesIn(folder, '**/*.md'))) {
+    const agent = readAgentFile(path, shownPath(path, cwd));
+    if (agent && !agents.has(agent.name)) agents.set(agent.name, agent);
+  }
+  return [...agents.values()];
+}
+
+function readAgentFile(path: string, file: string): AgentFile | undefined {
+  const stem = basename(path, '.md');
+  try {
+    return parseAgentFile(readTextFile(path, file), stem, file);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    // It must not stop the flows that do not use it.
+    return { name: stem, file, instructions: '', problem: error.message };
+  }
+}
+
+function parseAgentFile(content: string, stem: string, file: string): AgentFile | undefined {
+  const text = content.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  FRONT_MATTER.lastIndex = 0;
+  const [whole = '', frontMatter] = FRONT_MATTER.exec(text) ?? [];
+  if (frontMatter === undefined && /^readme$/i.test(stem)) return undefined;
+  const fields = fieldsOf(frontMatter ?? '');
+  const textOf = (key: string): string | undefined =>
+    [fields.get(key) ?? []].flat().join(', ').trim() || undefined;
+  const [model, tools] = [textOf('model'), textOf('tools')];
+  const hasNoTools = Array.isArray(fields.get('tools')) && tools === undefined;
+  return {
+    name: textOf('name') ?? stem,
+    file,
+    description: textOf('description'),
+    instructions: text.slice(whole.length).trim(),
+    model: model?.toLowerCase() === 'inherit' ? undefined : model,
+    tools: hasNoTools ? [] : tools === undefined || tools === '*' ? undefined : splitToolNames(tools),
+  };
+}
+
+/** Key by key, because Claude Code writes descriptions that are not valid YAML, with colons and examples. */
+function fieldsOf(frontMatter: string): Map<string, string | string[]> {
+  const fields = new Map<string, string | string[]>();
+  for (const entry of frontMatter.split(ANY_KEY)) {
+    const key = KEY.exec(entry)?.[1];
+    if (key === undefined || fields.has(key)) continue;
+    const document = parseDocument(entry.replace(/^\t/gm, '  '), { schema: 'failsafe', logLevel: 'error' });
+    const value = document.errors.length === 0 ? textsOf(document.get(key)) : undefined;
+    fields.set(key, value ?? entry.slice(key.length + 1));
+  }
+  return fields;
+}
+
+function textsOf(node: unknown): string | string[] | undefined {
+  if (isSeq(node)) return node.items.map(String);
+  return typeof node === 'string' ? node : undefined;
+}

@@ -1,0 +1,98 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { frontMatterOf, nameOfFile, nearest, type SourceFile } from '../dsl';
+import { UsageError } from './errors';
+import { filesIn, projectFolders, shownPath } from './folders';
+import { PACKAGE_ROOT } from './locations';
+import { readTextFile } from './text-files';
+
+const STDIN = 0;
+
+/** Where flows are looked up by name, in order. */
+export function flowFolders(cwd: string): string[] {
+  return [
+    ...projectFolders(cwd, 'workflows', '.tenuto/flows'),
+    join(homedir(), '.claude/workflows'),
+    join(PACKAGE_ROOT, 'library/flows'),
+  ];
+}
+
+/** Reads a flow by its path or its name, or from standard input for `-`. */
+export function readFlow(target: string, cwd: string): SourceFile {
+  if (target === '-') return { file: '-', text: readTextFile(STDIN, 'the input') };
+  const path = resolve(cwd, target);
+  const named = isFile(path) && target.includes('.') ? undefined : findByName(target, flowFolders(cwd));
+  if (named) return read(named, cwd);
+  if (isFile(`${path}.flow`) && !isFile(path)) return read(`${path}.flow`, cwd);
+  if (existsSync(path)) return { file: target, text: readTextFile(path, target) };
+  throw notFound(target, [cwd, ...flowFolders(cwd)], cwd);
+}
+
+/** Reads the flow that `@call:name` means in the file `caller`. */
+export function readCalledFlow(name: string, caller: string, cwd: string): SourceFile {
+  const beside = caller === '-' ? cwd : dirname(resolve(cwd, caller));
+  const folders = [beside, ...flowFolders(cwd)];
+  const path = findByName(name, folders);
+  if (!path) throw notFound(name, folders, cwd);
+  return read(path, cwd);
+}
+
+/** The targets, with each folder replaced by the flows in it. */
+export function expandFolders(targets: string[], cwd: string): string[] {
+  const files = targets.flatMap((target) => {
+    const folder = resolve(cwd, target);
+    if (!existsSync(folder) || !statSync(folder).isDirectory()) return target;
+    const paths = filesIn(folder, ['**/*.flow', '**/.tenuto/flows/**/*.flow']);
+    if (paths.length === 0) throw new UsageError(`there is no .flow file in ${target}`);
+    return paths.map((path) => shownPath(path, cwd));
+  });
+  return [...new Set(files)];
+}
+
+function read(path: string, cwd: string): SourceFile {
+  const file = shownPath(path, cwd);
+  return { file, text: readTextFile(path, file) };
+}
+
+/** In each folder, a file of that name comes before a flow that has that name in its front matter. */
+function findByName(name: string, folders: string[]): string | undefined {
+  const fileName = name.endsWith('.flow') ? name : `${name}.flow`;
+  for (const folder of folders) {
+    const path = resolve(folder, fileName);
+    const found = isFile(path) ? path : filesIn(folder, '*.flow').find((path) => declaredName(path) === name);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function declaredName(path: string): unknown {
+  try {
+    return frontMatterOf(readTextFile(path, path)).name;
+  } catch (error) {
+    // A flow that cannot be read must not hide its neighbours.
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
+function notFound(target: string, folders: string[], cwd: string): UsageError {
+  const isPath = target !== basename(target) || target.endsWith('.flow');
+  const near = isPath ? [dirname(resolve(folders[0] ?? cwd, target))] : folders;
+  const paths = near.flatMap((folder) => filesIn(folder, '*.flow'));
+  const meant = nearest(nameOfFile(target), paths.map(nameOfFile));
+  const problem = isPath ? `${target} does not exist` : `no flow is named \`${target}\``;
+  if (meant)
+    return new UsageError(
+      `${problem}; did you mean \`${isPath ? join(dirname(target), `${meant}.flow`) : meant}\`?`,
+    );
+  return new UsageError(
+    isPath
+      ? problem
+      : `${problem} in workflows/, .tenuto/flows/, ~/.claude/workflows/ or the bundled library`,
+  );
+}
