@@ -1,3 +1,3 @@
-export const EXIT = { ok: 0, failed: 1, usage: 2, rejected: 3, waiting: 4 } as const;
+export const EXIT = { ok: 0, failed: 1, usage: 2, rejected: 3, waiting: 4, interrupted: 130 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

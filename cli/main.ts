@@ -12,7 +12,8 @@ function explain(error: unknown): ExitCode {
   if (process.argv.includes('--json')) printJson({ error: { message } });
   // Commander has printed its own message.
   if (error instanceof CommanderError) return EXIT.usage;
-  const detail = error instanceof Error && !(error instanceof TenutoError) ? (error.stack ?? message) : message;
+  const detail =
+    error instanceof Error && !(error instanceof TenutoError) ? (error.stack ?? message) : message;
   report(`${colorsFor(process.stderr).red('error:')} ${printable(detail)}`);
   return error instanceof UsageError ? EXIT.usage : EXIT.failed;
 }

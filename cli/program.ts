@@ -1,11 +1,17 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { addParam, amount, count } from './arguments';
 import type { ExitCode } from './exit';
 
 type Loader = () => Promise<{ default: (...args: never[]) => ExitCode | Promise<ExitCode> }>;
 
 /** Every command and its flags. Each is loaded only when it runs, so that `check` and `--help` start fast. */
 export function createProgram(): Command {
-  const program = new Command('tenuto').description('Durable AI-agent workflows, on Temporal').exitOverride();
+  const program = new Command('tenuto')
+    .description('Durable AI-agent workflows, on Temporal')
+    .exitOverride()
+    .configureHelp({
+      subcommandTerm: (one) => `${one.name()} ${one.usage().replace('[options]', '').trim()}`,
+    });
 
   function command(usage: string, description: string, load: Loader): Command {
     return program
@@ -17,7 +23,84 @@ export function createProgram(): Command {
       });
   }
 
+  const HEADLESS = 'ask nothing here, and exit 4 when only a person can move the run';
+
+  program.commandsGroup('Run flows (<run> is an id, the start of one, or `last`):');
+  command('run <flow>', 'run a file, a flow by its name, or - for stdin', () => import('./commands/run'))
+    .option('-p, --param <NAME=value>', 'set a parameter', addParam)
+    .option('--detach', 'start it, print its id and return')
+    .option('--headless', `apply fallbacks at once, ${HEADLESS}`)
+    .addOption(
+      new Option('--fallback <action>', 'for checkpoints that name none').choices([
+        'skip',
+        'notify',
+        'abort',
+        'auto-approve',
+      ]),
+    )
+    .option('--budget <USD>', 'what it may spend before it asks', amount)
+    .option('--id <id>', 'name the run, or attach to it if it is open')
+    .option('--dry-run', 'show the steps, agents and models, and start nothing');
+  command('ls', 'list runs, newest first', () => import('./commands/ls'))
+    .option('--here', "only this project's")
+    .option('--open', 'only those that have not ended')
+    .option('-n, --limit <count>', 'at most this many', count)
+    .option('--all', 'not only the latest 50');
+  command('status <run>', 'show where a run stands', () => import('./commands/status'));
+  command('watch <run>', 'follow a run to its end', () => import('./commands/watch')).option(
+    '--headless',
+    HEADLESS,
+  );
+  command(
+    'logs <run> [step]',
+    'show what steps printed, said and did',
+    () => import('./commands/logs'),
+  ).option('-f, --follow', 'go on until the run ends');
+  command('cancel <run>', 'stop a run and its processes', () => import('./commands/cancel'));
+
+  program.commandsGroup('Decide:');
+  command('inbox', 'list open questions, oldest first', () => import('./commands/inbox')).option(
+    '--here',
+    "only this project's",
+  );
+  const decisions = {
+    approve: 'let a run go on',
+    reject: 'say no at a checkpoint',
+    retry: 'have the step before run again',
+  };
+  for (const [name, description] of Object.entries(decisions)) {
+    command(`${name} <run> [question]`, description, () => import('./commands/decide')).option(
+      '-m, --message <note>',
+      'add a note',
+    );
+  }
+  command(
+    'answer <run> <text> [text]',
+    'answer in words; - reads them from stdin',
+    () => import('./commands/answer'),
+  ).usage('[options] <run> [question] <text>');
+
+  program.commandsGroup('The engine (it starts by itself):');
+  command('up', "start the server and this project's worker", () => import('./commands/up'));
+  command('down', 'stop the server and all workers', () => import('./commands/down'));
+  command('worker', "run this project's worker in the foreground", () => import('./commands/worker'));
+  command('doctor', 'check the set-up', () => import('./commands/doctor'));
+
   program.commandsGroup('Write flows (no server or key needed):');
+  command('check <flows...>', 'report every problem in flows or folders', () => import('./commands/check'));
+  command('graph <flow>', 'draw a flow', () => import('./commands/graph')).option(
+    '--mermaid',
+    'as a Mermaid flowchart',
+  );
+  command('fmt <flows...>', 'lay out flows or folders in place', () => import('./commands/fmt')).option(
+    '--check',
+    'change nothing, and exit 1 if a file would change',
+  );
+  command(
+    'test [files...]',
+    'run .flow.test files, or all in a folder',
+    () => import('./commands/test'),
+  ).option('--coverage', 'list the arms that no test took');
 
   return program;
 }

@@ -1,0 +1,83 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { readSettings, type Settings } from '../project/settings';
+import { type Environment, readEnvironment, type Variables, variablesOf } from '../project/variables';
+import { FATAL_FAILURE, type PartContext, type StepContext } from '../protocol/step';
+import { replacer } from '../protocol/text';
+import type { Home } from '../storage/home';
+import type { Spool } from '../storage/spool';
+
+/** What a worker gives its activities. */
+export interface Host {
+  home: Home;
+  project: string;
+  /** The name of this worker's folder in the home. */
+  worker: string;
+}
+
+/** What an activity has to work with. */
+export class Workplace {
+  readonly home: Home;
+  readonly environment: Environment;
+  readonly variables: Variables;
+  /** Puts secrets in place of their tokens. */
+  readonly unseal: <T>(data: T) => T;
+  /** Puts the tokens back, in anything that goes to history. */
+  readonly mask: <T>(data: T) => T;
+  private loadedSettings?: Settings;
+
+  constructor(
+    host: Host,
+    readonly context: StepContext,
+  ) {
+    this.home = host.home;
+    // A run that was started on another machine has this worker's environment.
+    this.environment =
+      host.home.environments.load(context.environment) ??
+      readEnvironment(host.project, host.project, process.env);
+    this.variables = variablesOf(this.environment);
+    const secrets = context.secrets.map((token) => [token, host.home.vault.unseal(token)] as const);
+    this.unseal = replacer(new Map(secrets));
+    this.mask = replacer(
+      new Map(
+        secrets.flatMap(([token, secret]) => [
+          [secret, token],
+          [token, token],
+        ]),
+      ),
+    );
+  }
+
+  get settings(): Settings {
+    return (this.loadedSettings ??= readSettings(this.context.project, this.home.path, this.variables));
+  }
+
+  get step(): Spool {
+    return this.home.spool(this.context.spool);
+  }
+
+  partOf({ part }: PartContext): Spool {
+    return this.step.part(part);
+  }
+}
+
+/** Fires when this attempt is no longer wanted, for whatever reason. A job goes on regardless. */
+export function detachSignal(): AbortSignal {
+  return Context.current().cancellationSignal;
+}
+
+/**
+ * Fires only when the workflow cancelled the activity. An attempt that merely timed out, as when the
+ * server was down, finishes its paid work and leaves the result for the next one.
+ */
+export function cancelSignal(): AbortSignal {
+  const context = Context.current();
+  const controller = new AbortController();
+  context.cancellationSignal.addEventListener('abort', () => {
+    if (context.cancellationDetails?.cancelRequested) controller.abort();
+  });
+  return controller.signal;
+}
+
+export function fatal(message: string): ApplicationFailure {
+  return ApplicationFailure.nonRetryable(message, FATAL_FAILURE);
+}

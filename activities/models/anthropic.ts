@@ -1,0 +1,94 @@
+import Anthropic, { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { modelId } from '../../project/models';
+import type { Workplace } from '../context';
+import {
+  type Completion,
+  type Provider,
+  type Reply,
+  retryAfterMs,
+  ServiceError,
+  troubleOf,
+} from './provider';
+
+const DEFAULT_URL = 'https://api.anthropic.com';
+const MAX_OUTPUT_TOKENS = 64_000;
+
+export function anthropic({ variables, settings }: Workplace): Provider {
+  const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
+  const apiKey = variables.ANTHROPIC_API_KEY?.trim();
+  if (!/^https?:\/\//.test(baseURL) || !URL.canParse(baseURL)) {
+    throw new ServiceError('fatal', 'ANTHROPIC_BASE_URL is not an http or https URL');
+  }
+  // The HTTP library would refuse it too, in a message that quotes the key.
+  if (!/^[\x21-\x7e]+$/.test(apiKey ?? '')) {
+    throw new ServiceError('fatal', 'ANTHROPIC_API_KEY has a space or another character that no key has');
+  }
+  // Temporal owns retries.
+  const client = new Anthropic({
+    apiKey,
+    baseURL,
+    maxRetries: 0,
+    streamIdleTimeout: settings.stallSeconds * 1000,
+  });
+  return {
+    resolve: (model) => modelId(model ?? settings.model),
+    complete: (request) =>
+      complete(client, request).catch((error: unknown) => {
+        throw error instanceof AnthropicError
+          ? explain(error, request.model, new URL(baseURL).origin)
+          : error;
+      }),
+  };
+}
+
+async function complete(client: Anthropic, request: Completion): Promise<Reply> {
+  const { model, system, tools, messages, effort, schema, onText, signal } = request;
+  const format = schema && { type: 'json_schema' as const, schema };
+  const { content, stop_reason, usage } = await client.messages
+    .stream(
+      {
+        model,
+        system,
+        messages,
+        max_tokens: MAX_OUTPUT_TOKENS,
+        cache_control: { type: 'ephemeral' },
+        ...(tools.length > 0 && { tools }),
+        ...((effort ?? format) && { output_config: { effort, format } }),
+      },
+      { signal },
+    )
+    .on('text', (text) => onText(text))
+    .finalMessage();
+  if (!stop_reason) throw new ServiceError('temporary', 'the reply ended early');
+  return {
+    content: content as Anthropic.ContentBlockParam[],
+    stopReason: stop_reason,
+    tokens: {
+      input: usage.input_tokens,
+      cacheRead: usage.cache_read_input_tokens ?? 0,
+      cacheWrite: usage.cache_creation_input_tokens ?? 0,
+      output: usage.output_tokens,
+      webSearches: usage.server_tool_use?.web_search_requests,
+    },
+  };
+}
+
+function explain(error: AnthropicError, model: string, origin: string): ServiceError {
+  if (error instanceof APIConnectionError)
+    return new ServiceError('temporary', `no answer from ${origin}: ${error.message}`);
+  if (!(error instanceof APIError))
+    return new ServiceError('temporary', `the reply broke off: ${error.message}`);
+
+  const { status, headers, type, apiMessage, message } = error as APIError;
+  const said = apiMessage ?? message;
+  if (status === 401)
+    return new ServiceError('fatal', `${origin} refused the key (${said}). Check ANTHROPIC_API_KEY`);
+  if (status === 404)
+    return new ServiceError('fatal', `${origin} does not know the model ${model} (${said})`);
+  if (type === 'billing_error') return new ServiceError('fatal', said);
+  // The service gives this cause no code of its own.
+  if (status === 400 && /prompt is too long/i.test(said)) return new ServiceError('too-long', said);
+  // An error in mid-stream has no status.
+  const trouble = status ? troubleOf(status) : type === 'rate_limit_error' ? 'limited' : 'temporary';
+  return new ServiceError(trouble, `${model}: ${said}`, retryAfterMs(headers));
+}

@@ -1,0 +1,79 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { BlobStore } from '../../storage/blobs';
+
+/** Fixed when a conversation starts, because the model's thinking is bound to it. */
+export interface Setup {
+  system: string;
+  tools: Anthropic.ToolUnion[];
+}
+
+/** What a tool returned. */
+export type ToolOutput = Pick<Anthropic.ToolResultBlockParam, 'content' | 'is_error'>;
+
+/** A message as it is stored. A tool's output is a blob already, so it is named and not copied. */
+export type Entry =
+  | { role: 'user'; text: string }
+  | { role: 'user'; results: { id: string; blob: string }[] }
+  /** `tokens` is the size of the whole conversation so far, as the service counted it. */
+  | { role: 'assistant'; content: Anthropic.ContentBlockParam[]; tokens: number };
+
+type Link = { setup: Setup } | { parent: string; entry: Entry };
+
+/** An append-only chain of blobs, like commits. One hash names it, and each turn stores only what is new. */
+export class Conversation {
+  private constructor(
+    private readonly blobs: BlobStore,
+    readonly head: string,
+    readonly setup: Setup,
+    readonly entries: Entry[],
+  ) {}
+
+  static async start(blobs: BlobStore, setup: Setup): Promise<Conversation> {
+    return new Conversation(blobs, await blobs.putJson({ setup }), setup, []);
+  }
+
+  static async load(blobs: BlobStore, head: string): Promise<Conversation> {
+    const entries: Entry[] = [];
+    let link = await blobs.getJson<Link>(head);
+    for (; 'parent' in link; link = await blobs.getJson<Link>(link.parent)) entries.push(link.entry);
+    return new Conversation(blobs, head, link.setup, entries.reverse());
+  }
+
+  /** The tool calls of the last turn, without reading the turns before it. */
+  static async lastCalls(blobs: BlobStore, head: string): Promise<Anthropic.ToolUseBlockParam[]> {
+    const link = await blobs.getJson<Link>(head);
+    return callsIn('entry' in link ? link.entry : undefined);
+  }
+
+  async with(entry: Entry): Promise<Conversation> {
+    const head = await this.blobs.putJson({ parent: this.head, entry });
+    return new Conversation(this.blobs, head, this.setup, [...this.entries, entry]);
+  }
+
+  async messages(): Promise<Anthropic.MessageParam[]> {
+    const messages: Anthropic.MessageParam[] = [];
+    for (const entry of this.entries)
+      messages.push({ role: entry.role, content: await this.contentOf(entry) });
+    return messages;
+  }
+
+  private async contentOf(entry: Entry): Promise<Anthropic.ContentBlockParam[]> {
+    if ('content' in entry) return entry.content;
+    if ('text' in entry) return [{ type: 'text', text: entry.text }];
+    return Promise.all(
+      entry.results.map(async ({ id, blob }) => ({
+        type: 'tool_result' as const,
+        tool_use_id: id,
+        ...(await this.blobs.getJson<ToolOutput>(blob)),
+      })),
+    );
+  }
+}
+
+export function callsIn(entry: Entry | undefined): Anthropic.ToolUseBlockParam[] {
+  return entry && 'content' in entry ? entry.content.filter((block) => block.type === 'tool_use') : [];
+}
+
+export function textOf(content: Anthropic.ContentBlockParam[]): string {
+  return content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+}

@@ -1,0 +1,38 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import type { Workplace } from '../context';
+
+const MAX_BACKOFF_MS = 60_000;
+
+export interface Hold {
+  until: number;
+  reason: string;
+}
+
+/** One rate limit holds all of this worker's calls to that model, so they do not each run into it. */
+const holds = new Map<string, Hold>();
+
+export function placeHold(key: string, reason: string, ms = backoffMs()): Hold {
+  const hold = { until: Math.max(Date.now() + ms, holdOn(key)?.until ?? 0), reason };
+  holds.set(key, hold);
+  return hold;
+}
+
+export function holdOn(key: string): Hold | undefined {
+  const hold = holds.get(key);
+  return hold && hold.until > Date.now() ? hold : undefined;
+}
+
+export function backoffMs(): number {
+  return Math.min(MAX_BACKOFF_MS, 1000 * 2 ** (Context.current().info.attempt - 1));
+}
+
+/** The failure that has Temporal try again at that time. Until then, `status` shows why. */
+export function retryAt(place: Workplace, { until, reason }: Hold): ApplicationFailure {
+  const message = place.mask(reason);
+  place.step.report({ action: message, retryAt: new Date(until).toISOString() });
+  return ApplicationFailure.create({
+    message,
+    type: 'Waiting',
+    nextRetryDelay: Math.max(1, until - Date.now()),
+  });
+}

@@ -1,0 +1,70 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Persona } from '../../protocol/step';
+import type { Setup } from './conversation';
+
+/** A model service. Conversations are kept in the Messages API's shape, and other services translate. */
+export interface Provider {
+  /** The service's id for a model as a flow names it. */
+  resolve(model: string | undefined): string;
+  /** Throws a `ServiceError` for anything that the service or the network did. */
+  complete(request: Completion): Promise<Reply>;
+}
+
+export interface Completion extends Setup, Pick<Persona, 'effort' | 'schema'> {
+  model: string;
+  messages: Anthropic.MessageParam[];
+  onText: (text: string) => void;
+  signal: AbortSignal;
+}
+
+export interface Reply {
+  content: Anthropic.ContentBlockParam[];
+  stopReason: Anthropic.StopReason;
+  tokens: Tokens;
+}
+
+export interface Tokens {
+  /** Neither read from the cache nor written to it. */
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  webSearches?: number;
+}
+
+export type Trouble =
+  /** Worth another try soon. */
+  | 'temporary'
+  /** A rate limit or a quota: every call to the model should wait. */
+  | 'limited'
+  /** The conversation no longer fits. */
+  | 'too-long'
+  /** This request will never be accepted. */
+  | 'invalid'
+  /** No request will be accepted, as with a wrong key. */
+  | 'fatal';
+
+export class ServiceError extends Error {
+  constructor(
+    readonly trouble: Trouble,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function troubleOf(status: number): Trouble {
+  if (status === 429) return 'limited';
+  if (status === 413) return 'too-long';
+  if ([401, 402, 403, 404].includes(status)) return 'fatal';
+  return status === 408 || status === 409 || status >= 500 ? 'temporary' : 'invalid';
+}
+
+/** `Retry-After` is a number of seconds or a date. */
+export function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const stated = headers?.get('retry-after');
+  if (!stated) return undefined;
+  const ms = Number.isNaN(Number(stated)) ? Date.parse(stated) - Date.now() : Number(stated) * 1000;
+  return ms > 0 ? ms : undefined;
+}

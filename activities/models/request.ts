@@ -1,0 +1,73 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ANTHROPIC } from '../../project/runners';
+import type { Persona } from '../../protocol/step';
+import { mapStrings } from '../../protocol/text';
+import type { Usage } from '../../protocol/usage';
+import { cancelSignal, fatal, type Workplace } from '../context';
+import { anthropic } from './anthropic';
+import { usageOf } from './cost';
+import { backoffMs, type Hold, holdOn, placeHold, retryAt } from './holds';
+import { type Completion, type Provider, type Reply, ServiceError } from './provider';
+
+/** With the backoff, about an hour. A rate limit is waited out however long it takes. */
+const MAX_ATTEMPTS = 60;
+
+export type Request = Omit<Completion, 'model' | 'signal'>;
+
+export interface Answered extends Reply {
+  model: string;
+  usage: Usage;
+}
+
+/** Makes one model request, and sorts a failure into retry soon, retry at a stated time, or never. */
+export async function requestReply(
+  place: Workplace,
+  persona: Persona,
+  request: Request,
+): Promise<Answered | 'too-long'> {
+  try {
+    return await firstToAnswer(place, persona, request);
+  } catch (error) {
+    if (!(error instanceof ServiceError)) throw error;
+    if (error.trouble === 'too-long') return error.trouble;
+    if (error.trouble === 'fatal') throw fatal(place.mask(error.message));
+    if (error.trouble === 'invalid' || Context.current().info.attempt >= MAX_ATTEMPTS) {
+      throw ApplicationFailure.nonRetryable(place.mask(error.message));
+    }
+    throw retryAt(place, { until: Date.now() + (error.retryAfterMs ?? backoffMs()), reason: error.message });
+  }
+}
+
+async function firstToAnswer(place: Workplace, persona: Persona, request: Request): Promise<Answered> {
+  const provider = providerFor(persona.runner, place);
+  // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
+  const messages = mapStrings(request.messages, (text) => text.toWellFormed());
+  let soonest: Hold = { until: Infinity, reason: '' };
+  for (const model of chainFor(persona, provider, place)) {
+    const key = `${persona.runner}/${model}`;
+    let hold = holdOn(key);
+    if (!hold) {
+      try {
+        const reply = await provider.complete({ ...request, messages, model, signal: cancelSignal() });
+        return { ...reply, model, usage: usageOf(model, reply.tokens, place.settings) };
+      } catch (error) {
+        if (!(error instanceof ServiceError && error.trouble === 'limited')) throw error;
+        hold = placeHold(key, `rate limit on ${error.message}`, error.retryAfterMs);
+      }
+    }
+    if (hold.until < soonest.until) soonest = hold;
+  }
+  throw retryAt(place, soonest);
+}
+
+/** The step's model, then those after it in the `fallbackModels` setting. */
+function chainFor(persona: Persona, provider: Provider, { settings }: Workplace): string[] {
+  if (persona.runner !== ANTHROPIC) return [provider.resolve(persona.model)];
+  const first = provider.resolve(persona.base === 'judge' ? settings.fastModel : persona.model);
+  const chain = settings.fallbackModels.map((model) => provider.resolve(model));
+  return chain.includes(first) ? chain.slice(chain.indexOf(first)) : [first];
+}
+
+function providerFor(_runner: string, place: Workplace): Provider {
+  return anthropic(place);
+}

@@ -1,0 +1,120 @@
+import type { Message, Turn, TurnRequest } from '../../protocol/step';
+import type { Workplace } from '../context';
+import { projectNotes, rolePrompt } from '../prompts';
+import { openToolbox } from '../tools/toolbox';
+import { compact } from './compaction';
+import { callsIn, Conversation, type Entry, textOf } from './conversation';
+import { type Answered, requestReply } from './request';
+
+const GO_ON =
+  'Your reply was cut off at the length limit. Go on exactly where it stopped, without repeating anything.';
+const SMALLER_CALLS =
+  'Your last reply was cut off inside a tool call, and nothing was run. Do the work in smaller calls.';
+const TRY_AGAIN = 'Your last reply did not fit the required JSON schema, and was discarded. Try again.';
+const NOTHING_NEW: Message = { results: [] };
+
+/** One request of Tenuto's own agent. */
+export async function modelTurn(place: Workplace, request: TurnRequest): Promise<Turn> {
+  const { persona, context } = request;
+  const conversation = await extend(place, await open(place, request), place.unseal(request.message));
+  const last = conversation.entries.findLast((entry) => entry.role === 'assistant');
+  if (last && last.tokens > place.settings.compactAtTokens) return compact(place, persona, conversation);
+
+  const log = place.partOf(context);
+  place.step.report({ action: 'thinking' });
+  const reply = await requestReply(place, persona, {
+    ...conversation.setup,
+    messages: await conversation.messages(),
+    effort: persona.effort,
+    schema: persona.schema,
+    onText: (text) => log.append('stdout', text),
+  });
+  return reply === 'too-long'
+    ? compact(place, persona, conversation)
+    : conclude(place, request, conversation, reply);
+}
+
+async function open(
+  place: Workplace,
+  { conversation, persona, context }: TurnRequest,
+): Promise<Conversation> {
+  if (conversation) return Conversation.load(place.home.blobs, conversation);
+  const toolbox = openToolbox(place, persona);
+  const surroundings = persona.base === 'judge' ? [] : [...projectNotes(context), toolbox.briefing()];
+  const system = place.unseal([rolePrompt(persona), ...surroundings].join('\n\n'));
+  return Conversation.start(place.home.blobs, { system, tools: await toolbox.definitions() });
+}
+
+async function extend(
+  { home }: Workplace,
+  conversation: Conversation,
+  message: Message,
+): Promise<Conversation> {
+  const calls = callsIn(conversation.entries.at(-1));
+  const given = 'results' in message ? message.results : [];
+  // A step that is retried may have stopped between a turn and its tool calls.
+  const results = await Promise.all(
+    calls.map(async ({ id }, index) => {
+      const result = given[index] ?? { text: 'The step was interrupted. This call may or may not have run.' };
+      return {
+        id,
+        blob: 'blob' in result ? result.blob : await home.blobs.putJson({ content: result.text }),
+      };
+    }),
+  );
+  const answered = results.length > 0 ? await conversation.with({ role: 'user', results }) : conversation;
+  return 'text' in message ? answered.with({ role: 'user', text: message.text }) : answered;
+}
+
+async function conclude(
+  place: Workplace,
+  request: TurnRequest,
+  before: Conversation,
+  reply: Answered,
+): Promise<Turn> {
+  const { usage, model, stopReason } = reply;
+  // The service sends blank text blocks at times, and refuses to be sent them.
+  const content = reply.content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+  const isFull = stopReason === 'model_context_window_exceeded';
+  const tokens = isFull ? Number.MAX_SAFE_INTEGER : usage.inputTokens + usage.outputTokens;
+  const entry: Entry = { role: 'assistant', content, tokens };
+  const calls = callsIn(entry);
+  const discarded = { conversation: before.head, usage, model };
+  const kept = async (): Promise<typeof discarded> =>
+    content.length > 0 ? { ...discarded, conversation: (await before.with(entry)).head } : discarded;
+
+  switch (stopReason) {
+    case 'refusal':
+      return { ...discarded, next: 'fail', error: `${model} declined to do this` };
+    case 'schema_enforcement_failed':
+      return { ...discarded, next: 'continue', message: { text: TRY_AGAIN } };
+    case 'model_context_window_exceeded': {
+      // Its size has the next turn compact the conversation.
+      const full = await before.with({ ...entry, content: [{ type: 'text', text: textOf(content) || '…' }] });
+      return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
+    }
+    case 'max_tokens':
+      if (calls.length > 0 || textOf(content) === '') {
+        return { ...discarded, next: 'continue', message: { text: SMALLER_CALLS } };
+      }
+      return { ...(await kept()), next: 'continue', message: { text: GO_ON } };
+    case 'pause_turn':
+      return { ...(await kept()), next: 'continue', message: NOTHING_NEW };
+    default: {
+      if (calls.length === 0) {
+        const text = cutOffText(before.entries) + textOf(content);
+        return { ...(await kept()), next: 'reply', text: place.mask(text.trim()) };
+      }
+      const toolbox = openToolbox(place, request.persona);
+      const described = calls.map((call) => toolbox.describe(place.mask(call), before.setup.tools));
+      return { ...(await kept()), next: 'tools', calls: described };
+    }
+  }
+}
+
+/** The earlier pieces of a reply that took several turns. */
+function cutOffText(entries: Entry[]): string {
+  const [piece, prompt] = entries.slice(-2);
+  const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text === GO_ON;
+  return wasCutOff ? cutOffText(entries.slice(0, -2)) + textOf(piece.content) : '';
+}

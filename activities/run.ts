@@ -1,0 +1,67 @@
+import { ApplicationFailure } from '@temporalio/activity';
+import type { Plan } from '../dsl/plan';
+import { loadFlow } from '../project/flows';
+import { defaultRunner, obstacleTo } from '../project/runners';
+import { readSettings } from '../project/settings';
+import { readEnvironment, variablesOf } from '../project/variables';
+import type { RunSetting } from '../protocol/schemas';
+import type { StepContext } from '../protocol/step';
+import { type Host, Workplace } from './context';
+import { endJobs } from './jobs/end-jobs';
+
+export interface PreparedRun {
+  plan: Plan;
+  setting: RunSetting;
+}
+
+/** Does for a run that another Temporal client started by name what Tenuto's client does for its own. */
+export async function prepareRun(
+  host: Host,
+  input: { run: string; flow: string; key: string },
+): Promise<PreparedRun> {
+  const { home, project, worker } = host;
+  if (/[/\\]/.test(input.flow))
+    throw ApplicationFailure.nonRetryable(`${input.flow} is a path, not a flow's name`);
+  const { plan, diagnostics } = loadFlow(input.flow, project);
+  if (!plan) {
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
+    throw ApplicationFailure.nonRetryable(
+      errors.map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`).join('\n'),
+    );
+  }
+  const environment = readEnvironment(project, project, home.environments.load(worker)?.shell ?? process.env);
+  const variables = variablesOf(environment);
+  const settings = readSettings(project, home.path, variables);
+  await home.environments.save(input.key, {
+    ...environment,
+    owner: { run: input.run, worker, savedAt: Date.now() },
+  });
+  const runner = defaultRunner({ variables, settings });
+  return {
+    plan,
+    setting: {
+      project,
+      cwd: project,
+      environment: input.key,
+      runner,
+      budgetUsd: settings.budget,
+      secrets: [],
+    },
+  };
+}
+
+export function isAvailable(
+  host: Host,
+  { context, runner }: { context: StepContext; runner: string },
+): Promise<boolean> {
+  return Promise.resolve(obstacleTo(runner, new Workplace(host, context)) === undefined);
+}
+
+/** What a flow left running on purpose, such as a server, is ended only if the run was cancelled. */
+export async function closeRun(
+  host: Host,
+  input: { spool: string; environment: string; cancelled: boolean },
+): Promise<void> {
+  if (input.cancelled) await endJobs(host, input.spool);
+  await host.home.environments.remove(input.environment);
+}

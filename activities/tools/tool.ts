@@ -1,0 +1,24 @@
+import type { z } from 'zod';
+import type { Persona } from '../../protocol/step';
+import type { Spool } from '../../storage/spool';
+import type { Workplace } from '../context';
+import type { ToolOutput } from '../models/conversation';
+
+export interface ToolContext {
+  place: Workplace;
+  persona: Persona;
+  /** This call's own part of the spool, the same in every attempt. */
+  spool: Spool;
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** It changes nothing, so read-only agents get it, and its calls may run side by side. */
+  readOnly: boolean;
+  /** What a call is about, in a few words. */
+  subject(input: Input): string;
+  /** A call that fails is an output for the model, and so is anything thrown. */
+  run(input: Input, context: ToolContext): Promise<ToolOutput>;
+}

@@ -1,0 +1,16 @@
+import { obstacleTo } from '../project/runners';
+import type { Turn, TurnRequest } from '../protocol/step';
+import { detachSignal, fatal, type Host, Workplace } from './context';
+import { modelTurn } from './models/turn';
+
+/** One turn of an agent, on whatever runs it. */
+export function takeTurn(host: Host, request: TurnRequest): Promise<Turn> {
+  const place = new Workplace(host, request.context);
+  return place.partOf(request.context).once(async () => {
+    const obstacle = obstacleTo(request.persona.runner, place);
+    if (obstacle) throw fatal(obstacle);
+    const turn = await modelTurn(place, request);
+    place.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
+    return turn;
+  }, detachSignal());
+}

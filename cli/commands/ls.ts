@@ -1,0 +1,37 @@
+import { basename } from 'node:path';
+import type { ListOptions, RunSummary } from '../../client';
+import { EXIT, type ExitCode } from '../exit';
+import { withTenuto } from '../session';
+import { table, widthOf } from '../terminal/layout';
+import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
+import { printableLine } from '../terminal/printable';
+import { ago, cost, inColorOf } from '../terminal/words';
+
+const DEFAULT_LIMIT = 50;
+
+export default async function ls({
+  json,
+  all,
+  ...filter
+}: ListOptions & JsonOption & { all?: boolean }): Promise<ExitCode> {
+  const limit = filter.limit ?? (all || json ? Infinity : DEFAULT_LIMIT);
+  const runs = await withTenuto((tenuto) => tenuto.list({ ...filter, limit }));
+  if (json) printJson(runs);
+  else if (runs.length === 0) report('No runs. Start one with `tenuto run <file>`.');
+  else print(runTable(runs));
+  if (!json && runs.length === limit) report(`These are the latest ${limit}. --all lists every run.`);
+  return EXIT.ok;
+}
+
+function runTable(runs: RunSummary[]): string {
+  const colors = colorsFor(process.stdout);
+  const rows = runs.map(({ id, status, startedAt, usage, project }) => [
+    printableLine(id),
+    inColorOf(status, status, colors),
+    ago(startedAt),
+    cost(usage.costUsd),
+    printableLine(basename(project)),
+  ]);
+  const heading = ['RUN', 'STATUS', 'STARTED', 'COST', 'PROJECT'].map((name) => colors.dim(name));
+  return table([heading, ...rows], widthOf(process.stdout));
+}

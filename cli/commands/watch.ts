@@ -1,0 +1,7 @@
+import type { ExitCode } from '../exit';
+import { follow, type FollowOptions } from '../follow/follow';
+import { withTenuto } from '../session';
+
+export default function watch(run: string, options: FollowOptions): Promise<ExitCode> {
+  return withTenuto(async (tenuto) => follow(await tenuto.find(run), options));
+}

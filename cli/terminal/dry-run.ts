@@ -1,0 +1,24 @@
+import { dollars } from '../../client';
+import type { DryRun } from '../../client/dry-run';
+import { table, widthOf } from './layout';
+import { colorsFor } from './output';
+import { printable, printableLine } from './printable';
+
+export function dryRunText({ flow, params, budgetUsd, steps, problems }: DryRun): string {
+  const colors = colorsFor(process.stdout);
+  const rows = steps.map(({ line, name, agent, runner, model, text }) => [
+    String(line),
+    name,
+    agent ?? '',
+    model ?? runner ?? '',
+    text,
+  ]);
+  const heading = ['LINE', 'STEP', 'AGENT', 'MODEL', ''].map((name) => colors.dim(name));
+  return [
+    `${colors.bold(printableLine(flow))}, with a budget of ${dollars(budgetUsd)}. Nothing was started.`,
+    ...Object.entries(params).map(([name, value]) => printableLine(`${name} = ${value ?? '(missing)'}`)),
+    '',
+    table([heading, ...rows.map((row) => row.map(printableLine))], widthOf(process.stdout)),
+    ...problems.map((problem) => `\n${colors.yellow('It could not start now:')} ${printable(problem)}`),
+  ].join('\n');
+}

@@ -1,0 +1,51 @@
+import { createLogUpdate } from 'log-update';
+import { Keyboard } from './keyboard';
+import { fit, widthOf } from './layout';
+
+/** The part of the terminal that is redrawn in place: a backdrop, and under it the prompt that is open. */
+export class Screen {
+  readonly keyboard: Keyboard | undefined;
+  private readonly update = createLogUpdate(process.stderr);
+  private backdrop: (height: number) => string[] = () => [];
+
+  constructor(interactive: boolean) {
+    this.keyboard = interactive ? new Keyboard(() => this.draw()) : undefined;
+  }
+
+  static isPossible(): boolean {
+    return process.stderr.isTTY === true && process.env.TERM !== 'dumb';
+  }
+
+  static canAsk(): boolean {
+    return Screen.isPossible() && process.stdin.isTTY === true;
+  }
+
+  get width(): number {
+    return widthOf(process.stderr);
+  }
+
+  show(backdrop: (height: number) => string[]): void {
+    this.backdrop = backdrop;
+    this.draw();
+  }
+
+  /** Lines that stay in the scrollback, above what is redrawn. */
+  keep(lines: string[]): void {
+    this.update.clear();
+    process.stderr.write(`${lines.join('\n')}\n`);
+    this.draw();
+  }
+
+  close(lastLines: string[] = []): void {
+    this.keyboard?.close();
+    this.update.clear();
+    this.update.done();
+    if (lastLines.length > 0) process.stderr.write(`${lastLines.join('\n')}\n`);
+  }
+
+  private draw(): void {
+    const prompt = this.keyboard?.lines(this.width) ?? [];
+    const height = (process.stderr.rows || 24) - 1 - prompt.length;
+    this.update([...this.backdrop(height), ...prompt].map((line) => fit(line, this.width)).join('\n'));
+  }
+}

@@ -1,0 +1,65 @@
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { TenutoError } from '../project/errors';
+import { AGENT_WORKFLOW, TASK_QUEUE_PREFIX } from '../protocol/names';
+import { quoted } from '../protocol/visibility';
+import type { Engine } from './engine';
+import type { RunInfo } from './summary';
+
+// Looking runs up on the server. None of it needs a worker.
+
+const RUNS = `TaskQueue STARTS_WITH ${quoted(TASK_QUEUE_PREFIX)} AND WorkflowType != ${quoted(AGENT_WORKFLOW)}`;
+
+export const OPEN = "ExecutionStatus = 'Running'";
+
+export function onQueue(taskQueue: string): string {
+  return `TaskQueue = ${quoted(taskQueue)}`;
+}
+
+/** The latest execution of each run: open ones first, then by when they closed. */
+export function listRuns(engine: Engine, filters: string[], limit = Infinity): Promise<RunInfo[]> {
+  return engine.call(async (client) => {
+    const runs = new Map<string, RunInfo>();
+    const query = [RUNS, ...filters].join(' AND ');
+    for await (const info of client.workflow.list({ query, pageSize: Math.min(limit, 1000) })) {
+      if (!runs.has(info.workflowId)) runs.set(info.workflowId, info);
+      if (runs.size >= limit) break;
+    }
+    return [...runs.values()];
+  });
+}
+
+export function describeRun(engine: Engine, id: string): Promise<RunInfo | undefined> {
+  return engine.call(async (client) => {
+    try {
+      const info = await client.workflow.getHandle(id).describe();
+      return info.taskQueue.startsWith(TASK_QUEUE_PREFIX) && info.type !== AGENT_WORKFLOW ? info : undefined;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    }
+  });
+}
+
+/** By its id, a unique prefix of that, or `last` for the latest on `taskQueue`. */
+export async function findRun(engine: Engine, name: string, taskQueue: string): Promise<RunInfo> {
+  if (name === '') throw new TenutoError('the id of the run is empty');
+  if (name === 'last') return lastRun(engine, taskQueue);
+  const exact = await describeRun(engine, name);
+  const matches = exact ? [exact] : await listRuns(engine, [`WorkflowId STARTS_WITH ${quoted(name)}`], 6);
+  const [only, another] = matches;
+  if (!only) throw new TenutoError(`no run's id starts with ${name}. \`tenuto ls\` lists them`);
+  if (another)
+    throw new TenutoError(`${name} could be ${matches.map(({ workflowId }) => workflowId).join(', ')}`);
+  return only;
+}
+
+/** The server lists by closing time, so any run that started later than the first one listed is looked for too. */
+async function lastRun(engine: Engine, taskQueue: string): Promise<RunInfo> {
+  const [first] = await listRuns(engine, [onQueue(taskQueue)], 1);
+  if (!first) throw new TenutoError('this project has no runs yet');
+  const later = await listRuns(engine, [
+    onQueue(taskQueue),
+    `StartTime > ${quoted(first.startTime.toISOString())}`,
+  ]);
+  return later.reduce((latest, run) => (run.startTime > latest.startTime ? run : latest), first);
+}

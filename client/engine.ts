@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import { type Cluster, localCluster, namedCluster } from '../project/cluster';
+import { TenutoError, UsageError } from '../project/errors';
+import type { Variables } from '../project/variables';
+import { Home } from '../storage/home';
+import { dataConverter } from '../storage/payloads';
+import { addressOf, ensureServer } from './local/server';
+import { provideTemporal } from './local/temporal-program';
+import { LocalWorker, workerName } from './local/worker';
+import type { Workspace } from './workspace';
+
+/** A call that gets no answer is made again, after a look at whether the server and the worker live. */
+const FIRST_DEADLINE_MS = 3000;
+const GIVE_UP_MS = 90_000;
+const CONNECT_TIMEOUT_MS = 5000;
+
+/** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and UNAVAILABLE. */
+const PASSING_CODES = [1, 4, 8, 14];
+
+export interface WorkerAddress {
+  taskQueue: string;
+  /** Not known for a run that another Temporal client started, until a worker has taken it. */
+  project?: string;
+}
+
+/** The way to Temporal. Every call first restarts whatever it needs that has died. */
+export class Engine {
+  readonly home: Home;
+  readonly remote: Cluster | undefined;
+  private readonly variables: Variables;
+  private connected?: { key: string; client: Promise<Client> };
+
+  constructor(
+    workspace: Workspace,
+    private readonly notice: (message: string) => void,
+  ) {
+    this.home = new Home(workspace.homePath);
+    this.variables = workspace.variables;
+    try {
+      this.remote = namedCluster(this.variables);
+    } catch (error) {
+      throw new UsageError(`the TEMPORAL_ settings are not valid: ${(error as Error).message}`);
+    }
+  }
+
+  async cluster(): Promise<Cluster> {
+    const program = (): Promise<string> => provideTemporal(this.variables, this.notice);
+    return this.remote ?? localCluster(addressOf(await ensureServer(this.home, this.variables, program)));
+  }
+
+  /** `work` must be safe to repeat. With `worker`, that worker is running when it is called. */
+  async call<T>(work: (client: Client) => Promise<T>, worker?: WorkerAddress): Promise<T> {
+    const started = Date.now();
+    for (let deadlineMs = FIRST_DEADLINE_MS; ; deadlineMs *= 1.5) {
+      const cluster = await this.cluster();
+      const client = await this.clientFor(cluster);
+      if (worker) await (await this.worker(worker))?.ensure(this.variables);
+      try {
+        return await client.withDeadline(Date.now() + deadlineMs, () => work(client));
+      } catch (error) {
+        if (!isPassing(error)) throw error;
+        if (Date.now() - started > GIVE_UP_MS) {
+          throw new TenutoError(
+            `Temporal at ${cluster.address} does not answer${worker ? ', or no worker serves this run' : ''}`,
+          );
+        }
+        await sleep(100);
+      }
+    }
+  }
+
+  /** Absent when that project is on another machine. */
+  async worker({ taskQueue, project }: WorkerAddress): Promise<LocalWorker | undefined> {
+    const name = workerName(taskQueue, this.remote);
+    const root = project || this.home.worker(name).state()?.project;
+    if (!root || (this.remote && !existsSync(root))) return undefined;
+    const { address } = await this.cluster();
+    return new LocalWorker(this.home, name, { project: root, taskQueue, address, local: !this.remote });
+  }
+
+  async wake(address: WorkerAddress): Promise<void> {
+    await (await this.worker(address))?.wake(this.variables);
+  }
+
+  /** Whether someone has run `down` since then. A watcher must not undo that. */
+  stoppedSince(time: number): boolean {
+    return (this.home.server.markedAt('stopped') ?? 0) > time;
+  }
+
+  async close(): Promise<void> {
+    const closing = this.connected?.client;
+    this.connected = undefined;
+    await closing?.then((client) => client.connection.close()).catch(() => undefined);
+  }
+
+  /** A restarted server gets a new connection, since the old one would first sit out its backoff. */
+  private clientFor(cluster: Cluster): Promise<Client> {
+    const key = this.remote ? cluster.address : `${this.home.server.pid()}`;
+    if (this.connected?.key !== key) {
+      void this.close();
+      this.connected = { key, client: this.connect(cluster) };
+    }
+    return this.connected.client;
+  }
+
+  private async connect({ address, namespace, connectionOptions }: Cluster): Promise<Client> {
+    const connection = Connection.lazy({ ...connectionOptions, connectTimeout: CONNECT_TIMEOUT_MS });
+    if (this.remote) {
+      await connection.ensureConnected().catch(async (error: Error) => {
+        this.connected = undefined;
+        await connection.close();
+        throw new TenutoError(`cannot reach Temporal at ${address}: ${error.message}`);
+      });
+    }
+    return new Client({ connection, namespace, dataConverter: dataConverter(this.home.blobs) });
+  }
+}
+
+function isPassing(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  if (!isGrpcServiceError(error))
+    return /Channel has been shut down/.test(error.message) || isPassing(error.cause);
+  // The server reports a queue with no worker as a failed precondition.
+  return PASSING_CODES.includes(error.code) || /no poller seen/.test(error.details);
+}

@@ -1,0 +1,21 @@
+export type { Diagnostic } from '../dsl';
+export type { Fallback, Plan, Shape, Value } from '../dsl/plan';
+export type { Receipt } from '../protocol/names';
+export {
+  type DecisionRecord,
+  isActive,
+  isOpen,
+  type Question,
+  type Run,
+  type RunStatus,
+  type RunSummary,
+  type StepRecord,
+} from '../protocol/run';
+export { dollars, type Usage } from '../protocol/usage';
+export { CompileError, TenutoError, UsageError } from './errors';
+export type { Finding } from './local/doctor';
+export type { DownResult, Services, UpResult } from './local/services';
+export type { LogEntry } from './logs';
+export type { Reply, RunHandle, WatchOptions } from './run-handle';
+export type { StartOptions } from './start';
+export { type FlowSource, type InboxItem, type ListOptions, Tenuto, type TenutoOptions } from './tenuto';

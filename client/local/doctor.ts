@@ -1,0 +1,72 @@
+import which from 'which';
+import { defaultRunner, obstacleTo } from '../../project/runners';
+import type { Engine } from '../engine';
+import type { Workspace } from '../workspace';
+import { addressOf } from './server';
+import { findTemporal } from './temporal-program';
+import { taskQueueOf, workerName } from './worker';
+
+export interface Finding {
+  name: string;
+  /** With a `warning`, some flows cannot run. With an `error`, none can. */
+  status: 'ok' | 'warning' | 'error';
+  detail: string;
+}
+
+type Verdict = Omit<Finding, 'name'>;
+
+type Check = (engine: Engine, workspace: Workspace) => Verdict | Promise<Verdict>;
+
+const ok = (detail: string): Verdict => ({ status: 'ok', detail });
+const warning = (detail: string): Verdict => ({ status: 'warning', detail });
+
+const CHECKS: Record<string, Check> = {
+  node: () => ok(process.version),
+  home: ({ home }) => ok(home.path),
+  project: (_, { project }) => ok(project),
+  settings: (_, { settings }) => ok(`model ${settings.model}, budget $${settings.budget} for each run`),
+  bash(_, { variables }) {
+    const bash = which.sync('bash', { path: variables.PATH, nothrow: true });
+    return bash ? ok(bash) : { status: 'error', detail: 'not on the PATH, and commands need it' };
+  },
+  temporal: ({ remote }, { variables }) =>
+    ok(
+      findTemporal(variables) ??
+        (remote ? 'not needed with a cluster' : 'not installed; the first run installs it'),
+    ),
+  async server(engine) {
+    const { remote, home } = engine;
+    const state = home.server.isAlive() ? home.server.state() : undefined;
+    const address = remote?.address ?? (state && addressOf(state));
+    if (!address) return ok('not running; the next command starts it');
+    const { namespaceInfo } = await engine.call((client) =>
+      client.workflowService.describeNamespace({ namespace: client.options.namespace }),
+    );
+    return ok(`${address}, namespace ${namespaceInfo?.name}`);
+  },
+  worker({ home, remote }, { project }) {
+    const daemon = home.worker(workerName(taskQueueOf(project), remote));
+    return ok(
+      daemon.isAlive()
+        ? `process ${daemon.pid()}, log ${daemon.file('log')}`
+        : 'not running; the next run starts it',
+    );
+  },
+  agents(_, workspace) {
+    const runner = defaultRunner(workspace);
+    const obstacle = obstacleTo(runner, workspace);
+    return obstacle ? warning(obstacle) : ok(`run by ${runner}`);
+  },
+};
+
+export async function examine(engine: Engine, workspace: Workspace): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [name, check] of Object.entries(CHECKS)) {
+    try {
+      findings.push({ name, ...(await check(engine, workspace)) });
+    } catch (error) {
+      findings.push({ name, status: 'error', detail: (error as Error).message });
+    }
+  }
+  return findings;
+}

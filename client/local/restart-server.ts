@@ -1,0 +1,10 @@
+// A worker runs this file, with the home folder as its argument, when it finds the local server dead.
+import type { Variables } from '../../project/variables';
+import { Home } from '../../storage/home';
+import { ensureServer } from './server';
+
+const home = new Home(process.argv[2] ?? '');
+const program = home.server.state()?.program;
+if (program && !home.server.markedAt('stopped')) {
+  void ensureServer(home, process.env as Variables, () => Promise.resolve(program));
+}

@@ -1,0 +1,96 @@
+import type { ChildProcess } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { TenutoError } from '../../project/errors';
+import type { Engine } from '../engine';
+import type { Workspace } from '../workspace';
+import { type Finding, examine } from './doctor';
+import { LOOPBACK } from './server';
+import { type LocalWorker, taskQueueOf } from './worker';
+
+export interface UpResult {
+  address: string;
+  namespace: string;
+  /** Null on a cluster, as is `serverPid`. */
+  ui: string | null;
+  taskQueue: string;
+  serverPid: number | null;
+  workerPid: number | null;
+}
+
+export interface DownResult {
+  server: boolean;
+  /** The projects whose workers were stopped. */
+  workers: string[];
+}
+
+/** Starts, stops and examines the local server and workers. */
+export class Services {
+  constructor(
+    private readonly engine: Engine,
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** The worker stays up when idle. Runs that other Temporal clients start get the caller's variables. */
+  async up(): Promise<UpResult> {
+    const { engine, workspace } = this;
+    const taskQueue = taskQueueOf(workspace.project);
+    const { address, namespace } = await engine.cluster();
+    await engine.call((client) => client.workflowService.getSystemInfo({}), {
+      taskQueue,
+      project: workspace.project,
+    });
+    const { daemon, name } = await this.worker();
+    daemon.mark('pinned');
+    await engine.home.environments.save(name, workspace.environment);
+    const serverPid = engine.remote ? undefined : engine.home.server.pid();
+    return {
+      address,
+      namespace,
+      ui: this.uiUrl(),
+      taskQueue,
+      serverPid: serverPid ?? null,
+      workerPid: daemon.pid() ?? null,
+    };
+  }
+
+  /** Stops every worker of this home, and its server. Commands that are running go on, and so do runs, later. */
+  async down(): Promise<DownResult> {
+    const { home } = this.engine;
+    mkdirSync(home.server.folder, { recursive: true });
+    home.server.mark('stopped');
+    const stopped = await Promise.all(
+      home.workerNames().map(async (name) => {
+        const daemon = home.worker(name);
+        daemon.unmark('pinned');
+        await home.environments.remove(name);
+        return (await daemon.exclusively(() => daemon.stop())) ? [daemon.state()?.project ?? name] : [];
+      }),
+    );
+    await this.engine.close();
+    return { server: await home.server.exclusively(() => home.server.stop()), workers: stopped.flat() };
+  }
+
+  /** Runs this project's worker in the foreground, in place of the background one. */
+  async runWorker(): Promise<ChildProcess> {
+    return (await this.worker()).runInForeground(this.workspace.variables);
+  }
+
+  /** Looks at the set-up, and starts nothing. */
+  doctor(): Promise<Finding[]> {
+    return examine(this.engine, this.workspace);
+  }
+
+  /** The Temporal UI of the local server, or its page for one run. */
+  uiUrl(run?: string): string | null {
+    const state = this.engine.remote ? undefined : this.engine.home.server.state();
+    if (!state) return null;
+    return `http://${LOOPBACK}:${state.uiPort}${run ? `/namespaces/default/workflows/${encodeURIComponent(run)}` : ''}`;
+  }
+
+  private async worker(): Promise<LocalWorker> {
+    const { project } = this.workspace;
+    const worker = await this.engine.worker({ taskQueue: taskQueueOf(project), project });
+    if (!worker) throw new TenutoError(`the project ${project} no longer exists`);
+    return worker;
+  }
+}

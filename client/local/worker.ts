@@ -1,0 +1,78 @@
+import type { ChildProcess } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { basename, join } from 'node:path';
+import type { Cluster } from '../../project/cluster';
+import { PACKAGE_ROOT } from '../../project/locations';
+import type { Variables } from '../../project/variables';
+import { TASK_QUEUE_PREFIX } from '../../protocol/names';
+import type { Daemon } from '../../storage/daemon';
+import type { Home, WorkerState } from '../../storage/home';
+import { slug } from '../ids';
+import { failedToStart, isReady, neutral, untilUp } from './daemons';
+
+const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
+
+export function taskQueueOf(project: string): string {
+  return `${TASK_QUEUE_PREFIX}${slug(basename(project))}-${shortHash(project)}`;
+}
+
+/** A project may have a worker on the local server and one on a cluster at the same time. */
+export function workerName(taskQueue: string, remote: Cluster | undefined): string {
+  return remote ? `${taskQueue}-${shortHash(`${remote.address}/${remote.namespace}`)}` : taskQueue;
+}
+
+/** A project's worker on this machine. */
+export class LocalWorker {
+  readonly daemon: Daemon<WorkerState>;
+
+  constructor(
+    private readonly home: Home,
+    readonly name: string,
+    private readonly state: WorkerState,
+  ) {
+    this.daemon = home.worker(name);
+  }
+
+  /** Starts it if it is dead, and does not wait for it. */
+  async wake(variables: Variables): Promise<void> {
+    const { daemon, state } = this;
+    const isCurrent = (): boolean => daemon.isAlive() && daemon.state()?.address === state.address;
+    if (!isCurrent()) {
+      await daemon.exclusively(async () => {
+        if (isCurrent()) return;
+        await daemon.stop();
+        const cluster = Object.entries(variables).filter(
+          ([name]) => !state.local && name.startsWith('TEMPORAL_'),
+        );
+        await daemon.start(this.argv(), { ...neutral(variables), ...Object.fromEntries(cluster) }, state);
+      });
+    }
+    daemon.mark('wanted');
+  }
+
+  async ensure(variables: Variables): Promise<void> {
+    // It may be killed, or lose its server, in the second that it takes to start.
+    for (let attempt = 0; attempt < 2; attempt++) {
+      await this.wake(variables);
+      if (await untilUp(this.daemon, () => isReady(this.daemon))) return;
+    }
+    throw failedToStart('the worker', this.daemon);
+  }
+
+  /** Takes over from the background worker, with the caller's terminal and all of its variables. */
+  runInForeground(variables: Variables): Promise<ChildProcess> {
+    return this.daemon.exclusively(async () => {
+      await this.daemon.stop();
+      this.daemon.mark('pinned');
+      return this.daemon.start(this.argv(), variables, this.state, true);
+    });
+  }
+
+  private argv(): string[] {
+    return [process.execPath, WORKER_MAIN, this.home.path, this.name];
+  }
+}
+
+function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+}

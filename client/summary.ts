@@ -1,0 +1,42 @@
+import type { WorkflowExecutionInfo } from '@temporalio/client';
+import { type Memo, MEMO_KEY } from '../protocol/names';
+import { isOpen, type RunSummary } from '../protocol/run';
+import { NO_USAGE } from '../protocol/usage';
+
+/** What listing a workflow and describing it have in common. */
+export type RunInfo = Omit<WorkflowExecutionInfo, 'raw'>;
+
+/** A run as the server knows it, with no word from a worker. */
+export function summaryOf(info: RunInfo): RunSummary {
+  const summary: RunSummary = {
+    id: info.workflowId,
+    flow: info.type,
+    project: '',
+    status: 'running',
+    startedAt: info.startTime.toISOString(),
+    endedAt: null,
+    output: null,
+    questions: [],
+    usage: NO_USAGE,
+    error: null,
+    ...(info.memo?.[MEMO_KEY] as Memo | undefined),
+  };
+  return withOutsideEnd(summary, info);
+}
+
+export function hasClosed({ status }: RunInfo): boolean {
+  return status.name !== 'RUNNING' && status.name !== 'CONTINUED_AS_NEW';
+}
+
+/** A run that was terminated had no chance to say that it ended. */
+export function withOutsideEnd<T extends RunSummary>(run: T, info: RunInfo): T {
+  if (!isOpen(run.status) || !hasClosed(info)) return run;
+  const how = info.status.name;
+  return {
+    ...run,
+    status: how === 'TERMINATED' || how === 'CANCELLED' ? 'cancelled' : 'failed',
+    endedAt: info.closeTime?.toISOString() ?? null,
+    questions: [],
+    error: { step: run.flow, message: `Temporal ended the workflow: ${how.toLowerCase().replace('_', ' ')}` },
+  };
+}

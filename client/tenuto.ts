@@ -1,0 +1,119 @@
+import type { Plan } from '../dsl/plan';
+import { UsageError } from '../project/errors';
+import { compileText, loadFlow } from '../project/flows';
+import type { Question, RunSummary } from '../protocol/run';
+import { describeRun, findRun, listRuns, onQueue, OPEN } from './directory';
+import { Engine, type WorkerAddress } from './engine';
+import { CompileError } from './errors';
+import { Services } from './local/services';
+import { taskQueueOf } from './local/worker';
+import { RunHandle } from './run-handle';
+import { type StartOptions, startRun } from './start';
+import { hasClosed, type RunInfo, summaryOf } from './summary';
+import { Workspace, type WorkspaceOptions } from './workspace';
+
+export interface TenutoOptions extends WorkspaceOptions {
+  /** Told of slow one-off work, such as installing Temporal. */
+  onNotice?: (message: string) => void;
+}
+
+/** A file or a flow's name; flow text; or a plan that is compiled already. */
+export type FlowSource = string | { text: string; name?: string } | Plan;
+
+export interface ListOptions {
+  /** Only this project's runs. */
+  here?: boolean;
+  /** Only those that have not ended. */
+  open?: boolean;
+  limit?: number;
+}
+
+export interface InboxItem extends Question {
+  run: string;
+  flow: string;
+  project: string;
+}
+
+/** Tenuto as a library. It starts the local server and worker when they are first needed. */
+export class Tenuto {
+  readonly workspace: Workspace;
+  /** The local server and workers. */
+  readonly services: Services;
+  private readonly engine: Engine;
+
+  constructor({ onNotice = () => undefined, ...where }: TenutoOptions = {}) {
+    this.workspace = new Workspace(where);
+    this.engine = new Engine(this.workspace, onNotice);
+    this.services = new Services(this.engine, this.workspace);
+  }
+
+  /** Throws a `CompileError` or a `UsageError` if the run cannot start. */
+  async start(flow: FlowSource, options: StartOptions = {}): Promise<RunHandle> {
+    const plan = this.compile(flow);
+    return (await this.attach(options.id)) ?? startRun(this.engine, this.workspace, plan, options);
+  }
+
+  /** The open run with exactly this id, if there is one. */
+  async attach(id: string | undefined): Promise<RunHandle | undefined> {
+    if (id === undefined) return undefined;
+    if (id === 'last' || !/^[^\p{Cc}\s]{1,200}$/u.test(id)) {
+      throw new UsageError('the id of a run has 1 to 200 characters and no spaces, and is not `last`');
+    }
+    const info = await describeRun(this.engine, id);
+    return info && !hasClosed(info) ? this.handleOf(info) : undefined;
+  }
+
+  /** By its id, a unique prefix of that, or `last` in this project. */
+  async find(run: string): Promise<RunHandle> {
+    return this.handleOf(await findRun(this.engine, run, taskQueueOf(this.workspace.project)));
+  }
+
+  /** Newest first. Where there is a `limit`, open runs are the last to be left out. */
+  async list({ here, open, limit }: ListOptions = {}): Promise<RunSummary[]> {
+    const filters = [
+      ...(here ? [onQueue(taskQueueOf(this.workspace.project))] : []),
+      ...(open ? [OPEN] : []),
+    ];
+    const runs = await listRuns(this.engine, filters, limit);
+    // Listing needs no worker, but open runs do.
+    const needed = new Map(
+      runs.filter((run) => !hasClosed(run)).map((run) => [run.taskQueue, workerOf(run)]),
+    );
+    await Promise.all([...needed.values()].map((worker) => this.engine.wake(worker)));
+    return runs.map(summaryOf).sort((left, right) => right.startedAt.localeCompare(left.startedAt));
+  }
+
+  /** Every open question, oldest first. */
+  async inbox({ here }: Pick<ListOptions, 'here'> = {}): Promise<InboxItem[]> {
+    const runs = await this.list({ here, open: true });
+    return runs
+      .flatMap(({ id, flow, project, questions }) =>
+        questions.map((question) => ({ ...question, run: id, flow, project })),
+      )
+      .sort((left, right) => left.askedAt.localeCompare(right.askedAt));
+  }
+
+  /** Closes the connection. Runs go on. */
+  close(): Promise<void> {
+    return this.engine.close();
+  }
+
+  private compile(flow: FlowSource): Plan {
+    if (typeof flow === 'object' && 'version' in flow) return flow;
+    const { cwd } = this.workspace;
+    const { plan, diagnostics } =
+      typeof flow === 'string'
+        ? loadFlow(flow, cwd)
+        : compileText(flow.text, `${flow.name ?? 'flow'}.flow`, cwd);
+    if (!plan) throw new CompileError(diagnostics);
+    return plan;
+  }
+
+  private handleOf(info: RunInfo): RunHandle {
+    return new RunHandle(this.engine, info.workflowId, workerOf(info));
+  }
+}
+
+function workerOf(info: RunInfo): WorkerAddress {
+  return { taskQueue: info.taskQueue, project: summaryOf(info).project };
+}

@@ -1,0 +1,40 @@
+import { realpathSync } from 'node:fs';
+import { findProjectRoot } from '../project/locations';
+import { readSettings, type Settings } from '../project/settings';
+import { type Environment, readEnvironment, type Variables, variablesOf } from '../project/variables';
+import { Home } from '../storage/home';
+
+export interface WorkspaceOptions {
+  /** Where runs work, and where the project is looked for. Default: the current folder. */
+  cwd?: string;
+  /** The variables that steps get. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Where a command is given: the folder, its project, and the variables and settings that hold there. */
+export class Workspace {
+  readonly cwd: string;
+  readonly project: string;
+  readonly homePath: string;
+  private readonly shell: NodeJS.ProcessEnv;
+
+  constructor({ cwd = process.cwd(), env = process.env }: WorkspaceOptions = {}) {
+    this.cwd = realpathSync(cwd);
+    this.project = findProjectRoot(this.cwd);
+    this.shell = env;
+    this.homePath = Home.pathFrom(this.variables, this.cwd);
+  }
+
+  /** Read afresh each time, so that a long-lived program sees a key that was added to `.env`. */
+  get environment(): Environment {
+    return readEnvironment(this.project, this.cwd, this.shell);
+  }
+
+  get variables(): Variables {
+    return variablesOf(this.environment);
+  }
+
+  get settings(): Settings {
+    return readSettings(this.project, this.homePath, this.variables);
+  }
+}

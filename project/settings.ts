@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { UsageError } from './errors';
+import type { Variables } from './variables';
+
+/** Dollars for a million tokens. */
+const priceSchema = z.strictObject({
+  input: z.number().nonnegative(),
+  output: z.number().nonnegative(),
+  cacheRead: z.number().nonnegative().optional(),
+});
+
+const settingsSchema = z.strictObject({
+  /** For agents that name no model. */
+  model: z.string().default('sonnet'),
+  /** For conditions that a model decides. */
+  fastModel: z.string().default('haiku'),
+  budget: z.coerce.number().positive().default(20),
+  /** When a model is rate-limited, the next in this list answers in its place. */
+  fallbackModels: z.array(z.string()).default([]),
+  /** A reply that sends nothing for this long is given up and asked for again. */
+  stallSeconds: z.number().positive().default(300),
+  compactAtTokens: z.int().positive().default(400_000),
+  prices: z.record(z.string(), priceSchema).default({}),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+export type Price = z.infer<typeof priceSchema>;
+
+const VARIABLES: Record<string, keyof Settings> = {
+  TENUTO_MODEL: 'model',
+  TENUTO_FAST_MODEL: 'fastModel',
+  TENUTO_BUDGET: 'budget',
+};
+
+/** Variables win over the project's `config.yaml`, and that over the one in the home folder. */
+export function readSettings(project: string, home: string, variables: Variables): Settings {
+  const layers = [
+    ...[join(home, 'config.yaml'), join(project, '.tenuto', 'config.yaml')].filter(existsSync).map(readFile),
+    ...Object.entries(VARIABLES)
+      .filter(([variable]) => variables[variable])
+      .map(([variable, key]) => checked({ [key]: variables[variable] }, variable)),
+  ];
+  return settingsSchema.parse(layers.reduce(overlay, {}));
+}
+
+type Layer = Record<string, unknown>;
+
+/** Tables, such as prices, add up entry by entry. */
+function overlay(below: Layer, above: Layer): Layer {
+  const isTable = (value: unknown): value is Layer => typeof value === 'object' && !Array.isArray(value);
+  const merged = Object.entries(above).map(([key, value]): [string, unknown] => {
+    const under = below[key];
+    return [key, isTable(value) && isTable(under) ? { ...under, ...value } : value];
+  });
+  return { ...below, ...Object.fromEntries(merged) };
+}
+
+function readFile(path: string): Layer {
+  let layer: unknown;
+  try {
+    layer = parse(readFileSync(path, 'utf8')) ?? {};
+  } catch (error) {
+    throw new UsageError(`${path}: ${(error as Error).message}`);
+  }
+  return checked(layer, path);
+}
+
+function checked(layer: unknown, source: string): Layer {
+  const { error } = settingsSchema.safeParse(layer);
+  if (error) throw new UsageError(`${source} is not valid:\n${z.prettifyError(error)}`);
+  return layer as Layer;
+}

@@ -1,0 +1,13 @@
+import type { Question } from './run';
+
+/** The open question with this id or name, or the only one. Otherwise, the reason that there is none. */
+export function findQuestion(open: Question[], wanted: string | undefined): Question | string {
+  const named = open.filter(({ name }) => wanted === undefined || name === wanted.replace(/^@/, ''));
+  const found = open.find(({ id }) => id === wanted) ?? (named.length === 1 ? named[0] : undefined);
+  if (found) return found;
+  if (open.length === 0) return 'no question is open';
+  const ids = (named.length > 0 ? named : open).map(({ id }) => id).join(', ');
+  return named.length > 0
+    ? `several questions are open, so name one: ${ids}`
+    : `${wanted} is not open. Open: ${ids}`;
+}

@@ -1,0 +1,85 @@
+import type { Shape, Value } from '../dsl/plan';
+import type { Usage } from './usage';
+
+export type RunStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'rejected' | 'cancelled';
+
+/** What the run's memo holds, so it can be listed with no worker. Long texts are cut short. */
+export interface RunSummary {
+  id: string;
+  flow: string;
+  project: string;
+  status: RunStatus;
+  startedAt: string;
+  endedAt: string | null;
+  /** The last step's output. */
+  output: Value;
+  questions: Question[];
+  usage: Usage;
+  error: { step: string; message: string } | null;
+}
+
+export interface Run extends RunSummary {
+  vars: Record<string, Value>;
+  /** In the order they started. */
+  steps: StepRecord[];
+  decisions: DecisionRecord[];
+  budgetUsd: number;
+}
+
+/** One execution of a step. */
+export interface StepRecord {
+  id: string;
+  name: string;
+  status: 'running' | 'waiting' | 'passed' | 'failed' | 'rejected' | 'cancelled';
+  startedAt: string;
+  ms: number;
+  costUsd: number;
+  /** The id of its node in the plan. */
+  node: string;
+  /** The name of its folder of logs. */
+  spool: string;
+  capture?: string;
+  usage?: Usage;
+  /** The model that answered last. */
+  model?: string;
+  error?: string;
+  /** What a `@notify` said, or how a question was settled. */
+  message?: string;
+  /** What it is doing now, or why it waits. The client adds this; it is never in history. */
+  action?: string;
+  /** When a step that is held up will try again. */
+  retryAt?: string;
+}
+
+export interface Question {
+  /** Never used again in the run. */
+  id: string;
+  name: string;
+  kind: 'approval' | 'text';
+  prompt: string;
+  deadline: string | null;
+  askedAt: string;
+  /** The output of the step before. */
+  context: string;
+  canRetry: boolean;
+  default?: string;
+  choices?: string[];
+  fields?: Record<string, Shape>;
+  secret?: boolean;
+}
+
+/** What a model answered for a choice, a route or an `auto-approve`. */
+export interface DecisionRecord {
+  id: string;
+  answers: Record<string, boolean>;
+  reason: string;
+  costUsd: number;
+}
+
+export function isOpen(status: RunStatus): boolean {
+  return status === 'running' || status === 'waiting';
+}
+
+export function isActive({ status }: StepRecord): boolean {
+  return status === 'running' || status === 'waiting';
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { Plan } from '../dsl/plan';
+
+export const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
+
+const planSchema = z.custom<Plan>(
+  (plan) => z.object({ version: z.literal(1), body: z.object({}) }).safeParse(plan).success,
+  'not a plan that this version of Tenuto can run',
+);
+
+/** A run's workflow input. Any Temporal client may send one with no plan, to run a flow by its name. */
+export const runInputSchema = z.object({
+  params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
+  unattended: z.boolean().optional(),
+  fallback: z.enum(FALLBACKS).optional(),
+  budgetUsd: z.number().positive().optional(),
+  plan: planSchema.optional(),
+  setting: z
+    .object({
+      project: z.string(),
+      cwd: z.string(),
+      /** The name of the file that holds the starter's variables. */
+      environment: z.string(),
+      /** What runs the agents that name no runner of their own. */
+      runner: z.string(),
+      budgetUsd: z.number(),
+      /** The sealed values among the parameters. */
+      secrets: z.array(z.string()),
+    })
+    .optional(),
+});
+
+export type RunInput = z.infer<typeof runInputSchema>;
+
+export type RunSetting = NonNullable<RunInput['setting']>;
+
+/** Other languages' clients send null for a field that they leave out. */
+function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
+}
+
+export const answerSchema = z.object({
+  question: optional(z.string()),
+  decision: optional(z.enum(['approve', 'reject', 'retry'])),
+  note: optional(z.string()),
+  text: optional(z.string()),
+  by: optional(z.string()),
+  /** Chosen by the sender, to ask for this answer's receipt. */
+  id: optional(z.string()),
+});
+
+export type AnswerSignal = z.infer<typeof answerSchema>;
+
+export function describeIssues({ issues }: z.ZodError): string {
+  return issues
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+    .join('; ');
+}

@@ -1,0 +1,77 @@
+import type { BuiltInAgent, Effort, Value } from '../dsl/plan';
+import type { RunSetting } from './schemas';
+import type { Usage } from './usage';
+
+/** What every activity of a step is told. */
+export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'environment' | 'secrets'> {
+  /** The run's id. */
+  run: string;
+  /** The step's folder of logs: `<Temporal run id>/<key>`. */
+  spool: string;
+}
+
+/** One activity of a step. Its number names its part of the spool, in every attempt. */
+export interface PartContext extends StepContext {
+  part: number;
+}
+
+/** Who an agent is. It does not change within a conversation. */
+export interface Persona {
+  /** `anthropic`, an agent program, or a registered endpoint. */
+  runner: string;
+  /** The file in `library/agents/` that its prompt starts from. `judge` decides conditions. */
+  base: BuiltInAgent | 'judge';
+  instructions: string;
+  readOnly: boolean;
+  model?: string;
+  effort?: Effort;
+  /** The only tools that it may use. */
+  tools?: string[];
+  /** Secret variables that its tools may see. */
+  env: string[];
+  /** A strict JSON schema for its final reply. */
+  schema?: Record<string, Value>;
+}
+
+/** What an agent is told next: text, or the result of each tool call of its last turn, in order. */
+export type Message = { text: string } | { results: ToolResult[] };
+
+/** A tool's output stays in the blob store. Only a person's answer travels through history. */
+export type ToolResult = { blob: string } | { text: string };
+
+export interface TurnRequest {
+  context: PartContext;
+  persona: Persona;
+  /** From the turn before. Absent on the first. */
+  conversation?: string;
+  message: Message;
+  /** The step's usage before this turn. */
+  spent: Usage;
+  /** What is left of the run's budget, for a runner that makes many requests in one turn. */
+  remainingUsd: number;
+}
+
+export interface ToolCall {
+  /** One line for people, such as `read src/app.ts`. */
+  summary: string;
+  /** It changes nothing, so it may run beside its neighbours. */
+  readOnly: boolean;
+  /** Set for `ask_human`, which the workflow answers itself. */
+  question?: { prompt: string; choices?: string[] };
+}
+
+export type Turn = {
+  /** Where the conversation stands now. Only its runner reads this. */
+  conversation: string;
+  usage: Usage;
+  model: string;
+} & (
+  | { next: 'reply'; text: string }
+  | { next: 'tools'; calls: ToolCall[] }
+  /** The turn was paused, cut off, discarded or spent on compaction. The next one is sent `message`. */
+  | { next: 'continue'; message: Message }
+  | { next: 'fail'; error: string }
+);
+
+/** The type of an activity failure that no other step could do better with, such as a wrong key. */
+export const FATAL_FAILURE = 'Fatal';

@@ -1,0 +1,43 @@
+import type { Value } from '../dsl/plan';
+
+export function cut(text: string, length: number): string {
+  // Half of a surrogate pair is not valid in a payload.
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function oneLine(text: string, length: number): string {
+  return cut(
+    text
+      .slice(0, length * 4)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    length,
+  );
+}
+
+/** The value itself if it is small, else the start of its text. */
+export function preview(value: Value, length: number): Value {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return text.length <= length ? value : cut(text, length);
+}
+
+/** Applies `change` to every string in a piece of JSON data. */
+export function mapStrings<T>(data: T, change: (text: string) => string): T {
+  const visit = (part: unknown): unknown => {
+    if (typeof part === 'string') return change(part);
+    if (Array.isArray(part)) return part.map(visit);
+    if (typeof part !== 'object' || part === null) return part;
+    return Object.fromEntries(Object.entries(part).map(([key, field]) => [key, visit(field)]));
+  };
+  return visit(data) as T;
+}
+
+/** Replaces each key by its value in one pass, longest first, so that no replacement is read again. */
+export function replacer(replacements: Map<string, string>): <T>(data: T) => T {
+  if (replacements.size === 0) return (data) => data;
+  const keys = [...replacements.keys()].sort((left, right) => right.length - left.length);
+  const pattern = new RegExp(keys.map((key) => key.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  return (data) => mapStrings(data, (text) => text.replace(pattern, (key) => replacements.get(key) ?? key));
+}
+
+export const HIDDEN = '[secret]';

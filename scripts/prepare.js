@@ -1,0 +1,54 @@
+// Installs and builds, where that is not done yet, so that `npm start` and `npm test` work on a bare clone.
+const { execFileSync } = require('node:child_process');
+const { createHash } = require('node:crypto');
+const fs = require('node:fs');
+const { dirname, join } = require('node:path');
+
+const root = dirname(__dirname);
+process.chdir(root);
+
+/** Runs `work` unless `stamp` shows that it last ran on the same `files`. */
+async function unlessCurrent(stamp, files, work) {
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(file).update(fs.readFileSync(file));
+  const digest = hash.digest('hex');
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === digest) return;
+  await work();
+  fs.writeFileSync(stamp, digest);
+}
+
+function run(program, args) {
+  // Stdout is kept for the result of what runs next.
+  execFileSync(program, args, { stdio: ['ignore', 2, 2] });
+}
+
+function install() {
+  console.error('Installing dependencies…');
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
+}
+
+async function build() {
+  console.error('Building…');
+  fs.rmSync('dist', { recursive: true, force: true });
+  run(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck']);
+  fs.chmodSync('dist/cli/main.js', 0o755);
+  await require('./bundle')(join(root, 'dist'));
+}
+
+async function main() {
+  await unlessCurrent('node_modules/.installed', ['package-lock.json'], install);
+  const sources = require('../tsconfig.json').include.flatMap((folder) =>
+    fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+  );
+  const inputs = [
+    ...sources.filter((file) => /\.tsx?$/.test(file)),
+    'package-lock.json',
+    'scripts/bundle.js',
+  ];
+  await unlessCurrent('dist/.built', inputs, build);
+}
+
+main().catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

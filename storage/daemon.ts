@@ -1,0 +1,94 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readJson, readText, writeDurably } from './files';
+import { Lock } from './lock';
+import { signal } from './signal';
+
+const STOP_GRACE_MS = 10_000;
+
+/** The folder of a background process that there is at most one of: the server, or a project's worker. */
+export class Daemon<State> {
+  constructor(readonly folder: string) {}
+
+  file(name: string): string {
+    return join(this.folder, name);
+  }
+
+  isAlive(): boolean {
+    return Lock.isHeld(this.file('lock'));
+  }
+
+  pid(): number | undefined {
+    return (this.isAlive() && Number(readText(this.file('pid')))) || undefined;
+  }
+
+  /** What it was last started with. */
+  state(): State | undefined {
+    return readJson(this.file('state.json'));
+  }
+
+  log(): string {
+    return readText(this.file('log')) ?? '';
+  }
+
+  mark(name: string): void {
+    writeFileSync(this.file(name), '');
+  }
+
+  unmark(name: string): void {
+    rmSync(this.file(name), { force: true });
+  }
+
+  markedAt(name: string): number | undefined {
+    return statSync(this.file(name), { throwIfNoEntry: false })?.mtimeMs;
+  }
+
+  /** Commands that start at the same moment take turns, and the later ones find it running. */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return Lock.during(this.file('start.lock'), work);
+  }
+
+  /** The process inherits the lock, and writes its own id, so both are right whenever the starter dies. */
+  async start(
+    argv: string[],
+    env: NodeJS.ProcessEnv,
+    state: State,
+    foreground = false,
+  ): Promise<ChildProcess> {
+    return Lock.during(this.file('lock'), async (lock) => {
+      for (const name of ['pid', 'ready']) this.unmark(name);
+      if (existsSync(this.file('log'))) renameSync(this.file('log'), this.file('log.previous'));
+      await writeDurably(this.file('state.json'), JSON.stringify(state));
+      const log = openSync(this.file('log'), 'a');
+      const output = foreground ? 'inherit' : log;
+      const child = spawn('/bin/sh', ['-c', 'echo $$ > pid; exec "$@"', 'sh', ...argv], {
+        cwd: this.folder,
+        env,
+        detached: !foreground,
+        stdio: ['ignore', output, output, lock.fd],
+      });
+      closeSync(log);
+      await once(child, 'spawn');
+      if (!foreground) child.unref();
+      return child;
+    });
+  }
+
+  /** Returns whether it was running. */
+  async stop(): Promise<boolean> {
+    const deadline = Date.now() + STOP_GRACE_MS;
+    let asked = false;
+    while (this.isAlive()) {
+      const pid = this.pid();
+      if (pid && (!asked || Date.now() > deadline)) {
+        signal(pid, asked ? 'SIGKILL' : 'SIGTERM');
+        asked = true;
+      }
+      await sleep(25);
+    }
+    return asked;
+  }
+}

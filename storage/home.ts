@@ -1,0 +1,56 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { BlobStore } from './blobs';
+import { Daemon } from './daemon';
+import { Environments } from './environments';
+import { namesIn } from './files';
+import { Spool } from './spool';
+import { Vault } from './vault';
+
+export interface ServerState {
+  program: string;
+  port: number;
+  uiPort: number;
+}
+
+export interface WorkerState {
+  project: string;
+  taskQueue: string;
+  address: string;
+  /** Whether that is the server of this home, which the worker restarts if it dies. */
+  local: boolean;
+}
+
+/** The folder where a user's database, blobs, spools and logs live. */
+export class Home {
+  readonly blobs: BlobStore;
+  readonly environments: Environments;
+  readonly vault: Vault;
+  readonly server: Daemon<ServerState>;
+
+  constructor(readonly path: string) {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    this.blobs = new BlobStore(join(path, 'blobs'));
+    this.environments = new Environments(join(path, 'environments'));
+    this.vault = new Vault(join(path, 'secret.key'));
+    this.server = new Daemon(join(path, 'server'));
+  }
+
+  static pathFrom(variables: Record<string, string | undefined>, cwd: string): string {
+    return resolve(cwd, variables.TENUTO_HOME || join(variables.HOME || homedir(), '.tenuto'));
+  }
+
+  worker(name: string): Daemon<WorkerState> {
+    return new Daemon(join(this.path, 'workers', name));
+  }
+
+  workerNames(): string[] {
+    return namesIn(join(this.path, 'workers'));
+  }
+
+  spool(name: string): Spool {
+    if (!/^[\w-]+(\/[\w-]+)*$/.test(name)) throw new Error(`not the name of a spool: ${name}`);
+    return new Spool(join(this.path, 'spools', name), name);
+  }
+}

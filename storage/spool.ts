@@ -1,0 +1,107 @@
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { ifPresent, namesIn, readJson, writeDurably } from './files';
+import { Lock } from './lock';
+
+export type Stream = 'stdout' | 'stderr';
+
+/** What a step is doing right now. It changes too often for history. */
+export interface Progress {
+  action?: string;
+  retryAt?: string;
+  costUsd?: number;
+}
+
+/**
+ * A folder of logs. A run's spool holds one for each step, and a step's holds a numbered part for each
+ * command, model turn and tool call. A part has `stdout` and `stderr`.
+ */
+export class Spool {
+  constructor(
+    readonly path: string,
+    readonly name: string,
+  ) {}
+
+  part(key: number | string): Spool {
+    return new Spool(join(this.path, String(key)), `${this.name}/${key}`);
+  }
+
+  parts(): Spool[] {
+    const numbers = namesIn(this.path).filter((name) => /^\d+$/.test(name));
+    return numbers.sort((left, right) => Number(left) - Number(right)).map((number) => this.part(number));
+  }
+
+  file(name: string): string {
+    return join(this.path, name);
+  }
+
+  create(): this {
+    mkdirSync(this.path, { recursive: true });
+    return this;
+  }
+
+  /** Heads this part in the logs. */
+  title(text: string): void {
+    writeFileSync(this.create().file('title'), text);
+  }
+
+  append(stream: Stream, text: string): void {
+    appendFileSync(this.create().file(stream), text);
+  }
+
+  /** Up to `length` bytes from `start`, which counts from the end if it is negative. */
+  read(name: string, start: number, length: number): Buffer {
+    const fd = ifPresent(() => openSync(this.file(name), 'r'));
+    if (fd === undefined) return Buffer.alloc(0);
+    try {
+      const { size } = fstatSync(fd);
+      const position = start < 0 ? Math.max(0, size + start) : start;
+      const bytes = Buffer.alloc(Math.max(0, Math.min(length, size - position)));
+      return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, position));
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  tail(name: string, bytes: number): string {
+    return this.read(name, -bytes, bytes).toString();
+  }
+
+  progress(): Progress {
+    try {
+      return readJson(this.file('progress.json')) ?? {};
+    } catch {
+      // It is not flushed, so a power cut can leave it empty.
+      return {};
+    }
+  }
+
+  report(progress: Progress): void {
+    const draft = this.create().file(`progress.${process.pid}.tmp`);
+    writeFileSync(draft, JSON.stringify({ costUsd: this.progress().costUsd, ...progress }));
+    renameSync(draft, this.file('progress.json'));
+  }
+
+  /**
+   * Does `work` unless an earlier attempt finished it, and waits for one that is still at it. So a result
+   * that Temporal never heard of, because the server was down, is not paid for again.
+   */
+  once<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const record = this.file('result.json');
+    const firstTime = async (): Promise<T> => {
+      const result = await work();
+      await writeDurably(record, JSON.stringify(result));
+      return result;
+    };
+    return Lock.during(this.file('once.lock'), async () => readJson<T>(record) ?? firstTime(), signal);
+  }
+}

@@ -1,0 +1,82 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Host } from '../activities/context';
+import { closeRun } from '../activities/run';
+import { quoted } from '../protocol/visibility';
+import type { WorkerState } from '../storage/home';
+import { log } from './logger';
+
+const TICK_MS = 1000;
+const SWEEP_MS = 10_000;
+const IDLE_EXIT_MS = 15 * 60_000;
+/** A run's environment is saved just before the run starts. */
+const START_GRACE_MS = 60_000;
+const RESTART_SERVER = join(__dirname, '..', 'client', 'local', 'restart-server.js');
+
+/** What a worker does besides its tasks. Resolves, with the reason, when it should stop. */
+export async function keepHouse(host: Host, state: WorkerState, client: Client): Promise<string> {
+  const { home } = host;
+  const daemon = home.worker(host.worker);
+  let lastBusy = Date.now();
+  void every(SWEEP_MS, async () => {
+    if (await sweep(host, state, client)) lastBusy = Date.now();
+  });
+
+  for (;;) {
+    await sleep(TICK_MS);
+    if (!existsSync(daemon.folder)) return 'its home folder is gone';
+    const idleMs = Date.now() - Math.max(lastBusy, daemon.markedAt('wanted') ?? 0);
+    if (
+      idleMs > IDLE_EXIT_MS &&
+      !daemon.markedAt('pinned') &&
+      !(await sweep(host, state, client).catch(() => true))
+    ) {
+      return 'it has had no open run for a while';
+    }
+    if (!state.local) continue;
+    // With nobody at a terminal, runs would otherwise stand still until the next command.
+    if (!home.server.isAlive())
+      await promisify(execFile)(process.execPath, [RESTART_SERVER, home.path]).catch(warn);
+    if (!state.address.endsWith(`:${home.server.state()?.port}`))
+      return 'the server has moved to another port';
+  }
+}
+
+/** Tidies up after runs that could not do so themselves, such as terminated ones. Returns whether any is open. */
+async function sweep(host: Host, { taskQueue }: WorkerState, client: Client): Promise<boolean> {
+  const open = new Set<string>();
+  const query = `TaskQueue = ${quoted(taskQueue)} AND ExecutionStatus = 'Running'`;
+  for await (const { workflowId } of client.workflow.list({ query })) open.add(workflowId);
+
+  for (const environment of host.home.environments.names()) {
+    const owner = host.home.environments.load(environment)?.owner;
+    if (owner?.worker !== host.worker || open.has(owner.run)) continue;
+    try {
+      // The list lags behind a little, so the run itself has the last word.
+      const { status, raw, startTime } = await client.workflow.getHandle(owner.run).describe();
+      const isEarlierRun = startTime.getTime() < owner.savedAt && Date.now() - owner.savedAt < START_GRACE_MS;
+      if (status.name === 'RUNNING' || isEarlierRun) continue;
+      const spool = raw.workflowExecutionInfo?.firstRunId ?? '';
+      await closeRun(host, { spool, environment, cancelled: status.name !== 'COMPLETED' });
+    } catch (error) {
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+      if (Date.now() - owner.savedAt > START_GRACE_MS) await host.home.environments.remove(environment);
+    }
+  }
+  return open.size > 0;
+}
+
+async function every(ms: number, work: () => Promise<void>): Promise<never> {
+  for (;;) {
+    await work().catch(warn);
+    await sleep(ms);
+  }
+}
+
+function warn(error: unknown): void {
+  log.warn({ err: error }, 'Upkeep failed');
+}

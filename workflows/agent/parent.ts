@@ -1,0 +1,46 @@
+import { CancellationScope, condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
+import type { ToolCall } from '../../protocol/step';
+import { type AgentInput, type AgentNews, grantSignal, newsSignal, replySignal } from '../messages';
+
+/** An agent's line to its run, which holds the budget and alone takes answers. */
+export class Parent {
+  private readonly replies: string[] = [];
+
+  constructor(private readonly agent: AgentInput) {
+    const { state } = agent;
+    setHandler(replySignal, (text) => void this.replies.push(text));
+    setHandler(grantSignal, async (grant) => {
+      if (grant.serial <= state.grant.serial) return;
+      state.grant = grant;
+      if (grant.limitUsd === 0) await this.reportSpending(false);
+    });
+  }
+
+  /** Waits until another request may start, or a person has said that none may. */
+  async funding(): Promise<void> {
+    const { state } = this.agent;
+    while (!state.grant.refusal && state.usage.costUsd >= state.grant.limitUsd) {
+      const { serial } = state.grant;
+      await this.reportSpending(true);
+      await condition(() => state.grant.serial > serial);
+    }
+  }
+
+  async ask(question: NonNullable<ToolCall['question']>): Promise<string> {
+    await this.tell({ type: 'question', question });
+    await condition(() => this.replies.length > 0);
+    return this.replies.shift() ?? '';
+  }
+
+  reportSpending(wantsMore: boolean): Promise<void> {
+    const { usage, grant } = this.agent.state;
+    return this.tell({ type: 'spent', usage, serial: grant.serial, wantsMore });
+  }
+
+  private tell(news: AgentNews): Promise<void> {
+    const { run, spool } = this.agent.context;
+    return CancellationScope.nonCancellable(() =>
+      getExternalWorkflowHandle(run).signal(newsSignal, spool, news),
+    );
+  }
+}

@@ -1,0 +1,6 @@
+// The default export serves every workflow type, so a run's type is its flow's name.
+export { runFlow as default } from './run/run-flow';
+export { runAgent as 'tenuto:agent' } from './agent/run-agent';
+
+// Temporal looks a type up in these exports, and a flow may well be called `constructor`.
+Object.setPrototypeOf(exports, null);

@@ -1,0 +1,39 @@
+import type { Answer } from '../../interpreter';
+import { misfits } from '../../interpreter/shapes';
+import { parseJson } from '../../interpreter/values';
+import type { Question } from '../../protocol/run';
+import type { AnswerSignal } from '../../protocol/schemas';
+
+/** What a signal means as an answer to this question, or the reason that it is none. */
+export function readAnswer({ decision, note, text }: AnswerSignal, question: Question): Answer | string {
+  const { id, kind, choices, fields } = question;
+  if (decision === 'reject') return { decision, note: note ?? text ?? '' };
+  if (decision === 'retry') {
+    return question.canRetry
+      ? { decision, note: note ?? text ?? '' }
+      : `${id} has no step before it to run again`;
+  }
+  // Words are never taken for an approval: they might say no.
+  if (kind === 'approval') {
+    return decision
+      ? { decision, value: note ?? text ?? '' }
+      : `${id} needs a decision: approve, reject or retry`;
+  }
+
+  const given = text ?? (decision && (note ?? question.default));
+  if (given === undefined) return `${id} needs an answer in words`;
+  if (fields) {
+    const form = parseJson(given);
+    if (form === undefined)
+      return `${id} is a form: answer with a JSON object that has ${Object.keys(fields).join(', ')}`;
+    const problems = misfits(form, { type: 'object', fields }, 'the form');
+    return problems.length > 0 ? problems.join('; ') : { decision: 'approve', value: form };
+  }
+  if (!choices || question.secret) return { decision: 'approve', value: given };
+  const choice = choices.includes(given)
+    ? given
+    : choices.find((one) => one.toLowerCase() === given.trim().toLowerCase());
+  return choice === undefined
+    ? `${id} takes one of: ${choices.join(', ')}`
+    : { decision: 'approve', value: choice };
+}

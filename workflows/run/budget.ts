@@ -1,0 +1,151 @@
+import { condition } from '@temporalio/workflow';
+import { dollars, NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
+import type { Grant } from '../messages';
+import type { Desk } from './desk';
+import type { RunView } from './view';
+
+const SLICE_USD = 0.5;
+const ROUNDING_USD = 1e-9;
+
+/** One running agent's standing with the budget. */
+export class Account {
+  usage = NO_USAGE;
+  serial = 0;
+  limitUsd = 0;
+  /** It was asked for its slice back, and has not yet said how much of it is spent. */
+  recalled = false;
+
+  constructor(
+    readonly step: { id: string; name: string },
+    public capUsd: number,
+    readonly send: (grant: Grant) => void,
+  ) {}
+
+  get heldUsd(): number {
+    return Math.max(0, this.limitUsd - this.usage.costUsd);
+  }
+}
+
+/**
+ * The run's budget. Agents are lent slices of it, so that most requests need no word with the run. When
+ * all of it is spent or lent, the slices are called back, and a person is asked only if nothing is left.
+ */
+export class Budget {
+  /** A person chose to stop at the cap. */
+  refused = false;
+  private asking = false;
+  private readonly accounts = new Set<Account>();
+
+  constructor(
+    private readonly view: RunView,
+    private readonly desk: Desk,
+  ) {}
+
+  open(account: Account): void {
+    this.accounts.add(account);
+  }
+
+  close(account: Account): void {
+    this.accounts.delete(account);
+  }
+
+  /** `usage` is the agent's total so far. With the serial of its latest grant, it also returns that slice. */
+  record(account: Account, usage: Usage, serial: number): void {
+    if (usage.inputTokens > account.usage.inputTokens || usage.costUsd > account.usage.costUsd) {
+      this.view.charge(account.step.id, subtractUsage(usage, account.usage));
+      account.usage = usage;
+    }
+    if (serial === account.serial) Object.assign(account, { limitUsd: 0, recalled: false });
+    if (!this.hasUnlent()) this.recall();
+  }
+
+  async lend(account: Account): Promise<Grant> {
+    const { step, usage } = account;
+    if (usage.costUsd >= account.capUsd) {
+      const raised = await this.askToRaise(step.id, `The step ${step.name}`, usage.costUsd, account.capUsd);
+      if (!raised)
+        return this.refuse(account, { error: `stopped at its budget of ${dollars(account.capUsd)}` });
+      account.capUsd = raised;
+    }
+    while (!this.refused && !this.hasUnlent())
+      await this.view.whileWaiting(step.id, () => this.replenish(step.id));
+    if (this.refused) {
+      return this.refuse(account, {
+        error: `stopped at the run's budget of ${dollars(this.view.budgetUsd)}`,
+        fatal: true,
+      });
+    }
+
+    const slice = Math.min(SLICE_USD, this.unlentUsd() / (2 * this.accounts.size));
+    account.limitUsd = Math.min(usage.costUsd + slice, account.capUsd);
+    const remainingUsd = Math.min(
+      this.view.budgetUsd - this.view.usage.costUsd,
+      account.capUsd - usage.costUsd,
+    );
+    return { serial: ++account.serial, limitUsd: account.limitUsd, remainingUsd };
+  }
+
+  private async replenish(step: string): Promise<void> {
+    const mayAsk = (): boolean => !this.asking && [...this.accounts].every(({ heldUsd }) => heldUsd === 0);
+    if (!mayAsk()) {
+      this.recall();
+      return condition(() => this.refused || this.hasUnlent() || mayAsk());
+    }
+    this.asking = true;
+    try {
+      const raised = await this.askToRaise(step, 'The run', this.view.usage.costUsd, this.view.budgetUsd);
+      if (raised) this.view.budgetUsd = raised;
+      else this.refused = true;
+    } finally {
+      this.asking = false;
+    }
+  }
+
+  private recall(): void {
+    for (const account of this.accounts) {
+      if (account.heldUsd === 0 || account.recalled) continue;
+      account.recalled = true;
+      account.send({ serial: ++account.serial, limitUsd: 0, remainingUsd: 0 });
+    }
+  }
+
+  private async askToRaise(
+    step: string,
+    who: string,
+    spentUsd: number,
+    capUsd: number,
+  ): Promise<number | undefined> {
+    const amountIn = (text: string): number => Number(text.trim().replace(/^\$/, ''));
+    const answer = await this.desk.ask({
+      step,
+      name: 'budget',
+      kind: 'text',
+      prompt: `${who} has spent ${dollars(spentUsd)} of its ${dollars(capUsd)} budget. Give a new budget in dollars, or reject to stop.`,
+      context: '',
+      canRetry: false,
+      default: (Math.ceil((spentUsd + capUsd) * 100) / 100).toFixed(2),
+      objection: (text) =>
+        Number.isFinite(amountIn(text)) && amountIn(text) > spentUsd
+          ? undefined
+          : `the new budget must be a number above ${dollars(spentUsd)}`,
+    });
+    return answer.decision === 'approve' && typeof answer.value === 'string'
+      ? amountIn(answer.value)
+      : undefined;
+  }
+
+  private refuse(account: Account, refusal: Grant['refusal']): Grant {
+    return { serial: ++account.serial, limitUsd: 0, remainingUsd: 0, refusal };
+  }
+
+  private hasUnlent(): boolean {
+    return this.unlentUsd() > ROUNDING_USD;
+  }
+
+  private unlentUsd(): number {
+    return [...this.accounts].reduce(
+      (left, { heldUsd }) => left - heldUsd,
+      this.view.budgetUsd - this.view.usage.costUsd,
+    );
+  }
+}

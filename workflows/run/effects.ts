@@ -1,0 +1,184 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  isCancellation,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type {
+  AgentRequest,
+  Answer,
+  Cancellable,
+  CommandRequest,
+  Decision,
+  DecisionRequest,
+  Effects,
+  Execution,
+  FlowEvent,
+  QuestionRequest,
+  Result,
+} from '../../interpreter';
+import type { RunSetting } from '../../protocol/schemas';
+import type { StepContext } from '../../protocol/step';
+import { activity, causeOf } from '../activities';
+import type { Agents } from './agents';
+import type { Desk } from './desk';
+import { judgePrompt, judgeShape, readJudgement } from './judge';
+import type { RunView } from './view';
+
+/** The server allows 2,000 pending activities or children. */
+const MAX_STEPS_AT_ONCE = 1000;
+
+/** The interpreter's effects, made of activities, children, timers and signals. */
+export class DurableEffects implements Effects {
+  private working = 0;
+
+  constructor(
+    private readonly setting: RunSetting,
+    private readonly view: RunView,
+    private readonly desk: Desk,
+    private readonly agents: Agents,
+  ) {}
+
+  agent({ execution, step, agent, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
+    const { name, model, effort, env = [], output, verdict, mayBeEmpty, budgetUsd, timeoutMs } = step;
+    const { runner = this.setting.runner, base, readOnly } = agent;
+    const persona = {
+      runner,
+      base,
+      instructions,
+      readOnly,
+      model,
+      effort,
+      env,
+      tools: step.tools ?? agent.tools,
+    };
+    const expectation = { output, verdict, mayBeEmpty };
+    return this.work(execution, timeoutMs, (context) =>
+      this.agents.run({
+        step: { id: execution.id, name },
+        context,
+        persona,
+        prompt,
+        expectation,
+        budgetUsd,
+        retryOf,
+      }),
+    );
+  }
+
+  command({ execution, command, values, stdin, cwd }: CommandRequest): Promise<Result> {
+    const { name, script, timeoutMs } = execution.node;
+    // A job enforces its own deadline, so it holds even with no worker.
+    return this.work(execution, undefined, (context) =>
+      activity(
+        'runCommand',
+        { context: { ...context, part: 0 }, script, values, stdin, cwd, timeoutMs },
+        `${name}: ${this.view.hidingSecrets(command)}`,
+      ),
+    );
+  }
+
+  mcp(): Promise<Result> {
+    throw ApplicationFailure.nonRetryable('this version of Tenuto cannot run MCP steps');
+  }
+
+  worktree(): Promise<Result> {
+    throw ApplicationFailure.nonRetryable('this version of Tenuto cannot run worktree()');
+  }
+
+  ask({ execution, ...question }: QuestionRequest): Promise<Answer> {
+    return this.desk.ask({ step: execution.id, name: execution.node.name.replace(/^@/, ''), ...question });
+  }
+
+  async decide(request: DecisionRequest): Promise<Decision> {
+    const { id } = request.execution;
+    let costUsd = 0;
+    const result = await this.work(request.execution, undefined, async (context) => {
+      const judged = await this.agents.run({
+        step: { id, name: 'decide' },
+        context,
+        persona: {
+          runner: this.setting.runner,
+          base: 'judge',
+          instructions: '',
+          readOnly: true,
+          tools: [],
+          env: [],
+        },
+        prompt: judgePrompt(request),
+        expectation: { output: judgeShape(request) },
+      });
+      costUsd = judged.usage.costUsd;
+      return judged;
+    });
+    const decision = readJudgement(request, result);
+    if ('holds' in decision) {
+      const answers = Object.fromEntries(
+        request.questions.map(({ key }, index) => [key, decision.holds[index] === true]),
+      );
+      this.view.decided({ id, answers, reason: decision.reason, costUsd });
+    }
+    return decision;
+  }
+
+  available(runner = this.setting.runner): Promise<boolean> {
+    return activity('isAvailable', { context: this.contextOf(''), runner }, `available ${runner}`);
+  }
+
+  async notify({ id }: Execution, message: string): Promise<void> {
+    const shown = this.view.hidingSecrets(message);
+    this.view.update(id, { message: shown });
+    await activity('notify', { context: this.contextOf(id), message: shown }, '@notify');
+  }
+
+  sleep(_execution: Execution, ms: number): Promise<void> {
+    return sleep(ms, { summary: '@wait' });
+  }
+
+  cancellable<T>(work: () => Promise<T>): Cancellable<T> {
+    const scope = new CancellationScope();
+    return { result: scope.run(work), cancel: () => scope.cancel() };
+  }
+
+  observe(event: FlowEvent): void {
+    this.view.observe(event);
+  }
+
+  /** Does a step's work. Cancelling it only detaches from its jobs, so they are ended here. */
+  private async work(
+    { id }: Execution,
+    timeoutMs: number | undefined,
+    start: (context: StepContext) => Promise<Result>,
+  ): Promise<Result> {
+    while (this.working >= MAX_STEPS_AT_ONCE) await condition(() => this.working < MAX_STEPS_AT_ONCE);
+    const context = this.contextOf(id);
+    this.working++;
+    try {
+      return await (timeoutMs
+        ? CancellationScope.withTimeout(timeoutMs, () => start(context))
+        : start(context));
+    } catch (error) {
+      if (!isCancellation(error)) return { passed: false, output: '', ...causeOf(error) };
+      await CancellationScope.nonCancellable(() => activity('endJobs', context.spool, 'end its processes'));
+      if (!timeoutMs || CancellationScope.current().consideredCancelled) throw error;
+      return { passed: false, output: '', error: `timed out after ${timeoutMs / 1000} s` };
+    } finally {
+      this.working--;
+    }
+  }
+
+  private contextOf(id: string): StepContext {
+    const { project, cwd, environment } = this.setting;
+    const secrets = [...this.view.secrets];
+    return {
+      run: workflowInfo().workflowId,
+      project,
+      cwd,
+      environment,
+      secrets,
+      spool: this.view.spoolOf(id),
+    };
+  }
+}

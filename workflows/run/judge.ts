@@ -1,0 +1,38 @@
+import type { Shape } from '../../dsl/plan';
+import type { Decision, DecisionRequest, Result } from '../../interpreter';
+import { asText, isObject } from '../../interpreter/values';
+
+// How a choice's questions are put to a model, and how its reply is read.
+
+const NONE = 'none';
+
+export function judgePrompt({ questions, exclusive, evidence }: DecisionRequest): string {
+  const task = exclusive
+    ? `Pick the one that fits the evidence best, or "${NONE}" if none fits.`
+    : 'Say for each whether it holds.';
+  const listed = questions.map(({ question }, index) => `${keyOf(index)}: ${question}`);
+  return `<evidence>\n${evidence}\n</evidence>\n\n${task}\n\n${listed.join('\n')}`;
+}
+
+export function judgeShape({ questions, exclusive }: DecisionRequest): Shape {
+  const keys = questions.map((_, index) => keyOf(index));
+  const answers: Record<string, Shape> = exclusive
+    ? { pick: { type: 'enum', values: [...keys, NONE] } }
+    : Object.fromEntries(keys.map((key) => [key, { type: 'boolean' }]));
+  return { type: 'object', fields: { reason: { type: 'string' }, ...answers } };
+}
+
+export function readJudgement(
+  { questions, exclusive }: DecisionRequest,
+  { passed, output, error }: Result,
+): Decision {
+  if (!passed || !isObject(output)) return { error: error ?? 'the model gave no answer' };
+  const holds = questions.map((_, index) =>
+    exclusive ? output.pick === keyOf(index) : output[keyOf(index)] === true,
+  );
+  return { holds, reason: asText(output.reason ?? '') };
+}
+
+function keyOf(index: number): string {
+  return `condition_${index + 1}`;
+}
