@@ -12,7 +12,21 @@ const priceSchema = z.strictObject({
   cacheRead: z.number().nonnegative().optional(),
 });
 
+/** A service that speaks OpenAI's chat completions. */
+const endpointSchema = z.strictObject({
+  url: z.url({ protocol: /^https?$/ }),
+  /** The variable that holds its key. A local server may need none. */
+  keyVariable: z.string().optional(),
+  /** For steps that name no model. */
+  model: z.string().optional(),
+});
+
 const settingsSchema = z.strictObject({
+  /** What runs the agents that name no runner: `anthropic`, an agent program or an endpoint. */
+  runner: z.string().optional(),
+  endpoints: z.record(z.string(), endpointSchema).default({}),
+  /** With `required`, agents do not run on a machine that has no sandbox. */
+  sandbox: z.enum(['auto', 'required', 'off']).default('auto'),
   /** For agents that name no model. */
   model: z.string().default('sonnet'),
   /** For conditions that a model decides. */
@@ -31,6 +45,8 @@ export type Settings = z.infer<typeof settingsSchema>;
 export type Price = z.infer<typeof priceSchema>;
 
 const VARIABLES: Record<string, keyof Settings> = {
+  TENUTO_RUNNER: 'runner',
+  TENUTO_SANDBOX: 'sandbox',
   TENUTO_MODEL: 'model',
   TENUTO_FAST_MODEL: 'fastModel',
   TENUTO_BUDGET: 'budget',

@@ -2,10 +2,17 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { writeDurably } from './files';
 
 /** Content, stored under its SHA-256. */
 export class BlobStore {
+  /** Each turn of an agent reads its whole conversation again. */
+  private readonly recent = new LRUCache<string, string>({
+    maxSize: 32_000_000,
+    sizeCalculation: (text) => text.length + 200,
+  });
+
   constructor(private readonly folder: string) {}
 
   async put(content: Uint8Array): Promise<string> {
@@ -24,7 +31,9 @@ export class BlobStore {
   }
 
   async getJson<T>(hash: string): Promise<T> {
-    return JSON.parse((await this.get(hash)).toString()) as T;
+    const text = this.recent.get(hash) ?? (await this.get(hash)).toString();
+    this.recent.set(hash, text);
+    return JSON.parse(text) as T;
   }
 
   private pathOf(hash: string): string {

@@ -61,7 +61,7 @@ async function complete(client: Anthropic, request: Completion): Promise<Reply> 
     .finalMessage();
   if (!stop_reason) throw new ServiceError('temporary', 'the reply ended early');
   return {
-    content: content as Anthropic.ContentBlockParam[],
+    content,
     stopReason: stop_reason,
     tokens: {
       input: usage.input_tokens,

@@ -1,5 +1,6 @@
+import type Anthropic from '@anthropic-ai/sdk';
 import type { z } from 'zod';
-import type { Persona } from '../../protocol/step';
+import type { Persona, ToolCall } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
 import type { Workplace } from '../context';
 import type { ToolOutput } from '../models/conversation';
@@ -21,4 +22,14 @@ export interface Tool<Input = unknown> {
   subject(input: Input): string;
   /** A call that fails is an output for the model, and so is anything thrown. */
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
+}
+
+/** The tools of one agent. */
+export interface Toolbox {
+  /** Where it works, for its system prompt. */
+  briefing(): string;
+  definitions(): Promise<Anthropic.ToolUnion[]>;
+  /** `offered` is what `definitions` gave when the conversation started. */
+  describe(call: Anthropic.ToolUseBlockParam, offered: Anthropic.ToolUnion[]): ToolCall;
+  run(call: Anthropic.ToolUseBlockParam, spool: Spool): Promise<ToolOutput>;
 }

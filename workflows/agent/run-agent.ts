@@ -2,7 +2,7 @@ import { ApplicationFailure, continueAsNew, isCancellation, workflowInfo } from 
 import type { Result } from '../../interpreter';
 import type { PartContext, ToolCall, ToolResult, Turn } from '../../protocol/step';
 import { addUsage } from '../../protocol/usage';
-import { activity, causeOf } from '../activities';
+import { activity, causeOf } from '../schedule';
 import type { AgentInput, AgentResult } from '../messages';
 import { Parent } from './parent';
 import { readReply } from './reply';

@@ -14,7 +14,7 @@ import { asText } from '../../interpreter/values';
 import { AGENT_WORKFLOW, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names';
 import type { Persona, StepContext } from '../../protocol/step';
 import { NO_USAGE } from '../../protocol/usage';
-import { causeOf, roomFor } from '../activities';
+import { causeOf, roomFor } from '../schedule';
 import { replyInstructions, strictSchema } from '../agent/reply';
 import type { runAgent } from '../agent/run-agent';
 import {

@@ -21,7 +21,7 @@ import type {
 } from '../../interpreter';
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
-import { activity, causeOf } from '../activities';
+import { activity, causeOf } from '../schedule';
 import type { Agents } from './agents';
 import type { Desk } from './desk';
 import { judgePrompt, judgeShape, readJudgement } from './judge';

@@ -9,7 +9,7 @@ import type { Plan } from '../../dsl/plan';
 import { interpret, missingParams } from '../../interpreter';
 import type { Run } from '../../protocol/run';
 import { describeIssues, runInputSchema, type RunSetting } from '../../protocol/schemas';
-import { activity, causeOf } from '../activities';
+import { activity, causeOf } from '../schedule';
 import { Agents } from './agents';
 import { Budget } from './budget';
 import { Desk } from './desk';

@@ -5,7 +5,8 @@ import { signatureOf } from './signature';
 export function checkConversation(body: Body): void {
   const { messages } = body;
   if (messages.length === 0) refuse('messages: at least one message is required');
-  if (messages.at(-1)?.role === 'assistant')
+  const isPausedTurn = blocksOf(messages.at(-1)?.content).some(({ type }) => type === 'server_tool_use');
+  if (messages.at(-1)?.role === 'assistant' && !isPausedTurn)
     refuse(
       'This model does not support assistant message prefill. The conversation must end with a user message.',
     );

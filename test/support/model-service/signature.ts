@@ -3,9 +3,24 @@ import { blocksOf, type Body } from './request';
 
 /** Binds a thinking block to its own text and to all that the model had seen before message `index`. */
 export function signatureOf(thinking: string, body: Body, index: number): string {
-  const earlier = body.messages.slice(0, index).map(({ role, content }) => [role, blocksOf(content)]);
-  const seen = [thinking, blocksOf(body.system), body.tools ?? [], earlier];
-  return createHash('sha256').update(JSON.stringify(seen, asTheModelSeesIt)).digest('base64');
+  return digest([thinking, prefixesOf(body)[index]]);
+}
+
+const prefixes = new WeakMap<Body, string[]>();
+
+/** A chain, so that checking a long conversation takes linear time. */
+function prefixesOf(body: Body): string[] {
+  if (!prefixes.has(body)) {
+    const chain = [digest([blocksOf(body.system), body.tools ?? []])];
+    for (const { role, content } of body.messages)
+      chain.push(digest([chain.at(-1), role, blocksOf(content)]));
+    prefixes.set(body, chain);
+  }
+  return prefixes.get(body)!;
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value, asTheModelSeesIt)).digest('base64');
 }
 
 /** Cache breakpoints, empty fields and the order of keys may change between turns. */
