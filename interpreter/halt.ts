@@ -1,4 +1,4 @@
-import type { Outcome } from './outcome';
+import { joined, type Outcome } from './outcome';
 
 /** Ends a flow where it stands, past every choice: `@stop`, `@fail`, a spent loop, an undecidable condition. */
 export class Halt extends Error {
@@ -14,15 +14,22 @@ export class Halt extends Error {
 /** Unwinds a branch that has lost its race. */
 export class Abandoned extends Error {}
 
-/** As `Promise.all`, but every branch runs to its end first. A failure outranks a `@stop`. */
-export async function allToTheirEnd<T>(branches: Promise<T>[]): Promise<T[]> {
+/** Lets every branch run to its end, and then throws the gravest thing that ended one early. */
+export async function allToTheirEnd(branches: Promise<Outcome>[]): Promise<Outcome> {
   const settled = await Promise.allSettled(branches);
-  const errors = settled.flatMap((branch) => (branch.status === 'rejected' ? [branch.reason as Error] : []));
-  const error = errors.find((reason) => !isStop(reason)) ?? errors[0];
-  if (error) throw error;
-  return settled.flatMap((branch) => (branch.status === 'fulfilled' ? [branch.value] : []));
+  const group = joined(settled.flatMap((branch) => (branch.status === 'fulfilled' ? [branch.value] : [])));
+  const [error] = settled
+    .flatMap((branch) => (branch.status === 'rejected' ? [branch.reason as Error] : []))
+    .sort((a, b) => gravityOf(b) - gravityOf(a));
+  if (!error) return group;
+  // A `@stop` must not pass off a sibling's failure as success.
+  throw gravityOf(error) === GRAVITY.stop && group.status !== 'passed' ? new Halt(group) : error;
 }
 
-function isStop(error: unknown): boolean {
-  return error instanceof Halt && error.outcome.status === 'passed';
+const GRAVITY = { stop: 0, failure: 1, fatal: 2, interruption: 3 };
+
+function gravityOf(error: Error): number {
+  if (!(error instanceof Halt)) return GRAVITY.interruption;
+  if (error.fatal) return GRAVITY.fatal;
+  return error.outcome.status === 'passed' ? GRAVITY.stop : GRAVITY.failure;
 }

@@ -1,4 +1,5 @@
 import type { Value } from '../dsl/plan';
+import type { Lane } from './frame';
 import { asText, isObject } from './values';
 
 /** What a step said, as a later agent or a person is shown it. */
@@ -18,7 +19,7 @@ export interface Outcome {
   status: 'passed' | 'failed' | 'rejected';
   output: Value;
   failure?: Failure;
-  /** What a capture keeps, where that is not the output: a checkpoint's note. */
+  /** Set when `output` is only handed on. A capture keeps this instead: a checkpoint's note, or empty text. */
   captured?: Value;
   /** The context for the next agent or question. */
   reports: Report[];
@@ -31,7 +32,7 @@ export interface Outcome {
   /** It came back through a jump. */
   looped?: boolean;
   /** Runs the node again, for a person who asked for a retry. */
-  redo?: (feedback: string) => Promise<Outcome>;
+  redo?: (note: string, lane: Lane) => Promise<Outcome>;
 }
 
 /** What comes before the first step. */
@@ -52,7 +53,16 @@ export function failed(name: string, error: string, output: Value = ''): Outcome
 
 /** For a node with no output of its own: the one before it stays the context. */
 export function passThrough({ output, reports, looped, redo }: Outcome): Outcome {
-  return { status: 'passed', output, reports, looped, redo };
+  return { status: 'passed', output, captured: '', reports, looped, redo };
+}
+
+/** Applies `finish` to an outcome now, and to each one that a redo puts in its place. */
+export function onEveryTry(outcome: Outcome, finish: (outcome: Outcome) => Outcome): Outcome {
+  const { redo } = outcome;
+  return finish({
+    ...outcome,
+    redo: redo && (async (note, lane) => onEveryTry(await redo(note, lane), finish)),
+  });
 }
 
 export function isUnhandledFailure(outcome: Outcome): boolean {

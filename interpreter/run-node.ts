@@ -9,7 +9,7 @@ import { runJump, runLabel, runSequence } from './blocks/sequence';
 import { runWorktree } from './blocks/worktree';
 import type { Frame } from './frame';
 import { Abandoned } from './halt';
-import { describeReports, type Outcome } from './outcome';
+import { describeReports, onEveryTry, type Outcome } from './outcome';
 import { runAgent, runGuard } from './steps/agent';
 import { runAsk } from './steps/ask';
 import { runFail, runNotify, runStop, runWait } from './steps/built-in';
@@ -45,32 +45,26 @@ const RUNNERS: { [Kind in Node['kind']]: Runner<Extract<Node, { kind: Kind }>> }
 export async function runNode(node: Node, frame: Frame, previous: Outcome): Promise<Outcome> {
   if (frame.isAbandoned()) throw new Abandoned();
   const outcome = await (RUNNERS[node.kind] as Runner<Node>)(node, frame, previous);
-  if (node.capture === undefined) return outcome;
-  // A bracket in which no arm ran only hands on what came before it.
-  const ranNothing = outcome.reports === previous.reports && outcome.captured === undefined;
-  return capture(node.capture, ranNothing ? { ...outcome, captured: '' } : outcome, frame);
-}
+  const name = node.capture;
+  if (name === undefined) return outcome;
 
-function capture(name: string, outcome: Outcome, frame: Frame): Outcome {
-  const { redo, captured } = outcome;
-  // What a redo repeats is the step that gave the output, which is not what such a capture holds.
-  const follows = redo && captured === undefined;
-  const kept: Outcome = follows
-    ? { ...outcome, redo: async (feedback) => capture(name, await redo(feedback), frame) }
-    : outcome;
-  frame.scope.capture(name, kept);
-  return kept;
+  const keep = (kept: Outcome): Outcome => {
+    frame.scope.capture(name, kept);
+    return kept;
+  };
+  // A redo that was only handed on repeats an earlier node, which this name did not capture.
+  return outcome.redo === previous.redo ? keep(outcome) : onEveryTry(outcome, keep);
 }
 
 /** Lets a person at the next checkpoint have this node run again. */
 function redoable<N extends Node>(runner: Runner<N>): Runner<N> {
   const run: Runner<N> = async (node, frame, previous) => {
     const outcome = await runner(node, frame, previous);
-    const redo = (note: string): Promise<Outcome> => {
+    const redo: Outcome['redo'] = (note, lane) => {
       const attempt = `<earlier_attempt>\n${describeReports(outcome.reports)}\n</earlier_attempt>`;
       const request = `A person reviewed that attempt and asked for another.${note && ` Their note:\n${note}`}`;
       const feedback = [frame.feedback, attempt, request].filter(Boolean).join('\n\n');
-      return run(node, { ...frame, feedback }, previous);
+      return run(node, { ...frame, lane, feedback }, previous);
     };
     return { ...outcome, redo };
   };

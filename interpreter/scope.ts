@@ -1,10 +1,16 @@
 import type { Argument, Flow, Operand, Reference, Template, Value } from '../dsl/plan';
 import { type Outcome, valueOf } from './outcome';
-import { asText, follow, partOf } from './values';
+import { asData, asText, follow, partOf } from './values';
+
+interface Variable {
+  outcome: Outcome;
+  /** Its output read as JSON, kept so that a thousand uses of a field parse it once. */
+  data?: Value;
+}
 
 /** The variables and parameters that a step can see. Each branch and item has its own, over its parent's. */
 export class Scope {
-  private readonly captures = new Map<string, Outcome>();
+  private readonly captures = new Map<string, Variable>();
 
   private constructor(
     private readonly params: { given: Map<string, string>; defaults: Map<string, string | undefined> },
@@ -21,19 +27,19 @@ export class Scope {
   }
 
   capture(name: string, outcome: Outcome): void {
-    this.captures.set(name, outcome);
+    this.captures.set(name, { outcome });
   }
 
   adopt(child: Scope): void {
-    for (const [name, outcome] of child.captures) this.capture(name, outcome);
+    for (const [name, variable] of child.captures) this.captures.set(name, variable);
   }
 
   outcomeOf(name: string): Outcome | undefined {
-    return this.captures.get(name) ?? this.parent?.outcomeOf(name);
+    return this.find(name)?.outcome;
   }
 
   variables(): Record<string, Value> {
-    return Object.fromEntries([...this.captures].map(([name, outcome]) => [name, valueOf(outcome)]));
+    return Object.fromEntries([...this.captures].map(([name, { outcome }]) => [name, valueOf(outcome)]));
   }
 
   resolve(reference: Reference): Value {
@@ -41,15 +47,17 @@ export class Scope {
       const { given, defaults } = this.params;
       return given.get(reference.param) ?? reference.default ?? defaults.get(reference.param) ?? '';
     }
-    const { variable, path } = reference;
-    const outcome = this.outcomeOf(variable);
-    if (!outcome) return path.at(-1) === 'length' ? 0 : '';
-    // A command may print JSON and still fail, as linters do. Its fields are then those of that JSON.
+    const { variable: name, path } = reference;
+    const variable = this.find(name);
+    if (!variable) return path.at(-1) === 'length' ? 0 : '';
+    const { outcome } = variable;
     const [first] = path;
-    const indexesOutput = outcome.status === 'failed' && first !== undefined;
-    const whole =
-      indexesOutput && partOf(outcome.output, first) !== undefined ? outcome.output : valueOf(outcome);
-    return follow(variable, whole, path);
+    if (first === undefined) return valueOf(outcome);
+
+    // A command may print JSON and still fail, as linters do. Its fields are then those of that JSON.
+    const data = (variable.data ??= asData(outcome.captured ?? outcome.output));
+    const isInData = typeof data === 'object' && partOf(data, first) !== undefined;
+    return follow(name, isInData ? data : valueOf(outcome), path);
   }
 
   render(template: Template): string {
@@ -68,5 +76,9 @@ export class Scope {
 
   evaluateAll(fields: Record<string, Argument>): Record<string, Value> {
     return Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, this.evaluate(field)]));
+  }
+
+  private find(name: string): Variable | undefined {
+    return this.captures.get(name) ?? this.parent?.find(name);
   }
 }

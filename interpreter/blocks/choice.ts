@@ -16,7 +16,7 @@ export async function runChoice(choice: Choice, frame: Frame, subject: Outcome):
     arms.some((arm) => isElse(arm) || arm.tests.some((test) => statusTests.includes(test)));
   if (isUnhandledFailure(subject) && !handles) return subject;
 
-  let outcome = subject.status === 'passed' ? subject : passThrough(subject);
+  let outcome: Outcome = subject.status === 'passed' ? { ...subject, captured: '' } : passThrough(subject);
   for (const arm of arms) {
     outcome = await runArm(arm, frame, subject);
     if (outcome.jumpTo !== undefined || outcome.status !== 'passed') break;

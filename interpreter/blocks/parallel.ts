@@ -1,7 +1,7 @@
 import type { Parallel } from '../../dsl/plan';
 import type { Frame } from '../frame';
 import { allToTheirEnd } from '../halt';
-import { joined, type Outcome } from '../outcome';
+import type { Outcome } from '../outcome';
 
 export async function runParallel(group: Parallel, frame: Frame, previous: Outcome): Promise<Outcome> {
   const fork = frame.lane.next(group);
@@ -10,9 +10,7 @@ export async function runParallel(group: Parallel, frame: Frame, previous: Outco
     frame: { ...frame, scope: frame.scope.child(), lane: frame.lane.branch(fork, index) },
   }));
   try {
-    return joined(
-      await allToTheirEnd(branches.map((branch) => frame.run(branch.node, branch.frame, previous))),
-    );
+    return await allToTheirEnd(branches.map((branch) => frame.run(branch.node, branch.frame, previous)));
   } finally {
     // In source order, so that timing never decides what a variable holds.
     for (const branch of branches) frame.scope.adopt(branch.frame.scope);

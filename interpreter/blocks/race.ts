@@ -16,7 +16,9 @@ export async function runRace(race: Race, frame: Frame, previous: Outcome): Prom
   try {
     const winner = await new Promise<number | undefined>((resolve, reject) => {
       const finishes = results.map(async (result, index) => {
-        if ((await result).status === 'passed') resolve(index);
+        if ((await result).status !== 'passed') return;
+        over = true;
+        resolve(index);
       });
       Promise.all(finishes).then(() => resolve(undefined), reject);
     });

@@ -1,4 +1,4 @@
-import type { AskStep } from '../../dsl/plan';
+import type { AskStep, Value } from '../../dsl/plan';
 import type { QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import { describeReports, type Outcome, passed } from '../outcome';
@@ -21,12 +21,17 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
       secret: step.secret,
     };
     const answer = await put(question, frame, (step.default ?? step.fallback) !== undefined);
-    if (answer.decision === 'approve') return passed(step.name, answer.value);
+    if (answer.decision === 'approve') return answered(step, answer.value);
     if (answer.decision !== 'timeout') return rejected(step.name, previous, 'rejected', answer.note);
 
-    if (question.default !== undefined) return passed(step.name, question.default);
+    if (question.default !== undefined) return answered(step, question.default);
     if ((step.fallback ?? 'abort') === 'abort') return unanswered(step.name, previous, step.timeoutMs);
     if (step.fallback === 'notify') await effects.notify(execution, question.prompt);
-    return passed(step.name, '');
+    return answered(step, '');
   });
+}
+
+/** A secret goes only to the steps that name it, never into a context. */
+function answered(step: AskStep, value: Value): Outcome {
+  return { ...passed(step.name, value), ...(step.secret && { reports: [] }) };
 }

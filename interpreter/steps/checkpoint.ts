@@ -1,6 +1,6 @@
 import type { CheckpointStep, Fallback, Value } from '../../dsl/plan';
 import type { QuestionRequest } from '../effects';
-import type { Frame } from '../frame';
+import type { Frame, Lane } from '../frame';
 import { describeReports, failed, type Outcome, passThrough } from '../outcome';
 import { put, rejected, unanswered } from './question';
 import { execute } from './step';
@@ -24,12 +24,18 @@ export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous
     if (answer.decision === 'retry') retryNote = answer.note;
     return rejected(step.name, previous, answer.decision === 'retry' ? 'sent back' : 'rejected', answer.note);
   });
-  if (retryNote === undefined || !previous.redo) return outcome;
+  const { redo } = previous;
+  if (!redo) return outcome;
 
-  const redone = await previous.redo(retryNote);
-  // A person who is already looking at a failure is shown the next one too.
-  const newlyFailed = redone.status !== 'passed' && previous.status === 'passed';
-  return newlyFailed ? redone : runCheckpoint(step, frame, redone);
+  const askAnew = async (note: string, lane: Lane): Promise<Outcome> => {
+    const redone = await redo(note, lane);
+    // A person who is already looking at a failure is shown the next one too.
+    const sawFailure = previous.reports.some(({ error }) => error !== undefined);
+    const asks = redone.status === 'passed' || (redone.status === 'failed' && sawFailure);
+    return asks ? runCheckpoint(step, { ...frame, lane }, redone) : redone;
+  };
+  // When a later checkpoint has the work redone, this decision was about the old work.
+  return retryNote === undefined ? { ...outcome, redo: askAnew } : askAnew(retryNote, frame.lane);
 }
 
 function approved(name: string, previous: Outcome, note: Value): Outcome {

@@ -50,7 +50,8 @@ export async function attempt<S extends Step & { retries?: number }>(
       if (result.fatal) throw new Halt(failure, true);
       return failure;
     });
-    if (outcome.status === 'passed' || retriesLeft === 0) return outcome;
+    // A step that lacks a value never reached its effect, and would lack it again.
+    if (outcome.status === 'passed' || retriesLeft === 0 || last === undefined) return outcome;
   }
 }
 
