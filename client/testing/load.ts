@@ -1,0 +1,45 @@
+import { dirname, resolve } from 'node:path';
+import { type Compilation, frontMatterOf, type Plan } from '../../dsl';
+import { Reporter } from '../../dsl/diagnostics/reporter';
+import { readDocument } from '../../dsl/source/document';
+import { compileText, loadFlow } from '../../project/flows';
+import { shownPath } from '../../project/folders';
+import { readTextFile } from '../../project/text-files';
+import { CompileError } from '../errors';
+import { withMockedCalls } from './calls';
+import { checkNames } from './names';
+import { TestProblem } from './problem';
+import { parseSpec, type Spec } from './spec';
+
+export interface FlowTest {
+  plan: Plan;
+  spec: Spec;
+  params: Record<string, string>;
+}
+
+export function loadTest(file: string, cwd: string): FlowTest {
+  const text = readTextFile(resolve(cwd, file), file);
+  const spec = parseSpec(frontMatterOf(text));
+  const reporter = new Reporter();
+  const document = reporter.attempt(() => readDocument({ file, text }, reporter));
+  if (spec.flow !== undefined && document && document.tokens.length > 0)
+    throw new TestProblem('flow: this test also has flow text of its own; keep one of the two');
+
+  const { plan, diagnostics } =
+    spec.flow === undefined ? compileText(text, file, cwd) : loadNamedFlow(spec.flow, file, cwd);
+  if (!plan) throw new CompileError(diagnostics);
+
+  // The compiler reads them as they were written, so that `1.10` is not `1.1`.
+  const given = (document?.frontMatter.params ?? []).filter(({ name }) => spec.params.has(name));
+  const params = Object.fromEntries(given.map((param) => [param.name, param.default ?? '']));
+  checkNames(plan, spec, params);
+  return { plan: withMockedCalls(plan, spec), spec, params };
+}
+
+/** A path is relative to the test. A bare name is looked up as `run` does it. */
+function loadNamedFlow(flow: string, testFile: string, cwd: string): Compilation {
+  const isPath = /[/\\]|\.flow$/.test(flow);
+  const path = resolve(cwd, dirname(testFile), flow);
+  const file = shownPath(path, cwd);
+  return isPath ? compileText(readTextFile(path, file), file, cwd) : loadFlow(flow, cwd);
+}

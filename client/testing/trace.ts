@@ -1,0 +1,34 @@
+import type { Arm, Step } from '../../dsl';
+import type { Execution, FlowEvent, StepStatus } from '../../interpreter';
+import { byOrder } from './clock';
+
+export interface TracedStep extends Execution<Step> {
+  status: StepStatus;
+  /** What it was given: a prompt with its context, a command, a question or a message. */
+  prompt?: string;
+}
+
+/** What happened in a flow test. */
+export class Trace {
+  readonly armsTaken = new Set<Arm>();
+  private readonly stepsById = new Map<string, TracedStep>();
+
+  observe(event: FlowEvent): void {
+    if (event.type === 'arm-taken') this.armsTaken.add(event.arm);
+    else if (event.type === 'step-ended') this.update(event.execution, { status: event.status });
+    else this.stepsById.set(event.execution.id, { ...event.execution, status: 'cancelled' });
+  }
+
+  prompted(execution: Execution, ...parts: (string | undefined)[]): void {
+    this.update(execution, { prompt: parts.filter(Boolean).join('\n\n') });
+  }
+
+  /** In the order of the flow's text, with branches and items one after the other. */
+  steps(): TracedStep[] {
+    return [...this.stepsById.values()].sort(byOrder);
+  }
+
+  private update({ id }: Execution, change: Partial<TracedStep>): void {
+    Object.assign(this.stepsById.get(id) ?? {}, change);
+  }
+}
