@@ -1,3 +1,4 @@
+export { checkFlows, unreadable } from '../project/check';
 export {
   compileText,
   expandFolders,

@@ -3,6 +3,7 @@ export { type Compilation, compile } from './compile';
 export { type Diagnostic, fullMessage, type Severity } from './diagnostics/diagnostic';
 export { type Palette, renderDiagnostic } from './diagnostics/render';
 export { parseDuration } from './duration';
+export { format, type Formatted } from './format/format';
 export { inMegabytes, MAX_FILE_BYTES } from './limits';
 export type * from './plan';
 export { showArgument, showReference, showTemplate } from './show';

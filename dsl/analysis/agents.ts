@@ -1,5 +1,5 @@
 import type { Agent, BuiltInAgent } from '../plan';
-import { type Span, textOf } from '../source/source';
+import type { Span } from '../source/source';
 import type { Data, Field } from '../syntax/data';
 import type { Piece } from '../syntax/text';
 import { BUILT_IN_AGENTS, builtInAgent, PROGRAMS } from './built-in-agents';
@@ -146,5 +146,5 @@ function instructionsOf(base: Agent, fields: Field[]): Piece[] {
 
 function describe(value: Data): Piece[] {
   if (value.kind === 'list') return value.items.flatMap((item) => ['\n-', ...describe(item)]);
-  return value.kind === 'text' ? [' ', ...value.text.pieces] : [` ${textOf(value.span)}`];
+  return [' ', ...piecesOfData(value)];
 }

@@ -1,12 +1,11 @@
-import type { Condition, Operand, Reference } from '../plan';
-import { showReference } from '../show';
+import type { Condition, Operand } from '../plan';
 import type { Span } from '../source/source';
 import { type Expression, leavesOf, type Term, termsOf } from '../syntax/expression';
-import { namesIn } from '../syntax/names';
-import { asTyped, type Text } from '../syntax/text';
+import type { Text } from '../syntax/text';
 import type { ConditionToken } from '../syntax/tokens';
 import { findAgent } from './agents';
 import type { Want } from './inference';
+import { definedQuestion, questionOf } from './questions';
 import { fixedText, type Site, templateOf } from './templates';
 
 type NameTerm = Extract<Term, { kind: 'name' }>;
@@ -14,58 +13,31 @@ type NameTerm = Extract<Term, { kind: 'name' }>;
 const STATUS_FIELDS = ['passed', 'success', 'failed', 'approved', 'rejected'] as const;
 
 /** A condition is evaluated when every name in it is known. Any other is a question for a model. */
-export function conditionOf(token: ConditionToken, site: Site): Condition {
-  const { expression } = token;
-  const unknown =
-    expression && termsOf(expression).find((term) => term.kind === 'name' && !isKnown(term, site));
-  if (expression && !unknown) return formulaOf(expression, token.span, site);
+export function conditionOf({ expression, prose, span }: ConditionToken, site: Site): Condition {
   const { glossary, variables, reporter } = site.flow;
-  const written = asTyped(token.prose);
-  const kind = glossary.proseKind(written);
-  if (kind) reporter.report(token.span, 'prose-definition', { name: written, kind });
-  if (expression && unknown?.kind === 'name' && !glossary.entry('condition', unknown.name)) {
+  const leaves = expression ? leavesOf(expression) : [];
+  const unknown = leaves.flatMap((leaf) => unknownNames(leaf, site))[0];
+  if (expression && !unknown) return formulaOf(expression, span, site);
+
+  const kind = unknown && glossary.proseKind(unknown.name);
+  if (kind) reporter.report(unknown.span, 'prose-definition', { name: unknown.name, kind });
+  else if (unknown) {
     const meant = variables.meantBy(unknown.name)?.name;
-    const looksEvaluated = unknown.path.length > 0 || leavesOf(expression).some(isComparisonBySymbol);
+    const looksEvaluated = unknown.path.length > 0 || leaves.some(isComparisonBySymbol);
     if (meant || looksEvaluated)
       reporter.report(unknown.span, 'left-to-model', { name: unknown.name, meant });
   }
-  return questionOf(token, site);
+  return questionOf(prose, site);
 }
 
-/** The condition as a question for a model: its own words, or those of the definition that it names. */
-export function questionOf({ prose, expression }: ConditionToken, site: Site): Condition {
-  const { glossary } = site.flow;
-  const key = asTyped(prose);
-  const defined = glossary.entry('condition', key);
-  if (defined) return modelCondition(key, glossary.required(defined, 'evaluation', 'description'), [], site);
-  // In `not security-critical`, the model must be told what the name means.
-  const names = new Set(expression ? namesIn(key) : []);
-  const glosses = [...names].flatMap((name) => {
-    const entry = glossary.entry('condition', name);
-    return entry
-      ? [`\n\n${name} means: `, ...glossary.required(entry, 'evaluation', 'description').pieces]
-      : [];
-  });
-  return modelCondition(key, prose, glosses, site);
+function unknownNames(leaf: Expression, site: Site): NameTerm[] {
+  const names = termsOf(leaf).filter((term) => term.kind === 'name');
+  const isDefined = ({ name, path }: NameTerm): boolean =>
+    leaf.kind === 'term' && path.length === 0 && site.flow.glossary.entry('condition', name) !== undefined;
+  return names.filter((term) => !isValue(term, site) && !isDefined(term));
 }
 
-function modelCondition(key: string, text: Text, glosses: Text['pieces'], site: Site): Condition {
-  const { variables, params, copies } = site.flow;
-  const question = templateOf([...text.pieces, ...glosses], site);
-  const plain = question.filter((part) => typeof part === 'string').join(' ');
-  if (plain.length > key.length) copies.count(text.span, { characters: plain.length });
-  const named = [...new Set(namesIn(plain))].flatMap((name): Reference | [] => {
-    if (variables.lookUp(name, site.item).kind === 'variable') return { variable: name, path: [] };
-    return params.has(name) ? { param: name } : [];
-  });
-  const references = [...question.filter((part) => typeof part !== 'string'), ...named];
-  const mentions = [
-    ...new Map(references.map((reference) => [showReference(reference), reference])).values(),
-  ];
-  return { kind: 'model', key, question, mentions };
-}
-
-function isKnown({ name, path }: NameTerm, { flow, item }: Site): boolean {
+function isValue({ name, path }: NameTerm, { flow, item }: Site): boolean {
   const { kind } = flow.variables.lookUp(name, item);
   if (kind !== 'unknown' && kind !== 'own-capture') return true;
   return path.length === 0 && (flow.params.has(name) || flow.glossary.constants.has(name));
@@ -100,15 +72,17 @@ function formulaOf(expression: Expression, span: Span, site: Site): Condition {
         conditions: expression.operands.map((each) => formulaOf(each, span, site)),
       };
     case 'term':
-      return (
-        statusOf(expression.term, site) ?? {
-          kind: 'truthy',
-          operand: operandOf(expression.term, 'truth', site),
-        }
-      );
+      return truthOf(expression.term, site);
     case 'compare':
       return comparisonOf(expression, site);
   }
+}
+
+function truthOf(term: Term, site: Site): Condition {
+  // In `passed and "it looks right"`, the quoted part is a question.
+  if (term.kind === 'text' && term.quoted) return questionOf(term.text, site);
+  const defined = term.kind === 'name' && !isValue(term, site) && definedQuestion(term.name, term.span, site);
+  return defined || (statusOf(term, site) ?? { kind: 'truthy', operand: operandOf(term, 'truth', site) });
 }
 
 function comparisonOf(

@@ -1,5 +1,5 @@
 import type { Argument, Reference, Template, VariableReference } from '../plan';
-import { type Span, textOf } from '../source/source';
+import type { Span } from '../source/source';
 import type { Data } from '../syntax/data';
 import type { Piece, Placeholder } from '../syntax/text';
 import { piecesOfData, withConstants } from './constants';
@@ -62,9 +62,8 @@ export function argumentOf(data: Data, site: Site): Argument {
       if (data.word === 'null') return { literal: null };
       return /^(true|false)$/i.test(data.word) ? { literal: /true/i.test(data.word) } : { text: [data.word] };
     case 'text':
-      return { text: dataTemplate(data, site) };
     case 'union':
-      return { text: [textOf(data.span)] };
+      return { text: dataTemplate(data, site) };
   }
 }
 

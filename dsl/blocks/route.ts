@@ -1,7 +1,7 @@
-import { questionOf } from '../analysis/conditions';
 import { place } from '../analysis/context';
 import { NO_AGENT } from '../analysis/inference';
 import { readOptions } from '../analysis/options';
+import { questionOf } from '../analysis/questions';
 import { subject } from '../analysis/readers';
 import { armsOf, sequenceOf } from '../analysis/structure';
 import type { Route } from '../plan';
@@ -24,7 +24,7 @@ export function route(block: BlockSite): Route {
   // A route always ends in one of its arms, so nothing after it is about the step before it.
   flow.previous &&= NO_AGENT;
   const arms = armsOf(choice, flow, (token, site) =>
-    token.expression?.kind === 'else' ? token.expression : questionOf(token, site),
+    token.expression?.kind === 'else' ? token.expression : questionOf(token.prose, site),
   );
   return { ...start, about, arms };
 }

@@ -16,8 +16,14 @@ export interface Diagnostic extends Wording {
   file: string;
   line: number;
   column: number;
-  /** The source line, cut short if it is long, in three parts. */
-  excerpt: { before: string; marked: string; after: string };
+  /** The source line in three parts, cut short if it is long. Absent when the file could not be read. */
+  excerpt?: Excerpt;
+}
+
+export interface Excerpt {
+  before: string;
+  marked: string;
+  after: string;
 }
 
 /** The message with its fix, for readers that have no room for an excerpt. */

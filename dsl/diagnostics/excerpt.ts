@@ -1,11 +1,11 @@
 import type { Span } from '../source/source';
-import type { Diagnostic } from './diagnostic';
+import type { Excerpt } from './diagnostic';
 
 const WIDTH = 72;
 const LEAD = 24;
 
 /** The line on which a span starts. Of a long line, only the part around the span. */
-export function excerptOf({ source, start, end }: Span): Diagnostic['excerpt'] {
+export function excerptOf({ source, start, end }: Span): Excerpt {
   const lineStart = start - source.positionOf(start).column + 1;
   const lineEnd = source.endOfLine(start);
   const fits = Math.min(end, lineEnd) - lineStart <= WIDTH;

@@ -14,6 +14,8 @@ function visible(text: string): string {
 export function renderDiagnostic(diagnostic: Diagnostic, colors: Palette = PLAIN): string {
   const { severity, message, hint = '', notes = [], file, line, column, excerpt } = diagnostic;
   const paint = severity === 'error' ? colors.red : colors.yellow;
+  const heading = `${colors.bold(paint(`${severity}:`))} ${colors.bold(visible(message))}`;
+  if (!excerpt) return heading;
   const margin = ' '.repeat(String(line).length);
   const gutter = colors.dim(`${margin}│`);
   const before = visible(excerpt.before);
@@ -22,7 +24,7 @@ export function renderDiagnostic(diagnostic: Diagnostic, colors: Palette = PLAIN
   const hintFits = margin.length + carets.length + hint.length + 3 <= COLUMNS;
   const pointer = hintFits ? [`${carets} ${hint}`.trimEnd()] : [carets, hint].filter(Boolean);
   return [
-    `${colors.bold(paint(`${severity}:`))} ${colors.bold(visible(message))}`,
+    heading,
     `${colors.dim(`${margin}┌─`)} ${visible(file)}:${line}:${column}`,
     `${colors.dim(`${line}│`)} ${before}${marked}${visible(excerpt.after)}`.trimEnd(),
     ...pointer.map((text) => `${gutter} ${paint(visible(text))}`),

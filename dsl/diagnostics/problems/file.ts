@@ -35,6 +35,8 @@ export const FILE_PROBLEMS = {
       'this file is in a `workflow { agent … }` notation, which is not flow text',
       'write steps as `agent:"prompt":result`, joined by `->`',
     ),
+  'cannot-format': () =>
+    error('this flow cannot be laid out without changing what it means', 'put brackets around its arms'),
   'open-front-matter': () => error('the front matter is never closed', 'end it with a `---` line'),
   'bad-yaml': ({ reason }: { reason: string }) =>
     error(`the front matter is not valid YAML: ${reason}`, 'check the indentation, and put text in quotes'),

@@ -1,0 +1,25 @@
+import { checkFlows, expandFolders } from '../../client/flows';
+import { EXIT, type ExitCode } from '../exit';
+import { counted, diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
+
+export default function check(targets: string[], { json }: JsonOption): ExitCode {
+  const flows = expandFolders(targets, process.cwd());
+  const diagnostics = checkFlows(flows, process.cwd());
+  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+  if (json) printJson(diagnostics.map(diagnosticJson));
+  else {
+    for (const diagnostic of diagnostics) print(diagnosticText(diagnostic, process.stdout));
+    print(summary(flows.length, errors, diagnostics.length - errors));
+  }
+  return errors > 0 ? EXIT.usage : EXIT.ok;
+}
+
+function summary(flows: number, errors: number, warnings: number): string {
+  const colors = colorsFor(process.stdout);
+  const found = [errors > 0 && counted(errors, 'error'), warnings > 0 && counted(warnings, 'warning')].filter(
+    Boolean,
+  );
+  const mark = errors > 0 ? colors.red('✗') : colors.green('✓');
+  return `${mark} ${counted(flows, 'flow')} checked: ${found.join(', ') || 'no problems'}`;
+}

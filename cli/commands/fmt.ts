@@ -1,0 +1,66 @@
+import { writeFileSync } from 'node:fs';
+import { UsageError } from '../../client/errors';
+import { expandFolders, readFlow, surroundingsOf, unreadable } from '../../client/flows';
+import { type Diagnostic, format, type Surroundings } from '../../dsl';
+import { EXIT, type ExitCode } from '../exit';
+import { counted, diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { type JsonOption, print, printJson, report } from '../terminal/output';
+import { printable, printableLine } from '../terminal/printable';
+
+interface FmtOptions extends JsonOption {
+  check?: boolean;
+}
+
+interface Outcome {
+  file: string;
+  changed: boolean;
+  text?: string;
+  errors: Diagnostic[];
+}
+
+export default function fmt(targets: string[], { check, json }: FmtOptions): ExitCode {
+  const surroundings = surroundingsOf(process.cwd());
+  const outcomes = expandFolders(targets, process.cwd()).map((target) => formatFlow(target, surroundings));
+  if (!check) outcomes.forEach(save);
+  if (json) printJson(outcomes.map(outcomeJson));
+  else show(outcomes, check);
+  if (outcomes.some(({ errors }) => errors.length > 0)) return EXIT.usage;
+  return check && outcomes.some(({ changed }) => changed) ? EXIT.failed : EXIT.ok;
+}
+
+function formatFlow(target: string, surroundings: Surroundings): Outcome {
+  try {
+    const source = readFlow(target, process.cwd());
+    const { text, errors } = format(source, surroundings);
+    return { file: source.file, changed: text !== undefined && text !== source.text, text, errors };
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return { file: target, changed: false, errors: [unreadable(target, error)] };
+  }
+}
+
+function save({ file, changed, text }: Outcome): void {
+  if (!changed || file === '-' || text === undefined) return;
+  try {
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
+  }
+}
+
+function outcomeJson({ file, changed, text, errors }: Outcome): object {
+  return { file, changed, text: file === '-' ? text : undefined, errors: errors.map(diagnosticJson) };
+}
+
+function show(outcomes: Outcome[], check = false): void {
+  for (const { file, changed, text, errors } of outcomes) {
+    for (const error of errors) report(diagnosticText(error, process.stderr));
+    if (file === '-' && !check)
+      process.stdout.write(process.stdout.isTTY ? printable(text ?? '') : (text ?? ''));
+    else if (changed) print(`${check ? 'would change' : 'formatted'} ${printableLine(file)}`);
+  }
+  const unchanged = outcomes.filter(
+    ({ file, changed, text }) => file !== '-' && !changed && text !== undefined,
+  );
+  if (unchanged.length > 0) report(`${counted(unchanged.length, 'flow')} already laid out`);
+}

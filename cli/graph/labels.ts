@@ -1,0 +1,43 @@
+import ms from 'ms';
+import { type Arm, type Node, showArgument, showTemplate, type Template } from '../../dsl';
+import { printableLine } from '../terminal/printable';
+
+const LONGEST = 300;
+
+/** What a node is called in a picture. */
+export function titleOf(node: Node): string {
+  switch (node.kind) {
+    case 'each':
+      return oneLine(`each ${node.as} of ${showArgument(node.over)}, ${node.limit} at a time`);
+    case 'route':
+      return oneLine(`route ${node.about ? showArgument(node.about) : ''}`);
+    case 'label':
+      return `${node.name}, up to ${node.maxPasses} ${node.maxPasses === 1 ? 'pass' : 'passes'}`;
+    default:
+      return 'name' in node ? oneLine(node.name) : node.kind;
+  }
+}
+
+/** The start of a step's prompt, command or message. */
+export function detailOf(node: Node): string {
+  const detail = oneLine(showTemplate(textOf(node)));
+  return detail === titleOf(node) ? '' : detail;
+}
+
+export function conditionOf({ tests }: Arm): string {
+  return oneLine(tests.map(({ text, capture }) => (capture ? `${text} → ${capture}` : text)).join(' and '));
+}
+
+function textOf(node: Node): Template {
+  if ('prompt' in node) return node.prompt;
+  if ('command' in node) return node.command;
+  if ('message' in node) return node.message;
+  if ('check' in node) return node.check;
+  if ('ms' in node) return [ms(node.ms, { long: true })];
+  const values = 'arguments' in node ? Object.entries(node.arguments) : [];
+  return [values.map(([name, value]) => `${name}=${showArgument(value)}`).join(', ')];
+}
+
+function oneLine(text: string): string {
+  return printableLine(text.slice(0, LONGEST));
+}
