@@ -16,7 +16,8 @@ const call = { type: 'tool_use', id: 'toolu_1', name: 'read', input: {} };
 const result = { type: 'tool_result', tool_use_id: 'toolu_1', content: 'text' };
 const cached = { type: 'text', text: 'Hi', cache_control: { type: 'ephemeral' } };
 
-const client = (apiKey = model.key) => new Anthropic({ baseURL: model.url, apiKey, maxRetries: 0 });
+const client = (apiKey = model.key) =>
+  new Anthropic({ baseURL: model.url, apiKey, authToken: null, maxRetries: 0 });
 const request = (fields: object = {}) =>
   ({
     model: 'claude-sonnet-5-6',
