@@ -11,7 +11,10 @@ export const MAX_COPIED_CHARACTERS = 20 * MEGABYTE;
 export const MAX_ERRORS = 1000;
 
 /** How many different parts of one output shape inference asks for. */
-export const MAX_INFERRED_PARTS = 200;
+export const MAX_INFERRED_PARTS = 100;
+
+/** Keys, values, marks and spaces. The YAML library takes far longer over each than the lexer does. */
+export const MAX_YAML_TOKENS = 200_000;
 
 export function inMegabytes(bytes: number): string {
   return `${bytes / MEGABYTE} MB`;

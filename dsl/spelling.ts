@@ -1,6 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 
 const LONGEST_NAME = 64;
+const RADIX = 65_599;
+const SMALL_INTEGER = 2 ** 30 - 1;
 
 /** One letter added, dropped or changed, or two neighbours swapped. */
 export function isSlip(typed: string, meant: string): boolean {
@@ -31,7 +33,7 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
  * words one slip apart are equal once at most one letter is dropped from each.
  */
 export class SlipIndex<Meaning> {
-  private readonly byRemainder = new Map<string, string[]>();
+  private readonly byRemainder = new Map<number, string[]>();
   private readonly meanings = new Map<string, Meaning>();
   private unindexed: string[] = [];
 
@@ -65,8 +67,15 @@ export class SlipIndex<Meaning> {
   }
 }
 
-function remaindersOf(word: string): string[] {
-  const remainders = [word];
-  for (let at = 0; at < word.length; at++) remainders.push(word.slice(0, at) + word.slice(at + 1));
+/** Hashes of the word, and of the word without each of its letters. Building those texts would cost far more. */
+function remaindersOf(word: string): number[] {
+  const heads = [0];
+  for (let at = 0; at < word.length; at++) heads.push(Math.imul(heads[at] ?? 0, RADIX) + word.charCodeAt(at));
+  const remainders = [(heads.at(-1) ?? 0) & SMALL_INTEGER];
+  for (let at = word.length - 1, tail = 0, weight = 1; at >= 0; at--) {
+    remainders.push((Math.imul(heads[at] ?? 0, weight) + tail) & SMALL_INTEGER);
+    tail += Math.imul(word.charCodeAt(at), weight);
+    weight = Math.imul(weight, RADIX);
+  }
   return remainders;
 }

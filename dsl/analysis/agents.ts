@@ -75,7 +75,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
 
 function role(written: string, span: Span, { glossary, reporter, agents }: FlowContext): Agent {
   const name = withoutPlugin(written);
-  const meant = glossary.meantBy(written) ?? glossary.meantBy(name);
+  const meant = glossary.meantBy(name) ?? (name === written ? undefined : glossary.meantBy(written));
   if (name.startsWith('$') && glossary.constants.has(name.slice(1)))
     reporter.report(span, 'constant-as-step', { name });
   else if (meant) reporter.report(span, 'name-slip', { name: written, meant });

@@ -28,57 +28,44 @@ export type Want = 'any' | 'list' | 'number' | 'boolean' | 'truth' | 'status';
 export const EVERY_ITEM = -1;
 
 interface Need {
-  origin: Origin;
   want: Want;
   path: Path;
+  /** Equal for equal needs. */
+  key: string;
 }
 
 /** Works out from later uses what each agent must be asked for: a shape, a verdict, or leave to say nothing. */
 export class Inference {
-  private readonly needs: Need[] = [];
+  private readonly uses: [Origin, Need][] = [];
   private readonly met = new Map<Origin, Set<string>>();
   private readonly inferred = new Set<AgentStep>();
 
   need(origin: Origin, want: Want, path: Path = []): void {
-    if (want !== 'any' || path.length > 0) this.needs.push({ origin, want, path });
+    if (want !== 'any' || path.length > 0) this.uses.push([origin, needOf(want, path)]);
   }
 
   /** Call it last: in a loop, a use can come before the step that it is about. */
   apply(): void {
-    // The list grows while it is read, as each need is passed on towards the agents.
-    for (const need of this.needs) if (this.isNew(need)) this.passOn(need);
-  }
-
-  private isNew({ origin, want, path }: Need): boolean {
-    const met = this.met.get(origin) ?? new Set();
-    this.met.set(origin, met);
-    const key = `${want} ${path.map((part) => (typeof part === 'number' ? `[${part}]` : part)).join('.')}`;
-    const isOneTooMany = path.length > 0 && origin.kind !== 'branches' && met.size >= MAX_INFERRED_PARTS;
-    if (met.has(key) || isOneTooMany) return false;
-    met.add(key);
-    return true;
-  }
-
-  private passOn({ origin, want, path }: Need): void {
-    const [index, ...rest] = path;
-    switch (origin.kind) {
-      case 'agent':
-        return this.ask(origin.step, want, path);
-      case 'either':
-        return origin.origins.forEach((each) => this.need(each, want, path));
-      case 'part':
-        return want === 'status' ? undefined : this.need(origin.origin, want, [...origin.path, ...path]);
-      case 'results':
-      case 'branches': {
-        const all = origin.kind === 'results' ? [origin.origin] : origin.origins;
-        if (want !== 'status' && typeof index !== 'number') return;
-        const isOne = origin.kind === 'branches' && typeof index === 'number' && index !== EVERY_ITEM;
-        return (isOne ? all.slice(index, index + 1) : all).forEach((each) => this.need(each, want, rest));
+    for (const use of this.uses) {
+      const pending = [use];
+      for (let next = pending.pop(); next; next = pending.pop()) {
+        if (!this.isNew(...next)) continue;
+        const [origin, need] = next;
+        if (origin.kind === 'agent') this.ask(origin.step, need);
+        else for (const onward of passedOn(origin, need)) pending.push(onward);
       }
     }
   }
 
-  private ask(step: AgentStep, want: Want, path: Path): void {
+  private isNew(origin: Origin, { path, key }: Need): boolean {
+    const met = this.met.get(origin) ?? new Set();
+    const isOneTooMany = met.size >= MAX_INFERRED_PARTS && path.length > 0 && !isAboutOneBranch(origin, path);
+    if (met.has(key) || isOneTooMany) return false;
+    this.met.set(origin, met.add(key));
+    return true;
+  }
+
+  private ask(step: AgentStep, { want, path }: Need): void {
     if (want === 'status') step.verdict = true;
     else if (want === 'truth' && path.length === 0) step.mayBeEmpty = true;
     else if (!step.output || this.inferred.has(step)) {
@@ -88,7 +75,32 @@ export class Inference {
   }
 }
 
-/** Where two uses disagree, the first one stands. */
+function needOf(want: Want, path: Path): Need {
+  return { want, path, key: JSON.stringify([want, path]) };
+}
+
+function isAboutOneBranch(origin: Origin, [index]: Path): boolean {
+  return origin.kind === 'branches' && typeof index === 'number' && index !== EVERY_ITEM;
+}
+
+/** What a need of a value means for the values that it is made of. */
+function passedOn(origin: Exclude<Origin, { kind: 'agent' }>, need: Need): [Origin, Need][] {
+  const { want, path } = need;
+  if (origin.kind === 'either') return origin.origins.map((each) => [each, need]);
+  if (origin.kind === 'part') {
+    return want === 'status' ? [] : [[origin.origin, needOf(want, [...origin.path, ...path])]];
+  }
+  const [index, ...rest] = path;
+  const isAboutParts =
+    want === 'status' || (typeof index === 'number' && (want !== 'any' || rest.length > 0));
+  if (!isAboutParts) return [];
+  const all = origin.kind === 'results' ? [origin.origin] : origin.origins;
+  const parts = isAboutOneBranch(origin, path) ? all.slice(Number(index), Number(index) + 1) : all;
+  const inner = needOf(want, rest);
+  return parts.map((part) => [part, inner]);
+}
+
+/** Adds to a shape, in place where it can. Where two uses disagree, the first one stands. */
 function widen(shape: Shape, want: Exclude<Want, 'status'>, [first, ...rest]: Path): Shape {
   const isFree = shape.type === 'any';
   if (first === undefined) {
@@ -97,12 +109,22 @@ function widen(shape: Shape, want: Exclude<Want, 'status'>, [first, ...rest]: Pa
   }
   if (typeof first === 'number' || (first === 'length' && rest.length === 0)) {
     const list = isFree ? widen(shape, 'list', []) : shape;
-    return list.type === 'list' && first !== 'length'
-      ? { type: 'list', items: widen(list.items, want, rest) }
-      : list;
+    if (list.type === 'list' && first !== 'length') list.items = widen(list.items, want, rest);
+    return list;
   }
-  if (!isFree && shape.type !== 'object') return shape;
-  const fields = shape.type === 'object' ? shape.fields : {};
-  const field = (Object.hasOwn(fields, first) && fields[first]) || { type: 'any' };
-  return { type: 'object', fields: { ...fields, [first]: widen(field, want, rest) }, open: true };
+  const object: Shape = isFree ? { type: 'object', fields: {}, open: true } : shape;
+  if (object.type !== 'object') return object;
+  const value = widen(
+    (Object.hasOwn(object.fields, first) && object.fields[first]) || { type: 'any' },
+    want,
+    rest,
+  );
+  // A plain assignment would lose a field named `__proto__`.
+  Object.defineProperty(object.fields, first, {
+    value,
+    enumerable: true,
+    writable: true,
+    configurable: true,
+  });
+  return object;
 }

@@ -72,7 +72,7 @@ function readKeys(layout: Layout, reporter: Reporter): Keys | undefined {
       return { map, values, lineOf: (node) => spanAt((isNode(node) && node.range?.[0]) || 0) };
     } else if (map) reporter.report(opening, 'front-matter-is-no-map');
   } catch (error) {
-    // The library throws on endless nesting, and on aliases that are unknown or that multiply.
+    // Too many parts, endless nesting, or aliases that are unknown or that multiply.
     if (!(error instanceof RangeError || error instanceof ReferenceError)) throw error;
     reporter.report(opening, 'bad-yaml', { reason: error.message });
   }

@@ -1,4 +1,5 @@
-import { type Document, LineCounter, parseDocument } from 'yaml';
+import { type Document, Lexer, LineCounter, parseDocument } from 'yaml';
+import { MAX_YAML_TOKENS } from '../limits';
 import { indentOf } from './source';
 
 export interface Yaml {
@@ -20,6 +21,10 @@ export function readYaml(text: string): Yaml {
 }
 
 function parse(text: string): Yaml {
+  const tokens = new Lexer().lex(text);
+  for (let count = 0; !tokens.next().done; count++) {
+    if (count > MAX_YAML_TOKENS) throw new RangeError('it has too many parts');
+  }
   const lineCounter = new LineCounter();
   // The check for unique keys takes quadratic time.
   const document = parseDocument(text, {

@@ -61,6 +61,9 @@ export class Bracket {
     );
     const arm = this.arms[index];
     if (!arm) return;
+    const innermost = this.arms.at(-1) ?? arm;
+    if (!innermost.endedBy && innermost.items.length === 0)
+      this.reporter.report(innermost.condition.span, 'empty-arm');
     this.closeArms(index + 1, 'the end of the indented lines');
     arm.endedBy = 'layout';
   }

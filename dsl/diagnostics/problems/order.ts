@@ -12,7 +12,7 @@ export const ORDER_PROBLEMS = {
     error('`(else)` has no condition before it', 'put it after an arm such as `(if …)~> step`'),
   'arm-goes-on': ({ line, end }: { line: number; end: string }) =>
     warning(
-      `this arm goes on through line ${line}, to ${end}`,
+      `this arm reaches line ${line} and runs to ${end}`,
       'none of it runs unless the condition holds',
       [
         'To go on after the arm in any case, put it in brackets:',
