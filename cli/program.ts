@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { VERSION } from '../client/version';
 import { addParam, amount, count } from './arguments';
 import type { ExitCode } from './exit';
 
@@ -8,6 +9,8 @@ type Loader = () => Promise<{ default: (...args: never[]) => ExitCode | Promise<
 export function createProgram(): Command {
   const program = new Command('tenuto')
     .description('Durable AI-agent workflows, on Temporal')
+    .version(VERSION)
+    .helpCommand(false)
     .exitOverride()
     .configureHelp({
       subcommandTerm: (one) => `${one.name()} ${one.usage().replace('[options]', '').trim()}`,

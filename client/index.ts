@@ -19,3 +19,4 @@ export type { LogEntry } from './logs';
 export type { Reply, RunHandle, WatchOptions } from './run-handle';
 export type { StartOptions } from './start';
 export { type FlowSource, type InboxItem, type ListOptions, Tenuto, type TenutoOptions } from './tenuto';
+export { testFlow, type TestResult } from './testing';

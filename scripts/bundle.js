@@ -6,6 +6,7 @@ const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
 module.exports = async function bundle(dist) {
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(dist, 'workflows', 'index.js'),
+    payloadConverterPath: join(dist, 'workflows', 'payload-converter.js'),
     logger: new DefaultLogger('ERROR'),
   });
   writeFileSync(join(dist, 'worker', 'workflows.bundle.js'), code);

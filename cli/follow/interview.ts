@@ -2,6 +2,7 @@ import { userInfo } from 'node:os';
 import type { Question, Reply, Shape, Value } from '../../client';
 import type { Keyboard } from '../terminal/keyboard';
 import { printableLine } from '../terminal/printable';
+import { promptOf } from '../terminal/words';
 
 const DECISIONS = {
   Approve: 'approve',
@@ -20,7 +21,9 @@ export async function interview(
   question: Question,
   signal: AbortSignal,
 ): Promise<Reply | undefined> {
-  const title = `? ${printableLine(question.id)}`;
+  const prompt = printableLine(promptOf(question));
+  // A long prompt stands above the tree, under the question's id.
+  const title = `? ${prompt.length <= 50 ? prompt : printableLine(question.id)}`;
   const reply = await (question.kind === 'approval' ? decide : answer)(keyboard, question, title, signal);
   return signal.aborted ? undefined : { ...reply, question: question.id, by: whoAmI() };
 }
@@ -36,8 +39,7 @@ async function decide(
   );
   const label = await keyboard.select(title, labels, { signal });
   if (!label) return {};
-  const note =
-    label === 'Approve' ? '' : await keyboard.text(`${title}: your note (Enter for none)`, { signal });
+  const note = label === 'Approve' ? '' : await keyboard.text('? Your note (Enter for none)', { signal });
   return { decision: DECISIONS[label], note: note || undefined };
 }
 
@@ -56,7 +58,7 @@ async function answer(
   }
   const form: Record<string, Value> = {};
   for (const [name, shape] of Object.entries(fields)) {
-    form[name] = await field(keyboard, `${title}: ${printableLine(name)}`, shape, { signal, secret });
+    form[name] = await field(keyboard, `${title} ${printableLine(name)}:`, shape, { signal, secret });
   }
   return { text: form };
 }

@@ -12,6 +12,8 @@ import { statusLine, treeLines } from './tree';
 
 const colors = colorsFor(process.stderr);
 
+const TREE_LINES_WHILE_ASKING = 7;
+
 const LEAVE = 'Leave it going';
 const CANCEL = 'Cancel the run';
 const STAY = 'Keep watching';
@@ -48,8 +50,15 @@ export class LiveDisplay implements Display {
     const timer = next?.deadline
       ? colors.dim(` · ${printableLine(next.id)} times out in ${until(next.deadline)}`)
       : '';
+    // While a question is asked, the tree makes room for what it is about.
+    const most = this.asking ? TREE_LINES_WHILE_ASKING : Infinity;
     screen.show((height) => [
-      ...treeLines(rows, run, { colors, width: screen.width, height: height - 1, animated: true }),
+      ...treeLines(rows, run, {
+        colors,
+        width: screen.width,
+        height: Math.min(most, height - 1),
+        animated: true,
+      }),
       statusLine(run, colors) + timer,
     ]);
   }

@@ -1,5 +1,5 @@
 import prettyMs from 'pretty-ms';
-import { dollars, type Question, type RunStatus, type StepRecord, type Value } from '../../client';
+import type { Question, RunStatus, StepRecord, Value } from '../../client';
 import type { Colors } from './output';
 import { printableLine } from './printable';
 
@@ -40,7 +40,8 @@ export function until(time: string): string {
 }
 
 export function cost(usd: number): string {
-  return usd > 0 ? dollars(usd) : '';
+  if (usd === 0) return '';
+  return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(usd < 1 ? 3 : 2)}`;
 }
 
 /** What there is to say about a step just now. */
