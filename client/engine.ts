@@ -6,7 +6,7 @@ import { TenutoError, UsageError } from '../project/errors';
 import type { Variables } from '../project/variables';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
-import { addressOf, ensureServer } from './local/server';
+import { addressOf, DIRECT, ensureServer } from './local/server';
 import { provideTemporal } from './local/temporal-program';
 import { LocalWorker, workerName } from './local/worker';
 import type { Workspace } from './workspace';
@@ -106,7 +106,11 @@ export class Engine {
   }
 
   private async connect({ address, namespace, connectionOptions }: Cluster): Promise<Client> {
-    const connection = Connection.lazy({ ...connectionOptions, connectTimeout: CONNECT_TIMEOUT_MS });
+    const connection = Connection.lazy({
+      ...connectionOptions,
+      ...(!this.remote && DIRECT),
+      connectTimeout: CONNECT_TIMEOUT_MS,
+    });
     if (this.remote) {
       await connection.ensureConnected().catch(async (error: Error) => {
         this.connected = undefined;

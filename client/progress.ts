@@ -31,7 +31,11 @@ export function withProgress(run: Run, home: Home, hide: Hider): Run {
       retryAt,
     };
   });
-  return { ...run, steps, usage: { ...run.usage, costUsd: run.usage.costUsd + unreportedUsd } };
+  const deciding = (run.endedAt ? [] : run.deciding).map((decision) => {
+    const { action, retryAt } = home.spool(decision.spool).progress();
+    return { ...decision, action: hide(action), retryAt };
+  });
+  return { ...run, steps, deciding, usage: { ...run.usage, costUsd: run.usage.costUsd + unreportedUsd } };
 }
 
 function lastLine(text: string): string {

@@ -23,6 +23,8 @@ export interface Run extends RunSummary {
   /** In the order they started. */
   steps: StepRecord[];
   decisions: DecisionRecord[];
+  /** The conditions that a model is deciding just now. */
+  deciding: Pick<StepRecord, 'id' | 'spool' | 'action' | 'retryAt'>[];
   budgetUsd: number;
 }
 

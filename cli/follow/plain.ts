@@ -26,6 +26,10 @@ export class PlainDisplay implements Display {
       if (step.retryAt) this.once(`retry ${step.id} ${step.retryAt}`, () => this.stepLine(step));
       if (!isActive(step)) this.once(`end ${step.id}`, () => this.stepLine(step));
     }
+    for (const decision of run.deciding) {
+      if (decision.retryAt)
+        this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${newsOf(decision)}`);
+    }
     for (const { id, answers, reason } of run.decisions) {
       const verdicts = Object.entries(answers).map(([key, holds]) => `${key}: ${holds ? 'yes' : 'no'}`);
       this.once(`decision ${id}`, () => `◆ ${printableLine(`${verdicts.join(', ')} (${reason})`)}`);

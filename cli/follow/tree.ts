@@ -36,7 +36,9 @@ export function treeLines(rows: Row[], run: Run, layout: TreeLayout): string[] {
 
 export function statusLine(run: Run, colors: Colors): string {
   const elapsed = (run.endedAt ? Date.parse(run.endedAt) : Date.now()) - Date.parse(run.startedAt);
-  const figures = [duration(elapsed), cost(run.usage.costUsd)].filter(Boolean).join(' · ');
+  const [decision] = run.deciding;
+  const deciding = decision && `deciding a condition${decision.retryAt ? `, ${newsOf(decision)}` : ''}`;
+  const figures = [duration(elapsed), cost(run.usage.costUsd), deciding].filter(Boolean).join(' · ');
   return `${inColorOf(run.status, run.status, colors)} ${colors.dim(`· ${figures}`)}`;
 }
 

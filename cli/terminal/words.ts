@@ -45,7 +45,7 @@ export function cost(usd: number): string {
 }
 
 /** What there is to say about a step just now. */
-export function newsOf({ action, retryAt, error, message }: StepRecord): string {
+export function newsOf({ action, retryAt, error, message }: Partial<StepRecord>): string {
   const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';
   return printableLine((action ? retry + action : (error ?? message ?? '')).slice(0, 300));
 }

@@ -9,6 +9,9 @@ import { failedToStart, isReady, neutral, untilUp } from './daemons';
 
 export const LOOPBACK = '127.0.0.1';
 
+/** gRPC would send even loopback traffic to the proxy in `http_proxy`. */
+export const DIRECT = { channelArgs: { 'grpc.enable_http_proxy': 0 } };
+
 const USUAL_PORTS = { port: 7233, uiPort: 8233 };
 const RETENTION = '90 days';
 const ATTEMPTS = 3;
@@ -80,7 +83,7 @@ async function finishStart({ server }: Home): Promise<ServerState | undefined> {
   ) {
     return undefined;
   }
-  const connection = Connection.lazy({ address: addressOf(state) });
+  const connection = Connection.lazy({ address: addressOf(state), ...DIRECT });
   try {
     const config = { workflowExecutionRetentionTtl: msToTs(RETENTION) };
     await connection.workflowService.updateNamespace({ namespace: DEFAULT_NAMESPACE, config });

@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { basename, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Cluster } from '../../project/cluster';
 import { PACKAGE_ROOT } from '../../project/locations';
 import type { Variables } from '../../project/variables';
@@ -36,7 +37,11 @@ export class LocalWorker {
   /** Starts it if it is dead, and does not wait for it. */
   async wake(variables: Variables): Promise<void> {
     const { daemon, state } = this;
-    const isCurrent = (): boolean => daemon.isAlive() && daemon.state()?.address === state.address;
+    // One that started before this copy of Tenuto was built or installed runs older code.
+    const isCurrent = (): boolean =>
+      daemon.isAlive() &&
+      daemon.state()?.address === state.address &&
+      (daemon.markedAt('state.json') ?? 0) >= builtAt();
     if (!isCurrent()) {
       await daemon.exclusively(async () => {
         if (isCurrent()) return;
@@ -71,6 +76,13 @@ export class LocalWorker {
   private argv(): string[] {
     return [process.execPath, WORKER_MAIN, this.home.path, this.name];
   }
+}
+
+function builtAt(): number {
+  const built =
+    statSync(join(dirname(WORKER_MAIN), 'workflows.bundle.js'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  // With a clock that was set back, no worker would ever be new enough.
+  return built < Date.now() ? built : 0;
 }
 
 function shortHash(text: string): string {

@@ -128,6 +128,16 @@ describe('a rate limit', () => {
     expect((await second.cancel()).status).toBe('cancelled');
   });
 
+  test('that holds up a condition shows in status too', async () => {
+    world.model.script = () => limited(3600);
+    const project = world.project();
+    const handle = await project.start('Bash:"true" -> (if "safe")~> Bash:"true"');
+    await until(async () => (await handle.status()).deciding[0]?.retryAt);
+    expect((await project.tenuto('status', handle.id)).stdout).toMatch(
+      /deciding a condition, next try in .*Slow down/,
+    );
+  });
+
   test('falls back along the chain, and the step records who answered', async () => {
     world.model.script = ({ body }) => (body.model === 'claude-haiku-5-5' ? 'Done.' : limited(3600));
     const project = world.project({ '.tenuto/config.yaml': 'fallbackModels: [opus, sonnet, haiku]' });

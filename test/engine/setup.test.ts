@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -102,6 +102,21 @@ test('worker runs in the foreground in place of the background one', async () =>
   expect((await project.run('Bash:"echo served"')).output).toBe('served');
   child.kill('SIGTERM');
   expect((await ended).code).toBe(0);
+});
+
+test('a worker that is older than the installed code is replaced, and its runs go on', async () => {
+  const project = world.project();
+  const { workerPid, taskQueue } = await project.json('up');
+  const handle = await project.start('@go');
+  await handle.nextQuestion();
+  utimesSync(join(world.tenutoHome, 'workers', taskQueue, 'state.json'), 0, 0);
+  expect((await project.tenuto('approve', handle.id)).code).toBe(0);
+  expect(isRunning(workerPid)).toBe(false);
+});
+
+test('the local server is reached directly, also behind a proxy', async () => {
+  const folder = world.folder({ 'f.flow': 'Bash:"echo direct"' }).withEnv({ http_proxy: world.model.url });
+  expect((await folder.tenuto('run', 'f.flow')).stdout).toBe('direct\n');
 });
 
 test('doctor names what is wrong', async () => {

@@ -22,7 +22,7 @@ import type {
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
 import { activity, causeOf } from '../schedule';
-import type { Agents } from './agents';
+import type { Agents, Assignment } from './agents';
 import type { Desk } from './desk';
 import { judgePrompt, judgeShape, readJudgement } from './judge';
 import type { RunView } from './view';
@@ -96,7 +96,7 @@ export class DurableEffects implements Effects {
     const { id } = request.execution;
     let costUsd = 0;
     const result = await this.work(request.execution, undefined, async (context) => {
-      const judged = await this.agents.run({
+      const assignment: Assignment = {
         step: { id, name: 'decide' },
         context,
         persona: {
@@ -109,7 +109,8 @@ export class DurableEffects implements Effects {
         },
         prompt: judgePrompt(request),
         expectation: { output: judgeShape(request) },
-      });
+      };
+      const judged = await this.view.whileDeciding(id, context.spool, () => this.agents.run(assignment));
       costUsd = judged.usage.costUsd;
       return judged;
     });

@@ -72,6 +72,7 @@ export function shortened(whole: Run): Run {
       vars: Object.fromEntries(vars.slice(-keep)),
       steps: run.steps.slice(-keep),
       decisions: run.decisions.slice(-keep),
+      deciding: run.deciding.slice(0, keep),
       questions: run.questions.slice(0, keep),
     };
     if (keep === 1 || new TextEncoder().encode(JSON.stringify(short)).length <= STATUS_BYTES) return short;

@@ -23,6 +23,7 @@ export class RunView {
   readonly questions = new Map<string, Question>();
   readonly active = new Set<StepRecord>();
   readonly steps = new Map<string, { record: StepRecord; revision: number }>();
+  private readonly deciding = new Map<string, string>();
   private readonly decisions: DecisionRecord[] = [];
   private ending?: End & { at: string };
 
@@ -67,6 +68,15 @@ export class RunView {
     this.update(id, { usage, costUsd: usage.costUsd });
   }
 
+  async whileDeciding<T>(id: string, spool: string, work: () => Promise<T>): Promise<T> {
+    this.deciding.set(id, spool);
+    try {
+      return await work();
+    } finally {
+      this.deciding.delete(id);
+    }
+  }
+
   decided(decision: DecisionRecord): void {
     this.decisions.push(decision);
     this.revision++;
@@ -105,8 +115,9 @@ export class RunView {
       .map(({ record }) => record);
     // Values can be large, so a watcher is not sent them again at every step.
     const vars = since === 0 || this.status !== 'running' ? this.variables() : {};
+    const deciding = [...this.deciding].map(([id, spool]) => ({ id, spool }));
     const { decisions, budgetUsd } = this;
-    return { ...this.summary(), ...this.hidingSecrets({ vars, steps, decisions, budgetUsd }) };
+    return { ...this.summary(), ...this.hidingSecrets({ vars, steps, decisions, deciding, budgetUsd }) };
   }
 
   hidingSecrets<T>(data: T): T {
