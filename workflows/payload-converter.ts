@@ -1,4 +1,4 @@
-import { defaultPayloadConverter, type PayloadConverter } from '@temporalio/common';
+import { defaultPayloadConverter, type Payload, type PayloadConverter } from '@temporalio/common';
 
 /**
  * A payload that cannot be decoded, such as a signal that is not JSON, would fail the workflow task for
@@ -6,9 +6,9 @@ import { defaultPayloadConverter, type PayloadConverter } from '@temporalio/comm
  */
 export const payloadConverter: PayloadConverter = {
   toPayload: (value) => defaultPayloadConverter.toPayload(value),
-  fromPayload<T>(...args: Parameters<PayloadConverter['fromPayload']>): T {
+  fromPayload<T>(payload: Payload): T {
     try {
-      return defaultPayloadConverter.fromPayload(...args);
+      return defaultPayloadConverter.fromPayload<T>(payload);
     } catch (error) {
       return String(error) as T;
     }
