@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { append } from './lists';
 
 const LONGEST_NAME = 64;
 const RADIX = 65_599;
@@ -35,19 +36,20 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
 export class SlipIndex<Meaning> {
   private readonly byRemainder = new Map<number, string[]>();
   private readonly meanings = new Map<string, Meaning>();
-  private unindexed: string[] = [];
+  /** By length. A name is indexed only once a word of about its length is looked up. */
+  private readonly unindexed = new Map<number, string[]>();
 
   constructor(private readonly shortest: number) {}
 
   add(name: string, meaning: Meaning): void {
     if (name.length < this.shortest || name.length > LONGEST_NAME || this.meanings.has(name)) return;
     this.meanings.set(name, meaning);
-    this.unindexed.push(name);
+    append(this.unindexed, name.length, name);
   }
 
   find(typed: string): Meaning | undefined {
     if (typed.length > LONGEST_NAME + 1) return undefined;
-    this.catchUp();
+    for (const length of [typed.length - 1, typed.length, typed.length + 1]) this.index(length);
     for (const remainder of remaindersOf(typed)) {
       const meant = this.byRemainder.get(remainder)?.find((name) => isSlip(typed, name));
       if (meant !== undefined) return this.meanings.get(meant);
@@ -55,15 +57,11 @@ export class SlipIndex<Meaning> {
     return undefined;
   }
 
-  private catchUp(): void {
-    for (const name of this.unindexed) {
-      for (const remainder of remaindersOf(name)) {
-        const names = this.byRemainder.get(remainder);
-        if (names) names.push(name);
-        else this.byRemainder.set(remainder, [name]);
-      }
+  private index(length: number): void {
+    for (const name of this.unindexed.get(length) ?? []) {
+      for (const remainder of remaindersOf(name)) append(this.byRemainder, remainder, name);
     }
-    this.unindexed = [];
+    this.unindexed.delete(length);
   }
 }
 

@@ -8,7 +8,8 @@ import { readTextFile } from './text-files';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
 const KEY = /^(name|description|tools|model):/;
-const ANY_KEY = /^(?=[\w-]+:(?:\s|$))/m;
+/** The lines of an example dialogue in a description only look like keys. */
+const ANY_KEY = /^(?!user:|assistant:|context:)(?=[\w-]+:(?:\s|$))/im;
 
 /** The agents of the project, then those of the user. Of two with one name, only the first is listed. */
 export function listAgentFiles(cwd: string): AgentFile[] {

@@ -43,7 +43,7 @@ export function expandFolders(targets: string[], cwd: string): string[] {
   const files = targets.flatMap((target) => {
     const folder = resolve(cwd, target);
     if (!existsSync(folder) || !statSync(folder).isDirectory()) return target;
-    const paths = filesIn(folder, ['**/*.flow', '**/.tenuto/flows/**/*.flow']);
+    const paths = filesIn(folder, ['**/*.flow', '.tenuto/flows/**/*.flow']);
     if (paths.length === 0) throw new UsageError(`there is no .flow file in ${target}`);
     return paths.map((path) => shownPath(path, cwd));
   });

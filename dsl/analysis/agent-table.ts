@@ -4,8 +4,8 @@ import type { Agent } from '../plan';
 export class AgentTable {
   private readonly agents = new Map<string, Agent>();
   private readonly keysByObject = new Map<Agent, string>();
-  private readonly keysByContent = new Map<string, string>();
-  private readonly counts = new Map<string, number>();
+  /** For a name that has been added more than once, its keys by content. */
+  private readonly variants = new Map<string, Map<string, string>>();
   private readonly shared = new Map<string, Agent>();
 
   /** The one object for an agent that is the same in every flow. */
@@ -26,13 +26,15 @@ export class AgentTable {
   }
 
   private add(agent: Agent): string {
+    const first = this.agents.get(agent.name);
+    if (!first) {
+      this.agents.set(agent.name, agent);
+      return agent.name;
+    }
+    const variants = this.variants.get(agent.name) ?? new Map([[JSON.stringify(first), agent.name]]);
     const content = JSON.stringify(agent);
-    const known = this.keysByContent.get(content);
-    if (known !== undefined) return known;
-    const count = (this.counts.get(agent.name) ?? 0) + 1;
-    const key = count === 1 ? agent.name : `${agent.name}#${count}`;
-    this.counts.set(agent.name, count);
-    this.keysByContent.set(content, key);
+    const key = variants.get(content) ?? `${agent.name}#${variants.size + 1}`;
+    this.variants.set(agent.name, variants.set(content, key));
     this.agents.set(key, agent);
     return key;
   }

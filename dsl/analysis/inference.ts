@@ -27,6 +27,8 @@ export type Want = 'any' | 'list' | 'number' | 'boolean' | 'truth' | 'status';
 /** The index that stands for every item of a list. */
 export const EVERY_ITEM = -1;
 
+const ANY: Shape = { type: 'any' };
+
 interface Need {
   want: Want;
   path: Path;
@@ -69,7 +71,7 @@ export class Inference {
     if (want === 'status') step.verdict = true;
     else if (want === 'truth' && path.length === 0) step.mayBeEmpty = true;
     else if (!step.output || this.inferred.has(step)) {
-      step.output = widen(step.output ?? { type: 'any' }, want, path);
+      step.output = widen(step.output ?? ANY, want, path);
       this.inferred.add(step);
     }
   }
@@ -105,7 +107,7 @@ function widen(shape: Shape, want: Exclude<Want, 'status'>, [first, ...rest]: Pa
   const isFree = shape.type === 'any';
   if (first === undefined) {
     if (!isFree || want === 'any' || want === 'truth') return shape;
-    return want === 'list' ? { type: 'list', items: { type: 'any' } } : { type: want };
+    return want === 'list' ? { type: 'list', items: ANY } : { type: want };
   }
   if (typeof first === 'number' || (first === 'length' && rest.length === 0)) {
     const list = isFree ? widen(shape, 'list', []) : shape;
@@ -114,11 +116,7 @@ function widen(shape: Shape, want: Exclude<Want, 'status'>, [first, ...rest]: Pa
   }
   const object: Shape = isFree ? { type: 'object', fields: {}, open: true } : shape;
   if (object.type !== 'object') return object;
-  const value = widen(
-    (Object.hasOwn(object.fields, first) && object.fields[first]) || { type: 'any' },
-    want,
-    rest,
-  );
+  const value = widen((Object.hasOwn(object.fields, first) && object.fields[first]) || ANY, want, rest);
   // A plain assignment would lose a field named `__proto__`.
   Object.defineProperty(object.fields, first, {
     value,

@@ -86,6 +86,6 @@ export const template: Reader<Template> = {
 
 /** The value that a block works on. A bare word there would be a variable that has lost its braces. */
 export const subject: Reader<Argument> = {
-  expected: 'a variable in braces, a list or a text',
+  expected: 'a variable in braces, as in `{files}`, a list or a text',
   read: (data, site) => (data.kind === 'word' ? undefined : argumentOf(data, site)),
 };

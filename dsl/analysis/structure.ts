@@ -21,7 +21,8 @@ import { readOptions } from './options';
 import type { Site } from './templates';
 
 export function sequenceOf(items: Item[], span: Span, flow: FlowContext): Sequence {
-  const sequence: Sequence = { kind: 'sequence', ...place(span, flow), items: [] };
+  const { id, at } = place(span, flow);
+  const sequence: Sequence = { kind: 'sequence', id, at, items: [] };
   for (const [index, item] of items.entries()) {
     const end = endOfTheLine(items[index - 1]);
     if (end) flow.reporter.report(item.span, 'never-runs', { after: end });
@@ -86,12 +87,12 @@ export function armsOf(
   const mayRunNone = !tests.some(([test, ...more]) => test?.condition.kind === 'else' && more.length === 0);
   const ends = mayRunNone && subject ? [subject] : [];
   const arms = choice.arms.map(({ tests: [first], items }, index): Arm => {
-    const arm = { ...place(first.token.span, flow), tests: tests[index] ?? [] };
+    const { id, at } = place(first.token.span, flow);
     flow.previous = subject;
     const body =
       items[0] && flow.variables.inArm(() => sequenceOf(items, items[0]?.span ?? choice.span, flow));
     if (!endsInJump(items.at(-1))) ends.push(flow.previous ?? NO_AGENT);
-    return { ...arm, body };
+    return { id, at, tests: tests[index] ?? [], body };
   });
   flow.previous = { kind: 'either', origins: ends };
   return arms;

@@ -1,3 +1,4 @@
+import { append } from '../lists';
 import type { Span } from '../source/source';
 import { type GroupItem, type Item, keywordOf, type StepItem, type TestItem } from '../syntax/tree';
 import type { Origin } from './inference';
@@ -59,9 +60,7 @@ export class Timeline {
       origin: { kind: 'either', origins: [] },
     };
     this.captureBy.set(moment, capture);
-    const earlier = this.captures.get(name);
-    if (earlier) earlier.push(capture);
-    else this.captures.set(name, [capture]);
+    append(this.captures, name, capture);
   }
 }
 

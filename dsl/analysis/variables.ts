@@ -1,4 +1,4 @@
-import { countWhile } from '../sorted';
+import { countWhile } from '../lists';
 import { lineOf, type Span } from '../source/source';
 import { SlipIndex } from '../spelling';
 import type { GroupItem, Item, ParallelItem, StepItem } from '../syntax/tree';

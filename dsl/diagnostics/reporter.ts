@@ -1,4 +1,5 @@
 import { MAX_ERRORS } from '../limits';
+import { append } from '../lists';
 import { lineOf, type Source, type Span, textOf } from '../source/source';
 import type { Diagnostic, Wording } from './diagnostic';
 import { excerptOf } from './excerpt';
@@ -68,10 +69,7 @@ export class Reporter {
 function sumUp(findings: Finding[]): Finding[] {
   const warnings = new Map<string, Finding[]>();
   for (const finding of findings) {
-    if (finding.wording.severity !== 'warning') continue;
-    const alike = warnings.get(finding.kind);
-    if (alike) alike.push(finding);
-    else warnings.set(finding.kind, [finding]);
+    if (finding.wording.severity === 'warning') append(warnings, finding.kind, finding);
   }
   return findings.flatMap((finding) => {
     const alike = warnings.get(finding.kind) ?? [];

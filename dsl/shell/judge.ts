@@ -1,7 +1,8 @@
 import { BUILTINS, judgeAssignment } from './builtins';
 import type { Findings } from './findings';
-import { judgeLaunched, readsCode, unwrap } from './programs';
+import { judgeLaunched, readsCode, readsProgram } from './programs';
 import { valuesOf, type Word } from './word';
+import { unwrap } from './wrappers';
 
 const ASSIGNMENT = /^[A-Za-z_]\w*(\[.*\])?\+?=/s;
 const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge)$/;
@@ -26,6 +27,8 @@ export function judgeInput(words: Word[], values: number[], findings: Findings):
   const command = withoutAssignments(words);
   const shell = readsCode(command, findings);
   if (shell) findings.refuse(values, `in the input of \`${shell}\`, which runs it`);
+  const interpreter = readsProgram(command);
+  if (interpreter) for (const value of values) findings.inPrograms.set(value, interpreter);
   const [name, ...args] = command;
   if (!READS_INTO_VARIABLES.test(name?.text ?? '')) return;
   for (const variable of ['REPLY', 'MAPFILE', ...args.map(({ text }) => text)])

@@ -1,5 +1,6 @@
 import type { Findings } from './findings';
-import { HOLE, valuesOf, type Word } from './word';
+import { HOLE, programOf, valuesOf, type Word } from './word';
+import { unwrap } from './wrappers';
 
 const SHELL = /^(?:ba|da|z|k|a|c|tc|fi|mk)?sh$/;
 const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby|php|osascript)$/;
@@ -9,64 +10,31 @@ const TAKES_COMMAND_OPTION = /^(?:su|runuser|flock|script|nix-shell)$/;
 /** These start a command somewhere among their arguments. */
 const LAUNCHER =
   /^(?:docker|podman|kubectl|find|sshpass|chroot|nsenter|busybox|npx|uv|poetry|bundle|gcloud)$/;
+const FIND_ACTION = /^-(?:exec|execdir|ok)$/;
 const SSH_OPTION_WITH_VALUE = /^-\w*[BbcDEeFIiJLlmOopQRSWw]$/;
 
-/** Commands that run another: their options that take a value, and how many operands come before it. */
-const WRAPPERS = new Map<string, { withValue?: RegExp; operands?: number }>([
-  ['builtin', {}],
-  ['command', {}],
-  ['nohup', {}],
-  ['setsid', {}],
-  ['time', { withValue: /^-[fo]$/ }],
-  ['exec', { withValue: /^-a$/ }],
-  ['env', { withValue: /^-[uC]$/ }],
-  ['nice', { withValue: /^-n$/ }],
-  ['stdbuf', { withValue: /^-[ioe]$/ }],
-  ['doas', { withValue: /^-u$/ }],
-  ['sudo', { withValue: /^-\w*[CDghpRrTtUu]$/ }],
-  ['xargs', { withValue: /^-[adEILnPs]$/ }],
-  ['timeout', { withValue: /^-[ks]$/, operands: 1 }],
-]);
-const MOST_WRAPPERS = 20;
-
-function programOf(word: Word | undefined): string {
-  return word?.text.slice(word.text.lastIndexOf('/') + 1) ?? '';
-}
-
-/** The command that `sudo`, `env` and their kin end up running. */
-export function unwrap(command: Word[], findings: Findings): Word[] {
-  let rest = command;
-  for (let count = 0; count < MOST_WRAPPERS; count++) {
-    const program = programOf(rest[0]);
-    const wrapper = rest[0]?.values.length === 0 ? WRAPPERS.get(program) : undefined;
-    if (!wrapper) return rest;
-    if (program === 'command' && /^-[vV]/.test(rest[1]?.text ?? '')) return [];
-    let index = 1;
-    for (let word = rest[index]; word && /^(-|\w+=)/.test(word.text); word = rest[index]) {
-      const startsShell = program === 'env' ? /^(-\w*S|--split)/ : /^-[a-z]*[is]$/;
-      if (/^(env|sudo)$/.test(program) && startsShell.test(word.text)) {
-        findings.refuse(
-          valuesOf(rest.slice(index)),
-          `in the command of \`${program} ${word.text.slice(0, 2)}\``,
-        );
-      }
-      if (!word.text.startsWith('-'))
-        findings.assign(word.text.slice(0, word.text.indexOf('=')), word.values);
-      index += wrapper.withValue?.test(word.text) ? 2 : 1;
-    }
-    rest = rest.slice(index + (wrapper.operands ?? 0));
-  }
-  findings.refuse(valuesOf(rest), 'as the name of a command');
-  return [];
-}
+const MOST_NAMED = 20;
 
 /** Judges the program that a command names, and any shell that its arguments start. */
 export function judgeLaunched(command: Word[], findings: Findings): void {
-  const launches = LAUNCHER.test(programOf(command[0]));
+  const launchesFrom = startOfLaunched(command);
   const named = command.flatMap((word, index) => (index === 0 || isNotable(word) ? index : []));
-  if (named.length > MOST_WRAPPERS)
+  if (named.length > MOST_NAMED)
     return findings.refuse(valuesOf(command), 'in a command that names so many shells');
-  for (const index of named) judgeProgram(command.slice(index), index === 0 || launches, findings);
+  for (const index of named)
+    judgeProgram(command.slice(index), index === 0 || index >= launchesFrom, findings);
+}
+
+function startOfLaunched(command: Word[]): number {
+  const program = programOf(command[0]);
+  if (!LAUNCHER.test(program)) return Infinity;
+  const start = program === 'find' ? command.findIndex(({ text }) => FIND_ACTION.test(text)) : 1;
+  return start < 0 ? Infinity : start;
+}
+
+/** The name of the interpreter, if this command runs its input as a program in another language. */
+export function readsProgram([name, first]: Word[]): string | undefined {
+  return INTERPRETER.test(programOf(name)) && (!first || first.text === '-') ? programOf(name) : undefined;
 }
 
 /** The name of the shell, if this command runs its input as shell code. */
@@ -92,8 +60,7 @@ export function readsCode(words: Word[], findings: Findings): string | undefined
 function isNotable(word: Word): boolean {
   const program = programOf(word);
   return (
-    /^-(exec|execdir|ok)$/.test(word.text) ||
-    [SHELL, INTERPRETER, JOINS_ARGUMENTS].some((names) => names.test(program))
+    FIND_ACTION.test(word.text) || [SHELL, INTERPRETER, JOINS_ARGUMENTS].some((names) => names.test(program))
   );
 }
 
@@ -102,13 +69,18 @@ function judgeProgram([name, ...args]: Word[], isCommand: boolean, findings: Fin
   const program = programOf(name);
   if (SHELL.test(program) || name?.text === '$SHELL') {
     const { flags, options, script } = shellArguments(args);
+    // An unquoted variable may expand to nothing, which would make the next word the script.
+    const mayVanish = script?.text.startsWith('$') && !script.isQuoted;
     if (flags.includes('c'))
-      findings.refuse(valuesOf([...options, script]), `in the script of \`${program} -c\``);
+      findings.refuse(
+        valuesOf(mayVanish ? args : [...options, script]),
+        `in the script of \`${program} -c\``,
+      );
     else if (isCommand && script?.text.startsWith(HOLE))
       findings.refuse(script.values, `as the file that \`${program}\` runs`);
   }
   if (!isCommand) return;
-  if (/^-(exec|execdir|ok)$/.test(program)) findings.refuse(valuesOf([args[0]]), 'as the name of a command');
+  if (FIND_ACTION.test(program)) findings.refuse(valuesOf([args[0]]), 'as the name of a command');
   if (JOINS_ARGUMENTS.test(program))
     findings.refuse(valuesOf(args), `in an argument of \`${program}\`, which gives it to a shell`);
   if (TAKES_COMMAND_OPTION.test(program)) {

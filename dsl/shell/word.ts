@@ -17,3 +17,8 @@ export function emptyWord(): Word {
 export function valuesOf(words: readonly (Word | undefined)[]): number[] {
   return words.flatMap((word) => word?.values ?? []);
 }
+
+/** `/bin/sh` is `sh`. */
+export function programOf(word: Word | undefined): string {
+  return word?.text.slice(word.text.lastIndexOf('/') + 1) ?? '';
+}

@@ -1,5 +1,5 @@
 import type { Position } from '../plan';
-import { countWhile } from '../sorted';
+import { countWhile } from '../lists';
 
 const TAB_STOP = 8;
 

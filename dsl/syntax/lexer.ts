@@ -7,7 +7,7 @@ import { skipBroken } from './recovery';
 import { Malformed, type Name, Scanner } from './scanner';
 import { readCapture, readStep, STEP_START } from './step';
 import { ANY_QUOTE, readString } from './strings';
-import type { Comment, Declaration, Lexed, MarkToken, Place, Token, Unplaced } from './tokens';
+import type { Comment, Declaration, Lexed, MarkToken, Token, Unplaced } from './tokens';
 
 const SPACE = /\s*/y;
 const COMMENT = /#[^\n]*/y;
@@ -55,9 +55,10 @@ class Lexer {
     for (this.skipSpace(); !scanner.atEnd && !scanner.sees(END_OF_FLOW); this.skipSpace()) {
       const { row, indent } = this;
       const start = scanner.offset;
-      const place = (): Place => ({ span: scanner.spanFrom(start), row, indent });
-      if (!scanner.take(COMMENT)) return Object.assign(this.readOrRecover(), place());
-      if (!this.inAction) this.comments.push({ kind: 'comment', ...place() });
+      const token = scanner.take(COMMENT) ? undefined : this.readOrRecover();
+      const span = scanner.spanFrom(start);
+      if (token) return Object.assign(token, { span, row, indent });
+      if (!this.inAction) this.comments.push({ kind: 'comment', span, row, indent });
     }
     return undefined;
   }

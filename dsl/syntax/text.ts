@@ -37,7 +37,7 @@ interface Reading {
 export function piecesOf(content: Span, { escapes = false, margin = Infinity }: Reading = {}): Piece[] {
   const raw = textOf(content);
   const marks = escapes ? WITH_ESCAPES : WITHOUT_ESCAPES;
-  const indentation = Math.min(margin, commonIndentation(raw));
+  const indentation = raw.includes('\n') ? Math.min(margin, commonIndentation(raw)) : 0;
   const pieces: Piece[] = [];
   let plain = '';
   let done = 0;

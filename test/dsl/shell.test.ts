@@ -132,6 +132,7 @@ test.each([
   'if true; then echo {x}; elif false; then :; else { echo {x}; } fi',
   'while read -r line; do echo "$line" {x}; done < {x}',
   'python3 tool.py -c {x}',
+  'find {x} -name ssh -o -name {x}',
 ])('%j is accepted', (command) => {
   expect(problemsOf(flowOf(command))).toEqual([]);
 });
@@ -176,7 +177,7 @@ describe.each([
     'in the script of `sh -c`',
     ['sh -c "echo {x}"', "docker exec app /bin/sh -ec 'ls {x}'", "find . -exec sh -c 'a {x}' \\;"],
   ],
-  ['in the script of `bash -c`', ['bash -o pipefail -lc {x}']],
+  ['in the script of `bash -c`', ['bash -o pipefail -lc {x}', 'bash -c $script {x}']],
   ['in an argument of `ssh`, which gives it to a shell', ['ssh host ls {x}', 'sudo ssh host "ls {x}"']],
   [
     'in the input of `bash`, which runs it',
@@ -229,8 +230,11 @@ describe.each([
   });
 });
 
-test('a value in a program of another language gets a warning', () => {
-  expect(problemsOf(flowOf(`python3 -c 'print({x})'`))).toEqual([
-    '1:32 warning: `{x}` becomes part of a program that `python3` runs; pass it as an argument after the program, or with `stdin=`',
+test.each([
+  ["python3 -c 'print({x})'", '1:32'],
+  ['python3 - <<EOF\nprint({x})\nEOF', '2:7'],
+])('a value in the program of %j gets a warning', (command, position) => {
+  expect(problemsOf(flowOf(command))).toEqual([
+    `${position} warning: \`{x}\` becomes part of a program that \`python3\` runs; pass it as an argument after the program, or with \`stdin=\``,
   ]);
 });
