@@ -7,7 +7,22 @@ import { closeRun, isAvailable, prepareRun } from './run';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
 
-const ACTIVITIES = { prepareRun, isAvailable, closeRun, runCommand, endJobs, takeTurn, callTool, notify };
+const ACTIVITIES = {
+  prepareRun,
+  isAvailable,
+  closeRun,
+  runCommand,
+  endJobs,
+  takeTurn,
+  callTool,
+  notify,
+  doNothing,
+};
+
+/** As a local activity, this lets a workflow pause without a trip to the server. */
+function doNothing(): Promise<void> {
+  return Promise.resolve();
+}
 
 const HEARTBEAT_MS = 1000;
 

@@ -29,21 +29,29 @@ export function createProgram(): Command {
   const HEADLESS = 'ask nothing here, and exit 4 when only a person can move the run';
 
   program.commandsGroup('Run flows (<run> is an id, the start of one, or `last`):');
-  command('run <flow>', 'run a file, a flow by its name, or - for stdin', () => import('./commands/run'))
-    .option('-p, --param <NAME=value>', 'set a parameter', addParam)
-    .option('--detach', 'start it, print its id and return')
-    .option('--headless', `apply fallbacks at once, ${HEADLESS}`)
-    .addOption(
-      new Option('--fallback <action>', 'for checkpoints that name none').choices([
-        'skip',
-        'notify',
-        'abort',
-        'auto-approve',
-      ]),
-    )
-    .option('--budget <USD>', 'what it may spend before it asks', amount)
+  const starting = (one: Command): Command =>
+    one
+      .option('-p, --param <NAME=value>', 'set a parameter', addParam)
+      .option('--detach', 'start it, print its id and return')
+      .option('--headless', `apply fallbacks at once, ${HEADLESS}`)
+      .addOption(
+        new Option('--fallback <action>', 'for checkpoints that name none').choices([
+          'skip',
+          'notify',
+          'abort',
+          'auto-approve',
+        ]),
+      )
+      .option('--budget <USD>', 'what it may spend before it asks', amount);
+  starting(
+    command('run <flow>', 'run a file, a flow by its name, or - for stdin', () => import('./commands/run')),
+  )
     .option('--id <id>', 'name the run, or attach to it if it is open')
     .option('--dry-run', 'show the steps, agents and models, and start nothing');
+  starting(command('resume <run>', 'go on with a run that has ended', () => import('./commands/resume')))
+    .option('--from <step>', 'run this step again, and all after it')
+    .option('--skip', 'pass over the step that failed')
+    .option('--flow <file>', 'use an edited flow, and keep the steps that are unchanged');
   command('ls', 'list runs, newest first', () => import('./commands/ls'))
     .option('--here', "only this project's")
     .option('--open', 'only those that have not ended')

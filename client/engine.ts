@@ -16,8 +16,8 @@ const FIRST_DEADLINE_MS = 3000;
 const GIVE_UP_MS = 90_000;
 const CONNECT_TIMEOUT_MS = 5000;
 
-/** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED and UNAVAILABLE. */
-const PASSING_CODES = [1, 4, 8, 14];
+/** gRPC's CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED and UNAVAILABLE. */
+const PASSING_CODES = [1, 4, 8, 10, 14];
 
 export interface WorkerAddress {
   taskQueue: string;
@@ -110,6 +110,8 @@ export class Engine {
       ...connectionOptions,
       ...(!this.remote && DIRECT),
       connectTimeout: CONNECT_TIMEOUT_MS,
+      // `call` retries. The SDK's own retry, on a timer, throws out of reach if the connection has closed since.
+      interceptors: [],
     });
     if (this.remote) {
       await connection.ensureConnected().catch(async (error: Error) => {
@@ -126,6 +128,6 @@ function isPassing(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   if (!isGrpcServiceError(error))
     return /Channel has been shut down/.test(error.message) || isPassing(error.cause);
-  // The server reports a queue with no worker as a failed precondition.
-  return PASSING_CODES.includes(error.code) || /no poller seen/.test(error.details);
+  // The server reports a queue with no worker as a failed precondition, and a broken stream is an internal error.
+  return PASSING_CODES.includes(error.code) || /no poller seen|RST_STREAM/.test(error.details);
 }

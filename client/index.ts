@@ -16,6 +16,7 @@ export { CompileError, TenutoError, UsageError } from './errors';
 export type { Finding } from './local/doctor';
 export type { DownResult, Services, UpResult } from './local/services';
 export type { LogEntry } from './logs';
+export type { ResumeOptions } from './resume';
 export type { Reply, RunHandle, WatchOptions } from './run-handle';
 export type { StartOptions } from './start';
 export { type FlowSource, type InboxItem, type ListOptions, Tenuto, type TenutoOptions } from './tenuto';

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import type { Plan, Value } from '../dsl/plan';
+import type { JournalState } from '../interpreter/journal/entry';
 import { asText, isObject, parseJson } from '../interpreter/values';
 import { TenutoError } from '../project/errors';
 import {
@@ -13,6 +14,7 @@ import {
   RECEIPT_QUERY,
 } from '../protocol/names';
 import { findQuestion } from '../protocol/questions';
+import { type Remains, REMAINS_QUERY } from '../protocol/resumption';
 import { isOpen, type Question, type Run, type StepRecord } from '../protocol/run';
 import type { AnswerSignal } from '../protocol/schemas';
 import type { Engine, WorkerAddress } from './engine';
@@ -57,7 +59,7 @@ export class RunHandle {
   async *watch({ signal }: WatchOptions = {}): AsyncGenerator<Run> {
     const began = Date.now();
     const steps = new Map<string, StepRecord>();
-    let known: (Changes & { historyLength: number }) | undefined;
+    let known: (Changes & { position: string }) | undefined;
     while (!signal?.aborted) {
       if (this.engine.stoppedSince(began)) {
         throw new TenutoError(
@@ -65,13 +67,14 @@ export class RunHandle {
         );
       }
       const info = await this.describe();
-      if (known?.historyLength !== info.historyLength) {
+      const position = `${info.runId} ${info.historyLength}`;
+      if (known?.position !== position) {
         const { run, ...changes } = await this.changes(known?.revision ?? 0);
         for (const step of run.steps) steps.set(step.id, step);
         const vars = { ...known?.run.vars, ...run.vars };
         known = {
           ...changes,
-          historyLength: info.historyLength,
+          position,
           run: { ...run, vars, steps: [...steps.values()] },
         };
       }
@@ -115,6 +118,13 @@ export class RunHandle {
       if (receipt ?? closed) return receipt ?? ended('closed');
       await sleep(POLL_MS.running);
     }
+  }
+
+  /** What `resume` goes on from. Absent if the run ended before it had a plan. */
+  async remains(): Promise<Remains<JournalState> | undefined> {
+    return (
+      (await this.call((handle) => handle.query<Remains<JournalState> | null>(REMAINS_QUERY))) ?? undefined
+    );
   }
 
   /** Cancels the run, and by default waits until its processes have ended. */

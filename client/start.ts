@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import type { Fallback, Plan } from '../dsl/plan';
+import type { JournalState } from '../interpreter/journal/entry';
 import { UsageError } from '../project/errors';
 import { defaultRunner } from '../project/runners';
 import { type Memo, MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names';
+import type { Ledger } from '../protocol/resumption';
 import { describeIssues, type RunInput, runInputSchema } from '../protocol/schemas';
 import { oneLine } from '../protocol/text';
 import type { Engine } from './engine';
@@ -22,6 +24,8 @@ export interface StartOptions {
   /** For checkpoints that name none. */
   fallback?: Fallback;
   budgetUsd?: number;
+  /** The length of history at which it continues as new. Default 12,000. */
+  maxHistoryEvents?: number;
 }
 
 export async function startRun(
@@ -29,6 +33,7 @@ export async function startRun(
   workspace: Workspace,
   plan: Plan,
   options: StartOptions,
+  resumed?: { ledger: Ledger; journal: JournalState },
 ): Promise<RunHandle> {
   const { project, cwd, environment, variables, settings } = workspace;
   const { data: request, error } = runInputSchema.safeParse(options);
@@ -39,7 +44,7 @@ export async function startRun(
   const id = options.id ?? newRunId(plan.name);
   const taskQueue = taskQueueOf(project);
   const worker = { taskQueue, project };
-  const { params, secrets } = await sealSecrets(engine, plan, request.params);
+  const { params, secrets } = await sealSecrets(engine, plan, request.params, resumed?.ledger.secrets);
   const runner = defaultRunner({ variables, settings });
   const setting = { project, cwd, environment: randomUUID(), runner, budgetUsd: settings.budget, secrets };
   const input: RunInput = { ...request, params, plan, setting };
@@ -53,7 +58,7 @@ export async function startRun(
         // This call may be repeated, after a first try that did start the run.
         workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
         taskQueue,
-        args: [input],
+        args: resumed ? [input, resumed] : [input],
         memo: { [MEMO_KEY]: { project } satisfies Memo },
         workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
         staticSummary: plan.description && oneLine(plan.description, 120),
@@ -69,12 +74,14 @@ async function sealSecrets(
   { home }: Engine,
   plan: Plan,
   given: Record<string, string>,
+  sealed: string[] = [],
 ): Promise<{ params: Record<string, string>; secrets: string[] }> {
   const params = { ...given };
   const secrets: string[] = [];
   for (const { name, secret } of plan.params) {
     const value = given[name];
-    if (secret && value) secrets.push((params[name] = await home.vault.seal(value)));
+    if (secret && value && !sealed.includes(value))
+      secrets.push((params[name] = await home.vault.seal(value)));
   }
   return { params, secrets };
 }

@@ -7,6 +7,7 @@ import { Engine, type WorkerAddress } from './engine';
 import { CompileError } from './errors';
 import { Services } from './local/services';
 import { taskQueueOf } from './local/worker';
+import { type ResumeOptions, resumeRun } from './resume';
 import { RunHandle } from './run-handle';
 import { type StartOptions, startRun } from './start';
 import { hasClosed, type RunInfo, summaryOf } from './summary';
@@ -51,6 +52,15 @@ export class Tenuto {
   async start(flow: FlowSource, options: StartOptions = {}): Promise<RunHandle> {
     const plan = this.compile(flow);
     return (await this.attach(options.id)) ?? startRun(this.engine, this.workspace, plan, options);
+  }
+
+  /** Goes on with a run that has ended, and keeps its finished work. `flow` is an edited version of its flow. */
+  async resume(
+    run: string,
+    { flow, ...options }: ResumeOptions & { flow?: FlowSource } = {},
+  ): Promise<RunHandle> {
+    const plan = flow === undefined ? undefined : this.compile(flow);
+    return resumeRun(this.engine, this.workspace, await this.find(run), { ...options, plan });
   }
 
   /** The open run with exactly this id, if there is one. */

@@ -1,4 +1,5 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { UsageError } from '../project/errors';
 import { findProjectRoot } from '../project/locations';
 import { readSettings, type Settings } from '../project/settings';
 import { type Environment, readEnvironment, type Variables, variablesOf } from '../project/variables';
@@ -23,6 +24,12 @@ export class Workspace {
     this.project = findProjectRoot(this.cwd);
     this.shell = env;
     this.homePath = Home.pathFrom(this.variables, this.cwd);
+  }
+
+  /** The same shell, in another folder. */
+  at(cwd: string): Workspace {
+    if (!existsSync(cwd)) throw new UsageError(`the folder ${cwd} no longer exists`);
+    return new Workspace({ cwd, env: { ...this.shell, TENUTO_HOME: this.homePath } });
   }
 
   /** Read afresh each time, so that a long-lived program sees a key that was added to `.env`. */

@@ -66,6 +66,8 @@ export interface QuestionRequest {
   prompt: string;
   /** The output of the step before. */
   context: string;
+  /** The executions whose work an approval is about. */
+  about?: string[];
   canRetry: boolean;
   timeoutMs?: number;
   default?: string;
@@ -87,6 +89,8 @@ export interface DecisionRequest {
   /** At most one may hold. */
   exclusive: boolean;
   evidence: string;
+  /** As for a question, when it stands in for one. */
+  about?: string[];
 }
 
 /** One answer for each question, in order. */
@@ -102,4 +106,6 @@ export type StepStatus = 'passed' | 'failed' | 'rejected' | 'cancelled';
 export type FlowEvent =
   | { type: 'step-started'; execution: Execution<Step> }
   | { type: 'step-ended'; execution: Execution<Step>; status: StepStatus; output: Value; error?: string }
-  | { type: 'arm-taken'; arm: Arm };
+  | { type: 'arm-taken'; arm: Arm }
+  | { type: 'race-started'; execution: Execution }
+  | { type: 'race-over'; execution: Execution; winner: number | undefined };

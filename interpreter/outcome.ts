@@ -7,6 +7,8 @@ export interface Report {
   name: string;
   output: Value;
   error?: string;
+  /** The executions that it comes from. */
+  sources?: string[];
 }
 
 export interface Failure {
@@ -89,6 +91,10 @@ export function valueOf({ captured, output, failure }: Outcome): Value {
   if (!failure || Array.isArray(output)) return output;
   if (isObject(output)) return { error: failure.message, ...output };
   return withError(output, failure.message);
+}
+
+export function sourcesOf({ reports }: Outcome): string[] {
+  return reports.flatMap(({ sources = [] }) => sources);
 }
 
 export function describeReports(reports: Report[]): string {

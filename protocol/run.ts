@@ -45,6 +45,8 @@ export interface StepRecord {
   /** The model that answered last. */
   model?: string;
   error?: string;
+  /** `resume` took its result over from before. */
+  kept?: boolean;
   /** What a `@notify` said, or how a question was settled. */
   message?: string;
   /** What it is doing now, or why it waits. The client adds this; it is never in history. */

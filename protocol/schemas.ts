@@ -14,6 +14,8 @@ export const runInputSchema = z.object({
   unattended: z.boolean().optional(),
   fallback: z.enum(FALLBACKS).optional(),
   budgetUsd: z.number().positive().optional(),
+  /** The length of history at which it continues as new. */
+  maxHistoryEvents: z.int().min(30).max(30_000).optional(),
   plan: planSchema.optional(),
   setting: z
     .object({

@@ -24,18 +24,26 @@ export interface Expectation {
 /** All that an agent must remember between two turns. */
 export interface AgentState {
   message: Message;
+  /** Those of its last turn, until all have a result. */
+  calls?: ToolCall[];
   conversation?: string;
   model?: string;
   usage: Usage;
   grant: Grant;
-  /** How many activities it has started. */
+  /** The number of the next turn's, or the first call's, part of the spool. */
   parts: number;
   repairs: number;
   /** Turns in a row that were cut off or discarded. */
   stumbles: number;
 }
 
-export interface AgentResult extends Result, Pick<AgentState, 'usage' | 'conversation' | 'model'> {}
+export interface AgentResult extends Result {
+  state: AgentState;
+  /** It ended before it replied, so `state.message` is still to be sent. */
+  interrupted?: boolean;
+  /** It has not ended: its run is continuing as new, and will start it again from `state`. */
+  paused?: boolean;
+}
 
 /** A slice of the run's budget. Signals can overtake each other, so the highest serial counts. */
 export interface Grant {
@@ -50,8 +58,10 @@ export interface Grant {
 export type AgentNews =
   /** It holds no more of the slice with this serial. */
   | { type: 'spent'; usage: Usage; serial: number; wantsMore: boolean }
-  | { type: 'question'; question: NonNullable<ToolCall['question']> };
+  | { type: 'question'; part: number; question: NonNullable<ToolCall['question']> }
+  | { type: 'cancelled'; state: AgentState };
 
 export const grantSignal = defineSignal<[Grant]>('tenuto:grant');
+export const pauseSignal = defineSignal('tenuto:pause');
 export const replySignal = defineSignal<[text: string]>('tenuto:reply');
 export const newsSignal = defineSignal<[spool: string, news: AgentNews]>('tenuto:news');

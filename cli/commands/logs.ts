@@ -1,8 +1,8 @@
 import type { LogEntry } from '../../client';
 import { EXIT, type ExitCode } from '../exit';
+import { printLogs } from '../log-printer';
 import { withTenuto } from '../session';
-import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
-import { printable, printableLine } from '../terminal/printable';
+import { type JsonOption, printJson } from '../terminal/output';
 
 export default function logs(
   run: string,
@@ -10,21 +10,15 @@ export default function logs(
   { json, follow }: JsonOption & { follow?: boolean },
 ): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
-    const colors = colorsFor(process.stdout);
-    const entries: LogEntry[] = [];
-    let heading: string | undefined;
-    for await (const entry of (await tenuto.find(run)).logs({ step, follow })) {
-      if (json) {
-        entries.push(entry);
-        continue;
-      }
-      if (heading !== entry.step.id)
-        print(colors.bold(`── ${printableLine(entry.step.name)} (${entry.step.id})`));
-      heading = entry.step.id;
-      const text = printable(entry.text).replace(/\n$/, '');
-      print(entry.stream === 'tool' ? colors.cyan(`▸ ${text}`) : text);
-    }
-    if (json) printJson(entries);
+    const entries = (await tenuto.find(run)).logs({ step, follow });
+    if (json) printJson(await collect(entries));
+    else await printLogs(entries);
     return EXIT.ok;
   });
+}
+
+async function collect(entries: AsyncIterable<LogEntry>): Promise<LogEntry[]> {
+  const all: LogEntry[] = [];
+  for await (const entry of entries) all.push(entry);
+  return all;
 }

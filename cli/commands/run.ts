@@ -1,16 +1,13 @@
-import type { Fallback, Plan, RunHandle, Tenuto } from '../../client';
+import type { Fallback, Plan } from '../../client';
 import { dryRun } from '../../client/dry-run';
-import { CompileError } from '../../client/errors';
-import { loadFlow } from '../../client/flows';
-import { renderDiagnostic } from '../../dsl';
+import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { follow, type FollowOptions } from '../follow/follow';
+import { detach, follow, type FollowOptions } from '../follow/follow';
 import { withTenuto } from '../session';
 import { dryRunText } from '../terminal/dry-run';
-import { colorsFor, print, printJson, report } from '../terminal/output';
+import { print, printJson } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
-import { commandLine } from '../terminal/words';
 
 interface RunOptions extends FollowOptions {
   param?: Record<string, string>;
@@ -23,7 +20,7 @@ interface RunOptions extends FollowOptions {
 
 export default function run(flow: string, options: RunOptions): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
-    const plan = compile(flow, tenuto, options);
+    const plan = compileAndReport(flow, tenuto.workspace.cwd, options);
     if (!plan) return EXIT.usage;
     const { param: params = {}, headless: unattended, fallback, budget: budgetUsd, id, json } = options;
     if (options.dryRun) {
@@ -42,16 +39,8 @@ export default function run(flow: string, options: RunOptions): Promise<ExitCode
         budgetUsd,
         id,
       }));
-    return options.detach ? detach(handle, options) : follow(handle, options);
+    return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
   });
-}
-
-function compile(flow: string, { workspace }: Tenuto, { json }: RunOptions): Plan | undefined {
-  const { plan, diagnostics } = loadFlow(flow, workspace.cwd);
-  for (const diagnostic of diagnostics)
-    report(`${renderDiagnostic(diagnostic, colorsFor(process.stderr))}\n`);
-  if (!plan && json) printJson({ error: { message: new CompileError(diagnostics).message } });
-  return plan;
 }
 
 /** On a terminal, asks for the parameters that are missing. */
@@ -72,11 +61,4 @@ async function completed(
   }
   screen.close();
   return params;
-}
-
-async function detach(handle: RunHandle, { json }: RunOptions): Promise<ExitCode> {
-  if (json) printJson(await handle.status());
-  else print(printableLine(handle.id));
-  report(`Started. Follow it with: ${commandLine('watch', handle.id)}`);
-  return EXIT.ok;
 }

@@ -3,5 +3,5 @@ import { follow, type FollowOptions } from '../follow/follow';
 import { withTenuto } from '../session';
 
 export default function watch(run: string, options: FollowOptions): Promise<ExitCode> {
-  return withTenuto(async (tenuto) => follow(await tenuto.find(run), options));
+  return withTenuto(async (tenuto) => follow(tenuto, await tenuto.find(run), options));
 }

@@ -1,4 +1,4 @@
-import { isOpen, type Run, type RunHandle, type RunStatus } from '../../client';
+import { isOpen, type Run, type RunHandle, type RunStatus, type Tenuto } from '../../client';
 import { EXIT, type ExitCode } from '../exit';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 import { printable, printableLine } from '../terminal/printable';
@@ -7,6 +7,7 @@ import { commandLine, valueText } from '../terminal/words';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
 import { PlainDisplay } from './plain';
+import { offerRecovery } from './recover';
 
 export interface FollowOptions extends JsonOption {
   headless?: boolean;
@@ -21,16 +22,39 @@ const EXIT_CODES: Partial<Record<RunStatus, ExitCode>> = {
 
 const colors = colorsFor(process.stderr);
 
-/** What `run` and `watch` do: show progress until the run ends, then print its result. */
-export async function follow(handle: RunHandle, { json, headless }: FollowOptions): Promise<ExitCode> {
+/** What `run`, `watch` and `resume` do: show progress until the run ends, then print its result. */
+export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowOptions): Promise<ExitCode> {
+  const { json, headless } = options;
+  const interactive = Screen.canAsk() && !headless;
+  const run = await show(handle, interactive, headless);
+  conclude(run, json);
+  if (run.status === 'failed' && interactive && !json) {
+    const resumed = await offerRecovery(tenuto, handle, run);
+    if (resumed) return follow(tenuto, resumed, options);
+  }
+  if (headless && needsPerson(run)) return EXIT.waiting;
+  // A script that is interrupted must not take the run for completed.
+  return EXIT_CODES[run.status] ?? (interactive ? EXIT.ok : EXIT.interrupted);
+}
+
+export async function detach(handle: RunHandle, { json }: JsonOption): Promise<ExitCode> {
+  if (json) printJson(await handle.status());
+  else print(printableLine(handle.id));
+  report(`Started. Follow it with: ${commandLine('watch', handle.id)}`);
+  return EXIT.ok;
+}
+
+/** Returns the run as it was last seen. */
+async function show(handle: RunHandle, interactive: boolean, headless = false): Promise<Run> {
   report(colors.bold(printableLine(handle.id)));
   const leaving = new AbortController();
+  const leave = (): void => leaving.abort();
   const plan = await handle.plan();
   const rows = plan ? outline(plan) : [];
   const display = Screen.isPossible()
-    ? new LiveDisplay(handle, rows, Screen.canAsk() && !headless, () => leaving.abort())
+    ? new LiveDisplay(handle, rows, interactive, leave)
     : new PlainDisplay(rows);
-  process.once('SIGINT', () => leaving.abort());
+  process.once('SIGINT', leave);
 
   let run: Run | undefined;
   try {
@@ -39,13 +63,10 @@ export async function follow(handle: RunHandle, { json, headless }: FollowOption
       if (headless && needsPerson(run)) break;
     }
   } finally {
+    process.off('SIGINT', leave);
     display.close(run);
   }
-  run ??= await handle.status();
-  conclude(run, json);
-  if (headless && needsPerson(run)) return EXIT.waiting;
-  // A script that is interrupted must not take the run for completed.
-  return EXIT_CODES[run.status] ?? (Screen.canAsk() && !headless ? EXIT.ok : EXIT.interrupted);
+  return run ?? handle.status();
 }
 
 /** Nothing but a person can move it. */
@@ -60,7 +81,8 @@ function needsPerson({ questions, steps }: Run): boolean {
 function conclude(run: Run, json: boolean | undefined): void {
   const { id, status, error, output } = run;
   if (error) report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(ends(error.message))}`);
-  if (status === 'failed') report(colors.dim(`More: ${commandLine('logs', id)}`));
+  if (status === 'failed')
+    report(colors.dim(`See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`));
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);
   const text = output === null || status === 'rejected' ? '' : valueText(output);

@@ -45,7 +45,8 @@ export function cost(usd: number): string {
 }
 
 /** What there is to say about a step just now. */
-export function newsOf({ action, retryAt, error, message }: Partial<StepRecord>): string {
+export function newsOf({ action, retryAt, error, message, kept }: Partial<StepRecord>): string {
+  if (kept) return message === 'skipped' ? message : 'kept from before';
   const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';
   return printableLine((action ? retry + action : (error ?? message ?? '')).slice(0, 300));
 }

@@ -16,7 +16,8 @@ export class Trace {
   observe(event: FlowEvent): void {
     if (event.type === 'arm-taken') this.armsTaken.add(event.arm);
     else if (event.type === 'step-ended') this.update(event.execution, { status: event.status });
-    else this.stepsById.set(event.execution.id, { ...event.execution, status: 'cancelled' });
+    else if (event.type === 'step-started')
+      this.stepsById.set(event.execution.id, { ...event.execution, status: 'cancelled' });
   }
 
   prompted(execution: Execution, ...parts: (string | undefined)[]): void {

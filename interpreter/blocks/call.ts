@@ -1,7 +1,7 @@
 import type { Call } from '../../dsl/plan';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
-import { NOTHING, type Outcome } from '../outcome';
+import { NOTHING, type Outcome, sourcesOf } from '../outcome';
 import { Scope } from '../scope';
 import { failingOnBadValue } from '../steps/step';
 import { asText } from '../values';
@@ -13,13 +13,13 @@ export function runCall(call: Call, frame: Frame): Promise<Outcome> {
       call.flow,
       Object.fromEntries(given.map(([name, value]) => [name, asText(value)])),
     );
-    const { status, output, failure } = await frame
-      .run(call.flow.body, { ...frame, scope }, NOTHING)
-      .catch((error: unknown) => {
-        // `@stop` and `@fail` end the flow that they stand in, and its caller sees how.
-        if (error instanceof Halt && !error.fatal) return error.outcome;
-        throw error;
-      });
-    return { status, output, failure, reports: [{ name: call.name, output, error: failure?.message }] };
+    const ending = await frame.run(call.flow.body, { ...frame, scope }, NOTHING).catch((error: unknown) => {
+      // `@stop` and `@fail` end the flow that they stand in, and its caller sees how.
+      if (error instanceof Halt && !error.fatal) return error.outcome;
+      throw error;
+    });
+    const { status, output, failure } = ending;
+    const report = { name: call.name, output, error: failure?.message, sources: sourcesOf(ending) };
+    return { status, output, failure, reports: [report] };
   });
 }

@@ -4,6 +4,7 @@ import { joined, type Outcome } from '../outcome';
 
 export async function runRace(race: Race, frame: Frame, previous: Outcome): Promise<Outcome> {
   const fork = frame.lane.next(race);
+  frame.effects.observe({ type: 'race-started', execution: fork });
   let over = false;
   const isAbandoned = (): boolean => over || frame.isAbandoned();
   const runners = race.branches.map((node, index) => {
@@ -22,6 +23,7 @@ export async function runRace(race: Race, frame: Frame, previous: Outcome): Prom
       });
       Promise.all(finishes).then(() => resolve(undefined), reject);
     });
+    frame.effects.observe({ type: 'race-over', execution: fork, winner });
     const kept = runners.filter((_, index) => winner === undefined || index === winner);
     for (const { scope } of kept) frame.scope.adopt(scope);
     return await (results[winner ?? -1] ?? Promise.all(results).then(joined));

@@ -1,7 +1,7 @@
 import type { CheckpointStep, Fallback, Value } from '../../dsl/plan';
 import type { QuestionRequest } from '../effects';
 import type { Frame, Lane } from '../frame';
-import { describeReports, failed, type Outcome, passThrough } from '../outcome';
+import { describeReports, failed, type Outcome, passThrough, sourcesOf } from '../outcome';
 import { put, rejected, unanswered } from './question';
 import { execute } from './step';
 
@@ -15,6 +15,7 @@ export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous
       kind: 'approval',
       prompt: frame.scope.render(step.prompt),
       context: describeReports(previous.reports),
+      about: sourcesOf(previous),
       canRetry: previous.redo !== undefined,
       timeoutMs: step.timeoutMs,
     };
@@ -66,6 +67,7 @@ async function fallBack(
     ],
     exclusive: false,
     evidence: context,
+    about: question.about,
   });
   if ('error' in decision) return failed(name, `auto-approve could not decide: ${decision.error}`);
   return decision.holds[0]

@@ -45,10 +45,10 @@ export async function attempt<S extends Step & { retries?: number }>(
     const outcome = await execute(step, frame, async (execution) => {
       const result = await effect(execution, last);
       last = execution.id;
-      if (result.passed) return passed(step.name, result.output);
-      const failure = failed(step.name, result.error ?? 'failed', result.output);
-      if (result.fatal) throw new Halt(failure, true);
-      return failure;
+      const { output, error = 'failed' } = result;
+      const ending = result.passed ? passed(step.name, output) : failed(step.name, error, output);
+      if (result.fatal) throw new Halt(ending, true);
+      return { ...ending, reports: ending.reports.map((report) => ({ ...report, sources: [execution.id] })) };
     });
     // A step that lacks a value never reached its effect, and would lack it again.
     if (outcome.status === 'passed' || retriesLeft === 0 || last === undefined) return outcome;

@@ -92,6 +92,7 @@ test("control characters in a step's output never reach the terminal", async () 
   const inbox = onTerminal(folder, 'inbox');
   await inbox.exited;
   await running.when('❯ Approve', KEYS.enter);
+  await running.when('❯ Quit', KEYS.enter);
   await running.exited;
   const later = [['status'], ['logs'], ['status', '--json']].map((args) =>
     onTerminal(folder, ...args, 'evil'),
@@ -104,4 +105,22 @@ test("control characters in a step's output never reach the terminal", async () 
       expect(terminal.raw()).not.toContain(control);
     }
   }
+});
+
+test('a failed run offers logs, retry, edit and skip', async () => {
+  const folder = world
+    .folder({
+      'my f.flow':
+        'Bash:"echo x >> once" -> Bash:"echo x >> tries; echo its log; wrong" -> Bash:"exit 5" -> Bash:"echo end"',
+    })
+    .withEnv({ EDITOR: 'sed -i.old s/wrong/true/' });
+  const terminal = onTerminal(folder, 'run', 'my f.flow');
+  const menuAfter = (text: string) => new RegExp(`${text}[^]*❯ Quit$`);
+  await terminal.when('❯ Quit', `l${KEYS.enter}`);
+  await terminal.when(menuAfter('── Bash \\(2\\)\nits log'), `r${KEYS.enter}`);
+  await terminal.when(menuAfter('kept from before'), `e${KEYS.enter}`);
+  await terminal.when(menuAfter('exit code 5'), `s${KEYS.enter}`);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.screen()).toMatch(/✓ Bash {2}skipped.*\nend$/s);
+  expect([folder.read('once'), folder.read('tries')]).toEqual(['x\n', 'x\nx\nx\n']);
 });

@@ -1,13 +1,24 @@
 import { CancellationScope, condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
 import type { ToolCall } from '../../protocol/step';
-import { type AgentInput, type AgentNews, grantSignal, newsSignal, replySignal } from '../messages';
+import {
+  type AgentInput,
+  type AgentNews,
+  grantSignal,
+  newsSignal,
+  pauseSignal,
+  replySignal,
+} from '../messages';
 
 /** An agent's line to its run, which holds the budget and alone takes answers. */
 export class Parent {
+  private pausing = false;
+  /** Resolves when the run wants this agent's state back, and a turn that has just come in is dealt with. */
+  readonly pause = CancellationScope.nonCancellable(() => condition(() => this.pausing));
   private readonly replies: string[] = [];
 
   constructor(private readonly agent: AgentInput) {
     const { state } = agent;
+    setHandler(pauseSignal, () => void (this.pausing = true));
     setHandler(replySignal, (text) => void this.replies.push(text));
     setHandler(grantSignal, async (grant) => {
       if (grant.serial <= state.grant.serial) return;
@@ -26,8 +37,8 @@ export class Parent {
     }
   }
 
-  async ask(question: NonNullable<ToolCall['question']>): Promise<string> {
-    await this.tell({ type: 'question', question });
+  async ask(part: number, question: NonNullable<ToolCall['question']>): Promise<string> {
+    await this.tell({ type: 'question', part, question });
     await condition(() => this.replies.length > 0);
     return this.replies.shift() ?? '';
   }
@@ -37,7 +48,7 @@ export class Parent {
     return this.tell({ type: 'spent', usage, serial: grant.serial, wantsMore });
   }
 
-  private tell(news: AgentNews): Promise<void> {
+  tell(news: AgentNews): Promise<void> {
     const { run, spool } = this.agent.context;
     return CancellationScope.nonCancellable(() =>
       getExternalWorkflowHandle(run).signal(newsSignal, spool, news),

@@ -1,56 +1,77 @@
 import { ApplicationFailure, continueAsNew, isCancellation, workflowInfo } from '@temporalio/workflow';
-import type { Result } from '../../interpreter';
-import type { PartContext, ToolCall, ToolResult, Turn } from '../../protocol/step';
+import type { ToolCall, ToolResult, Turn } from '../../protocol/step';
 import { addUsage } from '../../protocol/usage';
-import { activity, causeOf } from '../schedule';
 import type { AgentInput, AgentResult } from '../messages';
+import { activity, causeOf } from '../schedule';
 import { Parent } from './parent';
 import { readReply } from './reply';
 
 const MAX_REPAIRS = 2;
 const MAX_STUMBLES = 10;
 
-/** One agent step. Each model turn and each tool call is an activity. */
+type Ending = Omit<AgentResult, 'state'>;
+
+/**
+ * One agent step. Each model turn and each tool call is an activity. Its state changes only when one has
+ * finished, so it can be stopped at any moment and started again from that state.
+ */
 export async function runAgent(agent: AgentInput): Promise<AgentResult> {
+  const { state } = agent;
   const parent = new Parent(agent);
-  let result: Result | undefined;
+  const paused = parent.pause.then((): Ending => ({ passed: true, output: '', paused: true }));
+  let ending: Ending | undefined;
   try {
-    while (!result && !workflowInfo().continueAsNewSuggested) result = await advance(agent, parent);
+    while (!ending && !workflowInfo().continueAsNewSuggested)
+      ending = await Promise.race([paused, advance(agent, parent)]);
   } catch (error) {
     if (isCancellation(error)) {
-      await parent.reportSpending(false);
+      await parent.tell({ type: 'cancelled', state });
       throw error;
     }
-    result = { passed: false, output: '', ...causeOf(error) };
+    ending = { passed: false, output: '', interrupted: true, ...causeOf(error) };
   }
-  if (!result) return continueAsNew<typeof runAgent>(agent);
+  if (!ending) return continueAsNew<typeof runAgent>(agent);
 
-  const { usage, conversation, model } = agent.state;
-  const ending: AgentResult = { ...result, usage, conversation, model };
-  if (ending.passed) return ending;
+  const result: AgentResult = { ...ending, state };
+  if (result.passed) return result;
   throw ApplicationFailure.create({
     message: `${agent.name} failed`,
     type: 'AgentFailed',
-    details: [ending],
+    details: [result],
   });
 }
 
-/** Takes one turn and acts on it. Returns the step's result once there is one. */
-async function advance(agent: AgentInput, parent: Parent): Promise<Result | undefined> {
-  const { state, expectation } = agent;
+/** Runs the last turn's tool calls, or takes the next turn. Returns the step's ending once there is one. */
+async function advance(agent: AgentInput, parent: Parent): Promise<Ending | undefined> {
+  const { state } = agent;
+  if (state.calls) {
+    const results = await callTools(agent, parent, state.calls);
+    Object.assign(state, { message: { results }, calls: undefined, parts: state.parts + results.length });
+    return undefined;
+  }
   await parent.funding();
-  if (state.grant.refusal) return { passed: false, output: '', ...state.grant.refusal };
+  if (state.grant.refusal) return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
 
-  const turn = await takeTurn(agent);
+  const { name, context, persona } = agent;
+  const { conversation, message, usage, grant, parts } = state;
+  const request = { persona, conversation, message, spent: usage, remainingUsd: grant.remainingUsd };
+  return actOn(await activity('takeTurn', { ...request, context: { ...context, part: parts } }, name), agent);
+}
+
+function actOn(turn: Turn, { state, expectation }: AgentInput): Ending | undefined {
+  state.conversation = turn.conversation;
+  state.model = turn.model;
+  state.usage = addUsage(state.usage, turn.usage);
+  state.parts++;
   state.stumbles = turn.next === 'continue' ? state.stumbles + 1 : 0;
+  state.message = turn.next === 'continue' ? turn.message : { results: [] };
   switch (turn.next) {
     case 'fail':
       return { passed: false, output: '', error: turn.error };
     case 'tools':
-      state.message = { results: await callTools(agent, parent, turn.conversation, turn.calls) };
+      state.calls = turn.calls;
       return undefined;
     case 'continue':
-      state.message = turn.message;
       if (state.stumbles <= MAX_STUMBLES) return undefined;
       return {
         passed: false,
@@ -76,37 +97,17 @@ async function advance(agent: AgentInput, parent: Parent): Promise<Result | unde
   }
 }
 
-async function takeTurn(agent: AgentInput): Promise<Turn> {
-  const { name, persona, state } = agent;
-  const { conversation, message, usage, grant } = state;
-  const request = {
-    context: nextPart(agent),
-    persona,
-    conversation,
-    message,
-    spent: usage,
-    remainingUsd: grant.remainingUsd,
-  };
-  const turn = await activity('takeTurn', request, name);
-  Object.assign(state, {
-    conversation: turn.conversation,
-    model: turn.model,
-    usage: addUsage(usage, turn.usage),
-  });
-  return turn;
-}
-
 /** Neighbours that only read run side by side. Any other call waits for all before it, and holds up all after. */
 async function callTools(
-  agent: AgentInput,
+  { name, context, persona, state }: AgentInput,
   parent: Parent,
-  conversation: string,
   calls: ToolCall[],
 ): Promise<ToolResult[]> {
-  const { name, persona } = agent;
+  const { conversation = '' } = state;
   const call = async ({ summary, question }: ToolCall, index: number): Promise<ToolResult> => {
-    if (question) return { text: await parent.ask(question) };
-    const request = { context: nextPart(agent), persona, conversation, index, summary };
+    const part = state.parts + index;
+    if (question) return { text: await parent.ask(part, question) };
+    const request = { context: { ...context, part }, persona, conversation, index, summary };
     return { blob: await activity('callTool', request, `${name}: ${summary}`) };
   };
 
@@ -118,8 +119,4 @@ async function callTools(
     if (alone) await Promise.all(results);
   }
   return Promise.all(results);
-}
-
-function nextPart({ context, state }: AgentInput): PartContext {
-  return { ...context, part: state.parts++ };
 }

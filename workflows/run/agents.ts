@@ -1,32 +1,21 @@
-import {
-  ApplicationFailure,
-  CancellationScope,
-  ChildWorkflowFailure,
-  type ChildWorkflowHandle,
-  isCancellation,
-  setHandler,
-  startChild,
-  Trigger,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { CancellationScope, condition, isCancellation, setHandler } from '@temporalio/workflow';
 import type { Result } from '../../interpreter';
 import { asText } from '../../interpreter/values';
-import { AGENT_WORKFLOW, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names';
-import type { Persona, StepContext } from '../../protocol/step';
-import { NO_USAGE } from '../../protocol/usage';
-import { causeOf, roomFor } from '../schedule';
+import type { Persona, StepContext, ToolCall } from '../../protocol/step';
+import { NO_USAGE, type Usage } from '../../protocol/usage';
 import { replyInstructions, strictSchema } from '../agent/reply';
-import type { runAgent } from '../agent/run-agent';
 import {
-  type AgentInput,
   type AgentNews,
-  type AgentResult,
+  type AgentState,
   type Expectation,
   grantSignal,
   newsSignal,
+  pauseSignal,
   replySignal,
 } from '../messages';
+import { AgentLink } from './agent-link';
 import { Account, type Budget } from './budget';
+import type { CarriedAgents, Memory, PausedAgent } from './carried';
 import type { Desk } from './desk';
 import type { RunView } from './view';
 
@@ -41,114 +30,168 @@ export interface Assignment {
   retryOf?: string;
 }
 
-type Child = ChildWorkflowHandle<typeof runAgent>;
+/** An agent step that has begun and not ended. */
+interface Running extends Pick<PausedAgent, 'state' | 'answers'> {
+  link: AgentLink;
+  account: Account;
+  /** What is done on its behalf ends with it. */
+  errands: CancellationScope;
+}
 
 /** Runs agents as child workflows, lends them money and passes on their questions. */
 export class Agents {
-  private readonly listeners = new Map<string, (news: AgentNews) => void>();
-  private readonly failures = new Map<string, Pick<AgentResult, 'conversation' | 'error'>>();
+  readonly memories: Map<string, Memory>;
+  private readonly paused: Map<string, PausedAgent>;
+  /** By spool, which is how an agent signs its news. */
+  private readonly running = new Map<string, Running>();
+  private children = 0;
+  private pausing = false;
 
   constructor(
     private readonly view: RunView,
     private readonly desk: Desk,
     private readonly budget: Budget,
+    carried?: CarriedAgents,
   ) {
-    setHandler(newsSignal, (spool, news) => this.listeners.get(spool)?.(news));
+    this.memories = new Map(carried?.memories);
+    this.paused = new Map(carried?.paused);
+    setHandler(newsSignal, (spool, news) => {
+      const agent = this.running.get(spool);
+      agent?.errands.run(() => this.attend(news, agent)).catch(ignoreCancellation);
+    });
   }
 
-  async run(assignment: Assignment): Promise<Result & Pick<AgentResult, 'usage'>> {
-    const { step, context } = assignment;
-    const started = new Trigger<Child>();
-    // A signal to an agent that has just ended fails, and nothing is lost by that.
-    const tell = (send: (child: Child) => Promise<void>): void =>
-      void Promise.resolve(started).then(send).catch(ignore);
-    const account = new Account(step, assignment.budgetUsd ?? Infinity, (grant) =>
-      tell((child) => child.signal(grantSignal, grant)),
-    );
-    // What is done on the agent's behalf ends with it.
-    const errands = new CancellationScope();
-    this.listeners.set(context.spool, (news) => {
-      const reply = (text: string): void => tell((child) => child.signal(replySignal, text));
-      errands.run(() => this.attend(news, account, reply)).catch(ignoreCancellation);
-    });
-    this.budget.open(account);
+  async run(assignment: Assignment): Promise<Result & { usage: Usage }> {
+    const { step, context, persona, expectation } = assignment;
+    const agent = this.begin(assignment);
+    const { link, account } = agent;
     try {
       const grant = await this.budget.lend(account);
-      if (grant.refusal) return { passed: false, output: '', usage: NO_USAGE, ...grant.refusal };
-      const child = await start(this.inputFor(assignment, grant));
-      started.resolve(child);
-      const result = await child.result().catch(resultIn);
-      this.budget.record(account, result.usage, account.serial);
-      this.view.update(step.id, { model: result.model });
-      if (!result.passed)
-        this.failures.set(step.id, { conversation: result.conversation, error: result.error });
-      return result;
+      if (grant.refusal) return { passed: false, output: '', usage: account.usage, ...grant.refusal };
+      await condition(() => !this.pausing);
+      const state = { ...(agent.state ?? this.firstState(assignment)), grant };
+      const input = {
+        name: step.name,
+        context,
+        persona: { ...persona, schema: strictSchema(expectation) },
+        expectation,
+        state,
+      };
+      this.children++;
+      const {
+        state: last,
+        paused,
+        interrupted,
+        ...result
+      } = await link.run(input).finally(() => this.children--);
+      agent.state = last;
+      this.budget.record(account, last.usage, account.serial);
+      // It goes on in the next Temporal run, unless this one is cancelled first.
+      if (paused) await condition(() => false);
+      this.view.update(step.id, { model: last.model });
+      if (!result.passed) this.remember(step.id, last, interrupted === true, result.error);
+      return { ...result, usage: last.usage };
     } finally {
-      errands.cancel();
-      this.listeners.delete(context.spool);
+      agent.errands.cancel();
+      this.running.delete(context.spool);
       this.budget.close(account);
     }
   }
 
-  private inputFor(assignment: Assignment, grant: AgentInput['state']['grant']): AgentInput {
-    const { step, context, persona, prompt, expectation, retryOf = '' } = assignment;
-    const { conversation, error } = this.failures.get(retryOf) ?? {};
+  /** Has every agent hand its state back. Their jobs and requests go on, for the next run to pick up. */
+  async pauseAll(): Promise<void> {
+    this.pausing = true;
+    for (const { link } of this.running.values()) link.tell((child) => child.signal(pauseSignal));
+    await condition(() => this.children === 0);
+  }
+
+  carried(): CarriedAgents {
+    const running = [...this.running.values()].map(({ state, answers, account }): [string, PausedAgent] => [
+      account.step.id,
+      {
+        state,
+        answers,
+        charged: account.usage,
+        capUsd: Number.isFinite(account.capUsd) ? account.capUsd : undefined,
+      },
+    ]);
+    return { memories: [...this.memories], paused: [...this.paused, ...running] };
+  }
+
+  private begin({ step, context, budgetUsd }: Assignment): Running {
+    const {
+      state,
+      answers = {},
+      charged = NO_USAGE,
+      capUsd = budgetUsd ?? Infinity,
+    } = this.paused.get(step.id) ?? {};
+    this.paused.delete(step.id);
+    const link = new AgentLink();
+    const account = new Account(step, capUsd, (grant) =>
+      link.tell((child) => child.signal(grantSignal, grant)),
+    );
+    account.usage = charged;
+    account.serial = state?.grant.serial ?? 0;
+    const agent = { state, answers, link, account, errands: new CancellationScope() };
+    this.running.set(context.spool, agent);
+    this.budget.open(account);
+    return agent;
+  }
+
+  private firstState({
+    step,
+    prompt,
+    expectation,
+    retryOf = step.id,
+  }: Assignment): Omit<AgentState, 'grant'> {
+    const { conversation, error, unsent } = this.memories.get(retryOf) ?? {};
     const task = conversation
       ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
       : prompt;
-    const message = {
-      text: [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || step.name,
-    };
-    return {
-      name: step.name,
-      context,
-      persona: { ...persona, schema: strictSchema(expectation) },
-      expectation,
-      state: { message, conversation, grant, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 },
-    };
+    const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || step.name;
+    return { message: unsent ?? { text }, conversation, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
   }
 
-  private async attend(news: AgentNews, account: Account, reply: (text: string) => void): Promise<void> {
-    if (news.type === 'spent') {
+  private remember(
+    id: string,
+    { conversation, message }: AgentState,
+    interrupted: boolean,
+    error?: string,
+  ): void {
+    this.memories.set(id, { conversation, error, unsent: interrupted ? message : undefined });
+  }
+
+  private async attend(news: AgentNews, { account, link, answers }: Running): Promise<void> {
+    if (news.type === 'cancelled') {
+      this.budget.record(account, news.state.usage, account.serial);
+      this.remember(account.step.id, news.state, true);
+    } else if (news.type === 'spent') {
       const isCurrent = news.serial === account.serial;
       this.budget.record(account, news.usage, news.serial);
       if (news.wantsMore && isCurrent) account.send(await this.budget.lend(account));
-      return;
+    } else {
+      const reply = (answers[news.part] ??= await this.ask(account.step, news.part, news.question));
+      link.tell((child) => child.signal(replySignal, reply));
     }
-    const { id, name } = account.step;
-    const answer = await this.desk.ask({
+  }
+
+  private async ask(
+    { id, name }: Assignment['step'],
+    part: number,
+    question: NonNullable<ToolCall['question']>,
+  ): Promise<string> {
+    const inquiry = {
+      key: `${id} ${part}`,
       step: id,
       name: name.replace(/^\$/, ''),
-      kind: 'text',
       context: '',
       canRetry: false,
-      ...news.question,
-    });
-    if (answer.decision === 'approve') reply(asText(answer.value) || '(The answer was empty.)');
-    else reply(`The person declined to answer. ${'note' in answer ? answer.note : ''}`.trim());
+    };
+    const answer = await this.desk.ask({ ...inquiry, kind: 'text', ...question });
+    if (answer.decision === 'approve') return asText(answer.value) || '(The answer was empty.)';
+    return `The person declined to answer. ${'note' in answer ? answer.note : ''}`.trim();
   }
 }
-
-async function start(input: AgentInput): Promise<Child> {
-  await roomFor(input);
-  return startChild<typeof runAgent>(AGENT_WORKFLOW, {
-    args: [input],
-    workflowId: `${workflowInfo().workflowId}/${input.context.spool}`,
-    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-    staticSummary: input.name,
-  });
-}
-
-/** A failed agent's result travels in its failure. One that someone terminated has none. */
-function resultIn(error: unknown): AgentResult {
-  if (isCancellation(error) && CancellationScope.current().consideredCancelled) throw error;
-  const cause = error instanceof ChildWorkflowFailure ? error.cause : undefined;
-  const carried =
-    cause instanceof ApplicationFailure ? (cause.details?.[0] as AgentResult | undefined) : undefined;
-  return carried ?? { passed: false, output: '', usage: NO_USAGE, ...causeOf(error) };
-}
-
-function ignore(): void {}
 
 function ignoreCancellation(error: unknown): void {
   if (!isCancellation(error)) throw error;

@@ -3,9 +3,14 @@ import { misfits } from '../../interpreter/shapes';
 import { parseJson } from '../../interpreter/values';
 import type { Question } from '../../protocol/run';
 import type { AnswerSignal } from '../../protocol/schemas';
+import { dollars } from '../../protocol/usage';
 
 /** What a signal means as an answer to this question, or the reason that it is none. */
-export function readAnswer({ decision, note, text }: AnswerSignal, question: Question): Answer | string {
+export function readAnswer(
+  { decision, note, text }: AnswerSignal,
+  question: Question,
+  above?: number,
+): Answer | string {
   const { id, kind, choices, fields } = question;
   if (decision === 'reject') return { decision, note: note ?? text ?? '' };
   if (decision === 'retry') {
@@ -22,6 +27,12 @@ export function readAnswer({ decision, note, text }: AnswerSignal, question: Que
 
   const given = text ?? (decision && (note ?? question.default));
   if (given === undefined) return `${id} needs an answer in words`;
+  if (above !== undefined) {
+    const amount = Number(given.trim().replace(/^\$/, ''));
+    return Number.isFinite(amount) && amount > above
+      ? { decision: 'approve', value: amount }
+      : `the new budget must be a number above ${dollars(above)}`;
+  }
   if (fields) {
     const form = parseJson(given);
     if (form === undefined)

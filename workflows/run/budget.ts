@@ -6,6 +6,7 @@ import type { RunView } from './view';
 
 const SLICE_USD = 0.5;
 const ROUNDING_USD = 1e-9;
+const THE_RUN = 'The run';
 
 /** One running agent's standing with the budget. */
 export class Account {
@@ -31,14 +32,14 @@ export class Account {
  * all of it is spent or lent, the slices are called back, and a person is asked only if nothing is left.
  */
 export class Budget {
-  /** A person chose to stop at the cap. */
-  refused = false;
   private asking = false;
   private readonly accounts = new Set<Account>();
 
   constructor(
     private readonly view: RunView,
     private readonly desk: Desk,
+    /** A person chose to stop at the cap. */
+    public refused = false,
   ) {}
 
   open(account: Account): void {
@@ -93,7 +94,7 @@ export class Budget {
     }
     this.asking = true;
     try {
-      const raised = await this.askToRaise(step, 'The run', this.view.usage.costUsd, this.view.budgetUsd);
+      const raised = await this.askToRaise(step, THE_RUN, this.view.usage.costUsd, this.view.budgetUsd);
       if (raised) this.view.budgetUsd = raised;
       else this.refused = true;
     } finally {
@@ -115,8 +116,8 @@ export class Budget {
     spentUsd: number,
     capUsd: number,
   ): Promise<number | undefined> {
-    const amountIn = (text: string): number => Number(text.trim().replace(/^\$/, ''));
     const answer = await this.desk.ask({
+      key: who === THE_RUN ? 'budget' : `${step} budget`,
       step,
       name: 'budget',
       kind: 'text',
@@ -124,14 +125,9 @@ export class Budget {
       context: '',
       canRetry: false,
       default: (Math.ceil((spentUsd + capUsd) * 100) / 100).toFixed(2),
-      objection: (text) =>
-        Number.isFinite(amountIn(text)) && amountIn(text) > spentUsd
-          ? undefined
-          : `the new budget must be a number above ${dollars(spentUsd)}`,
+      above: spentUsd,
     });
-    return answer.decision === 'approve' && typeof answer.value === 'string'
-      ? amountIn(answer.value)
-      : undefined;
+    return answer.decision === 'approve' ? Number(answer.value) : undefined;
   }
 
   private refuse(account: Account, refusal: Grant['refusal']): Grant {

@@ -29,10 +29,13 @@ import type { RunView } from './view';
 
 /** The server allows 2,000 pending activities or children. */
 const MAX_STEPS_AT_ONCE = 1000;
+const DRAIN_MS = 2000;
 
 /** The interpreter's effects, made of activities, children, timers and signals. */
 export class DurableEffects implements Effects {
   private working = 0;
+  /** How many steps' processes are being ended. */
+  private ending = 0;
 
   constructor(
     private readonly setting: RunSetting,
@@ -88,8 +91,8 @@ export class DurableEffects implements Effects {
     throw ApplicationFailure.nonRetryable('this version of Tenuto cannot run worktree()');
   }
 
-  ask({ execution, ...question }: QuestionRequest): Promise<Answer> {
-    return this.desk.ask({ step: execution.id, name: execution.node.name.replace(/^@/, ''), ...question });
+  ask({ execution: { id, node }, about, ...question }: QuestionRequest): Promise<Answer> {
+    return this.desk.ask({ key: id, step: id, name: node.name.replace(/^@/, ''), ...question });
   }
 
   async decide(request: DecisionRequest): Promise<Decision> {
@@ -134,8 +137,8 @@ export class DurableEffects implements Effects {
     await activity('notify', { context: this.contextOf(id), message: shown }, '@notify');
   }
 
-  sleep(_execution: Execution, ms: number): Promise<void> {
-    return sleep(ms, { summary: '@wait' });
+  sleep({ id }: Execution, ms: number): Promise<void> {
+    return sleep(this.timeLeft(id, ms), { summary: '@wait' });
   }
 
   cancellable<T>(work: () => Promise<T>): Cancellable<T> {
@@ -145,6 +148,14 @@ export class DurableEffects implements Effects {
 
   observe(event: FlowEvent): void {
     this.view.observe(event);
+    if (event.type === 'step-ended') this.desk.withdrawFor(event.execution.id);
+  }
+
+  /** Gives short steps a moment to finish. Longer ones are picked up by the next run, through their spools. */
+  async drain(): Promise<void> {
+    if (this.working > 0) await condition(() => this.working === 0, DRAIN_MS);
+    await this.agents.pauseAll();
+    await condition(() => this.ending === 0);
   }
 
   /** Does a step's work. Cancelling it only detaches from its jobs, so they are ended here. */
@@ -158,16 +169,25 @@ export class DurableEffects implements Effects {
     this.working++;
     try {
       return await (timeoutMs
-        ? CancellationScope.withTimeout(timeoutMs, () => start(context))
+        ? CancellationScope.withTimeout(this.timeLeft(id, timeoutMs), () => start(context))
         : start(context));
     } catch (error) {
       if (!isCancellation(error)) return { passed: false, output: '', ...causeOf(error) };
-      await CancellationScope.nonCancellable(() => activity('endJobs', context.spool, 'end its processes'));
+      this.ending++;
+      await CancellationScope.nonCancellable(() =>
+        activity('endJobs', context.spool, 'end its processes'),
+      ).finally(() => this.ending--);
       if (!timeoutMs || CancellationScope.current().consideredCancelled) throw error;
       return { passed: false, output: '', error: `timed out after ${timeoutMs / 1000} s` };
     } finally {
       this.working--;
     }
+  }
+
+  /** Counted from the step's start, which may have been before the run continued as new. */
+  private timeLeft(id: string, ms: number): number {
+    const startedAt = this.view.steps.get(id)?.record.startedAt;
+    return Math.max(1, startedAt ? Date.parse(startedAt) + ms - Date.now() : ms);
   }
 
   private contextOf(id: string): StepContext {

@@ -51,7 +51,7 @@ export class Publisher {
   }
 }
 
-function brief<T extends RunSummary>(run: T): T {
+export function brief<T extends RunSummary>(run: T): T {
   const short = <Part>(part: Part): Part => mapStrings(part, (text) => cut(text, PREVIEW_CHARS));
   const questions = run.questions.map((question): Question => ({
     ...short(question),

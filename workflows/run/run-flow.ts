@@ -2,77 +2,91 @@ import {
   ApplicationFailure,
   CancellationScope,
   CancelledFailure,
+  defineQuery,
   isCancellation,
+  makeContinueAsNewFunc,
+  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Plan } from '../../dsl/plan';
-import { interpret, missingParams } from '../../interpreter';
+import { missingParams } from '../../interpreter';
+import { MEMO_KEY } from '../../protocol/names';
+import { REMAINS_QUERY } from '../../protocol/resumption';
 import type { Run } from '../../protocol/run';
-import { describeIssues, runInputSchema, type RunSetting } from '../../protocol/schemas';
+import { describeIssues, runInputSchema } from '../../protocol/schemas';
 import { activity, causeOf } from '../schedule';
-import { Agents } from './agents';
-import { Budget } from './budget';
+import type { Carried } from './carried';
 import { Desk } from './desk';
-import { DurableEffects } from './effects';
-import { Publisher, shortened } from './publish';
+import { Performance, type ReadyInput } from './performance';
+import { brief, Publisher, shortened } from './publish';
 import { type End, RunView } from './view';
 
-interface Loaded {
-  plan?: Plan;
-  setting?: RunSetting;
-}
-
 /** Runs any flow. */
-export async function runFlow(input: unknown): Promise<Run> {
-  const view = new RunView();
-  const loaded: Loaded = {};
-  const publisher = new Publisher(view, () => loaded.plan);
-  const end = await play(input ?? {}, view, loaded).catch(endFor);
+export async function runFlow(raw: unknown, carried?: Carried): Promise<Run> {
+  const view = new RunView(carried);
+  const desk = new Desk(view, carried);
+  let input: ReadyInput | undefined;
+  let performance: Performance | undefined;
+  const publisher = new Publisher(view, () => input?.plan);
+  setHandler(defineQuery<unknown>(REMAINS_QUERY), () => performance?.remains() ?? null);
 
-  if (loaded.setting) {
-    const { environment } = loaded.setting;
-    const closing = {
-      spool: workflowInfo().firstExecutionRunId,
-      environment,
-      cancelled: end.status === 'cancelled',
-    };
-    await CancellationScope.nonCancellable(() => activity('closeRun', closing, 'close the run'));
+  let end: End | 'continue';
+  try {
+    input = await prepare(raw ?? {});
+    open(view, input, carried);
+    performance = new Performance(input, view, desk, carried);
+    end = await performance.play();
+  } catch (error) {
+    end = endFor(error);
   }
+  if (end === 'continue') {
+    const memo = { ...workflowInfo().memo, [MEMO_KEY]: brief(view.summary()) };
+    return makeContinueAsNewFunc<typeof runFlow>({ memo })(input, performance?.carried());
+  }
+
+  if (input) await close(input, end);
   view.end(end);
   publisher.publish();
-
-  const result = shortened(view.snapshot());
-  if (end.status === 'completed') return result;
-  if (end.status === 'cancelled') throw new CancelledFailure('cancelled');
-  const type = end.status === 'rejected' ? 'Rejected' : 'FlowFailed';
-  throw ApplicationFailure.nonRetryable(`${result.error?.step}: ${result.error?.message}`, type);
+  return resultOf(view);
 }
 
-async function play(raw: unknown, view: RunView, loaded: Loaded): Promise<End> {
-  const desk = new Desk(view);
+/** A run that another Temporal client started has only a name, and is compiled by the worker. */
+async function prepare(raw: unknown): Promise<ReadyInput> {
   const { data: input, error } = runInputSchema.safeParse(raw);
   if (error) throw new Error(`the input is not valid: ${describeIssues(error)}`);
-
+  const { plan, setting } = input;
+  if (plan && setting) return { ...input, plan, setting };
   const { workflowId, workflowType, firstExecutionRunId } = workflowInfo();
   const byName = { run: workflowId, flow: workflowType, key: firstExecutionRunId };
-  const { plan, setting } =
-    input.plan && input.setting
-      ? { plan: input.plan, setting: input.setting }
-      : await activity('prepareRun', byName, `compile ${workflowType}`);
-  Object.assign(loaded, { plan, setting });
+  return { ...input, ...(await activity('prepareRun', byName, `compile ${workflowType}`)) };
+}
+
+function open(view: RunView, { plan, setting, params, budgetUsd }: ReadyInput, carried?: Carried): void {
   view.project = setting.project;
-  view.budgetUsd = input.budgetUsd ?? plan.budgetUsd ?? setting.budgetUsd;
-  view.secrets.push(...setting.secrets);
-
-  const missing = missingParams(plan, input.params).map(({ name }) => name);
+  view.budgetUsd = carried?.ledger.budgetUsd ?? budgetUsd ?? plan.budgetUsd ?? setting.budgetUsd;
+  view.secrets.push(...setting.secrets.filter((secret) => !view.secrets.includes(secret)));
+  const missing = missingParams(plan, params).map(({ name }) => name);
   if (missing.length > 0) throw new Error(`missing parameters: ${missing.join(', ')}`);
+}
 
-  const budget = new Budget(view, desk);
-  const effects = new DurableEffects(setting, view, desk, new Agents(view, desk, budget));
-  const interpretation = interpret(plan, effects, input);
-  view.variables = () => interpretation.variables();
-  const ending = await interpretation.ending;
-  return budget.refused && ending.status === 'failed' ? { ...ending, status: 'rejected' } : ending;
+function close({ setting }: ReadyInput, { status }: End): Promise<void> {
+  const closing = {
+    spool: workflowInfo().firstExecutionRunId,
+    environment: setting.environment,
+    cancelled: status === 'cancelled',
+  };
+  return CancellationScope.nonCancellable(() => activity('closeRun', closing, 'close the run'));
+}
+
+/** The workflow ends as the run did, so that the Temporal UI shows the same. */
+function resultOf(view: RunView): Run {
+  const result = shortened(view.snapshot());
+  const { status, error } = result;
+  if (status === 'completed') return result;
+  if (status === 'cancelled') throw new CancelledFailure('cancelled');
+  throw ApplicationFailure.nonRetryable(
+    `${error?.step}: ${error?.message}`,
+    status === 'rejected' ? 'Rejected' : 'FlowFailed',
+  );
 }
 
 /** Even a fault in Tenuto ends the run and says why. Thrown as it is, Temporal would retry it in silence. */

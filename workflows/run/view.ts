@@ -1,9 +1,18 @@
 import { uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Step, Value } from '../../dsl/plan';
 import type { Execution, FlowEvent } from '../../interpreter';
-import type { DecisionRecord, Question, Run, RunStatus, RunSummary, StepRecord } from '../../protocol/run';
+import {
+  type DecisionRecord,
+  isActive,
+  type Question,
+  type Run,
+  type RunStatus,
+  type RunSummary,
+  type StepRecord,
+} from '../../protocol/run';
 import { cut, HIDDEN, replacer } from '../../protocol/text';
 import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
+import type { Carried, CarriedView } from './carried';
 
 const STEP_TEXT_CHARS = 2000;
 
@@ -14,18 +23,32 @@ export interface End extends Pick<Run, 'output' | 'error'> {
 /** What the run looks like from outside. */
 export class RunView {
   /** Goes up with every change, so that a watcher can ask for only what is new. */
-  revision = 0;
-  usage = NO_USAGE;
+  revision: number;
+  usage: Usage;
   budgetUsd = 0;
   project = '';
   variables: () => Record<string, Value> = () => ({});
-  readonly secrets: string[] = [];
+  readonly secrets: string[];
   readonly questions = new Map<string, Question>();
   readonly active = new Set<StepRecord>();
   readonly steps = new Map<string, { record: StepRecord; revision: number }>();
-  private readonly deciding = new Map<string, string>();
-  private readonly decisions: DecisionRecord[] = [];
+  private readonly deciding: Map<string, string>;
+  readonly decisions: DecisionRecord[];
   private ending?: End & { at: string };
+  private readonly startedAt: string;
+
+  constructor(carried?: Carried) {
+    const { ledger, view } = carried ?? {};
+    this.startedAt = view?.startedAt ?? workflowInfo().startTime.toISOString();
+    this.revision = view?.revision ?? 0;
+    this.usage = ledger?.usage ?? NO_USAGE;
+    this.secrets = ledger?.secrets ?? [];
+    this.decisions = view?.decisions ?? [];
+    this.deciding = new Map(view?.deciding);
+    // A watcher that is behind by one change gets every step again, which is better than missing one.
+    for (const record of view?.steps ?? []) this.add(record, this.revision);
+    for (const record of this.active) record.status = 'running';
+  }
 
   get status(): RunStatus {
     return this.ending?.status ?? (this.questions.size > 0 ? 'waiting' : 'running');
@@ -35,9 +58,9 @@ export class RunView {
     if (event.type === 'step-started') this.start(event.execution);
     if (event.type !== 'step-ended') return;
     const record = this.steps.get(event.execution.id)?.record;
-    if (!record) return;
-    this.active.delete(record);
-    const ms = Date.now() - Date.parse(record.startedAt);
+    // One that ended before the run continued as new is only being replayed.
+    if (!record || !this.active.delete(record)) return;
+    const ms = record.kept ? record.ms : Date.now() - Date.parse(record.startedAt);
     this.update(record.id, {
       status: event.status,
       ms,
@@ -83,23 +106,31 @@ export class RunView {
   }
 
   end(end: End): void {
+    // A step that was carried over, and that the flow ended without reaching again, is not running.
+    for (const { id } of this.active) this.update(id, { status: 'cancelled' });
+    this.active.clear();
+    this.questions.clear();
     this.ending = { ...end, at: new Date().toISOString() };
     this.revision++;
   }
 
   /** A condition that a model decides is no step, and has a spool all the same. */
   spoolOf(id: string): string {
-    return this.steps.get(id)?.record.spool ?? `${workflowInfo().firstExecutionRunId}/${uuid4().slice(-12)}`;
+    return (
+      this.steps.get(id)?.record.spool ??
+      this.deciding.get(id) ??
+      `${workflowInfo().firstExecutionRunId}/${uuid4().slice(-12)}`
+    );
   }
 
   summary(): RunSummary {
-    const { workflowId, workflowType, startTime } = workflowInfo();
+    const { workflowId, workflowType } = workflowInfo();
     return this.hidingSecrets({
       id: workflowId,
       flow: workflowType,
       project: this.project,
       status: this.status,
-      startedAt: startTime.toISOString(),
+      startedAt: this.startedAt,
       endedAt: this.ending?.at ?? null,
       output: this.ending?.output ?? null,
       questions: [...this.questions.values()],
@@ -120,11 +151,23 @@ export class RunView {
     return { ...this.summary(), ...this.hidingSecrets({ vars, steps, decisions, deciding, budgetUsd }) };
   }
 
+  carried(): CarriedView {
+    const { startedAt, revision, decisions } = this;
+    return {
+      startedAt,
+      revision,
+      decisions,
+      steps: [...this.steps.values()].map(({ record }) => record),
+      deciding: [...this.deciding],
+    };
+  }
+
   hidingSecrets<T>(data: T): T {
     return replacer(new Map(this.secrets.map((secret) => [secret, HIDDEN])))(data);
   }
 
   private start({ id, node }: Execution<Step>): void {
+    if (this.steps.has(id)) return;
     const record: StepRecord = {
       id,
       name: node.name,
@@ -136,7 +179,11 @@ export class RunView {
       spool: this.spoolOf(id),
       capture: node.capture,
     };
-    this.active.add(record);
-    this.steps.set(id, { record, revision: ++this.revision });
+    this.add(record, ++this.revision);
+  }
+
+  private add(record: StepRecord, revision: number): void {
+    if (isActive(record)) this.active.add(record);
+    this.steps.set(record.id, { record, revision });
   }
 }

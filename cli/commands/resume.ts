@@ -1,0 +1,26 @@
+import type { Fallback } from '../../client';
+import { compileAndReport } from '../compile';
+import { EXIT, type ExitCode } from '../exit';
+import { detach, follow, type FollowOptions } from '../follow/follow';
+import { withTenuto } from '../session';
+
+interface Options extends FollowOptions {
+  from?: string;
+  skip?: boolean;
+  flow?: string;
+  param?: Record<string, string>;
+  fallback?: Fallback;
+  budget?: number;
+  detach?: boolean;
+}
+
+export default function resume(run: string, options: Options): Promise<ExitCode> {
+  return withTenuto(async (tenuto) => {
+    const { from, skip, param: params, headless: unattended, fallback, budget: budgetUsd } = options;
+    const flow =
+      options.flow === undefined ? undefined : compileAndReport(options.flow, tenuto.workspace.cwd, options);
+    if (options.flow !== undefined && !flow) return EXIT.usage;
+    const handle = await tenuto.resume(run, { from, skip, flow, params, unattended, fallback, budgetUsd });
+    return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
+  });
+}

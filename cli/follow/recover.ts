@@ -1,0 +1,66 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Run, type RunHandle, type Tenuto, TenutoError } from '../../client';
+import { compileAndReport } from '../compile';
+import { printLogs } from '../log-printer';
+import { report } from '../terminal/output';
+import { printable } from '../terminal/printable';
+import { Screen } from '../terminal/screen';
+
+type Action = (tenuto: Tenuto, handle: RunHandle, run: Run) => Promise<RunHandle | undefined>;
+
+const QUIT = 'Quit';
+
+const ACTIONS = new Map<string, Action>([
+  ['Retry from the failure', (tenuto, { id }) => tenuto.resume(id)],
+  ['Edit the flow, then retry', editAndResume],
+  ['Skip the failed step', (tenuto, { id }) => tenuto.resume(id, { skip: true })],
+  ['Logs of the failed step', showLogs],
+]);
+
+/** Asks what to do about a failed run. Returns the resumed run, or nothing if the person quits. */
+export async function offerRecovery(
+  tenuto: Tenuto,
+  handle: RunHandle,
+  run: Run,
+): Promise<RunHandle | undefined> {
+  for (;;) {
+    const action = ACTIONS.get(await choose());
+    if (!action) return undefined;
+    try {
+      const resumed = await action(tenuto, handle, run);
+      if (resumed) return resumed;
+    } catch (error) {
+      if (!(error instanceof TenutoError)) throw error;
+      report(printable(error.message));
+    }
+  }
+}
+
+async function choose(): Promise<string> {
+  const screen = new Screen(true);
+  const interrupt = new AbortController();
+  if (screen.keyboard) screen.keyboard.onInterrupt = () => interrupt.abort();
+  const choice = await screen.keyboard?.select('? What now?', [...ACTIONS.keys(), QUIT], {
+    first: QUIT,
+    signal: interrupt.signal,
+  });
+  screen.close();
+  return choice ?? QUIT;
+}
+
+async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHandle | undefined> {
+  const input = (await handle.remains())?.input;
+  const file = input && resolve(input.setting.cwd, input.plan.file);
+  if (!file || !existsSync(file)) throw new TenutoError('the file of this flow is not there to edit');
+  // The variable may hold arguments, as in `code --wait`. The file's name stays text.
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
+  const flow = status === 0 ? compileAndReport(file, input.setting.cwd) : undefined;
+  return flow && tenuto.resume(handle.id, { flow });
+}
+
+async function showLogs(_tenuto: Tenuto, handle: RunHandle, { steps }: Run): Promise<undefined> {
+  await printLogs(handle.logs({ step: steps.findLast(({ status }) => status === 'failed')?.id }));
+}

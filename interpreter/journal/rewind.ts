@@ -1,0 +1,104 @@
+import { compareOrders, type Entry, placesOf } from './entry';
+
+export interface RewindOptions {
+  /** A step's id, name or capture. It and all that came after it run again. */
+  from?: string;
+  /** Counts what failed as passed. */
+  skip?: boolean;
+}
+
+export type Rewound =
+  /** `redone` are the entries at which the run picks up. */
+  { entries: Entry[]; redone: Entry[] } | { problem: string };
+
+/** Which of an ended run's entries the next run may take over. */
+export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
+  const entries = all.filter(({ lost }) => !lost).sort(compareOrders);
+  const restarts = from === undefined ? [] : named(entries, from);
+  if ('problem' in restarts) return restarts;
+  const restarted = new Set(restarts);
+  const remaining = entries.filter(notAfter(restarts)).filter((entry) => !restarted.has(entry));
+
+  const stops = stopsIn(entries);
+  const firstStops = remaining.filter(notAfter([...stops])).filter((entry) => stops.has(entry));
+  const failures = firstStops.filter(({ failed }) => failed);
+  const skipped = new Set(skip ? (failures.length > 0 ? failures : firstStops) : []);
+  if (skip && (skipped.size === 0 || [...skipped].some(({ effect }) => effect === 'decide'))) {
+    return { problem: 'there is no failed step to skip' };
+  }
+
+  // An agent goes on from its last attempt, though the run picks up at the first.
+  const lastAttempts = new Map([...stops].map((entry) => [attemptKey(entry), entry]));
+  const kept = remaining.filter(notAfter(firstStops)).map((entry): Entry => {
+    if (!stops.has(entry)) return entry;
+    if (skipped.has(entry)) return { ...entry, skipped: true, result: passedOver(entry) };
+    return { ...entry, result: undefined, details: lastAttempts.get(attemptKey(entry))?.details };
+  });
+  return { entries: kept, redone: [...restarts, ...firstStops] };
+}
+
+/**
+ * Where the run stopped: what did not finish, and each failure that led to no other work. A failure that an
+ * arm dealt with is history, so a failed deploy is not repeated because its rollback failed too.
+ */
+function stopsIn(entries: Entry[]): Set<Entry> {
+  const stops: Entry[] = [];
+  /** For each lane, the last position of any work. Stops are counted by node, since retries are not other work. */
+  const later = new Map<string, Map<string | undefined, number>>();
+  for (const entry of entries.toReversed()) {
+    const places = placesOf(entry);
+    const ledToWork = (): boolean =>
+      places.some(({ lane, position }) =>
+        [...(later.get(lane) ?? [])].some(([node, last]) => node !== entry.node && last > position),
+      );
+    const isStop = entry.result === undefined || (entry.failed === true && !ledToWork());
+    if (isStop) stops.push(entry);
+    if (['decide', 'notify', 'sleep'].includes(entry.effect)) continue;
+    for (const { lane, position } of places) {
+      const lasts = later.get(lane) ?? new Map<string | undefined, number>();
+      const node = isStop ? entry.node : undefined;
+      later.set(lane, lasts.set(node, lasts.get(node) ?? position));
+    }
+  }
+  return new Set(stops.reverse());
+}
+
+/** A test for entries that did not wait for any of `marks`. A sibling branch or item did not. */
+function notAfter(marks: Entry[]): (entry: Entry) => boolean {
+  const first = new Map<string, number>();
+  for (const { lane, position } of marks.flatMap(placesOf))
+    first.set(lane, Math.min(position, first.get(lane) ?? Infinity));
+  return (entry) => placesOf(entry).every(({ lane, position }) => position <= (first.get(lane) ?? Infinity));
+}
+
+function named(entries: Entry[], from: string): Entry[] | { problem: string } {
+  const wanted = from.toLowerCase();
+  const byId = entries.filter(({ id }) => id === from);
+  const found =
+    byId.length > 0
+      ? byId
+      : entries.filter(({ name, capture }) =>
+          [name, name.replace(/^[@$]/, ''), capture].some((one) => one?.toLowerCase() === wanted),
+        );
+  const list = (some: Entry[]): string =>
+    [...new Map(some.toReversed().map((entry) => [entry.node, entry])).values()]
+      .sort(compareOrders)
+      .slice(0, 20)
+      .map(({ id, name, capture }) => `${id} (${name}${capture ? `:${capture}` : ''})`)
+      .join(', ');
+  if (found.length === 0)
+    return { problem: `no step that ran is called ${from}. These ran: ${list(entries)}` };
+  if (new Set(found.map(({ node }) => node)).size > 1)
+    return { problem: `${from} could be step ${list(found)}. Give its id` };
+  return found;
+}
+
+function attemptKey({ node, order }: Entry): string {
+  return `${node} ${order.slice(0, -1).join()}`;
+}
+
+function passedOver({ effect, result }: Entry): Entry['result'] {
+  if (effect === 'ask') return { decision: 'approve', value: '' };
+  if (effect === 'notify' || effect === 'sleep') return null;
+  return { passed: true, output: result && 'output' in result ? result.output : '' };
+}

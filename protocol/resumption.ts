@@ -1,0 +1,23 @@
+import type { Plan } from '../dsl/plan';
+import type { RunInput, RunSetting } from './schemas';
+import type { Usage } from './usage';
+
+export const REMAINS_QUERY = 'tenuto:remains';
+
+/** What a run has used up and must not use again, also when it is resumed. */
+export interface Ledger {
+  usage: Usage;
+  budgetUsd: number;
+  secrets: string[];
+  /** How many questions it has asked, which numbers the next. */
+  asked: number;
+  /** How each of those ended. */
+  closed: [id: string, ending: string][];
+}
+
+/** What `resume` needs of a run that has ended. Null if it never got as far as a plan. */
+export interface Remains<Journal> {
+  input: RunInput & { plan: Plan; setting: RunSetting };
+  ledger: Ledger;
+  journal: Journal;
+}

@@ -1,0 +1,47 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  ChildWorkflowFailure,
+  type ChildWorkflowHandle,
+  isCancellation,
+  startChild,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { AGENT_WORKFLOW, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names';
+import type { runAgent } from '../agent/run-agent';
+import type { AgentInput, AgentResult } from '../messages';
+import { causeOf, roomFor } from '../schedule';
+
+type Child = ChildWorkflowHandle<typeof runAgent>;
+
+/** A run's line to one agent's child workflow. What is said before the child has started is sent once it has. */
+export class AgentLink {
+  private connect: (child: Child) => void = () => undefined;
+  private readonly child = new Promise<Child>((resolve) => (this.connect = resolve));
+
+  /** A signal to an agent that has just ended fails, and nothing is lost by that. */
+  tell(send: (child: Child) => Promise<void>): void {
+    this.child.then(send).catch(() => undefined);
+  }
+
+  async run(input: AgentInput): Promise<AgentResult> {
+    await roomFor(input);
+    const child = await startChild<typeof runAgent>(AGENT_WORKFLOW, {
+      args: [input],
+      workflowId: `${workflowInfo().workflowId}/${input.context.spool}`,
+      workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+      staticSummary: input.name,
+    });
+    this.connect(child);
+    try {
+      return await child.result();
+    } catch (error) {
+      if (isCancellation(error) && CancellationScope.current().consideredCancelled) throw error;
+      // A failed agent's result travels in its failure. One that someone terminated has none.
+      const cause = error instanceof ChildWorkflowFailure ? error.cause : undefined;
+      const carried =
+        cause instanceof ApplicationFailure ? (cause.details?.[0] as AgentResult | undefined) : undefined;
+      return carried ?? { passed: false, output: '', state: input.state, ...causeOf(error) };
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import type { Answer } from '../../interpreter';
+import type { JournalState } from '../../interpreter/journal/entry';
+import type { Receipt } from '../../protocol/names';
+import type { Ledger } from '../../protocol/resumption';
+import type { DecisionRecord, Question, StepRecord } from '../../protocol/run';
+import type { Usage } from '../../protocol/usage';
+import type { AgentState } from '../messages';
+
+/**
+ * A run's second argument, when it does not start from nothing. `resume` sends the first two fields, and a
+ * run that continues as new sends them all.
+ */
+export interface Carried {
+  ledger: Ledger;
+  journal: JournalState;
+  view?: CarriedView;
+  desk?: CarriedDesk;
+  agents?: CarriedAgents;
+  budgetRefused?: boolean;
+}
+
+export interface CarriedView {
+  startedAt: string;
+  revision: number;
+  steps: StepRecord[];
+  decisions: DecisionRecord[];
+  /** The spools of decisions that were under way. */
+  deciding: [id: string, spool: string][];
+}
+
+export interface CarriedDesk {
+  questions: CarriedQuestion[];
+  receipts: [id: string, Receipt][];
+}
+
+export interface CarriedQuestion {
+  /** What its asker will ask for again. */
+  key: string;
+  step: string;
+  question: Question;
+  /** A new budget must be above this. */
+  above?: number;
+  /** It was answered before its asker came back for it. */
+  answer?: Answer;
+}
+
+export interface CarriedAgents {
+  /** By execution. */
+  memories: [id: string, Memory][];
+  paused: [id: string, PausedAgent][];
+}
+
+/** Enough of an agent that failed or was cancelled to continue its conversation. */
+export interface Memory extends Pick<AgentState, 'conversation'> {
+  error?: string;
+  /** What it was about to be told, if it never got to reply. */
+  unsent?: AgentState['message'];
+}
+
+export interface PausedAgent {
+  state?: AgentState;
+  /** What the run has counted of its usage, and its own budget. */
+  charged: Usage;
+  capUsd?: number;
+  /** What people told it, by the part that asked. */
+  answers: Record<number, string>;
+}
+
+/** What is kept with a journal entry for `resume`. */
+export interface EntryDetails {
+  record?: StepRecord;
+  decision?: DecisionRecord;
+  memory?: Memory;
+}

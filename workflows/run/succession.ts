@@ -1,0 +1,50 @@
+import { CancellationScope, condition, scheduleLocalActivity, workflowInfo } from '@temporalio/workflow';
+import type { JournalHooks } from '../../interpreter/journal/journal';
+
+/**
+ * The server suggests 4,096 events, and allows 51,200. Each new run replays the whole journal, so fewer
+ * and longer histories are cheaper.
+ */
+const MAX_EVENTS = 12_000;
+const MAX_HISTORY_BYTES = 15_000_000;
+/** Picking a step up again takes events too, and must not by itself fill the new history. */
+const EVENTS_TO_PICK_UP = 12;
+/** Temporal takes an activation of several seconds for a deadlock. */
+const REPLAYS_BETWEEN_PAUSES = 2000;
+
+/** When a run hands over to a new Temporal run, and how the new one gets going. */
+export class Succession implements Pick<JournalHooks, 'beforeReplay' | 'beforeWork'> {
+  private frozen = false;
+  private replays = 0;
+  private pause?: Promise<void>;
+
+  constructor(
+    private readonly maxEvents = MAX_EVENTS,
+    private readonly pickedUp = 0,
+  ) {}
+
+  beforeReplay(): Promise<void> | undefined {
+    if (++this.replays % REPLAYS_BETWEEN_PAUSES === 0) {
+      const pausing = (): Promise<unknown> =>
+        scheduleLocalActivity('doNothing', [], { startToCloseTimeout: '1m' });
+      this.pause ??= CancellationScope.nonCancellable(pausing).then(() => (this.pause = undefined));
+    }
+    return this.pause;
+  }
+
+  /** A condition is looked at only when nothing else can move, so all replaying has been done by then. */
+  beforeWork(): Promise<void> {
+    return condition(() => !this.frozen && !this.pause);
+  }
+
+  /** Resolves when the history is long enough. From then on, no step starts. */
+  async due(): Promise<void> {
+    await condition(() => {
+      const { historyLength, historySize } = workflowInfo();
+      const isLong =
+        historyLength > this.maxEvents + this.pickedUp * EVENTS_TO_PICK_UP || historySize > MAX_HISTORY_BYTES;
+      return isLong && !this.pause;
+    });
+    this.frozen = true;
+  }
+}
