@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../project/locations';
 import type { Persona, StepContext } from '../protocol/step';
@@ -19,9 +19,14 @@ export function rolePrompt({ base, instructions }: Persona): string {
 /** The first of `CLAUDE.md` and `AGENTS.md` in the project's root, and in the working folder. */
 export function projectNotes({ project, cwd }: StepContext): string[] {
   return [...new Set([project, cwd])].flatMap((folder) => {
-    const path = PROJECT_NOTES.map((name) => join(folder, name)).find(existsSync);
+    const path = PROJECT_NOTES.map((name) => join(folder, name)).find(isNotes);
     return path
       ? [`<project_notes file="${path}">\n${readFileSync(path, 'utf8').trim()}\n</project_notes>`]
       : [];
   });
+}
+
+/** An agent may have left a link by that name, to a file that it is not allowed to read. */
+function isNotes(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile() && /\.md$/i.test(realpathSync(path));
 }

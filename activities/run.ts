@@ -63,5 +63,7 @@ export async function closeRun(
   input: { spool: string; environment: string; cancelled: boolean },
 ): Promise<void> {
   if (input.cancelled) await endJobs(host, input.spool);
+  await host.home.scratch(input.spool).close();
+  await host.home.removeExpiredScratch();
   await host.home.environments.remove(input.environment);
 }

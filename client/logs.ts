@@ -1,15 +1,20 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { globSync } from 'tinyglobby';
 import { isActive, type StepRecord } from '../protocol/run';
-import { readText } from '../storage/files';
+import { ifPresent, readText } from '../storage/files';
 import type { Home } from '../storage/home';
 import type { Spool, Stream } from '../storage/spool';
 import type { Hider } from './progress';
 
 const CHUNK_BYTES = 1024 * 1024;
+const SCRATCH = { id: 'scratch', name: 'scratch folder' };
+const SCRATCH_FILES = 100;
+const SCRATCH_FILE_BYTES = 20_000;
 
 export interface LogEntry {
   step: Pick<StepRecord, 'id' | 'name'>;
-  /** `tool` names an agent's tool call, whose output comes next. */
+  /** `tool` names an agent's tool call or a scratch file, whose text comes next. */
   stream: Stream | 'tool';
   text: string;
 }
@@ -18,11 +23,13 @@ export interface LogEntry {
 export class LogReader {
   private readonly offsets = new Map<string, number>();
   private readonly finished = new Set<string>();
+  private readonly shownAt = new Map<string, number>();
 
   constructor(private readonly home: Home) {}
 
   /** What is new since the last call. Unless `toTheEnd`, a running step's unfinished line is left for later. */
   *read(steps: StepRecord[], hide: Hider, toTheEnd: boolean): Iterable<LogEntry> {
+    const finishedBefore = this.finished.size;
     for (const record of steps) {
       if (this.finished.has(record.id)) continue;
       const step = { id: record.id, name: record.name };
@@ -38,6 +45,23 @@ export class LogReader {
         }
       }
       if (!isActive(record)) this.finished.add(record.id);
+    }
+    if (steps[0] && (toTheEnd || this.finished.size > finishedBefore))
+      yield* this.scratch(steps[0].spool, hide);
+  }
+
+  /** The files that the run's agents have put in its scratch folder, or changed, since the last call. */
+  private *scratch(spool: string, hide: Hider): Iterable<LogEntry> {
+    const cwd = this.home.scratch(spool).path;
+    const paths = globSync('**', { cwd, absolute: true, followSymbolicLinks: false, deep: 3 }).sort();
+    for (const path of paths.slice(0, SCRATCH_FILES)) {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      if (!stats?.isFile() || this.shownAt.get(path) === stats.mtimeMs) continue;
+      this.shownAt.set(path, stats.mtimeMs);
+      yield { step: SCRATCH, stream: 'tool', text: hide(path) };
+      const bytes = stats.size <= SCRATCH_FILE_BYTES ? ifPresent(() => readFileSync(path)) : undefined;
+      const text = bytes && isUtf8(bytes) ? bytes.toString() : `(${stats.size} bytes)`;
+      if (text) yield { step: SCRATCH, stream: 'stdout', text: hide(text) };
     }
   }
 

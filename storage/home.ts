@@ -5,6 +5,7 @@ import { BlobStore } from './blobs';
 import { Daemon } from './daemon';
 import { Environments } from './environments';
 import { namesIn } from './files';
+import { Scratch } from './scratch';
 import { Spool } from './spool';
 import { Vault } from './vault';
 
@@ -52,5 +53,15 @@ export class Home {
   spool(name: string): Spool {
     if (!/^[\w-]+(\/[\w-]+)*$/.test(name)) throw new Error(`not the name of a spool: ${name}`);
     return new Spool(join(this.path, 'spools', name), name);
+  }
+
+  /** That of the run which this spool belongs to. The name is short, since sockets' paths must be. */
+  scratch(spool: string): Scratch {
+    const [run = ''] = this.spool(spool).name.split('/');
+    return new Scratch(join(this.path, 'scratch', run.slice(-12)));
+  }
+
+  removeExpiredScratch(): Promise<void> {
+    return Scratch.removeExpired(join(this.path, 'scratch'));
   }
 }

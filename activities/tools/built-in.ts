@@ -1,42 +1,61 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
+import { ANTHROPIC } from '../../project/runners';
 import type { Persona } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { Workplace } from '../context';
+import { Sandbox, sandboxProgram } from '../sandbox/sandbox';
+import { askHuman } from './ask-human';
 import { bash } from './bash';
-import { FILE_TOOLS } from './files';
+import { briefing } from './briefing';
+import { edit } from './edit';
+import { glob } from './glob';
+import { Grants } from './grants';
+import { grep } from './grep';
+import { read } from './read';
 import type { Tool, Toolbox } from './tool';
+import { WEB_TOOLS } from './web';
+import { write } from './write';
 
-const TOOLS: Tool[] = [...FILE_TOOLS, bash];
+const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman];
 
 export function builtInTools(place: Workplace, persona: Persona): Toolbox {
-  const allowed = persona.tools?.map((name) => name.toLowerCase());
-  const tools = TOOLS.filter(
-    (tool) => (tool.readOnly || !persona.readOnly) && (allowed?.includes(tool.name) ?? true),
-  );
+  const grants = new Grants(persona);
+  const granted = TOOLS.filter(({ name }) => grants.has(name));
+  const isSandboxed = granted.length > 0 && sandboxProgram(place) !== undefined;
+  // The file tools keep a read-only agent to the scratch folder by themselves. A shell needs the sandbox for that.
+  const tools = granted.filter((tool) => tool !== bash || isSandboxed || !persona.readOnly);
+  const webTools = WEB_TOOLS.filter(({ name }) => persona.runner === ANTHROPIC && grants.has(name));
   const find = (name: string): Tool | undefined => tools.find((tool) => tool.name === name);
   return {
-    briefing: () => `The working folder is ${place.context.cwd}.`,
-    definitions: () =>
-      Promise.resolve(
-        tools.map(({ name, description, input }) => ({
-          name,
-          description,
-          input_schema: z.toJSONSchema(input, { io: 'input' }) as Anthropic.Tool.InputSchema,
-        })),
-      ),
+    briefing: () => (tools.length > 0 ? briefing(place, persona, isSandboxed && tools.includes(bash)) : ''),
+    definitions: () => Promise.resolve([...tools.map(definitionOf), ...webTools]),
     describe({ name, input }) {
       const tool = find(name);
       const parsed = tool?.input.safeParse(input);
-      const subject = tool && parsed?.success ? tool.subject(parsed.data) : '';
-      return { summary: oneLine(`${name} ${subject}`, 120), readOnly: tool?.readOnly ?? true };
+      if (!tool || !parsed?.success) return { summary: oneLine(name, 120), readOnly: true };
+      const summary = oneLine(`${name} ${tool.subject(parsed.data)}`, 120);
+      return { summary, readOnly: tool.readOnly, question: tool.question?.(parsed.data) };
     },
     async run({ name, input }, spool) {
       const tool = find(name);
       if (!tool) return { content: `You have no tool named ${name}.`, is_error: true };
       const parsed = tool.input.safeParse(input);
       if (!parsed.success) return { content: z.prettifyError(parsed.error), is_error: true };
-      return tool.run(parsed.data, { place, persona, spool });
+      return tool.run(parsed.data, {
+        place,
+        persona,
+        spool,
+        sandbox: await Sandbox.open(place, persona.readOnly),
+      });
     },
+  };
+}
+
+function definitionOf({ name, description, input }: Tool): Anthropic.Tool {
+  return {
+    name,
+    description,
+    input_schema: z.toJSONSchema(input, { io: 'input' }) as Anthropic.Tool.InputSchema,
   };
 }

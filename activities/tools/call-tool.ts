@@ -1,4 +1,5 @@
-import type { PartContext, Persona } from '../../protocol/step';
+import { ApplicationFailure } from '@temporalio/activity';
+import { FATAL_FAILURE, type PartContext, type Persona } from '../../protocol/step';
 import { detachSignal, type Host, Workplace } from '../context';
 import { Conversation, type ToolOutput } from '../models/conversation';
 import { openToolbox } from './toolbox';
@@ -29,6 +30,7 @@ export function callTool(
       .run(call, spool)
       .catch((error: unknown): ToolOutput => {
         signal.throwIfAborted();
+        if (error instanceof ApplicationFailure && error.type === FATAL_FAILURE) throw error;
         const content = error instanceof Error ? error.message : String(error);
         spool.append('stderr', `${content}\n`);
         return { content, is_error: true };

@@ -2,11 +2,29 @@ import type { Variables } from '../../project/variables';
 import type { Persona } from '../../protocol/step';
 import type { Workplace } from '../context';
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|^ANTHROPIC_|^TEMPORAL_/i;
+const SECRET_NAMES = [
+  /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|COOKIE|CONNECTION_?STRING/i,
+  /(^|_)(PASS|PAT|AUTH|AUTHORIZATION|DSN|JWT)(_|$)|_PWD$/i,
+  // Git's numbered settings make no sense without their keys, and may hold a header with a token.
+  /^(ANTHROPIC_|TEMPORAL_|OP_SESSION|BW_SESSION|GIT_CONFIG_(COUNT|VALUE|PARAMETERS))/i,
+];
+/** A URL with a password in it, or a private key. */
+const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;
+/** Nothing works without these. In a sandbox, the proxy is replaced by Tenuto's own. */
+const ESSENTIAL = /^(PATH|HOME|(HTTPS?|ALL)_PROXY)$/i;
 
 /** The starter's variables without `.env` and without secrets, plus those that the step names in `env=`. */
-export function agentVariables({ environment, variables }: Workplace, { env }: Persona): Variables {
-  const ordinary = Object.entries(environment.shell).filter(([name]) => !SECRET_NAME.test(name));
+export function agentVariables({ environment, variables, settings }: Workplace, { env }: Persona): Variables {
+  const keys = Object.values(settings.endpoints).map(({ keyVariable }) => keyVariable);
+  const isSecret = (name: string, value: string): boolean =>
+    SECRET_NAMES.some((pattern) => pattern.test(name)) ||
+    SECRET_VALUE.test(value) ||
+    keys.includes(name) ||
+    // Tools such as direnv copy `.env` into the shell.
+    environment.dotenv[name] === value;
+  const ordinary = Object.entries(environment.shell).filter(
+    ([name, value]) => ESSENTIAL.test(name) || !isSecret(name, value),
+  );
   const granted = Object.entries(variables).filter(([name]) => env.includes(name));
   return Object.fromEntries([...ordinary, ...granted]);
 }

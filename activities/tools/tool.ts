@@ -4,10 +4,12 @@ import type { Persona, ToolCall } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
 import type { Workplace } from '../context';
 import type { ToolOutput } from '../models/conversation';
+import type { Sandbox } from '../sandbox/sandbox';
 
 export interface ToolContext {
   place: Workplace;
   persona: Persona;
+  sandbox: Sandbox;
   /** This call's own part of the spool, the same in every attempt. */
   spool: Spool;
 }
@@ -16,10 +18,12 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  /** It changes nothing, so read-only agents get it, and its calls may run side by side. */
+  /** It changes nothing, so its calls may run side by side. */
   readOnly: boolean;
   /** What a call is about, in a few words. */
   subject(input: Input): string;
+  /** For a tool whose calls are questions for a person. The workflow asks them, in place of `run`. */
+  question?(input: Input): ToolCall['question'];
   /** A call that fails is an output for the model, and so is anything thrown. */
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
 }

@@ -1,0 +1,81 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import type { Server } from 'node:net';
+import { dirname } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { BUBBLEWRAP_BASE } from '../../project/sandbox';
+import type { Variables } from '../../project/variables';
+import type { Confinement } from './confinement';
+import { entryAt, isWithin, realPath } from './paths';
+import { proxyVariables, serveProxy } from './proxy';
+import { accessTo, inOrder, rulesFor } from './rules';
+
+const PROXY_PORT = 31280;
+const ATTEMPTS = 3;
+
+/** The sandbox has a network of its own. This opens a port on it, and hands the port out to the proxy. */
+const OPEN_PORT = `const server = require('net').createServer().listen(${PROXY_PORT}, '127.0.0.1', () => process.send('port', server, () => process.exit()))`;
+const PRELUDE = `NODE_OPTIONS= "$1" -e "$2" < /dev/null || exit
+unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE
+shift 2
+exec "$@" 3>&- 2>&1`;
+
+export function bubblewrapOptions({ rules, cwd, emptyFile }: Confinement): string[] {
+  const hiddenFolders: string[] = [];
+  const mounts = rules.flatMap(({ path, access }) => {
+    const entry = entryAt(path);
+    if (!entry || entry.isSymbolicLink()) return [];
+    if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+    if (accessTo(dirname(path), rules) === 'none') return [];
+    if (!entry.isDirectory()) return ['--ro-bind', emptyFile, path];
+    hiddenFolders.push(path);
+    return ['--tmpfs', path];
+  });
+  return [
+    ...BUBBLEWRAP_BASE,
+    ...mounts,
+    ...hiddenFolders.flatMap((path) => ['--remount-ro', path]),
+    '--chdir',
+    cwd,
+  ];
+}
+
+/** Resolves with the command's exit code. */
+export async function runInBubblewrap(confinement: Confinement, variables: Variables): Promise<number> {
+  const assignments = Object.entries({ ...variables, ...proxyVariables(PROXY_PORT) });
+  for (let attempt = 1; ; attempt++) {
+    const rules = inOrder([...confinement.rules, ...rulesFor('none', openSockets())]);
+    const options = [
+      ...bubblewrapOptions({ ...confinement, rules }),
+      ...assignments.flatMap((pair) => ['--setenv', ...pair]),
+    ];
+    const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORT, ...confinement.argv];
+    // The options hold secrets, so they go by a pipe, where `ps` does not show them.
+    const child = spawn(confinement.program, ['--args', '4', ...inside], {
+      env: {},
+      stdio: ['inherit', 'inherit', 'pipe', 'ipc', 'pipe'],
+    });
+    (child.stdio[4] as Writable)
+      .on('error', () => undefined)
+      .end(options.map((option) => `${option}\0`).join(''));
+    let hasStarted = false;
+    child.once('message', (_, port) => {
+      hasStarted = true;
+      serveProxy(port as Server, confinement.server.host);
+    });
+    const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
+    if (hasStarted) return child.exitCode ?? 1;
+    // A file that was to be hidden may have vanished just before its mount.
+    if (attempt === ATTEMPTS) throw new Error(complaint.trim());
+  }
+}
+
+/** A read-only mount does not keep a program from a socket, and Docker, D-Bus or tmux would run anything for it. */
+function openSockets(): string[] {
+  const paths = readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*$/gm) ?? [];
+  return [...new Set(paths)]
+    .map((path) => realPath(path))
+    .filter((path) => entryAt(path)?.isSocket() && !isWithin(path, '/dev'));
+}

@@ -1,0 +1,20 @@
+import type { Rule } from './rules';
+
+/** All that it takes to run one program in a sandbox. */
+export interface Confinement {
+  /** `bwrap` or `sandbox-exec`. */
+  program: string;
+  rules: Rule[];
+  cwd: string;
+  /** Shown in place of a hidden file. */
+  emptyFile: string;
+  argv: string[];
+  /** The ports of this home's server, and the host of a cluster elsewhere. */
+  server: { ports: number[]; host?: string };
+}
+
+/**
+ * The launcher runs outside the sandbox, where `NODE_OPTIONS`, `BASH_ENV` or `LD_LIBRARY_PATH` could have it
+ * load what an agent wrote. So a command's variables reach it under this prefix.
+ */
+export const INNER = 'TENUTO_INNER_';

@@ -1,0 +1,22 @@
+// The process that runs one command in a sandbox and is its proxy. It is part of the job, not of the
+// worker, so the command keeps its network when the worker restarts.
+import { readFileSync } from 'node:fs';
+import { runInBubblewrap } from './bubblewrap';
+import { type Confinement, INNER } from './confinement';
+import { runInSeatbelt } from './seatbelt';
+
+const NOT_RUN = 126;
+
+const confinement = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8')) as Confinement;
+const variables = Object.entries(process.env)
+  .filter(([name]) => name.startsWith(INNER))
+  .map(([name, value = '']): [string, string] => [name.slice(INNER.length), value]);
+const run = process.platform === 'darwin' ? runInSeatbelt : runInBubblewrap;
+
+run(confinement, Object.fromEntries(variables)).then(
+  (code) => process.exit(code),
+  (error: Error) => {
+    console.error(`The command did not run, because its sandbox could not be made: ${error.message}`);
+    process.exit(NOT_RUN);
+  },
+);

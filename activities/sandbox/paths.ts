@@ -1,0 +1,39 @@
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+
+const MAX_LINKS = 40;
+
+/** Of the entry itself, not of what it links to. Nothing if it is absent or out of reach. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where a path leads once every link is followed, also if nothing is there yet. */
+export function realPath(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const last = join(realPath(dirname(path), links), basename(path));
+    return entryAt(last)?.isSymbolicLink() && links < MAX_LINKS
+      ? realPath(resolve(dirname(last), readlinkSync(last)), links + 1)
+      : last;
+  }
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folded(join(path, sep)).startsWith(folded(join(folder, sep)));
+}
+
+/** The folders above a path, nearest first. */
+export function ancestorsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+function folded(path: string): string {
+  return process.platform === 'darwin' ? path.normalize().toLowerCase() : path;
+}

@@ -1,0 +1,75 @@
+import { execFile } from 'node:child_process';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { Variables } from '../../project/variables';
+import { realPath } from './paths';
+
+/** Where the git repository around a working folder keeps what. */
+export interface Repository {
+  root: string;
+  /** This worktree's own part of `.git`, and the part that all worktrees share. */
+  folders: string[];
+  hooks: string;
+  /** What else decides which programs git runs, and the remotes that are folders on this machine. */
+  controls: string[];
+  pushUrls: string[];
+  ignoreFile?: string;
+  attributesFile?: string;
+}
+
+export async function findRepository(
+  cwd: string,
+  home: string,
+  env: Variables,
+): Promise<Repository | undefined> {
+  const git = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)('git', args, { cwd, env })).stdout;
+  const places = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'];
+  // It fails outside a repository, and where there is no git.
+  const found = await git('rev-parse', ...places).catch(() => '');
+  const [root, own, shared, hooks] = found
+    .split('\n')
+    .filter(Boolean)
+    .map((path) => resolve(cwd, path));
+  if (!root || !own || !shared || !hooks) return undefined;
+
+  const settings = parseSettings(await git('config', '--list', '--show-origin', '--null'));
+  const valuesOf = (key: RegExp): string[] =>
+    settings.filter((one) => key.test(one.key)).map((one) => one.value);
+  const pathOf = (value: string, from = root): string => resolve(from, value.replace(/^~(?=\/)/, home));
+  const localRemotes = valuesOf(/^remote\..*\.(push)?url$/)
+    .map((url) => (url.startsWith('file:///') ? fileURLToPath(url) : url))
+    .filter((url) => !/^[^/]*:/.test(url) && url !== '.');
+  const included = settings
+    .filter(({ key }) => /^include(if\..*)?\.path$/.test(key))
+    .map(({ file, value }) => pathOf(value, resolve(root, file, '..')));
+  return {
+    root,
+    folders: [own, shared].map((folder) => realPath(folder)),
+    hooks,
+    controls: [
+      ...['config', 'hooks', 'modules', 'worktrees'].map((name) => join(shared, name)),
+      ...[own, shared].flatMap((folder) =>
+        ['commondir', 'gitdir', 'config.worktree'].map((name) => join(folder, name)),
+      ),
+      ...(own === join(root, '.git') ? [] : [join(root, '.git')]),
+      join(root, '.husky'),
+      ...included,
+      ...localRemotes.map((url) => pathOf(url)),
+    ],
+    pushUrls: valuesOf(/^remote\..*\.pushurl$/),
+    ignoreFile: valuesOf(/^core\.excludesfile$/)
+      .map((value) => pathOf(value))
+      .at(-1),
+    attributesFile: valuesOf(/^core\.attributesfile$/)
+      .map((value) => pathOf(value))
+      .at(-1),
+  };
+}
+
+function parseSettings(listing: string): { file: string; key: string; value: string }[] {
+  return [...listing.matchAll(/(?:file:)?([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)].map(
+    ([, file = '', key = '', value = '']) => ({ file, key, value }),
+  );
+}

@@ -1,0 +1,35 @@
+import { ancestorsOf, isWithin } from './paths';
+
+export type Access = 'write' | 'read' | 'none';
+
+/** Holds for a real path and all below it, unless a deeper rule says otherwise. */
+export interface Rule {
+  path: string;
+  access: Access;
+}
+
+const STRICTNESS: Access[] = ['write', 'read', 'none'];
+
+export function rulesFor(access: Access, paths: string[]): Rule[] {
+  return paths.map((path) => ({ path, access }));
+}
+
+/** One rule for each path, the strictest, in the order that lets each override those before it. */
+export function inOrder(rules: Rule[]): Rule[] {
+  const sorted = rules.toSorted(
+    (left, right) =>
+      left.path.length - right.path.length ||
+      STRICTNESS.indexOf(left.access) - STRICTNESS.indexOf(right.access),
+  );
+  return [...new Map(sorted.map((rule) => [rule.path, rule])).values()];
+}
+
+/** `rules` are in order. What none of them covers can be read. */
+export function accessTo(path: string, rules: Rule[]): Access {
+  return rules.findLast((rule) => isWithin(path, rule.path))?.access ?? 'read';
+}
+
+/** The writable folders above guarded paths. Renaming one would move what it holds out from under its rule. */
+export function foldersToPin(guarded: string[], rules: Rule[]): string[] {
+  return [...new Set(guarded.flatMap(ancestorsOf))].filter((folder) => accessTo(folder, rules) === 'write');
+}

@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { LRUCache } from 'lru-cache';
+import { ancestorsOf, entryAt, isWithin, realPath } from './paths';
+import { isFlowFile, type Policy, userHome } from './policy';
+import { accessTo, foldersToPin, inOrder, type Rule, rulesFor } from './rules';
+import { isEnvFile } from './secrets';
+
+const NEIGHBOURHOOD_DEPTH = 4;
+const WANTED = ['(', '-iname', '.env*', '-o', '-name', '*.flow', ')', '!', '-type', 'd', '-print0'];
+
+/** Searches that are too slow to repeat for each command of a run. */
+const recent = new LRUCache<string, Promise<string[]>>({ max: 100, ttl: 60_000 });
+
+/** The policy's rules, with one more for each file that it knows only by name. */
+export async function survey(policy: Policy): Promise<Rule[]> {
+  const { cwd, project, repository, scratch, variables } = policy.site;
+  const roots = outermost([cwd, project, repository?.root ?? cwd]);
+  const neighbourhood = [userHome(variables), ...roots.map((root) => dirname(root))].filter(
+    (path) => path !== '/',
+  );
+  const nearby = [
+    '-maxdepth',
+    String(NEIGHBOURHOOD_DEPTH),
+    ...WANTED,
+    '-o',
+    ...skipping('.*', 'node_modules', 'Library'),
+  ];
+  const [fresh, ...cached] = await Promise.all([
+    find([...roots, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
+    findOnce(scratch.path, [...roots, ...skipping('.git'), '-o', ...WANTED]),
+    ...[...new Set(neighbourhood)].map((folder) => findOnce(scratch.path, [folder, '-mindepth', '1', ...nearby])),
+  ]);
+  const above = ancestorsOf(cwd).map((folder) => join(folder, '.env'));
+  const files = (paths: string[]): string[] =>
+    [...new Set(paths)].map((path) => realPath(path)).filter((path) => entryAt(path)?.isFile());
+
+  const flows = fresh.filter(isFlowFile);
+  const flowFolders = policy.flowFolders.filter((folder) => flows.some((flow) => isWithin(flow, folder)));
+  const fixed = [...files(flows), ...flowFolders].filter((path) => accessTo(path, policy.rules) === 'write');
+  const guarded = policy.rules.filter(({ path, access }) => access !== 'write' && entryAt(path));
+  return inOrder([
+    ...policy.rules,
+    ...rulesFor(
+      'write',
+      foldersToPin(
+        guarded.map(({ path }) => path),
+        policy.rules,
+      ),
+    ),
+    ...rulesFor('read', fixed),
+    ...rulesFor('none', files([...fresh, ...cached.flat(), ...above].filter(isEnvFile))),
+  ]);
+}
+
+function outermost(folders: string[]): string[] {
+  const unique = [...new Set(folders)];
+  return unique.filter((folder) => !unique.some((other) => other !== folder && isWithin(folder, other)));
+}
+
+function skipping(...names: string[]): string[] {
+  return ['(', ...names.flatMap((name) => ['-o', '-name', name]).slice(1), ')', '-prune'];
+}
+
+function findOnce(run: string, args: string[]): Promise<string[]> {
+  const key = [run, ...args].join('\0');
+  const found = recent.get(key) ?? find(args);
+  recent.set(key, found);
+  return found;
+}
+
+/** Its exit code is of no use: any folder that vanishes or is another user's makes it 1. */
+async function find(args: string[]): Promise<string[]> {
+  const env = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' };
+  const child = spawn('find', args, { cwd: '/', env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const [listing] = await Promise.all([text(child.stdout), once(child, 'close')]);
+  return listing.split('\0').filter(Boolean);
+}

@@ -1,0 +1,69 @@
+import { cpSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { namesIn } from '../../storage/files';
+import type { Spool } from '../../storage/spool';
+import { entryAt, realPath } from './paths';
+import { isFlowFile } from './policy';
+
+/** How things stood before a command, where no mount can keep them so. */
+export interface Before {
+  absent: string[];
+  links: [path: string, target: string][];
+  /** Those that hold no flow, and so stay writable. */
+  flowFolders: string[];
+  /** Where `git init` is welcome, but no pointer to another repository. */
+  newRepository?: string;
+}
+
+/** Moves aside what a command should not have made, and says so in its output. */
+export function undo({ absent, links, flowFolders, newRepository }: Before, spool: Spool): void {
+  const pointers = [newRepository ?? []].flat().filter((path) => !entryAt(path)?.isDirectory());
+  const replaced = links.filter(
+    ([path, target]) => !entryAt(path)?.isSymbolicLink() || readlinkSync(path) !== target,
+  );
+  const forbidden = [
+    ...pointers,
+    ...absent,
+    ...replaced.map(([path]) => path),
+    ...flowFolders.flatMap(flowsIn),
+  ];
+  for (const [index, path] of forbidden.entries()) {
+    if (!entryAt(path) || realPath(dirname(path)) !== dirname(path)) continue;
+    attempt(spool, path, () => {
+      // It is kept, in case it was a person who made it just then.
+      const kept = join(spool.file('undone'), `${index}-${basename(path)}`);
+      cpSync(path, kept, { recursive: true, verbatimSymlinks: true, filter: isCopyable });
+      rmSync(path, { recursive: true });
+      spool.append('stderr', `Agents may not create or replace ${path}. It was moved to ${kept}\n`);
+    });
+  }
+  for (const [path, target] of replaced) attempt(spool, path, () => symlinkSync(target, path));
+}
+
+/** One checkout's trouble must not stop the commands of every other. */
+function attempt(spool: Spool, path: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    spool.append('stderr', `Could not undo the change to ${path}: ${(error as Error).message}\n`);
+  }
+}
+
+function isCopyable(path: string): boolean {
+  const entry = entryAt(path);
+  return entry !== undefined && (entry.isFile() || entry.isDirectory() || entry.isSymbolicLink());
+}
+
+function flowsIn(folder: string): string[] {
+  const entry = entryAt(folder);
+  if (!entry?.isDirectory()) return entry?.isSymbolicLink() ? [folder] : [];
+  const paths = globSync('**', {
+    cwd: folder,
+    absolute: true,
+    followSymbolicLinks: false,
+    ignore: '**/node_modules/**',
+  });
+  // The search passes over links.
+  return [...new Set([...paths, ...namesIn(folder).map((name) => join(folder, name))])].filter(isFlowFile);
+}

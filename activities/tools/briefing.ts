@@ -1,0 +1,30 @@
+import type { Persona } from '../../protocol/step';
+import type { Workplace } from '../context';
+import { scratchOf } from '../sandbox/sandbox';
+import { commandLimit } from './bash';
+import { Grants } from './grants';
+
+const BOUNDS =
+  '`.env` files and credentials are closed to you. You may commit, but not push, and not change git hooks, git config, ' +
+  'flows, `.tenuto`, `.claude` or `.mcp.json`. These limits are deliberate: if the task needs more, say so in your reply, and do not look for a way round.';
+const SANDBOX =
+  'Commands run in a sandbox. Other folders are read-only, /tmp too, so use $TMPDIR. The internet is reached over HTTP and HTTPS, ' +
+  'through the proxy in $HTTPS_PROXY. localhost has only the servers that the same command started.';
+
+/** Tells an agent its bounds, so that it does not spend turns on finding them. */
+export function briefing(place: Workplace, persona: Persona, hasSandboxedShell: boolean): string {
+  const scratch = scratchOf(place).path;
+  return [
+    `The working folder is ${place.context.cwd}. The platform is ${process.platform}, and the date is ${new Date().toISOString().slice(0, 10)}.`,
+    `The scratch folder is ${scratch} ($TENUTO_SCRATCH in a shell). Put scripts and files that only this run needs there, not in the project. The run's other agents share it.`,
+    persona.readOnly
+      ? 'You can write only in the scratch folder.'
+      : 'You can write only in those two folders.',
+    BOUNDS,
+    hasSandboxedShell && SANDBOX,
+    commandLimit(new Grants(persona)),
+    'Reads and searches that you ask for in one turn run side by side.',
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

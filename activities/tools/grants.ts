@@ -1,0 +1,53 @@
+import type { Persona } from '../../protocol/step';
+
+/** Claude Code's names, in lower case, where they differ from Tenuto's. */
+const ALIASES = new Map([
+  ['multiedit', 'edit'],
+  ['ls', 'glob'],
+  ['shell', 'bash'],
+  ['websearch', 'web_search'],
+  ['webfetch', 'web_fetch'],
+  ['askuserquestion', 'ask_human'],
+]);
+
+/** With none of these, a command is one program and its arguments. */
+const SHELL_SYNTAX = /[;&|<>()`$\\\n\r]/;
+
+/** What an agent's `tools` list allows. A limit that cannot be enforced, such as `Edit(docs/**)`, allows nothing. */
+export class Grants {
+  private readonly whole = new Set<string>();
+  private readonly patterns: string[] = [];
+
+  constructor({ tools = ['*'] }: Pick<Persona, 'tools'>) {
+    for (const entry of tools) {
+      const [, written = '', limit = '*'] = /^\s*([^()\s]+)\s*(?:\((.*)\))?\s*$/s.exec(entry) ?? [];
+      const name = ALIASES.get(written.toLowerCase()) ?? written.toLowerCase();
+      if (limit.trim() === '*') this.whole.add(name);
+      else if (name === 'bash' && limit.trim()) this.patterns.push(limit.trim());
+    }
+  }
+
+  /** The only commands that it may run, if it has such a limit. */
+  get commands(): string[] | undefined {
+    return this.hasAllOf('bash') ? undefined : this.patterns;
+  }
+
+  has(tool: string): boolean {
+    return this.hasAllOf(tool) || (tool === 'bash' && this.patterns.length > 0);
+  }
+
+  allowsCommand(command: string): boolean {
+    return this.commands?.some((pattern) => matches(command.trim(), pattern)) ?? true;
+  }
+
+  private hasAllOf(tool: string): boolean {
+    return this.whole.has('*') || this.whole.has(tool);
+  }
+}
+
+/** `git diff:*` and `git diff *` take any arguments. Any other pattern is the whole command. */
+function matches(command: string, pattern: string): boolean {
+  const prefix = /^(.+)[: ]\*$/.exec(pattern)?.[1];
+  if (prefix === undefined) return command === pattern;
+  return `${command} `.startsWith(`${prefix} `) && !SHELL_SYNTAX.test(command);
+}

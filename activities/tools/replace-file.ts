@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import { closeSync, fchmodSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readText, writeDurably } from '../../storage/files';
+import { Lock } from '../../storage/lock';
+import { makeFolder, permitted, pinned } from '../sandbox/files';
+import { entryAt } from '../sandbox/paths';
+import type { ToolOutput } from '../models/conversation';
+import type { ToolContext } from './tool';
+
+export interface Replacement {
+  text: string;
+  /** What the agent is told. */
+  report: string;
+}
+
+/**
+ * Gives a file new content, exactly once however often the call is attempted. The content goes into a draft,
+ * the spool notes that, and the draft is renamed. So a note without a draft means that it is done, whatever
+ * other steps have made of the file since.
+ */
+export function replaceFile(
+  given: string,
+  { place, sandbox, spool }: ToolContext,
+  compose: (path: string) => Replacement,
+): Promise<ToolOutput> {
+  const path = permitted(sandbox.policy, given, 'write');
+  const draft = join(dirname(path), `.tenuto-${digest(spool.name).slice(0, 12)}.tmp`);
+  const note = spool.file('drafted');
+  // Steps that change one file take turns. Files share 256 locks, so that locks do not pile up.
+  return Lock.during(join(place.home.path, 'locks', digest(path).slice(0, 2)), async () => {
+    const earlier = readText(note);
+    if (earlier !== undefined && !entryAt(draft)) return { content: earlier };
+    rmSync(note, { force: true });
+    const discardDraft = (): void => entryAt(draft) && pinned(draft, (name) => rmSync(name));
+    discardDraft();
+
+    const before = entryAt(path);
+    if (before && !before.isFile()) throw new Error(`${given} is not a regular file.`);
+    const { text, report } = compose(path);
+    makeFolder(dirname(path));
+    try {
+      pinned(draft, (name) => writeNew(name, text, before?.mode));
+      await writeDurably(note, report);
+      pinned(draft, (from) => pinned(path, (to) => renameSync(from, to)));
+    } catch (error) {
+      rmSync(note, { force: true });
+      discardDraft();
+      throw error;
+    }
+    return { content: report };
+  });
+}
+
+function writeNew(path: string, text: string, mode: number | undefined): void {
+  const fd = openSync(path, 'wx');
+  try {
+    if (mode !== undefined) fchmodSync(fd, mode & 0o777);
+    writeFileSync(fd, text);
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
