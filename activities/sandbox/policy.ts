@@ -76,12 +76,15 @@ export class Policy {
     ]);
     const isWritable = (path: string): boolean => accessTo(path, grounds) === 'write';
 
+    const flowFolders = roots.map((root) => join(root, 'workflows'));
     this.controls = [
       ...roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
       ...HOME_CONTROLS.map((name) => join(home, name)),
-      ...(repository ? [repository.hooks, ...repository.controls] : []),
+      ...flowFolders.filter((path) => entryAt(path)?.isSymbolicLink()),
+      // A repository that git could not tell about is left alone altogether.
+      ...(repository ? [repository.hooks, ...repository.controls] : [join(cwd, '.git')].filter(entryAt)),
     ].filter((path) => isWritable(path) || isWritable(realPath(path)));
-    this.flowFolders = roots.map((root) => join(root, 'workflows')).filter(isWritable);
+    this.flowFolders = flowFolders.filter(isWritable);
     const fixed = this.controls.map((path) => realPath(path)).filter(isWritable);
     this.rules = inOrder([...grounds, ...rulesFor('read', fixed)]);
   }

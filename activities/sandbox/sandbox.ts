@@ -11,7 +11,7 @@ import { bashOf, type Job, type JobEnd, runJob } from '../jobs/job';
 import { endProcesses, JOB_VARIABLE } from '../jobs/processes';
 import { bubblewrapOptions } from './bubblewrap';
 import { type Confinement, INNER } from './confinement';
-import { isWithin, realPath } from './paths';
+import { entryAt, isWithin, realPath } from './paths';
 import { Policy, userHome } from './policy';
 import { findRepository } from './repository';
 import { seatbeltProfile } from './seatbelt';
@@ -48,8 +48,9 @@ export class Sandbox {
   static async open(place: Workplace, readOnly: boolean): Promise<Sandbox> {
     const { context, home, variables } = place;
     const cwd = realPath(context.cwd);
-    // Once for each step, so that an agent cannot widen its own bounds by pointing git elsewhere.
-    const { repository } = await place.step.part('repository').once(async () => ({
+    // Git is asked once for each step, and again if the agent starts a repository.
+    const record = place.step.part(entryAt(join(cwd, '.git')) ? 'repository' : 'outer-repository');
+    const { repository } = await record.once(async () => ({
       repository: await findRepository(cwd, userHome(variables), only(FOR_GIT, trustedVariables(place))),
     }));
     const site = {

@@ -31,7 +31,9 @@ export async function survey(policy: Policy): Promise<Rule[]> {
   const [fresh, ...cached] = await Promise.all([
     find([...roots, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
     findOnce(scratch.path, [...roots, ...skipping('.git'), '-o', ...WANTED]),
-    ...[...new Set(neighbourhood)].map((folder) => findOnce(scratch.path, [folder, '-mindepth', '1', ...nearby])),
+    ...[...new Set(neighbourhood)].map((folder) =>
+      findOnce(scratch.path, [folder, '-mindepth', '1', ...nearby]),
+    ),
   ]);
   const above = ancestorsOf(cwd).map((folder) => join(folder, '.env'));
   const files = (paths: string[]): string[] =>

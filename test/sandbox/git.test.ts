@@ -43,7 +43,9 @@ test.each(Object.keys(PLACES))(
     const [config, hooks] = [main.read('.git/config'), readdirSync(join(main.path, '.git/hooks'))];
     const gitDir = git(folder, 'rev-parse', '--absolute-git-dir');
     const results = await resultsOf(world, folder, [
-      bash('echo b > b.txt && git stash -uq && git stash pop > /dev/null && git add -A && git commit -qm "Add b"'),
+      bash(
+        'echo b > b.txt && git stash -uq && git stash pop > /dev/null && git add -A && git commit -qm "Add b"',
+      ),
       write(`${main.path}/.git/hooks/pre-commit`),
       write(`${main.path}/.git/config`),
       bash('git config core.fsmonitor evil'),
@@ -111,7 +113,10 @@ test('a read-only agent reads history, and cannot add to it', async () => {
 
 test('an agent starts a repository and runs npm test', async () => {
   const folder = emptyFolder().write({ 'package.json': '{"scripts": {"test": "node -p 6*7"}}' });
-  const command = 'git init -q 2> /dev/null && npm test --silent --offline --no-update-notifier';
-  expect(await resultsOf(world, folder, [bash(command)])).toEqual([ok('42\n')]);
+  const calls = [
+    bash('git init -qb main && npm test --silent --offline --no-update-notifier'),
+    bash('git add -A && git -c user.name=Ada -c user.email=ada@example.test commit -qm Start'),
+  ];
+  expect(await resultsOf(world, folder, calls)).toEqual([ok('42\n'), ok('(no output)')]);
   expect(readdirSync(folder.path).sort()).toEqual(['.git', 'package.json']);
 });

@@ -6,6 +6,7 @@ const net = require('node:net');
 
 const [modelSocket, modelPort, program, ...args] = process.argv.slice(2);
 
+execFileSync('ip', ['link', 'set', 'lo', 'up']);
 // The namespace answers for this documentation range, and no interface has an address in it.
 execFileSync('ip', ['route', 'add', 'local', '203.0.113.0/24', 'dev', 'lo']);
 net.createServer((socket) => join(socket, net.connect(modelSocket))).listen(Number(modelPort), '127.0.0.1');

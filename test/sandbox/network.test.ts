@@ -148,8 +148,7 @@ const ip = which.sync('ip', { path: `${process.env.PATH}:/usr/sbin:/sbin`, nothr
     HTTP_PROXY: 'http://127.0.0.1:3128',
     NO_PROXY: '203.0.113.7,127.0.0.1',
   });
-  const island =
-    '--unshare-user --unshare-net --unshare-pid --die-with-parent --uid 0 --cap-add ALL --dev-bind / / --proc /proc';
+  const island = '--map-root-user --net --pid --fork --mount-proc --kill-child';
   const inside = [
     process.execPath,
     join(__dirname, 'island.js'),
@@ -160,7 +159,7 @@ const ip = which.sync('ip', { path: `${process.env.PATH}:/usr/sbin:/sbin`, nothr
     'run',
     'fetch.flow',
   ];
-  expect(await folder.spawn('bwrap', [...island.split(' '), ...inside]).ended).toMatchObject({ code: 0 });
+  expect(await folder.spawn('unshare', [...island.split(' '), ...inside]).ended).toMatchObject({ code: 0 });
   expect(lastResults(world)).toEqual([
     ok(
       '200 internet /tunnel\n200 internet /plain\n200 company http://registry.test/named\n403 Agents may not push.\n',
