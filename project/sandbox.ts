@@ -5,7 +5,7 @@ import type { Variables } from './variables';
 
 /** What every sandbox on Linux starts from. */
 export const BUBBLEWRAP_BASE = [
-  ...['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'],
+  ...['--unshare-all', '--new-session', '--die-with-parent', '--cap-drop', 'ALL'],
   ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
 ];
 

@@ -180,10 +180,10 @@ test('bash takes a command of any size, has no input, and has a deadline', async
   expect(
     await resultsOf(world, folder, [
       bash(`cat > big <<'EOF'\n${'$(x) '.repeat(40_000)}\nEOF\nwc -c < big`),
-      bash('cat; echo nothing came'),
+      bash('cat; echo nothing; echo came > /dev/stderr'),
       bash('sleep 600', { timeout_seconds: 0.5 }),
     ]),
-  ).toEqual([ok(expect.stringContaining('200001')), ok('nothing came\n'), failed('timed out after 0.5 s')]);
+  ).toEqual([ok(expect.stringContaining('200001')), ok('nothing\ncame\n'), failed('timed out after 0.5 s')]);
 });
 
 test('ask_human opens a question of the run, and the answer is its result', async () => {
