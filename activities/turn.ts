@@ -1,15 +1,17 @@
-import { obstacleTo } from '../project/runners';
+import { isProgram, obstacleTo } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { detachSignal, fatal, type Host, Workplace } from './context';
 import { modelTurn } from './models/turn';
+import { programTurn } from './programs/turn';
 
 /** One turn of an agent, on whatever runs it. */
 export function takeTurn(host: Host, request: TurnRequest): Promise<Turn> {
   const place = new Workplace(host, request.context);
   return place.partOf(request.context).once(async () => {
-    const obstacle = obstacleTo(request.persona.runner, place);
+    const { runner } = request.persona;
+    const obstacle = obstacleTo(runner, place);
     if (obstacle) throw fatal(obstacle);
-    const turn = await modelTurn(place, request);
+    const turn = await (isProgram(runner) ? programTurn(place, request, runner) : modelTurn(place, request));
     place.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
     return turn;
   }, detachSignal());

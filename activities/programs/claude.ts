@@ -1,0 +1,147 @@
+import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
+import type { Ability } from './abilities';
+import { type MessageEvent, type MessageUsage, readMessage } from './messages';
+import { type Invocation, option, type Program } from './program';
+import type { Ending, Transcript } from './transcript';
+
+const TOOLS: Record<Ability, string> = {
+  read: 'Read',
+  glob: 'Glob',
+  grep: 'Grep',
+  webfetch: 'WebFetch',
+  websearch: 'WebSearch',
+  edit: 'Edit',
+  write: 'Write',
+  bash: 'Bash',
+};
+
+interface ModelUsage {
+  inputTokens: number;
+  cacheReadInputTokens: number;
+  cacheCreationInputTokens: number;
+  outputTokens: number;
+  costUSD: number;
+}
+
+interface Result {
+  type: 'result';
+  /** `success` also when the model service refused. */
+  subtype: string;
+  is_error: boolean;
+  result?: string;
+  structured_output?: unknown;
+  errors?: string[];
+  api_error_status?: number | null;
+  /** Of the whole session. */
+  modelUsage: Record<string, ModelUsage>;
+}
+
+type Event = { session_id?: string } & (
+  | MessageEvent
+  | Result
+  | { type: 'stream_event'; event: { type: string; usage?: MessageUsage } }
+  | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
+  | { type: 'system'; subtype: string; error_status?: number; retry_delay_ms?: number }
+);
+
+export const claude: Program<Event> = {
+  login: [
+    'ANTHROPIC_API_KEY',
+    'ANTHROPIC_AUTH_TOKEN',
+    'ANTHROPIC_BASE_URL',
+    'ANTHROPIC_CUSTOM_HEADERS',
+    'ANTHROPIC_BEDROCK_BASE_URL',
+    'ANTHROPIC_VERTEX_PROJECT_ID',
+    'AWS_BEARER_TOKEN_BEDROCK',
+    'CLAUDE_CODE_OAUTH_TOKEN',
+  ],
+  notesFile: 'CLAUDE.md',
+  keepsBudget: true,
+
+  command: (invocation) => ({
+    args: [
+      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
+      ...permissions(invocation),
+      ...option('--model', invocation.model),
+      ...option('--effort', invocation.effort),
+      ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
+      ...option('--resume', invocation.session),
+    ],
+    // With background tasks, a result would not be the end.
+    env: { CLAUDE_CODE_MAX_RETRIES: '2', CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', CLAUDECODE: '' },
+  }),
+
+  read(event, transcript) {
+    transcript.session ??= event.session_id;
+    switch (event.type) {
+      case 'assistant':
+      case 'user':
+        // Claude Code words its own errors as messages. The result repeats them.
+        if (event.message.model !== '<synthetic>') readMessage(event, transcript);
+        break;
+      case 'stream_event':
+        if (event.event.usage) countRequest(event.event.usage, transcript);
+        break;
+      case 'rate_limit_event': {
+        const { status, resetsAt } = event.rate_limit_info;
+        transcript.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+        break;
+      }
+      case 'system':
+        if (event.subtype !== 'api_retry' || event.error_status !== 429) break;
+        transcript.limit = { message: `try again in ${Math.ceil((event.retry_delay_ms ?? 0) / 1000)} s` };
+        break;
+      case 'result':
+        transcript.ending = endingOf(event, transcript);
+        transcript.total = totalOf(Object.values(event.modelUsage));
+    }
+  },
+};
+
+/** Each tool is granted by name, since `bypassPermissions` is refused as root. */
+function permissions({ abilities, tools = [], readOnly }: Invocation): string[] {
+  if (!abilities) return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
+  // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
+  const partial = readOnly ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
+  const mcp = readOnly ? [] : tools.filter((tool) => tool.startsWith('mcp__'));
+  const whole = abilities.map((ability) => TOOLS[ability]);
+  const offered = [...whole, ...partial.map((tool) => tool.slice(0, tool.indexOf('(')))];
+  return [
+    ...['--permission-mode', 'dontAsk', '--tools', offered.join()],
+    ...['--allowedTools', [...whole, ...partial, ...mcp].join()],
+    ...(mcp.length === 0 ? ['--strict-mcp-config'] : []),
+  ];
+}
+
+function countRequest(usage: MessageUsage, transcript: Transcript): void {
+  transcript.used(
+    transcript.priced({
+      input: usage.input_tokens,
+      cacheRead: usage.cache_read_input_tokens,
+      cacheWrite: usage.cache_creation_input_tokens,
+      output: usage.output_tokens,
+    }),
+  );
+}
+
+function endingOf(event: Result, { resetsAt }: Transcript): Ending {
+  const { subtype, result = '', structured_output: json, errors = [] } = event;
+  if (subtype === 'error_max_budget_usd') return { isOverBudget: true };
+  if (!event.is_error) return { reply: json === undefined ? result : JSON.stringify(json) };
+  const message = result || errors.join('\n') || subtype;
+  return { failure: { message, status: event.api_error_status ?? undefined, resetsAt } };
+}
+
+function totalOf(models: ModelUsage[]): Usage | undefined {
+  if (models.length === 0) return undefined;
+  return models.reduce(
+    (total, model) =>
+      addUsage(total, {
+        inputTokens: model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens,
+        outputTokens: model.outputTokens,
+        costUsd: model.costUSD,
+      }),
+    NO_USAGE,
+  );
+}

@@ -1,0 +1,114 @@
+import { type Ability, changesFiles } from './abilities';
+import { type Invocation, option, type Program } from './program';
+import type { Transcript } from './transcript';
+
+/** Codex refuses a longer prompt. */
+const PROMPT_LENGTH = 1024 * 1024;
+/** Tools beyond files and the web, which an agent with limits does without. */
+const EXTRAS = ['multi_agent', 'goals', 'apps', 'plugins', 'image_generation', 'browser_use', 'computer_use'];
+/** Codex reads and searches with its shell. */
+const FILE_TOOLS = ['shell_tool', 'unified_exec', 'view_image'];
+
+interface Item {
+  id: string;
+  type: string;
+  text?: string;
+  command?: string;
+  aggregated_output?: string;
+  changes?: { path: string }[];
+  query?: string;
+  tool?: string;
+}
+
+type Event =
+  | { type: 'thread.started'; thread_id: string }
+  | { type: 'item.started' | 'item.completed'; item: Item }
+  | { type: 'error'; message: string }
+  | { type: 'turn.failed'; error: { message: string } }
+  /** Its usage is that of the whole session. */
+  | {
+      type: 'turn.completed';
+      usage: Record<'input_tokens' | 'cached_input_tokens' | 'output_tokens', number>;
+    };
+
+const TOOL_NAMES: Record<string, string> = {
+  command_execution: 'shell',
+  file_change: 'edit',
+  web_search: 'search',
+  mcp_tool_call: 'mcp',
+  collab_tool_call: 'agent',
+};
+
+export const codex: Program<Event> = {
+  login: ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
+  notesFile: 'AGENTS.md',
+
+  command({ prompt, model, effort, schema, session, abilities, save }) {
+    const sandbox = abilities && !changesFiles(abilities) ? 'read-only' : 'workspace-write';
+    const config = [
+      'approval_policy="never"',
+      ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
+      ...(abilities ? limits(abilities) : []),
+    ];
+    return {
+      args: [
+        ...['exec', '--json', '--skip-git-repo-check', '--sandbox', sandbox],
+        // A command that the person's rules allow would run outside the sandbox.
+        ...(abilities ? ['--ignore-rules'] : []),
+        ...config.flatMap((setting) => ['--config', setting]),
+        ...option('--model', model),
+        ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),
+        ...option('resume', session),
+        '-',
+      ],
+      stdin: prompt.length > PROMPT_LENGTH && abilities?.length !== 0 ? byFile(prompt, save) : prompt,
+    };
+  },
+
+  read(event, transcript) {
+    switch (event.type) {
+      case 'thread.started':
+        transcript.session = event.thread_id;
+        break;
+      case 'item.started':
+      case 'item.completed':
+        readItem(event.item, event.type === 'item.completed', transcript);
+        break;
+      case 'error':
+        if (/^Reconnecting.*(status: 429|rate limit)/i.test(event.message))
+          transcript.limit = { message: event.message };
+        break;
+      case 'turn.failed':
+        transcript.ending = { failure: event.error };
+        break;
+      case 'turn.completed': {
+        const { input_tokens: input, cached_input_tokens: cacheRead, output_tokens: output } = event.usage;
+        transcript.total = transcript.priced({ input: input - cacheRead, cacheRead, output });
+        transcript.ending = { reply: transcript.text };
+      }
+    }
+  },
+};
+
+function limits(abilities: Ability[]): string[] {
+  const usesFiles = abilities.some((ability) => !ability.startsWith('web'));
+  return [
+    ...[...EXTRAS, ...(usesFiles ? [] : FILE_TOOLS)].map((feature) => `features.${feature}=false`),
+    'agents.enabled=false',
+    ...(abilities.includes('websearch') ? [] : ['web_search="disabled"']),
+  ];
+}
+
+function byFile(prompt: string, save: Invocation['save']): string {
+  return `Your task is too long for one message. Read it from ${save('prompt.md', prompt)}, and do what it says.`;
+}
+
+function readItem(item: Item, isComplete: boolean, transcript: Transcript): void {
+  if (item.type === 'agent_message' && isComplete) transcript.said(item.text ?? '');
+  const name = TOOL_NAMES[item.type];
+  if (!name) return;
+  const path = item.changes?.map((change) => change.path).join(' ');
+  if (!transcript.runningTools.has(item.id))
+    transcript.toolStarted(item.id, name, { ...item, path, description: item.tool });
+  if (isComplete) transcript.toolEnded(item.id, item.aggregated_output);
+}

@@ -1,0 +1,46 @@
+import type { JobEnd } from '../jobs/job';
+import type { Launch } from './launch';
+import type { Ending, Transcript } from './transcript';
+import { type Failure, type ProgramTrouble, statedTime, troubleIn } from './trouble';
+
+/** How an invocation ended. An exit code never decides that it succeeded. */
+export type End =
+  | { how: 'replied'; text: string }
+  /** At the budget, or because the step was cancelled. */
+  | { how: 'stopped' }
+  | { how: ProgramTrouble | 'interrupted' | 'stalled'; reason: string; until?: number };
+
+const SIGNAL_CODES = [129, 130, 137, 143];
+/** Warnings, and the frames of a stack. */
+const NOISE = /^(warning\b|yolo mode|ripgrep|\s+at ).*\n?/gim;
+
+/** Why a program that is still running should be ended now, if it should. */
+export function endSoFar(transcript: Transcript, launch: Launch, isIdle: boolean): End | undefined {
+  const { ending, limit, usage, isBetweenRequests } = transcript;
+  if (ending) return isIdle ? stated(ending) : undefined;
+  if (limit) return failed({ ...limit, status: 429 });
+  if (isBetweenRequests && !launch.program.keepsBudget && usage.costUsd >= launch.remainingUsd)
+    return { how: 'stopped' };
+  return isIdle ? { how: 'stalled', reason: 'it went silent' } : undefined;
+}
+
+export function endAtExit({ ending, limit, hasBegun }: Transcript, exit: JobEnd, stderr: string): End {
+  if (ending) return stated(ending);
+  if (limit) return failed({ ...limit, status: 429 });
+  if (exit.how !== 'exited') return { how: 'interrupted', reason: 'it vanished, as in a reboot' };
+  const reason = `it exited with code ${exit.code} and no result`;
+  // Some programs are a launcher, which exits with 1 when its child is killed.
+  if (SIGNAL_CODES.includes(exit.code) || (exit.code !== 0 && hasBegun))
+    return { how: 'interrupted', reason };
+  const words = stderr.replace(NOISE, '').trim();
+  return failed({ message: words ? `${reason}: ${words}` : reason });
+}
+
+function stated(ending: Ending): End {
+  if ('failure' in ending) return failed(ending.failure);
+  return 'reply' in ending ? { how: 'replied', text: ending.reply.trim() } : { how: 'stopped' };
+}
+
+function failed(failure: Failure): End {
+  return { how: troubleIn(failure), reason: failure.message, until: statedTime(failure) };
+}

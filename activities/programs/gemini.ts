@@ -1,0 +1,98 @@
+import type { Ability } from './abilities';
+import { dotenvNames } from './dotenv';
+import { option, type Program } from './program';
+
+const TOOLS: Record<Ability, string[]> = {
+  read: ['read_file', 'list_directory'],
+  glob: ['glob'],
+  grep: ['grep_search'],
+  webfetch: ['web_fetch'],
+  websearch: ['google_web_search'],
+  edit: ['replace'],
+  write: ['write_file'],
+  bash: ['run_shell_command'],
+};
+
+type Event =
+  | { type: 'init'; session_id: string; model: string }
+  | { type: 'message'; role: string; content: string }
+  | { type: 'tool_use'; tool_id: string; tool_name: string; parameters: Record<string, unknown> }
+  | { type: 'tool_result'; tool_id: string; output?: string }
+  | { type: 'error'; message: string }
+  | {
+      type: 'result';
+      status: string;
+      error?: { message: string };
+      stats?: { models: Record<string, Record<'total_tokens' | 'input_tokens' | 'cached', number>> };
+    };
+
+export const gemini: Program<Event> = {
+  login: [
+    'GEMINI_API_KEY',
+    'GOOGLE_API_KEY',
+    'GOOGLE_APPLICATION_CREDENTIALS',
+    'GOOGLE_CLOUD_LOCATION',
+    'GOOGLE_CLOUD_PROJECT',
+    'GOOGLE_GEMINI_BASE_URL',
+    'GOOGLE_GENAI_USE_VERTEXAI',
+  ],
+  notesFile: 'GEMINI.md',
+  limitNotice:
+    /^Attempt \d+ failed(?= with status 429|: .*(?:quota|retry (?:in|after)))[:\s]*(.*?)(?:\.? Retrying after \d+ms.*)?$/i,
+
+  command({ cwd, env, model, session, abilities, save }) {
+    // It fills in what is unset from the project's .env, and only the person's own settings can stop that.
+    const blanks = dotenvNames(cwd, env).map((name) => [name, env[name] ?? ''] as const);
+    return {
+      args: [
+        ...['--output-format', 'stream-json', '--approval-mode', abilities ? 'default' : 'yolo'],
+        ...option('--admin-policy', abilities && save('policy.toml', policyFor(abilities))),
+        ...option('--model', model),
+        ...option('--resume', session),
+      ],
+      env: { ...Object.fromEntries(blanks), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    };
+  },
+
+  read(event, transcript) {
+    switch (event.type) {
+      case 'init':
+        transcript.session = event.session_id;
+        transcript.model = event.model;
+        break;
+      case 'message':
+        if (event.role === 'assistant') transcript.saying(event.content);
+        break;
+      case 'tool_use':
+        transcript.toolStarted(event.tool_id, event.tool_name, event.parameters);
+        break;
+      case 'tool_result':
+        transcript.toolEnded(event.tool_id, event.output);
+        break;
+      case 'error':
+        transcript.line(event.message);
+        break;
+      case 'result':
+        for (const [model, used] of Object.entries(event.stats?.models ?? {})) {
+          // Its count of output leaves out thinking.
+          const output = used.total_tokens - used.input_tokens;
+          const input = used.input_tokens - used.cached;
+          transcript.used(transcript.priced({ input, cacheRead: used.cached, output }, model));
+        }
+        transcript.ending =
+          event.status === 'success'
+            ? { reply: transcript.text }
+            : { failure: { message: event.error?.message ?? 'the model gave no usable reply' } };
+    }
+  },
+};
+
+/** An admin policy outranks whatever the person's own settings allow. */
+function policyFor(abilities: Ability[]): string {
+  const rule = (tools: string | string[], decision: string, priority: number): string =>
+    `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
+  const allowed = abilities.map(
+    (ability) => `${rule(TOOLS[ability], 'allow', 999)}allowRedirection = true\n`,
+  );
+  return [rule('*', 'deny', 998), ...allowed].join('\n');
+}

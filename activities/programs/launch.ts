@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { Persona } from '../../protocol/step';
+import type { Usage } from '../../protocol/usage';
+import type { Spool } from '../../storage/spool';
+import { cancelSignal, detachSignal, type Workplace } from '../context';
+import { runJob } from '../jobs/job';
+import { endProcesses } from '../jobs/processes';
+import { jobFor, maskFor } from './command';
+import { type End, endAtExit, endSoFar } from './end';
+import type { Program } from './program';
+import { account, type Session } from './session';
+import { Transcript } from './transcript';
+import { Watcher } from './watcher';
+
+const POLL_MS = 100;
+const STDERR_BYTES = 4000;
+
+/** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
+export interface Launch {
+  program: Program;
+  persona: Persona;
+  job: Spool;
+  /** The turn's part of the spool, and the size of its `stdout` when the job started. */
+  log: Spool;
+  logStart: number;
+  prompt: string;
+  model?: string;
+  session?: Session;
+  spentUsd: number;
+  remainingUsd: number;
+  stallMs: number;
+}
+
+export type Outcome = End & { usage: Usage; session?: Session; model: string; hasBegun: boolean; at: number };
+
+/** Starts the program, or attaches to it, and sees it to its end. Nothing that it started outlives it. */
+export async function runProgram(place: Workplace, launch: Launch): Promise<Outcome> {
+  const { program, persona, job, log, logStart } = launch;
+  const mask = maskFor(program, place);
+  const transcript = new Transcript(launch.model ?? persona.runner, place.settings);
+  const watcher = new Watcher({
+    program,
+    job,
+    transcript,
+    mask,
+    log: { path: log.file('stdout'), start: logStart },
+  });
+  const stderr = (): string => stripVTControlCharacters(job.tail('stderr', STDERR_BYTES)).trim();
+
+  async function watch(): Promise<End> {
+    const running = runJob(job, () => jobFor(place, launch), detachSignal());
+    const report = reporter(place, launch);
+    for (;;) {
+      const exit = await Promise.race([running, sleep(POLL_MS)]);
+      watcher.catchUp(exit !== undefined);
+      report(transcript);
+      const end = exit
+        ? endAtExit(transcript, exit, stderr())
+        : endSoFar(transcript, launch, watcher.isIdle(launch.stallMs));
+      if (end) return end;
+    }
+  }
+
+  const cancelled = cancelSignal();
+  const end = await watch().catch(async (error: unknown): Promise<End> => {
+    // A cancelled step still owns up to what it spent. A worker that shuts down leaves the program running.
+    if (cancelled.aborted) return { how: 'stopped' };
+    if (!detachSignal().aborted) await endProcesses(job.name);
+    throw error;
+  });
+  await endProcesses(job.name);
+  if ('reason' in end && stderr()) log.append('stderr', mask(`${stderr()}\n`));
+  const { model, hasBegun } = transcript;
+  return { ...mask(end), ...account(launch.session, transcript), model, hasBegun, at: Date.now() };
+}
+
+/** Writes progress only when it has changed. */
+function reporter({ step }: Workplace, { spentUsd }: Launch): (transcript: Transcript) => void {
+  let last = '';
+  return ({ action, usage }) => {
+    const progress = { action, costUsd: spentUsd + usage.costUsd };
+    if (JSON.stringify(progress) !== last) step.report(progress);
+    last = JSON.stringify(progress);
+  };
+}

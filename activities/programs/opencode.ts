@@ -1,0 +1,108 @@
+import type { Ability } from './abilities';
+import { option, type Program } from './program';
+import type { Transcript } from './transcript';
+
+const PERMISSIONS: Record<Ability, string> = {
+  read: 'read',
+  glob: 'glob',
+  grep: 'grep',
+  webfetch: 'webfetch',
+  websearch: 'websearch',
+  edit: 'edit',
+  write: 'edit',
+  bash: 'bash',
+};
+
+interface Finish {
+  reason: string;
+  cost: number;
+  tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+}
+
+interface ToolUse {
+  callID: string;
+  tool: string;
+  state: { input: Record<string, unknown>; output?: string; error?: string };
+}
+
+type Event = { sessionID?: string } & (
+  | { type: 'step_start' }
+  | { type: 'text'; part: { text: string } }
+  | { type: 'tool_use'; part: ToolUse }
+  | { type: 'step_finish'; part: Finish }
+  | { type: 'error'; error: { name: string; data?: { message?: string; statusCode?: number } } }
+);
+
+export const opencode: Program<Event> = {
+  login: [
+    'OPENCODE_API_KEY',
+    'ANTHROPIC_API_KEY',
+    'OPENAI_API_KEY',
+    'GOOGLE_GENERATIVE_AI_API_KEY',
+    'OPENROUTER_API_KEY',
+  ],
+  notesFile: 'AGENTS.md',
+  hidesRunningTools: true,
+  limitNotice:
+    /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests).*)"/i,
+
+  command: ({ env, model, session, abilities }) => ({
+    args: [
+      // With no title, it would ask a model for one.
+      ...['run', '--format', 'json', '--title', 'Tenuto', '--print-logs', '--log-level', 'ERROR'],
+      ...(abilities ? ['--agent', 'tenuto'] : ['--auto']),
+      ...option('--model', model),
+      ...option('--session', session),
+    ],
+    env: abilities && { OPENCODE_CONFIG_CONTENT: withAgent(env.OPENCODE_CONFIG_CONTENT, abilities) },
+  }),
+
+  read(event, transcript) {
+    transcript.session ??= event.sessionID;
+    switch (event.type) {
+      case 'step_start':
+        transcript.goesOn();
+        break;
+      case 'text':
+        transcript.said(event.part.text);
+        break;
+      case 'tool_use': {
+        const { callID, tool, state } = event.part;
+        transcript.toolStarted(callID, tool, state.input);
+        transcript.toolEnded(callID, state.output ?? state.error);
+        break;
+      }
+      case 'step_finish':
+        finish(event.part, transcript);
+        break;
+      case 'error': {
+        const { message = event.error.name, statusCode: status } = event.error.data ?? {};
+        transcript.ending = { failure: { message, status } };
+      }
+    }
+  },
+};
+
+/** An agent's own permissions outrank whatever the person's settings allow. */
+function withAgent(config: string | undefined, abilities: Ability[]): string {
+  const allowed = Object.fromEntries(abilities.map((ability) => [PERMISSIONS[ability], 'allow']));
+  const agent = { tenuto: { mode: 'primary', permission: { '*': 'deny', ...allowed } } };
+  return JSON.stringify({ ...(JSON.parse(config || '{}') as object), agent });
+}
+
+function finish({ reason, cost, tokens }: Finish, transcript: Transcript): void {
+  const { input, cache, output, reasoning } = tokens;
+  const usage = transcript.priced({
+    input,
+    cacheRead: cache.read,
+    cacheWrite: cache.write,
+    output: output + reasoning,
+  });
+  // It reports no cost for a model whose price it does not know.
+  transcript.used({ ...usage, costUsd: cost || usage.costUsd });
+  if (reason === 'tool-calls' || transcript.isBetweenRequests) return;
+  transcript.ending ??=
+    reason === 'stop'
+      ? { reply: transcript.text }
+      : { failure: { message: `the reply was cut off: ${reason}` } };
+}

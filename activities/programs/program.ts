@@ -1,0 +1,45 @@
+import type { Variables } from '../../project/variables';
+import type { Persona } from '../../protocol/step';
+import type { Ability } from './abilities';
+import type { Transcript } from './transcript';
+
+/** An agent program: how to start it, and how to read the JSON lines that it prints. */
+export interface Program<Event = never> {
+  /** The variables that hold its login and name its endpoint. */
+  login: string[];
+  /** The file of project notes that it reads by itself. */
+  notesFile: string;
+  /** It stops by itself at `remainingUsd`. */
+  keepsBudget?: boolean;
+  /** It says nothing of a tool call until that has ended. */
+  hidesRunningTools?: boolean;
+  command(invocation: Invocation): Command;
+  read(event: Event, transcript: Transcript): void;
+  /** For a program that tells of a rate limit only on stderr, and then waits: the notice in such a line. */
+  limitNotice?: RegExp;
+}
+
+export interface Invocation extends Pick<Persona, 'effort' | 'schema' | 'tools' | 'readOnly'> {
+  prompt: string;
+  cwd: string;
+  env: Variables;
+  model?: string;
+  /** The conversation to resume. */
+  session?: string;
+  /** All that the agent may do. Absent if it may do anything. */
+  abilities?: Ability[];
+  remainingUsd: number;
+  /** Writes a file for this invocation, and returns its path. */
+  save: (name: string, content: string) => string;
+}
+
+export interface Command {
+  args: string[];
+  env?: Variables;
+  /** In place of the prompt. */
+  stdin?: string;
+}
+
+export function option(flag: string, value: string | undefined): string[] {
+  return value === undefined ? [] : [flag, value];
+}

@@ -1,0 +1,97 @@
+import type { Usage } from '../../protocol/usage';
+import { type Ability, changesFiles } from './abilities';
+import { dotenvNames } from './dotenv';
+import { type MessageEvent, type MessageUsage, readMessage } from './messages';
+import { option, type Program } from './program';
+import type { Transcript } from './transcript';
+
+const TOOLS: Record<Ability, string[]> = {
+  read: ['read_file', 'list_directory'],
+  glob: ['glob'],
+  grep: ['grep_search'],
+  webfetch: ['web_fetch'],
+  websearch: ['web_search'],
+  edit: ['edit'],
+  write: ['write_file'],
+  bash: ['run_shell_command'],
+};
+
+/** `--core-tools` has no say over these. */
+const EXTRAS = [
+  ...['agent', 'list_agents', 'send_message', 'task_stop', 'skill', 'workflow', 'exec', 'image_gen'],
+  ...['tool_call', 'tool_search', 'get_goal', 'update_goal', 'enter_worktree', 'exit_worktree'],
+  ...['artifact', 'record_artifact', 'report_findings'],
+];
+
+type Event = { session_id?: string } & (
+  | MessageEvent
+  /** Its usage is that of the whole session. */
+  | { type: 'result'; is_error: boolean; result?: string; error?: { message: string }; usage: MessageUsage }
+);
+
+export const qwen: Program<Event> = {
+  login: [
+    'OPENAI_API_KEY',
+    'OPENAI_BASE_URL',
+    'OPENAI_MODEL',
+    'DASHSCOPE_API_KEY',
+    'BAILIAN_CODING_PLAN_API_KEY',
+  ],
+  notesFile: 'QWEN.md',
+
+  command({ cwd, env, model, session, abilities, save }) {
+    const defaults = {
+      // It would load the project's .env.
+      advanced: { excludedEnvVars: dotenvNames(cwd, env) },
+      // It would go on making requests after its result.
+      memory: { enableManagedAutoMemory: false },
+      model: { generationConfig: { maxRetries: 0 } },
+    };
+    return {
+      args: [
+        ...['--output-format', 'stream-json', '--include-partial-messages'],
+        ...(abilities ? limits(abilities) : ['--approval-mode', 'yolo']),
+        ...option('--model', model),
+        ...option('--resume', session),
+      ],
+      env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: save('defaults.json', JSON.stringify(defaults)) },
+    };
+  },
+
+  read(event, transcript) {
+    transcript.session ??= event.session_id;
+    switch (event.type) {
+      case 'assistant':
+      case 'user':
+        readMessage(event, transcript);
+        if (event.message.usage) transcript.used(priced(event.message.usage, transcript));
+        break;
+      case 'result':
+        if (event.usage.input_tokens) transcript.total = priced(event.usage, transcript);
+        // It prints an error as if the model had said it.
+        transcript.hasBegun = transcript.usage.inputTokens > 0;
+        transcript.ending = event.is_error
+          ? { failure: { message: event.error?.message ?? 'it gave no reason' } }
+          : { reply: event.result ?? '' };
+    }
+  },
+};
+
+function limits(abilities: Ability[]): string[] {
+  // An empty list would mean every tool.
+  const tools = abilities.flatMap((ability) => TOOLS[ability]).join() || 'none';
+  // The person's settings can add core tools, but not undo an exclusion. Excluding `edit` forbids every write.
+  const withheld = [
+    ...(changesFiles(abilities) ? [] : ['edit', 'write_file', 'notebook_edit']),
+    ...(abilities.includes('bash') ? [] : ['run_shell_command', 'monitor']),
+  ];
+  return [
+    ...['--approval-mode', 'default', '--core-tools', tools, '--allowed-tools', tools],
+    ...['--exclude-tools', [...withheld, ...EXTRAS].join(), '--allowed-mcp-server-names', 'none'],
+  ];
+}
+
+function priced(usage: MessageUsage, transcript: Transcript): Usage {
+  const { input_tokens: input = 0, cache_read_input_tokens: cacheRead = 0, output_tokens: output } = usage;
+  return transcript.priced({ input: input - cacheRead, cacheRead, output });
+}

@@ -1,0 +1,115 @@
+import type { Settings } from '../../project/settings';
+import { cut, oneLine } from '../../protocol/text';
+import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
+import { usageOf } from '../models/cost';
+import type { Tokens } from '../models/provider';
+import type { Failure } from './trouble';
+
+const TOOL_OUTPUT_LENGTH = 2000;
+/** The fields that say what a tool call is about, most telling first. */
+const SUBJECTS = [
+  'command',
+  'pattern',
+  'query',
+  'url',
+  'file_path',
+  'filePath',
+  'dir_path',
+  'path',
+  'description',
+];
+
+export type Ending = { reply: string } | { failure: Failure } | { isOverBudget: true };
+
+/** What one invocation has printed so far, in terms that hold for every program. */
+export class Transcript {
+  session?: string;
+  /** The program's own word on how it ended. It may not have exited yet. */
+  ending?: Ending;
+  /** A rate limit that the program is waiting out by itself. */
+  limit?: Failure;
+  /** When the account's limit ends, from a program that says so apart from its error. */
+  resetsAt?: number;
+  /** Of this invocation, request by request. */
+  usage: Usage = NO_USAGE;
+  /** Of the whole session, from a program that reports that. */
+  total?: Usage;
+  /** The model has responded, so the session holds the prompt. */
+  hasBegun = false;
+  /** What the model has said since its last tool call. */
+  text = '';
+  action = 'thinking';
+  /** The tool calls are done, and the model is being asked what comes next. */
+  isBetweenRequests = false;
+  readonly runningTools = new Set<string>();
+  private log = '';
+  private isMidLine = false;
+
+  constructor(
+    public model: string,
+    private readonly settings: Settings,
+  ) {}
+
+  /** A whole message. */
+  said(text: string): void {
+    this.text = '';
+    this.line('');
+    this.saying(text);
+    this.line('');
+  }
+
+  /** A piece of a message. */
+  saying(text: string): void {
+    this.goesOn();
+    this.text += text;
+    this.write(text);
+  }
+
+  toolStarted(id: string, name: string, input: Record<string, unknown> = {}): void {
+    const subject = SUBJECTS.map((field) => input[field]).find((value) => typeof value === 'string');
+    this.goesOn();
+    this.runningTools.add(id);
+    this.text = '';
+    this.action = oneLine(`${name} ${subject ?? ''}`, 120);
+    this.line(`→ ${this.action}`);
+  }
+
+  toolEnded(id: string, output = ''): void {
+    this.runningTools.delete(id);
+    this.line(cut(output.trimEnd(), TOOL_OUTPUT_LENGTH).replace(/^(?=.)/gm, '  '));
+    this.isBetweenRequests = this.runningTools.size === 0;
+    if (this.isBetweenRequests) this.action = 'thinking';
+  }
+
+  used(usage: Usage): void {
+    this.usage = addUsage(this.usage, usage);
+  }
+
+  priced(tokens: Partial<Tokens>, model = this.model): Usage {
+    const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0 } = tokens;
+    return usageOf(model, { input, cacheRead, cacheWrite, output }, this.settings);
+  }
+
+  /** Adds a line of its own to the log. */
+  line(text: string): void {
+    this.write(`${this.isMidLine ? '\n' : ''}${text && `${text}\n`}`);
+  }
+
+  /** What has been added to the log since the last call. */
+  takeLog(): string {
+    const { log } = this;
+    this.log = '';
+    return log;
+  }
+
+  goesOn(): void {
+    this.hasBegun = true;
+    this.isBetweenRequests = false;
+    this.ending = this.limit = undefined;
+  }
+
+  private write(text: string): void {
+    this.log += text;
+    if (text) this.isMidLine = !text.endsWith('\n');
+  }
+}

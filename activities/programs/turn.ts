@@ -1,0 +1,101 @@
+import type { AgentProgram } from '../../dsl/plan';
+import type { Turn, TurnRequest } from '../../protocol/step';
+import { oneLine } from '../../protocol/text';
+import { addUsage, NO_USAGE } from '../../protocol/usage';
+import { detachSignal, fatal, type Workplace } from '../context';
+import { type Hold, holdOn, placeHold, retryAt } from '../models/holds';
+import { DRIVERS } from './index';
+import { type Outcome, runProgram } from './launch';
+import { holdKey, modelsFor } from './models';
+import { GO_ON, promptFor } from './prompt';
+import type { Session } from './session';
+import { sizeOf } from './watcher';
+
+/** How often one turn gets over each kind of setback. A limit is waited out however long it takes. */
+const PATIENCE: Partial<Record<Outcome['how'], number>> = {
+  limited: Infinity,
+  temporary: 20,
+  interrupted: 5,
+  stalled: 3,
+  lost: 1,
+};
+/** The least wait after a refusal, and after a limit that names no time. Each doubles, up to a multiple. */
+const FIRST_WAIT_MS = 1000;
+const UNSTATED_LIMIT_MS = 30_000;
+const LONGEST_BACKOFF = 60;
+
+/**
+ * One turn of an agent program. Each invocation has a spool that keeps its outcome, so a later attempt
+ * passes through those that have ended, and attaches to the one that has not.
+ */
+export async function programTurn(place: Workplace, request: TurnRequest, name: AgentProgram): Promise<Turn> {
+  const { persona, context, conversation } = request;
+  const program = DRIVERS[name];
+  const log = place.partOf(context);
+  const opening = {
+    session: conversation ? (JSON.parse(conversation) as Session) : undefined,
+    prompt: promptFor(program, request),
+  };
+  const past: Outcome['how'][] = [];
+  const times = (how: Outcome['how']): number => past.filter((one) => one === how).length;
+  let { session, prompt } = opening;
+  let usage = NO_USAGE;
+
+  for (;;) {
+    const job = place.step.part(`${context.part}-${past.length}`);
+    const { model, logStart } = await job
+      .part('plan')
+      .once(() =>
+        Promise.resolve({ model: freeModel(place, request), logStart: sizeOf(log.file('stdout')) }),
+      );
+    const launch = {
+      ...{ program, persona, job, log, logStart, prompt, model, session },
+      spentUsd: request.spent.costUsd + usage.costUsd,
+      remainingUsd: request.remainingUsd - usage.costUsd,
+      // A model that really thinks for this long gets further the next time.
+      stallMs: place.settings.stallSeconds * 1000 * 2 ** times('stalled'),
+    };
+    const outcome = await job.once(() => runProgram(place, launch), detachSignal());
+    past.push(outcome.how);
+    usage = addUsage(usage, outcome.usage);
+    // Until the model responds, the session may not hold the prompt, or not exist.
+    if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
+    if (outcome.how === 'lost') ({ session, prompt } = opening);
+
+    const turn = { conversation: session ? JSON.stringify(session) : '', usage, model: outcome.model };
+    const later: Turn = {
+      ...turn,
+      next: 'continue',
+      message: prompt === GO_ON ? { text: GO_ON } : request.message,
+    };
+    if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
+    if (outcome.how === 'stopped') return later;
+
+    const error = `${name}: ${outcome.reason}`;
+    // A thrown failure carries no usage, so that is handed in first.
+    if (outcome.how === 'fatal' && usage.costUsd > 0) return later;
+    if (outcome.how === 'fatal')
+      throw fatal(`${error}\nCheck that \`${name}\` is logged in, and works by itself in this folder.`);
+    if (times(outcome.how) > (PATIENCE[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
+    if (usage.costUsd >= request.remainingUsd) return later;
+
+    if (outcome.how !== 'limited' && outcome.how !== 'temporary') continue;
+    const firstWaitMs = outcome.how === 'limited' && !outcome.until ? UNSTATED_LIMIT_MS : FIRST_WAIT_MS;
+    const backoffMs = Math.min(firstWaitMs * 2 ** (times(outcome.how) - 1), firstWaitMs * LONGEST_BACKOFF);
+    const until = Math.max(outcome.until ?? 0, outcome.at + backoffMs);
+    if (until <= Date.now()) continue;
+    if (outcome.how === 'temporary') throw retryAt(place, { until, reason: oneLine(error, 300) });
+    placeHold(holdKey(name, model), oneLine(`rate limit on ${error}`, 300), until - Date.now());
+  }
+}
+
+/** The first model that no limit holds. If there is none, the step waits for the one that is free soonest. */
+function freeModel(place: Workplace, { persona }: TurnRequest): string | undefined {
+  let soonest: Hold = { until: Infinity, reason: '' };
+  for (const model of modelsFor(persona, place.settings)) {
+    const hold = holdOn(holdKey(persona.runner, model));
+    if (!hold) return model;
+    if (hold.until < soonest.until) soonest = hold;
+  }
+  throw retryAt(place, soonest);
+}
