@@ -38,12 +38,11 @@ export type Outcome = End & { usage: Usage; session?: Session; model: string; ha
 export async function runProgram(place: Workplace, launch: Launch): Promise<Outcome> {
   const { program, persona, job, log, logStart } = launch;
   const mask = maskFor(program, place);
-  const transcript = new Transcript(launch.model ?? persona.runner, place.settings);
+  const transcript = new Transcript(launch.model ?? persona.runner, place.settings, mask);
   const watcher = new Watcher({
     program,
     job,
     transcript,
-    mask,
     log: { path: log.file('stdout'), start: logStart },
   });
   const stderr = (): string => stripVTControlCharacters(job.tail('stderr', STDERR_BYTES)).trim();

@@ -48,6 +48,8 @@ export class Transcript {
   constructor(
     public model: string,
     private readonly settings: Settings,
+    /** Applied before text is cut, which could leave half a secret. */
+    private readonly mask: (text: string) => string,
   ) {}
 
   /** A whole message. */
@@ -70,13 +72,13 @@ export class Transcript {
     this.goesOn();
     this.runningTools.add(id);
     this.text = '';
-    this.action = oneLine(`${name} ${subject ?? ''}`, 120);
+    this.action = oneLine(this.mask(`${name} ${subject ?? ''}`), 120);
     this.line(`→ ${this.action}`);
   }
 
   toolEnded(id: string, output = ''): void {
     this.runningTools.delete(id);
-    this.line(cut(output.trimEnd(), TOOL_OUTPUT_LENGTH).replace(/^(?=.)/gm, '  '));
+    this.line(cut(this.mask(output.trimEnd()), TOOL_OUTPUT_LENGTH).replace(/^(?=.)/gm, '  '));
     this.isBetweenRequests = this.runningTools.size === 0;
     if (this.isBetweenRequests) this.action = 'thinking';
   }
@@ -109,7 +111,7 @@ export class Transcript {
   }
 
   private write(text: string): void {
-    this.log += text;
+    this.log += this.mask(text);
     if (text) this.isMidLine = !text.endsWith('\n');
   }
 }

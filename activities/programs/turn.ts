@@ -1,14 +1,12 @@
 import type { AgentProgram } from '../../dsl/plan';
 import type { Turn, TurnRequest } from '../../protocol/step';
-import { oneLine } from '../../protocol/text';
 import { addUsage, NO_USAGE } from '../../protocol/usage';
 import { detachSignal, fatal, type Workplace } from '../context';
-import { type Hold, holdOn, placeHold, retryAt } from '../models/holds';
 import { DRIVERS } from './index';
 import { type Outcome, runProgram } from './launch';
-import { holdKey, modelsFor } from './models';
 import { GO_ON, promptFor } from './prompt';
 import type { Session } from './session';
+import { backOff, freeModel } from './waits';
 import { sizeOf } from './watcher';
 
 /** How often one turn gets over each kind of setback. A limit is waited out however long it takes. */
@@ -19,10 +17,6 @@ const PATIENCE: Partial<Record<Outcome['how'], number>> = {
   stalled: 3,
   lost: 1,
 };
-/** The least wait after a refusal, and after a limit that names no time. Each doubles, up to a multiple. */
-const FIRST_WAIT_MS = 1000;
-const UNSTATED_LIMIT_MS = 30_000;
-const LONGEST_BACKOFF = 60;
 
 /**
  * One turn of an agent program. Each invocation has a spool that keeps its outcome, so a later attempt
@@ -46,7 +40,7 @@ export async function programTurn(place: Workplace, request: TurnRequest, name: 
     const { model, logStart } = await job
       .part('plan')
       .once(() =>
-        Promise.resolve({ model: freeModel(place, request), logStart: sizeOf(log.file('stdout')) }),
+        Promise.resolve({ model: freeModel(place, persona), logStart: sizeOf(log.file('stdout')) }),
       );
     const launch = {
       ...{ program, persona, job, log, logStart, prompt, model, session },
@@ -78,24 +72,6 @@ export async function programTurn(place: Workplace, request: TurnRequest, name: 
       throw fatal(`${error}\nCheck that \`${name}\` is logged in, and works by itself in this folder.`);
     if (times(outcome.how) > (PATIENCE[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
     if (usage.costUsd >= request.remainingUsd) return later;
-
-    if (outcome.how !== 'limited' && outcome.how !== 'temporary') continue;
-    const firstWaitMs = outcome.how === 'limited' && !outcome.until ? UNSTATED_LIMIT_MS : FIRST_WAIT_MS;
-    const backoffMs = Math.min(firstWaitMs * 2 ** (times(outcome.how) - 1), firstWaitMs * LONGEST_BACKOFF);
-    const until = Math.max(outcome.until ?? 0, outcome.at + backoffMs);
-    if (until <= Date.now()) continue;
-    if (outcome.how === 'temporary') throw retryAt(place, { until, reason: oneLine(error, 300) });
-    placeHold(holdKey(name, model), oneLine(`rate limit on ${error}`, 300), until - Date.now());
+    backOff(place, name, model, outcome, times(outcome.how));
   }
-}
-
-/** The first model that no limit holds. If there is none, the step waits for the one that is free soonest. */
-function freeModel(place: Workplace, { persona }: TurnRequest): string | undefined {
-  let soonest: Hold = { until: Infinity, reason: '' };
-  for (const model of modelsFor(persona, place.settings)) {
-    const hold = holdOn(holdKey(persona.runner, model));
-    if (!hold) return model;
-    if (hold.until < soonest.until) soonest = hold;
-  }
-  throw retryAt(place, soonest);
 }

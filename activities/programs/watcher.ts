@@ -16,7 +16,6 @@ export interface Watch {
   transcript: Transcript;
   /** The file that `tenuto logs` shows, and its size when the job started. */
   log: { path: string; start: number };
-  mask: <T>(data: T) => T;
 }
 
 /** Turns a running program's output into a transcript and a readable log. */
@@ -34,17 +33,17 @@ export class Watcher {
   }
 
   catchUp(hasEnded = false): void {
-    const { program, transcript, mask } = this.watch;
+    const { program, transcript } = this.watch;
     const { offset } = this.stdout;
     // Before stdout, since a notice that later output follows is out of date.
     for (const line of this.stderr.lines(hasEnded)) {
       const notice = program.limitNotice?.exec(line)?.[1];
-      if (notice) transcript.limit = { message: mask(notice) };
+      if (notice) transcript.limit = { message: notice };
     }
     for (const line of this.stdout.lines(hasEnded)) {
       const event = eventIn(line);
-      if (event) program.read(mask(event) as never, transcript);
-      else transcript.line(mask(line));
+      if (event) program.read(event as never, transcript);
+      else transcript.line(line);
     }
     if (hasEnded) transcript.line('');
     if (this.stdout.offset > offset) this.lastHeard = performance.now();

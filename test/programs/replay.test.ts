@@ -1,5 +1,5 @@
 import { PROGRAMS } from '../../project/runners';
-import { isRunning, until, useWorld } from '../support/world';
+import { type Folder, isRunning, until, useWorld } from '../support/world';
 import { recording } from './recordings';
 import { type Cue, sessionOf, stage, valueOf } from './stage';
 
@@ -76,10 +76,11 @@ describe.each(Object.keys(PROGRAMS))('%s', (program) => {
   test('a quota notice is a wait, and holds the next step too', async () => {
     const notice = edited(recording(program, 'quota')[0], /(?<="resetsAt":)\d+/g, '4102444800');
     const { folder, calls } = stage(world, [notice]);
+    const client = folder.client();
     const waitOf = async () => {
-      const handle = await folder.start(`${program}(model=held):"Work"`);
+      const handle = await client.start({ text: `${program}(model=held):"Work"` });
       const step = await until(async () => (await handle.status()).steps.find(({ retryAt }) => retryAt));
-      world.afterTest(() => folder.tenuto('cancel', handle.id));
+      await handle.cancel({ wait: false });
       return step;
     };
     const [first, second] = [await waitOf(), await waitOf()];
@@ -153,11 +154,14 @@ describe('money', () => {
 
 describe('a program that misbehaves', () => {
   const [edit] = recording('codex', 'edit');
-  const impatient = () => world.project({ '.tenuto/config.yaml': 'stallSeconds: 1' });
+  let impatient: Folder;
+  beforeAll(() => {
+    impatient = world.project({ '.tenuto/config.yaml': 'stallSeconds: 2' });
+  });
 
   test('one that stalls is resumed, and one that never exits is ended', async () => {
     const stalled = { ...edit, pausesAt: edit.stdout.length - 1 };
-    const { folder, calls } = stage(world, [stalled, { ...edit, code: undefined }], impatient());
+    const { folder, calls } = stage(world, [stalled, { ...edit, code: undefined }], impatient);
 
     expect((await folder.run('codex:"Write"')).output).toBe(WROTE);
     expect(calls()[1].args).toContain(sessionOf(edit));
@@ -166,12 +170,11 @@ describe('a program that misbehaves', () => {
 
   test('a silent command is given longer than a silent model', async () => {
     const pausesAt = edit.stdout.findLastIndex((line) => line.includes('command_execution'));
-    const project = impatient();
-    const busy = stage(world, [{ ...edit, pausesAt }], project);
+    const busy = stage(world, [{ ...edit, pausesAt }], impatient);
     const handle = await busy.folder.start('codex:"Write"');
     await until(async () => (await handle.status()).steps[0]?.action?.includes('cat hello'));
     // This one falls silent later, and is given up first.
-    await stage(world, [{ ...edit, pausesAt: 1 }, edit], project).folder.run('codex:"Write"');
+    await stage(world, [{ ...edit, pausesAt: 1 }, edit], impatient).folder.run('codex:"Write"');
     busy.go();
 
     expect((await handle.result()).output).toBe(WROTE);
