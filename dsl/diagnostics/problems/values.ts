@@ -1,6 +1,6 @@
 import { code, error, warning } from '../wording';
 
-interface Captured {
+export interface Captured {
   name: string;
   line: number;
 }
