@@ -128,6 +128,9 @@ function isPassing(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   if (!isGrpcServiceError(error))
     return /Channel has been shut down/.test(error.message) || isPassing(error.cause);
-  // The server reports a queue with no worker as a failed precondition, and a broken stream is an internal error.
-  return PASSING_CODES.includes(error.code) || /no poller seen|RST_STREAM/.test(error.details);
+  // No worker yet, a broken stream, and a task that timed out with its worker have no codes of their own.
+  return (
+    PASSING_CODES.includes(error.code) ||
+    /no poller seen|RST_STREAM|Workflow Task in failed state/.test(error.details)
+  );
 }

@@ -129,7 +129,7 @@ export interface AgentStep extends StepBase {
    * `after-jump`. `never` is `context=none`.
    */
   context: 'always' | 'after-jump' | 'never';
-  /** The step's option, else the agent's model, else the one in its flow's front matter. */
+  /** The step's option, else the agent's model, else its flow's, where the runner knows Claude's models. */
   model?: string;
   effort?: Effort;
   timeoutMs?: number;
