@@ -2,6 +2,8 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import type { Host } from './context';
 import { runCommand } from './jobs/command';
 import { endJobs } from './jobs/end-jobs';
+import { closeServers } from './mcp/servers';
+import { callMcp } from './mcp/step';
 import { notify } from './notify/notify';
 import { closeRun, isAvailable, prepareRun } from './run';
 import { callTool } from './tools/call-tool';
@@ -10,11 +12,15 @@ import { takeTurn } from './turn';
 const ACTIVITIES = {
   prepareRun,
   isAvailable,
-  closeRun,
+  async closeRun(host: Host, input: Parameters<typeof closeRun>[1]): Promise<void> {
+    await closeServers(host, input.spool);
+    await closeRun(host, input);
+  },
   runCommand,
   endJobs,
   takeTurn,
   callTool,
+  callMcp,
   notify,
   doNothing,
 };

@@ -16,6 +16,7 @@ import type {
   Effects,
   Execution,
   FlowEvent,
+  McpRequest,
   QuestionRequest,
   Result,
 } from '../../interpreter';
@@ -83,8 +84,11 @@ export class DurableEffects implements Effects {
     );
   }
 
-  mcp(): Promise<Result> {
-    throw ApplicationFailure.nonRetryable('this version of Tenuto cannot run MCP steps');
+  mcp({ execution, arguments: values }: McpRequest): Promise<Result> {
+    const { name, server, tool } = execution.node;
+    return this.work(execution, undefined, (context) =>
+      activity('callMcp', { context: { ...context, part: 0 }, server, tool, arguments: values }, name),
+    );
   }
 
   worktree(): Promise<Result> {

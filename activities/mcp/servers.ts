@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import type { McpEntry } from '../../project/mcp';
+import { writeDurably } from '../../storage/files';
+import type { Spool } from '../../storage/spool';
+import { cancelSignal, type Host, type Workplace } from '../context';
+import { endProcesses } from '../jobs/processes';
+import type { Connection } from './connection';
+
+/** By the run's spool, then by the server's name. */
+const connections = new Map<string, Map<string, Connection>>();
+
+/** A server of `.mcp.json`, as one run sees it. It starts when it is first needed, and again if it has died. */
+export class Server {
+  private readonly run: string;
+
+  constructor(
+    private readonly place: Workplace,
+    readonly entry: McpEntry,
+  ) {
+    this.run = place.context.spool.replace(/\/.*/, '');
+  }
+
+  /** Its tools as last listed, without asking. */
+  get knownTools(): Tool[] {
+    return connections.get(this.run)?.get(this.entry.name)?.tools ?? [];
+  }
+
+  listTools(): Promise<Tool[]> {
+    return this.using((connection) => connection.listTools());
+  }
+
+  async findTool(matches: (tool: Tool) => boolean): Promise<Tool | undefined> {
+    return this.knownTools.find(matches) ?? (await this.listTools()).find(matches);
+  }
+
+  /** `spool` is the call's own, the same in every attempt. */
+  async call(tool: Tool, input: Record<string, unknown>, spool: Spool): Promise<CallToolResult> {
+    const signal = cancelSignal();
+    const mayRepeat = isReadOnly(tool) || tool.annotations?.idempotentHint === true;
+    const mark = spool.file('started');
+    if (!mayRepeat && existsSync(mark)) {
+      throw new Error(
+        `interrupted: the worker stopped while ${tool.name} ran, so it may or may not have had its effect. It was not repeated`,
+      );
+    }
+    return this.using(async (connection) => {
+      if (!mayRepeat) await writeDurably(mark, '');
+      return connection.call(tool, input, signal);
+    });
+  }
+
+  private async using<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    const { Connection, SessionLost } = await import('./connection');
+    const attempt = async (): Promise<T> => {
+      const connection = this.connect(Connection);
+      await connection.ready;
+      return work(connection);
+    };
+    return attempt().catch((error: unknown) => {
+      if (error instanceof SessionLost) return attempt();
+      throw error;
+    });
+  }
+
+  private connect(Session: typeof Connection): Connection {
+    const { place, entry, run } = this;
+    // A cancelled step's activity can lag behind the end of its run, and nothing would stop its server.
+    if (existsSync(place.step.file('ended'))) throw new Error('the step was cancelled');
+    const ofRun = connections.get(run) ?? new Map<string, Connection>();
+    const spool = place.home.spool(`${run}/mcp/${randomUUID()}`);
+    const connection: Connection =
+      ofRun.get(entry.name) ??
+      new Session(entry, place.variables, spool, () => {
+        if (ofRun.get(entry.name) === connection) ofRun.delete(entry.name);
+      });
+    connections.set(run, ofRun.set(entry.name, connection));
+    return connection;
+  }
+}
+
+export function isReadOnly(tool: Tool): boolean {
+  return tool.annotations?.readOnlyHint === true;
+}
+
+/** Ends a run's sessions, and whatever its servers left running under an earlier worker. */
+export async function closeServers({ home }: Host, run: string): Promise<void> {
+  const open = [...(connections.get(run)?.values() ?? [])];
+  connections.delete(run);
+  await Promise.allSettled(open.map((connection) => connection.close()));
+  const spool = home.spool(run).part('mcp');
+  if (existsSync(spool.path)) await endProcesses(spool.name);
+}

@@ -1,0 +1,65 @@
+import type { Tool } from '@modelcontextprotocol/client';
+import type { Value } from '../../dsl/plan';
+import { findMcpEntry, readMcpEntries } from '../../project/mcp';
+import type { PartContext } from '../../protocol/step';
+import type { Spool } from '../../storage/spool';
+import { detachSignal, type Host, Workplace } from '../context';
+import { textOf } from './results';
+import { Server } from './servers';
+
+export interface McpInput {
+  context: PartContext;
+  server: string;
+  tool: string;
+  arguments: Record<string, Value>;
+}
+
+export interface McpResult {
+  passed: boolean;
+  output: Value;
+  error?: string;
+}
+
+/** An `mcp:` step. A call that fails is a result, not a failed activity, so Temporal never repeats it. */
+export function callMcp(host: Host, input: McpInput): Promise<McpResult> {
+  const place = new Workplace(host, input.context);
+  const spool = place.partOf(input.context);
+  const signal = detachSignal();
+  return spool.once(async () => {
+    const result = await call(place, input, spool).catch((error: unknown): McpResult => {
+      signal.throwIfAborted();
+      return { passed: false, output: '', error: (error as Error).message };
+    });
+    if (result.error) spool.append('stderr', `${result.error}\n`);
+    return place.mask(result);
+  }, signal);
+}
+
+async function call(place: Workplace, input: McpInput, spool: Spool): Promise<McpResult> {
+  const server = new Server(place, findMcpEntry(input.server, readMcpEntries(place.context.cwd)));
+  const tool = await server.findTool(({ name }) => name === input.tool);
+  if (!tool) {
+    const known = server.knownTools.map(({ name }) => name).join(', ') || 'none';
+    throw new Error(`the MCP server \`${input.server}\` has no tool \`${input.tool}\`. It has: ${known}`);
+  }
+  const given = Object.entries(place.unseal(input.arguments));
+  const values = Object.fromEntries(given.map(([name, value]) => [name, fitted(value, tool, name)]));
+  const result = await server.call(tool, values, spool);
+  const text = textOf(result);
+  if (result.isError) return { passed: false, output: '', error: text || `${tool.name} reported an error` };
+  spool.append('stdout', `${text}\n`);
+  return { passed: true, output: (result.structuredContent as Value | undefined) ?? text };
+}
+
+/** Parameters and the output of commands are always text, so the tool's schema decides what was meant. */
+function fitted(value: Value, { inputSchema }: Tool, name: string): unknown {
+  const { type } = (inputSchema.properties?.[name] ?? {}) as { type?: string | string[] };
+  if (typeof value !== 'string') return type === 'string' && value !== null ? JSON.stringify(value) : value;
+  if (type === undefined || type.includes('string')) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    // The server says best what is wrong with it.
+    return value;
+  }
+}

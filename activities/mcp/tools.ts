@@ -1,0 +1,73 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Tool } from '@modelcontextprotocol/client';
+import { readMcpEntries } from '../../project/mcp';
+import type { Persona } from '../../protocol/step';
+import { oneLine } from '../../protocol/text';
+import type { Workplace } from '../context';
+import type { Toolbox } from '../tools/tool';
+import { allowsServer, allowsTool, startOf, toolName } from './names';
+import { outputOf, textOf } from './results';
+import { isReadOnly, Server } from './servers';
+
+/** The tools that an agent gets from the servers of `.mcp.json`. */
+export function mcpTools(place: Workplace, persona: Persona): Omit<Toolbox, 'briefing'> {
+  // The log of a step's first turn, which is when its tools are chosen.
+  const leaveOut = (error: unknown): [] => {
+    place.step.part(0).append('stderr', `Going on without some tools: ${(error as Error).message}\n`);
+    return [];
+  };
+  const servers = (): Server[] => {
+    if (persona.tools?.length === 0) return [];
+    try {
+      return readMcpEntries(place.context.cwd)
+        .filter(({ name }) => allowsServer(persona.tools, name))
+        .map((entry) => new Server(place, entry));
+    } catch (error) {
+      return leaveOut(error);
+    }
+  };
+  const owners = (name: string): Server[] =>
+    servers().filter(({ entry }) => name.startsWith(startOf(entry.name)));
+  const mayUse = ({ entry }: Server, tool: Tool): boolean =>
+    (isReadOnly(tool) || !persona.readOnly) && allowsTool(persona.tools, entry.name, tool.name);
+  const named = (name: string, server: Server) => (tool: Tool) =>
+    toolName(server.entry.name, tool.name) === name && mayUse(server, tool);
+
+  return {
+    async definitions() {
+      const lists = servers().map(async (server) => {
+        const tools = await server.listTools().catch(leaveOut);
+        return tools.filter((tool) => mayUse(server, tool)).map((tool) => definitionOf(server, tool));
+      });
+      const all = (await Promise.all(lists)).flat();
+      return [...new Map(all.map((tool) => [tool.name, tool])).values()];
+    },
+    describe: ({ name, input }) => ({
+      summary: oneLine(`${name} ${JSON.stringify(input)}`, 120),
+      readOnly: owners(name).some((server) => server.knownTools.filter(named(name, server)).some(isReadOnly)),
+    }),
+    async run({ name, input }, spool) {
+      let failure: unknown = new Error(`You have no tool named ${name}.`);
+      // One server's name may be the start of another's.
+      for (const server of owners(name).sort((a, b) => b.entry.name.length - a.entry.name.length)) {
+        const tool = await server.findTool(named(name, server)).catch((error) => void (failure = error));
+        if (!tool) continue;
+        const result = await server.call(tool, input as Record<string, unknown>, spool);
+        spool.append(result.isError ? 'stderr' : 'stdout', `${textOf(result)}\n`);
+        return outputOf(result);
+      }
+      throw failure;
+    },
+  };
+}
+
+function definitionOf({ entry }: Server, { name, title, description, inputSchema }: Tool): Anthropic.Tool {
+  // Model services refuse these at the top of a schema, so the model reads them in the description.
+  const { oneOf, anyOf, allOf, not, ...schema } = inputSchema;
+  const rules = JSON.stringify({ oneOf, anyOf, allOf, not });
+  return {
+    name: toolName(entry.name, name),
+    description: `${description ?? title ?? name}${rules === '{}' ? '' : `\nIts input must also fit: ${rules}`}`,
+    input_schema: { properties: {}, ...schema },
+  };
+}
