@@ -22,7 +22,7 @@ export async function prepareRun(
   const { home, project, worker } = host;
   if (/[/\\]/.test(input.flow))
     throw ApplicationFailure.nonRetryable(`${input.flow} is a path, not a flow's name`);
-  const { plan, diagnostics } = loadFlow(input.flow, project);
+  const { plan, diagnostics } = loadFlow(input.flow, project, home.path);
   if (!plan) {
     const errors = diagnostics.filter(({ severity }) => severity === 'error');
     throw ApplicationFailure.nonRetryable(

@@ -73,7 +73,7 @@ export function dryRun(
     params: Object.fromEntries(params),
     budgetUsd: options.budgetUsd ?? plan.budgetUsd ?? settings.budget,
     steps,
-    problems: obstacles(plan, options, { variables, settings }),
+    problems: obstacles(plan, options, workspace),
   };
 }
 

@@ -2,11 +2,35 @@ import type { Node, Plan } from '../dsl/plan';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
-import { defaultRunner, obstacleTo, type RunnerSetting } from '../project/runners';
+import { UsageError } from '../project/errors';
+import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
+import { endpointModel, noModelFor, priceWarning } from '../project/models';
+import { defaultRunner, isProgram, obstacleTo, type RunnerSetting } from '../project/runners';
+
+interface Setting extends RunnerSetting {
+  /** Where the run will work. */
+  cwd: string;
+}
 
 /** Everything that would fail a run part-way, and can be known before it starts. */
-export function obstacles(plan: Plan, options: RunOptions, setting: RunnerSetting): string[] {
-  return [...paramProblems(plan, options.params), ...stepProblems(plan, options, setting)];
+export function obstacles(plan: Plan, options: RunOptions, setting: Setting): string[] {
+  return [
+    ...paramProblems(plan, options.params),
+    ...stepProblems(plan, options, setting),
+    ...mcpProblems(plan, setting),
+  ];
+}
+
+/** What a person should know before the run starts, though it can. */
+export function cautions(plan: Plan, options: RunOptions, setting: RunnerSetting): string[] {
+  const { endpoints, prices } = setting.settings;
+  const usual = defaultRunner(setting);
+  const all = [...walk(plan.body)].flatMap((node) => {
+    const endpoint = endpoints[runnerOf(node, plan, options, usual) ?? ''];
+    const model = endpoint && endpointModel(endpoint, modelOf(node));
+    return (endpoint && model && priceWarning(model, prices, endpoint)) || [];
+  });
+  return [...new Set(all)];
 }
 
 function paramProblems(plan: Plan, given: Record<string, string>): string[] {
@@ -29,19 +53,57 @@ function stepProblems(plan: Plan, options: RunOptions, setting: RunnerSetting): 
   const asked = nodes
     .flatMap(conditionsOf)
     .flatMap((one) => (one.kind === 'available' && one.known ? [one.runner ?? usual] : []));
-  const checked = new Set(asked);
+  const reported = new Set(asked);
   return nodes.flatMap((node) => {
-    const where = `${'name' in node ? node.name : 'the condition'} on line ${node.at.line}`;
     if (node.kind === 'worktree')
       return `this version of Tenuto cannot run worktree(), on line ${node.at.line}`;
-    if (node.kind === 'mcp') return `this version of Tenuto cannot run MCP steps, such as ${where}`;
-    const runner =
-      'agent' in node ? (plan.agents[node.agent]?.runner ?? usual) : asksModel(node, options) && usual;
-    if (!runner || checked.has(runner)) return [];
-    checked.add(runner);
-    const obstacle = obstacleTo(runner, setting);
-    return obstacle ? `${where} cannot run: ${obstacle}` : [];
+    const runner = runnerOf(node, plan, options, usual);
+    if (!runner || reported.has(runner)) return [];
+    const endpoint = setting.settings.endpoints[runner];
+    const lacksModel = endpoint && !endpointModel(endpoint, modelOf(node));
+    const obstacle = obstacleTo(runner, setting) ?? (lacksModel && noModelFor(runner));
+    // Only an endpoint can suit one step and not the next.
+    if (obstacle || !endpoint) reported.add(runner);
+    return obstacle ? `${where(node)} cannot run: ${obstacle}` : [];
   });
+}
+
+/** An agent does without a server that cannot start, so only the file itself can be in its way. */
+function mcpProblems(plan: Plan, setting: Setting): string[] {
+  const nodes = [...walk(plan.body)];
+  const steps = nodes.filter((node) => node.kind === 'mcp');
+  const usual = defaultRunner(setting);
+  const hasOwnAgent = Object.values(plan.agents).some(({ runner = usual }) => !isProgram(runner));
+  if (steps.length === 0 && !hasOwnAgent) return [];
+  const broken = refusalOf(() => readMcpEntries(setting.cwd));
+  if (broken) return [broken];
+  const entries = readMcpEntries(setting.cwd);
+  return [...new Map(steps.toReversed().map((step) => [step.server, step])).values()].flatMap((step) => {
+    const refusal = refusalOf(() => addressOf(findMcpEntry(step.server, entries), setting.variables));
+    return refusal ? `${where(step)} cannot run: ${refusal}` : [];
+  });
+}
+
+function refusalOf(attempt: () => unknown): string | undefined {
+  try {
+    return void attempt();
+  } catch (error) {
+    if (error instanceof UsageError) return error.message;
+    throw error;
+  }
+}
+
+function runnerOf(node: Node, plan: Plan, options: RunOptions, usual: string): string | undefined {
+  if ('agent' in node) return plan.agents[node.agent]?.runner ?? usual;
+  return asksModel(node, options) ? usual : undefined;
+}
+
+function modelOf(node: Node): string | undefined {
+  return 'agent' in node ? node.model : undefined;
+}
+
+function where(node: Node): string {
+  return `${'name' in node ? node.name : 'the condition'} on line ${node.at.line}`;
 }
 
 function conditionsOf(node: Node): ReturnType<typeof leavesOf> {

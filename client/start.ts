@@ -38,7 +38,7 @@ export async function startRun(
   const { project, cwd, environment, variables, settings } = workspace;
   const { data: request, error } = runInputSchema.safeParse(options);
   if (error) throw new UsageError(describeIssues(error));
-  const problems = obstacles(plan, request, { variables, settings });
+  const problems = obstacles(plan, request, { variables, settings, cwd });
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
 
   const id = options.id ?? newRunId(plan.name);

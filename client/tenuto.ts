@@ -110,11 +110,11 @@ export class Tenuto {
 
   private compile(flow: FlowSource): Plan {
     if (typeof flow === 'object' && 'version' in flow) return flow;
-    const { cwd } = this.workspace;
+    const { cwd, homePath } = this.workspace;
     const { plan, diagnostics } =
       typeof flow === 'string'
-        ? loadFlow(flow, cwd)
-        : compileText(flow.text, `${flow.name ?? 'flow'}.flow`, cwd);
+        ? loadFlow(flow, cwd, homePath)
+        : compileText(flow.text, `${flow.name ?? 'flow'}.flow`, cwd, homePath);
     if (!plan) throw new CompileError(diagnostics);
     return plan;
   }

@@ -1,4 +1,4 @@
-import type { Price } from './settings';
+import type { Endpoint, Price } from './settings';
 
 const ALIASES = new Map([
   ['fable', 'claude-fable-5-2'],
@@ -12,6 +12,7 @@ export interface ListPrice extends Price {
   surcharge?: { aboveTokens: number; times: number };
 }
 
+const FREE: ListPrice = { input: 0, output: 0 };
 const DEAREST: ListPrice = { input: 8, output: 40, cacheRead: 0.2 };
 
 const PRICES = new Map<string, ListPrice>([
@@ -32,8 +33,37 @@ export function isClaudeModel(name: string): boolean {
   return modelId(name).startsWith('claude-');
 }
 
-/** A model with no known price counts as the dearest, so that a budget still holds. */
-export function priceOf(model: string, overrides: Record<string, Price>): ListPrice {
+/** Claude's aliases mean nothing to an endpoint, so a step that names one gets the endpoint's own model. */
+export function endpointModel({ model }: Endpoint, named: string | undefined): string | undefined {
+  return named === undefined || ALIASES.has(named.toLowerCase()) ? model : named;
+}
+
+export function noModelFor(endpoint: string): string {
+  return `the endpoint \`${endpoint}\` has no model. Give it a \`model\` in the settings, or the step a \`model=\``;
+}
+
+/** Absent if nobody has said. A service that takes no key has no account to bill. */
+export function knownPrice(
+  model: string,
+  overrides: Record<string, Price>,
+  endpoint?: Endpoint,
+): ListPrice | undefined {
   const override = Object.entries(overrides).find(([name]) => modelId(name) === modelId(model));
-  return override?.[1] ?? PRICES.get(modelId(model)) ?? DEAREST;
+  const free = endpoint && !endpoint.keyVariable ? FREE : undefined;
+  return override?.[1] ?? endpoint?.price ?? PRICES.get(modelId(model)) ?? free;
+}
+
+/** A model with no known price counts as the dearest, so that a budget still holds. */
+export function priceOf(model: string, overrides: Record<string, Price>, endpoint?: Endpoint): ListPrice {
+  return knownPrice(model, overrides, endpoint) ?? DEAREST;
+}
+
+/** What a person should know before a budget counts an endpoint's model at a guess. */
+export function priceWarning(
+  model: string,
+  overrides: Record<string, Price>,
+  endpoint: Endpoint,
+): string | undefined {
+  if (knownPrice(model, overrides, endpoint)) return undefined;
+  return `${model} has no known price, so the budget counts $${DEAREST.input} in and $${DEAREST.output} out for a million tokens. Give its endpoint a \`price\` in the settings`;
 }

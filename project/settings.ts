@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { UsageError } from './errors';
+import { ANTHROPIC, isProgram } from './runners';
 import type { Variables } from './variables';
 
 /** Dollars for a million tokens. */
@@ -13,18 +14,33 @@ const priceSchema = z.strictObject({
 });
 
 /** A service that speaks OpenAI's chat completions. */
-const endpointSchema = z.strictObject({
-  url: z.url({ protocol: /^https?$/ }),
+export const endpointSchema = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/, error: 'expected an http or https URL', abort: true })
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a key belongs in a variable, not in the URL'),
   /** The variable that holds its key. A local server may need none. */
-  keyVariable: z.string().optional(),
+  keyVariable: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not the key itself')
+    .optional(),
   /** For steps that name no model. */
-  model: z.string().optional(),
+  model: z.string().min(1).optional(),
+  /** For its models that `prices` does not list. */
+  price: priceSchema.optional(),
+  /** Whether it can hold a reply to a schema and still let the model call tools. */
+  schemaWithTools: z.boolean().optional(),
 });
 
 const settingsSchema = z.strictObject({
   /** What runs the agents that name no runner: `anthropic`, an agent program or an endpoint. */
   runner: z.string().optional(),
-  endpoints: z.record(z.string(), endpointSchema).default({}),
+  endpoints: z
+    .record(z.string(), endpointSchema)
+    .refine(
+      (table) => !Object.keys(table).some((name) => name === ANTHROPIC || isProgram(name)),
+      'an endpoint cannot have the name of another runner',
+    )
+    .default({}),
   /** With `required`, agents do not run on a machine that has no sandbox. */
   sandbox: z.enum(['auto', 'required', 'off']).default('auto'),
   /** For agents that name no model. */
@@ -43,6 +59,8 @@ const settingsSchema = z.strictObject({
 export type Settings = z.infer<typeof settingsSchema>;
 
 export type Price = z.infer<typeof priceSchema>;
+
+export type Endpoint = z.infer<typeof endpointSchema>;
 
 const VARIABLES: Record<string, keyof Settings> = {
   TENUTO_RUNNER: 'runner',

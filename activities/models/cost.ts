@@ -1,13 +1,13 @@
 import { priceOf } from '../../project/models';
-import type { Settings } from '../../project/settings';
+import type { Endpoint, Settings } from '../../project/settings';
 import type { Usage } from '../../protocol/usage';
 import type { Tokens } from './provider';
 
 const CACHE_WRITE_FACTOR = 1.25;
 const WEB_SEARCH_USD = 0.01;
 
-export function usageOf(model: string, tokens: Tokens, { prices }: Settings): Usage {
-  const price = priceOf(model, prices);
+export function usageOf(model: string, tokens: Tokens, { prices }: Settings, endpoint?: Endpoint): Usage {
+  const price = priceOf(model, prices, endpoint);
   const inputTokens = tokens.input + tokens.cacheRead + tokens.cacheWrite;
   const perMillion =
     (tokens.input + tokens.cacheWrite * CACHE_WRITE_FACTOR) * price.input +

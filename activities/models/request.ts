@@ -1,4 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { priceWarning } from '../../project/models';
 import { ANTHROPIC } from '../../project/runners';
 import type { Persona } from '../../protocol/step';
 import { mapStrings } from '../../protocol/text';
@@ -39,7 +40,10 @@ export async function requestReply(
 }
 
 async function firstToAnswer(place: Workplace, persona: Persona, request: Request): Promise<Answered> {
-  const provider = providerFor(persona.runner, place);
+  const endpoint = persona.runner === ANTHROPIC ? undefined : place.settings.endpoints[persona.runner];
+  const provider = endpoint
+    ? (await import('./openai')).openai(place, persona.runner, endpoint)
+    : anthropic(place);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
   let soonest: Hold = { until: Infinity, reason: '' };
@@ -49,7 +53,10 @@ async function firstToAnswer(place: Workplace, persona: Persona, request: Reques
     if (!hold) {
       try {
         const reply = await provider.complete({ ...request, messages, model, signal: cancelSignal() });
-        return { ...reply, model, usage: usageOf(model, reply.tokens, place.settings) };
+        const warning =
+          endpoint && messages.length === 1 && priceWarning(model, place.settings.prices, endpoint);
+        if (warning) place.step.part(0).append('stderr', `${warning}\n`);
+        return { ...reply, model, usage: usageOf(model, reply.tokens, place.settings, endpoint) };
       } catch (error) {
         if (!(error instanceof ServiceError && error.trouble === 'limited')) throw error;
         hold = placeHold(key, `rate limit on ${error.message}`, error.retryAfterMs);
@@ -66,8 +73,4 @@ function chainFor(persona: Persona, provider: Provider, { settings }: Workplace)
   const first = provider.resolve(persona.base === 'judge' ? settings.fastModel : persona.model);
   const chain = settings.fallbackModels.map((model) => provider.resolve(model));
   return chain.includes(first) ? chain.slice(chain.indexOf(first)) : [first];
-}
-
-function providerFor(_runner: string, place: Workplace): Provider {
-  return anthropic(place);
 }

@@ -1,0 +1,115 @@
+import OpenAI from 'openai';
+import { endpointModel, noModelFor } from '../../project/models';
+import type { Endpoint } from '../../project/settings';
+import { HIDDEN } from '../../protocol/text';
+import type { Workplace } from '../context';
+import { explain } from './openai-errors';
+import { toChatMessages, toChatTools } from './openai-messages';
+import { ChatReply } from './openai-reply';
+import { type Completion, type Provider, type Reply, ServiceError } from './provider';
+
+/** What a request can do without, and the words by which a service refuses it. */
+const EXTRAS = {
+  schema: /response_format|json[ _](schema|mode)/i,
+  effort: /reasoning[ _.]effort|support thinking/i,
+  usage: /stream_options/i,
+  images: /image|vision|multimodal/i,
+};
+
+type Extra = keyof typeof EXTRAS;
+type Body = OpenAI.ChatCompletionCreateParamsStreaming;
+
+/** A registered service that speaks OpenAI's chat completions. */
+export function openai({ variables, settings }: Workplace, name: string, endpoint: Endpoint): Provider {
+  const { url, keyVariable } = endpoint;
+  const key = keyVariable && variables[keyVariable]?.trim();
+  // The HTTP library would refuse it too, in a message that quotes the key.
+  if (keyVariable && !/^[\x21-\x7e]+$/.test(key ?? ''))
+    throw new ServiceError('fatal', `${keyVariable} has a space or another character that no key has`);
+  const stallMs = settings.stallSeconds * 1000;
+  // Temporal owns retries. Whatever is left out here, the SDK would take from the worker's own variables.
+  const client = new OpenAI({
+    baseURL: url,
+    apiKey: key || 'none',
+    defaultHeaders: key ? {} : { Authorization: null },
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    maxRetries: 0,
+    timeout: stallMs,
+    logLevel: 'off',
+  });
+  const hide = (text: string): string => (key ? text.replaceAll(key, HIDDEN) : text);
+
+  /** A refused request costs nothing, so it is sent again without the part that was refused. */
+  async function complete(request: Completion, without: Extra[]): Promise<Reply> {
+    try {
+      return await stream(client, bodyOf(request, endpoint, without), request, stallMs);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      const failure = explain(error, endpoint, request.model, hide);
+      const refused = (Object.keys(EXTRAS) as Extra[]).find(
+        (extra) => !without.includes(extra) && EXTRAS[extra].test(failure.message),
+      );
+      if (failure.trouble === 'invalid' && refused) return complete(request, [...without, refused]);
+      throw failure;
+    }
+  }
+
+  return {
+    resolve(named) {
+      const model = endpointModel(endpoint, named);
+      if (!model) throw new ServiceError('fatal', noModelFor(name));
+      return model;
+    },
+    complete: (request) => complete(request, []),
+  };
+}
+
+function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body {
+  const { model, system, messages, effort, schema } = request;
+  const has = (extra: Extra): boolean => !without.includes(extra);
+  const tools = toChatTools(request.tools);
+  // A local server may hold every token to the schema, and then the model can never call a tool.
+  const enforces = tools.length === 0 || (endpoint.schemaWithTools ?? endpoint.keyVariable !== undefined);
+  return {
+    model,
+    messages: toChatMessages(system, messages, has('images')),
+    stream: true,
+    ...(has('usage') && { stream_options: { include_usage: true } }),
+    ...(tools.length > 0 && { tools }),
+    ...(effort && has('effort') && { reasoning_effort: effort }),
+    ...(schema &&
+      enforces &&
+      has('schema') && {
+        response_format: { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
+      }),
+  };
+}
+
+async function stream(
+  client: OpenAI,
+  body: Body,
+  { onText, signal }: Completion,
+  stallMs: number,
+): Promise<Reply> {
+  const { data: chunks, response } = await client.chat.completions.create(body, { signal }).withResponse();
+  if (response.headers.get('content-type')?.startsWith('text/html')) {
+    chunks.controller.abort();
+    throw new ServiceError(
+      'fatal',
+      `${new URL(client.baseURL).origin} sent a web page. Check the endpoint's URL`,
+    );
+  }
+  const reply = new ChatReply(onText);
+  const stall = setTimeout(() => chunks.controller.abort(), stallMs);
+  try {
+    for await (const chunk of chunks) {
+      stall.refresh();
+      reply.add(chunk);
+    }
+  } finally {
+    clearTimeout(stall);
+  }
+  return reply.end(body);
+}

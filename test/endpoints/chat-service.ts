@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import type OpenAI from 'openai';
+import { type Fault, faultIn } from './refusals';
+
+export interface ChatRequest {
+  body: OpenAI.ChatCompletionCreateParamsStreaming;
+  authorization?: string;
+  /** 1 for the request that opens a conversation. */
+  turn: number;
+  /** Why it was refused. */
+  error?: string;
+}
+
+export interface ChatReply {
+  text?: string;
+  /** Text as `input` is sent as it is, so that it can be broken JSON. */
+  tools?: { name: string; input: object | string }[];
+  finish?: string;
+  usage?: OpenAI.CompletionUsage | null;
+  error?: Fault;
+  breakStream?: 'close' | 'stall' | 'error';
+}
+
+export type ChatService = Awaited<ReturnType<typeof startChatService>>;
+
+const USAGE = { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 };
+
+/** A stand-in for OpenAI's chat completions, on loopback. Under `/open` it takes no key, like a local server. */
+export async function startChatService() {
+  const server = createServer((incoming, response) => void serve(incoming, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const service = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    key: 'sk-made-up-for-tests',
+    requests: [] as ChatRequest[],
+    script: (() => 'Done.') as (request: ChatRequest) => string | ChatReply,
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+
+  async function serve(incoming: IncomingMessage, response: ServerResponse) {
+    const body = (await json(incoming)) as ChatRequest['body'];
+    const turn = 1 + body.messages.filter(({ role }) => role === 'assistant').length;
+    const request: ChatRequest = { body, turn, authorization: incoming.headers.authorization };
+    service.requests.push(request);
+    const refusal = faultAtTheDoor(incoming) ?? faultIn(body);
+    const scripted = refusal ? { error: refusal } : service.script(request);
+    const reply = typeof scripted === 'string' ? { text: scripted } : scripted;
+    if (!reply.error) return stream(response, request, reply);
+    const { status, headers, message, code = null } = reply.error;
+    request.error = message;
+    response.writeHead(status, { 'content-type': 'application/json', ...headers });
+    response.end(JSON.stringify({ error: { message, type: 'invalid_request_error', code } }));
+  }
+
+  function faultAtTheDoor({ url, headers }: IncomingMessage): Fault | undefined {
+    if (url === '/open/chat/completions') return undefined;
+    if (url !== '/v1/chat/completions') return { status: 404, message: `Invalid URL (POST ${url})` };
+    if (headers.authorization === `Bearer ${service.key}`) return undefined;
+    return {
+      status: 401,
+      code: 'invalid_api_key',
+      message: `Incorrect API key provided: ${headers.authorization}`,
+    };
+  }
+
+  return service;
+}
+
+function stream(response: ServerResponse, { body, turn }: ChatRequest, reply: ChatReply) {
+  const { text = '', tools = [], usage = USAGE, breakStream } = reply;
+  const write = (data: object) => response.write(`data: ${JSON.stringify(data)}\n\n`);
+  const chunk = (fields: object) =>
+    write({ id: 'chatcmpl-1', object: 'chat.completion.chunk', model: body.model, ...fields });
+  const send = (delta: object, finish_reason: string | null = null) =>
+    chunk({ choices: [{ index: 0, delta, finish_reason }] });
+  const pieces = (whole: string) => whole.match(/.{1,5}/gsu) ?? [];
+
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  send({ role: 'assistant', content: '' });
+  for (const content of pieces(text)) send({ content });
+  for (const [index, { name, input }] of tools.entries()) {
+    send({
+      tool_calls: [
+        { index, id: `call_${turn}_${index}`, type: 'function', function: { name, arguments: '' } },
+      ],
+    });
+    for (const piece of pieces(typeof input === 'string' ? input : JSON.stringify(input)))
+      send({ tool_calls: [{ index, function: { arguments: piece } }] });
+  }
+  if (breakStream === 'stall') return;
+  if (breakStream === 'error') write({ error: { message: 'The server had an error', type: 'server_error' } });
+  if (breakStream) return response.end();
+  send({}, reply.finish ?? (tools.length > 0 ? 'tool_calls' : 'stop'));
+  if (usage && body.stream_options?.include_usage) chunk({ choices: [], usage });
+  response.end('data: [DONE]\n\n');
+}
