@@ -16,8 +16,8 @@ export function createProgram(): Command {
       subcommandTerm: (one) => `${one.name()} ${one.usage().replace('[options]', '').trim()}`,
     });
 
-  function command(usage: string, description: string, load: Loader): Command {
-    return program
+  function command(usage: string, description: string, load: Loader, parent = program): Command {
+    return parent
       .command(usage)
       .description(description)
       .option('--json', 'print one JSON value and nothing else')
@@ -90,6 +90,39 @@ export function createProgram(): Command {
     'answer in words; - reads them from stdin',
     () => import('./commands/answer'),
   ).usage('[options] <run> [question] <text>');
+
+  program.commandsGroup('Agents:');
+  const agents = command('agents', 'list, import, promote or add agents', () => import('./commands/agents'))
+    // Commander gives a flag that both have to the parent, wherever it stands.
+    .hook('preSubcommand', (parent, child) => void child.setOptionValue('json', parent.opts().json));
+  const USER = 'in ~/.claude/agents/, for every project';
+  command(
+    'import <path>',
+    "copy agent files, such as a plugin's",
+    () => import('./commands/agents-import'),
+    agents,
+  )
+    .option('--user', USER)
+    .option('--force', 'replace agents of the same name');
+  command(
+    'promote <run> [name]',
+    "keep a run's temporary agent as a file",
+    () => import('./commands/agents-promote'),
+    agents,
+  )
+    .option('--user', USER)
+    .option('--force', 'replace an agent of the same name');
+  command(
+    'add <name>',
+    'register an OpenAI-compatible endpoint',
+    () => import('./commands/agents-add'),
+    agents,
+  )
+    .requiredOption('--url <url>', 'what comes before /chat/completions')
+    .option('--key-variable <NAME>', 'the variable that holds its key')
+    .option('--model <model>', 'for steps that name none')
+    .option('--price <in,out>', 'dollars for a million tokens, or 0')
+    .option('--force', 'replace an endpoint of the same name');
 
   program.commandsGroup('The engine (it starts by itself):');
   command('up', "start the server and this project's worker", () => import('./commands/up'));
