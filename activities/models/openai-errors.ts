@@ -33,6 +33,8 @@ export function explain(
     );
   // It comes as a rate limit, but no waiting ends it.
   if (code === 'insufficient_quota') return new ServiceError('fatal', `${origin}: ${said}`);
+  // So does a single request that is over the whole allowance for a minute.
+  if (status === 429 && /request too large/i.test(said)) return new ServiceError('too-long', said);
   // An error in mid-stream has no status.
   const trouble = status ? troubleOf(status) : /rate_limit|^429$/.test(`${code}`) ? 'limited' : 'temporary';
   const isTooLong = trouble !== 'limited' && TOO_LONG.test(`${code} ${said}`);

@@ -22,7 +22,7 @@ export interface AgentInfo {
 
 const PURPOSES: Record<BuiltInAgent, string> = {
   'general-purpose': 'Does any task',
-  Explore: 'Finds things out about the code',
+  Explore: 'Answers questions on code',
   Plan: 'Plans a change',
   'code-reviewer': 'Reviews a change',
   'implementation-architect': 'Designs an implementation',

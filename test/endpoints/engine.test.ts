@@ -115,8 +115,10 @@ test('a reply that is cut off goes on, and a call with broken arguments does not
   expect(chat.requests[2].body.messages.some(({ role }) => role === 'tool')).toBe(false);
 });
 
-test('a conversation that outgrows the context is compacted', async () => {
-  const error = { status: 400, code: 'context_length_exceeded', message: 'Please shorten the messages' };
+test.each([
+  { status: 400, code: 'context_length_exceeded', message: 'Please shorten the messages' },
+  { status: 429, code: 'rate_limit_exceeded', message: 'Request too large for gpt-small' },
+])('a conversation that is too long is compacted ($code)', async (error) => {
   inOrder(
     { tools: [{ name: 'glob', input: { pattern: '*' } }] },
     { error },
