@@ -1,9 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { cut } from '../../protocol/text';
 import type { ToolOutput } from '../models/conversation';
+import { abridged } from '../tools/long-output';
+import type { ToolContext } from '../tools/tool';
 
-const TEXT_CHARS = 60_000;
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
 /** As base64. A larger image would have every later request of the conversation refused. */
 const IMAGE_CHARS = 5 * 1024 * 1024;
@@ -16,10 +16,8 @@ export function textOf({ content, structuredContent }: CallToolResult): string {
 }
 
 /** A result for a model. */
-export function outputOf(result: CallToolResult): ToolOutput {
-  const whole = textOf(result).trim() || '(no output)';
-  const note = `\n[Cut: it has ${whole.length} characters. Ask the tool for a smaller part.]`;
-  const text = whole.length > TEXT_CHARS ? cut(whole, TEXT_CHARS) + note : whole;
+export function outputOf(result: CallToolResult, context: ToolContext): ToolOutput {
+  const text = abridged(textOf(result).trim() || '(no output)', context);
   if (result.isError) return { content: text, is_error: true };
   return { content: [{ type: 'text', text }, ...result.content.flatMap(imageIn)] };
 }

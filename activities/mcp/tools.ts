@@ -4,6 +4,7 @@ import { readMcpEntries } from '../../project/mcp';
 import type { Persona } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { Workplace } from '../context';
+import { Sandbox } from '../sandbox/sandbox';
 import type { Toolbox } from '../tools/tool';
 import { allowsServer, allowsTool, startOf, toolName } from './names';
 import { outputOf, textOf } from './results';
@@ -52,9 +53,10 @@ export function mcpTools(place: Workplace, persona: Persona): Omit<Toolbox, 'bri
       for (const server of owners(name).sort((a, b) => b.entry.name.length - a.entry.name.length)) {
         const tool = await server.findTool(named(name, server)).catch((error) => void (failure = error));
         if (!tool) continue;
+        const sandbox = await Sandbox.open(place, persona.readOnly);
         const result = await server.call(tool, input as Record<string, unknown>, spool);
         spool.append(result.isError ? 'stderr' : 'stdout', `${textOf(result)}\n`);
-        return outputOf(result);
+        return outputOf(result, { place, persona, spool, sandbox });
       }
       throw failure;
     },

@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { allowsServer, allowsTool, startOf, toolName } from '../../activities/mcp/names';
-import { outputOf } from '../../activities/mcp/results';
 import { addressOf, readMcpEntries } from '../../project/mcp';
 
 function projectWith(text: string) {
@@ -88,10 +87,4 @@ describe('tool names', () => {
       allowsIt,
     ]);
   });
-});
-
-test('a long result is cut for a model, which is told so', () => {
-  const output = JSON.stringify(outputOf({ content: [{ type: 'text', text: 'x'.repeat(1_000_000) }] }));
-  expect(output.length).toBeLessThan(100_000);
-  expect(output).toContain('1000000 characters');
 });

@@ -192,6 +192,21 @@ describe('agents', () => {
     expect(stdout + stderr).toContain('`keyed` needs UNSET');
   });
 
+  test('are shown the ends of a long result, and can search the rest', async () => {
+    world.model.script = ({ turn, toolResults }) => {
+      if (turn === 1) return { tools: [{ name: 'mcp__notes__list', input: {} }] };
+      const path = /all of it in (.*)\]/.exec(toolResults[0].content)?.[1];
+      return path
+        ? { tools: [{ name: 'grep', input: { pattern: '^10000$', path } }] }
+        : toolResults[0].content;
+    };
+    const run = await folderWith({ notes: NOTES }).run(
+      'Bash:"seq 20000":n -> mcp:notes:add(text="{n}") -> Explore',
+    );
+    expect(world.model.requests[1].toolResults[0].content).not.toContain('10000');
+    expect(run.output).toContain('10000:10000');
+  });
+
   test('get only the tools that they may use, and cannot call the others', async () => {
     const tools = [{ name: 'mcp__notes__add', input: { text: 'hi' } }];
     world.model.script = ({ turn }) => (turn === 1 ? { tools } : 'Done.');
