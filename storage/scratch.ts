@@ -1,4 +1,4 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesIn } from './files';
@@ -21,6 +21,7 @@ export class Scratch {
 
   create(): this {
     for (const folder of [this.provided, this.temp]) mkdirSync(folder, { recursive: true });
+    rmSync(`${this.path}${CLOSED}`, { force: true });
     return this;
   }
 

@@ -27,7 +27,9 @@ export function bubblewrapOptions({ rules, cwd, emptyFile }: Confinement): strin
   const mounts = rules.flatMap(({ path, access }) => {
     const entry = entryAt(path);
     if (!entry || entry.isSymbolicLink()) return [];
-    if (access !== 'none') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+    // Another command's placeholder may go at any moment.
+    if (access === 'read') return ['--ro-bind-try', path, path];
+    if (access === 'write') return ['--bind', path, path];
     if (accessTo(dirname(path), rules) === 'none') return [];
     if (!entry.isDirectory()) return ['--ro-bind', emptyFile, path];
     hiddenFolders.push(path);
