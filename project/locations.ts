@@ -1,9 +1,14 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 /** Where Tenuto itself is installed. */
 export const PACKAGE_ROOT = dirname(require.resolve('tenuto/package.json'));
+
+const STICKY = 0o1000;
+
+/** Of the empty folder that stands in for a missing `.tenuto` while a sandboxed command runs. It marks no project. */
+export const PLACEHOLDER_MODE = STICKY | 0o755;
 
 const PROJECT_MARKS = ['.tenuto', '.git'];
 
@@ -12,7 +17,12 @@ export function findProjectRoot(cwd: string): string {
   const start = realpathSync(cwd);
   // The user's home has a .tenuto of its own, which must not make one project of everything below it.
   for (let folder = start; folder !== homedir() && folder !== dirname(folder); folder = dirname(folder)) {
-    if (PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))) return folder;
+    if (PROJECT_MARKS.some((mark) => isMark(join(folder, mark)))) return folder;
   }
   return start;
+}
+
+function isMark(path: string): boolean {
+  const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+  return mode !== undefined && ((mode & STICKY) === 0 || readdirSync(path).length > 0);
 }

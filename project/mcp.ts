@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { UsageError } from './errors';
@@ -38,7 +38,8 @@ export type McpAddress =
 /** The servers of the project, and those of the working folder, which win. */
 export function readMcpEntries(cwd: string): McpEntry[] {
   const entries = projectFolders(cwd, '.mcp.json')
-    .filter(existsSync)
+    // While a sandboxed command runs, an empty folder stands in for a missing file.
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
     .reverse()
     .flatMap((path) => readFile(path, shownPath(path, cwd)));
   return [...new Map(entries.map((entry) => [entry.name, entry])).values()];

@@ -41,6 +41,7 @@ export async function runCommand(
       env,
       stdin,
       timeoutMs,
+      maxOutputBytes: OUTPUT_LIMIT_BYTES + 1,
     }),
     detachSignal(),
   );

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
 import which from 'which';
 import type { Variables } from '../../project/variables';
@@ -10,12 +11,18 @@ import type { Spool } from '../../storage/spool';
 import { endProcesses, JOB_VARIABLE } from './processes';
 import { SUPERVISOR } from './supervisor';
 
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+const COPY_POLL_MS = 2;
+const COPY_POLLS = 400;
+
 export interface Job {
   argv: string[];
   cwd: string;
   env: Variables;
   stdin?: string;
   timeoutMs?: number;
+  /** Of stdout, and of stderr. A job that writes more finds its pipe broken. */
+  maxOutputBytes?: number;
 }
 
 export type JobEnd =
@@ -41,6 +48,7 @@ export async function runJob(
     signal,
   );
   await launched?.exit;
+  await untilCopied(spool);
 
   const code = readText(spool.file('exit'))?.trim();
   const timedOut = existsSync(spool.file('timed-out'));
@@ -70,17 +78,23 @@ async function launch(
   signal.throwIfAborted();
   writeFileSync(spool.file('stdin'), job.stdin ?? '');
   const seconds = String((job.timeoutMs ?? 0) / 1000);
-  const supervisor = spawn(
-    bashOf(job.env),
-    ['-c', SUPERVISOR, 'tenuto-job', spool.path, seconds, ...job.argv],
-    {
+  const kilobytes = String(Math.ceil((job.maxOutputBytes ?? MAX_OUTPUT_BYTES) / 1024));
+  const args = ['-c', SUPERVISOR, 'tenuto-job', spool.path, seconds, kilobytes, ...job.argv];
+  return Lock.during(spool.file('copy.lock'), async (copying) => {
+    const supervisor = spawn(bashOf(job.env), args, {
       cwd: job.cwd,
       env: { ...job.env, PWD: job.cwd, [JOB_VARIABLE]: spool.name },
       detached: true,
-      stdio: ['ignore', 'ignore', 'ignore', lock.fd],
-    },
-  );
-  supervisor.unref();
-  await once(supervisor, 'spawn');
-  return { exit: once(supervisor, 'exit', { signal }) };
+      stdio: ['ignore', 'ignore', 'ignore', lock.fd, copying.fd],
+    });
+    supervisor.unref();
+    await once(supervisor, 'spawn');
+    return { exit: once(supervisor, 'exit', { signal }) };
+  });
+}
+
+/** Waits for the last of the output. Not for ever, since a server that the job left running keeps its pipes. */
+async function untilCopied(spool: Spool): Promise<void> {
+  for (let polls = 0; polls < COPY_POLLS && Lock.isHeld(spool.file('copy.lock')); polls++)
+    await sleep(COPY_POLL_MS);
 }

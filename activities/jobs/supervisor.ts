@@ -1,20 +1,28 @@
 /**
- * The bash script that looks after one job. It holds the job's lock on descriptor 3 for as long as it lives.
- * It is bash because a second Node process would cost each command 40 ms.
+ * The bash script that looks after one job. It holds the job's lock on descriptor 3 for as long as it lives,
+ * and whatever copies the output holds the lock on descriptor 4. It is bash because a second Node process
+ * would cost each command 40 ms.
  *
- * Arguments: the spool, the deadline in seconds (0 for none), then the program and its arguments.
+ * Arguments: the spool, the deadline in seconds (0 for none), the most kilobytes of each stream to keep, then
+ * the program and its arguments.
  */
 export const SUPERVISOR = `
-spool=$1 seconds=$2
-shift 2
+set +eu
+spool=$1 seconds=$2 kilobytes=$3
+shift 3
 : > "$spool/started"
 # A step or run that is being ended leaves this mark before it looks for processes.
 [ -e "$spool/../ended" ] || [ -e "$spool/../../ended" ] && exit
 
+# Output goes through pipes, since "> /dev/stderr" would empty a file. At the limit, the pipe breaks.
+copy() { trap '' TERM; PATH=/bin:/usr/bin:$PATH; ulimit -c 0 -f "$kilobytes"; exec cat >> "$spool/$1" 3>&- 5>&-; }
+exec 5> >(copy stdout) 6> >(copy stderr) 4>&-
+
 # Each child gets a process group of its own, so a command's "kill 0" spares the supervisor.
 set -m
-"$@" < "$spool/stdin" >> "$spool/stdout" 2>> "$spool/stderr" 3>&- &
+"$@" < "$spool/stdin" >&5 2>&6 3>&- 5>&- 6>&- &
 job=$!
+exec 5>&- 6>&-
 if [ "$seconds" != 0 ]; then
   (command -p sleep "$seconds"; : > "$spool/timed-out"; kill -TERM -- -$job; command -p sleep 2; kill -KILL -- -$job) 3>&- &
   watchdog=$!

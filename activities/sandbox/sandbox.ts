@@ -22,9 +22,6 @@ import { settleWatches, startWatch } from './watch';
 const LAUNCHER = join(PACKAGE_ROOT, 'dist', 'activities', 'sandbox', 'launcher.js');
 /** The command comes on stdin, since an argument is limited to 128 KB and the spool is hidden. */
 const READ_AND_RUN = 'exec 2>&1; __tenuto_script=$(cat); exec < /dev/null; eval "$__tenuto_script"';
-/** On Linux, `> /dev/stderr` would open the log afresh and empty it. */
-const PIPED =
-  process.platform === 'linux' ? ['-o', 'pipefail', '-c', '"$@" | cat', 'bash'] : ['-c', '"$@"', 'bash'];
 const FOR_THE_LAUNCHER = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const FOR_GIT = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
@@ -107,12 +104,11 @@ export class Sandbox {
     if (!policy.site.readOnly) await startWatch(place.home, spool, policy, confinement.rules);
     writeFileSync(spool.file('sandbox.json'), JSON.stringify(confinement));
     const inner = Object.entries({ ...env, PWD: cwd, [JOB_VARIABLE]: spool.name });
-    const outer = only(FOR_THE_LAUNCHER, trustedVariables(place));
     return {
-      argv: [bashOf(outer), ...PIPED, process.execPath, LAUNCHER, spool.file('sandbox.json')],
+      argv: [process.execPath, LAUNCHER, spool.file('sandbox.json')],
       cwd,
       env: {
-        ...outer,
+        ...only(FOR_THE_LAUNCHER, trustedVariables(place)),
         ...Object.fromEntries(inner.map(([name, value]) => [`${INNER}${name}`, value])),
       },
     };

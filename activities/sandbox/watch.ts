@@ -1,5 +1,6 @@
 import { mkdirSync, readlinkSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { PLACEHOLDER_MODE } from '../../project/locations';
 import { namesIn, readJson, writeDurably } from '../../storage/files';
 import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
@@ -59,7 +60,7 @@ export function startWatch(
       join(folderOf(home), `${spool.name.replaceAll('/', '.')}.json`),
       JSON.stringify(watch),
     );
-    for (const path of placeholders) mkdirSync(path, { recursive: true });
+    for (const path of placeholders) mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
   });
 }
 

@@ -110,6 +110,18 @@ test('runs are found by id, prefix or last, and a second run with the id attache
   expect((await project.tenuto('cancel', "it's-a")).code).toBe(1);
 });
 
+test("a folder stays in its project while an agent's command runs there", async () => {
+  const tools = [{ name: 'bash', input: { command: 'touch started; until [ -e go ]; do sleep 0.05; done' } }];
+  world.model.script = ({ turn, prompt }) => (turn === 1 && prompt !== 'Plan' ? { tools } : 'Done.');
+  const folder = world.folder();
+  const handle = await folder.start('general-purpose');
+  await until(() => folder.has('started'));
+  expect(folder.client().workspace.project).toBe(join(world.root, 'project'));
+  expect((await folder.run('Plan')).status).toBe('completed');
+  folder.write({ go: '' });
+  await handle.result();
+});
+
 test('logs follows a run, and picks a step by its capture', async () => {
   const folder = world.folder();
   const handle = await folder.start(

@@ -29,6 +29,19 @@ test('output is stdout without its last newline, and a list arrives as JSON', as
   expect(run.output).toBe('["a\\n","b"]');
 });
 
+test('writing to /dev/stdout or /dev/stderr loses nothing', async () => {
+  const run = await world
+    .folder()
+    .run('Bash:"echo a; echo b > /dev/stdout; echo c >&2; echo d > /dev/stderr; exit 1":out');
+  expect(run.vars.out).toBe('a\nb\nexit code 1\nc\nd');
+});
+
+test('a step that leaves a server running ends without it', async () => {
+  const folder = world.folder();
+  const run = await folder.run('Bash:"sleep 600 & echo $!":pid -> Bash:"kill {pid} && echo it was alive"');
+  expect(run.output).toBe('it was alive');
+});
+
 test('a failure carries the exit code and stderr', async () => {
   const run = await world.folder().run('Bash:"echo partial; echo why >&2; exit 7":out -> Bash:"echo never"');
   expect(run).toMatchObject({
@@ -65,8 +78,8 @@ test('a large value goes through the blob store, and a 1 MB prompt reaches the m
   expect(JSON.parse(query.stdout).queryResult[0].vars.big).toMatch(/^x{999}…$/);
 });
 
-test('output over the limit fails the step', async () => {
-  const run = await world.folder().run('Bash:"head -c 40000000 /dev/zero"');
+test('endless output is stopped at the limit, and fails the step', async () => {
+  const run = await world.folder().run('Bash:"yes"');
   expect(run.error?.message).toMatch(/over the limit of 32 MB/);
 });
 
