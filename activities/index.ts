@@ -2,7 +2,6 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import type { Host } from './context';
 import { runCommand } from './jobs/command';
 import { endJobs } from './jobs/end-jobs';
-import { closeServers } from './mcp/servers';
 import { callMcp } from './mcp/step';
 import { notify } from './notify/notify';
 import { closeRun, isAvailable, prepareRun } from './run';
@@ -12,10 +11,7 @@ import { takeTurn } from './turn';
 const ACTIVITIES = {
   prepareRun,
   isAvailable,
-  async closeRun(host: Host, input: Parameters<typeof closeRun>[1]): Promise<void> {
-    await closeServers(host, input.spool);
-    await closeRun(host, input);
-  },
+  closeRun,
   runCommand,
   endJobs,
   takeTurn,

@@ -8,6 +8,7 @@ import type { RunSetting } from '../protocol/schemas';
 import type { StepContext } from '../protocol/step';
 import { type Host, Workplace } from './context';
 import { endJobs } from './jobs/end-jobs';
+import { closeServers } from './mcp/servers';
 
 export interface PreparedRun {
   plan: Plan;
@@ -62,6 +63,7 @@ export async function closeRun(
   host: Host,
   input: { spool: string; environment: string; cancelled: boolean },
 ): Promise<void> {
+  await closeServers(host, input.spool);
   if (input.cancelled) await endJobs(host, input.spool);
   await host.home.scratch(input.spool).close();
   await host.home.removeExpiredScratch();

@@ -34,7 +34,7 @@ export class Engine {
 
   constructor(
     workspace: Workspace,
-    private readonly notice: (message: string) => void,
+    readonly notice: (message: string) => void,
   ) {
     this.home = new Home(workspace.homePath);
     this.variables = workspace.variables;

@@ -1,4 +1,4 @@
-import type { Node, Plan } from '../dsl/plan';
+import type { Agent, Node, Plan } from '../dsl/plan';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
@@ -6,6 +6,7 @@ import { UsageError } from '../project/errors';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { endpointModel, noModelFor, priceWarning } from '../project/models';
 import { defaultRunner, isProgram, obstacleTo, type RunnerSetting } from '../project/runners';
+import { sandboxProblem } from '../project/sandbox';
 
 interface Setting extends RunnerSetting {
   /** Where the run will work. */
@@ -14,7 +15,9 @@ interface Setting extends RunnerSetting {
 
 /** Everything that would fail a run part-way, and can be known before it starts. */
 export function obstacles(plan: Plan, options: RunOptions, setting: Setting): string[] {
+  const unconfined = setting.settings.sandbox === 'required' && sandboxProblemFor(plan, setting);
   return [
+    ...(unconfined ? [`the setting \`sandbox\` is required, but ${unconfined}`] : []),
     ...paramProblems(plan, options.params),
     ...stepProblems(plan, options, setting),
     ...mcpProblems(plan, setting),
@@ -23,14 +26,31 @@ export function obstacles(plan: Plan, options: RunOptions, setting: Setting): st
 
 /** What a person should know before the run starts, though it can. */
 export function cautions(plan: Plan, options: RunOptions, setting: RunnerSetting): string[] {
-  const { endpoints, prices } = setting.settings;
+  const { endpoints, prices, runner: chosen } = setting.settings;
   const usual = defaultRunner(setting);
-  const all = [...walk(plan.body)].flatMap((node) => {
+  const nodes = [...walk(plan.body)];
+  const unpriced = nodes.flatMap((node) => {
     const endpoint = endpoints[runnerOf(node, plan, options, usual) ?? ''];
     const model = endpoint && endpointModel(endpoint, modelOf(node));
     return (endpoint && model && priceWarning(model, prices, endpoint)) || [];
   });
-  return [...new Set(all)];
+  const standsIn =
+    !chosen && isProgram(usual) && nodes.some((node) => runnerOf(node, plan, options, '') === '');
+  const unconfined = sandboxProblemFor(plan, setting);
+  return [
+    ...(standsIn
+      ? [`ANTHROPIC_API_KEY is not set, so \`${usual}\` runs the agents, under your own login.`]
+      : []),
+    ...(unconfined ? [`Agents' commands run with no sandbox: ${unconfined}`] : []),
+    ...new Set(unpriced),
+  ];
+}
+
+/** Only Tenuto's own agent has a sandbox to miss. */
+function sandboxProblemFor(plan: Plan, setting: RunnerSetting): string | undefined {
+  const usual = defaultRunner(setting);
+  const willRun = ({ runner = usual }: Agent): boolean => !isProgram(runner) && !obstacleTo(runner, setting);
+  return Object.values(plan.agents).some(willRun) ? sandboxProblem(setting) : undefined;
 }
 
 function paramProblems(plan: Plan, given: Record<string, string>): string[] {

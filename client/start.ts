@@ -11,7 +11,7 @@ import { oneLine } from '../protocol/text';
 import type { Engine } from './engine';
 import { newRunId } from './ids';
 import { taskQueueOf, workerName } from './local/worker';
-import { obstacles } from './preflight';
+import { cautions, obstacles } from './preflight';
 import { RunHandle } from './run-handle';
 import type { Workspace } from './workspace';
 
@@ -40,6 +40,7 @@ export async function startRun(
   if (error) throw new UsageError(describeIssues(error));
   const problems = obstacles(plan, request, { variables, settings, cwd });
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  for (const caution of cautions(plan, request, { variables, settings })) engine.notice(caution);
 
   const id = options.id ?? newRunId(plan.name);
   const taskQueue = taskQueueOf(project);
@@ -78,8 +79,8 @@ async function sealSecrets(
 ): Promise<{ params: Record<string, string>; secrets: string[] }> {
   const params = { ...given };
   const secrets: string[] = [];
-  for (const { name, secret } of plan.params) {
-    const value = given[name];
+  for (const { name, secret, default: usual } of plan.params) {
+    const value = given[name] ?? usual;
     if (secret && value && !sealed.includes(value))
       secrets.push((params[name] = await home.vault.seal(value)));
   }

@@ -14,7 +14,7 @@ import { hasClosed, type RunInfo, summaryOf } from './summary';
 import { Workspace, type WorkspaceOptions } from './workspace';
 
 export interface TenutoOptions extends WorkspaceOptions {
-  /** Told of slow one-off work, such as installing Temporal. */
+  /** Told what a person should know, such as that Temporal is being installed or that there is no sandbox. */
   onNotice?: (message: string) => void;
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { UsageError } from '../project/errors';
 import { findProjectRoot } from '../project/locations';
 import { readSettings, type Settings } from '../project/settings';
@@ -19,8 +19,14 @@ export class Workspace {
   readonly homePath: string;
   private readonly shell: NodeJS.ProcessEnv;
 
-  constructor({ cwd = process.cwd(), env = process.env }: WorkspaceOptions = {}) {
-    this.cwd = realpathSync(cwd);
+  constructor({ cwd = '.', env = process.env }: WorkspaceOptions = {}) {
+    try {
+      this.cwd = realpathSync(cwd);
+    } catch {
+      throw new UsageError(
+        cwd === '.' ? 'the current folder no longer exists' : `the folder ${cwd} does not exist`,
+      );
+    }
     this.project = findProjectRoot(this.cwd);
     this.shell = env;
     this.homePath = Home.pathFrom(this.variables, this.cwd);
@@ -28,7 +34,6 @@ export class Workspace {
 
   /** The same shell, in another folder. */
   at(cwd: string): Workspace {
-    if (!existsSync(cwd)) throw new UsageError(`the folder ${cwd} no longer exists`);
     return new Workspace({ cwd, env: { ...this.shell, TENUTO_HOME: this.homePath } });
   }
 

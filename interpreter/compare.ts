@@ -1,6 +1,9 @@
 import type { Comparison, Value } from '../dsl/plan';
 import { asData, asText, describe, isObject, ValueError } from './values';
 
+const SEALED = '<<sealed:';
+const IS_SEALED = /^<<sealed:[\w.-]+>>$/;
+
 const COMPARISONS: Record<Comparison, (left: Value, right: Value) => boolean> = {
   '==': equals,
   '!=': (left, right) => !equals(left, right),
@@ -13,6 +16,11 @@ const COMPARISONS: Record<Comparison, (left: Value, right: Value) => boolean> = 
 };
 
 export function compare(left: Value, operator: Comparison, right: Value): boolean {
+  // In a longer text that is only searched, a secret is just some other word.
+  const hidden = [operator === 'contains' && !IS_SEALED.test(asText(left)) ? '' : left, right];
+  if (hidden.some((value) => asText(value).includes(SEALED))) {
+    throw new ValueError('a secret is sealed, and cannot be compared. Compare it in a `Bash` step');
+  }
   return COMPARISONS[operator](left, right);
 }
 

@@ -11,9 +11,15 @@ export function asText(value: Value): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** A whole number too large to hold exactly, such as a 64-bit id, is kept as text and not rounded. */
 export function parseJson(text: string): Value | undefined {
+  const exact = (token: string): string =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
   try {
-    return JSON.parse(text) as Value;
+    const value = JSON.parse(text) as Value;
+    return /\d{16}/.test(text) ? (JSON.parse(text.replace(STRING_OR_NUMBER, exact)) as Value) : value;
   } catch {
     return undefined;
   }

@@ -7,6 +7,7 @@ import { commandLine, valueText } from '../terminal/words';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
 import { PlainDisplay } from './plain';
+import { offerPromotion } from './promote';
 import { offerRecovery } from './recover';
 
 export interface FollowOptions extends JsonOption {
@@ -32,6 +33,7 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
     const resumed = await offerRecovery(tenuto, handle, run);
     if (resumed) return follow(tenuto, resumed, options);
   }
+  if (run.status === 'completed' && interactive && !json) await offerPromotion(handle, tenuto);
   if (headless && needsPerson(run)) return EXIT.waiting;
   // A script that is interrupted must not take the run for completed.
   return EXIT_CODES[run.status] ?? (interactive ? EXIT.ok : EXIT.interrupted);

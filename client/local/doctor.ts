@@ -1,5 +1,6 @@
 import which from 'which';
 import { defaultRunner, obstacleTo } from '../../project/runners';
+import { findSandbox } from '../../project/sandbox';
 import type { Engine } from '../engine';
 import type { Workspace } from '../workspace';
 import { addressOf } from './server';
@@ -51,6 +52,10 @@ const CHECKS: Record<string, Check> = {
         ? `process ${daemon.pid()}, log ${daemon.file('log')}`
         : 'not running; the next run starts it',
     );
+  },
+  sandbox(_, workspace) {
+    const { program, problem } = findSandbox(workspace);
+    return program === undefined ? warning(problem) : ok(program);
   },
   agents(_, workspace) {
     const runner = defaultRunner(workspace);

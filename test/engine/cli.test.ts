@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, REPOSITORY, until, useWorld } from '../support/world';
 
@@ -32,6 +32,30 @@ describe('wrong usage starts nothing', () => {
     });
   });
 });
+
+test('a deleted folder is named as the cause', async () => {
+  const { ended } = world
+    .folder()
+    .spawn('bash', ['-c', 'mkdir gone; cd gone; rmdir ../gone; node "$0" ls', CLI]);
+  expect(await ended).toMatchObject({ code: 2, stderr: 'error: the current folder no longer exists\n' });
+});
+
+(process.platform === 'linux' ? test : test.skip)(
+  'with no sandbox each run says so, and `required` refuses',
+  async () => {
+    const folder = world.folder({ 'f.flow': 'Plan', 'bin/bwrap': '#!/bin/sh\nexit 1' });
+    chmodSync(join(folder.path, 'bin', 'bwrap'), 0o755);
+    const without = folder.withEnv({ PATH: `${join(folder.path, 'bin')}:${folder.env.PATH}` });
+    const refused = await without.withEnv({ TENUTO_SANDBOX: 'required' }).tenuto('run', 'f.flow');
+    expect(refused).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/is required, but .*apt install bubblewrap/),
+    });
+    expect((await without.tenuto('run', 'f.flow')).stderr).toMatch(
+      /^Agents' commands run with no sandbox: .*apt install bubblewrap/,
+    );
+  },
+);
 
 test('--dry-run shows agents and models, with no key and no server', async () => {
   const folder = world

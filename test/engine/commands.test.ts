@@ -42,6 +42,15 @@ test('a step that leaves a server running ends without it', async () => {
   expect(run.output).toBe('it was alive');
 });
 
+test('a 64-bit id in JSON keeps its digits', async () => {
+  const folder = world.folder({
+    'in.json': '{"id": 1234567890123456789, "note": "9007199254740993 \\" 1", "n": 2.5}',
+  });
+  expect((await folder.run('Bash:"cat in.json":v -> Bash:"echo {v.id} {v.note} {v.n}"')).output).toBe(
+    '1234567890123456789 9007199254740993 " 1 2.5',
+  );
+});
+
 test('a failure carries the exit code and stderr', async () => {
   const run = await world.folder().run('Bash:"echo partial; echo why >&2; exit 7":out -> Bash:"echo never"');
   expect(run).toMatchObject({

@@ -217,3 +217,15 @@ test('secret parameters and answers reach commands, and neither history nor outp
   expect(history).toContain('<<sealed:');
   expect(history + logs + JSON.stringify(run)).not.toMatch(new RegExp(`tok-4711|hunter2|${world.model.key}`));
 });
+
+test("a secret's default is hidden too, and comparing a secret fails instead of guessing", async () => {
+  const run = await world.folder().run(
+    `---\nparams: {PIN: {secret: true, default: hunter2}}\n---
+       Bash:"echo pin {{PIN}}":said -> (if said contains "pin")~> [ (if PIN == "hunter2")~> @stop ]`,
+  );
+  expect(run.vars.said).toBe('pin [secret]');
+  expect(run.error).toEqual({
+    step: '(if PIN == "hunter2")',
+    message: expect.stringContaining('cannot be compared'),
+  });
+});
