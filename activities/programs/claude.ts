@@ -60,7 +60,8 @@ export const claude: Program<Event> = {
 
   command: (invocation) => ({
     args: [
-      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
+      ...['--verbose', '--include-partial-messages'],
       ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
       ...permissions(invocation),
       ...option('--model', invocation.model),
@@ -68,6 +69,7 @@ export const claude: Program<Event> = {
       ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
       ...option('--resume', invocation.session),
     ],
+    stdin: verbatim(invocation.prompt),
     // With background tasks, a result would not be the end.
     env: { CLAUDE_CODE_MAX_RETRIES: '2', CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', CLAUDECODE: '' },
   }),
@@ -98,6 +100,11 @@ export const claude: Program<Event> = {
     }
   },
 };
+
+/** In a plain prompt, `@.env` would attach that file. */
+function verbatim(content: string): string {
+  return `${JSON.stringify({ type: 'user', message: { role: 'user', content }, client_composed: true })}\n`;
+}
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
 function permissions({ abilities, tools = [], readOnly }: Invocation): string[] {

@@ -1,5 +1,6 @@
 import type { Ability } from './abilities';
 import { dotenvNames } from './dotenv';
+import { withoutMentions } from './mentions';
 import { option, type Program } from './program';
 
 const TOOLS: Record<Ability, string[]> = {
@@ -40,7 +41,7 @@ export const gemini: Program<Event> = {
   limitNotice:
     /^Attempt \d+ failed(?= with status 429|: .*(?:quota|retry (?:in|after)))[:\s]*(.*?)(?:\.? Retrying after \d+ms.*)?$/i,
 
-  command({ cwd, env, model, session, abilities, save }) {
+  command({ prompt, cwd, env, model, session, abilities, save }) {
     // It fills in what is unset from the project's .env, and only the person's own settings can stop that.
     const blanks = dotenvNames(cwd, env).map((name) => [name, env[name] ?? ''] as const);
     return {
@@ -50,6 +51,7 @@ export const gemini: Program<Event> = {
         ...option('--model', model),
         ...option('--resume', session),
       ],
+      stdin: withoutMentions(prompt),
       env: { ...Object.fromEntries(blanks), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     };
   },

@@ -1,6 +1,7 @@
 import type { Usage } from '../../protocol/usage';
 import { type Ability, changesFiles } from './abilities';
 import { dotenvNames } from './dotenv';
+import { withoutMentions } from './mentions';
 import { type MessageEvent, type MessageUsage, readMessage } from './messages';
 import { option, type Program } from './program';
 import type { Transcript } from './transcript';
@@ -39,7 +40,7 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ cwd, env, model, session, abilities, save }) {
+  command({ prompt, cwd, env, model, session, abilities, save }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
@@ -54,6 +55,7 @@ export const qwen: Program<Event> = {
         ...option('--model', model),
         ...option('--resume', session),
       ],
+      stdin: withoutMentions(prompt),
       env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: save('defaults.json', JSON.stringify(defaults)) },
     };
   },

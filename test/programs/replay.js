@@ -10,9 +10,10 @@ async function replay(folder) {
   const take = JSON.parse(fs.readFileSync(join(folder, 'takes.json'), 'utf8'))[index];
   // As the real ones do, it runs a command in a process group of its own.
   const command = take.startsCommand && spawn('sleep', ['600'], { detached: true, stdio: 'ignore' });
+  const stdin = fs.readFileSync(0, 'utf8');
   const call = {
     args: process.argv.slice(2),
-    stdin: fs.readFileSync(0, 'utf8'),
+    prompt: process.argv.includes('--input-format') ? JSON.parse(stdin).message.content : stdin,
     env: process.env,
     pid: process.pid,
     commandPid: command?.pid,

@@ -34,7 +34,7 @@ describe.each(Object.keys(PROGRAMS))('%s', (program) => {
     // Three requests of 600 new, 400 cached and 50 output tokens. An unknown model counts as the dearest.
     const costUsd = program === 'claude' ? 0.00522 : 0.02064;
     expect(run).toMatchObject({ output: WROTE, usage: { inputTokens: 3000, outputTokens: 150, costUsd } });
-    expect(calls()[0].stdin).toMatch(/one step of a workflow.*Write hello\.txt$/s);
+    expect(calls()[0].prompt).toMatch(/one step of a workflow.*Write hello\.txt$/s);
     const log = await logOf(handle);
     expect(log).toMatch(
       /^I will write the file\.\n→ .*hello\.txt\n.*→ .*cat hello\.txt.*\n {2}hello\nWrote hello/s,
@@ -53,7 +53,7 @@ describe.each(Object.keys(PROGRAMS))('%s', (program) => {
     const requests = program === 'claude' ? 3 : 2;
     expect(run).toMatchObject({ vars: { found: { count: 3 } }, usage: { inputTokens: requests * 1000 } });
     expect(calls()[1].args).toContain(sessionOf(takes[0]));
-    expect(calls()[1].stdin).toMatch(/^That reply cannot be used/);
+    expect(calls()[1].prompt).toMatch(/^That reply cannot be used/);
   });
 
   test('is resumed after it was killed, and its command is ended', async () => {
@@ -63,7 +63,7 @@ describe.each(Object.keys(PROGRAMS))('%s', (program) => {
 
     expect(run.output).toBe('Finished.');
     expect(calls()[1].args).toContain(sessionOf(killed));
-    expect(calls()[1].stdin).toMatch(/^You were interrupted/);
+    expect(calls()[1].prompt).toMatch(/^You were interrupted/);
     expect(isRunning(calls()[0].commandPid!)).toBe(false);
   });
 
@@ -101,7 +101,7 @@ describe('limits', () => {
     const { folder, calls } = stage(world, [limitedUntil(reset), edit]);
     expect((await folder.run('claude(model=fable):"Write"')).output).toBe(WROTE);
     expect(calls()[1].at).toBeGreaterThanOrEqual(reset * 1000);
-    expect(calls()[1].stdin).toBe(calls()[0].stdin);
+    expect(calls()[1].prompt).toBe(calls()[0].prompt);
   });
 
   test('claude falls back along fallbackModels', async () => {
@@ -185,7 +185,7 @@ describe('a program that misbehaves', () => {
     const { folder, calls } = stage(world, [{ ...edit, stdout: edit.stdout.slice(0, -1), stderr: [] }, edit]);
 
     expect((await folder.run('codex(retry=1):"Write"')).output).toBe(WROTE);
-    expect(calls()[1].stdin).toContain('That attempt failed: codex: it exited with code 0 and no result');
+    expect(calls()[1].prompt).toContain('That attempt failed: codex: it exited with code 0 and no result');
     expect(calls()[1].args).toContain(sessionOf(edit));
   });
 
@@ -198,7 +198,7 @@ describe('a program that misbehaves', () => {
     const { folder, calls } = stage(world, [recording('codex', 'killed')[0], lost, edit]);
 
     expect((await folder.run('codex:"Write"')).output).toBe(WROTE);
-    expect(calls()[2]).toMatchObject({ args: calls()[0].args, stdin: calls()[0].stdin });
+    expect(calls()[2]).toMatchObject({ args: calls()[0].args, prompt: calls()[0].prompt });
   });
 
   test('one that keeps dying fails the step', async () => {
@@ -249,7 +249,7 @@ describe('what a program is given', () => {
       world.folder({ big: 'é'.repeat(1e6) }),
     );
     await folder.run('Bash:"cat big":big -> gemini:"{big}"');
-    expect(calls()[0].stdin.endsWith(`\n${'é'.repeat(1e6)}`)).toBe(true);
+    expect(calls()[0].prompt.endsWith(`\n${'é'.repeat(1e6)}`)).toBe(true);
   });
 
   test("no Claude model, if it is another vendor's", async () => {
@@ -263,7 +263,7 @@ describe('what a program is given', () => {
     const setUp =
       'git init -q; echo old > a; git add a; git -c user.name=a -c user.email=a@a commit -qm a; echo new > a; touch b';
     await folder.run(`Bash:"${setUp}" -> code-reviewer:"Review"`);
-    expect(calls()[0].stdin).toMatch(/\?\? b\n.*-old\n\+new/s);
+    expect(calls()[0].prompt).toMatch(/\?\? b\n.*-old\n\+new/s);
   });
 
   test('with no key, claude decides conditions, with the fast model and no tools', async () => {

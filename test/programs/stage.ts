@@ -12,7 +12,8 @@ export interface Cue extends Take {
 
 interface Call {
   args: string[];
-  stdin: string;
+  /** From stdin. */
+  prompt: string;
   env: Record<string, string>;
   pid: number;
   commandPid?: number;

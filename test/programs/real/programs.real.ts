@@ -181,6 +181,20 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     keep(program, 'killed', folder, run.steps[0].spool);
   });
 
+  test("reads the project's notes, and takes @file in a value as text", async () => {
+    const folder = using(
+      program,
+      world.project({ 'CLAUDE.md': 'Zebras are striped.', '.env': 'A=from-dotenv', 'a.txt': 'from-file' }),
+    );
+    answers({ text: 'Done.' });
+    const run = await folder.run('Bash:"echo see @.env and @a.txt":said -> Plan:"{said}"');
+
+    expect(run.error).toBeNull();
+    expect(services.asks[0].text).toContain('Zebras are striped.');
+    expect(services.asks[0].text).toContain('@a.txt');
+    expect(services.asks[0].text).not.toMatch(/from-dotenv|from-file/);
+  });
+
   test('takes a prompt of over 1 MB', async () => {
     const folder = using(program).write({ 'big.txt': `${'a b '.repeat(280_000)}needle` });
     services.script = ({ text, results }) => {
