@@ -3,8 +3,12 @@ import type { Host } from './context';
 import { runCommand } from './jobs/command';
 import { endJobs } from './jobs/end-jobs';
 import { callMcp } from './mcp/step';
-import { notify } from './notify/notify';
+import { deliver } from './notify/deliver';
+import { announceEnd, announceQuestions, notify } from './notify/notify';
+import { lookForSkips } from './notify/skips';
+import { awaitEnd, joinQueue } from './queue';
 import { closeRun, isAvailable, prepareRun } from './run';
+import { prepareScheduled } from './scheduled';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
 
@@ -18,6 +22,13 @@ const ACTIVITIES = {
   callTool,
   callMcp,
   notify,
+  announceQuestions,
+  announceEnd,
+  deliver,
+  lookForSkips,
+  joinQueue,
+  awaitEnd,
+  prepareScheduled,
   doNothing,
 };
 

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../client/version';
-import { addParam, amount, count } from './arguments';
+import { addParam, amount, count, integer } from './arguments';
 import type { ExitCode } from './exit';
 
 type Loader = () => Promise<{ default: (...args: never[]) => ExitCode | Promise<ExitCode> }>;
@@ -26,6 +26,13 @@ export function createProgram(): Command {
       });
   }
 
+  const fallbackOption = (): Option =>
+    new Option('--fallback <action>', 'for checkpoints that name none').choices([
+      'skip',
+      'notify',
+      'abort',
+      'auto-approve',
+    ]);
   const HEADLESS = 'ask nothing here, and exit 4 when only a person can move the run';
 
   program.commandsGroup('Run flows (<run> is an id, the start of one, or `last`):');
@@ -34,19 +41,15 @@ export function createProgram(): Command {
       .option('-p, --param <NAME=value>', 'set a parameter', addParam)
       .option('--detach', 'start it, print its id and return')
       .option('--headless', `apply fallbacks at once, ${HEADLESS}`)
-      .addOption(
-        new Option('--fallback <action>', 'for checkpoints that name none').choices([
-          'skip',
-          'notify',
-          'abort',
-          'auto-approve',
-        ]),
-      )
+      .addOption(fallbackOption())
       .option('--budget <USD>', 'what it may spend before it asks', amount);
   starting(
     command('run <flow>', 'run a file, a flow by its name, or - for stdin', () => import('./commands/run')),
   )
     .option('--id <id>', 'name the run, or attach to it if it is open')
+    .option('--queue <name>', "wait for a turn in this queue of the project's")
+    .option('--priority <number>', 'in the queue, higher goes first (default 0)', integer)
+    .option('--concurrency <count>', "how many of the queue's runs go on at once (default 1)", count)
     .option('--dry-run', 'show the steps, agents and models, and start nothing');
   starting(command('resume <run>', 'go on with a run that has ended', () => import('./commands/resume')))
     .option('--from <step>', 'run this step again, and all after it')
@@ -123,6 +126,33 @@ export function createProgram(): Command {
     .option('--model <model>', 'for steps that name none')
     .option('--price <in,out>', 'dollars for a million tokens, or 0')
     .option('--force', 'replace an endpoint of the same name');
+
+  program.commandsGroup('Run unattended:');
+  const schedule = program.command('schedule').description('add, ls, pause, resume, trigger or rm schedules');
+  command(
+    'add <flow>',
+    "start or update a flow's @schedule",
+    () => import('./commands/schedule-add'),
+    schedule,
+  )
+    .option('-p, --param <NAME=value>', 'set a parameter', addParam)
+    .addOption(fallbackOption())
+    .option('--budget <USD>', 'what each run may spend before it asks', amount);
+  command('ls', 'list schedules', () => import('./commands/schedule-ls'), schedule).option(
+    '--here',
+    "only this project's",
+  );
+  const changes = {
+    pause: 'start no more runs',
+    resume: 'start runs again',
+    trigger: 'start a run now',
+    rm: 'remove it; its runs go on',
+  };
+  for (const [name, description] of Object.entries(changes))
+    command(`${name} <name>`, description, () => import('./commands/schedule-change'), schedule);
+  const service = program.command('service').description('install or uninstall what keeps the engine up');
+  command('install', 'start the engine at every login', () => import('./commands/service-install'), service);
+  command('uninstall', 'stop doing so', () => import('./commands/service-uninstall'), service);
 
   program.commandsGroup('The engine (it starts by itself):');
   command('up', "start the server and this project's worker", () => import('./commands/up'));

@@ -1,13 +1,15 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { TenutoError } from '../project/errors';
-import { AGENT_WORKFLOW, TASK_QUEUE_PREFIX } from '../protocol/names';
+import { TASK_QUEUE_PREFIX } from '../protocol/names';
 import { quoted } from '../protocol/visibility';
 import type { Engine } from './engine';
 import type { RunInfo } from './summary';
 
 // Looking runs up on the server. None of it needs a worker.
 
-const RUNS = `TaskQueue STARTS_WITH ${quoted(TASK_QUEUE_PREFIX)} AND WorkflowType != ${quoted(AGENT_WORKFLOW)}`;
+/** Tenuto's own workflow types start with this, and are not runs. */
+const OWN = 'tenuto:';
+const RUNS = `TaskQueue STARTS_WITH ${quoted(TASK_QUEUE_PREFIX)} AND WorkflowType NOT STARTS_WITH ${quoted(OWN)}`;
 
 export const OPEN = "ExecutionStatus = 'Running'";
 
@@ -32,7 +34,7 @@ export function describeRun(engine: Engine, id: string): Promise<RunInfo | undef
   return engine.call(async (client) => {
     try {
       const info = await client.workflow.getHandle(id).describe();
-      return info.taskQueue.startsWith(TASK_QUEUE_PREFIX) && info.type !== AGENT_WORKFLOW ? info : undefined;
+      return info.taskQueue.startsWith(TASK_QUEUE_PREFIX) && !info.type.startsWith(OWN) ? info : undefined;
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return undefined;
       throw error;

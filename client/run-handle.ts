@@ -17,6 +17,7 @@ import { findQuestion } from '../protocol/questions';
 import { type Remains, REMAINS_QUERY } from '../protocol/resumption';
 import { isOpen, type Question, type Run, type StepRecord } from '../protocol/run';
 import type { AnswerSignal } from '../protocol/schemas';
+import { FollowerMark } from '../storage/followers';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
 import { type Hider, hiderOf, withProgress } from './progress';
@@ -56,7 +57,11 @@ export class RunHandle {
   }
 
   /** The run several times a second, until it ends. `vars` is current whenever it waits or has ended. */
-  async *watch({ signal }: WatchOptions = {}): AsyncGenerator<Run> {
+  watch(options: WatchOptions = {}): AsyncGenerator<Run> {
+    return new FollowerMark(this.engine.home, this.id).during(this.poll(options));
+  }
+
+  private async *poll({ signal }: WatchOptions): AsyncGenerator<Run> {
     const began = Date.now();
     const steps = new Map<string, StepRecord>();
     let known: (Changes & { position: string }) | undefined;

@@ -1,18 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError, type WorkflowStartOptions } from '@temporalio/client';
 import type { Fallback, Plan } from '../dsl/plan';
 import type { JournalState } from '../interpreter/journal/entry';
 import { UsageError } from '../project/errors';
+import { notifySettings } from '../project/notify-settings';
 import { defaultRunner } from '../project/runners';
 import { type Memo, MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names';
+import { QUEUE_MEMO_KEY, type Standing } from '../protocol/queues';
 import type { Ledger } from '../protocol/resumption';
 import { describeIssues, type RunInput, runInputSchema } from '../protocol/schemas';
 import { oneLine } from '../protocol/text';
+import { FollowerMark } from '../storage/followers';
 import type { Engine } from './engine';
 import { newRunId } from './ids';
 import { taskQueueOf, workerName } from './local/worker';
 import { cautions, obstacles } from './preflight';
 import { RunHandle } from './run-handle';
+import { wakeScheduled } from './schedules/workers';
 import type { Workspace } from './workspace';
 
 export interface StartOptions {
@@ -26,6 +30,10 @@ export interface StartOptions {
   budgetUsd?: number;
   /** The length of history at which it continues as new. Default 12,000. */
   maxHistoryEvents?: number;
+  /** It waits for its turn in this queue of the project. The highest priority goes first. */
+  queue?: { name: string; priority?: number; concurrency?: number };
+  /** This process follows the run for as long as it lives, so the run's end needs no notification. */
+  followed?: boolean;
 }
 
 export async function startRun(
@@ -35,40 +43,73 @@ export async function startRun(
   options: StartOptions,
   resumed?: { ledger: Ledger; journal: JournalState },
 ): Promise<RunHandle> {
-  const { project, cwd, environment, variables, settings } = workspace;
-  const { data: request, error } = runInputSchema.safeParse(options);
-  if (error) throw new UsageError(describeIssues(error));
-  const problems = obstacles(plan, request, { variables, settings, cwd });
-  if (problems.length > 0) throw new UsageError(problems.join('\n'));
-  for (const caution of cautions(plan, request, { variables, settings })) engine.notice(caution);
-
+  const { project, environment } = workspace;
+  const input = await inputFor(engine, workspace, plan, options, randomUUID(), resumed?.ledger.secrets);
   const id = options.id ?? newRunId(plan.name);
-  const taskQueue = taskQueueOf(project);
-  const worker = { taskQueue, project };
-  const { params, secrets } = await sealSecrets(engine, plan, request.params, resumed?.ledger.secrets);
-  const runner = defaultRunner({ variables, settings });
-  const setting = { project, cwd, environment: randomUUID(), runner, budgetUsd: settings.budget, secrets };
-  const input: RunInput = { ...request, params, plan, setting };
+  const worker = { taskQueue: taskQueueOf(project), project };
+  if (options.followed) new FollowerMark(engine.home, id).hold();
 
   await engine.call(async (client) => {
-    const owner = { run: id, worker: workerName(taskQueue, engine.remote), savedAt: Date.now() };
-    await engine.home.environments.save(setting.environment, { ...environment, owner });
+    const owner = { run: id, worker: workerName(worker.taskQueue, engine.remote), savedAt: Date.now() };
+    await engine.home.environments.save(input.setting.environment, { ...environment, owner });
     try {
       await client.workflow.start(plan.name, {
+        ...workflowOptions(input),
         workflowId: id,
         // This call may be repeated, after a first try that did start the run.
         workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
-        taskQueue,
         args: resumed ? [input, resumed] : [input],
-        memo: { [MEMO_KEY]: { project } satisfies Memo },
-        workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-        staticSummary: plan.description && oneLine(plan.description, 120),
       });
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     }
   }, worker);
+  await wakeScheduled(engine);
   return new RunHandle(engine, id, worker);
+}
+
+export type FullInput = RunInput & Required<Pick<RunInput, 'plan' | 'setting'>>;
+
+/** Throws a `UsageError` if the run could not finish. `environment` names the file for its variables. */
+export async function inputFor(
+  engine: Engine,
+  { project, cwd, variables, settings }: Workspace,
+  plan: Plan,
+  options: StartOptions,
+  environment: string,
+  sealedBefore?: string[],
+): Promise<FullInput> {
+  const { data: request, error } = runInputSchema.safeParse(options);
+  if (error) throw new UsageError(describeIssues(error));
+  const problems = obstacles(plan, request, { variables, settings, cwd });
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  for (const caution of cautions(plan, request, { variables, settings })) engine.notice(caution);
+  // Later, there would be no way to tell anyone that they are wrong.
+  notifySettings(settings.notify, variables);
+
+  const { queue } = request;
+  if (queue && Object.hasOwn(settings.queues, queue.name)) queue.concurrency ??= settings.queues[queue.name];
+  const { params, secrets } = await sealSecrets(engine, plan, request.params, sealedBefore);
+  const runner = defaultRunner({ variables, settings });
+  const setting = { project, cwd, environment, runner, budgetUsd: settings.budget, secrets };
+  // A scheduled run that is resumed belongs to whoever resumes it.
+  return { ...request, schedule: undefined, params, plan, setting };
+}
+
+/** What a run's workflow is started with, by a client or by a schedule. */
+export function workflowOptions(input: FullInput): Omit<WorkflowStartOptions, 'workflowId'> {
+  const { plan, setting, queue } = input;
+  const { project } = setting;
+  return {
+    taskQueue: taskQueueOf(project),
+    args: [input],
+    memo: {
+      [MEMO_KEY]: { project } satisfies Memo,
+      ...(queue && { [QUEUE_MEMO_KEY]: { name: queue.name, priority: queue.priority } satisfies Standing }),
+    },
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+    staticSummary: plan.description && oneLine(plan.description, 120),
+  };
 }
 
 async function sealSecrets(

@@ -5,10 +5,14 @@ import type { Question, RunSummary } from '../protocol/run';
 import { describeRun, findRun, listRuns, onQueue, OPEN } from './directory';
 import { Engine, type WorkerAddress } from './engine';
 import { CompileError } from './errors';
+import { LoginService } from './local/service';
 import { Services } from './local/services';
 import { taskQueueOf } from './local/worker';
+import { Queues } from './queues';
 import { type ResumeOptions, resumeRun } from './resume';
 import { RunHandle } from './run-handle';
+import { Schedules } from './schedules/schedules';
+import { wakeScheduled } from './schedules/workers';
 import { type StartOptions, startRun } from './start';
 import { hasClosed, type RunInfo, summaryOf } from './summary';
 import { Workspace, type WorkspaceOptions } from './workspace';
@@ -40,12 +44,19 @@ export class Tenuto {
   readonly workspace: Workspace;
   /** The local server and workers. */
   readonly services: Services;
+  readonly schedules: Schedules;
+  readonly queues: Queues;
+  /** Keeps the server and workers up across reboots. */
+  readonly loginService: LoginService;
   private readonly engine: Engine;
 
   constructor({ onNotice = () => undefined, ...where }: TenutoOptions = {}) {
     this.workspace = new Workspace(where);
     this.engine = new Engine(this.workspace, onNotice);
     this.services = new Services(this.engine, this.workspace);
+    this.schedules = new Schedules(this.engine, this.workspace, (flow) => this.compile(flow));
+    this.queues = new Queues(this.engine);
+    this.loginService = new LoginService(this.engine, this.workspace);
   }
 
   /** Throws a `CompileError` or a `UsageError` if the run cannot start. */
@@ -75,6 +86,7 @@ export class Tenuto {
 
   /** By its id, a unique prefix of that, or `last` in this project. */
   async find(run: string): Promise<RunHandle> {
+    await wakeScheduled(this.engine);
     return this.handleOf(await findRun(this.engine, run, taskQueueOf(this.workspace.project)));
   }
 
@@ -85,6 +97,7 @@ export class Tenuto {
       ...(open ? [OPEN] : []),
     ];
     const runs = await listRuns(this.engine, filters, limit);
+    await wakeScheduled(this.engine);
     // Listing needs no worker, but open runs do.
     const needed = new Map(
       runs.filter((run) => !hasClosed(run)).map((run) => [run.taskQueue, workerOf(run)]),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { UsageError } from './errors';
+import { notifySchema } from './notify-settings';
 import { ANTHROPIC, isProgram } from './runners';
 import type { Variables } from './variables';
 
@@ -53,6 +54,9 @@ const settingsSchema = z.strictObject({
   /** A reply that sends nothing for this long is given up and asked for again. */
   stallSeconds: z.number().positive().default(300),
   compactAtTokens: z.int().positive().default(400_000),
+  notify: notifySchema.default({}),
+  /** How many runs of each queue go on at once. */
+  queues: z.record(z.string(), z.int().positive().max(1000)).default({}),
   prices: z.record(z.string(), priceSchema).default({}),
 });
 

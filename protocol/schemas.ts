@@ -8,6 +8,16 @@ const planSchema = z.custom<Plan>(
   'not a plan that this version of Tenuto can run',
 );
 
+const queueSchema = z.object({
+  name: z.string().regex(/^[\p{L}\p{N}_.-]{1,64}$/u, 'must be 1 to 64 letters, digits, `_`, `.` or `-`'),
+  /** The highest goes first. */
+  priority: z.int().default(0),
+  /** How many of the queue's runs go on at once. */
+  concurrency: z.int().positive().max(1000).optional(),
+});
+
+export type QueueRequest = z.infer<typeof queueSchema>;
+
 /** A run's workflow input. Any Temporal client may send one with no plan, to run a flow by its name. */
 export const runInputSchema = z.object({
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
@@ -16,6 +26,9 @@ export const runInputSchema = z.object({
   budgetUsd: z.number().positive().optional(),
   /** The length of history at which it continues as new. */
   maxHistoryEvents: z.int().min(30).max(30_000).optional(),
+  queue: queueSchema.optional(),
+  /** The id of the schedule that started it. `setting.environment` is then the schedule's. */
+  schedule: z.string().optional(),
   plan: planSchema.optional(),
   setting: z
     .object({

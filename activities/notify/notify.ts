@@ -1,17 +1,69 @@
-import { appendFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { ApplicationFailure, log } from '@temporalio/activity';
+import { SKIPS_WORKFLOW } from '../../protocol/notices';
+import type { Question, Run, RunStatus } from '../../protocol/run';
 import type { StepContext } from '../../protocol/step';
-import type { Host } from '../context';
+import { FollowerMark } from '../../storage/followers';
+import { type Host, Workplace } from '../context';
+import { startOnce } from '../temporal';
+import { dispatch } from './dispatch';
+import type { Holdup } from './skips';
+import { endNews, questionNews } from './wording';
 
-export async function notify(
-  { home }: Host,
+export interface Ending extends Pick<Run, 'error'> {
+  status: Exclude<RunStatus, 'running' | 'waiting'>;
+  output: string;
+}
+
+/** For `@notify` and `fallback=notify`. */
+export function notify(
+  host: Host,
   { context, message }: { context: StepContext; message: string },
 ): Promise<void> {
-  const spool = home.spool(context.spool).part(0);
-  await spool.once(async () => {
-    const entry = { time: new Date().toISOString(), run: context.run, project: context.project, message };
-    await appendFile(join(home.path, 'notifications.log'), `${JSON.stringify(entry)}\n`);
-    spool.append('stdout', `${message}\n`);
-    return true;
+  return harmlessly(async () => {
+    const place = new Workplace(host, context);
+    await dispatch(host, place, 'message', { event: 'message', title: context.run, message });
+    const spool = place.step.part(0);
+    await spool.once(() => {
+      spool.append('stdout', `${message}\n`);
+      return Promise.resolve(true);
+    });
   });
+}
+
+/** `schedule` is the one that started the run. */
+export function announceQuestions(
+  host: Host,
+  { context, questions, schedule }: { context: StepContext; questions: Question[]; schedule?: string },
+): Promise<void> {
+  return harmlessly(async () => {
+    const place = new Workplace(host, context);
+    for (const question of questions)
+      await dispatch(host, place, question.id, questionNews(context.run, question));
+    if (schedule === undefined) return;
+    const workflowId = `${SKIPS_WORKFLOW}/${context.run}/${context.spool}`;
+    await startOnce(host, SKIPS_WORKFLOW, workflowId, { context, schedule } satisfies Holdup);
+  });
+}
+
+/** Whoever follows a run sees it end. A failure is told all the same. */
+export function announceEnd(
+  host: Host,
+  { context, ending }: { context: StepContext; ending: Ending },
+): Promise<void> {
+  return harmlessly(async () => {
+    const mark = new FollowerMark(host.home, context.run);
+    if (ending.status === 'failed' || !mark.isHeld())
+      await dispatch(host, new Workplace(host, context), 'end', endNews(context.run, ending));
+    mark.remove();
+  });
+}
+
+/** No run fails over a notification. */
+async function harmlessly(work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof ApplicationFailure && !error.nonRetryable) throw error;
+    log.warn('A notification was lost', { error });
+  }
 }

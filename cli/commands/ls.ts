@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { ListOptions, RunSummary } from '../../client';
+import type { ListOptions, Place, RunSummary } from '../../client';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { table, widthOf } from '../terminal/layout';
@@ -9,13 +9,20 @@ import { ago, cost, inColorOf } from '../terminal/words';
 
 const DEFAULT_LIMIT = 50;
 
+type Listed = RunSummary & { queue?: Place };
+
 export default async function ls({
   json,
   all,
   ...filter
 }: ListOptions & JsonOption & { all?: boolean }): Promise<ExitCode> {
   const limit = filter.limit ?? (all || json ? Infinity : DEFAULT_LIMIT);
-  const runs = await withTenuto((tenuto) => tenuto.list({ ...filter, limit }));
+  const runs = await withTenuto(async (tenuto): Promise<Listed[]> => {
+    const listed = await tenuto.list({ ...filter, limit });
+    if (!listed.some(({ status }) => status === 'running')) return listed;
+    const places = await tenuto.queues.places();
+    return listed.map((run) => ({ ...run, queue: places.get(run.id) }));
+  });
   if (json) printJson(runs);
   else if (runs.length === 0) report('No runs. Start one with `tenuto run <file>`.');
   else print(runTable(runs));
@@ -23,11 +30,11 @@ export default async function ls({
   return EXIT.ok;
 }
 
-function runTable(runs: RunSummary[]): string {
+function runTable(runs: Listed[]): string {
   const colors = colorsFor(process.stdout);
-  const rows = runs.map(({ id, status, startedAt, usage, project }) => [
+  const rows = runs.map(({ id, status, startedAt, usage, project, queue }) => [
     printableLine(id),
-    inColorOf(status, status, colors),
+    queue ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`)) : inColorOf(status, status, colors),
     ago(startedAt),
     cost(usage.costUsd),
     printableLine(basename(project)),

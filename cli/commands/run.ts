@@ -1,13 +1,14 @@
-import type { Fallback, Plan } from '../../client';
+import type { Fallback, StartOptions } from '../../client';
 import { dryRun } from '../../client/dry-run';
+import { UsageError } from '../../client/errors';
 import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
 import { detach, follow, type FollowOptions } from '../follow/follow';
+import { completed } from '../params';
 import { withTenuto } from '../session';
 import { dryRunText } from '../terminal/dry-run';
-import { print, printJson } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { Screen } from '../terminal/screen';
+import { print, printJson, report } from '../terminal/output';
+import { commandLine } from '../terminal/words';
 
 interface RunOptions extends FollowOptions {
   param?: Record<string, string>;
@@ -16,6 +17,9 @@ interface RunOptions extends FollowOptions {
   fallback?: Fallback;
   budget?: number;
   id?: string;
+  queue?: string;
+  priority?: number;
+  concurrency?: number;
 }
 
 export default function run(flow: string, options: RunOptions): Promise<ExitCode> {
@@ -23,6 +27,7 @@ export default function run(flow: string, options: RunOptions): Promise<ExitCode
     const plan = compileAndReport(flow, tenuto.workspace.cwd, options);
     if (!plan) return EXIT.usage;
     const { param: params = {}, headless: unattended, fallback, budget: budgetUsd, id, json } = options;
+    const queue = queueOf(options);
     if (options.dryRun) {
       const preview = dryRun(plan, tenuto.workspace, { params, unattended, fallback, budgetUsd });
       if (json) printJson(preview);
@@ -38,27 +43,19 @@ export default function run(flow: string, options: RunOptions): Promise<ExitCode
         fallback,
         budgetUsd,
         id,
+        queue,
+        followed: !options.detach,
       }));
+    if (plan.schedule)
+      report(`This runs it once. To run it on its schedule: ${commandLine('schedule', 'add', flow)}`);
+    if (queue) report(`It takes its turn in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
     return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
   });
 }
 
-/** On a terminal, asks for the parameters that are missing. */
-async function completed(
-  given: Record<string, string>,
-  plan: Plan,
-  { headless }: RunOptions,
-): Promise<Record<string, string>> {
-  const missing = plan.params.filter(
-    (param) => param.default === undefined && !Object.hasOwn(given, param.name),
-  );
-  if (missing.length === 0 || headless || !Screen.canAsk()) return given;
-  const params = { ...given };
-  const screen = new Screen(true);
-  for (const { name, description, secret } of missing) {
-    const title = printableLine(`? ${name}${description ? `: ${description}` : ''}`);
-    params[name] = (await screen.keyboard?.text(title, { secret })) ?? '';
-  }
-  screen.close();
-  return params;
+function queueOf({ queue: name, priority, concurrency }: RunOptions): StartOptions['queue'] {
+  if (name !== undefined) return { name, priority, concurrency };
+  if ((priority ?? concurrency) !== undefined)
+    throw new UsageError('--priority and --concurrency need --queue');
+  return undefined;
 }

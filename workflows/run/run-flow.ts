@@ -13,6 +13,8 @@ import { MEMO_KEY } from '../../protocol/names';
 import { REMAINS_QUERY } from '../../protocol/resumption';
 import type { Run } from '../../protocol/run';
 import { describeIssues, runInputSchema } from '../../protocol/schemas';
+import { Herald } from '../notify/herald';
+import { awaitTurn } from '../queue/turn';
 import { activity, causeOf } from '../schedule';
 import type { Carried } from './carried';
 import { Desk } from './desk';
@@ -31,9 +33,11 @@ export async function runFlow(raw: unknown, carried?: Carried): Promise<Run> {
 
   let end: End | 'continue';
   try {
-    input = await prepare(raw ?? {});
+    input = await prepare(raw ?? {}, carried);
     open(view, input, carried);
     performance = new Performance(input, view, desk, carried);
+    new Herald(view, input.setting).announceQuestions(input.schedule);
+    if (input.queue) await awaitTurn(input.queue);
     end = await performance.play();
   } catch (error) {
     end = endFor(error);
@@ -43,21 +47,25 @@ export async function runFlow(raw: unknown, carried?: Carried): Promise<Run> {
     return makeContinueAsNewFunc<typeof runFlow>({ memo })(input, performance?.carried());
   }
 
-  if (input) await close(input, end);
+  if (input) {
+    await new Herald(view, input.setting).announceEnd(end);
+    await close(input, end);
+  }
   view.end(end);
   publisher.publish();
   return resultOf(view);
 }
 
 /** A run that another Temporal client started has only a name, and is compiled by the worker. */
-async function prepare(raw: unknown): Promise<ReadyInput> {
+async function prepare(raw: unknown, carried?: Carried): Promise<ReadyInput> {
   const { data: input, error } = runInputSchema.safeParse(raw);
   if (error) throw new Error(`the input is not valid: ${describeIssues(error)}`);
-  const { plan, setting } = input;
-  if (plan && setting) return { ...input, plan, setting };
-  const { workflowId, workflowType, firstExecutionRunId } = workflowInfo();
-  const byName = { run: workflowId, flow: workflowType, key: firstExecutionRunId };
-  return { ...input, ...(await activity('prepareRun', byName, `compile ${workflowType}`)) };
+  const { plan, setting, schedule } = input;
+  const { workflowId: run, workflowType: flow, firstExecutionRunId: key } = workflowInfo();
+  if (!plan || !setting)
+    return { ...input, ...(await activity('prepareRun', { run, flow, key }, `compile ${flow}`)) };
+  if (schedule === undefined || carried) return { ...input, plan, setting };
+  return { ...input, plan, setting: await activity('prepareScheduled', { run, key, setting }, schedule) };
 }
 
 function open(view: RunView, { plan, setting, params, budgetUsd }: ReadyInput, carried?: Carried): void {

@@ -1,0 +1,39 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import type { Delivery } from '../../protocol/notices';
+import { type Host, Workplace } from '../context';
+import { logUndelivered } from './log';
+import { Undelivered } from './service';
+import { servicesFor } from './services';
+
+const LONGEST_PAUSE_MS = 15 * 60_000;
+/** About a day. It counts attempts, so that a laptop which slept has not used them up. */
+const ATTEMPTS = 100;
+
+/** One attempt at one service. */
+export async function deliver(host: Host, { notice, service, environment }: Delivery): Promise<void> {
+  const { run, project, event } = notice;
+  const place = new Workplace(host, { run, project, cwd: project, environment, secrets: [], spool: '' });
+  try {
+    const send = servicesFor(event, place).get(service);
+    if (!send) throw new Undelivered('it is not set up here', { passing: false });
+    await send(notice);
+  } catch (error) {
+    const { message, outlook } =
+      error instanceof Undelivered
+        ? error
+        : new Undelivered('a fault', { passing: false, detail: String(error) });
+    const { attempt } = Context.current().info;
+    const problem = `${service}: ${message}`;
+    if (outlook.passing && attempt < ATTEMPTS) {
+      const pauseMs = Math.max(outlook.waitMs ?? 0, 1000 * 2 ** (attempt - 1));
+      throw ApplicationFailure.create({
+        message: problem,
+        nextRetryDelay: Math.min(pauseMs, LONGEST_PAUSE_MS),
+      });
+    }
+    await logUndelivered(host.home, notice, outlook.detail ? `${problem}: ${outlook.detail}` : problem);
+    await host.home.environments.remove(environment);
+    throw ApplicationFailure.nonRetryable(problem);
+  }
+  await host.home.environments.remove(environment);
+}

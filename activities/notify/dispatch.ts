@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import { type Delivery, type Notice, NOTIFY_WORKFLOW } from '../../protocol/notices';
+import { cut, HIDDEN, replacer } from '../../protocol/text';
+import type { Host, Workplace } from '../context';
+import { startOnce } from '../temporal';
+import { logNotice, logUndelivered } from './log';
+import { servicesFor } from './services';
+
+/** Well under the size at which a payload goes to the blob store. */
+const MESSAGE_CHARS = 10_000;
+
+export type News = Pick<Notice, 'event' | 'title' | 'message' | 'command'>;
+
+/**
+ * Logs the news, and hands it to a workflow for each service, so that the run waits for none of them.
+ * News with the same `key` and the same spool is told once.
+ */
+export async function dispatch(host: Host, place: Workplace, key: string, news: News): Promise<void> {
+  const { run, project, spool } = place.context;
+  const id = createHash('sha256').update(`${spool}/${key}`).digest('hex').slice(0, 20);
+  await place.step.part(`notice-${id}`).once(async () => {
+    const message = shown(news.message, place);
+    const notice: Notice = { id, ...news, message, time: new Date().toISOString(), run, project };
+    for (const service of await namesOfServices(notice, place)) {
+      const workflowId = `${NOTIFY_WORKFLOW}/${run}/${id}/${service}`;
+      const delivery: Delivery = { notice, service, environment: `notice-${id}-${service}` };
+      // The run's own file of variables goes when the run ends.
+      const owner = { run: workflowId, worker: host.worker, savedAt: Date.now() };
+      await host.home.environments.save(delivery.environment, { ...place.environment, owner });
+      await startOnce(host, NOTIFY_WORKFLOW, workflowId, delivery);
+    }
+    await logNotice(host.home, notice);
+    return true;
+  });
+}
+
+function shown(text: string, { mask, context }: Workplace): string {
+  const hide = replacer(new Map(context.secrets.map((token) => [token, HIDDEN])));
+  const plain = stripVTControlCharacters(hide(mask(text))).replace(/[^\P{Cc}\t\n]/gu, '');
+  return cut(hide(mask(plain)).trim(), MESSAGE_CHARS).toWellFormed();
+}
+
+/** The settings may have been spoilt since the run started. */
+async function namesOfServices(notice: Notice, place: Workplace): Promise<string[]> {
+  try {
+    return [...servicesFor(notice.event, place).keys()];
+  } catch (error) {
+    await logUndelivered(place.home, notice, (error as Error).message);
+    return [];
+  }
+}

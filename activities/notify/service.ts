@@ -1,0 +1,18 @@
+import type { NotifySettings } from '../../project/notify-settings';
+import type { Variables } from '../../project/variables';
+import type { Notice } from '../../protocol/notices';
+
+export type Send = (notice: Notice) => Promise<void>;
+
+/** Gives the way to send, if this service is set up. */
+export type Service = (settings: NotifySettings, variables: Variables) => Send | undefined;
+
+/** Its message goes to history, so it names no address. `detail` goes only to the log. */
+export class Undelivered extends Error {
+  constructor(
+    message: string,
+    readonly outlook: { passing: boolean; waitMs?: number; detail?: string },
+  ) {
+    super(message);
+  }
+}

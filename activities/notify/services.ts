@@ -1,0 +1,36 @@
+import { log } from '@temporalio/activity';
+import { type NotifySettings, notifySettings } from '../../project/notify-settings';
+import type { Notice } from '../../protocol/notices';
+import type { Workplace } from '../context';
+import { desktop } from './desktop';
+import { discord } from './discord';
+import type { Send, Service } from './service';
+import { slack } from './slack';
+import { telegram } from './telegram';
+import { webhook } from './webhook';
+
+const SERVICES: Record<string, Service> = { webhook, slack, discord, telegram, desktop };
+
+/** The services that are set up and want this event, by name. */
+export function servicesFor(event: Notice['event'], place: Workplace): Map<string, Send> {
+  const { variables } = place;
+  const chosen = notifySettings(fromFiles(place), variables);
+  const services = new Map<string, Send>();
+  if (chosen.events && !chosen.events.includes(event)) return services;
+  for (const [name, service] of Object.entries(SERVICES)) {
+    const send = service(chosen, variables);
+    if (send) services.set(name, send);
+  }
+  if (services.size > 1 && !chosen.desktop) services.delete('desktop');
+  return services;
+}
+
+/** A `config.yaml` that is not valid may be the very failure to tell of, so the variables work without it. */
+function fromFiles(place: Workplace): NotifySettings {
+  try {
+    return place.settings.notify;
+  } catch (error) {
+    log.warn('Notifying without config.yaml', { error });
+    return {};
+  }
+}

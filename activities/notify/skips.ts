@@ -1,0 +1,44 @@
+import { ScheduleNotFoundError } from '@temporalio/client';
+import { type Memo, MEMO_KEY } from '../../protocol/names';
+import type { StepContext } from '../../protocol/step';
+import { type Host, Workplace } from '../context';
+import { withTemporal } from '../temporal';
+import { dispatch } from './dispatch';
+import { skipNews } from './wording';
+
+/** A scheduled run that has asked a question. */
+export interface Holdup {
+  context: StepContext;
+  schedule: string;
+  /** How many runs the schedule had skipped at the last look. */
+  skipped?: number;
+}
+
+/** Tells if a run was skipped since the last look, while this one waits. If not yet, says when to look again. */
+export async function lookForSkips(
+  host: Host,
+  { context, schedule, skipped }: Holdup,
+): Promise<{ skipped: number; nextAt: number } | null> {
+  const found = await withTemporal(async (client) => {
+    try {
+      const { info, policies } = await client.schedule.getHandle(schedule).describe();
+      return { info, policies, run: await client.workflow.getHandle(context.run).describe() };
+    } catch (error) {
+      if (error instanceof ScheduleNotFoundError) return undefined;
+      throw error;
+    }
+  });
+  if (
+    found?.run.status.name !== 'RUNNING' ||
+    !['SKIP', 'BUFFER_ONE'].includes(found.policies.overlap ?? 'SKIP')
+  )
+    return null;
+
+  const { numActionsSkippedOverlap: now, nextActionTimes } = found.info;
+  const [question] = (found.run.memo?.[MEMO_KEY] as Memo | undefined)?.questions ?? [];
+  if (question && now > (skipped ?? now)) {
+    await dispatch(host, new Workplace(host, context), 'skipped', skipNews(schedule, context.run, question));
+    return null;
+  }
+  return nextActionTimes[0] ? { skipped: now, nextAt: nextActionTimes[0].getTime() } : null;
+}

@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Plan } from '../../dsl/plan';
+import { UsageError } from '../../project/errors';
+import { loadFlow, readFlow } from '../../project/flows';
+
+/** The memo of a schedule's runs has a `Source` under this key. */
+export const SOURCE_KEY = 'tenuto:source';
+
+/** The file that a schedule was made from. */
+export interface Source {
+  path: string;
+  fingerprint: string;
+}
+
+export type FileState = 'same' | 'changed' | 'missing';
+
+/** Absent for a flow that was given as text. */
+export function sourceOf(plan: Plan, cwd: string, home: string): Source | undefined {
+  const path = resolve(cwd, plan.file);
+  return plan.file !== '-' && existsSync(path)
+    ? { path, fingerprint: fingerprintOf(path, cwd, home) }
+    : undefined;
+}
+
+export function stateOf({ path, fingerprint }: Source, cwd: string, home: string): FileState {
+  if (!existsSync(path) || !existsSync(cwd)) return 'missing';
+  try {
+    return fingerprintOf(path, cwd, home) === fingerprint ? 'same' : 'changed';
+  } catch (error) {
+    if (error instanceof UsageError) return 'changed';
+    throw error;
+  }
+}
+
+/** The plan is part of it, because it holds the flows that this one calls and the agents that it uses. */
+function fingerprintOf(path: string, cwd: string, home: string): string {
+  const content = [readFlow(path, cwd).text, loadFlow(path, cwd, home).plan];
+  return createHash('sha256').update(JSON.stringify(content)).digest('hex');
+}
