@@ -2,7 +2,8 @@ import type { Node, Plan } from '../dsl/plan';
 import { showTemplate } from '../dsl/show';
 import { walk } from '../dsl/walk';
 import type { RunOptions } from '../interpreter';
-import { modelId } from '../project/models';
+import { endpointModel, modelId } from '../project/models';
+import { modelsFor } from '../project/program-models';
 import { ANTHROPIC, defaultRunner } from '../project/runners';
 import { oneLine } from '../protocol/text';
 import { asksModel, obstacles } from './preflight';
@@ -38,8 +39,12 @@ export function dryRun(
 ): DryRun {
   const { variables, settings } = workspace;
   const usual = defaultRunner({ variables, settings });
-  const modelOn = (runner: string, named: string | undefined, otherwise: string): string | undefined =>
-    runner === ANTHROPIC ? modelId(named ?? otherwise) : named;
+  const modelOn = (runner: string, base: string | undefined, model?: string): string | undefined => {
+    const endpoint = settings.endpoints[runner];
+    if (endpoint) return endpointModel(endpoint, model);
+    if (runner !== ANTHROPIC) return modelsFor({ runner, base, model }, settings)[0];
+    return modelId(model ?? (base === 'judge' ? settings.fastModel : settings.model));
+  };
 
   const steps = [...walk(plan.body)].flatMap((node): PlannedStep[] => {
     const common = { kind: node.kind, line: node.at.line, text: oneLine(textOf(node), 200) };
@@ -51,14 +56,14 @@ export function dryRun(
           ...common,
           agent: base,
           runner,
-          model: modelOn(runner, node.model, settings.model),
+          model: modelOn(runner, base, node.model),
           readOnly,
         },
       ];
     }
     const judge = asksModel(node, options) && {
       runner: usual,
-      model: modelOn(usual, undefined, settings.fastModel),
+      model: modelOn(usual, 'judge'),
     };
     if ('name' in node)
       return node.kind === 'label' || node.kind === 'jump' ? [] : [{ name: node.name, ...common, ...judge }];

@@ -1,19 +1,4 @@
-import { isClaudeModel, modelId } from '../../project/models';
-import type { Settings } from '../../project/settings';
-import type { Persona } from '../../protocol/step';
-
-/** The models to try, in order. `undefined` leaves the choice to the program. */
-export function modelsFor({ runner, base, model }: Persona, settings: Settings): (string | undefined)[] {
-  const usual = base === 'judge' ? settings.fastModel : settings.model;
-  if (runner !== 'claude') {
-    // The settings' models are meant for the settings' runner.
-    const wishes = [model, settings.runner === runner ? usual : undefined];
-    return [wishes.find((name) => name !== undefined && !isClaudeModel(name))];
-  }
-  const first = model ?? (isClaudeModel(usual) ? usual : undefined);
-  const place = settings.fallbackModels.findIndex((name) => first && modelId(name) === modelId(first));
-  return place < 0 ? [first] : settings.fallbackModels.slice(place);
-}
+import { modelId } from '../../project/models';
 
 export function holdKey(runner: string, model = 'default'): string {
   return `${runner}/${modelId(model)}`;

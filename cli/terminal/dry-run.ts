@@ -10,7 +10,7 @@ export function dryRunText({ flow, params, budgetUsd, steps, problems }: DryRun)
     String(line),
     name,
     agent ?? '',
-    model ?? runner ?? '',
+    [runner !== 'anthropic' && runner, model].filter(Boolean).join(' '),
     text,
   ]);
   const heading = ['LINE', 'STEP', 'AGENT', 'MODEL', ''].map((name) => colors.dim(name));

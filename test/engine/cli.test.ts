@@ -57,6 +57,22 @@ test('a deleted folder is named as the cause', async () => {
   },
 );
 
+test('with no key and `claude` on the PATH, that runs the agents, and the run says so', async () => {
+  const folder = world.folder({ 'f.flow': '@go -> Plan', 'bin/claude': '#!/bin/sh\nexit 1' });
+  chmodSync(join(folder.path, 'bin', 'claude'), 0o755);
+  const subscriber = folder.withEnv({
+    ANTHROPIC_API_KEY: undefined,
+    PATH: `${folder.path}/bin:${folder.env.PATH}`,
+  });
+  expect((await subscriber.json('run', 'f.flow', '--dry-run')).steps[1]).toMatchObject({
+    runner: 'claude',
+    model: 'sonnet',
+  });
+  expect((await subscriber.tenuto('run', 'f.flow', '--headless')).stderr).toMatch(
+    /^ANTHROPIC_API_KEY is not set, so `claude` runs the agents/,
+  );
+});
+
 test('--dry-run shows agents and models, with no key and no server', async () => {
   const folder = world
     .folder({ 'f.flow': 'Plan(model=opus):"Plan {{X}}" ->\n(if "risky")~> Bash:"true"' })

@@ -7,7 +7,7 @@ import { randomFlows } from './random-flow';
 
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
 const KILLS = Number(process.env.CHAOS_KILLS ?? 200);
-const FLOWS_AT_ONCE = 6;
+const FLOWS_AT_ONCE = 4;
 const TURNS = 3;
 
 const world = useWorld();
@@ -48,7 +48,11 @@ test(`runs are unchanged by ${KILLS} kills (seed ${SEED})`, async () => {
   const home = new Home(world.tenutoHome);
   const blows = fc.sample(
     fc.record({
-      afterMs: fc.nat(2500),
+      // A lost task takes five seconds to be given up, so nothing would move if every pause were short.
+      afterMs: fc.oneof(
+        { arbitrary: fc.nat(2000), weight: 2 },
+        { arbitrary: fc.integer({ min: 6500, max: 8000 }), weight: 1 },
+      ),
       victim: fc.constantFrom('worker', 'server', 'both'),
       whileStarting: fc.nat(4).map((n) => n === 0),
     }),
@@ -87,7 +91,7 @@ test(`runs are unchanged by ${KILLS} kills (seed ${SEED})`, async () => {
           (daemon) => daemon.isAlive() && (whileStarting || daemon.markedAt('ready')),
         );
       while (playing && !isUp()) await sleep(50);
-      await sleep(whileStarting ? afterMs / 5 : afterMs);
+      await sleep(whileStarting ? afterMs % 500 : afterMs);
       const pids = {
         worker: [worker.pid()],
         server: [home.server.pid()],
