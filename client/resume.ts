@@ -8,7 +8,9 @@ import { type StartOptions, startRun } from './start';
 import type { Workspace } from './workspace';
 
 export interface ResumeOptions
-  extends RewindOptions, Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd'> {}
+  extends
+    RewindOptions,
+    Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {}
 
 /** Starts a run that has ended again, under the same id, with the journal of what it had finished. */
 export async function resumeRun(
@@ -42,6 +44,7 @@ export async function resumeRun(
     ...earlier,
     id,
     params,
+    followed: changes.followed,
     unattended: changes.unattended,
     fallback: changes.fallback ?? earlier.fallback,
   };

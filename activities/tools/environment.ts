@@ -6,7 +6,7 @@ const SECRET_NAMES = [
   /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|COOKIE|CONNECTION_?STRING/i,
   /(^|_)(PASS|PAT|AUTH|AUTHORIZATION|DSN|JWT)(_|$)|_PWD$/i,
   // Git's numbered settings make no sense without their keys, and may hold a header with a token.
-  /^(ANTHROPIC_|TEMPORAL_|OP_SESSION|BW_SESSION|GIT_CONFIG_(COUNT|VALUE|PARAMETERS))/i,
+  /^(ANTHROPIC_|TEMPORAL_|TENUTO_NOTIFY_|OP_SESSION|BW_SESSION|GIT_CONFIG_(COUNT|VALUE|PARAMETERS))/i,
 ];
 /** A URL with a password in it, or a private key. */
 const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;

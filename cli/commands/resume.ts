@@ -20,7 +20,16 @@ export default function resume(run: string, options: Options): Promise<ExitCode>
     const flow =
       options.flow === undefined ? undefined : compileAndReport(options.flow, tenuto.workspace.cwd, options);
     if (options.flow !== undefined && !flow) return EXIT.usage;
-    const handle = await tenuto.resume(run, { from, skip, flow, params, unattended, fallback, budgetUsd });
+    const handle = await tenuto.resume(run, {
+      from,
+      skip,
+      flow,
+      params,
+      unattended,
+      fallback,
+      budgetUsd,
+      followed: !options.detach,
+    });
     return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
   });
 }
