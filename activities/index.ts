@@ -32,7 +32,7 @@ const ACTIVITIES = {
   doNothing,
 };
 
-/** As a local activity, this lets a workflow pause without a trip to the server. */
+/** Ends a workflow task and starts the next, sooner than the shortest timer would. */
 function doNothing(): Promise<void> {
   return Promise.resolve();
 }

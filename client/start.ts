@@ -5,7 +5,7 @@ import type { JournalState } from '../interpreter/journal/entry';
 import { UsageError } from '../project/errors';
 import { notifySettings } from '../project/notify-settings';
 import { defaultRunner } from '../project/runners';
-import { type Memo, MEMO_KEY, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names';
+import { type Memo, MEMO_KEY, taskTimeoutFor, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names';
 import { QUEUE_MEMO_KEY, type Standing } from '../protocol/queues';
 import type { Ledger } from '../protocol/resumption';
 import { describeIssues, type RunInput, runInputSchema } from '../protocol/schemas';
@@ -58,7 +58,7 @@ export async function startRun(
         workflowId: id,
         // This call may be repeated, after a first try that did start the run.
         workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
-        args: resumed ? [input, resumed] : [input],
+        ...(resumed && { args: [input, resumed], workflowTaskTimeout: taskTimeoutFor(resumed.journal) }),
       });
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

@@ -15,6 +15,11 @@ export const TASK_QUEUE_PREFIX = 'tenuto-';
 /** How long a run stands still when its worker dies in the middle of a workflow task. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 6000;
 
+/** A worker that takes over a run must replay its whole journal within one task. The server allows two minutes. */
+export function taskTimeoutFor({ entries, earlier }: { entries: unknown[]; earlier: unknown[] }): number {
+  return Math.min(120_000, WORKFLOW_TASK_TIMEOUT_MS + 2 * (entries.length + earlier.length));
+}
+
 /** A run starts with only its project in the memo, and its first workflow task adds the rest. */
 export type Memo = Pick<RunSummary, 'project'> & Partial<RunSummary>;
 

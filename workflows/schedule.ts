@@ -44,7 +44,7 @@ const task = { historyLength: 0, bytes: 0 };
 
 /** Small inputs add up, so a wide fan-out is started over several workflow tasks. */
 export async function roomFor(input: unknown): Promise<void> {
-  const bytes = Math.min(INLINE_BYTES, JSON.stringify(input).length * 3) + COMMAND_OVERHEAD_BYTES;
+  const bytes = Math.min(INLINE_BYTES, JSON.stringify(input ?? null).length * 3) + COMMAND_OVERHEAD_BYTES;
   for (;;) {
     const { historyLength } = workflowInfo();
     if (task.historyLength !== historyLength) Object.assign(task, { historyLength, bytes: 0 });

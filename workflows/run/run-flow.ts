@@ -9,7 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { missingParams } from '../../interpreter';
-import { MEMO_KEY } from '../../protocol/names';
+import { MEMO_KEY, taskTimeoutFor } from '../../protocol/names';
 import { REMAINS_QUERY } from '../../protocol/resumption';
 import type { Run } from '../../protocol/run';
 import { describeIssues, runInputSchema } from '../../protocol/schemas';
@@ -44,7 +44,9 @@ export async function runFlow(raw: unknown, carried?: Carried): Promise<Run> {
   }
   if (end === 'continue') {
     const memo = { ...workflowInfo().memo, [MEMO_KEY]: brief(view.summary()) };
-    return makeContinueAsNewFunc<typeof runFlow>({ memo })(input, performance?.carried());
+    const next = performance?.carried();
+    const workflowTaskTimeout = next && taskTimeoutFor(next.journal);
+    return makeContinueAsNewFunc<typeof runFlow>({ memo, workflowTaskTimeout })(input, next);
   }
 
   if (input) {

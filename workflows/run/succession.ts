@@ -1,5 +1,6 @@
-import { CancellationScope, condition, scheduleLocalActivity, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow';
 import type { JournalHooks } from '../../interpreter/journal/journal';
+import { activity } from '../schedule';
 
 /**
  * The server suggests 4,096 events, and allows 51,200. Each new run replays the whole journal, so fewer
@@ -10,7 +11,7 @@ const MAX_HISTORY_BYTES = 15_000_000;
 /** Picking a step up again takes events too, and must not by itself fill the new history. */
 const EVENTS_TO_PICK_UP = 12;
 /** Temporal takes an activation of several seconds for a deadlock. */
-const REPLAYS_BETWEEN_PAUSES = 2000;
+const REPLAYS_BETWEEN_PAUSES = 1000;
 
 /** When a run hands over to a new Temporal run, and how the new one gets going. */
 export class Succession implements Pick<JournalHooks, 'beforeReplay' | 'beforeWork'> {
@@ -25,8 +26,7 @@ export class Succession implements Pick<JournalHooks, 'beforeReplay' | 'beforeWo
 
   beforeReplay(): Promise<void> | undefined {
     if (++this.replays % REPLAYS_BETWEEN_PAUSES === 0) {
-      const pausing = (): Promise<unknown> =>
-        scheduleLocalActivity('doNothing', [], { startToCloseTimeout: '1m' });
+      const pausing = (): Promise<void> => activity('doNothing', undefined, 'replay the journal');
       this.pause ??= CancellationScope.nonCancellable(pausing).then(() => (this.pause = undefined));
     }
     return this.pause;
