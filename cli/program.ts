@@ -158,6 +158,11 @@ export function createProgram(): Command {
   command('up', "start the server and this project's worker", () => import('./commands/up'));
   command('down', 'stop the server and all workers', () => import('./commands/down'));
   command('worker', "run this project's worker in the foreground", () => import('./commands/worker'));
+  command('gc', 'remove blobs and logs that no run needs', () => import('./commands/gc')).option(
+    '--dry-run',
+    'only count them',
+  );
+  command('codec', 'let the Temporal UI read encrypted runs', () => import('./commands/codec'));
   command('doctor', 'check the set-up', () => import('./commands/doctor'));
 
   program.commandsGroup('Write flows (no server or key needed):');

@@ -1,7 +1,7 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { TenutoError } from '../project/errors';
 import { TASK_QUEUE_PREFIX } from '../protocol/names';
-import { quoted } from '../protocol/visibility';
+import { ALL_WORKFLOWS, quoted } from '../protocol/visibility';
 import type { Engine } from './engine';
 import type { RunInfo } from './summary';
 
@@ -9,7 +9,7 @@ import type { RunInfo } from './summary';
 
 /** Tenuto's own workflow types start with this, and are not runs. */
 const OWN = 'tenuto:';
-const RUNS = `TaskQueue STARTS_WITH ${quoted(TASK_QUEUE_PREFIX)} AND WorkflowType NOT STARTS_WITH ${quoted(OWN)}`;
+const RUNS = `${ALL_WORKFLOWS} AND WorkflowType NOT STARTS_WITH ${quoted(OWN)}`;
 
 export const OPEN = "ExecutionStatus = 'Running'";
 

@@ -1,14 +1,19 @@
 import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { type Cluster, localCluster, namedCluster } from '../project/cluster';
 import { TenutoError, UsageError } from '../project/errors';
-import type { Variables } from '../project/variables';
+import { readSharing, type Sharing, storageVariables } from '../project/sharing';
+import { readEnvironment, type Variables, variablesOf } from '../project/variables';
+import { isPool, poolQueue } from '../protocol/pool';
+import { StorageError } from '../storage/errors';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
 import { addressOf, DIRECT, ensureServer } from './local/server';
 import { provideTemporal } from './local/temporal-program';
-import { LocalWorker, workerName } from './local/worker';
+import { LocalWorker, taskQueueOf, workerName } from './local/worker';
+import { holderInterceptor } from './pool/holder';
 import type { Workspace } from './workspace';
 
 /** A call that gets no answer is made again, after a look at whether the server and the worker live. */
@@ -29,20 +34,34 @@ export interface WorkerAddress {
 export class Engine {
   readonly home: Home;
   readonly remote: Cluster | undefined;
+  readonly sharing: Sharing;
+  /** Where this project's runs go. */
+  readonly taskQueue: string;
   private readonly variables: Variables;
   private connected?: { key: string; client: Promise<Client> };
 
   constructor(
-    workspace: Workspace,
+    private readonly workspace: Workspace,
     readonly notice: (message: string) => void,
   ) {
-    this.home = new Home(workspace.homePath);
     this.variables = workspace.variables;
+    this.sharing = readSharing(this.variables);
+    this.home = new Home(workspace.homePath, this.sharing);
+    this.taskQueue = this.queueOf(workspace.project);
     try {
       this.remote = namedCluster(this.variables);
     } catch (error) {
       throw new UsageError(`the TEMPORAL_ settings are not valid: ${(error as Error).message}`);
     }
+  }
+
+  queueOf(project: string): string {
+    return this.sharing.pool ? poolQueue(this.sharing.pool) : taskQueueOf(project);
+  }
+
+  /** Where a run's folder is on this machine. In a pool, each machine has the project at a path of its own. */
+  folderOf({ project, cwd }: { project: string; cwd: string }): string {
+    return this.sharing.pool ? join(this.workspace.project, relative(project, cwd)) : cwd;
   }
 
   async cluster(): Promise<Cluster> {
@@ -56,10 +75,12 @@ export class Engine {
     for (let deadlineMs = FIRST_DEADLINE_MS; ; deadlineMs *= 1.5) {
       const cluster = await this.cluster();
       const client = await this.clientFor(cluster);
-      if (worker) await (await this.worker(worker))?.ensure(this.variables);
+      if (worker) await (await this.worker(worker))?.ensure();
       try {
         return await client.withDeadline(Date.now() + deadlineMs, () => work(client));
       } catch (error) {
+        const cause = StorageError.behind(error);
+        if (cause) throw new TenutoError(cause.message);
         if (!isPassing(error)) throw error;
         if (Date.now() - started > GIVE_UP_MS) {
           throw new TenutoError(
@@ -74,14 +95,29 @@ export class Engine {
   /** Absent when that project is on another machine. */
   async worker({ taskQueue, project }: WorkerAddress): Promise<LocalWorker | undefined> {
     const name = workerName(taskQueue, this.remote);
-    const root = project || this.home.worker(name).state()?.project;
+    const known = this.home.worker(name).state()?.project;
+    if (isPool(taskQueue)) {
+      // Only `up` puts a background worker in a pool, and it leaves the variables to restart it with.
+      const joined = this.home.environments.load(name);
+      return joined && known ? this.localWorker(taskQueue, known, variablesOf(joined)) : undefined;
+    }
+    const root = project || known;
     if (!root || (this.remote && !existsSync(root))) return undefined;
-    const { address } = await this.cluster();
-    return new LocalWorker(this.home, name, { project: root, taskQueue, address, local: !this.remote });
+    return this.localWorker(taskQueue, root, this.variablesFor(root));
+  }
+
+  /** This project's worker, whether or not it has run before. */
+  ownWorker(): Promise<LocalWorker> {
+    return this.localWorker(this.taskQueue, this.workspace.project, this.variables);
+  }
+
+  /** Whether runs from here go to a pool that has no worker for this folder, and so bring no variables. */
+  get onlySubmits(): boolean {
+    return isPool(this.taskQueue) && this.poolMember() === undefined;
   }
 
   async wake(address: WorkerAddress): Promise<void> {
-    await (await this.worker(address))?.wake(this.variables);
+    await (await this.worker(address))?.wake();
   }
 
   /** Whether someone has run `down` since then. A watcher must not undo that. */
@@ -93,6 +129,29 @@ export class Engine {
     const closing = this.connected?.client;
     this.connected = undefined;
     await closing?.then((client) => client.connection.close()).catch(() => undefined);
+  }
+
+  private async localWorker(taskQueue: string, project: string, variables: Variables): Promise<LocalWorker> {
+    const { address } = await this.cluster();
+    const state = { project, taskQueue, address, local: !this.remote };
+    const isOwn = project === this.workspace.project;
+    return new LocalWorker(this.home, workerName(taskQueue, this.remote), state, variables, isOwn);
+  }
+
+  /** Another project's key and bucket are those in its own `.env`, not in this one's. */
+  private variablesFor(project: string): Variables {
+    if (project === this.workspace.project) return this.variables;
+    const ours = storageVariables(this.variables);
+    const theirs = variablesOf(readEnvironment(project, project, this.workspace.environment.shell));
+    const rest = Object.entries(this.variables).filter(([name]) => !(name in ours));
+    return { ...Object.fromEntries(rest), ...storageVariables(theirs) };
+  }
+
+  /** The id of this project's worker in the pool, if it has one. */
+  private poolMember(): string | undefined {
+    const daemon = this.home.worker(workerName(this.taskQueue, this.remote));
+    const state = daemon.state();
+    return daemon.markedAt('pinned') && state?.project === this.workspace.project ? state.id : undefined;
   }
 
   /** A restarted server gets a new connection, since the old one would first sit out its backoff. */
@@ -117,10 +176,25 @@ export class Engine {
       await connection.ensureConnected().catch(async (error: Error) => {
         this.connected = undefined;
         await connection.close();
-        throw new TenutoError(`cannot reach Temporal at ${address}: ${error.message}`);
+        throw new TenutoError(
+          `cannot reach Temporal at ${address}: ${((error.cause as Error | undefined) ?? error).message}`,
+        );
       });
     }
-    return new Client({ connection, namespace, dataConverter: dataConverter(this.home.blobs) });
+    const client: Client = new Client({
+      connection,
+      namespace,
+      dataConverter: dataConverter(this.home),
+      interceptors: {
+        workflow: [
+          holderInterceptor(
+            () => client,
+            () => this.poolMember(),
+          ),
+        ],
+      },
+    });
+    return client;
   }
 }
 

@@ -53,7 +53,7 @@ function sandboxProblemFor(plan: Plan, setting: RunnerSetting): string | undefin
   return Object.values(plan.agents).some(willRun) ? sandboxProblem(setting) : undefined;
 }
 
-function paramProblems(plan: Plan, given: Record<string, string>): string[] {
+export function paramProblems(plan: Plan, given: Record<string, string>): string[] {
   const known = plan.params.map(({ name }) => name);
   const unknown = Object.keys(given).filter((name) => !known.includes(name));
   const missing = missingParams(plan, given).map(

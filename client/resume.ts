@@ -48,7 +48,7 @@ export async function resumeRun(
     unattended: changes.unattended,
     fallback: changes.fallback ?? earlier.fallback,
   };
-  return startRun(engine, workspace.at(setting.cwd), plan, options, {
+  return startRun(engine, workspace.at(engine.folderOf(setting)), plan, options, {
     ledger: { ...ledger, budgetUsd },
     // What an earlier resume never reached is still finished work.
     journal: {

@@ -20,6 +20,7 @@ import type { AnswerSignal } from '../protocol/schemas';
 import { FollowerMark } from '../storage/followers';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
+import { withHoldUps } from './pool/hold-ups';
 import { type Hider, hiderOf, withProgress } from './progress';
 import { hasClosed, type RunInfo, withOutsideEnd } from './summary';
 
@@ -83,7 +84,7 @@ export class RunHandle {
           run: { ...run, vars, steps: [...steps.values()] },
         };
       }
-      const run = this.present(known.run, info);
+      const run = await this.present(known.run, info);
       yield run;
       if (run.status !== 'running' && run.status !== 'waiting') return;
       await sleep(POLL_MS[run.status]);
@@ -177,8 +178,9 @@ export class RunHandle {
     return { ...signal, note: undefined, text: JSON.stringify(form) };
   }
 
-  private present(run: Run, info: RunInfo): Run {
-    return withProgress(withOutsideEnd(run, info), this.engine.home, this.hide);
+  private present(run: Run, info: RunInfo): Promise<Run> {
+    const seen = withProgress(withOutsideEnd(run, info), this.engine.home, this.hide);
+    return withHoldUps(seen, info, this.engine);
   }
 
   private async changes(since: number): Promise<Changes> {

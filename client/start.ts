@@ -13,8 +13,8 @@ import { oneLine } from '../protocol/text';
 import { FollowerMark } from '../storage/followers';
 import type { Engine } from './engine';
 import { newRunId } from './ids';
-import { taskQueueOf, workerName } from './local/worker';
-import { cautions, obstacles } from './preflight';
+import { workerName } from './local/worker';
+import { cautions, obstacles, paramProblems } from './preflight';
 import { RunHandle } from './run-handle';
 import { wakeScheduled } from './schedules/workers';
 import type { Workspace } from './workspace';
@@ -46,15 +46,16 @@ export async function startRun(
   const { project, environment } = workspace;
   const input = await inputFor(engine, workspace, plan, options, randomUUID(), resumed?.ledger.secrets);
   const id = options.id ?? newRunId(plan.name);
-  const worker = { taskQueue: taskQueueOf(project), project };
+  const worker = { taskQueue: engine.queueOf(project), project };
   if (options.followed) new FollowerMark(engine.home, id).hold();
 
   await engine.call(async (client) => {
     const owner = { run: id, worker: workerName(worker.taskQueue, engine.remote), savedAt: Date.now() };
-    await engine.home.environments.save(input.setting.environment, { ...environment, owner });
+    if (!engine.onlySubmits)
+      await engine.home.environments.save(input.setting.environment, { ...environment, owner });
     try {
       await client.workflow.start(plan.name, {
-        ...workflowOptions(input),
+        ...workflowOptions(engine, input),
         workflowId: id,
         // This call may be repeated, after a first try that did start the run.
         workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
@@ -81,27 +82,32 @@ export async function inputFor(
 ): Promise<FullInput> {
   const { data: request, error } = runInputSchema.safeParse(options);
   if (error) throw new UsageError(describeIssues(error));
-  const problems = obstacles(plan, request, { variables, settings, cwd });
+  // A run that is only submitted from here gets the keys and programs of the worker that takes it.
+  const { onlySubmits } = engine;
+  const problems = onlySubmits
+    ? paramProblems(plan, request.params)
+    : obstacles(plan, request, { variables, settings, cwd });
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
-  for (const caution of cautions(plan, request, { variables, settings })) engine.notice(caution);
+  if (!onlySubmits)
+    for (const caution of cautions(plan, request, { variables, settings })) engine.notice(caution);
   // Later, there would be no way to tell anyone that they are wrong.
   notifySettings(settings.notify, variables);
 
   const { queue } = request;
   if (queue && Object.hasOwn(settings.queues, queue.name)) queue.concurrency ??= settings.queues[queue.name];
   const { params, secrets } = await sealSecrets(engine, plan, request.params, sealedBefore);
-  const runner = defaultRunner({ variables, settings });
+  const runner = defaultRunner({ variables: onlySubmits ? {} : variables, settings });
   const setting = { project, cwd, environment, runner, budgetUsd: settings.budget, secrets };
   // A scheduled run that is resumed belongs to whoever resumes it.
   return { ...request, schedule: undefined, params, plan, setting };
 }
 
 /** What a run's workflow is started with, by a client or by a schedule. */
-export function workflowOptions(input: FullInput): Omit<WorkflowStartOptions, 'workflowId'> {
+export function workflowOptions(engine: Engine, input: FullInput): Omit<WorkflowStartOptions, 'workflowId'> {
   const { plan, setting, queue } = input;
   const { project } = setting;
   return {
-    taskQueue: taskQueueOf(project),
+    taskQueue: engine.queueOf(project),
     args: [input],
     memo: {
       [MEMO_KEY]: { project } satisfies Memo,

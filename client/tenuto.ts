@@ -7,7 +7,6 @@ import { Engine, type WorkerAddress } from './engine';
 import { CompileError } from './errors';
 import { LoginService } from './local/service';
 import { Services } from './local/services';
-import { taskQueueOf } from './local/worker';
 import { Queues } from './queues';
 import { type ResumeOptions, resumeRun } from './resume';
 import { RunHandle } from './run-handle';
@@ -87,15 +86,12 @@ export class Tenuto {
   /** By its id, a unique prefix of that, or `last` in this project. */
   async find(run: string): Promise<RunHandle> {
     await wakeScheduled(this.engine);
-    return this.handleOf(await findRun(this.engine, run, taskQueueOf(this.workspace.project)));
+    return this.handleOf(await findRun(this.engine, run, this.engine.taskQueue));
   }
 
   /** Newest first. Where there is a `limit`, open runs are the last to be left out. */
   async list({ here, open, limit }: ListOptions = {}): Promise<RunSummary[]> {
-    const filters = [
-      ...(here ? [onQueue(taskQueueOf(this.workspace.project))] : []),
-      ...(open ? [OPEN] : []),
-    ];
+    const filters = [...(here ? [onQueue(this.engine.taskQueue)] : []), ...(open ? [OPEN] : [])];
     const runs = await listRuns(this.engine, filters, limit);
     await wakeScheduled(this.engine);
     // Listing needs no worker, but open runs do.

@@ -26,6 +26,10 @@ export interface Run extends RunSummary {
   /** The conditions that a model is deciding just now. */
   deciding: Pick<StepRecord, 'id' | 'spool' | 'action' | 'retryAt'>[];
   budgetUsd: number;
+  /** In a pool, the worker that has its files. */
+  worker?: string;
+  /** In a pool, why it stands still when no step is at fault. */
+  heldUp?: string;
 }
 
 /** One execution of a step. */

@@ -4,10 +4,19 @@ const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
 
 /** Bundling takes seconds, so it is done here and not each time that a worker starts. */
 module.exports = async function bundle(dist) {
-  const { code } = await bundleWorkflowCode({
-    workflowsPath: join(dist, 'workflows', 'index.js'),
-    payloadConverterPath: join(dist, 'workflows', 'payload-converter.js'),
-    logger: new DefaultLogger('ERROR'),
-  });
-  writeFileSync(join(dist, 'worker', 'workflows.bundle.js'), code);
+  // The SDK fixes the failure converter in the bundle, and a worker that encrypts needs another.
+  const variants = {
+    'workflows.bundle.js': undefined,
+    'workflows.encrypting.bundle.js': join(dist, 'storage', 'failure-converter.js'),
+  };
+  for (const [name, failureConverterPath] of Object.entries(variants)) {
+    const { code } = await bundleWorkflowCode({
+      workflowsPath: join(dist, 'workflows', 'index.js'),
+      payloadConverterPath: join(dist, 'workflows', 'payload-converter.js'),
+      failureConverterPath,
+      workflowInterceptorModules: [join(dist, 'workflows', 'placement.js')],
+      logger: new DefaultLogger('ERROR'),
+    });
+    writeFileSync(join(dist, 'worker', name), code);
+  }
 };

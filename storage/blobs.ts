@@ -1,11 +1,9 @@
-import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { writeDurably } from './files';
+import type { Cipher } from './cipher';
+import { StorageError } from './errors';
+import type { Shelf } from './shelf';
 
-/** Content, stored under its SHA-256. */
+/** Content, stored under its hash. It goes to the first shelf, and the others still serve what they have. */
 export class BlobStore {
   /** Each turn of an agent reads its whole conversation again. */
   private readonly recent = new LRUCache<string, string>({
@@ -13,21 +11,34 @@ export class BlobStore {
     sizeCalculation: (text) => text.length + 200,
   });
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    readonly shelves: [Shelf, ...Shelf[]],
+    private readonly cipher: Cipher,
+  ) {}
 
   async put(content: Uint8Array): Promise<string> {
-    const hash = createHash('sha256').update(content).digest('hex');
-    const path = this.pathOf(hash);
-    if (!existsSync(path)) await writeDurably(path, content);
+    const hash = this.cipher.hash(content);
+    const [shelf] = this.shelves;
+    // Clean-up spares what is recent, since no history may name it yet.
+    if (!(await shelf.renew(keyOf(hash)))) await shelf.write(keyOf(hash), this.cipher.encrypt(content));
     return hash;
   }
 
-  get(hash: string): Promise<Buffer> {
-    return readFile(this.pathOf(hash));
+  async get(hash: string): Promise<Buffer> {
+    for (const shelf of this.shelves) {
+      const content = await shelf.read(keyOf(hash));
+      if (content) return this.cipher.decrypt(content);
+    }
+    throw new StorageError(
+      `the blob ${hash} is not in ${this.shelves[0].location}. Is TENUTO_S3_URL as it was for this run?`,
+    );
   }
 
-  putJson(value: unknown): Promise<string> {
-    return this.put(Buffer.from(JSON.stringify(value)));
+  async putJson(value: unknown): Promise<string> {
+    const text = JSON.stringify(value);
+    const hash = await this.put(Buffer.from(text));
+    this.recent.set(hash, text);
+    return hash;
   }
 
   async getJson<T>(hash: string): Promise<T> {
@@ -35,9 +46,14 @@ export class BlobStore {
     this.recent.set(hash, text);
     return JSON.parse(text) as T;
   }
+}
 
-  private pathOf(hash: string): string {
-    if (!/^[0-9a-f]{64}$/.test(hash)) throw new Error(`not the hash of a blob: ${hash}`);
-    return join(this.folder, hash.slice(0, 2), hash.slice(2));
-  }
+function keyOf(hash: string): string {
+  if (!/^[0-9a-f]{64}$/.test(hash)) throw new Error(`not the hash of a blob: ${hash}`);
+  return `${hash.slice(0, 2)}/${hash.slice(2)}`;
+}
+
+/** Absent for a key that is not a blob's. */
+export function hashOf(key: string): string | undefined {
+  return /^[0-9a-f]{2}\/[0-9a-f]{62}$/.test(key) ? key.replace('/', '') : undefined;
 }

@@ -77,14 +77,14 @@ export class Daemon<State> {
     });
   }
 
-  /** Returns whether it was running. */
+  /** Returns whether it was running. SIGTERM would have a worker take its time. */
   async stop(): Promise<boolean> {
     const deadline = Date.now() + STOP_GRACE_MS;
     let asked = false;
     while (this.isAlive()) {
       const pid = this.pid();
       if (pid && (!asked || Date.now() > deadline)) {
-        signal(pid, asked ? 'SIGKILL' : 'SIGTERM');
+        signal(pid, asked ? 'SIGKILL' : 'SIGINT');
         asked = true;
       }
       await sleep(25);

@@ -2,10 +2,13 @@ import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BlobStore } from './blobs';
+import { type BucketSettings, BucketShelf } from './bucket';
+import { Cipher } from './cipher';
 import { Daemon } from './daemon';
 import { Environments } from './environments';
 import { namesIn } from './files';
 import { Scratch } from './scratch';
+import { FolderShelf } from './shelf';
 import { Spool } from './spool';
 import { Vault } from './vault';
 
@@ -21,20 +24,37 @@ export interface WorkerState {
   address: string;
   /** Whether that is the server of this home, which the worker restarts if it dies. */
   local: boolean;
+  /** Who it is in its pool. That outlasts the process, since runs wait for it by this name. */
+  id?: string;
+  /** A digest of the key and the bucket that it was started with. */
+  storage?: string;
+}
+
+/** What a home has in common with those of other machines. */
+export interface Shared {
+  keys?: Buffer[];
+  bucket?: BucketSettings;
+  pool?: string;
 }
 
 /** The folder where a user's database, blobs, spools and logs live. */
 export class Home {
   readonly blobs: BlobStore;
+  readonly cipher: Cipher;
   readonly environments: Environments;
   readonly vault: Vault;
   readonly server: Daemon<ServerState>;
 
-  constructor(readonly path: string) {
+  constructor(
+    readonly path: string,
+    { keys = [], bucket, pool }: Shared = {},
+  ) {
     mkdirSync(path, { recursive: true, mode: 0o700 });
-    this.blobs = new BlobStore(join(path, 'blobs'));
+    const folder = new FolderShelf(join(path, 'blobs'));
+    this.cipher = new Cipher(keys);
+    this.blobs = new BlobStore(bucket ? [new BucketShelf(bucket), folder] : [folder], this.cipher);
     this.environments = new Environments(join(path, 'environments'));
-    this.vault = new Vault(join(path, 'secret.key'));
+    this.vault = new Vault(join(path, 'secret.key'), keys, pool !== undefined);
     this.server = new Daemon(join(path, 'server'));
   }
 

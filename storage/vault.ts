@@ -1,21 +1,24 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { writeDurably } from './files';
+import { StorageError } from './errors';
+import { ifPresent, writeDurably } from './files';
 import { Lock } from './lock';
 
 const SEALED = /^<<sealed:([\w-]+)\.([\w-]+)\.([\w-]+)>>$/;
 
 /** Turns a secret into a token that can travel through history and templates as ordinary text. */
 export class Vault {
-  constructor(private readonly keyFile: string) {}
+  /** The first shared key seals, or with none, the key in `keyFile`. Any of them unseals. */
+  constructor(
+    private readonly keyFile: string,
+    private readonly sharedKeys: Buffer[] = [],
+    private readonly isForManyMachines = false,
+  ) {}
 
   async seal(secret: string): Promise<string> {
     if (secret === '') return secret;
-    await Lock.during(`${this.keyFile}.lock`, async () => {
-      if (!existsSync(this.keyFile)) await writeDurably(this.keyFile, randomBytes(32));
-    });
     const nonce = randomBytes(12);
-    const cipher = createCipheriv('aes-256-gcm', readFileSync(this.keyFile), nonce);
+    const cipher = createCipheriv('aes-256-gcm', this.sharedKeys[0] ?? (await this.ownKey()), nonce);
     const body = Buffer.concat([cipher.update(secret), cipher.final()]);
     return `<<sealed:${[nonce, body, cipher.getAuthTag()].map((part) => part.toString('base64url')).join('.')}>>`;
   }
@@ -26,7 +29,25 @@ export class Vault {
       .slice(1)
       .map((part) => Buffer.from(part, 'base64url'));
     if (!nonce || !body || !tag) return token;
-    const decipher = createDecipheriv('aes-256-gcm', readFileSync(this.keyFile), nonce).setAuthTag(tag);
-    return Buffer.concat([decipher.update(body), decipher.final()]).toString();
+    for (const key of [...this.sharedKeys, ...(ifPresent(() => [readFileSync(this.keyFile)]) ?? [])]) {
+      try {
+        const decipher = createDecipheriv('aes-256-gcm', key, nonce).setAuthTag(tag);
+        return Buffer.concat([decipher.update(body), decipher.final()]).toString();
+      } catch {
+        // A token does not say which key sealed it.
+      }
+    }
+    throw new StorageError(
+      `a secret was sealed with a key that is neither in TENUTO_ENCRYPTION_KEY nor in ${this.keyFile}`,
+    );
+  }
+
+  private async ownKey(): Promise<Buffer> {
+    if (this.isForManyMachines)
+      throw new StorageError('in a pool, secrets need TENUTO_ENCRYPTION_KEY, the same on every machine');
+    await Lock.during(`${this.keyFile}.lock`, async () => {
+      if (!existsSync(this.keyFile)) await writeDurably(this.keyFile, randomBytes(32));
+    });
+    return readFileSync(this.keyFile);
   }
 }

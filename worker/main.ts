@@ -1,59 +1,79 @@
 import { join } from 'node:path';
 import { Client } from '@temporalio/client';
-import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { z } from 'zod';
 import { createActivities } from '../activities';
 import { localCluster, namedCluster } from '../project/cluster';
+import { readSharing } from '../project/sharing';
 import type { Variables } from '../project/variables';
+import { ownQueue } from '../protocol/pool';
+import { ALL_WORKFLOWS } from '../protocol/visibility';
+import { enrol } from '../storage/clean-up';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
+import { cleanUpNowAndThen } from './clean-up';
 import { log, temporalLogger } from './logger';
+import { poolActivities } from './pool';
+import { QUICK_STOP_MS, stopper } from './stopping';
 import { keepHouse } from './upkeep';
 
-/** Watching a job or a stream costs next to nothing, so there are many slots. */
-const MAX_ACTIVITIES = 1000;
+const TUNING = {
+  // Watching a job or a stream costs next to nothing, so there are many slots.
+  maxConcurrentActivityTaskExecutions: 1000,
+  // By default a dead worker's runs stand still for 10 s, and a cancellation takes 4 s to arrive.
+  stickyQueueScheduleToStartTimeout: '1s',
+  maxHeartbeatThrottleInterval: '500ms',
+  // Watchers of jobs detach at once. A model request is not cancelled by a shutdown.
+  shutdownGraceTime: 0,
+} satisfies Partial<WorkerOptions>;
 
 /** A project's worker. `client/local/` starts it by path, with the home folder and its own name in it. */
 async function main(): Promise<void> {
   const [homePath, name] = z.tuple([z.string(), z.string()]).parse(process.argv.slice(2));
-  const home = new Home(homePath);
+  const sharing = readSharing(process.env as Variables);
+  const home = new Home(homePath, sharing);
   const daemon = home.worker(name);
   const state = daemon.state();
   if (!state) throw new Error(`${daemon.folder} describes no worker`);
+  const { id, taskQueue, project } = state;
 
-  Runtime.install({
-    logger: temporalLogger,
-    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
-  });
+  installRuntime(sharing.metricsAddress);
   const cluster = state.local ? undefined : namedCluster(process.env as Variables);
-  const { namespace, connectionOptions } = cluster ?? localCluster(state.address);
+  const { address, namespace, connectionOptions } = cluster ?? localCluster(state.address);
   const connection = await NativeConnection.connect(connectionOptions);
-  const host = { home, project: state.project, worker: name };
-  const converter = dataConverter(home.blobs);
-  const worker = await Worker.create({
-    connection,
-    namespace,
-    taskQueue: state.taskQueue,
-    workflowBundle: { codePath: join(__dirname, 'workflows.bundle.js') },
-    activities: createActivities(host),
-    dataConverter: converter,
-    maxConcurrentActivityTaskExecutions: MAX_ACTIVITIES,
-    // By default a dead worker's runs stand still for 10 s, and a cancellation takes 4 s to arrive.
-    stickyQueueScheduleToStartTimeout: '1s',
-    maxHeartbeatThrottleInterval: '500ms',
-    // Jobs live on, and a request in flight gets a moment to finish.
-    shutdownGraceTime: 0,
-    shutdownForceTime: '5s',
-  });
+  const common = { connection, namespace, dataConverter: dataConverter(home) };
+  const client = new Client(common);
+  const user = { client, address, runsQuery: ALL_WORKFLOWS };
+  await enrol(home, user);
 
-  const client = new Client({ connection, namespace, dataConverter: converter });
-  void keepHouse(host, state, client).then((reason) => {
-    log.info({ reason }, 'Stopping');
-    if (worker.getState() === 'RUNNING') worker.shutdown();
-  });
+  const host = { home, project, worker: name };
+  const activities = createActivities(host);
+  const { shared, own } = id ? poolActivities(host, id, activities) : { shared: activities, own: undefined };
+  const options = { ...common, ...TUNING, ...(id && { identity: id }) };
+  const bundle = home.cipher.isOn ? 'workflows.encrypting.bundle.js' : 'workflows.bundle.js';
+  const workflowBundle = { codePath: join(__dirname, bundle) };
+  const workers = [await Worker.create({ ...options, taskQueue, activities: shared, workflowBundle })];
+  if (id)
+    workers.push(await Worker.create({ ...options, taskQueue: ownQueue(taskQueue, id), activities: own }));
+
+  const running = Promise.all(workers.map((worker) => worker.run()));
+  const stop = stopper(workers, sharing.drainMs);
+  void keepHouse(host, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
+  void cleanUpNowAndThen(home, daemon, user, sharing.cleanUp);
   daemon.mark('ready');
   log.info(state, 'Ready');
-  await worker.run();
+  await running;
+}
+
+function installRuntime(metricsAddress: string | undefined): void {
+  Runtime.install({
+    logger: temporalLogger,
+    shutdownSignals: [],
+    telemetryOptions: {
+      logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
+      metrics: metricsAddress ? { prometheus: { bindAddress: metricsAddress } } : undefined,
+    },
+  });
 }
 
 main().then(

@@ -38,7 +38,9 @@ export function statusLine(run: Run, colors: Colors): string {
   const elapsed = (run.endedAt ? Date.parse(run.endedAt) : Date.now()) - Date.parse(run.startedAt);
   const [decision] = run.deciding;
   const deciding = decision && `deciding a condition${decision.retryAt ? `, ${newsOf(decision)}` : ''}`;
-  const figures = [duration(elapsed), cost(run.usage.costUsd), deciding].filter(Boolean).join(' · ');
+  const figures = [duration(elapsed), cost(run.usage.costUsd), deciding, run.heldUp]
+    .filter(Boolean)
+    .join(' · ');
   return `${inColorOf(run.status, run.status, colors)} ${colors.dim(`· ${figures}`)}`;
 }
 

@@ -5,7 +5,7 @@ import type { Engine } from '../engine';
 import type { Workspace } from '../workspace';
 import { addressOf } from './server';
 import { findTemporal } from './temporal-program';
-import { taskQueueOf, workerName } from './worker';
+import { workerName } from './worker';
 
 export interface Finding {
   name: string;
@@ -45,8 +45,14 @@ const CHECKS: Record<string, Check> = {
     );
     return ok(`${address}, namespace ${namespaceInfo?.name}`);
   },
-  worker({ home, remote }, { project }) {
-    const daemon = home.worker(workerName(taskQueueOf(project), remote));
+  async storage({ home }) {
+    const [shelf] = home.blobs.shelves;
+    await shelf.list('clusters/');
+    return ok(`${shelf.location}, ${home.cipher.isOn ? 'encrypted' : 'not encrypted'}`);
+  },
+  worker({ home, remote, taskQueue, onlySubmits }) {
+    if (onlySubmits) return ok(`none here; runs go to the workers of ${taskQueue}`);
+    const daemon = home.worker(workerName(taskQueue, remote));
     return ok(
       daemon.isAlive()
         ? `process ${daemon.pid()}, log ${daemon.file('log')}`
@@ -57,7 +63,8 @@ const CHECKS: Record<string, Check> = {
     const { program, problem } = findSandbox(workspace);
     return program === undefined ? warning(problem) : ok(program);
   },
-  agents(_, workspace) {
+  agents({ onlySubmits }, workspace) {
+    if (onlySubmits) return ok("run with the keys of the pool's workers");
     const runner = defaultRunner(workspace);
     const obstacle = obstacleTo(runner, workspace);
     return obstacle ? warning(obstacle) : ok(`run by ${runner}`);

@@ -1,11 +1,14 @@
 import type { ChildProcess } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { TenutoError } from '../../project/errors';
+import { ALL_WORKFLOWS } from '../../protocol/visibility';
+import { cleanUp, type CleanUpResult } from '../../storage/clean-up';
+import { StorageError } from '../../storage/errors';
+import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
 import type { Workspace } from '../workspace';
 import { type Finding, examine } from './doctor';
 import { LOOPBACK } from './server';
-import { type LocalWorker, taskQueueOf } from './worker';
 
 export interface UpResult {
   address: string;
@@ -33,13 +36,12 @@ export class Services {
   /** The worker stays up when idle. Runs that other Temporal clients start get the caller's variables. */
   async up(): Promise<UpResult> {
     const { engine, workspace } = this;
-    const taskQueue = taskQueueOf(workspace.project);
+    const { taskQueue } = engine;
     const { address, namespace } = await engine.cluster();
-    await engine.call((client) => client.workflowService.getSystemInfo({}), {
-      taskQueue,
-      project: workspace.project,
-    });
-    const { daemon, name } = await this.worker();
+    await engine.call((client) => client.workflowService.getSystemInfo({}));
+    const worker = await engine.ownWorker();
+    await worker.ensure();
+    const { daemon, name } = worker;
     daemon.mark('pinned');
     await engine.home.environments.save(name, workspace.environment);
     const serverPid = engine.remote ? undefined : engine.home.server.pid();
@@ -72,7 +74,28 @@ export class Services {
 
   /** Runs this project's worker in the foreground, in place of the background one. */
   async runWorker(): Promise<ChildProcess> {
-    return (await this.worker()).runInForeground(this.workspace.variables);
+    return (await this.engine.ownWorker()).runInForeground();
+  }
+
+  /** Removes the blobs and spools that no retained run or schedule needs. */
+  async cleanUp({ dryRun = false } = {}): Promise<CleanUpResult> {
+    const { engine } = this;
+    const { address } = await engine.cluster();
+    // It may take minutes, so it runs outside the deadline of a call.
+    const client = await engine.call((connected) => Promise.resolve(connected));
+    const { graceMs } = engine.sharing.cleanUp;
+    return cleanUp(engine.home, { client, address, runsQuery: ALL_WORKFLOWS }, { graceMs, dryRun }).catch(
+      (error: unknown) => {
+        const cause = StorageError.behind(error);
+        throw cause ? new TenutoError(`the clean-up stopped, because ${cause.message}`) : error;
+      },
+    );
+  }
+
+  /** Serves the endpoint that shows encrypted and large payloads to the Temporal UI and CLI. */
+  serveCodec(): Promise<CodecServer> {
+    const { address, origin = this.uiUrl() } = this.engine.sharing.codec;
+    return serveCodec(this.engine.home, address, origin);
   }
 
   /** Looks at the set-up, and starts nothing. */
@@ -85,12 +108,5 @@ export class Services {
     const state = this.engine.remote ? undefined : this.engine.home.server.state();
     if (!state) return null;
     return `http://${LOOPBACK}:${state.uiPort}${run ? `/namespaces/default/workflows/${encodeURIComponent(run)}` : ''}`;
-  }
-
-  private async worker(): Promise<LocalWorker> {
-    const { project } = this.workspace;
-    const worker = await this.engine.worker({ taskQueue: taskQueueOf(project), project });
-    if (!worker) throw new TenutoError(`the project ${project} no longer exists`);
-    return worker;
   }
 }

@@ -1,11 +1,14 @@
 import type { ChildProcess } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Cluster } from '../../project/cluster';
 import { PACKAGE_ROOT } from '../../project/locations';
+import { readSharing, storageVariables } from '../../project/sharing';
 import type { Variables } from '../../project/variables';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
+import { isPool } from '../../protocol/pool';
 import type { Daemon } from '../../storage/daemon';
 import type { Home, WorkerState } from '../../storage/home';
 import { slug } from '../ids';
@@ -30,17 +33,23 @@ export class LocalWorker {
     private readonly home: Home,
     readonly name: string,
     private readonly state: WorkerState,
+    private readonly variables: Variables,
+    /** Whether a worker with another key or bucket is replaced. Only its own project may decide that. */
+    private readonly isOwn: boolean,
   ) {
     this.daemon = home.worker(name);
   }
 
   /** Starts it if it is dead, and does not wait for it. */
-  async wake(variables: Variables): Promise<void> {
-    const { daemon, state } = this;
+  async wake(): Promise<void> {
+    const { daemon, state, variables } = this;
+    // A shell that merely lacks the key must not turn encryption off.
+    const storage = this.isOwn ? storageDigest(variables) : undefined;
     // One that started before this copy of Tenuto was built or installed runs older code.
     const isCurrent = (): boolean =>
       daemon.isAlive() &&
       daemon.state()?.address === state.address &&
+      (!storage || daemon.state()?.storage === storage) &&
       (daemon.markedAt('state.json') ?? 0) >= builtAt();
     if (!isCurrent()) {
       await daemon.exclusively(async () => {
@@ -49,33 +58,51 @@ export class LocalWorker {
         const cluster = Object.entries(variables).filter(
           ([name]) => !state.local && name.startsWith('TEMPORAL_'),
         );
-        await daemon.start(this.argv(), { ...neutral(variables), ...Object.fromEntries(cluster) }, state);
+        const needed = {
+          ...neutral(variables),
+          ...storageVariables(variables),
+          ...Object.fromEntries(cluster),
+        };
+        // In a pool it also works for runs that bring no variables of their own.
+        await this.start(isPool(state.taskQueue) ? variables : needed);
       });
     }
     daemon.mark('wanted');
   }
 
-  async ensure(variables: Variables): Promise<void> {
+  async ensure(): Promise<void> {
     // It may be killed, or lose its server, in the second that it takes to start.
     for (let attempt = 0; attempt < 2; attempt++) {
-      await this.wake(variables);
+      await this.wake();
       if (await untilUp(this.daemon, () => isReady(this.daemon))) return;
     }
     throw failedToStart('the worker', this.daemon);
   }
 
   /** Takes over from the background worker, with the caller's terminal and all of its variables. */
-  runInForeground(variables: Variables): Promise<ChildProcess> {
+  runInForeground(): Promise<ChildProcess> {
     return this.daemon.exclusively(async () => {
       await this.daemon.stop();
       this.daemon.mark('pinned');
-      return this.daemon.start(this.argv(), variables, this.state, true);
+      return this.start(this.variables, true);
     });
   }
 
-  private argv(): string[] {
-    return [process.execPath, WORKER_MAIN, this.home.path, this.name];
+  private start(variables: Variables, foreground = false): Promise<ChildProcess> {
+    const { daemon, state } = this;
+    const id = isPool(state.taskQueue)
+      ? (readSharing(variables).workerId ??
+        daemon.state()?.id ??
+        `${slug(hostname())}-${randomUUID().slice(-6)}`)
+      : undefined;
+    const argv = [process.execPath, WORKER_MAIN, this.home.path, this.name];
+    return daemon.start(argv, variables, { ...state, id, storage: storageDigest(variables) }, foreground);
   }
+}
+
+function storageDigest(variables: Variables): string | undefined {
+  const { keys, bucket } = readSharing(variables);
+  return keys.length > 0 || bucket ? shortHash(JSON.stringify([keys, bucket])) : undefined;
 }
 
 function builtAt(): number {

@@ -4,7 +4,6 @@ import { TenutoError } from '../../project/errors';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
 import type { RunInput } from '../../protocol/schemas';
 import type { Engine } from '../engine';
-import { taskQueueOf } from '../local/worker';
 
 /** The schedule of a project's flow, or else the id that it would get. */
 export async function scheduleOf(
@@ -12,7 +11,7 @@ export async function scheduleOf(
   project: string,
   flow: string,
 ): Promise<{ id: string; existing?: ScheduleDescription }> {
-  const taskQueue = taskQueueOf(project);
+  const taskQueue = engine.queueOf(project);
   const usual = `${basename(project)}/${flow}`;
   // For when another project's folder has the same name.
   const unique = `${taskQueue.slice(TASK_QUEUE_PREFIX.length)}/${flow}`;
@@ -48,7 +47,7 @@ export async function findSchedule(
   if (isOurs(direct)) return direct;
   const all = await allSchedules(engine);
   const isMeant = ({ action }: ScheduleDescription): boolean =>
-    action.taskQueue === taskQueueOf(project) &&
+    action.taskQueue === engine.queueOf(project) &&
     basename(inputOf(action)?.plan?.file ?? '', '.flow') === flow;
   const matches = isId ? [] : all.filter(isMeant);
   if (matches[0] && matches.length === 1) return matches[0];

@@ -11,7 +11,6 @@ import type { Plan } from '../../dsl/plan';
 import { TenutoError, UsageError } from '../../project/errors';
 import type { Engine } from '../engine';
 import { newRunId } from '../ids';
-import { taskQueueOf } from '../local/worker';
 import { inputFor, type StartOptions, workflowOptions } from '../start';
 import type { FlowSource } from '../tenuto';
 import type { Workspace } from '../workspace';
@@ -55,10 +54,10 @@ export class Schedules {
     const timeZone = zoneNamed(schedule.timeZone ?? zoneIn(environment.shell));
     const input = await inputFor(engine, workspace, plan, { ...options, unattended: true }, '');
 
-    const taskQueue = taskQueueOf(project);
+    const taskQueue = engine.queueOf(project);
     const { id, existing } = await scheduleOf(engine, project, plan.name);
     const setting = { ...input.setting, environment: environmentOf(engine, taskQueue, id) };
-    const { memo, ...start } = workflowOptions({ ...input, setting, schedule: id });
+    const { memo, ...start } = workflowOptions(engine, { ...input, setting, schedule: id });
     const source = sourceOf(plan, cwd, engine.home.path);
     const wanted: TemporalSchedule = {
       scheduleId: id,

@@ -1,0 +1,82 @@
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { defaultPayloadConverter, optionalTsToDate } from '@temporalio/common';
+import type { temporal } from '@temporalio/proto';
+import { LRUCache } from 'lru-cache';
+import { holderIn, isPool } from '../../protocol/pool';
+import { isActive, type Run, type StepRecord } from '../../protocol/run';
+import { revealed } from '../../storage/payloads';
+import type { Engine } from '../engine';
+import type { RunInfo } from '../summary';
+
+type Pending = temporal.api.workflow.v1.IPendingActivityInfo;
+type HoldUp = Pick<StepRecord, 'action' | 'retryAt'>;
+
+/** A worker that is alive takes an activity at once. */
+const UNTAKEN_MS = 3000;
+const SCHEDULED = 1;
+const MAX_AGENTS = 50;
+/** Stands for the spool of what a run does outside any step, such as closing. */
+const NO_STEP = '';
+
+/** A watcher looks several times a second. */
+const recent = new LRUCache<string, Map<string, HoldUp>>({ max: 100, ttl: 1000 });
+
+/** In a pool, a step's spool may be on another machine, so the server is asked why the step waits. */
+export async function withHoldUps(run: Run, info: RunInfo, engine: Engine): Promise<Run> {
+  if (!isPool(info.taskQueue)) return run;
+  const worker = holderIn(info.memo);
+  if (run.endedAt) return { ...run, worker };
+  const holdUps = recent.get(info.runId) ?? (await engine.call((client) => find(run, info, client, engine)));
+  if (!recent.has(info.runId)) recent.set(info.runId, holdUps);
+
+  const ofRun = holdUps.get(NO_STEP);
+  const explain = <T extends { spool: string }>(one: T): T => ({ ...one, ...holdUps.get(one.spool) });
+  return {
+    ...run,
+    worker,
+    heldUp: ofRun?.action,
+    steps: run.steps.map((step) => (isActive(step) ? explain(step) : step)),
+    deciding: run.deciding.map(explain),
+  };
+}
+
+async function find(run: Run, info: RunInfo, client: Client, engine: Engine): Promise<Map<string, HoldUp>> {
+  const { raw } = await client.workflow.getHandle(run.id).describe();
+  const agents = (raw.pendingChildren ?? []).slice(0, MAX_AGENTS);
+  const ofAgents = await Promise.all(agents.map(({ workflowId }) => pendingIn(client, workflowId ?? '')));
+  const holdUps = new Map<string, HoldUp>();
+  for (const pending of [...(raw.pendingActivities ?? []), ...ofAgents.flat()]) {
+    const holdUp = await holdUpOf(pending, holderIn(info.memo), engine);
+    if (holdUp) holdUps.set(pending.activityId?.split('@')[1] ?? NO_STEP, holdUp);
+  }
+  return holdUps;
+}
+
+async function pendingIn(client: Client, agent: string): Promise<Pending[]> {
+  try {
+    return (await client.workflow.getHandle(agent).describe()).raw.pendingActivities ?? [];
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return [];
+    throw error;
+  }
+}
+
+async function holdUpOf(
+  { state, scheduledTime, nextAttemptScheduleTime, lastFailure, activityOptions }: Pending,
+  holder: string | undefined,
+  { home }: Engine,
+): Promise<HoldUp | undefined> {
+  if (Number(state) !== SCHEDULED) return undefined;
+  const retryAt = optionalTsToDate(nextAttemptScheduleTime);
+  if (retryAt && lastFailure?.applicationFailureInfo?.type === 'Waiting') {
+    const { encodedAttributes } = lastFailure;
+    const { message } = encodedAttributes
+      ? defaultPayloadConverter.fromPayload<{ message: string }>(await revealed(home, encodedAttributes))
+      : lastFailure;
+    return { action: message ?? undefined, retryAt: retryAt.toISOString() };
+  }
+  const dueAt = (retryAt ?? optionalTsToDate(scheduledTime))?.getTime() ?? Infinity;
+  const isForHolder = activityOptions?.taskQueue?.name?.includes('@');
+  if (!isForHolder || Date.now() - dueAt < UNTAKEN_MS) return undefined;
+  return { action: `waiting for the worker ${holder}, which has this run's files`, retryAt: undefined };
+}

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApplicationFailure } from '@temporalio/common';
+import type { S3mini, S3ServiceError } from 's3mini';
+import { StorageError } from './errors';
+import type { Item, Shelf } from './shelf';
+
+export interface BucketSettings {
+  url: string;
+  region: string;
+  accessKeyId: string;
+  secretAccessKey: string;
+}
+
+/** Keeps clean-up away from whatever else the bucket holds. */
+const PREFIX = 'tenuto/';
+const PAUSES_MS = [200, 1000, 3000];
+const REQUEST_TIMEOUT_MS = 120_000;
+
+/** A bucket of any S3-compatible service. */
+export class BucketShelf implements Shelf {
+  readonly location: string;
+  private client?: Promise<S3mini>;
+
+  constructor(private readonly settings: BucketSettings) {
+    this.location = `${settings.url}/${PREFIX.slice(0, -1)}`;
+  }
+
+  async read(key: string): Promise<Uint8Array | undefined> {
+    const content = await this.request((s3) => s3.getObjectArrayBuffer(PREFIX + key));
+    return content ? new Uint8Array(content) : undefined;
+  }
+
+  async write(key: string, content: Uint8Array): Promise<void> {
+    await this.request(async (s3) => (await s3.putObject(PREFIX + key, content)).arrayBuffer());
+  }
+
+  renew(): Promise<boolean> {
+    return Promise.resolve(false);
+  }
+
+  async list(prefix = ''): Promise<Item[]> {
+    const objects = await this.request((s3) => s3.listObjects('/', PREFIX + prefix));
+    return (objects ?? []).map(({ Key, Size, LastModified }) => ({
+      key: Key.slice(PREFIX.length),
+      bytes: Number(Size),
+      storedAt: new Date(LastModified).getTime(),
+    }));
+  }
+
+  async storedAt(key: string): Promise<number | undefined> {
+    return (await this.list(key)).find((item) => item.key === key)?.storedAt;
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.request((s3) => s3.deleteObject(PREFIX + key));
+  }
+
+  /** A short outage is sat out here, so that a turn that is paid for is not lost. Temporal waits out the rest. */
+  private async request<T>(send: (s3: S3mini) => Promise<T>): Promise<T> {
+    const { url, ...access } = this.settings;
+    this.client ??= import('s3mini').then(
+      ({ S3mini }) => new S3mini({ ...access, endpoint: url, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
+    );
+    const s3 = await this.client;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await send(s3);
+      } catch (error) {
+        const { status = 500, message, code } = error as Partial<S3ServiceError>;
+        const pause = status >= 500 || status === 429 ? PAUSES_MS[attempt] : undefined;
+        if (pause === undefined) throw unusable(`cannot use the bucket at ${url}: ${code ?? message}`);
+        await sleep(pause);
+      }
+    }
+  }
+}
+
+function unusable(message: string): ApplicationFailure {
+  const cause = new StorageError(message);
+  return ApplicationFailure.create({ message, cause, type: 'Waiting', nextRetryDelay: '10s' });
+}

@@ -1,0 +1,28 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sharing } from '../project/sharing';
+import { cleanUp, type User } from '../storage/clean-up';
+import type { Daemon } from '../storage/daemon';
+import type { Home } from '../storage/home';
+import { log } from './logger';
+
+/** Shorter than a worker stays up when it is idle. */
+const LOOK_MS = 5 * 60_000;
+
+/** Cleans up whenever that is due. The time of the last try outlasts the process, as most workers are brief. */
+export async function cleanUpNowAndThen(
+  home: Home,
+  daemon: Daemon<unknown>,
+  user: User,
+  { intervalMs, graceMs }: Sharing['cleanUp'],
+): Promise<void> {
+  while (intervalMs > 0) {
+    await sleep(Math.min(intervalMs, LOOK_MS));
+    if (Date.now() - (daemon.markedAt('cleaned') ?? 0) < intervalMs) continue;
+    try {
+      daemon.mark('cleaned');
+      log.info(await cleanUp(home, user, { graceMs }), 'Cleaned up');
+    } catch (error) {
+      log.warn({ err: error }, 'The clean-up stopped');
+    }
+  }
+}
