@@ -75,7 +75,7 @@ export class Engine {
     for (let deadlineMs = FIRST_DEADLINE_MS; ; deadlineMs *= 1.5) {
       const cluster = await this.cluster();
       const client = await this.clientFor(cluster);
-      if (worker) await (await this.worker(worker))?.ensure();
+      if (worker) await (await this.worker(worker))?.ensure(() => this.cluster());
       try {
         return await client.withDeadline(Date.now() + deadlineMs, () => work(client));
       } catch (error) {

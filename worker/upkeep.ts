@@ -33,6 +33,7 @@ export async function keepHouse(host: Host, state: WorkerState, client: Client):
     if (
       idleMs > IDLE_EXIT_MS &&
       !daemon.markedAt('pinned') &&
+      !daemon.markedAt('scheduled') &&
       !(await sweep(host, state, client).catch(() => true))
     ) {
       return 'it has had no open run for a while';

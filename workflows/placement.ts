@@ -59,13 +59,13 @@ async function claim(): Promise<string> {
 
 /** A program works in the folder, and the first turn of any agent but a judge reads the project's notes. */
 function needsNoFiles({ activityType, args }: ActivityInput): boolean {
-  if (activityType !== 'takeTurn') return false;
+  if (activityType !== 'takeTurn') return activityType === 'doNothing';
   const { persona, conversation } = args[0] as TurnRequest;
   return !Object.hasOwn(PROGRAMS, persona.runner) && (conversation !== undefined || persona.base === 'judge');
 }
 
 /** The server lists pending activities by id alone, so the id tells `status` which step each one is for. */
 function idOf({ seq, args }: ActivityInput): string {
-  const { context } = args[0] as { context?: StepContext };
+  const { context } = (args[0] ?? {}) as { context?: StepContext };
   return context ? `${seq}@${context.spool}` : `${seq}`;
 }

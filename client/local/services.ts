@@ -40,7 +40,7 @@ export class Services {
     const { address, namespace } = await engine.cluster();
     await engine.call((client) => client.workflowService.getSystemInfo({}));
     const worker = await engine.ownWorker();
-    await worker.ensure();
+    await worker.ensure(() => engine.cluster());
     const { daemon, name } = worker;
     daemon.mark('pinned');
     await engine.home.environments.save(name, workspace.environment);

@@ -14,6 +14,7 @@ import type { Home, WorkerState } from '../../storage/home';
 import { slug } from '../ids';
 import { failedToStart, isReady, neutral, untilUp } from './daemons';
 
+const START_ATTEMPTS = 5;
 const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
 
 export function taskQueueOf(project: string): string {
@@ -70,9 +71,10 @@ export class LocalWorker {
     daemon.mark('wanted');
   }
 
-  async ensure(): Promise<void> {
-    // It may be killed, or lose its server, in the second that it takes to start.
-    for (let attempt = 0; attempt < 2; attempt++) {
+  /** It may be killed, or lose its server, in the second that it takes to start. Hence `ensureServer`. */
+  async ensure(ensureServer: () => Promise<unknown>): Promise<void> {
+    for (let attempt = 0; attempt < START_ATTEMPTS; attempt++) {
+      if (attempt > 0) await ensureServer();
       await this.wake();
       if (await untilUp(this.daemon, () => isReady(this.daemon))) return;
     }
