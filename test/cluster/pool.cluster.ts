@@ -109,6 +109,14 @@ const weed = provide('weed', 'seaweedfs');
     expect(run.output).toBe(run.worker === workers.get(a)!.id ? 'by a' : 'by b');
   });
 
+  test('a schedule that a laptop adds runs in the pool', async () => {
+    laptop.write({ 'daily.flow': '@schedule("0 8 1 1 *") -> Bash:"pwd"' });
+    expect((await laptop.tenuto('schedule', 'add', 'daily.flow')).code).toBe(0);
+    const tenuto = laptop.client();
+    const run = await (await tenuto.find(await tenuto.schedules.trigger('daily'))).result();
+    expect(run.output).toBe([a, b].find((one) => workers.get(one)!.id === run.worker)!.path);
+  });
+
   test('on SIGTERM a request in flight finishes, and is not made again', async () => {
     const held = gate();
     world.model.script = () => held.opened.then(() => 'Finished.');
