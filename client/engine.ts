@@ -46,7 +46,7 @@ export class Engine {
   ) {
     this.variables = workspace.variables;
     this.sharing = readSharing(this.variables);
-    this.home = new Home(workspace.homePath, this.sharing);
+    this.home = openHome(workspace.homePath, this.sharing);
     this.taskQueue = this.queueOf(workspace.project);
     try {
       this.remote = namedCluster(this.variables);
@@ -195,6 +195,14 @@ export class Engine {
       },
     });
     return client;
+  }
+}
+
+function openHome(path: string, sharing: Sharing): Home {
+  try {
+    return new Home(path, sharing);
+  } catch (error) {
+    throw new UsageError(`cannot use TENUTO_HOME: ${(error as Error).message}`);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Plan } from '../dsl/plan';
+import { whyUnreadable } from '../interpreter/journal/entry';
 import { rewind, type RewindOptions } from '../interpreter/journal/rewind';
 import { UsageError } from '../project/errors';
 import { isOpen } from '../protocol/run';
@@ -25,6 +26,8 @@ export async function resumeRun(
   if (!remains) throw new UsageError(`${id} never began, so there is nothing to resume. Run the flow again`);
 
   const { input, ledger, journal } = remains;
+  const unreadable = whyUnreadable(journal);
+  if (unreadable) throw new UsageError(`${id} cannot be resumed: ${unreadable}`);
   const rewound = rewind(journal.entries, { from, skip });
   if ('problem' in rewound) throw new UsageError(rewound.problem);
   const isChanged = edited !== undefined || Object.keys(changes.params ?? {}).length > 0;

@@ -5,7 +5,14 @@ export const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
 
 const planSchema = z.custom<Plan>(
   (plan) => z.object({ version: z.literal(1), body: z.object({}) }).safeParse(plan).success,
-  'not a plan that this version of Tenuto can run',
+  {
+    error: ({ input }) => {
+      const { data } = z.object({ version: z.number().gt(1) }).safeParse(input);
+      return data
+        ? `it has format ${data.version}, from a newer Tenuto. This one reads up to format 1: upgrade it`
+        : 'not a plan';
+    },
+  },
 );
 
 const queueSchema = z.object({

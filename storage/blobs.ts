@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Cipher } from './cipher';
 import { StorageError } from './errors';
+import { FORMATS, refuseNewer } from './format';
 import type { Shelf } from './shelf';
 
 /** Content, stored under its hash. It goes to the first shelf, and the others still serve what they have. */
@@ -35,7 +36,7 @@ export class BlobStore {
   }
 
   async putJson(value: unknown): Promise<string> {
-    const text = JSON.stringify(value);
+    const text = JSON.stringify({ format: FORMATS.blob, value });
     const hash = await this.put(Buffer.from(text));
     this.recent.set(hash, text);
     return hash;
@@ -44,7 +45,9 @@ export class BlobStore {
   async getJson<T>(hash: string): Promise<T> {
     const text = this.recent.get(hash) ?? (await this.get(hash)).toString();
     this.recent.set(hash, text);
-    return JSON.parse(text) as T;
+    const { format, value } = JSON.parse(text) as { format: number; value: T };
+    refuseNewer(`the blob ${hash}`, format, FORMATS.blob);
+    return value;
   }
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BlobStore } from './blobs';
@@ -6,7 +6,8 @@ import { type BucketSettings, BucketShelf } from './bucket';
 import { Cipher } from './cipher';
 import { Daemon } from './daemon';
 import { Environments } from './environments';
-import { namesIn } from './files';
+import { namesIn, readText } from './files';
+import { FORMATS, refuseNewer } from './format';
 import { Scratch } from './scratch';
 import { FolderShelf } from './shelf';
 import { Spool } from './spool';
@@ -49,7 +50,7 @@ export class Home {
     readonly path: string,
     { keys = [], bucket, pool }: Shared = {},
   ) {
-    mkdirSync(path, { recursive: true, mode: 0o700 });
+    open(path);
     const folder = new FolderShelf(join(path, 'blobs'));
     this.cipher = new Cipher(keys);
     this.blobs = new BlobStore(bucket ? [new BucketShelf(bucket), folder] : [folder], this.cipher);
@@ -84,4 +85,14 @@ export class Home {
   removeExpiredScratch(): Promise<void> {
     return Scratch.removeExpired(join(this.path, 'scratch'));
   }
+}
+
+function open(path: string): void {
+  const file = join(path, 'format');
+  const format = readText(file);
+  if (format) return refuseNewer(`the folder ${path}`, Number(format), FORMATS.home);
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  // A folder that was made for us becomes private. One that holds other things is not ours to close.
+  if (namesIn(path).every((name) => name === 'config.yaml')) chmodSync(path, 0o700);
+  writeFileSync(file, `${FORMATS.home}\n`);
 }

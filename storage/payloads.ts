@@ -8,6 +8,7 @@ import {
 import { temporal } from '@temporalio/proto';
 import type { BlobStore } from './blobs';
 import type { Cipher } from './cipher';
+import { FORMATS, refuseNewer } from './format';
 
 const INLINE_LIMIT_BYTES = 64 * 1024;
 const ENCRYPTED = 'binary/encrypted';
@@ -76,12 +77,14 @@ async function store(blobs: BlobStore, { data, metadata }: Payload): Promise<Sto
     Buffer.from(bytes).toString('base64'),
   ]);
   return new StorageDriverClaim({
+    format: String(FORMATS.blob),
     sha256: await blobs.put(data ?? new Uint8Array()),
     metadata: JSON.stringify(entries),
   });
 }
 
 async function retrieve(blobs: BlobStore, { claimData }: StorageDriverClaim): Promise<Payload> {
+  refuseNewer(`the blob ${claimData.sha256}`, Number(claimData.format), FORMATS.blob);
   const entries = JSON.parse(claimData.metadata ?? '[]') as [string, string][];
   return {
     data: await blobs.get(claimData.sha256 ?? ''),

@@ -26,12 +26,21 @@ export interface Entry {
   details?: unknown;
 }
 
+export const JOURNAL_VERSION = 1;
+
 export interface JournalState {
+  version: number;
   /** Of this run. They are found by id. */
   entries: Entry[];
   /** Of an earlier run, whose flow may since have been edited. They are found by hash. */
   earlier: Entry[];
   available: Record<string, boolean>;
+}
+
+/** Why this version of Tenuto cannot go on from a journal, if it cannot. */
+export function whyUnreadable({ version }: JournalState): string | undefined {
+  if (version <= JOURNAL_VERSION) return undefined;
+  return `its journal has format ${version}, from a newer Tenuto. This one reads up to format ${JOURNAL_VERSION}: upgrade it`;
 }
 
 export function hashOf(data: unknown): string {

@@ -1,6 +1,6 @@
 import type { AgentRequest, Effects, Execution, FlowEvent } from '../effects';
 import { Earlier } from './earlier';
-import { type EffectName, type Entry, hashOf, type JournalState } from './entry';
+import { type EffectName, type Entry, hashOf, JOURNAL_VERSION, type JournalState } from './entry';
 
 export interface JournalHooks {
   /** Awaited before a result is replayed, so that a long replay can pause. */
@@ -31,7 +31,7 @@ export class Journal {
 
   constructor(
     private readonly hooks: JournalHooks,
-    state: JournalState = { entries: [], earlier: [], available: {} },
+    state: JournalState = { version: JOURNAL_VERSION, entries: [], earlier: [], available: {} },
   ) {
     this.entries = new Map(state.entries.map((entry) => [keyOf(entry.id, entry.effect), entry]));
     this.earlier = new Earlier(state.earlier);
@@ -40,7 +40,12 @@ export class Journal {
 
   state(): JournalState {
     const available = Object.fromEntries(this.available);
-    return { entries: [...this.entries.values()], earlier: this.earlier.rest(), available };
+    return {
+      version: JOURNAL_VERSION,
+      entries: [...this.entries.values()],
+      earlier: this.earlier.rest(),
+      available,
+    };
   }
 
   around(real: Effects): Effects {

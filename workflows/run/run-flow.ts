@@ -9,6 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { missingParams } from '../../interpreter';
+import { whyUnreadable } from '../../interpreter/journal/entry';
 import { MEMO_KEY, taskTimeoutFor } from '../../protocol/names';
 import { REMAINS_QUERY } from '../../protocol/resumption';
 import type { Run } from '../../protocol/run';
@@ -62,6 +63,8 @@ export async function runFlow(raw: unknown, carried?: Carried): Promise<Run> {
 async function prepare(raw: unknown, carried?: Carried): Promise<ReadyInput> {
   const { data: input, error } = runInputSchema.safeParse(raw);
   if (error) throw new Error(`the input is not valid: ${describeIssues(error)}`);
+  const unreadable = carried && whyUnreadable(carried.journal);
+  if (unreadable) throw new Error(unreadable);
   const { plan, setting, schedule } = input;
   const { workflowId: run, workflowType: flow, firstExecutionRunId: key } = workflowInfo();
   if (!plan || !setting)
