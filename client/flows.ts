@@ -1,4 +1,5 @@
 export { checkFlows, unreadable } from '../project/check';
+export { type FlowInfo, listFlows } from '../project/flow-list';
 export {
   compileText,
   expandFolders,

@@ -13,6 +13,7 @@ export {
 } from '../protocol/run';
 export { dollars, type Usage } from '../protocol/usage';
 export { CompileError, TenutoError, UsageError } from './errors';
+export { type FlowInfo, listFlows } from './flows';
 export type { Finding } from './local/doctor';
 export type { DownResult, Services, UpResult } from './local/services';
 export type { LogEntry } from './logs';

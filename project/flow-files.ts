@@ -9,13 +9,13 @@ import { readTextFile } from './text-files';
 
 const STDIN = 0;
 
+export const BUNDLED_FLOWS = join(PACKAGE_ROOT, 'library/flows');
+
+export const userFlows = (): string => join(homedir(), '.claude/workflows');
+
 /** Where flows are looked up by name, in order. */
 export function flowFolders(cwd: string): string[] {
-  return [
-    ...projectFolders(cwd, 'workflows', '.tenuto/flows'),
-    join(homedir(), '.claude/workflows'),
-    join(PACKAGE_ROOT, 'library/flows'),
-  ];
+  return [...projectFolders(cwd, 'workflows', '.tenuto/flows'), userFlows(), BUNDLED_FLOWS];
 }
 
 /** Reads a flow by its path or its name, or from standard input for `-`. */
