@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sampleOf } from '../support/model-service';
+import { startChatServices } from '../unattended/chat-services';
 import { type Folder, REPOSITORY, until, useWorld } from '../support/world';
 
 // Records the histories that test/engine/replay.test.ts replays. It never replaces one: they stand for runs
@@ -8,7 +9,7 @@ import { type Folder, REPOSITORY, until, useWorld } from '../support/world';
 const FOLDER = join(REPOSITORY, 'test', 'histories');
 
 /** These fields name the machine, and replay does not read them. */
-const ANONYMOUS = { identity: 'recorder', taskQueue: { name: 'tenuto-recorded' } };
+const ANONYMOUS = { identity: 'recorder', taskQueue: { name: 'tenuto-recorded' }, stackTrace: '' };
 
 const world = useWorld();
 
@@ -57,7 +58,9 @@ test('steps of every kind, with an agent that uses tools, asks and spends its bu
         ? { tools, usage: { output_tokens: 20_000 } }
         : 'Done.';
   };
-  const folder = world.folder();
+  const chat = await startChatServices();
+  world.afterTest(chat.close);
+  const folder = world.folder().withEnv(chat.webhook);
   const handle = await folder.start(
     `[(if available Plan)~> Plan(timeout=1h)] -> Bash:"seq 2":items -> each({items}, as=n) => [ Bash:"echo {n}" ] ->
      race() => [ Bash:"sleep 600" || @wait("1s") ] -> [(if "it is fine")~> @notify:"Fine"] ->
