@@ -111,7 +111,7 @@ test('storing old content again makes it young', async () => {
   age(await store.putJson('stored twice'));
   const again = await store.putJson('stored twice');
   expect((await world.folder().client().services.cleanUp()).blobs).toBe(1);
-  expect(String(await store.get(again))).toBe('"stored twice"');
+  expect(await store.getJson(again)).toBe('stored twice');
 });
 
 test('a home that serves two clusters keeps what the other needs, and its worker cleans up by itself', async () => {

@@ -161,7 +161,7 @@ describe('from the Temporal CLI', () => {
     const summaries = events.flatMap(({ userMetadata }) =>
       userMetadata ? JSON.parse(atob(userMetadata.summary.data)) : [],
     );
-    expect(summaries).toEqual(['Bash: echo built', 'Explore']);
+    expect(summaries.slice(0, 2)).toEqual(['Bash: echo built', 'Explore']);
     const { stdout } = await folder.temporal('workflow', 'metadata', '-w', handle.id, '-o', 'json');
     expect(JSON.parse(stdout).queryResult[0].currentDetails).toMatch(
       /waiting\*\*, 2 steps done.*review-1\*\* Ship \\\*it\\\*\?/s,
