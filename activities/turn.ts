@@ -11,6 +11,7 @@ export function takeTurn(host: Host, request: TurnRequest): Promise<Turn> {
     const { runner } = request.persona;
     const obstacle = obstacleTo(runner, place);
     if (obstacle) throw fatal(obstacle);
+    if ('text' in request.message) place.partOf(request.context).prompt(request.message.text);
     const turn = await (isProgram(runner) ? programTurn(place, request, runner) : modelTurn(place, request));
     place.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
     return turn;

@@ -10,6 +10,7 @@ import { isPool, poolQueue } from '../protocol/pool';
 import { StorageError } from '../storage/errors';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
+import { StoppedError } from './errors';
 import { addressOf, DIRECT, ensureServer } from './local/server';
 import { provideTemporal } from './local/temporal-program';
 import { LocalWorker, taskQueueOf, workerName } from './local/worker';
@@ -43,6 +44,7 @@ export class Engine {
   constructor(
     private readonly workspace: Workspace,
     readonly notice: (message: string) => void,
+    private readonly staysDown = false,
   ) {
     this.variables = workspace.variables;
     this.sharing = readSharing(this.variables);
@@ -65,6 +67,8 @@ export class Engine {
   }
 
   async cluster(): Promise<Cluster> {
+    if (this.staysDown && !this.remote && this.stoppedSince(0))
+      throw new StoppedError('the engine was stopped with `tenuto down`');
     const program = (): Promise<string> => provideTemporal(this.variables, this.notice);
     return this.remote ?? localCluster(addressOf(await ensureServer(this.home, this.variables, program)));
   }

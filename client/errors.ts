@@ -1,7 +1,12 @@
 import type { Diagnostic } from '../dsl';
-import { UsageError } from '../project/errors';
+import { TenutoError, UsageError } from '../project/errors';
 
 export { TenutoError, UsageError } from '../project/errors';
+
+/** For a client with `staysDown`. */
+export class StoppedError extends TenutoError {
+  override name = 'StoppedError';
+}
 
 export class CompileError extends UsageError {
   override name = 'CompileError';

@@ -12,7 +12,7 @@ export {
   type StepRecord,
 } from '../protocol/run';
 export { dollars, type Usage } from '../protocol/usage';
-export { CompileError, TenutoError, UsageError } from './errors';
+export { CompileError, StoppedError, TenutoError, UsageError } from './errors';
 export { type FlowInfo, listFlows } from './flows';
 export type { Finding } from './local/doctor';
 export type { DownResult, Services, UpResult } from './local/services';
@@ -25,3 +25,4 @@ export type { Reply, RunHandle, WatchOptions } from './run-handle';
 export type { StartOptions } from './start';
 export { type FlowSource, type InboxItem, type ListOptions, Tenuto, type TenutoOptions } from './tenuto';
 export { testFlow, type TestResult } from './testing';
+export type { Passage, Transcript } from './transcript';

@@ -15,14 +15,15 @@ import {
 } from '../protocol/names';
 import { findQuestion } from '../protocol/questions';
 import { type Remains, REMAINS_QUERY } from '../protocol/resumption';
-import { isOpen, type Question, type Run, type StepRecord } from '../protocol/run';
+import { isActive, isOpen, type Question, type Run, type RunSummary, type StepRecord } from '../protocol/run';
 import type { AnswerSignal } from '../protocol/schemas';
 import { FollowerMark } from '../storage/followers';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
 import { withHoldUps } from './pool/hold-ups';
 import { type Hider, hiderOf, withProgress } from './progress';
-import { hasClosed, type RunInfo, withOutsideEnd } from './summary';
+import { hasClosed, type RunInfo, summaryOf, withOutsideEnd } from './summary';
+import { Transcript } from './transcript';
 
 const POLL_MS = { running: 100, waiting: 250 };
 
@@ -52,14 +53,23 @@ export class RunHandle {
     return this.present((await this.changes(0)).run, info);
   }
 
+  /** As `ls` has it. It asks nothing of the worker. */
+  async summary(): Promise<RunSummary> {
+    return summaryOf(await this.describe());
+  }
+
   /** The plan that is pinned in its history. Absent until a run that was started by name has compiled. */
   async plan(): Promise<Plan | undefined> {
     return (await this.call((handle) => handle.query<Plan | null>(PLAN_QUERY))) ?? undefined;
   }
 
-  /** The run several times a second, until it ends. `vars` is current whenever it waits or has ended. */
-  watch(options: WatchOptions = {}): AsyncGenerator<Run> {
-    return new FollowerMark(this.engine.home, this.id).during(this.poll(options));
+  /**
+   * The run several times a second, until it ends. `vars` is current whenever it waits or has ended.
+   * With `unattended`, nobody may be looking, so its end is announced as if nobody watched.
+   */
+  watch({ unattended, ...options }: WatchOptions & { unattended?: boolean } = {}): AsyncGenerator<Run> {
+    const updates = this.poll(options);
+    return unattended ? updates : new FollowerMark(this.engine.home, this.id).during(updates);
   }
 
   private async *poll({ signal }: WatchOptions): AsyncGenerator<Run> {
@@ -157,6 +167,13 @@ export class RunHandle {
       const names = [...new Set(steps.map(({ name }) => name))].join(', ');
       throw new TenutoError(`no step of ${this.id} that has started is called ${step}. It has: ${names}`);
     }
+  }
+
+  /** What one step was told, said and did, by the step's id. */
+  async transcript(id: string): Promise<Transcript> {
+    const step = (await this.status()).steps.find((one) => one.id === id);
+    if (!step) throw new TenutoError(`${this.id} has no step ${id}`);
+    return new Transcript(this.engine.home.spool(step.spool), isActive(step), this.hide);
   }
 
   private async until(isReached: (run: Run) => boolean): Promise<Run> {

@@ -19,6 +19,8 @@ import { Workspace, type WorkspaceOptions } from './workspace';
 export interface TenutoOptions extends WorkspaceOptions {
   /** Told what a person should know, such as that Temporal is being installed or that there is no sandbox. */
   onNotice?: (message: string) => void;
+  /** After `down`, calls throw a `StoppedError` until something else has started the local server. */
+  staysDown?: boolean;
 }
 
 /** A file or a flow's name; flow text; or a plan that is compiled already. */
@@ -49,9 +51,9 @@ export class Tenuto {
   readonly loginService: LoginService;
   private readonly engine: Engine;
 
-  constructor({ onNotice = () => undefined, ...where }: TenutoOptions = {}) {
+  constructor({ onNotice = () => undefined, staysDown, ...where }: TenutoOptions = {}) {
     this.workspace = new Workspace(where);
-    this.engine = new Engine(this.workspace, onNotice);
+    this.engine = new Engine(this.workspace, onNotice, staysDown);
     this.services = new Services(this.engine, this.workspace);
     this.schedules = new Schedules(this.engine, this.workspace, (flow) => this.compile(flow));
     this.queues = new Queues(this.engine);

@@ -54,6 +54,11 @@ export class Spool {
     writeFileSync(this.create().file('title'), text);
   }
 
+  /** What an agent was told at the start of this part. */
+  prompt(text: string): void {
+    writeFileSync(this.create().file('prompt'), text);
+  }
+
   append(stream: Stream, text: string): void {
     appendFileSync(this.create().file(stream), text);
   }

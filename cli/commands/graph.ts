@@ -1,7 +1,7 @@
 import { loadFlow } from '../../client/flows';
 import { fullMessage } from '../../dsl';
 import { EXIT, type ExitCode } from '../exit';
-import { chartOf } from '../graph/chart';
+import { chartOf } from '../../client/display/chart';
 import { drawing } from '../graph/drawing';
 import { mermaidOf } from '../graph/mermaid';
 import { diagnosticText } from '../terminal/diagnostics';

@@ -3,7 +3,7 @@ import type { Arm, Node, Plan, Sequence } from '../../dsl';
 import { fit } from '../terminal/layout';
 import type { Colors } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
-import { conditionOf, detailOf, titleOf } from './labels';
+import { conditionOf, detailOf, titleOf } from '../../client/display/labels';
 
 interface Row {
   /** The lines that lead to it. */

@@ -1,9 +1,4 @@
-import prettyMs from 'pretty-ms';
-import type { ScheduleSummary } from '../../client';
-
-export function whenOf({ when, timeZone }: ScheduleSummary): string {
-  return 'cron' in when ? `${when.cron} (${timeZone})` : `every ${prettyMs(when.everyMs)}`;
-}
+export { whenOf } from '../../client/display/words';
 
 /** As the clocks of the schedule's zone show it, such as `Mon 2027-03-01 08:00`. */
 export function clockTime(time: string, timeZone: string): string {

@@ -11,6 +11,8 @@ export { findTests } from './files';
 
 export interface TestedStep {
   name: string;
+  /** The id of its node in the plan. */
+  node: string;
   status: StepStatus;
   /** Its place in the run: a position, then a branch and a position for each group that it is in. */
   order: number[];
@@ -72,7 +74,7 @@ async function run({ plan, spec, params }: FlowTest): Promise<Omit<TestResult, '
     passed: problems.length === 0,
     path: steps.map(({ node }) => node.name),
     message: problems.join('\n') || null,
-    steps: steps.map(({ node, status, order }) => ({ name: node.name, status, order })),
+    steps: steps.map(({ node, status, order }) => ({ name: node.name, node: node.id, status, order })),
     ending,
     vars,
     arms: armsOf(plan, effects.trace.armsTaken),

@@ -1,6 +1,6 @@
 import ms from 'ms';
 import { type Arm, type Node, showArgument, showTemplate, type Template } from '../../dsl';
-import { printableLine } from '../terminal/printable';
+import { printableLine } from './printable';
 
 const LONGEST = 300;
 
