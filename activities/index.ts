@@ -1,11 +1,13 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import type { Host } from './context';
+import { mergeWorktree, openWorktree } from './git/worktrees';
 import { runCommand } from './jobs/command';
 import { endJobs } from './jobs/end-jobs';
 import { callMcp } from './mcp/step';
 import { deliver } from './notify/deliver';
 import { announceEnd, announceQuestions, notify } from './notify/notify';
 import { lookForSkips } from './notify/skips';
+import { operate } from './operations';
 import { awaitEnd, joinQueue } from './queue';
 import { closeRun, isAvailable, prepareRun } from './run';
 import { prepareScheduled } from './scheduled';
@@ -21,6 +23,9 @@ const ACTIVITIES = {
   takeTurn,
   callTool,
   callMcp,
+  operate,
+  openWorktree,
+  mergeWorktree,
   notify,
   announceQuestions,
   announceEnd,

@@ -75,8 +75,6 @@ function stepProblems(plan: Plan, options: RunOptions, setting: RunnerSetting): 
     .flatMap((one) => (one.kind === 'available' && one.known ? [one.runner ?? usual] : []));
   const reported = new Set(asked);
   return nodes.flatMap((node) => {
-    if (node.kind === 'worktree')
-      return `this version of Tenuto cannot run worktree(), on line ${node.at.line}`;
     const runner = runnerOf(node, plan, options, usual);
     if (!runner || reported.has(runner)) return [];
     const endpoint = setting.settings.endpoints[runner];
@@ -114,6 +112,8 @@ function refusalOf(attempt: () => unknown): string | undefined {
 }
 
 function runnerOf(node: Node, plan: Plan, options: RunOptions, usual: string): string | undefined {
+  // Who runs such a step is known only when it starts.
+  if ('using' in node && node.using) return undefined;
   if ('agent' in node) return plan.agents[node.agent]?.runner ?? usual;
   return asksModel(node, options) ? usual : undefined;
 }

@@ -132,6 +132,8 @@ export interface AgentStep extends StepBase {
   /** The step's option, else the agent's model, else its flow's, where the runner knows Claude's models. */
   model?: string;
   effort?: Effort;
+  /** Gives a runner's name, or `{agent, model, effort}`, in place of those that the step has. */
+  using?: Argument;
   timeoutMs?: number;
   /** How many more times it runs after a failure. */
   retries?: number;
@@ -162,6 +164,13 @@ export interface McpStep extends StepBase {
   kind: 'mcp';
   server: string;
   tool: string;
+  arguments: Record<string, Argument>;
+}
+
+/** `tenuto:commit(…)`: something that the engine itself does. */
+export interface OperationStep extends StepBase {
+  kind: 'operation';
+  operation: string;
   arguments: Record<string, Argument>;
 }
 
@@ -199,7 +208,8 @@ export interface AskStep extends StepBase {
 
 export interface WaitStep extends StepBase {
   kind: 'wait';
-  ms: number;
+  /** An argument gives seconds. */
+  ms: number | Argument;
 }
 
 export interface NotifyStep extends StepBase {
@@ -220,6 +230,7 @@ export type Step =
   | AgentStep
   | CommandStep
   | McpStep
+  | OperationStep
   | GuardStep
   | CheckpointStep
   | AskStep
@@ -304,7 +315,9 @@ export interface Each extends NodeBase {
   kind: 'each';
   over: Argument;
   as: string;
-  limit: number;
+  limit: number | Argument;
+  /** The field in which an item lists the `id`s of those that must end before it starts. */
+  after?: string;
   body: Sequence;
 }
 
@@ -323,6 +336,27 @@ export interface Route extends NodeBase {
 
 export interface Worktree extends NodeBase {
   kind: 'worktree';
+  branch?: Template;
+  /** The branch that it starts from and is merged into. Otherwise, the one that is checked out. */
+  from?: Template;
+  merge: boolean;
+  body: Sequence;
+}
+
+/** What a `worktree` block works in. */
+export interface Checkout {
+  branch: string;
+  /** The working folder inside it. */
+  cwd: string;
+  /** The working folder that it was made from. */
+  origin: string;
+  /** Absent if that was on no branch. */
+  from?: string;
+}
+
+/** Only one branch or item at a time is inside it. */
+export interface Serial extends NodeBase {
+  kind: 'serial';
   body: Sequence;
 }
 
@@ -335,4 +369,5 @@ export interface Call extends NodeBase {
   flow: Flow;
 }
 
-export type Node = Step | Sequence | Parallel | Choice | Label | Jump | Each | Race | Route | Worktree | Call;
+export type Node =
+  Step | Sequence | Parallel | Choice | Label | Jump | Each | Race | Route | Worktree | Serial | Call;

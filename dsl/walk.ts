@@ -13,6 +13,7 @@ export function childrenOf(node: Node): Node[] {
       return node.arms.flatMap((arm) => arm.body ?? []);
     case 'each':
     case 'worktree':
+    case 'serial':
       return [node.body];
     case 'call':
       return [node.flow.body];

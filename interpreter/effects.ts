@@ -1,18 +1,35 @@
-import type { Agent, AgentStep, Arm, CommandStep, McpStep, Node, Shape, Step, Value } from '../dsl/plan';
+import type {
+  Agent,
+  AgentStep,
+  Arm,
+  Checkout,
+  CommandStep,
+  McpStep,
+  Node,
+  OperationStep,
+  Shape,
+  Step,
+  Value,
+} from '../dsl/plan';
 
 /** Everything that the interpreter asks of the world. A run supplies real effects, and a flow test mocks. */
 export interface Effects {
   agent(request: AgentRequest): Promise<Result>;
   command(request: CommandRequest): Promise<Result>;
   mcp(request: McpRequest): Promise<Result>;
+  operation(request: OperationRequest): Promise<Result>;
   ask(request: QuestionRequest): Promise<Answer>;
   decide(request: DecisionRequest): Promise<Decision>;
   /** Whether agents with this runner can run. With none named, the settings choose one. */
   available(runner: string | undefined): Promise<boolean>;
   notify(execution: Execution, message: string): Promise<void>;
   sleep(execution: Execution, ms: number): Promise<void>;
-  /** Runs `body` apart from the person's checkout, and keeps its changes if it returns true. */
-  worktree(execution: Execution, body: () => Promise<boolean>): Promise<Result>;
+  /** If it passes, its output is a `Checkout`. */
+  openWorktree(request: WorktreeRequest): Promise<Result>;
+  /** Merges the worktree that the execution is in, and removes it. */
+  mergeWorktree(execution: Execution): Promise<Result>;
+  /** Waits for a turn in a `serial` block. One that had its turn before a replay does not wait again. */
+  takeTurn(execution: Execution, wait: () => Promise<void>): Promise<void>;
   /** Starts `work` so that its effects in flight can be cancelled, which makes them throw. */
   cancellable<T>(work: () => Promise<T>): Cancellable<T>;
   observe(event: FlowEvent): void;
@@ -25,6 +42,8 @@ export interface Execution<N extends Node = Node> {
   node: N;
   /** Sorts executions as the flow reads, with branches and items in source order. */
   order: number[];
+  /** Set inside a `worktree` block. */
+  checkout?: Checkout;
 }
 
 export interface Result {
@@ -58,6 +77,19 @@ export interface CommandRequest {
 export interface McpRequest {
   execution: Execution<McpStep>;
   arguments: Record<string, Value>;
+}
+
+export interface OperationRequest {
+  execution: Execution<OperationStep>;
+  arguments: Record<string, Value>;
+  /** Why the step before it failed, in an arm that handles that. */
+  failure?: string;
+}
+
+export interface WorktreeRequest {
+  execution: Execution;
+  branch?: string;
+  from?: string;
 }
 
 export interface QuestionRequest {

@@ -1,4 +1,4 @@
-import type { Fallback, Node, Plan } from '../dsl/plan';
+import type { Checkout, Fallback, Node, Plan } from '../dsl/plan';
 import type { Effects, Execution } from './effects';
 import type { Outcome } from './outcome';
 import type { Scope } from './scope';
@@ -18,6 +18,8 @@ export interface Frame {
   options: RunOptions;
   scope: Scope;
   lane: Lane;
+  /** For each `serial` block, when all who have lined up for it will have left. */
+  lines: Map<string, Promise<unknown>>;
   /** From the person who asked for this part to be redone. */
   feedback?: string;
   isAbandoned: () => boolean;
@@ -26,27 +28,32 @@ export interface Frame {
 
 /** One thread of the flow. It names its executions the same way however its siblings interleave with it. */
 export class Lane {
-  private length = 0;
-
   constructor(
     private readonly prefix = '',
     private readonly order: number[] = [],
     private readonly passes = new Map<string, number>(),
+    private readonly checkout?: Checkout,
+    private readonly counter = { length: 0 },
   ) {}
 
   next<N extends Node>(node: N): Execution<N> {
     const pass = (this.passes.get(node.id) ?? 0) + 1;
     this.passes.set(node.id, pass);
     const id = `${this.prefix}${node.id}${pass > 1 ? `~${pass}` : ''}`;
-    return { id, node, order: [...this.order, this.length++] };
+    return { id, node, order: [...this.order, this.counter.length++], checkout: this.checkout };
   }
 
   /** Branches hold different nodes, so they can share their parent's names. */
   branch(fork: Execution, index: number): Lane {
-    return new Lane(this.prefix, [...fork.order, index], this.passes);
+    return new Lane(this.prefix, [...fork.order, index], this.passes, this.checkout);
   }
 
   item(block: Execution, index: number): Lane {
-    return new Lane(`${block.id}.${index}/`, [...block.order, index]);
+    return new Lane(`${block.id}.${index}/`, [...block.order, index], new Map(), this.checkout);
+  }
+
+  /** The same thread, in a worktree. */
+  within(checkout: Checkout): Lane {
+    return new Lane(this.prefix, this.order, this.passes, checkout, this.counter);
   }
 }

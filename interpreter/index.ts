@@ -30,6 +30,7 @@ export function interpret(plan: Plan, effects: Effects, options: RunOptions): In
     options,
     scope,
     lane: new Lane(),
+    lines: new Map(),
     isAbandoned: () => false,
     run: runNode,
   };

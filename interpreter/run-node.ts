@@ -6,6 +6,7 @@ import { runParallel } from './blocks/parallel';
 import { runRace } from './blocks/race';
 import { runRoute } from './blocks/route';
 import { runJump, runLabel, runSequence } from './blocks/sequence';
+import { runSerial } from './blocks/serial';
 import { runWorktree } from './blocks/worktree';
 import type { Frame } from './frame';
 import { Abandoned } from './halt';
@@ -16,6 +17,7 @@ import { runFail, runNotify, runStop, runWait } from './steps/built-in';
 import { runCheckpoint } from './steps/checkpoint';
 import { runCommand } from './steps/command';
 import { runMcp } from './steps/mcp';
+import { runOperation } from './steps/operation';
 
 export type Runner<N extends Node> = (node: N, frame: Frame, previous: Outcome) => Promise<Outcome>;
 
@@ -23,6 +25,7 @@ const RUNNERS: { [Kind in Node['kind']]: Runner<Extract<Node, { kind: Kind }>> }
   agent: redoable(runAgent),
   command: redoable(runCommand),
   mcp: redoable(runMcp),
+  operation: runOperation,
   guard: redoable(runGuard),
   ask: redoable(runAsk),
   checkpoint: runCheckpoint,
@@ -39,6 +42,7 @@ const RUNNERS: { [Kind in Node['kind']]: Runner<Extract<Node, { kind: Kind }>> }
   each: redoable(runEach),
   race: redoable(runRace),
   worktree: redoable(runWorktree),
+  serial: redoable(runSerial),
   call: redoable(runCall),
 };
 

@@ -31,6 +31,13 @@ export function asData(value: Value): Value {
   return parsed === undefined ? value : parsed;
 }
 
+/** For an option whose number comes from a variable. */
+export function asAmount(value: Value, option: string, least = 0): number {
+  const data = asData(value);
+  if (typeof data === 'number' && data >= least) return data;
+  throw new ValueError(`\`${option}\` needs a number, ${least} or more, and got ${describe(value)}`);
+}
+
 export function isTruthy(value: Value): boolean {
   const data = asData(value);
   if (typeof data === 'string') return data.trim() !== '';

@@ -45,6 +45,8 @@ export interface StepRecord {
   /** The name of its folder of logs. */
   spool: string;
   capture?: string;
+  /** That of the worktree which it ran in. */
+  branch?: string;
   usage?: Usage;
   /** The model that answered last. */
   model?: string;

@@ -1,4 +1,4 @@
-import type { BuiltInAgent, Effort, Value } from '../dsl/plan';
+import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/plan';
 import type { RunSetting } from './schemas';
 import type { Usage } from './usage';
 
@@ -8,6 +8,8 @@ export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'envir
   run: string;
   /** The step's folder of logs: `<Temporal run id>/<key>`. */
   spool: string;
+  /** Set in a `worktree` block. `cwd` is then inside it. */
+  checkout?: Checkout;
 }
 
 /** One activity of a step. Its number names its part of the spool, in every attempt. */

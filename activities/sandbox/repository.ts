@@ -49,7 +49,7 @@ export async function findRepository(
     folders: [own, shared].map((folder) => realPath(folder)),
     hooks,
     controls: [
-      ...['config', 'hooks', 'modules', 'worktrees'].map((name) => join(shared, name)),
+      ...['config', 'hooks', 'modules', 'worktrees', 'tenuto'].map((name) => join(shared, name)),
       ...[own, shared].flatMap((folder) =>
         ['commondir', 'gitdir', 'config.worktree'].map((name) => join(folder, name)),
       ),

@@ -28,6 +28,9 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
   const { json, headless } = options;
   const interactive = Screen.canAsk() && !headless;
   const run = await show(handle, interactive, headless);
+  const next = run.status === 'completed' && run.vars.next_run;
+  // A flow that has started another run hands its follower over to it.
+  if (next && typeof next === 'string') return follow(tenuto, await tenuto.find(next), options);
   conclude(run, json);
   if (run.status === 'failed' && interactive && !json) {
     const resumed = await offerRecovery(tenuto, handle, run);

@@ -31,7 +31,8 @@ function rowsOf(node: Node): Row[] {
     case 'each':
       return under(`each ${showArgument(node.over)}`, rowsOf(node.body));
     case 'worktree':
-      return under('worktree', rowsOf(node.body));
+    case 'serial':
+      return under(node.kind, rowsOf(node.body));
     case 'call':
       return under(node.name, rowsOf(node.flow.body));
     case 'label':

@@ -53,6 +53,7 @@ export function chartOf(plan: Plan): Chart {
       }
       case 'each':
       case 'worktree':
+      case 'serial':
         return join(connect(node.body, add(box, entries)));
       case 'call':
         return join(connect(node.flow.body, add(box, entries)));

@@ -8,7 +8,9 @@ const LONGEST = 300;
 export function titleOf(node: Node): string {
   switch (node.kind) {
     case 'each':
-      return oneLine(`each ${node.as} of ${showArgument(node.over)}, ${node.limit} at a time`);
+      return oneLine(
+        `each ${node.as} of ${showArgument(node.over)}, ${typeof node.limit === 'number' ? node.limit : showArgument(node.limit)} at a time`,
+      );
     case 'route':
       return oneLine(`route ${node.about ? showArgument(node.about) : ''}`);
     case 'label':
@@ -33,7 +35,8 @@ function textOf(node: Node): Template {
   if ('command' in node) return node.command;
   if ('message' in node) return node.message;
   if ('check' in node) return node.check;
-  if ('ms' in node) return [ms(node.ms, { long: true })];
+  if ('ms' in node)
+    return [typeof node.ms === 'number' ? ms(node.ms, { long: true }) : `${showArgument(node.ms)} seconds`];
   const values = 'arguments' in node ? Object.entries(node.arguments) : [];
   return [values.map(([name, value]) => `${name}=${showArgument(value)}`).join(', ')];
 }

@@ -10,8 +10,10 @@ import type {
   Execution,
   FlowEvent,
   McpRequest,
+  OperationRequest,
   QuestionRequest,
   Result,
+  WorktreeRequest,
 } from '../../interpreter';
 import { mockedAnswer, mockedDecision, usualAnswer } from './answers';
 import { Clock } from './clock';
@@ -56,6 +58,11 @@ export class MockEffects implements Effects {
     return this.perform(request.execution);
   }
 
+  operation(request: OperationRequest): Promise<Result> {
+    this.trace.prompted(request.execution, JSON.stringify(request.arguments), request.failure);
+    return this.perform(request.execution);
+  }
+
   async ask(question: QuestionRequest): Promise<Answer> {
     const { execution, context, prompt, timeoutMs } = question;
     this.trace.prompted(execution, context, prompt);
@@ -85,8 +92,16 @@ export class MockEffects implements Effects {
     return this.clock.turnOf(execution, ms);
   }
 
-  async worktree(_execution: Execution, body: () => Promise<boolean>): Promise<Result> {
-    return { passed: await body(), output: '' };
+  openWorktree({ branch = 'worktree' }: WorktreeRequest): Promise<Result> {
+    return Promise.resolve({ passed: true, output: { branch, cwd: '.', origin: '.' } });
+  }
+
+  mergeWorktree(): Promise<Result> {
+    return Promise.resolve({ passed: true, output: '' });
+  }
+
+  takeTurn(_execution: Execution, wait: () => Promise<void>): Promise<void> {
+    return wait();
   }
 
   cancellable<T>(work: () => Promise<T>): Cancellable<T> {

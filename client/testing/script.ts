@@ -3,7 +3,16 @@ import type { Mock } from './spec';
 
 export type Mockable = Step | Call;
 
-const MOCKABLE = new Set<Node['kind']>(['agent', 'command', 'mcp', 'guard', 'checkpoint', 'ask', 'call']);
+const MOCKABLE = new Set<Node['kind']>([
+  'agent',
+  'command',
+  'mcp',
+  'operation',
+  'guard',
+  'checkpoint',
+  'ask',
+  'call',
+]);
 
 export function isMockable(node: Node): node is Mockable {
   return MOCKABLE.has(node.kind);

@@ -2,6 +2,7 @@ import { listOf } from '../diagnostics/wording';
 import { parseDollars } from '../dollars';
 import { parseDuration } from '../duration';
 import type { Argument, Template } from '../plan';
+import { textOf } from '../source/source';
 import { isName } from '../syntax/names';
 import { type Reader, readValue, REPORTED } from './options';
 import { argumentOf, dataTemplate, fixedText } from './templates';
@@ -28,6 +29,17 @@ export function wholeNumber(least: number): Reader<number> {
   const parse = (text: string): number | undefined =>
     /^\d{1,9}$/.test(text) && Number(text) >= least ? Number(text) : undefined;
   return fixed(`a whole number, ${least} or more`, parse);
+}
+
+/** Also takes a variable or a parameter with no quotes around it, which is read when the step runs. */
+export function orVariable<T>({ expected, read }: Reader<T>): Reader<T | Argument> {
+  return {
+    expected,
+    read(data, site, name) {
+      const isVariable = data.kind === 'text' && data.bare && !textOf(data.span).startsWith('$');
+      return isVariable ? argumentOf(data, site) : read(data, site, name);
+    },
+  };
 }
 
 /** One item may stand without brackets. */
@@ -83,6 +95,8 @@ export const template: Reader<Template> = {
   expected: 'text',
   read: (data, site) => (data.kind === 'word' || data.kind === 'text' ? dataTemplate(data, site) : undefined),
 };
+
+export const anything: Reader<Argument> = { expected: 'a value', read: argumentOf };
 
 /** The value that a block works on. A bare word there would be a variable that has lost its braces. */
 export const subject: Reader<Argument> = {

@@ -1,18 +1,18 @@
 import { place } from '../analysis/context';
 import { EVERY_ITEM, NO_AGENT, type Origin } from '../analysis/inference';
 import { readOptions } from '../analysis/options';
-import { subject, variableName, wholeNumber } from '../analysis/readers';
+import { orVariable, subject, variableName, wholeNumber } from '../analysis/readers';
 import { sequenceOf } from '../analysis/structure';
 import { isVariable } from '../analysis/templates';
 import type { Argument, Each } from '../plan';
 import type { BlockSite } from './block-site';
 
-const OPTIONS = { over: subject, as: variableName, limit: wholeNumber(1) };
+const OPTIONS = { over: subject, as: variableName, limit: orVariable(wholeNumber(1)), after: variableName };
 
 export function each(block: BlockSite): Each {
   const { flow, item, owner, options = [] } = block;
   const start = place(item.span, flow);
-  const { over = { list: [] }, as = 'item', limit = 8 } = readOptions(block, block, OPTIONS, 'over');
+  const { over = { list: [] }, as = 'item', limit = 8, after } = readOptions(block, block, OPTIONS, 'over');
   if (options.every(({ name }) => name && name.text !== 'over')) {
     flow.reporter.report(item.span, 'wrong-form', { name: owner, form: 'each({files}, as=file) => [ … ]' });
   }
@@ -21,7 +21,7 @@ export function each(block: BlockSite): Each {
     sequenceOf(item.items, item.open.span, flow),
   );
   flow.previous = { kind: 'results', origin: flow.previous ?? NO_AGENT };
-  return { kind: 'each', ...start, over, as, limit, body };
+  return { kind: 'each', ...start, over, as, limit, after, body };
 }
 
 function originOfItems(over: Argument, { flow, item }: BlockSite): Origin {

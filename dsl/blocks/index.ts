@@ -9,9 +9,12 @@ import type { BlockSite } from './block-site';
 import { each } from './each';
 import { race } from './race';
 import { route } from './route';
+import { serial } from './serial';
 import { worktree } from './worktree';
 
-const BLOCKS = new Map<string, (block: BlockSite) => Node>(Object.entries({ each, race, route, worktree }));
+const BLOCKS = new Map<string, (block: BlockSite) => Node>(
+  Object.entries({ each, race, route, serial, worktree }),
+);
 
 export function blockOf(item: GroupItem, header: StepToken, flow: FlowContext): Node {
   const name = header.segments[0].text;

@@ -1,6 +1,7 @@
 import { agentNamed } from '../analysis/agents';
 import { readOptions } from '../analysis/options';
 import {
+  anything,
   dollars,
   duration,
   environmentNames,
@@ -24,12 +25,13 @@ const OPTIONS = {
   output: shape,
   context: oneOf('none'),
   env: environmentNames,
+  using: anything,
 };
 
 export function agent(step: StepSite): AgentStep {
   const { flow, item, base } = step;
   const { name, span, token } = item;
-  if (/^(each|race|route|worktree)$/i.test(name) && token.options && !token.prompt) {
+  if (/^(each|race|route|worktree|serial)$/i.test(name) && token.options && !token.prompt) {
     flow.reporter.report(span, 'missing-body', { head: `${name}(…) =>` });
     return { kind: 'agent', ...base, agent: name, prompt: [], context: 'never' };
   }
@@ -47,6 +49,7 @@ export function agent(step: StepSite): AgentStep {
     context: options.context ? 'never' : prompt.some(isVariable) ? 'after-jump' : 'always',
     model: options.model ?? runs.model ?? flowModel,
     effort: options.effort,
+    using: options.using,
     timeoutMs: options.timeout,
     retries: options.retry,
     budgetUsd: options.budget,

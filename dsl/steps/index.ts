@@ -10,6 +10,7 @@ import { bash, cleanTreeGuard, tool } from './command';
 import { guard } from './guard';
 import { mcp } from './mcp';
 import { type BUILT_IN_STEPS, CLEAN_TREE_GUARD } from './names';
+import { operation } from './operation';
 import { fail, notify, stop, wait } from './signals';
 import { siteOf, type StepSite } from './step-site';
 
@@ -19,6 +20,7 @@ const STEPS: Record<(typeof BUILT_IN_STEPS)[number], Compile> = {
   bash,
   sh: bash,
   mcp,
+  tenuto: operation,
   '@ask-human': ask,
   '@call': call,
   '@fail': fail,

@@ -3,6 +3,7 @@ export const BUILT_IN_STEPS = [
   'bash',
   'sh',
   'mcp',
+  'tenuto',
   '@ask-human',
   '@call',
   '@fail',

@@ -1,5 +1,5 @@
 import { readOptions } from '../analysis/options';
-import { duration, template } from '../analysis/readers';
+import { duration, orVariable, template } from '../analysis/readers';
 import type { FailStep, NotifyStep, StopStep, Template, WaitStep } from '../plan';
 import type { Option } from '../syntax/data';
 import { refuseForm, refusePrompt, type StepSite } from './step-site';
@@ -7,7 +7,7 @@ import { refuseForm, refusePrompt, type StepSite } from './step-site';
 export function wait(step: StepSite): WaitStep {
   const options = promptAsOption(step);
   if (options.length === 0) refuseForm(step, '@wait("10m")');
-  const { time = 0 } = readOptions({ ...step, options }, step, { time: duration }, 'time');
+  const { time = 0 } = readOptions({ ...step, options }, step, { time: orVariable(duration) }, 'time');
   return { kind: 'wait', ...step.base, ms: time };
 }
 

@@ -7,6 +7,7 @@ import { keywordOf } from './tree';
 const PREFIXES = new Map([
   ['orchestration', 2],
   ['tool', 2],
+  ['tenuto', 2],
   ['@call', 2],
   ['mcp', 3],
 ]);

@@ -3,7 +3,8 @@ import type { Frame, Lane } from '../frame';
 import { allToTheirEnd } from '../halt';
 import { type Outcome, passed } from '../outcome';
 import { failingOnBadValue } from '../steps/step';
-import { itemsOf } from '../values';
+import { asAmount, itemsOf } from '../values';
+import { LineUp } from './line-up';
 
 export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<Outcome> {
   function runItem(value: Value, lane: Lane): Promise<Outcome> {
@@ -19,21 +20,34 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
 
   return failingOnBadValue('each', async () => {
     const items = itemsOf(frame.scope.evaluate(block.over));
+    const limit =
+      typeof block.limit === 'number' ? block.limit : asAmount(frame.scope.evaluate(block.limit), 'limit', 1);
+    const lineUp = LineUp.checked(items, block.after);
     const fork = frame.lane.next(block);
-    const waiting = items.entries();
     const started: Promise<Outcome>[] = [];
+    let running = 0;
     let halted = false;
 
-    async function work(): Promise<void> {
-      for (const [index, value] of waiting) {
-        if (halted) return;
-        const outcome = runItem(value, frame.lane.item(fork, index));
-        started.push(outcome);
-        await outcome.catch(() => (halted = true));
-      }
-    }
-
-    await Promise.all(Array.from({ length: Math.min(block.limit, items.length) }, work));
-    return allToTheirEnd(started);
+    await new Promise<void>((allEnded) => {
+      const startMore = (): void => {
+        while (!halted && running + 1 <= limit) {
+          const index = lineUp.next();
+          if (index === undefined) break;
+          running++;
+          const outcome = (started[index] = runItem(items[index] ?? null, frame.lane.item(fork, index)));
+          void outcome
+            .catch(() => (halted = true))
+            .then(() => {
+              running--;
+              lineUp.ended(index);
+              startMore();
+            });
+        }
+        if (running === 0) allEnded();
+      };
+      startMore();
+    });
+    // After a halt, the items that never started leave holes.
+    return allToTheirEnd(Object.values(started));
   });
 }

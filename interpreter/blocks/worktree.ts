@@ -1,17 +1,23 @@
-import type { Worktree } from '../../dsl/plan';
+import type { Checkout, Worktree } from '../../dsl/plan';
 import type { Frame } from '../frame';
-import { Halt } from '../halt';
 import { failed, type Outcome } from '../outcome';
+import { failingOnBadValue } from '../steps/step';
+import { isObject } from '../values';
 
-export async function runWorktree(block: Worktree, frame: Frame, previous: Outcome): Promise<Outcome> {
-  let outcome: Outcome | undefined;
-  const merge = await frame.effects.worktree(frame.lane.next(block), async () => {
-    outcome = await frame.run(block.body, frame, previous);
-    return outcome.status === 'passed';
+export function runWorktree(block: Worktree, frame: Frame, previous: Outcome): Promise<Outcome> {
+  const { effects, scope } = frame;
+  return failingOnBadValue('worktree', async () => {
+    const { output, error } = await effects.openWorktree({
+      execution: frame.lane.next(block),
+      branch: block.branch && scope.render(block.branch),
+      from: block.from && scope.render(block.from),
+    });
+    if (!isObject(output)) return failed('worktree', error ?? 'it was never made');
+
+    const lane = frame.lane.within(output as unknown as Checkout);
+    const outcome = await frame.run(block.body, { ...frame, lane }, previous);
+    if (outcome.status !== 'passed' || !block.merge) return outcome;
+    const merge = await effects.mergeWorktree(lane.next(block));
+    return merge.passed ? outcome : failed('worktree', merge.error ?? 'it was not merged', outcome.output);
   });
-  if (outcome && (merge.passed || outcome.status !== 'passed')) return outcome;
-
-  const failure = failed('worktree', merge.error ?? 'its changes could not be merged', outcome?.output);
-  if (merge.fatal) throw new Halt(failure, true);
-  return failure;
 }

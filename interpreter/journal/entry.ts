@@ -2,7 +2,18 @@ import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 import type { Answer, Decision, Result } from '../effects';
 
-export type EffectName = 'agent' | 'command' | 'mcp' | 'ask' | 'decide' | 'notify' | 'sleep';
+export type EffectName =
+  | 'agent'
+  | 'command'
+  | 'mcp'
+  | 'operation'
+  | 'ask'
+  | 'decide'
+  | 'notify'
+  | 'sleep'
+  | 'worktree'
+  | 'merge'
+  | 'turn';
 
 /** One effect of one execution. Entries are stored in histories, so their fields keep their meaning. */
 export interface Entry {

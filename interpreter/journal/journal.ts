@@ -16,6 +16,8 @@ interface Identity {
   inputs: unknown;
   /** The executions that it passes judgement on. If one was done again, so is the judging. */
   about?: string[];
+  /** It deals with what is in its worktree, so it is done again if any work there was. */
+  isAboutFiles?: boolean;
 }
 
 /**
@@ -28,6 +30,8 @@ export class Journal {
   private readonly available: Map<string, boolean>;
   /** The entries inside each race that is still undecided. */
   private readonly racing = new Map<string, Entry[]>();
+  /** The branches of the worktrees in which this run has done work of its own. */
+  private readonly touched = new Set<string>();
 
   constructor(
     private readonly hooks: JournalHooks,
@@ -63,6 +67,11 @@ export class Journal {
           real.mcp(request),
         );
       },
+      operation: (request) => {
+        const { execution, ...inputs } = request;
+        const identity = { inputs: [execution.node.operation, inputs], isAboutFiles: true };
+        return this.through('operation', execution, identity, () => real.operation(request));
+      },
       ask: (request) => {
         const { execution, kind, prompt, context, choices, fields, about } = request;
         const inputs = [execution.node.name, prompt, choices, fields, kind === 'approval' && context];
@@ -87,7 +96,19 @@ export class Journal {
         if (!this.available.has(runner)) this.available.set(runner, found);
         return this.available.get(runner) === true;
       },
-      worktree: (execution, body) => real.worktree(execution, body),
+      openWorktree: (request) => {
+        const { execution, ...inputs } = request;
+        return this.through('worktree', execution, { inputs }, () => real.openWorktree(request));
+      },
+      mergeWorktree: (execution) =>
+        this.through('merge', execution, { inputs: execution.checkout, isAboutFiles: true }, () =>
+          real.mergeWorktree(execution),
+        ),
+      takeTurn: async (execution, wait) => {
+        await this.through('turn', execution, { inputs: null }, () =>
+          real.takeTurn(execution, wait).then(() => null),
+        );
+      },
       cancellable: (work) => real.cancellable(work),
       observe: (event) => {
         this.observe(event);
@@ -105,6 +126,7 @@ export class Journal {
     const entry = this.entries.get(keyOf(execution.id, effect)) ?? this.open(effect, execution, identity);
     for (const [fork, entries] of this.racing)
       if (`${entry.order.join()},`.startsWith(fork)) entries.push(entry);
+    if (execution.checkout && !entry.kept && effect !== 'turn') this.touched.add(execution.checkout.branch);
     if (entry.result !== undefined) {
       await this.hooks.beforeReplay();
       return entry.result as T;
@@ -112,12 +134,17 @@ export class Journal {
     await this.hooks.beforeWork();
     const result = await work();
     if (!entry.lost) entry.result = result;
-    if (result && effect === 'decide' && 'error' in result) entry.failed = true;
+    // These are no steps, so no event tells of their failure.
+    if (result && ['decide', 'worktree', 'merge'].includes(effect) && 'error' in result) entry.failed = true;
     return result;
   }
 
-  private open(effect: EffectName, execution: Execution, { inputs, about = [] }: Identity): Entry {
-    const { id, node, order } = execution;
+  private open(
+    effect: EffectName,
+    execution: Execution,
+    { inputs, about = [], isAboutFiles }: Identity,
+  ): Entry {
+    const { id, node, order, checkout } = execution;
     const name = 'name' in node ? node.name : node.kind;
     const entry: Entry = {
       id,
@@ -131,6 +158,8 @@ export class Journal {
     this.entries.set(keyOf(id, effect), entry);
     const found = this.earlier.claim(entry);
     if (!found || about.some((judged) => this.entriesOf(judged).some(({ kept }) => !kept))) return entry;
+    // A turn ends with its run.
+    if (effect === 'turn' || (isAboutFiles && checkout && this.touched.has(checkout.branch))) return entry;
     this.hooks.tookOver(execution, found);
     return found.result === undefined ? entry : Object.assign(entry, { result: found.result, kept: true });
   }
@@ -152,7 +181,7 @@ export class Journal {
   }
 
   private entriesOf(id: string): Entry[] {
-    return (['agent', 'command', 'mcp', 'ask', 'decide'] as const).flatMap(
+    return (['agent', 'command', 'mcp', 'operation', 'ask', 'decide'] as const).flatMap(
       (effect) => this.entries.get(keyOf(id, effect)) ?? [],
     );
   }

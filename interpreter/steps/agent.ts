@@ -1,4 +1,5 @@
 import type { AgentStep, GuardStep } from '../../dsl/plan';
+import { cast } from '../casting';
 import type { AgentRequest } from '../effects';
 import type { Frame } from '../frame';
 import { describeReports, NOTHING, type Outcome } from '../outcome';
@@ -32,8 +33,7 @@ function brief(step: AgentStep, frame: Frame, previous: Outcome): Omit<AgentRequ
     frame.feedback,
   ];
   return {
-    step,
-    agent,
+    ...(step.using ? cast(step, agent, frame.scope.evaluate(step.using)) : { step, agent }),
     instructions: frame.scope.render(agent.instructions),
     prompt: parts.filter(Boolean).join('\n\n'),
   };

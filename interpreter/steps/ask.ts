@@ -2,6 +2,7 @@ import type { AskStep, Value } from '../../dsl/plan';
 import type { QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import { describeReports, type Outcome, passed } from '../outcome';
+import { asText } from '../values';
 import { put, rejected, unanswered } from './question';
 import { execute } from './step';
 
@@ -16,7 +17,7 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
       canRetry: false,
       timeoutMs: step.timeoutMs,
       default: step.default && scope.render(step.default),
-      choices: step.choices?.map((choice) => scope.render(choice)),
+      choices: step.choices?.flatMap((text) => [scope.evaluate({ text })].flat().map(asText)),
       fields: step.fields,
       secret: step.secret,
     };

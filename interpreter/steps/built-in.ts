@@ -2,11 +2,14 @@ import type { FailStep, NotifyStep, StopStep, WaitStep } from '../../dsl/plan';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
 import { failed, type Outcome, passThrough } from '../outcome';
+import { asAmount } from '../values';
 import { execute } from './step';
 
 export function runWait(step: WaitStep, frame: Frame, previous: Outcome): Promise<Outcome> {
   return execute(step, frame, async (execution) => {
-    await frame.effects.sleep(execution, step.ms);
+    const ms =
+      typeof step.ms === 'number' ? step.ms : 1000 * asAmount(frame.scope.evaluate(step.ms), '@wait');
+    if (ms > 0) await frame.effects.sleep(execution, ms);
     return passThrough(previous);
   });
 }

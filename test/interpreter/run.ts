@@ -60,7 +60,7 @@ export async function run(
     /** In the order of time: `+a` when a step starts, `-a` when it ends. */
     timeline: spies.observe.mock.calls
       .flatMap(([event]) =>
-        event.type === 'arm-taken'
+        !event.type.startsWith('step-')
           ? []
           : `${event.type === 'step-started' ? '+' : '-'}${event.execution.node.name}`,
       )

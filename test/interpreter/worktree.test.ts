@@ -1,13 +1,9 @@
-import type { Result } from '../../interpreter';
 import { fails, run } from './run';
 
-async function inWorktree(flow: string, merge: Partial<Result> = {}, mocks = {}) {
-  let merged = false;
-  const worktree = async (_execution: unknown, body: () => Promise<boolean>) => {
-    merged = await body();
-    return { passed: true, output: '', ...merge };
-  };
-  return { ...(await run(flow, { mocks, effects: { worktree } })), merged };
+async function inWorktree(flow: string, merge = {}, mocks = {}) {
+  const mergeWorktree = jest.fn(async () => ({ passed: true, output: '', ...merge }));
+  const result = await run(flow, { mocks, effects: { mergeWorktree } });
+  return { ...result, merged: mergeWorktree.mock.calls.length > 0 };
 }
 
 test('a body that passes is merged, and its captures last', async () => {
@@ -24,27 +20,27 @@ test('a body that fails is not', async () => {
   });
 });
 
-test('nor is one that @stop cuts short', async () => {
-  expect(await inWorktree('worktree() => [ edit -> @stop ]')).toMatchObject({
-    merged: false,
-    status: 'completed',
-  });
+test.each(['worktree() => [ edit -> @stop ]', 'worktree(merge=false) => [ edit ]'])(
+  'nor is %s',
+  async (flow) => {
+    expect(await inWorktree(flow)).toMatchObject({ merged: false, status: 'completed' });
+  },
+);
+
+test('only the steps inside work in it, also in branches and items', async () => {
+  const { agents } = await run('a -> worktree(branch="x") => [ [b || each([1]) => [c]] ] -> d');
+  expect(agents.map(({ execution }) => execution.checkout?.branch)).toEqual([undefined, 'x', 'x', undefined]);
 });
 
-test('a failed merge is a failure that an arm can handle, unless it is fatal', async () => {
+test('a failed merge is a failure that an arm can handle', async () => {
   const flow = 'worktree() => [ edit ] (if failed)~> resolve';
-  const conflict = { passed: false, error: 'conflict in a.ts' };
-  expect((await inWorktree(flow, conflict)).path).toBe('edit resolve');
-  expect((await inWorktree(flow, { ...conflict, fatal: true })).error).toEqual({
-    step: 'worktree',
-    message: 'conflict in a.ts',
-  });
+  expect((await inWorktree(flow, { passed: false, error: 'conflict in a.ts' })).path).toBe('edit resolve');
 });
 
 test('a worktree that cannot be made fails, also inside an arm that handles a failure', async () => {
-  const worktree = async () => ({ passed: false, output: '', error: 'not a repository' });
+  const openWorktree = async () => ({ passed: false, output: '', error: 'not a repository' });
   const flow = 'test (if failed)~> worktree() => [ fix ]';
-  expect((await run(flow, { mocks: { test: fails() }, effects: { worktree } })).error).toEqual({
+  expect((await run(flow, { mocks: { test: fails() }, effects: { openWorktree } })).error).toEqual({
     step: 'worktree',
     message: 'not a repository',
   });

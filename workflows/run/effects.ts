@@ -1,11 +1,5 @@
-import {
-  ApplicationFailure,
-  CancellationScope,
-  condition,
-  isCancellation,
-  sleep,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { CancellationScope, condition, isCancellation, sleep, workflowInfo } from '@temporalio/workflow';
+import type { Checkout } from '../../dsl/plan';
 import type {
   AgentRequest,
   Answer,
@@ -17,8 +11,10 @@ import type {
   Execution,
   FlowEvent,
   McpRequest,
+  OperationRequest,
   QuestionRequest,
   Result,
+  WorktreeRequest,
 } from '../../interpreter';
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
@@ -37,6 +33,8 @@ export class DurableEffects implements Effects {
   private working = 0;
   /** How many steps' processes are being ended. */
   private ending = 0;
+  /** Those that this Temporal run has seen on the disk, by branch. */
+  private readonly worktrees = new Map<string, Promise<Checkout>>();
 
   constructor(
     private readonly setting: RunSetting,
@@ -91,8 +89,31 @@ export class DurableEffects implements Effects {
     );
   }
 
-  worktree(): Promise<Result> {
-    throw ApplicationFailure.nonRetryable('this version of Tenuto cannot run worktree()');
+  operation({ execution, ...given }: OperationRequest): Promise<Result> {
+    const { name, operation } = execution.node;
+    return this.work(execution, undefined, (context) =>
+      activity('operate', { context, operation, ...given }, name),
+    );
+  }
+
+  openWorktree({ execution, branch, from }: WorktreeRequest): Promise<Result> {
+    const key = `${workflowInfo().firstExecutionRunId} ${execution.id}`;
+    return this.work(execution, undefined, async (context) => {
+      const checkout = await activity('openWorktree', { context, branch, from, key }, 'make a worktree');
+      this.worktrees.set(checkout.branch, Promise.resolve(checkout));
+      return { passed: true, output: { ...checkout } };
+    });
+  }
+
+  mergeWorktree(execution: Execution): Promise<Result> {
+    return this.work(execution, undefined, async (context) => {
+      await activity('mergeWorktree', context, 'merge the worktree');
+      return { passed: true, output: '' };
+    });
+  }
+
+  takeTurn(_execution: Execution, wait: () => Promise<void>): Promise<void> {
+    return wait();
   }
 
   ask({ execution: { id, node }, about, ...question }: QuestionRequest): Promise<Answer> {
@@ -164,7 +185,7 @@ export class DurableEffects implements Effects {
 
   /** Does a step's work. Cancelling it only detaches from its jobs, so they are ended here. */
   private async work(
-    { id }: Execution,
+    { id, checkout }: Execution,
     timeoutMs: number | undefined,
     start: (context: StepContext) => Promise<Result>,
   ): Promise<Result> {
@@ -172,6 +193,7 @@ export class DurableEffects implements Effects {
     const context = this.contextOf(id);
     this.working++;
     try {
+      if (checkout) await this.enter(checkout, context);
       return await (timeoutMs
         ? CancellationScope.withTimeout(this.timeLeft(id, timeoutMs), () => start(context))
         : start(context));
@@ -186,6 +208,17 @@ export class DurableEffects implements Effects {
     } finally {
       this.working--;
     }
+  }
+
+  /** A resumed run may come back to a worktree that has since been removed. */
+  private async enter(checkout: Checkout, context: StepContext): Promise<void> {
+    const { branch, from, origin } = checkout;
+    const request = { context: { ...context, cwd: origin }, branch, from, key: '' };
+    const found =
+      this.worktrees.get(branch) ??
+      CancellationScope.nonCancellable(() => activity('openWorktree', request, 'find the worktree'));
+    this.worktrees.set(branch, found);
+    Object.assign(context, { cwd: (await found).cwd, checkout });
   }
 
   /** Counted from the step's start, which may have been before the run continued as new. */

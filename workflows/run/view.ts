@@ -166,7 +166,7 @@ export class RunView {
     return replacer(new Map(this.secrets.map((secret) => [secret, HIDDEN])))(data);
   }
 
-  private start({ id, node }: Execution<Step>): void {
+  private start({ id, node, checkout }: Execution<Step>): void {
     if (this.steps.has(id)) return;
     const record: StepRecord = {
       id,
@@ -178,6 +178,7 @@ export class RunView {
       node: node.id,
       spool: this.spoolOf(id),
       capture: node.capture,
+      branch: checkout?.branch,
     };
     this.add(record, ++this.revision);
   }

@@ -39,6 +39,11 @@ export const STEP_PROBLEMS = {
     error(`the custom ${kind} ${code(name)} is prose, with no exact meaning`, INSTEAD[kind]),
   'unknown-tool': ({ name }: { name: string }) =>
     error(`no tool is named ${code(name)}`, `add ${code(`${name}: tool`)} under \`Definitions:\``),
+  'unknown-operation': ({ name, meant }: { name: string; meant?: string }) =>
+    error(
+      `Tenuto has no operation ${code(name)}`,
+      meant ? `did you mean ${code(`tenuto:${meant}`)}?` : 'the page on the language lists them',
+    ),
   'wrong-form': ({ name, form }: { name: string; form: string }) =>
     error(`${code(name)} is incomplete`, `write ${code(form)}`),
   'takes-no-prompt': ({ name }: { name: string }) => error(`${code(name)} takes no prompt`, 'remove it'),

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../../project/locations';
+import { detachSignal } from '../context';
+import { describeEnd } from '../jobs/command';
+import { runJob } from '../jobs/job';
+import type { Operation } from './operation';
+
+const PROGRAM = join(PACKAGE_ROOT, 'dist', 'client', 'operations', 'main.js');
+const OUTPUT_BYTES = 32 * 2 ** 20;
+
+/** For an operation that needs the client library. It runs as a job, with the variables of whoever started the run. */
+export function throughClient(name: string): Operation {
+  return async ({ step, context, variables, home }, given) => {
+    const spool = step.part(0);
+    const job = {
+      argv: [process.execPath, PROGRAM, name],
+      cwd: context.cwd,
+      env: { ...variables, TENUTO_HOME: home.path, TENUTO_RUN: context.run },
+      stdin: JSON.stringify(given.arguments),
+    };
+    const end = await runJob(spool, () => job, detachSignal());
+    if (end.how !== 'exited' || end.code !== 0)
+      throw new Error(spool.tail('stderr', 64_000).trim() || describeEnd(end));
+    return JSON.parse(spool.read('stdout', 0, OUTPUT_BYTES).toString()) as unknown;
+  };
+}

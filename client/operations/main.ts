@@ -1,0 +1,27 @@
+import { json } from 'node:stream/consumers';
+import type { OperationName } from '../../dsl/operations';
+import type { Value } from '../../dsl/plan';
+import { Tenuto } from '../tenuto';
+import type { ClientOperation } from './operation';
+
+// The `tenuto:name(…)` steps that need the client. A worker starts this by path, with the arguments on stdin.
+
+const OPERATIONS: Partial<Record<OperationName, ClientOperation>> = {};
+
+async function main(): Promise<void> {
+  const name = process.argv[2] as OperationName;
+  const perform = OPERATIONS[name];
+  if (!perform) throw new Error(`this version of Tenuto has no operation ${name}`);
+  const tenuto = new Tenuto();
+  try {
+    const output = await perform(tenuto, (await json(process.stdin)) as Record<string, Value>);
+    process.stdout.write(JSON.stringify(output ?? ''));
+  } finally {
+    await tenuto.close();
+  }
+}
+
+main().catch((error: Error) => {
+  process.stderr.write(error.message);
+  process.exitCode = 1;
+});

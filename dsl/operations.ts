@@ -1,0 +1,29 @@
+/** What `tenuto:name(…)` can name, with the arguments that each takes. `activities/operations/` does them. */
+export const OPERATIONS = {
+  // In the worktree of a plan's task
+  brief: [],
+  commit: ['report'],
+  verify: [],
+  judge: ['verdict'],
+  'start-task': [],
+  'accept-task': [],
+  'merge-task': ['commit'],
+  'land-task': [],
+  'review-plan': [],
+  'record-review': ['review'],
+  // Around them
+  'open-plan': ['plan', 'mode'],
+  'next-phase': ['plan', 'after'],
+  'settle-decision': ['plan', 'question', 'answer'],
+  'admit-task': ['branch'],
+  'block-task': ['branch'],
+  'end-phase': ['plan', 'phase'],
+  'approve-phase': ['plan', 'phase', 'commit'],
+  'next-review': ['plan'],
+  'close-plan': ['plan'],
+  // Done by `client/operations/`
+  'save-plan': ['plan', 'name', 'answers', 'check'],
+  'start-plan': ['name', 'mode'],
+} satisfies Record<string, string[]>;
+
+export type OperationName = keyof typeof OPERATIONS;

@@ -1,0 +1,175 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+
+/** Nobody is there to satisfy a hook or a signing key, and nothing that git starts may outlive it. */
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.quotePath=false',
+  'commit.gpgSign=false',
+  'log.showSignature=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'rerere.enabled=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** A run that a hook started has these, and they would point git at that hook's checkout. */
+const PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+
+export class GitError extends Error {}
+
+export interface Change {
+  path: string;
+  isUntracked: boolean;
+}
+
+interface Call {
+  input?: string;
+  /** Past this many characters, the output is cut and git is stopped. */
+  limit?: number;
+}
+
+/** The git program, in one folder. */
+export class Git {
+  private readonly env: Record<string, string>;
+
+  /** Git inherits `locks`, so they are held until it ends even if this process dies first. */
+  constructor(
+    readonly cwd: string,
+    env: Record<string, string>,
+    private readonly locks: number[] = [],
+  ) {
+    const kept = Object.entries(env).filter(([name]) => !PLACES.test(name));
+    this.env = { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+  }
+
+  at(cwd: string): Git {
+    return new Git(cwd, this.env, this.locks);
+  }
+
+  holding(lock: number): Git {
+    return new Git(this.cwd, this.env, [...this.locks, lock]);
+  }
+
+  async run(args: string[], call: Call = {}): Promise<string> {
+    const { code, stdout, stderr } = await this.attempt(args, call);
+    if (code !== 0) throw new GitError(`git ${args[0]} failed: ${(stderr || stdout).trim()}`);
+    return stdout.replace(/\n$/, '');
+  }
+
+  /** For a command with `-z`. */
+  async list(...args: string[]): Promise<string[]> {
+    return (await this.run(args)).split('\0').filter(Boolean);
+  }
+
+  async attempt(
+    args: string[],
+    { input = '', limit = Infinity }: Call = {},
+  ): Promise<{ code: number | null; stdout: string; stderr: string }> {
+    const { cwd, env } = this;
+    const git = spawn('git', [...SETTINGS, ...args], {
+      cwd,
+      env,
+      stdio: ['pipe', 'pipe', 'pipe', ...this.locks],
+    });
+    await once(git, 'spawn').catch(() => {
+      throw new GitError(`git cannot be started in ${cwd}. Is it installed?`);
+    });
+    git.stdin?.on('error', () => undefined).end(input);
+    const [stdout, stderr] = await Promise.all([
+      upTo(limit, git.stdout as Readable),
+      text(git.stderr as Readable),
+      once(git, 'exit'),
+    ]);
+    return { code: stdout.length >= limit ? 0 : git.exitCode, stdout, stderr };
+  }
+
+  /** The commit that a name stands for, if any. */
+  async resolve(name: string): Promise<string | undefined> {
+    const { stdout } = await this.attempt([
+      'rev-parse',
+      '--verify',
+      '--quiet',
+      '--end-of-options',
+      `${name}^{commit}`,
+    ]);
+    return stdout.trim() || undefined;
+  }
+
+  tipOf(branch: string): Promise<string | undefined> {
+    return this.resolve(`refs/heads/${branch}`);
+  }
+
+  head(): Promise<string> {
+    return this.run(['rev-parse', 'HEAD']);
+  }
+
+  /** Absent when HEAD is detached. */
+  async branch(): Promise<string | undefined> {
+    return (await this.run(['branch', '--show-current'])) || undefined;
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return (
+      commit === ancestor ||
+      (await this.attempt(['merge-base', '--is-ancestor', ancestor, commit])).code === 0
+    );
+  }
+
+  /** What is not committed, from the repository's root. An untracked folder is one entry. */
+  async changes(): Promise<Change[]> {
+    const entries = await this.list(
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      '--untracked-files=normal',
+    );
+    return entries.map((entry) => ({ path: entry.slice(3), isUntracked: entry.startsWith('??') }));
+  }
+
+  /** The folder in which a branch is checked out. */
+  async checkoutOf(branch: string): Promise<string | undefined> {
+    const listed = await this.run([
+      'for-each-ref',
+      '--format=%(refname)%00%(worktreepath)',
+      `refs/heads/${branch}`,
+    ]);
+    const [name, path] = listed.split('\0');
+    return name === `refs/heads/${branch}` ? path || undefined : undefined;
+  }
+
+  /** The commits in `range` that have a trailer called `key`, newest first. */
+  async trailers(key: string, range: string): Promise<{ commit: string; value: string }[]> {
+    const format = `--format=%H %(trailers:key=${key},valueonly,separator=%x20)`;
+    const entries = await this.list('log', '-z', format, `--grep=^${key}: `, range, '--');
+    return entries.map((entry) => ({
+      commit: entry.split(' ', 1).join(),
+      value: entry.replace(/^\w+ /, ''),
+    }));
+  }
+
+  /** Runs a command that makes a commit, also for someone who has never told git their name. */
+  async asAuthor(args: string[], call?: Call): Promise<string> {
+    const isKnown = (await this.attempt(['var', 'GIT_COMMITTER_IDENT'])).code === 0;
+    const [name, email] = ['Tenuto', 'tenuto@localhost'];
+    const identity = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
+    return (isKnown ? this : new Git(this.cwd, { ...this.env, ...identity }, this.locks)).run(args, call);
+  }
+}
+
+async function upTo(limit: number, stream: Readable): Promise<string> {
+  let read = '';
+  for await (const chunk of stream.setEncoding('utf8')) {
+    read += chunk as string;
+    if (read.length >= limit) break;
+  }
+  return read.slice(0, limit).toWellFormed();
+}
