@@ -5,9 +5,11 @@ import { problemsOf, withFlows } from './support';
 
 const ROOT = join(__dirname, '../..');
 
-const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md') && existsSync(join(ROOT, page)),
-);
+const pages = [
+  'README.md',
+  'library/syntax.md',
+  ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`),
+].filter((page) => page.endsWith('.md') && existsSync(join(ROOT, page)));
 
 const blocks = pages.flatMap((page) => {
   const markdown = readFileSync(join(ROOT, page), 'utf8');
