@@ -26,7 +26,7 @@ export class Workplace {
   private loadedSettings?: Settings;
 
   constructor(
-    host: Host,
+    readonly host: Host,
     readonly context: StepContext,
   ) {
     this.home = host.home;

@@ -3,6 +3,7 @@ import { VERSION } from '../client/version';
 import { addAgentCommands } from './groups/agents';
 import { addDecisionCommands } from './groups/decisions';
 import { addEngineCommands } from './groups/engine';
+import { addPlanCommands } from './groups/plans';
 import { addRunCommands } from './groups/runs';
 import { addUnattendedCommands } from './groups/unattended';
 import { addWritingCommands } from './groups/writing';
@@ -11,6 +12,7 @@ import { addWritingCommands } from './groups/writing';
 const GROUPS = [
   addRunCommands,
   addDecisionCommands,
+  addPlanCommands,
   addAgentCommands,
   addUnattendedCommands,
   addEngineCommands,

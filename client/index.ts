@@ -1,6 +1,8 @@
 export type { Diagnostic } from '../dsl';
 export type { Fallback, Plan, Shape, Value } from '../dsl/plan';
 export type { Receipt } from '../protocol/names';
+export type { Mode, WorkPlan } from '../protocol/plans/definition';
+export type { Item } from '../protocol/plans/record';
 export {
   type DecisionRecord,
   isActive,
@@ -17,6 +19,11 @@ export { type FlowInfo, listFlows } from './flows';
 export type { Finding } from './local/doctor';
 export type { DownResult, Services, UpResult } from './local/services';
 export type { LogEntry } from './logs';
+export type { Cleaning, CleanOptions } from './plans/clean';
+export type { PlanRun, PlanRunOptions, Plans } from './plans/plans';
+export type { Readiness } from './plans/readiness';
+export type { PlanStatus, TaskStatus } from './plans/status';
+export type { PlanProblem } from './plans/structure';
 export type { Place } from './queues';
 export type { ResumeOptions } from './resume';
 export type { AddedSchedule, ScheduleOptions, Schedules } from './schedules/schedules';

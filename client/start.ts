@@ -128,8 +128,9 @@ async function sealSecrets(
   const secrets: string[] = [];
   for (const { name, secret, default: usual } of plan.params) {
     const value = given[name] ?? usual;
+    // A secret that another run asked for arrives sealed.
     if (secret && value && !sealed.includes(value))
-      secrets.push((params[name] = await home.vault.seal(value)));
+      secrets.push((params[name] = await home.vault.seal(home.vault.unseal(value))));
   }
   return { params, secrets };
 }

@@ -7,6 +7,7 @@ import { Engine, type WorkerAddress } from './engine';
 import { CompileError } from './errors';
 import { LoginService } from './local/service';
 import { Services } from './local/services';
+import { Plans } from './plans/plans';
 import { Queues } from './queues';
 import { type ResumeOptions, resumeRun } from './resume';
 import { RunHandle } from './run-handle';
@@ -47,6 +48,8 @@ export class Tenuto {
   readonly services: Services;
   readonly schedules: Schedules;
   readonly queues: Queues;
+  /** Development plans. */
+  readonly plans: Plans;
   /** Keeps the server and workers up across reboots. */
   readonly loginService: LoginService;
   private readonly engine: Engine;
@@ -57,6 +60,9 @@ export class Tenuto {
     this.services = new Services(this.engine, this.workspace);
     this.schedules = new Schedules(this.engine, this.workspace, (flow) => this.compile(flow));
     this.queues = new Queues(this.engine);
+    this.plans = new Plans(this, (flow, options) =>
+      startRun(this.engine, this.workspace.at(this.workspace.project), this.compile(flow), options),
+    );
     this.loginService = new LoginService(this.engine, this.workspace);
   }
 

@@ -22,8 +22,11 @@ export const OPERATIONS = {
   'next-review': ['plan'],
   'close-plan': ['plan'],
   // Done by `client/operations/`
-  'save-plan': ['plan', 'name', 'answers', 'check'],
-  'start-plan': ['name', 'mode'],
+  'begin-plan': ['goal', 'name'],
+  'check-plan': ['plan'],
+  'read-answers': ['decisions', 'answers'],
+  'save-plan': ['plan', 'name', 'decisions'],
+  'start-plan': ['plan', 'mode'],
 } satisfies Record<string, string[]>;
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -88,7 +88,9 @@ export type BuiltInAgent =
 
 export type AgentProgram = 'claude' | 'codex' | 'gemini' | 'qwen' | 'opencode';
 
-export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+
+export type Effort = (typeof EFFORTS)[number];
 
 export interface Agent {
   name: string;
@@ -190,6 +192,8 @@ export interface CheckpointStep extends StepBase {
   kind: 'checkpoint';
   /** Empty when none was written. */
   prompt: Template;
+  /** The output of the step before is not shown. */
+  context?: 'none';
   timeoutMs?: number;
   fallback?: Fallback;
 }
@@ -197,6 +201,7 @@ export interface CheckpointStep extends StepBase {
 export interface AskStep extends StepBase {
   kind: 'ask';
   prompt: Template;
+  context?: 'none';
   timeoutMs?: number;
   /** Applies when there is no `default`. */
   fallback?: Exclude<Fallback, 'auto-approve'>;
@@ -226,6 +231,12 @@ export interface StopStep extends StepBase {
   kind: 'stop';
 }
 
+/** Its output is the value that it is given, so a flow can shape a result with no model or shell. */
+export interface ValueStep extends StepBase {
+  kind: 'value';
+  value: Argument;
+}
+
 export type Step =
   | AgentStep
   | CommandStep
@@ -236,6 +247,7 @@ export type Step =
   | AskStep
   | WaitStep
   | NotifyStep
+  | ValueStep
   | FailStep
   | StopStep;
 
@@ -318,6 +330,8 @@ export interface Each extends NodeBase {
   limit: number | Argument;
   /** The field in which an item lists the `id`s of those that must end before it starts. */
   after?: string;
+  /** The variable that holds the output of the item before. Items then run in order, up to the first failure. */
+  carry?: string;
   body: Sequence;
 }
 
@@ -350,6 +364,8 @@ export interface Checkout {
   cwd: string;
   /** The working folder that it was made from. */
   origin: string;
+  /** The part of `.git` that all worktrees share. */
+  repository: string;
   /** Absent if that was on no branch. */
   from?: string;
 }

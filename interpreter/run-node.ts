@@ -13,7 +13,7 @@ import { Abandoned } from './halt';
 import { describeReports, onEveryTry, type Outcome } from './outcome';
 import { runAgent, runGuard } from './steps/agent';
 import { runAsk } from './steps/ask';
-import { runFail, runNotify, runStop, runWait } from './steps/built-in';
+import { runFail, runNotify, runStop, runValue, runWait } from './steps/built-in';
 import { runCheckpoint } from './steps/checkpoint';
 import { runCommand } from './steps/command';
 import { runMcp } from './steps/mcp';
@@ -31,6 +31,7 @@ const RUNNERS: { [Kind in Node['kind']]: Runner<Extract<Node, { kind: Kind }>> }
   checkpoint: runCheckpoint,
   wait: runWait,
   notify: runNotify,
+  value: runValue,
   fail: runFail,
   stop: runStop,
   sequence: runSequence,

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { EFFORTS } from '../dsl/plan';
 import { UsageError } from './errors';
 import { notifySchema } from './notify-settings';
 import { ANTHROPIC, isProgram } from './runners';
@@ -32,6 +33,14 @@ export const endpointSchema = z.strictObject({
   schemaWithTools: z.boolean().optional(),
 });
 
+/** Who does one kind of a development plan's work. */
+export const roleSchema = z.strictObject({
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  effort: z.enum(EFFORTS).optional(),
+  prompt: z.string().optional(),
+});
+
 const settingsSchema = z.strictObject({
   /** What runs the agents that name no runner: `anthropic`, an agent program or an endpoint. */
   runner: z.string().optional(),
@@ -57,6 +66,7 @@ const settingsSchema = z.strictObject({
   notify: notifySchema.default({}),
   /** How many runs of each queue go on at once. */
   queues: z.record(z.string(), z.int().positive().max(1000)).default({}),
+  roles: z.record(z.string(), roleSchema).default({}),
   prices: z.record(z.string(), priceSchema).default({}),
 });
 

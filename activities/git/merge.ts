@@ -34,7 +34,9 @@ export async function mergeCommit({ git, state: { merging } }: Worktree, message
 export async function leaveMerge(worktree: Worktree): Promise<void> {
   const { merging } = worktree.state;
   if (!merging) return;
-  await worktree.commit('An unfinished merge');
+  const isUnfinished =
+    existsSync(join(worktree.state.gitFolder, 'MERGE_HEAD')) || (await worktree.changes()).length > 0;
+  if (isUnfinished) await worktree.commit('An unfinished merge');
   await worktree.inTurn((git) => git.run(['reset', '--hard', '--quiet', merging.commit]));
   await worktree.remember({ merging: undefined });
 }

@@ -38,7 +38,7 @@ export async function openWorktree(host: Host, { context, key, ...given }: Openi
   );
   const cwd = resolve(worktree.state.path, repository.prefix);
   mkdirSync(cwd, { recursive: true });
-  return { branch, cwd, origin: context.cwd, ...(from && { from }) };
+  return { branch, cwd, origin: context.cwd, repository: repository.shared, ...(from && { from }) };
 }
 
 /** The end of one whose body passed. If this fails, the branch and its worktree stay. */

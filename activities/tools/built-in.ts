@@ -12,16 +12,19 @@ import { edit } from './edit';
 import { glob } from './glob';
 import { Grants } from './grants';
 import { grep } from './grep';
+import { mailboxOf, message } from './message';
 import { read } from './read';
 import type { Tool, Toolbox } from './tool';
 import { WEB_TOOLS } from './web';
 import { write } from './write';
 
-const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman];
+const TOOLS: Tool[] = [read, glob, grep, edit, write, bash];
 
 export function builtInTools(place: Workplace, persona: Persona): Toolbox {
   const grants = new Grants(persona);
-  const granted = TOOLS.filter(({ name }) => grants.has(name));
+  // A plan's mode says when a person is asked, so its agents talk to each other instead.
+  const talking: Tool[] = !mailboxOf(place.context) ? [askHuman] : persona.readOnly ? [] : [message];
+  const granted = [...TOOLS, ...talking].filter(({ name }) => grants.has(name));
   const isSandboxed = granted.length > 0 && sandboxProgram(place) !== undefined;
   // The file tools keep a read-only agent to the scratch folder by themselves. A shell needs the sandbox for that.
   const tools = granted.filter((tool) => tool !== bash || isSandboxed || !persona.readOnly);

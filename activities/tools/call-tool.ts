@@ -2,6 +2,7 @@ import { ApplicationFailure } from '@temporalio/activity';
 import { FATAL_FAILURE, type PartContext, type Persona } from '../../protocol/step';
 import { detachSignal, type Host, Workplace } from '../context';
 import { Conversation, type ToolOutput } from '../models/conversation';
+import { withMessages } from './message';
 import { openToolbox } from './toolbox';
 
 export interface ToolRequest {
@@ -35,6 +36,6 @@ export function callTool(
         spool.append('stderr', `${content}\n`);
         return { content, is_error: true };
       });
-    return host.home.blobs.putJson(output);
+    return host.home.blobs.putJson(await withMessages(output, context, persona));
   }, signal);
 }

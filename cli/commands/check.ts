@@ -1,6 +1,7 @@
+import { counted } from '../../client/display/words';
 import { checkFlows, expandFolders } from '../../client/flows';
 import { EXIT, type ExitCode } from '../exit';
-import { counted, diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 
 export default function check(targets: string[], { json }: JsonOption): ExitCode {

@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
+import { counted } from '../../client/display/words';
 import { UsageError } from '../../client/errors';
 import { expandFolders, readFlow, surroundingsOf, unreadable } from '../../client/flows';
 import { type Diagnostic, format, type Surroundings } from '../../dsl';
 import { EXIT, type ExitCode } from '../exit';
-import { counted, diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
 import { printable, printableLine } from '../terminal/printable';
 

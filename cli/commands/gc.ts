@@ -2,6 +2,7 @@ import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
+import { counted } from '../terminal/words';
 
 export default async function gc({ json, dryRun }: JsonOption & { dryRun?: boolean }): Promise<ExitCode> {
   const result = await withTenuto((tenuto) => tenuto.services.cleanUp({ dryRun }));
@@ -16,8 +17,4 @@ export default async function gc({ json, dryRun }: JsonOption & { dryRun?: boole
     report(printableLine(`${kept} If that cluster is gone for good, delete ${entry}`));
   }
   return EXIT.ok;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,12 +1,15 @@
 import { isOpen, type Run, type RunHandle, type RunStatus, type Tenuto } from '../../client';
+import { PLAN_FLOW } from '../../client/plans/plans';
 import { EXIT, type ExitCode } from '../exit';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 import { printable, printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
 import { commandLine, valueText } from '../terminal/words';
+import { type Board, stepBoard } from './board';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
 import { PlainDisplay } from './plain';
+import { PlanBoard } from './plan-board';
 import { offerPromotion } from './promote';
 import { offerRecovery } from './recover';
 
@@ -27,12 +30,13 @@ const colors = colorsFor(process.stderr);
 export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowOptions): Promise<ExitCode> {
   const { json, headless } = options;
   const interactive = Screen.canAsk() && !headless;
-  const run = await show(handle, interactive, headless);
+  const board = await boardFor(tenuto, handle);
+  const run = await show(handle, board, interactive, headless);
   const next = run.status === 'completed' && run.vars.next_run;
   // A flow that has started another run hands its follower over to it.
   if (next && typeof next === 'string') return follow(tenuto, await tenuto.find(next), options);
-  conclude(run, json);
-  if (run.status === 'failed' && interactive && !json) {
+  conclude(run, board, json);
+  if (run.status === 'failed' && board.resumes && interactive && !json) {
     const resumed = await offerRecovery(tenuto, handle, run);
     if (resumed) return follow(tenuto, resumed, options);
   }
@@ -49,21 +53,25 @@ export async function detach(handle: RunHandle, { json }: JsonOption): Promise<E
   return EXIT.ok;
 }
 
+async function boardFor(tenuto: Tenuto, handle: RunHandle): Promise<Board> {
+  const plan = await handle.plan();
+  return plan?.name === PLAN_FLOW ? new PlanBoard(tenuto.plans) : stepBoard(plan ? outline(plan) : []);
+}
+
 /** Returns the run as it was last seen. */
-async function show(handle: RunHandle, interactive: boolean, headless = false): Promise<Run> {
+async function show(handle: RunHandle, board: Board, interactive: boolean, headless = false): Promise<Run> {
   report(colors.bold(printableLine(handle.id)));
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
-  const plan = await handle.plan();
-  const rows = plan ? outline(plan) : [];
   const display = Screen.isPossible()
-    ? new LiveDisplay(handle, rows, interactive, leave)
-    : new PlainDisplay(rows);
+    ? new LiveDisplay(handle, board, interactive, leave)
+    : new PlainDisplay(board);
   process.once('SIGINT', leave);
 
   let run: Run | undefined;
   try {
     for await (run of handle.watch({ signal: leaving.signal })) {
+      await board.refresh?.(run);
       display.update(run);
       if (headless && needsPerson(run)) break;
     }
@@ -83,11 +91,10 @@ function needsPerson({ questions, steps }: Run): boolean {
   );
 }
 
-function conclude(run: Run, json: boolean | undefined): void {
+function conclude(run: Run, board: Board, json: boolean | undefined): void {
   const { id, status, error, output } = run;
   if (error) report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(ends(error.message))}`);
-  if (status === 'failed')
-    report(colors.dim(`See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`));
+  if (status === 'failed') report(colors.dim(board.wayOn(run)));
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);
   const text = output === null || status === 'rejected' ? '' : valueText(output);

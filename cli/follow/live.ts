@@ -5,10 +5,10 @@ import { printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
 import { Screen } from '../terminal/screen';
 import { howToAnswer, until } from '../terminal/words';
+import type { Board } from './board';
 import type { Display } from './display';
 import { interview } from './interview';
-import type { Row } from './outline';
-import { statusLine, treeLines } from './tree';
+import { statusLine } from './tree';
 
 const colors = colorsFor(process.stderr);
 
@@ -29,7 +29,7 @@ export class LiveDisplay implements Display {
 
   constructor(
     private readonly handle: RunHandle,
-    private readonly rows: Row[],
+    private readonly board: Board,
     interactive: boolean,
     private readonly leave: () => void,
   ) {
@@ -41,7 +41,7 @@ export class LiveDisplay implements Display {
   }
 
   update(run: Run): void {
-    const { screen, rows } = this;
+    const { screen, board } = this;
     if (this.asking && !run.questions.some(({ id }) => id === this.asking?.id)) this.asking.withdraw.abort();
     const next = run.questions.find(({ id }) => !this.answered.has(id));
     if (!screen.keyboard) for (const question of run.questions) this.introduce(question);
@@ -53,7 +53,7 @@ export class LiveDisplay implements Display {
     // While a question is asked, the tree makes room for what it is about.
     const most = this.asking ? TREE_LINES_WHILE_ASKING : Infinity;
     screen.show((height) => [
-      ...treeLines(rows, run, {
+      ...board.lines(run, {
         colors,
         width: screen.width,
         height: Math.min(most, height - 1),
@@ -67,7 +67,7 @@ export class LiveDisplay implements Display {
     this.closed = true;
     this.asking?.withdraw.abort();
     const layout = { colors, width: this.screen.width, height: 200 };
-    this.screen.close(run && [...treeLines(this.rows, run, layout), statusLine(run, colors)]);
+    this.screen.close(run && [...this.board.lines(run, layout), statusLine(run, colors)]);
   }
 
   private introduce(question: Question): void {

@@ -1,10 +1,10 @@
-import { isActive, type Run, type StepRecord } from '../../client';
+import type { Run } from '../../client';
 import { colorsFor, report } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
-import { cost, duration, howToAnswer, markOf, newsOf } from '../terminal/words';
+import { howToAnswer, newsOf } from '../terminal/words';
+import type { Board } from './board';
 import type { Display } from './display';
-import type { Row } from './outline';
 import { statusLine } from './tree';
 
 const colors = colorsFor(process.stderr);
@@ -12,20 +12,11 @@ const colors = colorsFor(process.stderr);
 /** One line for each thing that happens, for logs and pipes. */
 export class PlainDisplay implements Display {
   private readonly said = new Set<string>();
-  private readonly about: Map<string | undefined, string>;
 
-  constructor(rows: Row[]) {
-    this.about = new Map(
-      rows.map(({ node, about }) => [node, about.length > 60 ? `${about.slice(0, 59)}…` : about]),
-    );
-  }
+  constructor(private readonly board: Board) {}
 
   update(run: Run): void {
-    for (const step of run.steps) {
-      if (step.status === 'running') this.once(`start ${step.id}`, () => this.stepLine(step));
-      if (step.retryAt) this.once(`retry ${step.id} ${step.retryAt}`, () => this.stepLine(step));
-      if (!isActive(step)) this.once(`end ${step.id}`, () => this.stepLine(step));
-    }
+    for (const [key, line] of this.board.events(run, colors)) this.once(key, line);
     for (const decision of run.deciding) {
       if (decision.retryAt)
         this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${newsOf(decision)}`);
@@ -44,13 +35,6 @@ export class PlainDisplay implements Display {
 
   close(run: Run | undefined): void {
     if (run) report(statusLine(run, colors));
-  }
-
-  private stepLine(step: StepRecord): string {
-    const figures = isActive(step) ? [] : [duration(step.ms), cost(step.costUsd)];
-    const news = isActive(step) && !step.retryAt ? '' : newsOf(step);
-    const parts = [printableLine(step.name), this.about.get(step.node), ...figures, news];
-    return `${markOf(step.status, colors)} ${parts.filter(Boolean).join('  ')}`;
   }
 
   private once(key: string, line: () => string): void {

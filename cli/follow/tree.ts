@@ -18,14 +18,20 @@ export function treeLines(rows: Row[], run: Run, layout: TreeLayout): string[] {
   const executions = new Map<string | undefined, StepRecord[]>(rows.map(({ node }) => [node, []]));
   for (const step of run.steps) executions.get(step.node)?.push(step);
   const line = (row: Row): string => rowLine(row, executions.get(row.node) ?? [], run, layout);
-  if (rows.length <= layout.height) return rows.map(line);
-
-  const room = Math.max(1, layout.height - 2);
   const focus = (run.steps.find(isActive) ?? run.steps.at(-1))?.node;
-  const start = Math.max(
-    0,
-    Math.min(rows.findIndex(({ node }) => node === focus) - Math.floor(room / 3), rows.length - room),
+  return around(
+    rows.findIndex(({ node }) => node === focus),
+    rows,
+    line,
+    layout,
   );
+}
+
+/** As many rows as fit, with the one at `focus` among them. */
+export function around<T>(focus: number, rows: T[], line: (row: T) => string, layout: TreeLayout): string[] {
+  if (rows.length <= layout.height) return rows.map(line);
+  const room = Math.max(1, layout.height - 2);
+  const start = Math.max(0, Math.min(focus - Math.floor(room / 3), rows.length - room));
   const hidden = (count: number): string[] => (count > 0 ? [layout.colors.dim(`⋮ ${count} more`)] : []);
   return [
     ...hidden(start),

@@ -1,6 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { ExitCode } from '../exit';
 
+export const DETACH = 'start it, print its id and return';
+export const HEADLESS = 'ask nothing here, and exit 4 when only a person can move the run';
+
 type Loader = () => Promise<{ default: (...args: never[]) => ExitCode | Promise<ExitCode> }>;
 
 /** A command is loaded only when it runs, so that `check` and `--help` start fast. */

@@ -1,15 +1,13 @@
 import type { Command } from 'commander';
 import { addParam, amount, count, integer } from '../arguments';
-import { command, fallbackOption } from './command';
-
-const HEADLESS = 'ask nothing here, and exit 4 when only a person can move the run';
+import { command, DETACH, fallbackOption, HEADLESS } from './command';
 
 export function addRunCommands(program: Command): void {
   program.commandsGroup('Run flows (<run> is an id, the start of one, or `last`):');
   const starting = (one: Command): Command =>
     one
       .option('-p, --param <NAME=value>', 'set a parameter', addParam)
-      .option('--detach', 'start it, print its id and return')
+      .option('--detach', DETACH)
       .option('--headless', `apply fallbacks at once, ${HEADLESS}`)
       .addOption(fallbackOption())
       .option('--budget <USD>', 'what it may spend before it asks', amount);

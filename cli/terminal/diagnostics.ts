@@ -12,7 +12,3 @@ export function diagnosticJson(diagnostic: Diagnostic): object {
   const { file, line, column, severity, kind } = diagnostic;
   return { file, line, column, severity, message: fullMessage(diagnostic), kind };
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}

@@ -3,7 +3,7 @@ import { latestOf } from '../../client/display/words';
 import type { Colors } from './output';
 import { printableLine } from './printable';
 
-export { ago, cost, duration, promptOf, until, valueText } from '../../client/display/words';
+export { ago, cost, counted, duration, promptOf, until, valueText } from '../../client/display/words';
 
 // How runs, steps and questions are put into words, the same in every command.
 

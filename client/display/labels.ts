@@ -35,6 +35,7 @@ function textOf(node: Node): Template {
   if ('command' in node) return node.command;
   if ('message' in node) return node.message;
   if ('check' in node) return node.check;
+  if (node.kind === 'value') return [showArgument(node.value)];
   if ('ms' in node)
     return [typeof node.ms === 'number' ? ms(node.ms, { long: true }) : `${showArgument(node.ms)} seconds`];
   const values = 'arguments' in node ? Object.entries(node.arguments) : [];

@@ -42,3 +42,7 @@ export function latestOf({ action, retryAt, error, message, kept }: Partial<Step
 export function whenOf({ when, timeZone }: ScheduleSummary): string {
   return 'cron' in when ? `${when.cron} (${timeZone})` : `every ${prettyMs(when.everyMs)}`;
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -3,10 +3,17 @@ import type { OperationName } from '../../dsl/operations';
 import type { Value } from '../../dsl/plan';
 import { Tenuto } from '../tenuto';
 import type { ClientOperation } from './operation';
+import { beginPlan, checkPlan, readAnswers, savePlan, startPlan } from './plans';
 
 // The `tenuto:name(…)` steps that need the client. A worker starts this by path, with the arguments on stdin.
 
-const OPERATIONS: Partial<Record<OperationName, ClientOperation>> = {};
+const OPERATIONS: Partial<Record<OperationName, ClientOperation>> = {
+  'begin-plan': beginPlan,
+  'check-plan': checkPlan,
+  'read-answers': readAnswers,
+  'save-plan': savePlan,
+  'start-plan': startPlan,
+};
 
 async function main(): Promise<void> {
   const name = process.argv[2] as OperationName;

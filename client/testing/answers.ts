@@ -2,7 +2,8 @@ import type { Answer, Decision, DecisionRequest, QuestionRequest } from '../../i
 import { misfits } from '../../interpreter/shapes';
 import { asText } from '../../interpreter/values';
 import type { Placeholders } from './placeholders';
-import { suggest, TestProblem } from './problem';
+import { suggest } from '../suggestions';
+import { TestProblem } from './problem';
 import type { Script } from './script';
 import type { Mock } from './spec';
 

@@ -1,7 +1,8 @@
 import { type Condition, type Node, type Plan, type Test, walk } from '../../dsl';
 import { missingParams } from '../../interpreter';
 import { leavesOf } from '../../interpreter/conditions';
-import { suggest, TestProblem } from './problem';
+import { suggest } from '../suggestions';
+import { TestProblem } from './problem';
 import { isMockable, keysOf } from './script';
 import type { Spec } from './spec';
 

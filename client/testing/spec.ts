@@ -1,18 +1,11 @@
 import { z } from 'zod';
 import type { Value } from '../../dsl';
 import { isObject } from '../../interpreter/values';
-import { suggest, TestProblem } from './problem';
+import { keyed, suggest } from '../suggestions';
+import { TestProblem } from './problem';
 
 /** Front matter that belongs to the flow text below it. */
 const FLOW_KEYS = ['name', 'description', 'parameters', 'budget', 'model'];
-
-function keyed<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const unknown = (key: string): string => `unknown key \`${key}\`${suggest(key, Object.keys(shape))}`;
-  return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys' ? issue.keys.map(unknown).join('\n') : 'must be a map',
-  });
-}
 
 /** A key with nothing after it is an empty map. */
 function mapOf<Entry extends z.ZodType>(entry: Entry): z.ZodType<Map<string, z.output<Entry>>> {

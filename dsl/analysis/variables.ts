@@ -97,11 +97,11 @@ export class Variables {
     return outcomes.map(([result]) => result);
   }
 
-  inEach<T>(each: GroupItem, item: { name: string; origin: Origin }, compile: () => T): T {
-    this.slips.add(item.name, { name: item.name, span: each.span });
+  inEach<T>(each: GroupItem, given: Bindings, compile: () => T): T {
+    for (const name of given.keys()) this.slips.add(name, { name, span: each.span });
     this.realms.push({ each });
     const [result] = this.apart(() => {
-      this.bind(item.name, item.origin);
+      for (const [name, origin] of given) this.bind(name, origin);
       return compile();
     });
     this.realms.pop();

@@ -7,21 +7,35 @@ import { isVariable } from '../analysis/templates';
 import type { Argument, Each } from '../plan';
 import type { BlockSite } from './block-site';
 
-const OPTIONS = { over: subject, as: variableName, limit: orVariable(wholeNumber(1)), after: variableName };
+const OPTIONS = {
+  over: subject,
+  as: variableName,
+  limit: orVariable(wholeNumber(1)),
+  after: variableName,
+  carry: variableName,
+};
 
 export function each(block: BlockSite): Each {
   const { flow, item, owner, options = [] } = block;
   const start = place(item.span, flow);
-  const { over = { list: [] }, as = 'item', limit = 8, after } = readOptions(block, block, OPTIONS, 'over');
+  const {
+    over = { list: [] },
+    as = 'item',
+    limit,
+    after,
+    carry,
+  } = readOptions(block, block, OPTIONS, 'over');
+  if (carry && (limit ?? after) !== undefined) flow.reporter.report(item.span, 'carry-runs-in-order');
   if (options.every(({ name }) => name && name.text !== 'over')) {
     flow.reporter.report(item.span, 'wrong-form', { name: owner, form: 'each({files}, as=file) => [ … ]' });
   }
-  const origin = originOfItems(over, block);
-  const body = flow.variables.inEach(item, { name: as, origin }, () =>
-    sequenceOf(item.items, item.open.span, flow),
-  );
+  const carried: Origin[] = [];
+  const given = new Map([[as, originOfItems(over, block)]]);
+  if (carry) given.set(carry, { kind: 'either', origins: carried });
+  const body = flow.variables.inEach(item, given, () => sequenceOf(item.items, item.open.span, flow));
+  carried.push(flow.previous ?? NO_AGENT);
   flow.previous = { kind: 'results', origin: flow.previous ?? NO_AGENT };
-  return { kind: 'each', ...start, over, as, limit, after, body };
+  return { kind: 'each', ...start, over, as, limit: limit ?? (carry ? 1 : 8), after, carry, body };
 }
 
 function originOfItems(over: Argument, { flow, item }: BlockSite): Origin {

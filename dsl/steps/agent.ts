@@ -12,12 +12,12 @@ import {
 } from '../analysis/readers';
 import { shape } from '../analysis/shapes';
 import { isVariable } from '../analysis/templates';
-import type { AgentStep } from '../plan';
+import { type AgentStep, EFFORTS } from '../plan';
 import { promptOf, type StepSite } from './step-site';
 
 const OPTIONS = {
   model,
-  effort: oneOf('low', 'medium', 'high', 'xhigh', 'max'),
+  effort: oneOf(...EFFORTS),
   timeout: duration,
   retry: wholeNumber(0),
   budget: dollars,

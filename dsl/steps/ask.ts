@@ -10,6 +10,7 @@ const OPTIONS = {
   default: template,
   secret: yesOrNo,
   fields: formFields,
+  context: oneOf('none'),
   timeout: duration,
   fallback: oneOf('skip', 'notify', 'abort'),
 };

@@ -12,6 +12,7 @@ const OPTIONS = {
   timeout: duration,
   fallback: oneOf('skip', 'notify', 'abort', 'auto-approve'),
   max: wholeNumber(1),
+  context: oneOf('none'),
 };
 
 const DEFAULT_PASSES = 5;
@@ -54,10 +55,10 @@ export function pauses({ name, token }: StepItem, { glossary }: FlowContext): bo
   );
 }
 
-function question(step: StepSite, { timeout, fallback }: Values<typeof OPTIONS>): CheckpointStep {
+function question(step: StepSite, { timeout, fallback, context }: Values<typeof OPTIONS>): CheckpointStep {
   const { glossary } = step.flow;
   const entry = glossary.entry('checkpoint', step.item.name);
   if (entry) glossary.countUse(entry, step.item.span);
   const prompt = promptOf(step) ?? templateOf((entry && optionalText(entry, 'prompt'))?.pieces ?? [], step);
-  return { kind: 'checkpoint', ...step.base, prompt, timeoutMs: timeout, fallback };
+  return { kind: 'checkpoint', ...step.base, prompt, context, timeoutMs: timeout, fallback };
 }

@@ -13,6 +13,7 @@ import { type BUILT_IN_STEPS, CLEAN_TREE_GUARD } from './names';
 import { operation } from './operation';
 import { fail, notify, stop, wait } from './signals';
 import { siteOf, type StepSite } from './step-site';
+import { value } from './value';
 
 type Compile = (step: StepSite) => Node;
 
@@ -26,6 +27,7 @@ const STEPS: Record<(typeof BUILT_IN_STEPS)[number], Compile> = {
   '@fail': fail,
   '@notify': notify,
   '@stop': stop,
+  '@value': value,
   '@wait': wait,
 };
 const BY_KEYWORD = new Map(Object.entries(STEPS));

@@ -9,6 +9,7 @@ export const BUILT_IN_STEPS = [
   '@fail',
   '@notify',
   '@stop',
+  '@value',
   '@wait',
 ] as const;
 

@@ -1,16 +1,17 @@
 import type { Each, Value } from '../../dsl/plan';
 import type { Frame, Lane } from '../frame';
 import { allToTheirEnd } from '../halt';
-import { type Outcome, passed } from '../outcome';
+import { joined, type Outcome, passed } from '../outcome';
 import { failingOnBadValue } from '../steps/step';
 import { asAmount, itemsOf } from '../values';
 import { LineUp } from './line-up';
 
 export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<Outcome> {
-  function runItem(value: Value, lane: Lane): Promise<Outcome> {
+  function runItem(value: Value, lane: Lane, before?: Outcome): Promise<Outcome> {
     const item = passed(block.as, value);
     const scope = frame.scope.child();
     scope.capture(block.as, item);
+    if (block.carry && before) scope.capture(block.carry, passed(block.carry, before.output));
     // After a jump, every item must hear why it is done again.
     const context = previous.looped
       ? { ...item, looped: true, reports: [...previous.reports, ...item.reports] }
@@ -18,8 +19,20 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     return frame.run(block.body, { ...frame, scope, lane }, context);
   }
 
+  async function inTurn(items: Value[]): Promise<Outcome> {
+    const fork = frame.lane.next(block);
+    const ended: Outcome[] = [];
+    for (const [index, item] of items.entries()) {
+      const outcome = await runItem(item, frame.lane.item(fork, index), ended.at(-1));
+      ended.push(outcome);
+      if (outcome.status !== 'passed') break;
+    }
+    return joined(ended);
+  }
+
   return failingOnBadValue('each', async () => {
     const items = itemsOf(frame.scope.evaluate(block.over));
+    if (block.carry) return inTurn(items);
     const limit =
       typeof block.limit === 'number' ? block.limit : asAmount(frame.scope.evaluate(block.limit), 'limit', 1);
     const lineUp = LineUp.checked(items, block.after);

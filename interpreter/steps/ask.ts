@@ -13,7 +13,7 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
       execution,
       kind: 'text',
       prompt: scope.render(step.prompt),
-      context: describeReports(previous.reports),
+      context: step.context ? '' : describeReports(previous.reports),
       canRetry: false,
       timeoutMs: step.timeoutMs,
       default: step.default && scope.render(step.default),

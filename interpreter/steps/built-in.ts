@@ -1,7 +1,7 @@
-import type { FailStep, NotifyStep, StopStep, WaitStep } from '../../dsl/plan';
+import type { FailStep, NotifyStep, StopStep, ValueStep, WaitStep } from '../../dsl/plan';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
-import { failed, type Outcome, passThrough } from '../outcome';
+import { failed, type Outcome, passed, passThrough } from '../outcome';
 import { asAmount } from '../values';
 import { execute } from './step';
 
@@ -19,6 +19,10 @@ export function runNotify(step: NotifyStep, frame: Frame, previous: Outcome): Pr
     await frame.effects.notify(execution, frame.scope.render(step.message));
     return passThrough(previous);
   });
+}
+
+export function runValue(step: ValueStep, frame: Frame): Promise<Outcome> {
+  return execute(step, frame, () => passed(step.name, frame.scope.evaluate(step.value)));
 }
 
 export function runFail(step: FailStep, frame: Frame, previous: Outcome): Promise<Outcome> {

@@ -14,7 +14,7 @@ export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous
       execution,
       kind: 'approval',
       prompt: frame.scope.render(step.prompt),
-      context: describeReports(previous.reports),
+      context: step.context ? '' : describeReports(previous.reports),
       about: sourcesOf(previous),
       canRetry: previous.redo !== undefined,
       timeoutMs: step.timeoutMs,

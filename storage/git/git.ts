@@ -130,6 +130,21 @@ export class Git {
     return entries.map((entry) => ({ path: entry.slice(3), isUntracked: entry.startsWith('??') }));
   }
 
+  /** With their tips. `prefix` ends in a slash. */
+  async branchesUnder(prefix: string): Promise<Map<string, string>> {
+    const listed = await this.run([
+      'for-each-ref',
+      '--format=%(refname:lstrip=2) %(objectname)',
+      `refs/heads/${prefix}`,
+    ]);
+    return new Map(
+      listed
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => line.split(' ') as [string, string]),
+    );
+  }
+
   /** The folder in which a branch is checked out. */
   async checkoutOf(branch: string): Promise<string | undefined> {
     const listed = await this.run([

@@ -77,20 +77,30 @@ export class Worktree {
       .filter((path) => !this.state.litter.includes(path));
   }
 
-  /** Commits all that is there, on the worktree's own branch, and returns the commit. */
-  commit(message: string): Promise<string> {
-    return this.inTurn(async (git) => {
-      const { branch, litter, gitFolder } = this.state;
+  /** Whether it is at this commit, with nothing changed since. */
+  async holdsOnly(commit: string | undefined): Promise<boolean> {
+    return commit === (await this.git.head()) && (await this.changes()).length === 0;
+  }
+
+  /**
+   * Commits all that is there, on the worktree's own branch, and returns the commit. `inspect` is called once it
+   * is staged, and may take some of it back.
+   */
+  async commit(message: string, inspect?: () => Promise<void>): Promise<string> {
+    const { branch, litter, gitFolder } = this.state;
+    await this.inTurn(async (git) => {
       // An agent may have made a branch of its own.
       if ((await git.branch()) !== branch) await git.run(['checkout', '--quiet', '-B', branch]);
-      if ((await this.changes()).length > 0) {
-        await git.run(['add', '--all', ...FROM_STDIN], {
-          input: ['.', ...litter.map((path) => `:(exclude,literal)${path}`)].join('\0'),
-        });
-      } else if (!existsSync(join(gitFolder, 'MERGE_HEAD'))) return git.head();
-      const isEmpty = (await git.attempt(['diff', '--cached', '--quiet'])).code === 0;
-      if (!isEmpty || existsSync(join(gitFolder, 'MERGE_HEAD')))
-        await git.asAuthor(['commit', '--quiet', '--file=-'], { input: message });
+      await git.run(['add', '--all', ...FROM_STDIN], {
+        input: ['.', ...litter.map((path) => `:(exclude,literal)${path}`)].join('\0'),
+      });
+    });
+    await inspect?.();
+    return this.inTurn(async (git) => {
+      const isDue =
+        existsSync(join(gitFolder, 'MERGE_HEAD')) ||
+        (await git.attempt(['diff', '--cached', '--quiet'])).code !== 0;
+      if (isDue) await git.asAuthor(['commit', '--quiet', '--file=-'], { input: message });
       return git.head();
     });
   }

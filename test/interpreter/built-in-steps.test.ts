@@ -60,3 +60,10 @@ describe('inside a branch', () => {
     expect((await run(flow, { mocks: { x: calls('more', 'enough') } })).path).toBe('a a @stop');
   });
 });
+
+test('@value gives its fields as an object, and keeps their types', async () => {
+  const { output } = await run('Bash:"x":found -> @value(count={found.count}, note="{found.count} left")', {
+    mocks: { found: { count: 2 } },
+  });
+  expect(output).toEqual({ count: 2, note: '2 left' });
+});

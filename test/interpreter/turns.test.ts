@@ -30,3 +30,14 @@ test('one item at a time is inside `serial`, also after one has failed there', a
   });
   expect(timeline.replace(/[+-]a /g, '')).toBe('+b -b +c -c +b -b +c -c');
 });
+
+test('with `carry`, each item has the output of the one before, up to the first failure', async () => {
+  const flow = 'each(["a", "b", "c"], carry=before) => [ Bash:"x" -> @value:"{before}{item}" ]';
+  expect((await run(flow)).output).toEqual(['a', 'ab', 'abc']);
+  expect((await run(flow, { mocks: { Bash: { $calls: ['ok', { $fail: 'red' }] } } })).path).toBe(
+    'Bash @value Bash:failed',
+  );
+  await expect(run('each(["a"], carry=before, limit=2) => [ Bash:"x" ]')).rejects.toThrow(
+    'one after another',
+  );
+});

@@ -1,0 +1,63 @@
+import { addItem, taskIn } from '../../protocol/plans/record';
+import { PULL_REQUEST, reportsOf, standing } from '../../protocol/plans/summary';
+import type { Operation } from '../operations/operation';
+import { PlanSite } from './site';
+
+/** Writes the summary and the pull request draft. Fails, with the summary, unless every task is merged. */
+export const closePlan: Operation = async (place, given) => {
+  const site = await PlanSite.of(place, given.arguments.plan);
+  const { plan, folder, branch } = site;
+  const tip = await site.tip();
+  const isWhole = plan.tasks.every(({ id }) => taskIn(site.record, id).state === 'merged');
+  const published = isWhole ? await publish(site, tip) : [];
+
+  const record = folder.read() ?? site.record;
+  await folder.write(reportsOf(record, tip));
+  const where = [
+    `The work is on ${branch}.`,
+    ...published,
+    `A pull request draft is in ${folder.file(PULL_REQUEST)}`,
+  ];
+  const report = `${standing(record)}\n\n${where.join(' ')}`;
+  if (!isWhole) throw new Error(report);
+  return report;
+};
+
+/** Does what the plan asks for. What cannot be done becomes a review. */
+async function publish(site: PlanSite, tip: string): Promise<string[]> {
+  const { plan, repository, branch } = site;
+  const attempt = (verb: string, work: () => Promise<string>): Promise<string[]> =>
+    work().then(
+      (done) => [done],
+      ({ message }: Error) =>
+        site.folder
+          .update((record) =>
+            addItem(record, { kind: 'review', text: `${branch} was not ${verb}: ${message}` }),
+          )
+          .then(() => []),
+    );
+  const push = async (): Promise<string> => {
+    await repository.git.run(['push', 'origin', `${tip}:refs/heads/${branch}`]);
+    return 'It was pushed to origin.';
+  };
+  return [
+    ...(plan.push ? await attempt('pushed', push) : []),
+    ...(plan.merge ? await attempt('merged', () => mergeIntoBase(site, tip)) : []),
+  ];
+}
+
+/** Only by a fast-forward, since any other merge would be a tree that nothing has verified. */
+async function mergeIntoBase(
+  { plan: { base }, record: { review }, repository }: PlanSite,
+  tip: string,
+): Promise<string> {
+  const from = base.branch && (await repository.git.tipOf(base.branch));
+  if (!base.branch || !from) throw new Error('there is no base branch');
+  if (await repository.git.contains(from, tip)) return `It is in ${base.branch}.`;
+  if (review?.commit !== tip || review.findings.length > 0)
+    throw new Error('the integration review has not passed it');
+  if (!(await repository.git.contains(tip, from)))
+    throw new Error(`${base.branch} has moved on since the plan began`);
+  await repository.fastForward(base.branch, tip, from);
+  return `It was merged into ${base.branch}.`;
+}

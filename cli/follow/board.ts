@@ -1,0 +1,46 @@
+import { isActive, type Run, type StepRecord } from '../../client';
+import type { Colors } from '../terminal/output';
+import { printableLine } from '../terminal/printable';
+import { commandLine, cost, duration, markOf, newsOf } from '../terminal/words';
+import type { Row } from './outline';
+import { type TreeLayout, treeLines } from './tree';
+
+/** What a display shows of a run's work. */
+export interface Board {
+  /** Called before each look at the run is shown. */
+  refresh?(run: Run): Promise<void>;
+  lines(run: Run, layout: TreeLayout): string[];
+  /** For a log: all that has happened so far, each with a key that stays the same. */
+  events(run: Run, colors: Colors): Iterable<[key: string, line: () => string]>;
+  /** What to do once the run has failed. */
+  wayOn(run: Run): string;
+  /** Whether `resume` is that way. */
+  resumes: boolean;
+}
+
+/** A row for each step of the flow. */
+export function stepBoard(rows: Row[]): Board {
+  const abouts = new Map(
+    rows.map(({ node, about }) => [node, about.length > 60 ? `${about.slice(0, 59)}…` : about]),
+  );
+  return {
+    lines: (run, layout) => treeLines(rows, run, layout),
+    *events(run, colors) {
+      for (const step of run.steps) {
+        const line = (): string => stepLine(step, abouts.get(step.node), colors);
+        if (step.status === 'running') yield [`start ${step.id}`, line];
+        if (step.retryAt) yield [`retry ${step.id} ${step.retryAt}`, line];
+        if (!isActive(step)) yield [`end ${step.id}`, line];
+      }
+    },
+    wayOn: ({ id }) => `See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`,
+    resumes: true,
+  };
+}
+
+export function stepLine(step: StepRecord, about: string | undefined, colors: Colors): string {
+  const figures = isActive(step) ? [] : [duration(step.ms), cost(step.costUsd)];
+  const news = isActive(step) && !step.retryAt ? '' : newsOf(step);
+  const parts = [printableLine(step.name), about, ...figures, news];
+  return `${markOf(step.status, colors)} ${parts.filter(Boolean).join('  ')}`;
+}

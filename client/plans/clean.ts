@@ -1,0 +1,54 @@
+import { planBranch, taskBranch } from '../../protocol/plans/branches';
+import { Worktree } from '../../storage/git/worktree';
+import type { PlanPlace } from './place';
+
+export interface Cleaning {
+  worktrees: string[];
+  /** With the commit that would bring each back. */
+  branches: { branch: string; commit: string }[];
+  kept: { branch: string; why: string }[];
+}
+
+export interface CleanOptions {
+  /** Also remove the tasks' work that is not merged, or not committed. */
+  force?: boolean;
+  dryRun?: boolean;
+}
+
+export async function cleanPlan(
+  name: string,
+  place: PlanPlace,
+  { force, dryRun }: CleanOptions,
+): Promise<Cleaning> {
+  const { repository } = place;
+  const { git } = repository;
+  const cleaning: Cleaning = { worktrees: [], branches: [], kept: [] };
+  const keep = (branch: string, why: string): void => void cleaning.kept.push({ branch, why });
+  const remove = async (branch: string, commit: string, ownWorktree?: string): Promise<void> => {
+    const folder = await git.checkoutOf(branch);
+    if (folder && folder !== ownWorktree) return keep(branch, `it is checked out in ${folder}`);
+    if (!dryRun) await repository.deleteBranch(branch, commit);
+    cleaning.branches.push({ branch, commit });
+  };
+  const base = place.folder(name).read()?.plan.base.branch;
+  const [planTip, baseTip] = [await git.tipOf(planBranch(name)), base && (await git.tipOf(base))];
+  const isIn = async (tip: string | undefined, commit: string): Promise<boolean> =>
+    Boolean(tip && (await git.contains(tip, commit)));
+
+  for (const [branch, commit] of await git.branchesUnder(taskBranch(name, ''))) {
+    const worktree = Worktree.find(repository, branch);
+    const path = worktree?.state.path;
+    if (worktree && !force && !(await worktree.holdsOnly(commit))) {
+      keep(branch, `${path} has work that is not committed to it`);
+      continue;
+    }
+    if (path) cleaning.worktrees.push(path);
+    if (!dryRun) await worktree?.remove();
+    const isMerged = (await isIn(planTip, commit)) || (await isIn(baseTip, commit));
+    if (isMerged || force) await remove(branch, commit, path);
+    else keep(branch, 'it is not merged');
+  }
+  if (planTip && (await isIn(baseTip, planTip))) await remove(planBranch(name), planTip);
+  else if (planTip) keep(planBranch(name), `it is not merged into ${base ?? 'a base branch'}`);
+  return cleaning;
+}

@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import { planBranch } from '../../protocol/plans/branches';
+import type { Task, WorkPlan } from '../../protocol/plans/definition';
+import { oneLine } from '../../protocol/text';
+import { UsageError } from '../errors';
+import { suggest } from '../suggestions';
+import { type PlanFile, promptOf } from './files';
+import type { PlanPlace } from './place';
+import { fixerFor, type Roles, rolesFrom } from './roles';
+import type { WrittenPlan, WrittenTask } from './schema';
+
+/** Reads the plan's prompts, casts its roles and finds its base. */
+export async function resolvePlan(written: WrittenPlan, file: PlanFile, place: PlanPlace): Promise<WorkPlan> {
+  const { project, settings } = place.workspace;
+  const roles = rolesFrom(settings.roles, written.roles);
+  const { reviewer, integrator, evaluator } = roles;
+  const phases = written.phases ?? [{ tasks: written.tasks ?? [] }];
+  return {
+    name: file.name,
+    goal: written.goal,
+    base: await baseOf(file.name, written.base, place),
+    phases: phases.map(({ name }, index) => name || `Phase ${index + 1}`),
+    tasks: phases.flatMap(({ tasks }, index) =>
+      tasks.map((task) => resolveTask(task, index + 1, promptOf(task, file, project), roles)),
+    ),
+    decisions: written.decisions,
+    roles: { reviewer, integrator, evaluator },
+    parallel: written.parallel,
+    maxFixes: written.max_fixes,
+    cooldownMs: written.cooldown,
+    budgetUsd: written.budget,
+    setup: written.setup || undefined,
+    verify: written.verify,
+    timeoutMs: written.timeout,
+    protected: written.protected,
+    push: written.push,
+    merge: written.merge,
+  };
+}
+
+function resolveTask(task: WrittenTask, phase: number, prompt: string, roles: Roles): Task {
+  const { id, role, model, verify, files } = task;
+  const cast = Object.hasOwn(roles, role) ? roles[role] : undefined;
+  if (!cast)
+    throw new UsageError(`${id} has the unknown role \`${role}\`${suggest(role, Object.keys(roles))}`);
+  const worker = { ...cast, model: model || cast.model, effort: task.effort ?? cast.effort };
+  const criteria = task.criteria.length > 0 ? task.criteria : ['The task is done as its prompt describes'];
+  return {
+    id,
+    title: oneLine(
+      task.title ||
+        prompt
+          .replace(/^#+\s*/, '')
+          .split('\n', 1)
+          .join(),
+      72,
+    ),
+    prompt,
+    phase,
+    dependsOn: [...new Set(task.depends_on)],
+    role,
+    worker,
+    fixer: fixerFor(worker, roles.fixer),
+    reason: model ? (task.reason ?? '') : undefined,
+    criteria,
+    verify,
+    files,
+    fingerprint: createHash('sha256')
+      .update(JSON.stringify([prompt, criteria, verify]))
+      .digest('hex')
+      .slice(0, 12),
+  };
+}
+
+/** The branch that was checked out when the plan first ran, unless it names one. */
+async function baseOf(name: string, named: string | undefined, place: PlanPlace): Promise<WorkPlan['base']> {
+  const { git } = place.repository;
+  const earlier = (await git.tipOf(planBranch(name))) && place.folder(name).read()?.plan.base.branch;
+  const branch = named || (earlier && (await git.tipOf(earlier)) && earlier) || (await git.branch());
+  const commit = await (branch ? git.tipOf(branch) : git.resolve('HEAD'));
+  if (!commit)
+    throw new UsageError(
+      named ? `the base branch ${named} does not exist` : 'the repository has no commit yet',
+    );
+  return { branch, commit };
+}

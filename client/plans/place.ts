@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { shownPath } from '../../project/folders';
+import { readTextFile } from '../../project/text-files';
+import type { WorkPlan } from '../../protocol/plans/definition';
+import type { PlanRecord } from '../../protocol/plans/record';
+import { Repository } from '../../storage/git/repository';
+import { PlanFolder } from '../../storage/plan-folder';
+import { UsageError } from '../errors';
+import type { Workspace } from '../workspace';
+import { findPlanFile, noSuchPlan, plansIn } from './files';
+import { resolvePlan } from './load';
+import { parsePlan } from './parse';
+
+/** A project and its repository: the plans that are written there, and those that have run. */
+export class PlanPlace {
+  private constructor(
+    readonly workspace: Workspace,
+    readonly repository: Repository,
+  ) {}
+
+  static async of(workspace: Workspace): Promise<PlanPlace> {
+    const repository = await Repository.around(workspace.project, workspace.variables).catch(
+      (error: Error) => {
+        throw new UsageError(error.message);
+      },
+    );
+    return new PlanPlace(workspace, repository);
+  }
+
+  folder(name: string): PlanFolder<PlanRecord> {
+    return new PlanFolder(this.repository.shared, name);
+  }
+
+  /** It is always the same, so a plan never has two runs at once. */
+  runId(name: string): string {
+    return `plan-${name}-${createHash('sha256').update(this.repository.shared).digest('hex').slice(0, 6)}`;
+  }
+
+  recorded(): string[] {
+    return PlanFolder.names(this.repository.shared).filter((name) => this.folder(name).read());
+  }
+
+  names(): string[] {
+    return [
+      ...new Set([...plansIn(this.workspace.project).map(({ name }) => name), ...this.recorded()]),
+    ].sort();
+  }
+
+  /** With no `target`, it is the only one of `candidates`. */
+  nameOf(target: string | undefined, candidates = this.names()): string {
+    if (target !== undefined) {
+      const name =
+        findPlanFile(target, this.workspace)?.name ?? this.recorded().find((one) => one === target);
+      if (name === undefined) throw noSuchPlan(target, this.names());
+      return name;
+    }
+    const [only, another] = candidates;
+    if (!only) throw new UsageError('there is no plan here. Make one with: tenuto plan prepare "<goal>"');
+    if (another) throw new UsageError(`say which plan: ${candidates.join(', ')}`);
+    return only;
+  }
+
+  async load(target = this.nameOf(undefined)): Promise<WorkPlan> {
+    const file = findPlanFile(target, this.workspace);
+    if (!file && this.recorded().includes(target))
+      throw new UsageError(`the file of ${target} is not in plans/. Give its path`);
+    if (!file) throw noSuchPlan(target, this.names());
+    const shown = shownPath(file.path, this.workspace.cwd);
+    return resolvePlan(parsePlan(readTextFile(file.path, shown), shown), file, this);
+  }
+}
