@@ -4,6 +4,7 @@ const ES_MODULES = [
   'ansi-styles',
   'cli-truncate',
   'get-east-asian-width',
+  'get-port',
   'is-fullwidth-code-point',
   'slice-ansi',
   'string-width',

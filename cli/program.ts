@@ -1,15 +1,19 @@
 import { Command } from 'commander';
 import { VERSION } from '../client/version';
 import { addAgentCommands } from './groups/agents';
+import { addAskingCommands } from './groups/asking';
 import { addDecisionCommands } from './groups/decisions';
 import { addEngineCommands } from './groups/engine';
 import { addPlanCommands } from './groups/plans';
 import { addRunCommands } from './groups/runs';
+import { addSetupCommands } from './groups/setup';
+import { addSharingCommands } from './groups/sharing';
 import { addUnattendedCommands } from './groups/unattended';
 import { addWritingCommands } from './groups/writing';
 
 /** In the order of `--help`. */
 const GROUPS = [
+  addAskingCommands,
   addRunCommands,
   addDecisionCommands,
   addPlanCommands,
@@ -17,6 +21,8 @@ const GROUPS = [
   addUnattendedCommands,
   addEngineCommands,
   addWritingCommands,
+  addSharingCommands,
+  addSetupCommands,
 ];
 
 export function createProgram(): Command {

@@ -57,11 +57,10 @@ export async function findRun(engine: Engine, name: string, taskQueue: string): 
 
 /** The server lists by closing time, so any run that started later than the first one listed is looked for too. */
 async function lastRun(engine: Engine, taskQueue: string): Promise<RunInfo> {
-  const [first] = await listRuns(engine, [onQueue(taskQueue)], 1);
+  // A `do` that has ended only passed a request on to the run that is meant.
+  const here = [onQueue(taskQueue), `(WorkflowType != 'do' OR ${OPEN})`];
+  const [first] = await listRuns(engine, here, 1);
   if (!first) throw new TenutoError('this project has no runs yet');
-  const later = await listRuns(engine, [
-    onQueue(taskQueue),
-    `StartTime > ${quoted(first.startTime.toISOString())}`,
-  ]);
+  const later = await listRuns(engine, [...here, `StartTime > ${quoted(first.startTime.toISOString())}`]);
   return later.reduce((latest, run) => (run.startTime > latest.startTime ? run : latest), first);
 }

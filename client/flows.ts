@@ -1,4 +1,5 @@
 export { checkFlows, unreadable } from '../project/check';
+export { engineFlow } from '../project/flow-files';
 export { type FlowInfo, listFlows } from '../project/flow-list';
 export {
   compileText,
@@ -8,3 +9,4 @@ export {
   readFlow,
   surroundingsOf,
 } from '../project/flows';
+export { syntaxGuide } from '../project/syntax-guide';

@@ -3,6 +3,7 @@ export type { Fallback, Plan, Shape, Value } from '../dsl/plan';
 export type { Receipt } from '../protocol/names';
 export type { Mode, WorkPlan } from '../protocol/plans/definition';
 export type { Item } from '../protocol/plans/record';
+export { findQuestion } from '../protocol/questions';
 export {
   type DecisionRecord,
   isActive,

@@ -63,6 +63,12 @@ export class RunHandle {
     return (await this.call((handle) => handle.query<Plan | null>(PLAN_QUERY))) ?? undefined;
   }
 
+  /** Those that it was given, with secrets hidden. */
+  async params(): Promise<Record<string, string>> {
+    const { input } = (await this.remains()) ?? {};
+    return hiderOf(this.engine.home, input?.setting.secrets ?? [])(input?.params ?? {});
+  }
+
   /**
    * The run several times a second, until it ends. `vars` is current whenever it waits or has ended.
    * With `unattended`, nobody may be looking, so its end is announced as if nobody watched.

@@ -26,6 +26,15 @@ export const OPERATIONS = {
   'check-plan': ['plan'],
   'read-answers': ['decisions', 'answers'],
   'save-plan': ['plan', 'name', 'decisions'],
+  team: ['agents'],
+  'begin-draft': ['edit'],
+  'check-draft': ['draft', 'original'],
+  'save-draft': ['draft', 'original'],
+  'schedule-flow': ['flow', 'params'],
+  'start-flow': ['flow', 'params', 'unattended'],
+  survey: ['request'],
+  'read-intent': ['request', 'intent', 'scene', 'flow'],
+  act: ['action', 'unattended'],
   'start-plan': ['plan', 'mode'],
 } satisfies Record<string, string[]>;
 

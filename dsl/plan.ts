@@ -330,8 +330,10 @@ export interface Each extends NodeBase {
   limit: number | Argument;
   /** The field in which an item lists the `id`s of those that must end before it starts. */
   after?: string;
-  /** The variable that holds the output of the item before. Items then run in order, up to the first failure. */
+  /** The variable that holds the output of the item before. Items then run in order, up to the first failure, and the last one's is the result. */
   carry?: string;
+  /** In its result, an item's list stands for what is in it, and empty text for nothing. */
+  flat?: boolean;
   body: Sequence;
 }
 

@@ -13,11 +13,11 @@ export class Scope {
   private readonly captures = new Map<string, Variable>();
 
   private constructor(
-    private readonly params: { given: Map<string, string>; defaults: Map<string, string | undefined> },
+    private readonly params: { given: Map<string, Value>; defaults: Map<string, string | undefined> },
     private readonly parent?: Scope,
   ) {}
 
-  static of(flow: Flow, given: Record<string, string>): Scope {
+  static of(flow: Flow, given: Record<string, Value>): Scope {
     const defaults = new Map(flow.params.map((param) => [param.name, param.default]));
     return new Scope({ given: new Map(Object.entries(given)), defaults });
   }

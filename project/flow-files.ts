@@ -11,6 +11,11 @@ const STDIN = 0;
 
 export const BUNDLED_FLOWS = join(PACKAGE_ROOT, 'library/flows');
 
+/** A flow behind one of Tenuto's own commands. No project's flow can take its place. */
+export function engineFlow(name: string): string {
+  return join(PACKAGE_ROOT, 'library/engine', `${name}.flow`);
+}
+
 export const userFlows = (): string => join(homedir(), '.claude/workflows');
 
 /** Where flows are looked up by name, in order. */

@@ -5,7 +5,7 @@ import { surroundingsOf } from './flows';
 import { filesIn, shownPath } from './folders';
 import { readTextFile } from './text-files';
 
-const WEIGHTS = ['light', 'medium', 'heavy'] as const;
+export const WEIGHTS = ['light', 'medium', 'heavy'] as const;
 
 export interface FlowInfo {
   /** What `tenuto run` takes. */

@@ -68,6 +68,12 @@ const settingsSchema = z.strictObject({
   queues: z.record(z.string(), z.int().positive().max(1000)).default({}),
   roles: z.record(z.string(), roleSchema).default({}),
   prices: z.record(z.string(), priceSchema).default({}),
+  /** The index in which `pull` looks names up. */
+  registry: z
+    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
+    .default('https://raw.githubusercontent.com/mbruhler/claude-orchestration/main/registry/index.json'),
+  /** Whether the model that calls `tenuto mcp` may answer questions itself. */
+  mcpAnswers: z.union([z.boolean(), z.stringbool()], 'expected true or false').default(false),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -82,6 +88,8 @@ const VARIABLES: Record<string, keyof Settings> = {
   TENUTO_MODEL: 'model',
   TENUTO_FAST_MODEL: 'fastModel',
   TENUTO_BUDGET: 'budget',
+  TENUTO_REGISTRY: 'registry',
+  TENUTO_MCP_ANSWERS: 'mcpAnswers',
 };
 
 /** Variables win over the project's `config.yaml`, and that over the one in the home folder. */

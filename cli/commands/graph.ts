@@ -1,9 +1,9 @@
+import { chartOf } from '../../client/display/chart';
+import { drawing } from '../../client/display/drawing';
+import { mermaidOf } from '../../client/display/mermaid';
 import { loadFlow } from '../../client/flows';
 import { fullMessage } from '../../dsl';
 import { EXIT, type ExitCode } from '../exit';
-import { chartOf } from '../../client/display/chart';
-import { drawing } from '../graph/drawing';
-import { mermaidOf } from '../graph/mermaid';
 import { diagnosticText } from '../terminal/diagnostics';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 

@@ -1,4 +1,5 @@
 import { isActive, type Run, type StepRecord } from '../../client';
+import { fit } from '../terminal/layout';
 import type { Colors } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
 import { commandLine, cost, duration, markOf, newsOf } from '../terminal/words';
@@ -11,7 +12,7 @@ export interface Board {
   refresh?(run: Run): Promise<void>;
   lines(run: Run, layout: TreeLayout): string[];
   /** For a log: all that has happened so far, each with a key that stays the same. */
-  events(run: Run, colors: Colors): Iterable<[key: string, line: () => string]>;
+  events: (run: Run, colors: Colors) => Iterable<[key: string, line: () => string]>;
   /** What to do once the run has failed. */
   wayOn(run: Run): string;
   /** Whether `resume` is that way. */
@@ -35,6 +36,21 @@ export function stepBoard(rows: Row[]): Board {
     },
     wayOn: ({ id }) => `See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`,
     resumes: true,
+  };
+}
+
+/** For a command that is a flow. Its steps are plumbing, so only the one that takes time shows. */
+export function quietBoard(resumes: boolean): Board {
+  const { events, ...board } = stepBoard([]);
+  return {
+    ...board,
+    resumes,
+    ...(!resumes && { wayOn: () => 'Nothing was done.' }),
+    lines: ({ steps }, { colors, width }) =>
+      steps
+        .filter(({ status }) => status === 'running')
+        .map((step) => fit(stepLine(step, step.retryAt ? '' : newsOf(step), colors), width)),
+    events: (run, colors) => [...events(run, colors)].filter(([key]) => key.startsWith('retry')),
   };
 }
 

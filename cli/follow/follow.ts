@@ -5,7 +5,7 @@ import { colorsFor, type JsonOption, print, printJson, report } from '../termina
 import { printable, printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
 import { commandLine, valueText } from '../terminal/words';
-import { type Board, stepBoard } from './board';
+import { type Board, quietBoard, stepBoard } from './board';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
 import { PlainDisplay } from './plain';
@@ -34,13 +34,17 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
   const run = await show(handle, board, interactive, headless);
   const next = run.status === 'completed' && run.vars.next_run;
   // A flow that has started another run hands its follower over to it.
-  if (next && typeof next === 'string') return follow(tenuto, await tenuto.find(next), options);
+  if (next && typeof next === 'string') {
+    if (run.output !== next) report(`${printable(valueText(run.output))}\n`);
+    return follow(tenuto, await tenuto.find(next), options);
+  }
   conclude(run, board, json);
   if (run.status === 'failed' && board.resumes && interactive && !json) {
     const resumed = await offerRecovery(tenuto, handle, run);
     if (resumed) return follow(tenuto, resumed, options);
   }
-  if (run.status === 'completed' && interactive && !json) await offerPromotion(handle, tenuto);
+  if (run.status === 'completed' && interactive && !json && !isCommand(run.flow))
+    await offerPromotion(handle, tenuto);
   if (headless && needsPerson(run)) return EXIT.waiting;
   // A script that is interrupted must not take the run for completed.
   return EXIT_CODES[run.status] ?? (interactive ? EXIT.ok : EXIT.interrupted);
@@ -53,8 +57,13 @@ export async function detach(handle: RunHandle, { json }: JsonOption): Promise<E
   return EXIT.ok;
 }
 
+function isCommand(flow: string | undefined): boolean {
+  return flow === 'do' || flow === 'create';
+}
+
 async function boardFor(tenuto: Tenuto, handle: RunHandle): Promise<Board> {
   const plan = await handle.plan();
+  if (isCommand(plan?.name)) return quietBoard(plan?.name === 'create');
   return plan?.name === PLAN_FLOW ? new PlanBoard(tenuto.plans) : stepBoard(plan ? outline(plan) : []);
 }
 

@@ -1,14 +1,12 @@
-import truncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
+import { fit } from '../../client/display/terminal';
+
+export { fit };
 
 /** Off a terminal, nothing is cut or wrapped. */
 export function widthOf(stream: NodeJS.WriteStream): number {
   return stream.isTTY ? stream.columns || 80 : Infinity;
-}
-
-export function fit(text: string, width: number): string {
-  return stringWidth(text) <= width ? text : truncate(text, Math.max(1, width));
 }
 
 export function pad(text: string, width: number): string {

@@ -1,6 +1,7 @@
 import { createColors } from 'picocolors';
+import type { Colors } from '../../client/display/terminal';
 
-export type Colors = ReturnType<typeof createColors>;
+export type { Colors };
 
 export interface JsonOption {
   json?: boolean;

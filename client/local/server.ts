@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
-import getPort from 'get-port';
+import getPort, { clearLockedPorts } from 'get-port';
 import { DEFAULT_NAMESPACE } from '../../project/cluster';
 import type { Variables } from '../../project/variables';
 import type { Home, ServerState } from '../../storage/home';
@@ -58,6 +58,8 @@ export async function ensureServer(
 async function launch(home: Home, variables: Variables, program: string, usualPorts: boolean): Promise<void> {
   const { server } = home;
   const wanted = usualPorts ? (server.state() ?? USUAL_PORTS) : undefined;
+  // It would not give this process the same ports twice.
+  clearLockedPorts();
   const port = await getPort({ host: LOOPBACK, port: wanted?.port });
   const uiPort = await getPort({ host: LOOPBACK, port: wanted?.uiPort });
   const options = ['--ip', LOOPBACK, '--port', String(port), '--ui-port', String(uiPort)];

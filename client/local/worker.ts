@@ -33,7 +33,7 @@ export class LocalWorker {
   constructor(
     private readonly home: Home,
     readonly name: string,
-    private readonly state: WorkerState,
+    private state: WorkerState,
     private readonly variables: Variables,
     /** Whether a worker with another key or bucket is replaced. Only its own project may decide that. */
     private readonly isOwn: boolean,
@@ -71,10 +71,10 @@ export class LocalWorker {
     daemon.mark('wanted');
   }
 
-  /** It may be killed, or lose its server, in the second that it takes to start. Hence `ensureServer`. */
-  async ensure(ensureServer: () => Promise<unknown>): Promise<void> {
+  /** It may be killed, or lose its server, in the second that it takes to start. Hence `ensureServer`, whose address may be new. */
+  async ensure(ensureServer: () => Promise<Cluster>): Promise<void> {
     for (let attempt = 0; attempt < START_ATTEMPTS; attempt++) {
-      if (attempt > 0) await ensureServer();
+      if (attempt > 0) this.state = { ...this.state, address: (await ensureServer()).address };
       await this.wake();
       if (await untilUp(this.daemon, () => isReady(this.daemon))) return;
     }

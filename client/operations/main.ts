@@ -2,8 +2,12 @@ import { json } from 'node:stream/consumers';
 import type { OperationName } from '../../dsl/operations';
 import type { Value } from '../../dsl/plan';
 import { Tenuto } from '../tenuto';
+import { beginDraft, checkDraft, saveDraft } from './drafts';
+import { scheduleFlow, startFlow } from './flows';
 import type { ClientOperation } from './operation';
 import { beginPlan, checkPlan, readAnswers, savePlan, startPlan } from './plans';
+import { act, readIntent, survey } from './requests';
+import { team } from './team';
 
 // The `tenuto:name(…)` steps that need the client. A worker starts this by path, with the arguments on stdin.
 
@@ -13,6 +17,15 @@ const OPERATIONS: Partial<Record<OperationName, ClientOperation>> = {
   'read-answers': readAnswers,
   'save-plan': savePlan,
   'start-plan': startPlan,
+  team,
+  'begin-draft': beginDraft,
+  'check-draft': checkDraft,
+  'save-draft': saveDraft,
+  'schedule-flow': scheduleFlow,
+  'start-flow': startFlow,
+  survey,
+  'read-intent': readIntent,
+  act,
 };
 
 async function main(): Promise<void> {

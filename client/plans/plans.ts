@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../project/locations';
+import { engineFlow } from '../../project/flow-files';
 import { planBranch, taskOfBranch } from '../../protocol/plans/branches';
 import { type Mode, MODES } from '../../protocol/plans/definition';
 import { collect, post } from '../../protocol/plans/messages';
@@ -76,7 +75,7 @@ export class Plans {
       OVERVIEW: endorsed ? '' : overview,
       COOLDOWN: plan.cooldownMs / 1000,
     };
-    const flow = join(PACKAGE_ROOT, 'library', 'engine', `${PLAN_FLOW}.flow`);
+    const flow = engineFlow(PLAN_FLOW);
     return { handle: await this.startInProject(flow, { ...options, id, budgetUsd, params }), overview };
   }
 

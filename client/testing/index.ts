@@ -3,7 +3,7 @@ import { type Ending, interpret, type StepStatus } from '../../interpreter';
 import { CompileError, TenutoError } from '../errors';
 import { type ArmCoverage, armsOf } from './coverage';
 import { unmetOf } from './expectations';
-import { type FlowTest, loadTest } from './load';
+import { type FlowTest, loadTest, type Unsaved } from './load';
 import { MockEffects } from './mock-effects';
 
 export { type ArmCoverage, mergeCoverage } from './coverage';
@@ -35,9 +35,12 @@ export interface TestResult {
 }
 
 /** Runs a `.flow.test` file on the real interpreter. A fault in the file is a failed test, not an exception. */
-export async function testFlow(file: string, { cwd = process.cwd() } = {}): Promise<TestResult> {
+export async function testFlow(
+  file: string,
+  { cwd = process.cwd(), unsaved }: { cwd?: string; unsaved?: Unsaved } = {},
+): Promise<TestResult> {
   try {
-    return { file, ...(await run(loadTest(file, cwd))) };
+    return { file, ...(await run(loadTest(file, cwd, unsaved))) };
   } catch (error) {
     if (!(error instanceof TenutoError)) throw error;
     const errors =

@@ -17,8 +17,11 @@ export interface FlowTest {
   params: Record<string, string>;
 }
 
-export function loadTest(file: string, cwd: string): FlowTest {
-  const text = readTextFile(resolve(cwd, file), file);
+/** Texts that stand in for files, by their absolute paths. */
+export type Unsaved = Map<string, string>;
+
+export function loadTest(file: string, cwd: string, unsaved?: Unsaved): FlowTest {
+  const text = unsaved?.get(resolve(cwd, file)) ?? readTextFile(resolve(cwd, file), file);
   const spec = parseSpec(frontMatterOf(text));
   const reporter = new Reporter();
   const document = reporter.attempt(() => readDocument({ file, text }, reporter));
@@ -26,7 +29,7 @@ export function loadTest(file: string, cwd: string): FlowTest {
     throw new TestProblem('flow: this test also has flow text of its own; keep one of the two');
 
   const { plan, diagnostics } =
-    spec.flow === undefined ? compileText(text, file, cwd) : loadNamedFlow(spec.flow, file, cwd);
+    spec.flow === undefined ? compileText(text, file, cwd) : loadNamedFlow(spec.flow, file, cwd, unsaved);
   if (!plan) throw new CompileError(diagnostics);
 
   // The compiler reads them as they were written, so that `1.10` is not `1.1`.
@@ -37,9 +40,11 @@ export function loadTest(file: string, cwd: string): FlowTest {
 }
 
 /** A path is relative to the test. A bare name is looked up as `run` does it. */
-function loadNamedFlow(flow: string, testFile: string, cwd: string): Compilation {
+function loadNamedFlow(flow: string, testFile: string, cwd: string, unsaved?: Unsaved): Compilation {
   const isPath = /[/\\]|\.flow$/.test(flow);
   const path = resolve(cwd, dirname(testFile), flow);
   const file = shownPath(path, cwd);
-  return isPath ? compileText(readTextFile(path, file), file, cwd) : loadFlow(flow, cwd);
+  return isPath
+    ? compileText(unsaved?.get(path) ?? readTextFile(path, file), file, cwd)
+    : loadFlow(flow, cwd);
 }

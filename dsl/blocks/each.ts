@@ -1,7 +1,7 @@
 import { place } from '../analysis/context';
 import { EVERY_ITEM, NO_AGENT, type Origin } from '../analysis/inference';
 import { readOptions } from '../analysis/options';
-import { orVariable, subject, variableName, wholeNumber } from '../analysis/readers';
+import { orVariable, subject, variableName, wholeNumber, yesOrNo } from '../analysis/readers';
 import { sequenceOf } from '../analysis/structure';
 import { isVariable } from '../analysis/templates';
 import type { Argument, Each } from '../plan';
@@ -13,6 +13,7 @@ const OPTIONS = {
   limit: orVariable(wholeNumber(1)),
   after: variableName,
   carry: variableName,
+  flat: yesOrNo,
 };
 
 export function each(block: BlockSite): Each {
@@ -24,8 +25,9 @@ export function each(block: BlockSite): Each {
     limit,
     after,
     carry,
+    flat,
   } = readOptions(block, block, OPTIONS, 'over');
-  if (carry && (limit ?? after) !== undefined) flow.reporter.report(item.span, 'carry-runs-in-order');
+  if (carry && (limit ?? after ?? flat) !== undefined) flow.reporter.report(item.span, 'carry-runs-in-order');
   if (options.every(({ name }) => name && name.text !== 'over')) {
     flow.reporter.report(item.span, 'wrong-form', { name: owner, form: 'each({files}, as=file) => [ … ]' });
   }
@@ -34,8 +36,8 @@ export function each(block: BlockSite): Each {
   if (carry) given.set(carry, { kind: 'either', origins: carried });
   const body = flow.variables.inEach(item, given, () => sequenceOf(item.items, item.open.span, flow));
   carried.push(flow.previous ?? NO_AGENT);
-  flow.previous = { kind: 'results', origin: flow.previous ?? NO_AGENT };
-  return { kind: 'each', ...start, over, as, limit: limit ?? (carry ? 1 : 8), after, carry, body };
+  if (!carry) flow.previous = { kind: 'results', origin: flow.previous ?? NO_AGENT };
+  return { kind: 'each', ...start, over, as, limit: limit ?? (carry ? 1 : 8), after, carry, flat, body };
 }
 
 function originOfItems(over: Argument, { flow, item }: BlockSite): Origin {

@@ -4,15 +4,10 @@ import { Halt } from '../halt';
 import { NOTHING, type Outcome, sourcesOf } from '../outcome';
 import { Scope } from '../scope';
 import { failingOnBadValue } from '../steps/step';
-import { asText } from '../values';
 
 export function runCall(call: Call, frame: Frame): Promise<Outcome> {
   return failingOnBadValue(call.name, async () => {
-    const given = Object.entries(frame.scope.evaluateAll(call.arguments));
-    const scope = Scope.of(
-      call.flow,
-      Object.fromEntries(given.map(([name, value]) => [name, asText(value)])),
-    );
+    const scope = Scope.of(call.flow, frame.scope.evaluateAll(call.arguments));
     const ending = await frame.run(call.flow.body, { ...frame, scope }, NOTHING).catch((error: unknown) => {
       // `@stop` and `@fail` end the flow that they stand in, and its caller sees how.
       if (error instanceof Halt && !error.fatal) return error.outcome;

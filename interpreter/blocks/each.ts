@@ -27,7 +27,7 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
       ended.push(outcome);
       if (outcome.status !== 'passed') break;
     }
-    return joined(ended);
+    return { ...joined(ended), output: ended.at(-1)?.output ?? '' };
   }
 
   return failingOnBadValue('each', async () => {
@@ -61,6 +61,8 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
       startMore();
     });
     // After a halt, the items that never started leave holes.
-    return allToTheirEnd(Object.values(started));
+    const outcome = await allToTheirEnd(Object.values(started));
+    const flat = (): Value[] => [outcome.output].flat(2).filter((one) => one !== '');
+    return block.flat ? { ...outcome, output: flat() } : outcome;
   });
 }

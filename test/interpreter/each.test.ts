@@ -71,3 +71,12 @@ test('blocks nest', async () => {
   const { prompts } = await over([[1, 2], [3]], '[ each({item}, as=n) => [ use:"{n} of {item}" ] ]');
   expect(prompts('use')).toEqual(['1 of [1,2]', '2 of [1,2]', '3 of [3]']);
 });
+
+test('with `flat`, an item gives any number of results', async () => {
+  const flow = 'each([1, 2, 3], flat=true) => [ Bash:"x":out -> @value:"{out}" ]';
+  expect((await run(flow, { mocks: { out: { $calls: [['a', 'b'], '', 'c'] } } })).output).toEqual([
+    'a',
+    'b',
+    'c',
+  ]);
+});

@@ -33,7 +33,7 @@ test('one item at a time is inside `serial`, also after one has failed there', a
 
 test('with `carry`, each item has the output of the one before, up to the first failure', async () => {
   const flow = 'each(["a", "b", "c"], carry=before) => [ Bash:"x" -> @value:"{before}{item}" ]';
-  expect((await run(flow)).output).toEqual(['a', 'ab', 'abc']);
+  expect((await run(flow)).output).toBe('abc');
   expect((await run(flow, { mocks: { Bash: { $calls: ['ok', { $fail: 'red' }] } } })).path).toBe(
     'Bash @value Bash:failed',
   );

@@ -45,7 +45,7 @@ test('prepare mends a bad draft, asks each decision, and writes a plan that is r
   }
   const { code, stdout, stderr } = await preparing.ended;
   expect({ code, stdout }).toEqual({ code: 0, stdout: 'plans/Check-out/plan.yaml\n' });
-  expect(stderr).toContain('tenuto plan run Check-out');
+  expect(stderr).toContain('tenuto plan run');
 
   const prompts = world.model.requests.map(({ prompt }) => prompt);
   expect(prompts).toEqual([

@@ -47,7 +47,7 @@ export const STEP_PROBLEMS = {
   'wrong-form': ({ name, form }: { name: string; form: string }) =>
     error(`${code(name)} is incomplete`, `write ${code(form)}`),
   'carry-runs-in-order': () =>
-    error('with `carry`, the items run one after another', 'remove `limit` and `after`'),
+    error('with `carry`, the items run one after another', 'remove `limit`, `after` and `flat`'),
   'takes-no-prompt': ({ name }: { name: string }) => error(`${code(name)} takes no prompt`, 'remove it'),
   'unknown-option': ({ name, step, known }: { name: string; step: string; known: string[] }) =>
     error(`${code(step)} has no option ${code(name)}`, suggest(name, known, step, 'options')),

@@ -1,9 +1,8 @@
 import stringWidth from 'string-width';
 import type { Arm, Node, Plan, Sequence } from '../../dsl';
-import { fit } from '../terminal/layout';
-import type { Colors } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { conditionOf, detailOf, titleOf } from '../../client/display/labels';
+import { conditionOf, detailOf, titleOf } from './labels';
+import { printableLine } from './printable';
+import { type Colors, fit } from './terminal';
 
 interface Row {
   /** The lines that lead to it. */
@@ -73,6 +72,7 @@ function rowsOf(node: Node): Row[] {
       return block(forked(node.arms.map(armRows)));
     case 'each':
     case 'worktree':
+    case 'serial':
       return block(inside(node.body));
     case 'call':
       return block(inside(node.flow.body));

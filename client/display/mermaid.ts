@@ -1,6 +1,6 @@
-import { fit } from '../terminal/layout';
-import { printableLine } from '../terminal/printable';
-import type { Box, Chart, Edge } from '../../client/display/chart';
+import { fit } from './terminal';
+import { printableLine } from './printable';
+import type { Box, Chart, Edge } from './chart';
 
 const WIDTH = 40;
 

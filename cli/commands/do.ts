@@ -1,0 +1,8 @@
+import { engineFlow } from '../../client/flows';
+import type { ExitCode } from '../exit';
+import { launch, type LaunchOptions, sentenceOf } from '../launch';
+
+export default function doIt(words: string[], options: LaunchOptions & { yes?: boolean }): Promise<ExitCode> {
+  const { yes = false, headless = false } = options;
+  return launch(engineFlow('do'), { REQUEST: sentenceOf(words), AGREED: yes, UNATTENDED: headless }, options);
+}

@@ -1,0 +1,68 @@
+import { changesText } from '../../client/display/changes';
+import { CompileError, TenutoError, UsageError } from '../../client/errors';
+import { type FetchedFlow, fetchFlow, readRegistry, saveFlow } from '../../client/pull';
+import { Workspace } from '../../client/workspace';
+import { EXIT, type ExitCode } from '../exit';
+import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { fetchedText } from '../terminal/fetched-flow';
+import { table, widthOf } from '../terminal/layout';
+import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
+import { printableLine } from '../terminal/printable';
+import { Screen } from '../terminal/screen';
+import { commandLine } from '../terminal/words';
+
+interface PullOptions extends JsonOption {
+  as?: string;
+  force?: boolean;
+  dryRun?: boolean;
+}
+
+export default async function pull(source: string | undefined, options: PullOptions): Promise<ExitCode> {
+  const workspace = new Workspace();
+  if (source === undefined) return list(workspace, options);
+  const { as, force, dryRun, json } = options;
+  const flow = await fetchFlow(source, workspace, as).catch((error: unknown) => {
+    if (!(error instanceof CompileError) || json) throw error;
+    for (const diagnostic of error.diagnostics) report(diagnosticText(diagnostic, process.stderr));
+    throw new UsageError('the flow does not compile, so nothing was saved');
+  });
+  const { text, existing, warnings, ...facts } = flow;
+  const differs = existing !== undefined && existing.text !== text;
+  if (!json) {
+    const colors = colorsFor(process.stdout);
+    for (const warning of warnings) report(diagnosticText(warning, process.stderr));
+    print(`${fetchedText(flow, colors)}\n`);
+    if (differs)
+      print(`${colors.bold(`Changes to ${flow.file}:`)}\n${changesText(existing.text, text, colors)}\n`);
+  }
+
+  if (!dryRun) {
+    if (differs && !force) await confirmReplacing(flow, options);
+    saveFlow(flow, workspace);
+  }
+  const status = dryRun ? 'not saved' : differs ? 'replaced' : existing ? 'unchanged' : 'saved';
+  if (json) printJson({ status, ...facts, warnings: warnings.map(diagnosticJson) });
+  else if (dryRun) print('Nothing was saved.');
+  else if (status === 'unchanged') print(`${flow.file} is up to date.`);
+  else print(`Saved as ${flow.file}. Read it, then: ${commandLine('run', flow.name)}`);
+  return EXIT.ok;
+}
+
+async function confirmReplacing({ file, existing }: FetchedFlow, { json }: JsonOption): Promise<void> {
+  const state = `${file} ${existing?.untouched ? 'is another version, from an earlier pull' : 'has text of your own'}`;
+  if (json || !Screen.canAsk())
+    throw new TenutoError(`${state}, so nothing was saved. Use --force to replace it, or --as <name>`);
+  const screen = new Screen(true);
+  const choice = await screen.keyboard?.select(`? ${state}`, ['Keep it', 'Replace it']);
+  screen.close();
+  if (choice !== 'Replace it') throw new TenutoError('nothing was saved. --as <name> keeps both');
+}
+
+async function list({ settings }: Workspace, { json }: JsonOption): Promise<ExitCode> {
+  const entries = await readRegistry(settings.registry);
+  const rows = entries.map(({ name, author, description }) => [name, author, description].map(printableLine));
+  if (json) printJson(entries);
+  else if (rows.length === 0) report('The registry has no flows.');
+  else print(table([['NAME', 'AUTHOR', 'DESCRIPTION'], ...rows], widthOf(process.stdout)));
+  return EXIT.ok;
+}

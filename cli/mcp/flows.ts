@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { listFlows, type Tenuto, UsageError } from '../../client';
+import { compileText, loadFlow, syntaxGuide } from '../../client/flows';
+import type { Compilation } from '../../dsl';
+import { diagnosticJson } from '../terminal/diagnostics';
+import type { Toolbox } from './toolbox';
+
+export const FLOW = {
+  flow: z
+    .string()
+    .min(1)
+    .refine((flow) => flow !== '-', 'standard input carries the protocol; use `text`')
+    .optional()
+    .describe('The name of a flow, or the path of its file'),
+  text: z.string().optional().describe('Flow text, in place of `flow`'),
+};
+
+export function compiled({ flow, text }: { flow?: string; text?: string }, tenuto: Tenuto): Compilation {
+  const { cwd, homePath } = tenuto.workspace;
+  if (flow !== undefined && text === undefined) return loadFlow(flow, cwd, homePath);
+  if (text !== undefined && flow === undefined) return compileText(text, 'flow.flow', cwd, homePath);
+  throw new UsageError('give either `flow` or `text`');
+}
+
+export function addFlowTools(tools: Toolbox): void {
+  tools.add('read_syntax', {
+    description: 'The guide to the flow language. Read it before you write or change a flow.',
+    input: {},
+    readOnly: true,
+    call: syntaxGuide,
+  });
+
+  tools.add('list_flows', {
+    description:
+      "The flows that can be started by name, with their parameters: the project's and the bundled ones.",
+    input: {},
+    readOnly: true,
+    call: (_input, { workspace }) =>
+      listFlows(workspace.cwd, workspace.homePath).map(({ text, ...flow }) => flow),
+  });
+
+  tools.add('check_flow', {
+    description: 'Compiles a flow and runs nothing. Gives every problem, with its place and a fix.',
+    input: FLOW,
+    readOnly: true,
+    call(input, tenuto) {
+      const { plan, diagnostics } = compiled(input, tenuto);
+      return { compiles: plan !== undefined, problems: diagnostics.map(diagnosticJson) };
+    },
+  });
+}

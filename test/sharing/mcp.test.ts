@@ -1,0 +1,87 @@
+import { Client, type ElicitRequestFormParams, type ElicitResult } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { CLI, type Folder, useWorld } from '../support/world';
+
+const world = useWorld();
+
+type Person = (form: ElicitRequestFormParams) => ElicitResult;
+
+async function connect(folder: Folder, person?: Person, mode: 'legacy' | 'auto' = 'legacy') {
+  const capabilities = person ? { elicitation: { form: {} } } : {};
+  const client = new Client({ name: 'test', version: '1' }, { capabilities, versionNegotiation: { mode } });
+  if (person)
+    client.setRequestHandler('elicitation/create', ({ params }) => person(params as ElicitRequestFormParams));
+  const env = folder.env as Record<string, string>;
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: folder.path, env }),
+  );
+  world.afterTest(() => client.close());
+  const text = async (name: string, input = {}) =>
+    ((await client.callTool({ name, arguments: input })).content[0] as { text: string }).text;
+  return {
+    text,
+    json: async (name: string, input = {}) => JSON.parse(await text(name, input)),
+    tools: async () => (await client.listTools()).tools.map(({ name }) => name),
+  };
+}
+
+const GATED = {
+  text: 'Bash:"echo ready" -> @review:"Ship it?":note -> Bash:"echo shipped {note}"',
+  waitSeconds: 45,
+};
+
+test.each(['legacy', 'auto'] as const)(
+  'a flow is checked, started and approved by the person (%s protocol)',
+  async (mode) => {
+    const forms: string[] = [];
+    const replies: ElicitResult[] = [
+      { action: 'decline' },
+      { action: 'accept', content: { decision: 'approve', note: 'today' } },
+    ];
+    const mcp = await connect(world.folder(), ({ message }) => replies[forms.push(message) - 1]!, mode);
+    expect(await mcp.text('read_syntax')).toContain('# Writing Tenuto flows');
+    expect(await mcp.json('list_flows')).toContainEqual(expect.objectContaining({ name: 'quick' }));
+    expect(await mcp.json('check_flow', { text: '[ Plan' })).toMatchObject({
+      compiles: false,
+      problems: [{ line: 1 }],
+    });
+
+    const { id: run, status } = await mcp.json('start_run', GATED);
+    expect(status).toBe('waiting');
+    expect(await mcp.text('ask_person', { run })).toContain('stays open');
+    expect(await mcp.json('read_inbox')).toMatchObject([{ run, id: 'review-1' }]);
+    expect(await mcp.json('ask_person', { run })).toMatchObject({ taken: true });
+    expect(forms[0]).toMatch(/Ship it\?.*ready/s);
+    expect(await mcp.json('get_run', { run, waitSeconds: 45 })).toMatchObject({
+      status: 'completed',
+      output: 'shipped today',
+    });
+    expect(await mcp.text('read_logs', { run })).toContain('shipped today');
+    expect((await mcp.json('list_runs'))[0].id).toBe(run);
+  },
+);
+
+test('the model can approve only where a setting allows it', async () => {
+  const folder = world.folder();
+  const strict = await connect(folder);
+  const { id: run } = await strict.json('start_run', GATED);
+  expect(await strict.tools()).not.toContain('answer_question');
+  expect(await strict.text('ask_person', { run })).toContain(`in their own terminal: tenuto approve ${run}`);
+  expect(await strict.text('start_run', { ...GATED, fallback: 'skip' })).toContain('fallback');
+
+  const trusting = await connect(folder.withEnv({ TENUTO_MCP_ANSWERS: 'true' }));
+  expect(await trusting.json('answer_question', { run, decision: 'approve' })).toMatchObject({ taken: true });
+});
+
+test('a form is filled in field by field, and a secret is never asked here', async () => {
+  const mcp = await connect(world.folder(), () => ({
+    action: 'accept',
+    content: { count: 2, tags: '["a"]' },
+  }));
+  const text = '@ask-human(fields={count: number, tags: [string]}):form -> @ask-human(secret=true)';
+  const { id: run } = await mcp.json('start_run', { text, waitSeconds: 45 });
+  await mcp.text('ask_person', { run });
+  expect((await mcp.json('get_run', { run, waitSeconds: 45 })).vars.form).toEqual({ count: 2, tags: ['a'] });
+  expect(await mcp.text('ask_person', { run })).toContain('a secret must not pass');
+  expect((await mcp.json('cancel_run', { run })).status).toBe('cancelled');
+});
