@@ -1,5 +1,6 @@
 const js = require('@eslint/js');
 const { defineConfig } = require('eslint/config');
+const reactHooks = require('eslint-plugin-react-hooks');
 const typescript = require('typescript-eslint');
 
 /** The import column of docs/architecture.md. */
@@ -11,7 +12,8 @@ const ROOMS = {
   activities: { imports: ['protocol', 'project', 'storage'], types: ['dsl'] },
   worker: { imports: ['workflows', 'activities', 'protocol', 'project', 'storage'] },
   client: { imports: ['dsl', 'interpreter', 'protocol', 'project', 'storage'] },
-  cli: { imports: ['client', 'dsl'] },
+  cli: { imports: ['client', 'dashboard', 'dsl'] },
+  dashboard: { imports: ['client', 'dsl'] },
   project: { imports: ['dsl'] },
   storage: {},
 };
@@ -26,11 +28,11 @@ function importRules([room, { imports = [], types = [], pure = false }]) {
     }));
   if (pure)
     patterns.push({ regex: '^(node:|@temporalio/)', message: `${room}/ has no I/O and no Temporal.` });
-  return { files: [`${room}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  return { files: [`${room}/**/*.{ts,tsx}`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 module.exports = defineConfig(
-  { ignores: ['dist', 'coverage'] },
+  { ignores: ['dist', 'coverage', 'test-results'] },
   js.configs.recommended,
   {
     files: ['**/*.{js,mjs}'],
@@ -39,7 +41,7 @@ module.exports = defineConfig(
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
   {
-    files: Object.keys(ROOMS).map((room) => `${room}/**/*.ts`),
+    files: Object.keys(ROOMS).map((room) => `${room}/**/*.{ts,tsx}`),
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -49,6 +51,11 @@ module.exports = defineConfig(
       '@typescript-eslint/no-non-null-assertion': 'error',
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
+  },
+  {
+    files: ['dashboard/page/**/*.{ts,tsx}'],
+    plugins: { 'react-hooks': reactHooks },
+    rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
   },
   Object.entries(ROOMS).map(importRules),
 );

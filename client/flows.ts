@@ -10,3 +10,5 @@ export {
   surroundingsOf,
 } from '../project/flows';
 export { syntaxGuide } from '../project/syntax-guide';
+export { filesIn } from '../project/folders';
+export { readTextFile } from '../project/text-files';

@@ -90,6 +90,6 @@ export function isOpen(status: RunStatus): boolean {
   return status === 'running' || status === 'waiting';
 }
 
-export function isActive({ status }: StepRecord): boolean {
+export function isActive({ status }: Pick<StepRecord, 'status'>): boolean {
   return status === 'running' || status === 'waiting';
 }

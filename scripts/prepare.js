@@ -22,6 +22,10 @@ function run(program, args) {
   execFileSync(program, args, { stdio: ['ignore', 2, 2] });
 }
 
+function filesIn(folder) {
+  return fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+}
+
 function install() {
   console.error('Installing dependencies…');
   run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
@@ -37,15 +41,15 @@ async function build() {
 
 async function main() {
   await unlessCurrent('node_modules/.installed', ['package-lock.json'], install);
-  const sources = require('../tsconfig.json').include.flatMap((folder) =>
-    fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
-  );
+  const sources = require('../tsconfig.json').include.flatMap(filesIn);
   const inputs = [
     ...sources.filter((file) => /\.tsx?$/.test(file)),
     'package-lock.json',
     'scripts/bundle.js',
   ];
   await unlessCurrent('dist/.built', inputs, build);
+  const page = filesIn('dashboard/page').filter((file) => fs.statSync(file).isFile());
+  await unlessCurrent('dist/dashboard/.built', page, () => require('./page')(root));
 }
 
 main().catch((error) => {

@@ -3,7 +3,6 @@ import { short, taskBranch } from '../../protocol/plans/branches';
 import type { Task, WorkPlan } from '../../protocol/plans/definition';
 import { addItem, taskIn } from '../../protocol/plans/record';
 import type { Operation } from '../operations/operation';
-import { diffBetween } from './diff';
 import { PlanSite, TaskSite } from './site';
 import { parsed } from './work';
 
@@ -41,7 +40,7 @@ export const reviewPlan: Operation = async (place) => {
     goal: plan.goal || plan.name,
     tasks: tasks.join('\n'),
     earlier: record.review?.findings.join('\n') || 'none',
-    diff: await diffBetween(git, await git.run(['merge-base', 'HEAD', plan.base.commit]), 'HEAD'),
+    diff: await git.diff(`${plan.base.commit}...HEAD`),
   };
 };
 

@@ -5,7 +5,6 @@ import { addItem, type Check, type Evidence, type TaskRecord } from '../../proto
 import type { Operation } from '../operations/operation';
 import { describeCheck, runChecks } from './commands';
 import { commitPermitted } from './commit';
-import { diffBetween } from './diff';
 import { TaskSite } from './site';
 
 // The operations of a task's flow: commit, verify and judge.
@@ -73,7 +72,7 @@ export const verify: Operation = async (place) => {
     commit: head,
     passed: passing.length === results.length,
     results: results.map(describeCheck).join('\n\n') || '(The task has no verify commands.)',
-    diff: await diffBetween(worktree.git, await site.start(), head),
+    diff: (await worktree.git.diff(await site.start(), head)) || '(Nothing has changed.)',
     closed: [...new Set(closed.filter(protectionOf(plan)))].join(', ') || 'none',
   };
 };
@@ -124,9 +123,7 @@ export async function demandFix(site: TaskSite, gaps: string[], broken: Check[] 
     Object.assign(task, { gaps, alsoVerify, fixes: task.fixes + 1 });
   });
   if (fixes <= maxFixes) return;
-  throw new Error(
-    `${gaps.join('\n\n')}\n\nThis is how it stands after ${maxFixes} ${maxFixes === 1 ? 'fix' : 'fixes'}.`,
-  );
+  throw new Error(`${gaps.join('\n\n')}\n\nNo fix is left: \`max_fixes\` is ${maxFixes}.`);
 }
 
 function noteDeviation(task: TaskRecord, said: { deviation: string; deviation_reason: string }): void {

@@ -47,4 +47,8 @@ export function addRunCommands(program: Command): void {
     () => import('../commands/logs'),
   ).option('-f, --follow', 'go on until the run ends');
   command(program, 'cancel <run>', 'stop a run and its processes', () => import('../commands/cancel'));
+  command(program, 'ui', 'open the dashboard in a browser', () => import('../commands/ui'))
+    .option('--port <port>', 'default: 7433, or any if that is taken')
+    .option('--host <address>', 'listen there, not only on loopback')
+    .option('--no-open', 'only print the address');
 }

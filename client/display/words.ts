@@ -3,6 +3,8 @@ import type { Value } from '../../dsl/plan';
 import type { Question, StepRecord } from '../../protocol/run';
 import type { ScheduleSummary } from '../schedules/summary';
 
+export { isActive, isOpen } from '../../protocol/run';
+
 // Wording that the terminal and the dashboard share. It runs in a browser too.
 
 export function duration(ms: number): string {

@@ -1,11 +1,11 @@
 import { dirname, resolve } from 'node:path';
-import { type Compilation, frontMatterOf, type Plan } from '../../dsl';
+import { frontMatterOf, type Plan, type SourceFile } from '../../dsl';
 import { Reporter } from '../../dsl/diagnostics/reporter';
 import { readDocument } from '../../dsl/source/document';
-import { compileText, loadFlow } from '../../project/flows';
+import { compileText, readFlow } from '../../project/flows';
 import { shownPath } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
-import { CompileError } from '../errors';
+import { CompileError, TenutoError } from '../errors';
 import { withMockedCalls } from './calls';
 import { checkNames } from './names';
 import { TestProblem } from './problem';
@@ -28,8 +28,8 @@ export function loadTest(file: string, cwd: string, unsaved?: Unsaved): FlowTest
   if (spec.flow !== undefined && document && document.tokens.length > 0)
     throw new TestProblem('flow: this test also has flow text of its own; keep one of the two');
 
-  const { plan, diagnostics } =
-    spec.flow === undefined ? compileText(text, file, cwd) : loadNamedFlow(spec.flow, file, cwd, unsaved);
+  const source = spec.flow === undefined ? { file, text } : readNamedFlow(spec.flow, file, cwd, unsaved);
+  const { plan, diagnostics } = compileText(source.text, source.file, cwd);
   if (!plan) throw new CompileError(diagnostics);
 
   // The compiler reads them as they were written, so that `1.10` is not `1.1`.
@@ -39,12 +39,21 @@ export function loadTest(file: string, cwd: string, unsaved?: Unsaved): FlowTest
   return { plan: withMockedCalls(plan, spec), spec, params };
 }
 
+/** The file of the flow that a test names, from `cwd`. Absent if it names none, or cannot be read. */
+export function subjectOf(file: string, cwd: string): string | undefined {
+  try {
+    const { flow } = frontMatterOf(readTextFile(resolve(cwd, file), file));
+    return typeof flow === 'string' ? readNamedFlow(flow, file, cwd).file : undefined;
+  } catch (error) {
+    if (error instanceof TenutoError) return undefined;
+    throw error;
+  }
+}
+
 /** A path is relative to the test. A bare name is looked up as `run` does it. */
-function loadNamedFlow(flow: string, testFile: string, cwd: string, unsaved?: Unsaved): Compilation {
+function readNamedFlow(flow: string, testFile: string, cwd: string, unsaved?: Unsaved): SourceFile {
   const isPath = /[/\\]|\.flow$/.test(flow);
   const path = resolve(cwd, dirname(testFile), flow);
   const file = shownPath(path, cwd);
-  return isPath
-    ? compileText(unsaved?.get(path) ?? readTextFile(path, file), file, cwd)
-    : loadFlow(flow, cwd);
+  return isPath ? { file, text: unsaved?.get(path) ?? readTextFile(path, file) } : readFlow(flow, cwd);
 }

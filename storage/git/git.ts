@@ -18,6 +18,8 @@ const SETTINGS = [
 /** A run that a hook started has these, and they would point git at that hook's checkout. */
 const PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
+const DIFF_CHARS = 200_000;
+
 export class GitError extends Error {}
 
 export interface Change {
@@ -128,6 +130,17 @@ export class Git {
       '--untracked-files=normal',
     );
     return entries.map((entry) => ({ path: entry.slice(3), isUntracked: entry.startsWith('??') }));
+  }
+
+  /** It starts with the list of files, so that a reader knows what a cut has taken. With one commit, up to the working tree. */
+  async diff(...commits: string[]): Promise<string> {
+    const plain = ['--no-ext-diff', '--no-textconv', '--no-color'];
+    const diff = await this.run(['diff', ...plain, '--stat=200', '--patch', ...commits, '--'], {
+      limit: DIFF_CHARS,
+    });
+    return diff.length >= DIFF_CHARS - 1
+      ? `${diff}\n(The diff is cut here. Read the other files in the working folder.)`
+      : diff;
   }
 
   /** With their tips. `prefix` ends in a slash. */

@@ -119,6 +119,23 @@ export class World {
   model!: ModelService;
   private cleanups: (() => unknown)[] = [];
 
+  async open(options?: ModelServiceOptions) {
+    this.root = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'world-'));
+    for (const folder of ['home', 'project/.tenuto']) mkdirSync(join(this.root, folder), { recursive: true });
+    this.model = await startModelService(undefined, options);
+  }
+
+  reset() {
+    this.model.script = () => 'Done.';
+    this.model.requests.length = 0;
+  }
+
+  async close() {
+    await this.model.close();
+    await this.folder().client().services.down();
+    await this.cleanUp();
+  }
+
   get home() {
     return join(this.root, 'home');
   }
@@ -162,21 +179,9 @@ export class World {
 /** Gives a test file a world. The model's script and its log of requests start afresh for each test. */
 export function useWorld(options?: ModelServiceOptions) {
   const world = new World();
-  beforeAll(async () => {
-    world.root = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'world-'));
-    for (const folder of ['home', 'project/.tenuto'])
-      mkdirSync(join(world.root, folder), { recursive: true });
-    world.model = await startModelService(undefined, options);
-  });
-  beforeEach(() => {
-    world.model.script = () => 'Done.';
-    world.model.requests.length = 0;
-  });
+  beforeAll(() => world.open(options));
+  beforeEach(() => world.reset());
   afterEach(() => world.cleanUp());
-  afterAll(async () => {
-    await world.model.close();
-    await world.folder().client().services.down();
-    await world.cleanUp();
-  });
+  afterAll(() => world.close());
   return world;
 }

@@ -24,6 +24,13 @@ test.each([PLUGIN, REPOSITORY])('claude finds %s valid', async (path) => {
 test('once it is installed, claude connects to its server and has its skill', async () => {
   expect(await claude('plugin', 'marketplace', 'add', REPOSITORY)).toMatchObject({ code: 0 });
   expect(await claude('plugin', 'install', 'tenuto@tenuto')).toMatchObject({ code: 0 });
-  expect((await claude('mcp', 'list')).stdout).toMatch(/tenuto mcp .*Connected/);
-  expect((await claude('plugin', 'details', 'tenuto')).stdout).toMatch(/Skills.*flows/s);
+  const { stdout } = await claude('-p', 'Hello', '--output-format', 'stream-json', '--verbose');
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const { mcp_servers: servers, skills, tools } = events.find(({ subtype }) => subtype === 'init');
+  expect(servers).toMatchObject([{ name: 'plugin:tenuto:tenuto', status: 'connected' }]);
+  expect(tools).toContainEqual(expect.stringContaining('check_flow'));
+  expect(skills).toContain('tenuto:flows');
 });

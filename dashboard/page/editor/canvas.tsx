@@ -1,0 +1,77 @@
+import { MousePointerClick } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Edit } from '../../../dsl/edit';
+import type { TestPath } from '../../shapes';
+import { Graph } from '../graph/graph';
+import { Empty } from '../parts/basics';
+import type { Checked } from './draft';
+import { Palette } from './palette';
+import { Properties } from './properties';
+
+interface Props {
+  checked: Checked;
+  /** Whether `checked` is of the text as it now stands, with no error. */
+  isCurrent: boolean;
+  selected?: string;
+  select: (node: string | undefined) => void;
+  edit: (edit: Edit) => void;
+  test?: TestPath;
+}
+
+/** The graph's side of the editor. It changes nothing itself: each gesture becomes an edit of the text. */
+export function Canvas({
+  checked: { drawing, written, isSound },
+  isCurrent,
+  selected,
+  select,
+  edit,
+  test,
+}: Props): ReactNode {
+  const add = (text: string, after = drawing?.body.items.at(-1)?.id): void =>
+    edit(after ? { kind: 'insert', text, side: 'after', of: after } : { kind: 'begin', text });
+  const connect = (from: string, to: string): void => {
+    const leadsBack = (written[to]?.start ?? Infinity) <= (written[from]?.start ?? 0);
+    edit(leadsBack ? { kind: 'loop', node: from, to } : { kind: 'move', node: to, side: 'after', of: from });
+  };
+  const fields = selected && written[selected]?.fields;
+  return (
+    <section className={`canvas ${isSound ? '' : 'stale'}`} aria-busy={!isCurrent}>
+      <Palette add={(text) => add(text, selected)} />
+      <div
+        className="drop"
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={({ dataTransfer }) => add(dataTransfer.getData('text/plain'))}
+      >
+        {drawing ? (
+          <Graph
+            drawing={drawing}
+            executions={test && Map.groupBy(test.steps, ({ node }) => node)}
+            selected={selected}
+            select={select}
+            onConnect={connect}
+            onDrop={(text, side, of) => edit({ kind: 'insert', text, side, of })}
+          />
+        ) : (
+          <Empty Icon={MousePointerClick} title={isSound ? 'Drag a step here' : 'The text has an error'}>
+            The text and the graph stay in step, whichever you change.
+          </Empty>
+        )}
+      </div>
+      {fields ? (
+        <Properties
+          key={`${selected} ${JSON.stringify(fields)}`}
+          fields={fields}
+          change={(changed) => edit({ kind: 'change', node: selected, fields: changed })}
+          remove={() => edit({ kind: 'remove', node: selected })}
+        />
+      ) : (
+        drawing && (
+          <p className="muted properties">
+            Drop a step on another's top, bottom or right edge. Drag from a step's dot to a later one to run
+            that next, or to an earlier one to go back on failure.
+          </p>
+        )
+      )}
+    </section>
+  );
+}

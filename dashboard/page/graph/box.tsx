@@ -1,0 +1,145 @@
+import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
+import {
+  Bell,
+  Bot,
+  Braces,
+  ChevronsUpDown,
+  CircleStop,
+  Clock,
+  Cog,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Plug,
+  ShieldCheck,
+  SquareTerminal,
+  UserCheck,
+  Workflow,
+} from 'lucide-react';
+import { createContext, type DragEvent, type ReactNode, use, useState } from 'react';
+import type { StepRecord } from '../../../client';
+import { cost, duration, isActive, latestOf } from '../../../client/display/words';
+import type { Side } from '../../../dsl/edit';
+import { useNow } from '../data/browser';
+import { Mark, toneOf } from '../parts/basics';
+import { timeOf } from '../run/figures';
+import type { PlacedBox } from './layout';
+
+export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
+  agent: Bot,
+  command: SquareTerminal,
+  checkpoint: UserCheck,
+  ask: MessageCircleQuestion,
+  call: Workflow,
+  guard: ShieldCheck,
+  mcp: Plug,
+  notify: Bell,
+  wait: Clock,
+  value: Braces,
+  stop: CircleStop,
+  fail: CircleStop,
+};
+
+/** A flow test's steps have only a status. */
+export type Execution = Pick<StepRecord, 'node' | 'status'> & Partial<StepRecord>;
+
+export interface GraphState {
+  /** By node. Absent where nothing is being run. */
+  executions?: Map<string, Execution[]>;
+  selected?: string;
+  select: (node: string | undefined, covers?: string[]) => void;
+  fold: (node: string) => void;
+  onDrop?: (text: string, side: Side, node: string) => void;
+}
+
+export const GraphContext = createContext<GraphState>({ select: () => undefined, fold: () => undefined });
+
+export type BoxNode = Node<{ box: PlacedBox }, 'box'>;
+
+export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
+  const { executions, selected, select, fold, onDrop } = use(GraphContext);
+  const [side, setSide] = useState<Side>();
+  const { id, kind, shape, name, covers } = box;
+  const ran = covers.flatMap((node) => executions?.get(node) ?? []);
+  const shown =
+    ran.find((step) => isActive(step)) ??
+    ran.toSorted((left, right) => (left.startedAt ?? '').localeCompare(right.startedAt ?? '')).at(-1);
+  const dropping = onDrop && {
+    onDragOver: (event: DragEvent<HTMLElement>) => (event.preventDefault(), setSide(sideAt(event))),
+    onDragLeave: () => setSide(undefined),
+    onDrop(event: DragEvent<HTMLElement>) {
+      event.stopPropagation();
+      setSide(undefined);
+      onDrop(event.dataTransfer.getData('text/plain'), sideAt(event), id);
+    },
+  };
+  const look = [
+    'box',
+    shape,
+    shown && toneOf(shown.status),
+    executions && !shown && 'unreached',
+    selected === id && 'selected',
+    side && `drop-${side}`,
+  ];
+  return (
+    <div className={look.filter(Boolean).join(' ')} {...(shape !== 'dot' && dropping)}>
+      <Handle
+        type="target"
+        position={Position.Top}
+        isConnectable={isConnectable && shape !== 'dot'}
+        isConnectableStart={false}
+      />
+      {shape !== 'dot' && (
+        <button className="face" title={box.detail ?? name} onClick={() => select(id, covers)}>
+          {shape === 'step' ? (
+            <StepFace box={box} ran={ran} shown={shown} />
+          ) : kind === 'choice' ? (
+            'if'
+          ) : (
+            name
+          )}
+        </button>
+      )}
+      {kind === 'call' && (
+        <button className="fold" aria-label={`Fold or unfold ${name}`} onClick={() => fold(id)}>
+          <ChevronsUpDown size={12} />
+        </button>
+      )}
+      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable && shape === 'step'} />
+    </div>
+  );
+}
+
+function StepFace({ box, ran, shown }: { box: PlacedBox; ran: Execution[]; shown?: Execution }): ReactNode {
+  const now = useNow(shown?.status === 'running' || shown?.status === 'waiting');
+  const Icon = ICONS[box.kind] ?? Cog;
+  const failures = ran.filter(({ status }) => status === 'failed').length;
+  const spent = cost(ran.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0));
+  const time =
+    shown?.startedAt && duration(ran.reduce((sum, step) => sum + timeOf(step as StepRecord, now), 0));
+  return (
+    <>
+      <span className="row">
+        <Icon size={15} className="muted" />
+        <b>{box.name}</b>
+        {ran.length > 1 && (
+          <span className="count">
+            ×{ran.length}
+            {failures > 0 && ` · ${failures} failed`}
+          </span>
+        )}
+        <span className="grow muted capture">{box.capture && `→ ${box.capture}`}</span>
+        {shown && <Mark status={shown.status} />}
+      </span>
+      <span className="row muted">
+        <span className="grow">{(shown && latestOf(shown)) || box.detail}</span>
+        <span className="figures">{[spent, time].filter(Boolean).join(' · ')}</span>
+      </span>
+    </>
+  );
+}
+
+function sideAt({ currentTarget, clientX, clientY }: DragEvent<HTMLElement>): Side {
+  const { left, top, width, height } = currentTarget.getBoundingClientRect();
+  if (clientX > left + width * 0.8) return 'beside';
+  return clientY < top + height / 3 ? 'before' : 'after';
+}

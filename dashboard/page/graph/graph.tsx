@@ -1,0 +1,90 @@
+import { Background, Controls, type Edge, MarkerType, Position, ReactFlow } from '@xyflow/react';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { Drawing } from '../../shapes';
+import { type BoxNode, BoxView, GraphContext, type GraphState } from './box';
+import { layOut } from './layout';
+import { Wire } from './wire';
+
+const NODE_TYPES = { box: BoxView };
+const EDGE_TYPES = { wire: Wire };
+const MARGIN = 28;
+
+interface Props extends Omit<GraphState, 'fold'> {
+  drawing: Drawing;
+  /** The node to have in view at first. */
+  focus?: string;
+  onConnect?: (from: string, to: string) => void;
+}
+
+export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode {
+  const [unfolded, setUnfolded] = useState(new Set<string>());
+  const [frame, setFrame] = useState<HTMLElement | null>(null);
+  const layout = useMemo(() => layOut(drawing, unfolded), [drawing, unfolded]);
+  // With sizes and handles given, a box that is out of view is never rendered.
+  const nodes = useMemo(
+    () =>
+      layout.boxes.map((box): BoxNode => {
+        const { id, x, y, width, height } = box;
+        const handles = [
+          { type: 'target', position: Position.Top, x: width / 2, y: 0 },
+          { type: 'source', position: Position.Bottom, x: width / 2, y: height },
+        ] satisfies BoxNode['handles'];
+        return { id, type: 'box', position: { x, y }, width, height, handles, data: { box } };
+      }),
+    [layout],
+  );
+  const edges = useMemo(
+    () =>
+      layout.edges.map((edge, index): Edge => ({
+        id: String(index),
+        type: 'wire',
+        source: edge.from,
+        target: edge.to,
+        data: { edge },
+        markerEnd: edge.loop ? { type: MarkerType.ArrowClosed, color: '#8b8fa3' } : undefined,
+      })),
+    [layout],
+  );
+  const fold = (id: string): void =>
+    setUnfolded(new Set(unfolded.has(id) ? [...unfolded].filter((one) => one !== id) : [...unfolded, id]));
+
+  const firstView = ({ clientWidth, clientHeight }: HTMLElement): { x: number; y: number; zoom: number } => {
+    const zoom = Math.min(1, Math.max(0.6, (clientWidth - 2 * MARGIN) / layout.width));
+    const y = layout.boxes.find(({ covers }) => focus && covers.includes(focus))?.y ?? 0;
+    return { x: clientWidth / 2, y: Math.min(MARGIN, clientHeight - 5 * MARGIN - y * zoom), zoom };
+  };
+  return (
+    <div className="graph" ref={setFrame}>
+      {frame && (
+        <GraphContext value={{ ...state, fold }}>
+          <ReactFlow
+            nodes={nodes}
+            edges={edges}
+            nodeTypes={NODE_TYPES}
+            edgeTypes={EDGE_TYPES}
+            defaultViewport={firstView(frame)}
+            minZoom={0.2}
+            panOnScroll
+            onlyRenderVisibleElements
+            zoomOnDoubleClick={false}
+            nodesDraggable={false}
+            nodesFocusable={false}
+            edgesFocusable={false}
+            deleteKeyCode={null}
+            panActivationKeyCode={null}
+            nodesConnectable={onConnect !== undefined}
+            onConnectEnd={({ target }, { fromNode }) => {
+              // The whole box takes a connection, not only its handle.
+              const to = (target as Element).closest<HTMLElement>('.react-flow__node')?.dataset.id;
+              if (fromNode && to && to !== fromNode.id) onConnect?.(fromNode.id, to);
+            }}
+            onPaneClick={() => state.select(undefined)}
+          >
+            <Background gap={20} />
+            <Controls showInteractive={false} />
+          </ReactFlow>
+        </GraphContext>
+      )}
+    </div>
+  );
+}

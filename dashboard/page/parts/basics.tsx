@@ -1,0 +1,123 @@
+import { Check, Circle, CircleHelp, LoaderCircle, type LucideIcon, Minus, X } from 'lucide-react';
+import type { FormEvent, ReactNode } from 'react';
+import { url } from '../data/api';
+
+const LOOKS: Record<string, [tone: string, LucideIcon]> = {
+  running: ['busy', LoaderCircle],
+  waiting: ['asking', CircleHelp],
+  passed: ['good', Check],
+  completed: ['good', Check],
+  merged: ['good', Check],
+  failed: ['bad', X],
+  blocked: ['bad', X],
+  rejected: ['asking', X],
+  cancelled: ['idle', Minus],
+};
+
+export function toneOf(status = ''): string {
+  return LOOKS[status]?.[0] ?? 'idle';
+}
+
+export function Mark({ status = 'pending' }: { status?: string }): ReactNode {
+  const Icon = LOOKS[status]?.[1] ?? Circle;
+  return (
+    <Icon size={14} strokeWidth={2.5} className={`mark ${toneOf(status)}`} role="img" aria-label={status} />
+  );
+}
+
+export function Status({ status }: { status: string }): ReactNode {
+  return (
+    <span className={`status ${toneOf(status)}`}>
+      <Mark status={status} />
+      {status}
+    </span>
+  );
+}
+
+export function Page({
+  title,
+  tools,
+  children,
+}: {
+  title: string;
+  tools?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className="page">
+      <header className="row">
+        <h1 className="grow">{title}</h1>
+        {tools}
+      </header>
+      {children}
+    </div>
+  );
+}
+
+export function Empty({
+  Icon,
+  title,
+  children,
+}: {
+  Icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="empty">
+      <Icon size={28} strokeWidth={1.5} />
+      <h2>{title}</h2>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Problem({ error }: { error?: { message: string } | null }): ReactNode {
+  return (
+    error && (
+      <p className="problem" role="alert">
+        {error.message}
+      </p>
+    )
+  );
+}
+
+export function RunLink({ id }: { id: string }): ReactNode {
+  return <a href={url`#/runs/${id}`}>{id}</a>;
+}
+
+export function Table({ heads, children }: { heads: string[]; children: ReactNode }): ReactNode {
+  return (
+    <div className="card table">
+      <table>
+        <thead>
+          <tr>
+            {heads.map((head) => (
+              <th key={head}>{head}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Field({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+/** An `onSubmit` that is given the form's texts by name. */
+export function submitted(
+  use: (values: Record<string, string>) => void,
+): (event: FormEvent<HTMLFormElement>) => void {
+  return (event) => {
+    event.preventDefault();
+    use(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);
+  };
+}

@@ -1,0 +1,66 @@
+import { Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Passage, StepRecord } from '../../../client';
+import { isActive } from '../../../client/display/words';
+import { url } from '../data/api';
+import { useFeed } from '../data/feed';
+import { Problem } from '../parts/basics';
+import { Markdown, Plain } from '../parts/text';
+
+const ALL = 1_000_000;
+
+function withPassages(before: Passage[] = [], news: Passage[]): Passage[] {
+  return [...new Map([...before, ...news].map((one) => [one.part, one])).values()].sort(
+    (left, right) => left.part - right.part,
+  );
+}
+
+/** What a step was told, said and did. */
+export function Conversation({
+  run,
+  step,
+  last = ALL,
+}: {
+  run: string;
+  step: StepRecord;
+  last?: number;
+}): ReactNode {
+  // Its end makes a new feed, which has the last line too.
+  const { state: all, trouble } = useFeed(
+    url`/runs/${run}/steps/${step.id}?last=${last}&live=${String(isActive(step))}`,
+    withPassages,
+  );
+  const passages = all?.slice(-last) ?? [];
+  const isAgent = step.model !== undefined || passages.some(({ prompt, tool }) => prompt ?? tool);
+  return (
+    <div className="stack conversation">
+      {passages.map(({ part, prompt, tool, stdout, stderr }) => (
+        <div key={part} className="stack">
+          {prompt && (
+            <details open={prompt.length < 1500}>
+              <summary>Prompt</summary>
+              <Plain className="inset" text={prompt} />
+            </details>
+          )}
+          {tool ? (
+            <details open={isActive(step) && part === passages.at(-1)?.part}>
+              <summary>
+                <Wrench size={12} /> <code>{tool}</code>
+              </summary>
+              <Plain className="inset" text={stdout + stderr} />
+            </details>
+          ) : (
+            <>
+              {isAgent ? <Markdown text={stdout} /> : <Plain text={stdout} />}
+              <Plain className="muted" text={stderr} />
+            </>
+          )}
+        </div>
+      ))}
+      {all?.every(({ prompt, tool, stdout, stderr }) => !(prompt ?? tool) && !stdout && !stderr) && (
+        <p className="muted">{isActive(step) ? 'No output yet.' : 'No output.'}</p>
+      )}
+      <Problem error={trouble} />
+    </div>
+  );
+}

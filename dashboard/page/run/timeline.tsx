@@ -1,0 +1,88 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type ReactNode, useMemo, useRef } from 'react';
+import type { StepRecord } from '../../../client';
+import { cost, duration, isOpen } from '../../../client/display/words';
+import { useNow } from '../data/browser';
+import type { LiveRun } from '../data/feed';
+import { Mark, toneOf } from '../parts/basics';
+import { criticalPath, labelOf, spending, timeOf } from './figures';
+
+const ROW_HEIGHT = 28;
+const DEAREST = 5;
+
+export function Timeline({
+  live: { run, steps },
+  select,
+}: {
+  live: LiveRun;
+  select: (step: StepRecord) => void;
+}): ReactNode {
+  const now = useNow(isOpen(run.status));
+  const scroller = useRef<HTMLDivElement>(null);
+  const rows = useVirtualizer({
+    count: steps.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 10,
+  });
+  const { critical, dearest, start, span } = useMemo(() => {
+    const first = steps.reduce((least, { startedAt }) => Math.min(least, Date.parse(startedAt)), Infinity);
+    const end = steps.reduce(
+      (most, step) => Math.max(most, Date.parse(step.startedAt) + timeOf(step, now)),
+      0,
+    );
+    return {
+      critical: criticalPath(steps, now),
+      dearest: spending(steps).slice(0, DEAREST),
+      start: first,
+      span: Math.max(1, end - first),
+    };
+  }, [steps, now]);
+  const share = (part: number, whole: number): string => `${(100 * part) / whole}%`;
+  return (
+    <div className="timeline">
+      {dearest.length > 0 && <h2>Where the money went</h2>}
+      {dearest.map(({ node, name, usd }) => (
+        <div key={node} className="lane">
+          <span>{name}</span>
+          <span className="track">
+            <i className="money" style={{ width: share(usd, run.usage.costUsd) }} />
+          </span>
+          <span className="figures">{cost(usd)}</span>
+        </div>
+      ))}
+      <h2>
+        Where the time went <span className="muted">The critical path is solid</span>
+      </h2>
+      <div className="lanes" ref={scroller}>
+        <div style={{ height: rows.getTotalSize() }}>
+          {rows.getVirtualItems().map(({ index, start: top }) => {
+            const step = steps[index] as StepRecord;
+            return (
+              <button
+                key={step.id}
+                className={`lane ${critical.has(step.id) ? 'critical' : ''}`}
+                style={{ top }}
+                onClick={() => select(step)}
+              >
+                <span>
+                  <Mark status={step.status} /> {labelOf(step)}
+                </span>
+                <span className="track">
+                  <i
+                    className={toneOf(step.status)}
+                    style={{
+                      left: share(Date.parse(step.startedAt) - start, span),
+                      width: share(timeOf(step, now), span),
+                    }}
+                  />
+                </span>
+                <span className="figures">{duration(timeOf(step, now))}</span>
+              </button>
+            );
+          })}
+        </div>
+      </div>
+    </div>
+  );
+}

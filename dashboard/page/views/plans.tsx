@@ -1,0 +1,131 @@
+import { Copy, ListChecks } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { PlanStatus, TaskStatus } from '../../../client';
+import { ago } from '../../../client/display/words';
+import type { PlanView } from '../../shapes';
+import { url } from '../data/api';
+import { PlanItems } from '../inbox/plan-items';
+import { Empty, Mark, Page, Problem, RunLink, Status } from '../parts/basics';
+import { Markdown, Plain } from '../parts/text';
+
+export function Plans({ plans, chosen }: { plans: PlanView[]; chosen?: string }): ReactNode {
+  const plan = plans.find(({ name }) => name === chosen) ?? plans[0];
+  const picker = plans.length > 1 && (
+    <select
+      aria-label="Plan"
+      value={plan?.name}
+      onChange={({ target }) => (location.hash = url`#/plans/${target.value}`)}
+    >
+      {plans.map(({ name }) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+  return (
+    <Page title={plan ? `Plan: ${plan.name}` : 'Plans'} tools={picker}>
+      {!plan && (
+        <Empty Icon={ListChecks} title="This project has no plan">
+          A plan is many tasks, built side by side and merged. Write one with{' '}
+          <code>tenuto plan prepare "your goal"</code>.
+        </Empty>
+      )}
+      {plan?.problem && <Problem error={{ message: plan.problem }} />}
+      {plan?.status && <Standing plan={plan.status} />}
+      {plan?.draft && (
+        <section className="card stack">
+          <header className="row">
+            <h2 className="grow">Pull request draft</h2>
+            <button onClick={() => void navigator.clipboard.writeText(plan.draft ?? '')}>
+              <Copy size={14} /> Copy
+            </button>
+          </header>
+          <Markdown text={plan.draft} />
+        </section>
+      )}
+    </Page>
+  );
+}
+
+function Standing({ plan }: { plan: PlanStatus }): ReactNode {
+  const tasks = plan.phases.flatMap((phase) => phase.tasks);
+  const merged = tasks.filter(({ state }) => state === 'merged').length;
+  return (
+    <>
+      <div className="card stack">
+        {plan.goal && <p>{plan.goal}</p>}
+        <progress value={merged} max={tasks.length} />
+        <div className="row wrap">
+          <span className="muted grow">
+            {merged} of {tasks.length} merged on <code>{plan.branch}</code>
+          </span>
+          {plan.run ? (
+            <>
+              <RunLink id={plan.run.id} />
+              <Status status={plan.run.status} />
+            </>
+          ) : (
+            merged < tasks.length && <code>tenuto plan run {plan.name}</code>
+          )}
+        </div>
+      </div>
+      {plan.items.length > 0 && <PlanItems plan={plan} />}
+      {plan.phases.map(({ name, tasks: own, approvedCommit }, index) => (
+        <section key={index} className="stack">
+          <h2>
+            {name} {approvedCommit && <span className="muted">approved at {approvedCommit.slice(0, 8)}</span>}
+          </h2>
+          <div className="card tasks">
+            {own.map((task) => (
+              <Task key={task.id} task={task} />
+            ))}
+          </div>
+        </section>
+      ))}
+    </>
+  );
+}
+
+function Task({
+  task: { id, title, state, reason, waitsFor, evidence, timeline, worktree },
+}: {
+  task: TaskStatus;
+}): ReactNode {
+  return (
+    <details open={state === 'blocked'}>
+      <summary className="row">
+        <b>{id}</b>
+        <span className="grow">{title}</span>
+        <Status status={state === 'waiting' ? `waits for ${waitsFor.join(', ')}` : state} />
+      </summary>
+      <div className="stack">
+        <Plain className="problem" text={reason ?? ''} />
+        {evidence && (
+          <h3>
+            Evidence for {evidence.commit.slice(0, 8)} {evidence.lapsed && <Status status="lapsed" />}
+          </h3>
+        )}
+        {evidence?.criteria.map(({ criterion, met, reason: why }, index) => (
+          <div key={index}>
+            <Mark status={met ? 'passed' : 'failed'} /> {criterion} <span className="muted">({why})</span>
+          </div>
+        ))}
+        {evidence?.checks.map(({ command, passed, output }) => (
+          <details key={command}>
+            <summary>
+              <Mark status={passed ? 'passed' : 'failed'} /> <code>{command}</code>
+            </summary>
+            <Plain className="inset" text={output} />
+          </details>
+        ))}
+        <div className="muted">
+          {timeline.map(({ at, kind, text }, index) => (
+            <div key={index}>
+              {ago(at)} · {kind}: {text}
+            </div>
+          ))}
+          {worktree ? <code>{worktree}</code> : timeline.length === 0 && 'It has not started.'}
+        </div>
+      </div>
+    </details>
+  );
+}

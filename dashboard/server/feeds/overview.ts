@@ -1,0 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isOpen, type Tenuto } from '../../../client';
+import type { Overview } from '../../shapes';
+
+const POLL_MS = 300;
+const ENDED_RUNS = 20;
+
+export async function* overviewNews(tenuto: Tenuto): AsyncGenerator<Overview | undefined> {
+  let sent = '';
+  for (let open = 0; ; await sleep(POLL_MS)) {
+    let listed = await tenuto.list({ limit: open + ENDED_RUNS });
+    if (listed.length === open + ENDED_RUNS && listed.every(({ status }) => isOpen(status)))
+      listed = await tenuto.list({ open: true });
+    open = listed.filter(({ status }) => isOpen(status)).length;
+    const places = open > 0 ? await tenuto.queues.places() : undefined;
+    const runs = listed.map((run) => ({ ...run, queue: places?.get(run.id) }));
+    const now = JSON.stringify(runs);
+    yield now === sent ? undefined : { project: tenuto.workspace.project, runs };
+    sent = now;
+  }
+}

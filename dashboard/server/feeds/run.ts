@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isActive, type Plan, type Run, type RunHandle, type StepRecord, type Tenuto } from '../../../client';
+import { chartOf } from '../../../client/display/chart';
+import { valueText } from '../../../client/display/words';
+import type { RunNews } from '../../shapes';
+
+const RESUME_POLL_MS = 400;
+const OUTPUT_CHARS = 100_000;
+
+/** Follows a run to its end, and again whenever it is resumed. */
+export async function* runNews(
+  tenuto: Tenuto,
+  id: string,
+  signal: AbortSignal,
+): AsyncGenerator<RunNews | undefined> {
+  const handle = await tenuto.find(id);
+  while (!signal.aborted) {
+    yield* untilEnded(handle, tenuto.services.uiUrl(handle.id), signal);
+    const { endedAt } = await handle.summary();
+    while (endedAt && (await handle.summary()).endedAt === endedAt) {
+      yield;
+      await sleep(RESUME_POLL_MS);
+    }
+  }
+}
+
+async function* untilEnded(
+  handle: RunHandle,
+  temporalUrl: string | null,
+  signal: AbortSignal,
+): AsyncGenerator<RunNews | undefined> {
+  const known = new Map<string, StepRecord>();
+  let plan: Plan | undefined;
+  let sent: string | undefined;
+  for await (const whole of handle.watch({ signal, unattended: true })) {
+    let opening: RunNews['opening'];
+    // A run that was started by name has its plan a moment later.
+    if (!plan && ((plan = await handle.plan()) || sent === undefined)) {
+      opening = { drawing: plan && { body: plan.body, chart: chartOf(plan) }, temporalUrl };
+      known.clear();
+    }
+    const steps = whole.steps.filter((step) => !looksSame(known.get(step.id), step));
+    for (const step of steps) known.set(step.id, step);
+    const run = headOf(whole);
+    const now = JSON.stringify(run);
+    yield opening || steps.length > 0 || now !== sent ? { opening, run, steps } : undefined;
+    sent = now;
+  }
+}
+
+/** The page counts a running step's time itself. */
+function looksSame(before: StepRecord | undefined, step: StepRecord): boolean {
+  const look = (one: StepRecord): string => JSON.stringify(isActive(one) ? { ...one, ms: 0 } : one);
+  return before === step || (before !== undefined && look(before) === look(step));
+}
+
+function headOf({ steps, vars, ...run }: Run): RunNews['run'] {
+  const text = valueText(run.output);
+  const rest = '\n… (`tenuto status` has the rest)';
+  return text.length > OUTPUT_CHARS ? { ...run, output: text.slice(0, OUTPUT_CHARS) + rest } : run;
+}

@@ -1,0 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Tenuto } from '../../../client';
+import type { StepNews } from '../../shapes';
+
+const POLL_MS = 200;
+
+/** Reads only the step's spool. The page learns from the run's feed that it has ended, and asks once more. */
+export async function* stepNews(
+  tenuto: Tenuto,
+  run: string,
+  step: string,
+  last?: number,
+): AsyncGenerator<StepNews | undefined> {
+  const transcript = await (await tenuto.find(run)).transcript(step);
+  yield transcript.changes(last);
+  while (transcript.isLive) {
+    await sleep(POLL_MS);
+    const passages = transcript.changes(last);
+    yield passages.length > 0 ? passages : undefined;
+  }
+}

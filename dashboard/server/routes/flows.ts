@@ -1,0 +1,83 @@
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { listFlows, type Tenuto, testFlow, UsageError } from '../../../client';
+import { copyFlow } from '../../../client/copy-flow';
+import { chartOf } from '../../../client/display/chart';
+import { surroundingsOf } from '../../../client/flows';
+import { edit, survey } from '../../../dsl/edit';
+import type { Analysis, FlowList, TestPath } from '../../shapes';
+import { FlowFolder } from '../flow-folder';
+import { bodyOf, queryOf } from '../input';
+
+const pathSchema = z.object({ path: z.string() });
+const draftSchema = pathSchema.extend({ text: z.string() });
+const saveSchema = draftSchema.extend({ version: z.string().nullable() });
+
+const [node, text, of] = [z.string(), z.string(), z.string()];
+const side = z.enum(['before', 'after', 'beside']);
+const fields = z.object({
+  name: text,
+  options: text,
+  prompt: text,
+  capture: text,
+  conditions: z.array(text),
+});
+const editSchema = draftSchema.extend({
+  edit: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('begin'), text }),
+    z.object({ kind: z.literal('insert'), text, side, of }),
+    z.object({ kind: z.literal('move'), node, side, of }),
+    z.object({ kind: z.literal('remove'), node }),
+    z.object({ kind: z.literal('change'), node, fields: fields.partial() }),
+    z.object({ kind: z.literal('loop'), node, to: node }),
+  ]),
+});
+
+export function flowRoutes({ workspace }: Tenuto): Hono {
+  const { cwd, homePath, project } = workspace;
+  const folder = new FlowFolder(workspace);
+  return new Hono()
+    .get('/', (c) => {
+      const library = listFlows(cwd, homePath)
+        .filter(
+          ({ origin, problem, weight }) =>
+            !problem && (origin === 'user' || (origin === 'bundled' && weight)),
+        )
+        .map(({ name, description, weight }) => ({ name, description, weight }));
+      return c.json({ files: folder.list('flow'), library } satisfies FlowList);
+    })
+    .post('/copy', async (c) => {
+      const { name } = await bodyOf(c, z.object({ name: z.string() }));
+      const flow = listFlows(cwd, homePath).find((one) => one.name === name);
+      if (!flow) throw new UsageError(`there is no flow ${name}`);
+      // Refuses a `workflows` that leads out of the project.
+      folder.locate('workflows/parts/any.flow');
+      return c.json({ path: copyFlow(flow, project)[0] }, 201);
+    })
+    .get('/file', (c) => c.json(folder.read(queryOf(c, pathSchema).path)))
+    .post('/file', async (c) => {
+      const { path, ...file } = await bodyOf(c, saveSchema);
+      return c.json(folder.write(path, file));
+    })
+    .post('/check', async (c) => {
+      const { path, text } = await bodyOf(c, draftSchema);
+      const { plan, ...found } = survey({ file: folder.locate(path), text }, surroundingsOf(cwd, homePath));
+      const drawing = plan && { body: plan.body, chart: chartOf(plan) };
+      const diagnostics = found.diagnostics.map((one) => ({ ...one, file: folder.nameOf(one.file) }));
+      return Response.json({ ...found, diagnostics, drawing, params: plan?.params ?? [] } satisfies Analysis);
+    })
+    .post('/edit', async (c) => {
+      const { path, text, edit: wanted } = await bodyOf(c, editSchema);
+      const result = edit({ file: folder.locate(path), text }, wanted, surroundingsOf(cwd, homePath));
+      if ('problem' in result) throw new UsageError(result.problem);
+      return c.json(result);
+    })
+    .get('/tests', async (c) => {
+      const paths: TestPath[] = [];
+      for (const test of folder.testsOf(queryOf(c, pathSchema).path)) {
+        const { file, passed, message, steps } = await testFlow(test, { cwd: project });
+        paths.push({ file, passed, message, steps: steps.map(({ node, status }) => ({ node, status })) });
+      }
+      return c.json(paths);
+    });
+}

@@ -1,0 +1,64 @@
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { findQuestion, type Tenuto, TenutoError } from '../../../client';
+import { diffFor } from '../../../client/run-diff';
+import { FlowFolder } from '../flow-folder';
+import { bodyOf, queryOf } from '../input';
+
+const filterSchema = z.object({
+  project: z.string().optional(),
+  flow: z.string().optional(),
+  status: z.enum(['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled']).optional(),
+  limit: z.coerce.number().int().positive().default(200),
+});
+
+const startSchema = z.object({ path: z.string(), params: z.record(z.string(), z.string()).optional() });
+
+const answerSchema = z.object({
+  question: z.string().optional(),
+  decision: z.enum(['approve', 'reject', 'retry']).optional(),
+  note: z.string().optional(),
+  text: z.string().optional(),
+});
+
+const resumeSchema = z.object({ from: z.string().optional(), skip: z.boolean().optional() });
+
+export function runRoutes(tenuto: Tenuto): Hono {
+  return new Hono()
+    .get('/', async (c) => {
+      const { limit, ...filter } = queryOf(c, filterSchema);
+      const keys = Object.keys(filter) as (keyof typeof filter)[];
+      const runs = await tenuto.list(keys.length > 0 ? {} : { limit });
+      return Response.json(
+        runs.filter((run) => keys.every((key) => run[key] === filter[key])).slice(0, limit),
+      );
+    })
+    .post('/', async (c) => {
+      const { path, params } = await bodyOf(c, startSchema);
+      const { id } = await tenuto.start(new FlowFolder(tenuto.workspace).locate(path), { params });
+      return c.json({ id }, 201);
+    })
+    .get('/:id', async ({ req }) => Response.json(await (await tenuto.find(req.param('id'))).status()))
+    .get('/:id/questions/:question', async ({ req }) => {
+      const { questions } = await (await tenuto.find(req.param('id'))).status();
+      const question = findQuestion(questions, req.param('question'));
+      if (typeof question === 'string') throw new TenutoError(question);
+      return Response.json(question);
+    })
+    .get('/:id/questions/:question/diff', async (c) =>
+      c.json({ diff: await diffFor(tenuto, c.req.param('id'), c.req.param('question')) }),
+    )
+    .post('/:id/answer', async (c) => {
+      const reply = await bodyOf(c, answerSchema);
+      const receipt = await (await tenuto.find(c.req.param('id'))).answer({ ...reply, by: 'dashboard' });
+      return receipt.taken ? c.json(receipt) : c.json({ error: { message: receipt.reason } }, 409);
+    })
+    .post('/:id/cancel', async (c) => {
+      const { id } = await (await tenuto.find(c.req.param('id'))).cancel({ wait: false });
+      return c.json({ id });
+    })
+    .post('/:id/resume', async (c) => {
+      const { id } = await tenuto.resume(c.req.param('id'), await bodyOf(c, resumeSchema));
+      return c.json({ id });
+    });
+}

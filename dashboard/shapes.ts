@@ -1,0 +1,86 @@
+import type {
+  Diagnostic,
+  FlowInfo,
+  Passage,
+  Place,
+  Plan,
+  PlanStatus,
+  Run,
+  RunSummary,
+  StepRecord,
+} from '../client';
+import type { Chart } from '../client/display/chart';
+import type { Written } from '../dsl/edit';
+
+// What the server sends and the page reads.
+
+/** A message on a live feed: news, or the reason that there is none. */
+export interface FeedMessage<T> {
+  news?: T;
+  trouble?: Trouble;
+}
+
+export interface Trouble {
+  message: string;
+  /** Someone ran `tenuto down`. */
+  stopped?: boolean;
+}
+
+export interface Overview {
+  project: string;
+  /** Every open run and the latest that ended, newest first. */
+  runs: (RunSummary & { queue?: Place })[];
+}
+
+export interface Drawing {
+  body: Plan['body'];
+  chart: Chart;
+}
+
+export interface RunNews {
+  /** Sent first, and again when the run is resumed. `steps` then has all of them. */
+  opening?: { drawing?: Drawing; temporalUrl: string | null };
+  run: Omit<Run, 'steps' | 'vars'>;
+  /** Those that changed. */
+  steps: StepRecord[];
+}
+
+export type StepNews = Passage[];
+
+export interface PlanView {
+  name: string;
+  /** Absent if it has a `problem`. */
+  status?: PlanStatus;
+  problem?: string;
+  /** The text of its pull request. */
+  draft?: string;
+}
+
+export interface FlowList {
+  /** The project's `.flow` files, from its root. */
+  files: string[];
+  /** The bundled flows and the user's, to start from. */
+  library: Pick<FlowInfo, 'name' | 'description' | 'weight'>[];
+}
+
+export interface FlowFile {
+  /** With LF and no BOM. */
+  text: string;
+  /** Null if there is no such file. */
+  version: string | null;
+}
+
+export interface Analysis {
+  diagnostics: Diagnostic[];
+  /** Absent when there is an error. */
+  drawing?: Drawing;
+  params: Plan['params'];
+  written: Record<string, Written>;
+}
+
+export interface TestPath {
+  file: string;
+  passed: boolean;
+  message: string | null;
+  steps: { node: string; status: StepRecord['status'] }[];
+}

@@ -1,0 +1,21 @@
+import type { Node } from '../plan';
+import { childrenOf } from '../walk';
+
+// Where an arm ends depends on layout, so a small edit could put other steps under other conditions.
+
+/** Whether each step of `before` that is not `gone` still runs under the same conditions. */
+export function keepsConditions(before: Node, after: Node, gone?: string): boolean {
+  const now = [...guarded(after, '')];
+  let next = 0;
+  return [...guarded(before, '', gone)].every((step) => (next = now.indexOf(step, next) + 1) > 0);
+}
+
+function* guarded(node: Node, conditions: string, gone?: string): Iterable<string> {
+  if (node.id === gone) return;
+  if ('name' in node) yield `${conditions}${node.name}`;
+  else if (!('arms' in node)) for (const child of childrenOf(node)) yield* guarded(child, conditions, gone);
+  else {
+    for (const { body, tests } of node.arms)
+      if (body) yield* guarded(body, conditions + tests.map(({ text }) => `(${text})`).join(''), gone);
+  }
+}

@@ -1,0 +1,46 @@
+import { test as base, expect, type Page } from '@playwright/test';
+import { CLI, type Folder, until, World } from '../support/world';
+
+export { expect };
+
+/** Starts `tenuto ui` in a folder, and returns its address. */
+export async function serve(folder: Folder) {
+  const { output } = folder.spawn(process.execPath, [CLI, 'ui', '--port', '0', '--json']);
+  await until(() => output.stdout.endsWith('}\n'));
+  return JSON.parse(output.stdout).url as string;
+}
+
+/** Each test has an engine of its own, since every run shows on the page. It fails if the page throws, or asks another host. */
+export const test = base.extend<{ world: World; visit: (folder: Folder, route?: string) => Promise<void> }>({
+  // eslint-disable-next-line no-empty-pattern
+  async world({}, use) {
+    const world = new World();
+    await world.open();
+    await use(world);
+    await world.cleanUp();
+    await world.close();
+  },
+  async visit({ page }, use) {
+    const faults: string[] = [];
+    page.on('pageerror', ({ message }) => faults.push(message));
+    page.on(
+      'request',
+      (request) => request.url().startsWith('http://127.0.0.1:') || faults.push(request.url()),
+    );
+    await use(async (folder, route = '') => void (await page.goto(`${await serve(folder)}#/${route}`)));
+    expect(faults).toEqual([]);
+  },
+});
+
+export const box = (page: Page, text: string) => page.locator('.box').filter({ hasText: text });
+
+export const go = (page: Page, place: string) =>
+  page.getByRole('navigation').getByRole('link', { name: place }).click();
+
+/** With `SCREENSHOTS=<folder>`, keeps pictures to look at. */
+export async function shoot(page: Page, name: string) {
+  for (const colorScheme of process.env.SCREENSHOTS ? (['dark', 'light'] as const) : []) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}.png` });
+  }
+}
