@@ -39,7 +39,7 @@ module.exports = defineConfig(
     languageOptions: { globals: { __dirname: 'readonly', console: 'readonly', process: 'readonly' } },
   },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
-  { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
+  { files: ['{bench,test}/**/*.ts'], extends: [typescript.configs.recommended] },
   {
     files: Object.keys(ROOMS).map((room) => `${room}/**/*.{ts,tsx}`),
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
+import { temporal } from '@temporalio/proto';
 import { TenutoError } from '../project/errors';
 import { TASK_QUEUE_PREFIX } from '../protocol/names';
 import { ALL_WORKFLOWS, quoted } from '../protocol/visibility';
@@ -40,6 +42,22 @@ export function describeRun(engine: Engine, id: string): Promise<RunInfo | undef
       throw error;
     }
   });
+}
+
+/** Returns as soon as the run closes, and otherwise shortly before the call's deadline. */
+export async function pauseUnlessClosed(engine: Engine, workflowId: string): Promise<void> {
+  await engine.call<unknown>(({ workflowService, options }) =>
+    workflowService
+      .getWorkflowExecutionHistory({
+        namespace: options.namespace,
+        execution: { workflowId },
+        waitNewEvent: true,
+        historyEventFilterType:
+          temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
+      })
+      // The caller looks again. Trying again here would restart a server that `down` has just stopped.
+      .catch(() => sleep(100)),
+  );
 }
 
 /** By its id, a unique prefix of that, or `last` for the latest on `taskQueue`. */

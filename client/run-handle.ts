@@ -18,6 +18,7 @@ import { type Remains, REMAINS_QUERY } from '../protocol/resumption';
 import { isActive, isOpen, type Question, type Run, type RunSummary, type StepRecord } from '../protocol/run';
 import type { AnswerSignal } from '../protocol/schemas';
 import { FollowerMark } from '../storage/followers';
+import { pauseUnlessClosed } from './directory';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
 import { withHoldUps } from './pool/hold-ups';
@@ -79,16 +80,9 @@ export class RunHandle {
   }
 
   private async *poll({ signal }: WatchOptions): AsyncGenerator<Run> {
-    const began = Date.now();
     const steps = new Map<string, StepRecord>();
     let known: (Changes & { position: string }) | undefined;
-    while (!signal?.aborted) {
-      if (this.engine.stoppedSince(began)) {
-        throw new TenutoError(
-          `the engine was stopped. ${this.id} goes on with the next command, such as \`tenuto up\``,
-        );
-      }
-      const info = await this.describe();
+    for await (const info of this.looks(signal)) {
       const position = `${info.runId} ${info.historyLength}`;
       if (known?.position !== position) {
         const { run, ...changes } = await this.changes(known?.revision ?? 0);
@@ -107,14 +101,34 @@ export class RunHandle {
     }
   }
 
+  /** Each look restarts the server or the worker, if it has died. */
+  private async *looks(signal?: AbortSignal): AsyncGenerator<RunInfo> {
+    const began = Date.now();
+    while (!signal?.aborted) {
+      if (this.engine.stoppedSince(began)) {
+        throw new TenutoError(
+          `the engine was stopped. ${this.id} goes on with the next command, such as \`tenuto up\``,
+        );
+      }
+      yield await this.describe();
+    }
+  }
+
   /** Waits for the end, whatever its `status`. */
-  result(): Promise<Run> {
-    return this.until(() => false);
+  async result(): Promise<Run> {
+    const looks = new FollowerMark(this.engine.home, this.id).during(this.looks());
+    // Unlike a watcher, it asks nothing of the worker meanwhile, and so does not slow the run.
+    for await (const info of looks) {
+      if (hasClosed(info)) break;
+      await pauseUnlessClosed(this.engine, this.id);
+    }
+    return this.status();
   }
 
   /** Waits for a question. Absent if the run ends first. */
   async nextQuestion(): Promise<Question | undefined> {
-    return (await this.until(({ questions }) => questions.length > 0)).questions[0];
+    for await (const { questions } of this.watch()) if (questions.length > 0) return questions[0];
+    return undefined;
   }
 
   /** Sends an answer, and says whether it was taken. `question` may be left out when only one is open. */
@@ -180,11 +194,6 @@ export class RunHandle {
     const step = (await this.status()).steps.find((one) => one.id === id);
     if (!step) throw new TenutoError(`${this.id} has no step ${id}`);
     return new Transcript(this.engine.home.spool(step.spool), isActive(step), this.hide);
-  }
-
-  private async until(isReached: (run: Run) => boolean): Promise<Run> {
-    for await (const run of this.watch()) if (isReached(run) || !isOpen(run.status)) return run;
-    return this.status();
   }
 
   private async sealed(signal: AnswerSignal, { secret, fields, choices }: Question): Promise<AnswerSignal> {

@@ -8,7 +8,7 @@ import { defaultRunner } from '../project/runners';
 import { type Memo, MEMO_KEY, taskTimeoutFor, WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names';
 import { QUEUE_MEMO_KEY, type Standing } from '../protocol/queues';
 import type { Ledger } from '../protocol/resumption';
-import { describeIssues, type RunInput, runInputSchema } from '../protocol/schemas';
+import { describeIssues, parseRunInput, type RunInput } from '../protocol/schemas';
 import { oneLine } from '../protocol/text';
 import { FollowerMark } from '../storage/followers';
 import type { Engine } from './engine';
@@ -47,7 +47,7 @@ export async function startRun(
   const input = await inputFor(engine, workspace, plan, options, randomUUID(), resumed?.ledger.secrets);
   const id = options.id ?? newRunId(plan.name);
   const worker = { taskQueue: engine.queueOf(project), project };
-  if (options.followed) new FollowerMark(engine.home, id).hold();
+  if (options.followed) new FollowerMark(engine.home, id).holdUntilExit();
 
   await engine.call(async (client) => {
     const owner = { run: id, worker: workerName(worker.taskQueue, engine.remote), savedAt: Date.now() };
@@ -80,7 +80,7 @@ export async function inputFor(
   environment: string,
   sealedBefore?: string[],
 ): Promise<FullInput> {
-  const { data: request, error } = runInputSchema.safeParse(options);
+  const { data: request, error } = parseRunInput({ ...options, plan });
   if (error) throw new UsageError(describeIssues(error));
   // A run that is only submitted from here gets the keys and programs of the worker that takes it.
   const { onlySubmits } = engine;

@@ -43,7 +43,7 @@ export function noModelFor(endpoint: string): string {
 }
 
 /** Absent if nobody has said. A service that takes no key has no account to bill. */
-export function knownPrice(
+function knownPrice(
   model: string,
   overrides: Record<string, Price>,
   endpoint?: Endpoint,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Plan } from '../dsl/plan';
 
-export const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
+const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
 
 const planSchema = z.custom<Plan>(
   (plan) => z.object({ version: z.literal(1), body: z.object({}) }).safeParse(plan).success,
@@ -26,7 +26,7 @@ const queueSchema = z.object({
 export type QueueRequest = z.infer<typeof queueSchema>;
 
 /** A run's workflow input. Any Temporal client may send one with no plan, to run a flow by its name. */
-export const runInputSchema = z.object({
+const runInputSchema = z.object({
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
   unattended: z.boolean().optional(),
   fallback: z.enum(FALLBACKS).optional(),
@@ -61,7 +61,7 @@ function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefine
   return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 }
 
-export const answerSchema = z.object({
+const answerSchema = z.object({
   question: optional(z.string()),
   decision: optional(z.enum(['approve', 'reject', 'retry'])),
   note: optional(z.string()),
@@ -72,6 +72,16 @@ export const answerSchema = z.object({
 });
 
 export type AnswerSignal = z.infer<typeof answerSchema>;
+
+// Workflows share this module, and Temporal freezes what it exports. A frozen schema cannot parse.
+
+export function parseRunInput(input: unknown): z.ZodSafeParseResult<RunInput> {
+  return runInputSchema.safeParse(input);
+}
+
+export function parseAnswer(signal: unknown): z.ZodSafeParseResult<AnswerSignal> {
+  return answerSchema.safeParse(signal);
+}
 
 export function describeIssues({ issues }: z.ZodError): string {
   return issues

@@ -2,6 +2,19 @@ const { writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
 
+/** Any other module is evaluated anew for each run and each agent. These must keep no state. */
+const SHARED = ['workflows/no-stacks.js', 'protocol/schemas.js', 'interpreter/index.js'];
+
+/** A worker parses the bundle as it starts, and keeps it in memory. */
+function slimmed(config) {
+  return {
+    ...config,
+    devtool: 'inline-nosources-cheap-source-map',
+    output: { ...config.output, devtoolModuleFilenameTemplate: '[resource-path]' },
+    resolve: { ...config.resolve, alias: { ...config.resolve.alias, '../locales/index.cjs': false } },
+  };
+}
+
 /** Bundling takes seconds, so it is done here and not each time that a worker starts. */
 module.exports = async function bundle(dist) {
   // The SDK fixes the failure converter in the bundle, and a worker that encrypts needs another.
@@ -15,6 +28,8 @@ module.exports = async function bundle(dist) {
       payloadConverterPath: join(dist, 'workflows', 'payload-converter.js'),
       failureConverterPath,
       workflowInterceptorModules: [join(dist, 'workflows', 'placement.js')],
+      preloadModules: SHARED.map((module) => join(dist, module)),
+      webpackConfigHook: slimmed,
       logger: new DefaultLogger('ERROR'),
     });
     writeFileSync(join(dist, 'worker', name), code);

@@ -27,8 +27,11 @@ function filesIn(folder) {
 }
 
 function install() {
+  // npm itself calls this script at the end of an install, also of one from a git URL.
+  if (['ci', 'install'].includes(process.env.npm_command) && fs.existsSync('node_modules/typescript')) return;
   console.error('Installing dependencies…');
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
+  const quietly = ['--no-audit', '--no-fund', '--loglevel=error'];
+  run('npm', ['ci', '--global=false', '--prefix', root, '--include=dev', '--ignore-scripts', ...quietly]);
 }
 
 async function build() {

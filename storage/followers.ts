@@ -22,6 +22,11 @@ export class FollowerMark {
     this.lock ??= Lock.try(this.path);
   }
 
+  holdUntilExit(): void {
+    this.hold();
+    process.once('exit', () => this.release());
+  }
+
   release(): void {
     if (!this.lock) return;
     this.remove();

@@ -5,7 +5,6 @@ import type { Persona } from '../../protocol/step';
 import { mapStrings } from '../../protocol/text';
 import type { Usage } from '../../protocol/usage';
 import { cancelSignal, fatal, type Workplace } from '../context';
-import { anthropic } from './anthropic';
 import { usageOf } from './cost';
 import { backoffMs, type Hold, holdOn, placeHold, retryAt } from './holds';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
@@ -43,7 +42,7 @@ async function firstToAnswer(place: Workplace, persona: Persona, request: Reques
   const endpoint = persona.runner === ANTHROPIC ? undefined : place.settings.endpoints[persona.runner];
   const provider = endpoint
     ? (await import('./openai')).openai(place, persona.runner, endpoint)
-    : anthropic(place);
+    : (await import('./anthropic')).anthropic(place);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
   let soonest: Hold = { until: Infinity, reason: '' };

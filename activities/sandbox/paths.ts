@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 
 const MAX_LINKS = 40;
@@ -6,7 +6,7 @@ const MAX_LINKS = 40;
 /** Of the entry itself, not of what it links to. Nothing if it is absent or out of reach. */
 export function entryAt(path: string): Stats | undefined {
   try {
-    return lstatSync(path);
+    return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -15,13 +15,15 @@ export function entryAt(path: string): Stats | undefined {
 /** Where a path leads once every link is followed, also if nothing is there yet. */
 export function realPath(path: string, links = 0): string {
   try {
-    return realpathSync.native(path);
+    // Most of a policy's paths are absent, and throwing for each would be most of a tool call's time.
+    if (existsSync(path)) return realpathSync.native(path);
   } catch {
-    const last = join(realPath(dirname(path), links), basename(path));
-    return entryAt(last)?.isSymbolicLink() && links < MAX_LINKS
-      ? realPath(resolve(dirname(last), readlinkSync(last)), links + 1)
-      : last;
+    // It has just vanished.
   }
+  const last = join(realPath(dirname(path), links), basename(path));
+  return entryAt(last)?.isSymbolicLink() && links < MAX_LINKS
+    ? realPath(resolve(dirname(last), readlinkSync(last)), links + 1)
+    : last;
 }
 
 export function isWithin(path: string, folder: string): boolean {

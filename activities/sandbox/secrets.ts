@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import type { Variables } from '../../project/variables';
 
 /** `.env`, `.env.local`, `.envrc` and the like. */
-export const ENV_FILE = /^\.env(rc|\..*)?$/i;
+const ENV_FILE = /^\.env(rc|\..*)?$/i;
 /** These show which variables there are, and are meant to be read. */
 export const ENV_SAMPLE_ENDINGS = ['example', 'sample', 'template', 'dist'];
 

@@ -32,7 +32,7 @@ export function nameOf(text: string, path: string): string {
 }
 
 /** Absent for a file that no flow could use either. */
-export function readIfText(path: string): string | undefined {
+function readIfText(path: string): string | undefined {
   try {
     return readTextFile(path, path);
   } catch (error) {

@@ -15,8 +15,6 @@ type HoldUp = Pick<StepRecord, 'action' | 'retryAt'>;
 const UNTAKEN_MS = 3000;
 const SCHEDULED = 1;
 const MAX_AGENTS = 50;
-/** Stands for the spool of what a run does outside any step, such as closing. */
-const NO_STEP = '';
 
 /** A watcher looks several times a second. */
 const recent = new LRUCache<string, Map<string, HoldUp>>({ max: 100, ttl: 1000 });
@@ -29,7 +27,9 @@ export async function withHoldUps(run: Run, info: RunInfo, engine: Engine): Prom
   const holdUps = recent.get(info.runId) ?? (await engine.call((client) => find(run, info, client, engine)));
   if (!recent.has(info.runId)) recent.set(info.runId, holdUps);
 
-  const ofRun = holdUps.get(NO_STEP);
+  // A run also does things outside any step, such as announcing its end.
+  const ofSteps = new Set([...run.steps, ...run.deciding].map(({ spool }) => spool));
+  const ofRun = [...holdUps].find(([spool]) => !ofSteps.has(spool))?.[1];
   const explain = <T extends { spool: string }>(one: T): T => ({ ...one, ...holdUps.get(one.spool) });
   return {
     ...run,
@@ -47,7 +47,7 @@ async function find(run: Run, info: RunInfo, client: Client, engine: Engine): Pr
   const holdUps = new Map<string, HoldUp>();
   for (const pending of [...(raw.pendingActivities ?? []), ...ofAgents.flat()]) {
     const holdUp = await holdUpOf(pending, holderIn(info.memo), engine);
-    if (holdUp) holdUps.set(pending.activityId?.split('@')[1] ?? NO_STEP, holdUp);
+    if (holdUp) holdUps.set(pending.activityId?.split('@')[1] ?? '', holdUp);
   }
   return holdUps;
 }

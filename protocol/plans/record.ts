@@ -116,7 +116,7 @@ export function definitionOf({ plan, rounds }: PlanRecord, id: string): Task | u
   return [...plan.tasks, ...rounds].find((task) => task.id === id);
 }
 
-export function blankTask(id: string): TaskRecord {
+function blankTask(id: string): TaskRecord {
   return { id, state: 'pending', gaps: [], fixes: 0, alsoVerify: [], heard: 0, timeline: [] };
 }
 

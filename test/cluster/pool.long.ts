@@ -59,7 +59,7 @@ const weed = provide('weed', 'seaweedfs');
     expect(holder.read('submitted')).toBe(`${holder.env.WHO} hunter2\n`);
     expect(run).toMatchObject({ status: 'completed', vars: { big: 'confidential\n'.repeat(20000).trim() } });
     expect(JSON.stringify(run)).not.toContain('hunter2');
-    expect(filesIn(laptop.env.TENUTO_HOME!)).toEqual([]);
+    expect(filesIn(laptop.env.TENUTO_HOME!)).toEqual([join(laptop.env.TENUTO_HOME!, 'format')]);
     expect(filesIn(join(holder.env.TENUTO_HOME!, 'environments'))).toEqual([]);
     expect(filesThatHold('confidential', filesIn(bucket.folder))).toEqual([]);
   });

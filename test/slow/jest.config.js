@@ -1,4 +1,4 @@
-// The chaos and size runs. They take many minutes, so `npm test` leaves them out.
+// What takes many minutes, needs the network or records samples. `npm test` leaves these out.
 module.exports = {
   ...require('../../jest.config'),
   rootDir: '../..',

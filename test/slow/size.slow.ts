@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hire, repository, task } from '../plans/support';
 import { until, useWorld } from '../support/world';
 
 // These check results, and print their timings for docs/reliability.md.
@@ -54,6 +55,16 @@ test('a 20 MB value passes between steps', async () => {
   const [run, ms] = await timed(() => world.folder().run(flow));
   note(`20 MB value: ${(ms / 1000).toFixed(1)} s`);
   expect(Number(run.output)).toBe(20_000_000);
+});
+
+test.each([1, 8])('a plan of %i equal tasks, whose agents work for a minute', async (count) => {
+  const tasks = Array.from({ length: count }, (_, index) => task(`task${index}`));
+  const repo = repository(world, { shop: { goal: 'A shop', parallel: 8, phases: [{ name: 'All', tasks }] } });
+  hire(world, { work: () => sleep(60_000) });
+  const [{ code }, ms] = await timed(() => repo.tenuto('plan', 'run', '--yes', '--mode', 'autonomous'));
+  note(`a plan of ${count}: ${(ms / 1000).toFixed(0)} s`);
+  expect(code).toBe(0);
+  expect(repo.merges('shop')).toHaveLength(count);
 });
 
 test('5,000 runs, of which 1,000 wait', async () => {

@@ -11,7 +11,7 @@ import type { Answer, QuestionRequest } from '../../interpreter';
 import { ANSWER_SIGNAL, type Receipt, RECEIPT_QUERY } from '../../protocol/names';
 import { findQuestion } from '../../protocol/questions';
 import type { Ledger } from '../../protocol/resumption';
-import { answerSchema, type AnswerSignal, describeIssues } from '../../protocol/schemas';
+import { type AnswerSignal, describeIssues, parseAnswer } from '../../protocol/schemas';
 import { mapStrings } from '../../protocol/text';
 import { readAnswer } from './answers';
 import type { Carried, CarriedDesk, CarriedQuestion } from './carried';
@@ -105,7 +105,7 @@ export class Desk {
   }
 
   private receive(payload: unknown): void {
-    const { data: signal, error } = answerSchema.safeParse(payload);
+    const { data: signal, error } = parseAnswer(payload);
     if (error) return log.warn('Ignored a malformed answer', { problem: describeIssues(error) });
     // A sender that lost its connection may send the same answer again.
     if (signal.id !== undefined && this.receipts.has(signal.id)) return;

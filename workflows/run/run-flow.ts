@@ -13,7 +13,7 @@ import { whyUnreadable } from '../../interpreter/journal/entry';
 import { MEMO_KEY, taskTimeoutFor } from '../../protocol/names';
 import { REMAINS_QUERY } from '../../protocol/resumption';
 import type { Run } from '../../protocol/run';
-import { describeIssues, runInputSchema } from '../../protocol/schemas';
+import { describeIssues, parseRunInput } from '../../protocol/schemas';
 import { Herald } from '../notify/herald';
 import { awaitTurn } from '../queue/turn';
 import { activity, causeOf } from '../schedule';
@@ -61,7 +61,7 @@ export async function runFlow(raw: unknown, carried?: Carried): Promise<Run> {
 
 /** A run that another Temporal client started has only a name, and is compiled by the worker. */
 async function prepare(raw: unknown, carried?: Carried): Promise<ReadyInput> {
-  const { data: input, error } = runInputSchema.safeParse(raw);
+  const { data: input, error } = parseRunInput(raw);
   if (error) throw new Error(`the input is not valid: ${describeIssues(error)}`);
   const unreadable = carried && whyUnreadable(carried.journal);
   if (unreadable) throw new Error(unreadable);
