@@ -13,6 +13,9 @@ import type { RunInfo } from './summary';
 const OWN = 'tenuto:';
 const RUNS = `${ALL_WORKFLOWS} AND WorkflowType NOT STARTS_WITH ${quoted(OWN)}`;
 
+/** A call's usual deadline would have a long list on a busy server start over and over. */
+const LIST_DEADLINE_MS = 120_000;
+
 export const OPEN = "ExecutionStatus = 'Running'";
 
 export function onQueue(taskQueue: string): string {
@@ -21,15 +24,17 @@ export function onQueue(taskQueue: string): string {
 
 /** The latest execution of each run: open ones first, then by when they closed. */
 export function listRuns(engine: Engine, filters: string[], limit = Infinity): Promise<RunInfo[]> {
-  return engine.call(async (client) => {
-    const runs = new Map<string, RunInfo>();
-    const query = [RUNS, ...filters].join(' AND ');
-    for await (const info of client.workflow.list({ query, pageSize: Math.min(limit, 1000) })) {
-      if (!runs.has(info.workflowId)) runs.set(info.workflowId, info);
-      if (runs.size >= limit) break;
-    }
-    return [...runs.values()];
-  });
+  const query = [RUNS, ...filters].join(' AND ');
+  return engine.call((client) =>
+    client.withDeadline(Date.now() + LIST_DEADLINE_MS, async () => {
+      const runs = new Map<string, RunInfo>();
+      for await (const info of client.workflow.list({ query, pageSize: Math.min(limit, 1000) })) {
+        if (!runs.has(info.workflowId)) runs.set(info.workflowId, info);
+        if (runs.size >= limit) break;
+      }
+      return [...runs.values()];
+    }),
+  );
 }
 
 export function describeRun(engine: Engine, id: string): Promise<RunInfo | undefined> {
