@@ -11,7 +11,8 @@ import type { WorkerState } from '../storage/home';
 import { log } from './logger';
 
 const TICK_MS = 1000;
-const SWEEP_MS = 10_000;
+const LOOK_MS = 10_000;
+const SWEEP_MS = 10 * 60_000;
 const IDLE_EXIT_MS = 15 * 60_000;
 /** A run's environment is saved just before the run starts. */
 const START_GRACE_MS = 60_000;
@@ -22,8 +23,14 @@ export async function keepHouse(host: Host, state: WorkerState, client: Client):
   const { home } = host;
   const daemon = home.worker(host.worker);
   let lastBusy = Date.now();
-  void every(SWEEP_MS, async () => {
-    if (await sweep(host, state, client)) lastBusy = Date.now();
+  let swept = { at: 0, terminated: 0 };
+  // A sweep reads every open run, so it waits for a sign that one was cut short.
+  void every(LOOK_MS, async () => {
+    if ((await client.workflow.count(runsThatAre('Running', state))).count > 0) lastBusy = Date.now();
+    const { count: terminated } = await client.workflow.count(runsThatAre('Terminated', state));
+    if (terminated === swept.terminated && Date.now() - swept.at < SWEEP_MS) return;
+    await sweep(host, state, client);
+    swept = { at: Date.now(), terminated };
   });
 
   for (;;) {
@@ -48,9 +55,9 @@ export async function keepHouse(host: Host, state: WorkerState, client: Client):
 }
 
 /** Tidies up after runs that could not do so themselves, such as terminated ones. Returns whether any is open. */
-async function sweep(host: Host, { taskQueue }: WorkerState, client: Client): Promise<boolean> {
+async function sweep(host: Host, state: WorkerState, client: Client): Promise<boolean> {
   const open = new Set<string>();
-  const query = `TaskQueue = ${quoted(taskQueue)} AND ExecutionStatus = 'Running'`;
+  const query = runsThatAre('Running', state);
   for await (const { workflowId } of client.workflow.list({ query })) open.add(workflowId);
 
   for (const environment of host.home.environments.names()) {
@@ -69,6 +76,10 @@ async function sweep(host: Host, { taskQueue }: WorkerState, client: Client): Pr
     }
   }
   return open.size > 0;
+}
+
+function runsThatAre(status: 'Running' | 'Terminated', { taskQueue }: WorkerState): string {
+  return `TaskQueue = ${quoted(taskQueue)} AND ExecutionStatus = '${status}'`;
 }
 
 async function every(ms: number, work: () => Promise<void>): Promise<never> {
