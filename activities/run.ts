@@ -1,5 +1,6 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import type { Plan } from '../dsl/plan';
+import { CompileError } from '../project/errors';
 import { loadFlow } from '../project/flows';
 import { defaultRunner, obstacleTo } from '../project/runners';
 import { readSettings } from '../project/settings';
@@ -24,12 +25,7 @@ export async function prepareRun(
   if (/[/\\]/.test(input.flow))
     throw ApplicationFailure.nonRetryable(`${input.flow} is a path, not a flow's name`);
   const { plan, diagnostics } = loadFlow(input.flow, project, home.path);
-  if (!plan) {
-    const errors = diagnostics.filter(({ severity }) => severity === 'error');
-    throw ApplicationFailure.nonRetryable(
-      errors.map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`).join('\n'),
-    );
-  }
+  if (!plan) throw new CompileError(diagnostics);
   const environment = readEnvironment(project, project, home.environments.load(worker)?.shell ?? process.env);
   const variables = variablesOf(environment);
   const settings = readSettings(project, home.path, variables);

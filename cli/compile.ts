@@ -1,13 +1,16 @@
-import { CompileError } from '../client/errors';
 import { loadFlow } from '../client/flows';
-import { type Plan, renderDiagnostic } from '../dsl';
-import { colorsFor, type JsonOption, printJson, report } from './terminal/output';
+import { type Diagnostic, isError, listErrors, type Plan } from '../dsl';
+import { diagnosticText } from './terminal/diagnostics';
+import { type JsonOption, printJson, report } from './terminal/output';
 
 /** Compiles a flow that is about to run, and shows its warnings and errors. */
-export function compileAndReport(flow: string, cwd: string, { json }: JsonOption = {}): Plan | undefined {
+export function compileAndReport(flow: string, cwd: string, options: JsonOption = {}): Plan | undefined {
   const { plan, diagnostics } = loadFlow(flow, cwd);
-  for (const diagnostic of diagnostics)
-    report(`${renderDiagnostic(diagnostic, colorsFor(process.stderr))}\n`);
-  if (!plan && json) printJson({ error: { message: new CompileError(diagnostics).message } });
+  reportDiagnostics(diagnostics, options);
   return plan;
+}
+
+export function reportDiagnostics(diagnostics: Diagnostic[], { json }: JsonOption = {}): void {
+  for (const diagnostic of diagnostics) report(diagnosticText(diagnostic, process.stderr));
+  if (json && diagnostics.some(isError)) printJson({ error: { message: listErrors(diagnostics) } });
 }

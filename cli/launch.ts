@@ -1,17 +1,13 @@
 import { type StartOptions, UsageError } from '../client';
 import type { ExitCode } from './exit';
-import { detach, follow, type FollowOptions } from './follow/follow';
+import { follow, type FollowOptions } from './follow/follow';
 import { withTenuto } from './session';
-
-export interface LaunchOptions extends FollowOptions {
-  detach?: boolean;
-}
 
 /** For a command that is a flow. */
 export function launch(
   flow: string,
   params: StartOptions['params'],
-  options: LaunchOptions,
+  options: FollowOptions,
 ): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
     const handle = await tenuto.start(flow, {
@@ -19,7 +15,7 @@ export function launch(
       unattended: options.headless,
       followed: !options.detach,
     });
-    return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
+    return follow(tenuto, handle, options);
   });
 }
 

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { temporal } from '@temporalio/proto';
 import { TenutoError } from '../project/errors';
 import { TASK_QUEUE_PREFIX } from '../protocol/names';
 import { ALL_WORKFLOWS, quoted } from '../protocol/visibility';
 import type { Engine } from './engine';
+import { unlessMissing } from './missing';
 import type { RunInfo } from './summary';
 
 // Looking runs up on the server. None of it needs a worker.
@@ -13,8 +14,8 @@ import type { RunInfo } from './summary';
 const OWN = 'tenuto:';
 const RUNS = `${ALL_WORKFLOWS} AND WorkflowType NOT STARTS_WITH ${quoted(OWN)}`;
 
-/** A call's usual deadline would have a long list on a busy server start over and over. */
-const LIST_DEADLINE_MS = 120_000;
+/** With only a call's usual deadline, a long list on a busy server would start over and over. */
+const LIST_MS = { each: 20, most: 60_000 };
 
 export const OPEN = "ExecutionStatus = 'Running'";
 
@@ -25,28 +26,20 @@ export function onQueue(taskQueue: string): string {
 /** The latest execution of each run: open ones first, then by when they closed. */
 export function listRuns(engine: Engine, filters: string[], limit = Infinity): Promise<RunInfo[]> {
   const query = [RUNS, ...filters].join(' AND ');
-  return engine.call((client) =>
-    client.withDeadline(Date.now() + LIST_DEADLINE_MS, async () => {
-      const runs = new Map<string, RunInfo>();
-      for await (const info of client.workflow.list({ query, pageSize: Math.min(limit, 1000) })) {
-        if (!runs.has(info.workflowId)) runs.set(info.workflowId, info);
-        if (runs.size >= limit) break;
-      }
-      return [...runs.values()];
-    }),
-  );
+  const list = async ({ workflow }: Client): Promise<RunInfo[]> => {
+    const runs = new Map<string, RunInfo>();
+    for await (const info of workflow.list({ query, pageSize: Math.min(limit, 1000) })) {
+      if (!runs.has(info.workflowId)) runs.set(info.workflowId, info);
+      if (runs.size >= limit) break;
+    }
+    return [...runs.values()];
+  };
+  return engine.call(list, { extraMs: Math.min(limit * LIST_MS.each, LIST_MS.most) });
 }
 
-export function describeRun(engine: Engine, id: string): Promise<RunInfo | undefined> {
-  return engine.call(async (client) => {
-    try {
-      const info = await client.workflow.getHandle(id).describe();
-      return info.taskQueue.startsWith(TASK_QUEUE_PREFIX) && !info.type.startsWith(OWN) ? info : undefined;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
-    }
-  });
+export async function describeRun(engine: Engine, id: string): Promise<RunInfo | undefined> {
+  const info = await engine.call(({ workflow }) => workflow.getHandle(id).describe().catch(unlessMissing));
+  return info?.taskQueue.startsWith(TASK_QUEUE_PREFIX) && !info.type.startsWith(OWN) ? info : undefined;
 }
 
 /** Returns as soon as the run closes, and otherwise shortly before the call's deadline. */

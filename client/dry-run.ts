@@ -1,5 +1,5 @@
 import type { Node, Plan } from '../dsl/plan';
-import { showTemplate } from '../dsl/show';
+import { showText } from '../dsl/show';
 import { walk } from '../dsl/walk';
 import type { RunOptions } from '../interpreter';
 import { endpointModel, modelId } from '../project/models';
@@ -84,8 +84,5 @@ export function dryRun(
 
 function textOf(node: Node): string {
   if ('arms' in node) return node.arms.flatMap(({ tests }) => tests.map(({ text }) => `(${text})`)).join(' ');
-  if ('prompt' in node) return showTemplate(node.prompt);
-  if ('command' in node) return showTemplate(node.command);
-  if ('check' in node) return showTemplate(node.check);
-  return 'message' in node ? showTemplate(node.message) : '';
+  return showText(node);
 }

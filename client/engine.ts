@@ -31,6 +31,13 @@ export interface WorkerAddress {
   project?: string;
 }
 
+interface CallOptions {
+  /** It is running when the work is called. */
+  worker?: WorkerAddress;
+  /** Added to the deadline, for work that takes long even when all is well. */
+  extraMs?: number;
+}
+
 /** The way to Temporal. Every call first restarts whatever it needs that has died. */
 export class Engine {
   readonly home: Home;
@@ -66,22 +73,26 @@ export class Engine {
     return this.sharing.pool ? join(this.workspace.project, relative(project, cwd)) : cwd;
   }
 
-  async cluster(): Promise<Cluster> {
-    if (this.staysDown && !this.remote && this.stoppedSince(0))
+  /** If the local server has to be started, `worker` starts beside it. */
+  async cluster(worker?: WorkerAddress): Promise<Cluster> {
+    if (this.remote) return this.remote;
+    if (this.staysDown && this.stoppedSince(0))
       throw new StoppedError('the engine was stopped with `tenuto down`');
     const program = (): Promise<string> => provideTemporal(this.variables, this.notice);
-    return this.remote ?? localCluster(addressOf(await ensureServer(this.home, this.variables, program)));
+    const meanwhile = (address: string): unknown => worker && this.workerFor(worker, address)?.wake();
+    return localCluster(addressOf(await ensureServer(this.home, this.variables, program, meanwhile)));
   }
 
-  /** `work` must be safe to repeat. With `worker`, that worker is running when it is called. */
-  async call<T>(work: (client: Client) => Promise<T>, worker?: WorkerAddress): Promise<T> {
+  /** `work` must be safe to repeat. */
+  async call<T>(work: (client: Client) => Promise<T>, options: CallOptions = {}): Promise<T> {
+    const { worker, extraMs = 0 } = options;
     const started = Date.now();
     for (let deadlineMs = FIRST_DEADLINE_MS; ; deadlineMs *= 1.5) {
-      const cluster = await this.cluster();
+      const cluster = await this.cluster(worker);
       const client = await this.clientFor(cluster);
-      if (worker) await (await this.worker(worker))?.ensure(() => this.cluster());
+      if (worker) await this.workerFor(worker, cluster.address)?.ensure(() => this.cluster());
       try {
-        return await client.withDeadline(Date.now() + deadlineMs, () => work(client));
+        return await client.withDeadline(Date.now() + deadlineMs + extraMs, () => work(client));
       } catch (error) {
         const cause = StorageError.behind(error);
         if (cause) throw new TenutoError(cause.message);
@@ -96,23 +107,10 @@ export class Engine {
     }
   }
 
-  /** Absent when that project is on another machine. */
-  async worker({ taskQueue, project }: WorkerAddress): Promise<LocalWorker | undefined> {
-    const name = workerName(taskQueue, this.remote);
-    const known = this.home.worker(name).state()?.project;
-    if (isPool(taskQueue)) {
-      // Only `up` puts a background worker in a pool, and it leaves the variables to restart it with.
-      const joined = this.home.environments.load(name);
-      return joined && known ? this.localWorker(taskQueue, known, variablesOf(joined)) : undefined;
-    }
-    const root = project || known;
-    if (!root || (this.remote && !existsSync(root))) return undefined;
-    return this.localWorker(taskQueue, root, this.variablesFor(root));
-  }
-
   /** This project's worker, whether or not it has run before. */
-  ownWorker(): Promise<LocalWorker> {
-    return this.localWorker(this.taskQueue, this.workspace.project, this.variables);
+  async ownWorker(): Promise<LocalWorker> {
+    const { taskQueue, workspace, variables } = this;
+    return this.localWorker(taskQueue, workspace.project, (await this.cluster()).address, variables);
   }
 
   /** Whether runs from here go to a pool that has no worker for this folder, and so bring no variables. */
@@ -120,8 +118,8 @@ export class Engine {
     return isPool(this.taskQueue) && this.poolMember() === undefined;
   }
 
-  async wake(address: WorkerAddress): Promise<void> {
-    await (await this.worker(address))?.wake();
+  async wake(worker: WorkerAddress): Promise<void> {
+    await this.workerFor(worker, (await this.cluster()).address)?.wake();
   }
 
   /** Whether someone has run `down` since then. A watcher must not undo that. */
@@ -135,8 +133,26 @@ export class Engine {
     await closing?.then((client) => client.connection.close()).catch(() => undefined);
   }
 
-  private async localWorker(taskQueue: string, project: string, variables: Variables): Promise<LocalWorker> {
-    const { address } = await this.cluster();
+  /** Absent when that project is on another machine. */
+  private workerFor({ taskQueue, project }: WorkerAddress, address: string): LocalWorker | undefined {
+    const name = workerName(taskQueue, this.remote);
+    const known = this.home.worker(name).state()?.project;
+    if (isPool(taskQueue)) {
+      // Only `up` puts a background worker in a pool, and it leaves the variables to restart it with.
+      const joined = this.home.environments.load(name);
+      return joined && known ? this.localWorker(taskQueue, known, address, variablesOf(joined)) : undefined;
+    }
+    const root = project || known;
+    if (!root || (this.remote && !existsSync(root))) return undefined;
+    return this.localWorker(taskQueue, root, address, this.variablesFor(root));
+  }
+
+  private localWorker(
+    taskQueue: string,
+    project: string,
+    address: string,
+    variables: Variables,
+  ): LocalWorker {
     const state = { project, taskQueue, address, local: !this.remote };
     const isOwn = project === this.workspace.project;
     return new LocalWorker(this.home, workerName(taskQueue, this.remote), state, variables, isOwn);

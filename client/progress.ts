@@ -1,13 +1,12 @@
 import { isActive, type Run, type StepRecord } from '../protocol/run';
-import { HIDDEN, oneLine, replacer } from '../protocol/text';
+import { hiding, oneLine } from '../protocol/text';
 import type { Home } from '../storage/home';
 
 export type Hider = <T>(data: T) => T;
 
 /** Spools hold what really happened, so secrets are hidden when they are read. */
 export function hiderOf(home: Home, secrets: string[]): Hider {
-  const texts = secrets.flatMap((token) => [token, home.vault.unseal(token)]);
-  return replacer(new Map(texts.map((text) => [text, HIDDEN])));
+  return hiding(secrets.flatMap((token) => [token, home.vault.unseal(token)]));
 }
 
 /** Adds what each running step is doing and has cost so far, which only its spool knows. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
+import type { WorkflowHandle } from '@temporalio/client';
 import type { Plan, Value } from '../dsl/plan';
 import type { JournalState } from '../interpreter/journal/entry';
 import { asText, isObject, parseJson } from '../interpreter/values';
@@ -21,6 +21,7 @@ import { FollowerMark } from '../storage/followers';
 import { pauseUnlessClosed } from './directory';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
+import { unlessMissing } from './missing';
 import { withHoldUps } from './pool/hold-ups';
 import { type Hider, hiderOf, withProgress } from './progress';
 import { hasClosed, type RunInfo, summaryOf, withOutsideEnd } from './summary';
@@ -226,16 +227,10 @@ export class RunHandle {
   }
 
   private async unlessClosed(work: (handle: WorkflowHandle) => Promise<unknown>): Promise<boolean> {
-    try {
-      await this.call(work);
-      return true;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return false;
-      throw error;
-    }
+    return (await this.call(work).then(() => true, unlessMissing)) ?? false;
   }
 
   private call<T>(work: (handle: WorkflowHandle) => Promise<T>): Promise<T> {
-    return this.engine.call((client) => work(client.workflow.getHandle(this.id)), this.worker);
+    return this.engine.call((client) => work(client.workflow.getHandle(this.id)), { worker: this.worker });
   }
 }

@@ -49,22 +49,25 @@ export async function startRun(
   const worker = { taskQueue: engine.queueOf(project), project };
   if (options.followed) new FollowerMark(engine.home, id).holdUntilExit();
 
-  await engine.call(async (client) => {
-    const owner = { run: id, worker: workerName(worker.taskQueue, engine.remote), savedAt: Date.now() };
-    if (!engine.onlySubmits)
-      await engine.home.environments.save(input.setting.environment, { ...environment, owner });
-    try {
-      await client.workflow.start(plan.name, {
-        ...workflowOptions(engine, input),
-        workflowId: id,
-        // This call may be repeated, after a first try that did start the run.
-        workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
-        ...(resumed && { args: [input, resumed], workflowTaskTimeout: taskTimeoutFor(resumed.journal) }),
-      });
-    } catch (error) {
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    }
-  }, worker);
+  await engine.call(
+    async (client) => {
+      const owner = { run: id, worker: workerName(worker.taskQueue, engine.remote), savedAt: Date.now() };
+      if (!engine.onlySubmits)
+        await engine.home.environments.save(input.setting.environment, { ...environment, owner });
+      try {
+        await client.workflow.start(plan.name, {
+          ...workflowOptions(engine, input),
+          workflowId: id,
+          // This call may be repeated, after a first try that did start the run.
+          workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+          ...(resumed && { args: [input, resumed], workflowTaskTimeout: taskTimeoutFor(resumed.journal) }),
+        });
+      } catch (error) {
+        if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+      }
+    },
+    { worker },
+  );
   await wakeScheduled(engine);
   return new RunHandle(engine, id, worker);
 }

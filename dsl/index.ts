@@ -1,12 +1,12 @@
 export { splitToolNames } from './analysis/readers';
 export { type Compilation, compile } from './compile';
-export { type Diagnostic, fullMessage, type Severity } from './diagnostics/diagnostic';
+export { type Diagnostic, fullMessage, isError, listErrors, type Severity } from './diagnostics/diagnostic';
 export { type Palette, renderDiagnostic } from './diagnostics/render';
 export { parseDuration } from './duration';
 export { format, type Formatted } from './format/format';
 export { inMegabytes, MAX_FILE_BYTES } from './limits';
 export type * from './plan';
-export { showArgument, showReference, showTemplate } from './show';
+export { showArgument, showReference, showTemplate, showText } from './show';
 export { nameOfFile } from './source/document';
 export { frontMatterOf } from './source/front-matter';
 export type { SourceFile } from './source/source';

@@ -86,7 +86,9 @@ export type BuiltInAgent =
   | 'implementation-architect'
   | 'expert-code-implementer';
 
-export type AgentProgram = 'claude' | 'codex' | 'gemini' | 'qwen' | 'opencode';
+export const PROGRAMS = ['claude', 'codex', 'gemini', 'qwen', 'opencode'] as const;
+
+export type AgentProgram = (typeof PROGRAMS)[number];
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
@@ -186,7 +188,9 @@ export interface GuardStep extends StepBase {
   model?: string;
 }
 
-export type Fallback = 'skip' | 'notify' | 'abort' | 'auto-approve';
+export const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
+
+export type Fallback = (typeof FALLBACKS)[number];
 
 export interface CheckpointStep extends StepBase {
   kind: 'checkpoint';

@@ -1,4 +1,4 @@
-import type { Argument, Reference, Template } from './plan';
+import type { Argument, Node, Reference, Template } from './plan';
 
 export function showReference(reference: Reference): string {
   if ('param' in reference) return `{{${reference.param}}}`;
@@ -17,4 +17,12 @@ export function showArgument(argument: Argument): string {
   if ('list' in argument) return `[${argument.list.map(showArgument).join(', ')}]`;
   const fields = Object.entries(argument.fields).map(([name, value]) => `${name}: ${showArgument(value)}`);
   return `{${fields.join(', ')}}`;
+}
+
+/** A step's prompt, command, message or check. Empty for a node that has none. */
+export function showText(node: Node): string {
+  if ('prompt' in node) return showTemplate(node.prompt);
+  if ('command' in node) return showTemplate(node.command);
+  if ('check' in node) return showTemplate(node.check);
+  return 'message' in node ? showTemplate(node.message) : '';
 }

@@ -1,4 +1,12 @@
-import { compile, frontMatterOf, fullMessage, nameOfFile, type Param, type Surroundings } from '../dsl';
+import {
+  compile,
+  frontMatterOf,
+  isError,
+  listErrors,
+  nameOfFile,
+  type Param,
+  type Surroundings,
+} from '../dsl';
 import { UsageError } from './errors';
 import { BUNDLED_FLOWS, flowFolders, userFlows } from './flow-files';
 import { surroundingsOf } from './flows';
@@ -46,7 +54,7 @@ function describe(path: string, folder: string, cwd: string, surroundings: Surro
     const text = readTextFile(path, file);
     const { plan, diagnostics } = compile({ file, text }, surroundings);
     const weight = WEIGHTS.find((one) => one === frontMatterOf(text).weight);
-    const error = diagnostics.find(({ severity }) => severity === 'error');
+    const error = diagnostics.find(isError);
     const { name, description = '', params } = plan ?? known;
     return {
       ...known,
@@ -57,7 +65,7 @@ function describe(path: string, folder: string, cwd: string, surroundings: Surro
       ),
       text,
       weight,
-      problem: error && `${error.file}:${error.line}:${error.column}: ${fullMessage(error)}`,
+      problem: error && listErrors([error]),
     };
   } catch (error) {
     if (error instanceof UsageError) return { ...known, text: '', problem: error.message };

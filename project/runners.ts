@@ -1,5 +1,5 @@
-import which from 'which';
 import type { AgentProgram } from '../dsl/plan';
+import { findProgram } from './path';
 import type { Settings } from './settings';
 import type { Variables } from './variables';
 
@@ -22,10 +22,6 @@ export interface RunnerSetting {
 
 export function isProgram(runner: string): runner is AgentProgram {
   return Object.hasOwn(PROGRAMS, runner);
-}
-
-export function findProgram(name: string, { PATH = '' }: Variables): string | undefined {
-  return (PATH && which.sync(name, { path: PATH, nothrow: true })) || undefined;
 }
 
 /** What runs the agents that name no runner. With no key, a Claude subscription will do. */

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, isAbsolute, sep } from 'node:path';
-import { findProgram, type RunnerSetting } from './runners';
+import { findProgram } from './path';
+import { type RunnerSetting } from './runners';
 import type { Variables } from './variables';
 
 /** What every sandbox on Linux starts from. */

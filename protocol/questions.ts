@@ -11,3 +11,12 @@ export function findQuestion(open: Question[], wanted: string | undefined): Ques
     ? `several questions are open, so name one: ${ids}`
     : `${wanted} is not open. Open: ${ids}`;
 }
+
+export function promptOf({ prompt, kind }: Question): string {
+  return prompt.trim() || (kind === 'approval' ? 'Go on?' : 'Your answer?');
+}
+
+/** The output of the step before, or nothing if the prompt quotes that itself. */
+export function unquotedContext({ prompt, context }: Question): string {
+  return prompt.includes(context.trim()) ? '' : context.trim();
+}

@@ -1,7 +1,9 @@
 import type { Shape, Value } from '../dsl/plan';
 import type { Usage } from './usage';
 
-export type RunStatus = 'running' | 'waiting' | 'completed' | 'failed' | 'rejected' | 'cancelled';
+export const RUN_STATUSES = ['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled'] as const;
+
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** What the run's memo holds, so it can be listed with no worker. Long texts are cut short. */
 export interface RunSummary {

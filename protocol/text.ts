@@ -41,3 +41,7 @@ export function replacer(replacements: Map<string, string>): <T>(data: T) => T {
 }
 
 export const HIDDEN = '[secret]';
+
+export function hiding(secrets: string[]): <T>(data: T) => T {
+  return replacer(new Map(secrets.map((secret) => [secret, HIDDEN])));
+}

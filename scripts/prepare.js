@@ -34,23 +34,21 @@ function install() {
   run('npm', ['ci', '--global=false', '--prefix', root, '--include=dev', '--ignore-scripts', ...quietly]);
 }
 
-async function build() {
+async function build(sources) {
   console.error('Building…');
   fs.rmSync('dist', { recursive: true, force: true });
-  run(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck']);
+  require('./compile')(sources, 'dist');
+  run(process.execPath, [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.types.json']);
   fs.chmodSync('dist/cli/main.js', 0o755);
   await require('./bundle')(join(root, 'dist'));
 }
 
 async function main() {
   await unlessCurrent('node_modules/.installed', ['package-lock.json'], install);
-  const sources = require('../tsconfig.json').include.flatMap(filesIn);
-  const inputs = [
-    ...sources.filter((file) => /\.tsx?$/.test(file)),
-    'package-lock.json',
-    'scripts/bundle.js',
-  ];
-  await unlessCurrent('dist/.built', inputs, build);
+  const files = require('../tsconfig.json').include.flatMap(filesIn);
+  const sources = files.filter((file) => /(?<!\.d)\.ts$/.test(file));
+  const recipe = ['package-lock.json', 'scripts/compile.js', 'scripts/bundle.js'];
+  await unlessCurrent('dist/.built', [...sources, ...recipe], () => build(sources));
   const page = filesIn('dashboard/page').filter((file) => fs.statSync(file).isFile());
   await unlessCurrent('dist/dashboard/.built', page, () => require('./page')(root));
 }

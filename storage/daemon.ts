@@ -7,6 +7,7 @@ import { readJson, readText, writeDurably } from './files';
 import { Lock } from './lock';
 import { signal } from './signal';
 
+const POLL_MS = 25;
 const STOP_GRACE_MS = 10_000;
 
 /** The folder of a background process that there is at most one of: the server, or a project's worker. */
@@ -44,6 +45,11 @@ export class Daemon<State> {
 
   markedAt(name: string): number | undefined {
     return statSync(this.file(name), { throwIfNoEntry: false })?.mtimeMs;
+  }
+
+  /** Also returns if it dies first. */
+  async untilReady(): Promise<void> {
+    while (this.isAlive() && !this.markedAt('ready')) await sleep(POLL_MS);
   }
 
   /** Commands that start at the same moment take turns, and the later ones find it running. */
@@ -87,7 +93,7 @@ export class Daemon<State> {
         signal(pid, asked ? 'SIGKILL' : 'SIGINT');
         asked = true;
       }
-      await sleep(25);
+      await sleep(POLL_MS);
     }
     return asked;
   }

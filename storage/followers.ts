@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { digest } from './digest';
 import type { Home } from './home';
 import { Lock } from './lock';
 
@@ -10,7 +10,7 @@ export class FollowerMark {
   private lock?: Lock;
 
   constructor(home: Home, run: string) {
-    this.path = join(home.path, 'followers', createHash('sha256').update(run).digest('hex'));
+    this.path = join(home.path, 'followers', digest(run));
   }
 
   isHeld(): boolean {

@@ -40,11 +40,13 @@ async function main(): Promise<void> {
   installRuntime(sharing.metricsAddress);
   const cluster = state.local ? undefined : namedCluster(process.env as Variables);
   const { address, namespace, connectionOptions } = cluster ?? localCluster(state.address);
-  const connection = await NativeConnection.connect(connectionOptions);
+  const connect = (): Promise<NativeConnection> => NativeConnection.connect(connectionOptions);
+  // The local server may be starting too. It answers long before it is known to be this home's.
+  const serverIsUp = state.local ? home.server.untilReady() : Promise.resolve();
+  const connection = await (state.local ? connect().catch(() => serverIsUp.then(connect)) : connect());
   const common = { connection, namespace, dataConverter: dataConverter(home) };
   const client = new Client(common);
   const user = { client, address, runsQuery: ALL_WORKFLOWS };
-  await enrol(home, user);
 
   const host = { home, project, worker: name };
   const activities = createActivities(host);
@@ -56,6 +58,8 @@ async function main(): Promise<void> {
   if (id)
     workers.push(await Worker.create({ ...options, taskQueue: ownQueue(taskQueue, id), activities: own }));
 
+  await serverIsUp;
+  await enrol(home, user);
   const running = Promise.all(workers.map((worker) => worker.run()));
   const stop = stopper(workers, sharing.drainMs);
   void keepHouse(host, state, client).then((reason) => stop(reason, QUICK_STOP_MS));

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Checkout } from '../../dsl/plan';
 import type { StepContext } from '../../protocol/step';
+import { digest } from '../../storage/digest';
 import { GitError } from '../../storage/git/git';
 import { Repository } from '../../storage/git/repository';
 import { Worktree } from '../../storage/git/worktree';
@@ -22,7 +22,7 @@ export async function openWorktree(host: Host, { context, key, ...given }: Openi
   const repository = await Repository.around(context.cwd, new Workplace(host, context).variables);
   const { git } = repository;
   const branch =
-    given.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key)}`;
+    given.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key, 6)}`;
   if (branch.startsWith('-') || (await git.attempt(['check-ref-format', `refs/heads/${branch}`])).code !== 0)
     throw new GitError(`\`${branch}\` cannot be the name of a branch`);
   const from = given.from ?? (await git.branch());
@@ -75,8 +75,4 @@ export async function mergeWorktree(host: Host, context: StepContext): Promise<v
   });
   await worktree.remove();
   await repository.deleteBranch(branch, commit);
-}
-
-function digest(key: string): string {
-  return createHash('sha256').update(key).digest('hex').slice(0, 6);
 }

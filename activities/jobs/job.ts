@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
-import which from 'which';
+import { findProgram } from '../../project/path';
 import type { Variables } from '../../project/variables';
 import { readText } from '../../storage/files';
 import { Lock } from '../../storage/lock';
@@ -57,13 +57,8 @@ export async function runJob(
   return { how: timedOut ? 'timed-out' : 'interrupted' };
 }
 
-/** For a job whose output is read as it comes: whether an attempt has started it already. */
-export function hasStarted(spool: Spool): boolean {
-  return existsSync(spool.file('started'));
-}
-
 export function bashOf(env: Variables): string {
-  return which.sync('bash', { path: env.PATH, nothrow: true }) ?? '/bin/bash';
+  return findProgram('bash', env) ?? '/bin/bash';
 }
 
 async function launch(

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { Variables } from '../../project/variables';
+import { shellWord } from '../../protocol/shell';
 import type { Spool } from '../../storage/spool';
 import { bashOf } from './job';
 
@@ -10,7 +11,7 @@ const LOADER =
 
 /** The arguments that run `script` with each of `values` in the shell variable `__tenuto_<index>`. */
 export function scriptArgv(spool: Spool, env: Variables, script: string, values: string[] = []): string[] {
-  const assignments = values.map((value, index) => `__tenuto_${index}='${value.replaceAll("'", `'\\''`)}'\n`);
+  const assignments = values.map((value, index) => `__tenuto_${index}=${shellWord(value)}\n`);
   writeFileSync(spool.file('values'), assignments.join(''), { mode: 0o600 });
   writeFileSync(spool.file('script'), script);
   return [bashOf(env), '-c', LOADER, 'bash', spool.path];

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../storage/digest';
 
 /** The lowest limit among model services. */
 const MAX_LENGTH = 64;
@@ -9,7 +9,7 @@ const HASH_LENGTH = 8;
 export function toolName(server: string, tool: string): string {
   const plain = `mcp__${server}__${tool}`;
   if (plain === safe(plain) && plain.length <= MAX_LENGTH && !/__|_$/.test(server)) return plain;
-  const hash = createHash('sha256').update(`${server}\0${tool}`).digest('hex').slice(0, HASH_LENGTH);
+  const hash = digest(`${server}\0${tool}`, HASH_LENGTH);
   return `${`${startOf(server)}__${safe(tool)}`.slice(0, MAX_LENGTH - HASH_LENGTH - 1)}_${hash}`;
 }
 

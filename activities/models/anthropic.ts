@@ -3,6 +3,7 @@ import { modelId } from '../../project/models';
 import type { Workplace } from '../context';
 import {
   type Completion,
+  keyIn,
   type Provider,
   type Reply,
   retryAfterMs,
@@ -15,17 +16,12 @@ const MAX_OUTPUT_TOKENS = 64_000;
 
 export function anthropic({ variables, settings }: Workplace): Provider {
   const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
-  const apiKey = variables.ANTHROPIC_API_KEY?.trim();
   if (!/^https?:\/\//.test(baseURL) || !URL.canParse(baseURL)) {
     throw new ServiceError('fatal', 'ANTHROPIC_BASE_URL is not an http or https URL');
   }
-  // The HTTP library would refuse it too, in a message that quotes the key.
-  if (!/^[\x21-\x7e]+$/.test(apiKey ?? '')) {
-    throw new ServiceError('fatal', 'ANTHROPIC_API_KEY has a space or another character that no key has');
-  }
   // Temporal owns retries.
   const client = new Anthropic({
-    apiKey,
+    apiKey: keyIn(variables, 'ANTHROPIC_API_KEY'),
     baseURL,
     maxRetries: 0,
     streamIdleTimeout: settings.stallSeconds * 1000,

@@ -1,4 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { modelId } from '../../project/models';
 import type { Workplace } from '../context';
 
 const MAX_BACKOFF_MS = 60_000;
@@ -10,6 +11,10 @@ export interface Hold {
 
 /** One rate limit holds all of this worker's calls to that model, so they do not each run into it. */
 const holds = new Map<string, Hold>();
+
+export function holdKey(runner: string, model = 'default'): string {
+  return `${runner}/${modelId(model)}`;
+}
 
 export function placeHold(key: string, reason: string, ms = backoffMs()): Hold {
   const hold = { until: Math.max(Date.now() + ms, holdOn(key)?.until ?? 0), reason };

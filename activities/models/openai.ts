@@ -6,7 +6,7 @@ import type { Workplace } from '../context';
 import { explain } from './openai-errors';
 import { toChatMessages, toChatTools } from './openai-messages';
 import { ChatReply } from './openai-reply';
-import { type Completion, type Provider, type Reply, ServiceError } from './provider';
+import { type Completion, keyIn, type Provider, type Reply, ServiceError } from './provider';
 
 /** What a request can do without, and the words by which a service refuses it. */
 const EXTRAS = {
@@ -22,10 +22,7 @@ type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 /** A registered service that speaks OpenAI's chat completions. */
 export function openai({ variables, settings }: Workplace, name: string, endpoint: Endpoint): Provider {
   const { url, keyVariable } = endpoint;
-  const key = keyVariable && variables[keyVariable]?.trim();
-  // The HTTP library would refuse it too, in a message that quotes the key.
-  if (keyVariable && !/^[\x21-\x7e]+$/.test(key ?? ''))
-    throw new ServiceError('fatal', `${keyVariable} has a space or another character that no key has`);
+  const key = keyVariable && keyIn(variables, keyVariable);
   const stallMs = settings.stallSeconds * 1000;
   // Temporal owns retries. Whatever is left out here, the SDK would take from the worker's own variables.
   const client = new OpenAI({

@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { Variables } from '../../project/variables';
 import type { Persona } from '../../protocol/step';
 import type { Setup } from './conversation';
 
@@ -52,6 +53,13 @@ export class ServiceError extends Error {
   ) {
     super(message);
   }
+}
+
+/** The HTTP library would refuse a malformed key too, in a message that quotes it. */
+export function keyIn(variables: Variables, name: string): string {
+  const key = variables[name]?.trim() ?? '';
+  if (/^[\x21-\x7e]+$/.test(key)) return key;
+  throw new ServiceError('fatal', `${name} has a space or another character that no key has`);
 }
 
 export function troubleOf(status: number): Trouble {

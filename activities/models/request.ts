@@ -6,7 +6,7 @@ import { mapStrings } from '../../protocol/text';
 import type { Usage } from '../../protocol/usage';
 import { cancelSignal, fatal, type Workplace } from '../context';
 import { usageOf } from './cost';
-import { backoffMs, type Hold, holdOn, placeHold, retryAt } from './holds';
+import { backoffMs, type Hold, holdKey, holdOn, placeHold, retryAt } from './holds';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
 
 /** With the backoff, about an hour. A rate limit is waited out however long it takes. */
@@ -47,7 +47,7 @@ async function firstToAnswer(place: Workplace, persona: Persona, request: Reques
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
   let soonest: Hold = { until: Infinity, reason: '' };
   for (const model of chainFor(persona, provider, place)) {
-    const key = `${persona.runner}/${model}`;
+    const key = holdKey(persona.runner, model);
     let hold = holdOn(key);
     if (!hold) {
       try {

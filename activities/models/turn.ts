@@ -106,7 +106,7 @@ async function conclude(
         return { ...(await kept()), next: 'reply', text: place.mask(text.trim()) };
       }
       const toolbox = openToolbox(place, request.persona);
-      const described = calls.map((call) => toolbox.describe(place.mask(call), before.setup.tools));
+      const described = calls.map((call) => toolbox.describe(place.mask(call)));
       return { ...(await kept()), next: 'tools', calls: described };
     }
   }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import which from 'which';
+import { findProgram } from '../../project/path';
 import type { Variables } from '../../project/variables';
 import type { Notice } from '../../protocol/notices';
 import { oneLine } from '../../protocol/text';
@@ -39,7 +39,7 @@ const FREEDESKTOP: Desktop = {
 export const desktop: Service = (settings, variables) => {
   const system = process.platform === 'darwin' ? MAC : FREEDESKTOP;
   const isWanted = settings.desktop ?? system.isThere(variables);
-  const program = isWanted && which.sync(system.program, { path: variables.PATH, nothrow: true });
+  const program = isWanted && findProgram(system.program, variables);
   if (!program) return undefined;
   return async (notice) => {
     const options = { env: variables, timeout: TIMEOUT_MS };

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { type Delivery, type Notice, NOTIFY_WORKFLOW } from '../../protocol/notices';
-import { cut, HIDDEN, replacer } from '../../protocol/text';
+import { cut, hiding } from '../../protocol/text';
+import { digest } from '../../storage/digest';
 import type { Host, Workplace } from '../context';
 import { startOnce } from '../temporal';
 import { logNotice, logUndelivered } from './log';
@@ -18,7 +18,7 @@ export type News = Pick<Notice, 'event' | 'title' | 'message' | 'command'>;
  */
 export async function dispatch(host: Host, place: Workplace, key: string, news: News): Promise<void> {
   const { run, project, spool } = place.context;
-  const id = createHash('sha256').update(`${spool}/${key}`).digest('hex').slice(0, 20);
+  const id = digest(`${spool}/${key}`, 20);
   await place.step.part(`notice-${id}`).once(async () => {
     const message = shown(news.message, place);
     const notice: Notice = { id, ...news, message, time: new Date().toISOString(), run, project };
@@ -36,7 +36,7 @@ export async function dispatch(host: Host, place: Workplace, key: string, news: 
 }
 
 function shown(text: string, { mask, context }: Workplace): string {
-  const hide = replacer(new Map(context.secrets.map((token) => [token, HIDDEN])));
+  const hide = hiding(context.secrets);
   const plain = stripVTControlCharacters(hide(mask(text))).replace(/[^\P{Cc}\t\n]/gu, '');
   return cut(hide(mask(plain)).trim(), MESSAGE_CHARS).toWellFormed();
 }

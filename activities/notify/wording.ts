@@ -1,15 +1,17 @@
+import { promptOf, unquotedContext } from '../../protocol/questions';
 import type { Question } from '../../protocol/run';
+import { tenutoCommand } from '../../protocol/shell';
 import type { Ending } from './notify';
 import type { News } from './dispatch';
 
 export function questionNews(run: string, question: Question): News {
-  const { kind, prompt, context, choices, fields, deadline } = question;
+  const { choices, fields, deadline } = question;
   const parts = [
-    prompt.trim() || (kind === 'approval' ? 'Go on?' : 'Your answer?'),
+    promptOf(question),
     choices && `One of: ${choices.join(', ')}`,
     fields && `A JSON object with: ${Object.keys(fields).join(', ')}`,
     deadline && `It times out at ${deadline}.`,
-    !prompt.includes(context.trim()) && context.trim(),
+    unquotedContext(question),
   ];
   const message = parts.filter(Boolean).join('\n\n');
   return { event: 'question', title: `${run} needs you`, message, command: answerCommand(run, question) };
@@ -29,16 +31,10 @@ export function endNews(run: string, { status, output, error }: Ending): News {
     event: status,
     title: `${run} ${status === 'rejected' || status === 'cancelled' ? 'was ' : ''}${status}`,
     message: error ? `${error.step}: ${error.message}` : output,
-    command: commandLine(status === 'failed' ? 'logs' : 'status', run),
+    command: tenutoCommand(status === 'failed' ? 'logs' : 'status', run),
   };
 }
 
 function answerCommand(run: string, { id, kind }: Pick<Question, 'id' | 'kind'>): string {
-  return kind === 'approval' ? commandLine('approve', run, id) : `${commandLine('answer', run, id)} '…'`;
-}
-
-function commandLine(...words: string[]): string {
-  const quote = (word: string): string =>
-    /^[\p{L}\p{N}_./:@-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return ['tenuto', ...words].map(quote).join(' ');
+  return kind === 'approval' ? tenutoCommand('approve', run, id) : `${tenutoCommand('answer', run, id)} '…'`;
 }

@@ -4,6 +4,7 @@ import { protectedPatterns } from '../../project/plan-protection';
 import { defaultRunner, isProgram } from '../../project/runners';
 import { collect } from '../../protocol/plans/messages';
 import { taskIn } from '../../protocol/plans/record';
+import { shellWord } from '../../protocol/shell';
 import type { Operation } from '../operations/operation';
 import { TaskSite } from './site';
 
@@ -67,8 +68,6 @@ function decisionsOf({ plan, record, task }: TaskSite): string[] {
 /** Tenuto's own agent has a tool for this. */
 function howToMessage({ place }: TaskSite, runner = defaultRunner(place)): string {
   if (!isProgram(runner)) return '';
-  const tenuto = [process.execPath, join(PACKAGE_ROOT, 'dist', 'cli', 'main.js')]
-    .map((word) => `'${word.replaceAll("'", `'\\''`)}'`)
-    .join(' ');
+  const tenuto = [process.execPath, join(PACKAGE_ROOT, 'dist', 'cli', 'main.js')].map(shellWord).join(' ');
   return `To tell the other running agents of something that affects them, run: ${tenuto} plan message [--to <task>] "<text>"\nWith no text, it prints what they have told you.`;
 }

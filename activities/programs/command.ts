@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import { findProgram, obstacleTo } from '../../project/runners';
+import { findProgram } from '../../project/path';
+import { obstacleTo } from '../../project/runners';
 import type { Variables } from '../../project/variables';
-import { HIDDEN, replacer } from '../../protocol/text';
+import { hiding } from '../../protocol/text';
 import { fatal, type Workplace } from '../context';
 import type { Job } from '../jobs/job';
 import { agentVariables } from '../tools/environment';
@@ -52,7 +53,7 @@ export function maskFor(program: Program, place: Workplace): <T>(data: T) => T {
   const keys = Object.entries(loginOf(program, place)).filter(
     ([name, value]) => /KEY|TOKEN/.test(name) && value.length >= KEY_LENGTH,
   );
-  const hideKeys = replacer(new Map(keys.map(([, key]) => [key, HIDDEN])));
+  const hideKeys = hiding(keys.map(([, key]) => key));
   return (data) => hideKeys(place.mask(data));
 }
 

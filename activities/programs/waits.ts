@@ -2,9 +2,8 @@ import { modelsFor } from '../../project/program-models';
 import type { Persona } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { Workplace } from '../context';
-import { type Hold, holdOn, placeHold, retryAt } from '../models/holds';
+import { type Hold, holdKey, holdOn, placeHold, retryAt } from '../models/holds';
 import type { Outcome } from './launch';
-import { holdKey } from './models';
 
 /** The least wait after a refusal, and after a limit that names no time. Each doubles, up to a multiple. */
 const FIRST_WAIT_MS = 1000;

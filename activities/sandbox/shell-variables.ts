@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Variables } from '../../project/variables';
+import { digest } from '../../storage/digest';
 import { writeDurably } from '../../storage/files';
 import { entryAt, realPath } from './paths';
 import { type Policy, PROJECT_CONTROLS, userHome } from './policy';
@@ -62,10 +62,7 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
     const config = variables.XDG_CONFIG_HOME || join(userHome(variables), '.config');
     const source = realPath(usersOwn ?? join(config, 'git', name));
     const text = [policy.accessTo(source) === 'none' ? '' : textAt(source), ...lines, ''].join('\n');
-    const path = join(
-      scratch.provided,
-      `git-${name}-${createHash('sha256').update(text).digest('hex').slice(0, 12)}`,
-    );
+    const path = join(scratch.provided, `git-${name}-${digest(text, 12)}`);
     if (!existsSync(path)) await writeDurably(path, text);
     return path;
   };

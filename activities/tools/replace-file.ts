@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { closeSync, fchmodSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { digest } from '../../storage/digest';
 import { readText, writeDurably } from '../../storage/files';
 import { Lock } from '../../storage/lock';
 import { makeFolder, permitted, pinned } from '../sandbox/files';
@@ -25,10 +25,10 @@ export function replaceFile(
   compose: (path: string) => Replacement,
 ): Promise<ToolOutput> {
   const path = permitted(sandbox.policy, given, 'write');
-  const draft = join(dirname(path), `.tenuto-${digest(spool.name).slice(0, 12)}.tmp`);
+  const draft = join(dirname(path), `.tenuto-${digest(spool.name, 12)}.tmp`);
   const note = spool.file('drafted');
   // Steps that change one file take turns. Files share 256 locks, so that locks do not pile up.
-  return Lock.during(join(place.home.path, 'locks', digest(path).slice(0, 2)), async () => {
+  return Lock.during(join(place.home.path, 'locks', digest(path, 2)), async () => {
     const earlier = readText(note);
     if (earlier !== undefined && !entryAt(draft)) return { content: earlier };
     rmSync(note, { force: true });
@@ -61,8 +61,4 @@ function writeNew(path: string, text: string, mode: number | undefined): void {
   } finally {
     closeSync(fd);
   }
-}
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
 }

@@ -33,7 +33,6 @@ export interface Toolbox {
   /** Where it works, for its system prompt. */
   briefing(): string;
   definitions(): Promise<Anthropic.ToolUnion[]>;
-  /** `offered` is what `definitions` gave when the conversation started. */
-  describe(call: Anthropic.ToolUseBlockParam, offered: Anthropic.ToolUnion[]): ToolCall;
+  describe(call: Anthropic.ToolUseBlockParam): ToolCall;
   run(call: Anthropic.ToolUseBlockParam, spool: Spool): Promise<ToolOutput>;
 }

@@ -12,7 +12,7 @@ export function openToolbox(place: Workplace, persona: Persona): Toolbox {
   return {
     briefing: () => builtIn.briefing(),
     definitions: async () => (await Promise.all([builtIn.definitions(), mcp.definitions()])).flat(),
-    describe: (call, offered) => ownerOf(call.name).describe(call, offered),
+    describe: (call) => ownerOf(call.name).describe(call),
     run: (call, spool) => ownerOf(call.name).run(call, spool),
   };
 }

@@ -1,5 +1,6 @@
 import { counted } from '../../client/display/words';
 import { checkFlows, expandFolders } from '../../client/flows';
+import { isError } from '../../dsl';
 import { EXIT, type ExitCode } from '../exit';
 import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
@@ -7,7 +8,7 @@ import { colorsFor, type JsonOption, print, printJson } from '../terminal/output
 export default function check(targets: string[], { json }: JsonOption): ExitCode {
   const flows = expandFolders(targets, process.cwd());
   const diagnostics = checkFlows(flows, process.cwd());
-  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+  const errors = diagnostics.filter(isError).length;
   if (json) printJson(diagnostics.map(diagnosticJson));
   else {
     for (const diagnostic of diagnostics) print(diagnosticText(diagnostic, process.stdout));

@@ -1,10 +1,11 @@
 import { engineFlow, readFlow } from '../../client/flows';
 import type { ExitCode } from '../exit';
-import { launch, type LaunchOptions, sentenceOf } from '../launch';
+import type { FollowOptions } from '../follow/follow';
+import { launch, sentenceOf } from '../launch';
 
 const CHOICES = { save: 'Save', run: 'Run', schedule: 'Schedule' };
 
-interface Options extends LaunchOptions {
+interface Options extends FollowOptions {
   edit?: string;
   then?: keyof typeof CHOICES;
 }

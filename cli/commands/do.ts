@@ -1,8 +1,9 @@
 import { engineFlow } from '../../client/flows';
 import type { ExitCode } from '../exit';
-import { launch, type LaunchOptions, sentenceOf } from '../launch';
+import type { FollowOptions } from '../follow/follow';
+import { launch, sentenceOf } from '../launch';
 
-export default function doIt(words: string[], options: LaunchOptions & { yes?: boolean }): Promise<ExitCode> {
+export default function doIt(words: string[], options: FollowOptions & { yes?: boolean }): Promise<ExitCode> {
   const { yes = false, headless = false } = options;
   return launch(engineFlow('do'), { REQUEST: sentenceOf(words), AGREED: yes, UNATTENDED: headless }, options);
 }

@@ -3,8 +3,9 @@ import { counted } from '../../client/display/words';
 import { UsageError } from '../../client/errors';
 import { expandFolders, readFlow, surroundingsOf, unreadable } from '../../client/flows';
 import { type Diagnostic, format, type Surroundings } from '../../dsl';
+import { reportDiagnostics } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { diagnosticJson } from '../terminal/diagnostics';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
 import { printable, printableLine } from '../terminal/printable';
 
@@ -55,7 +56,7 @@ function outcomeJson({ file, changed, text, errors }: Outcome): object {
 
 function show(outcomes: Outcome[], check = false): void {
   for (const { file, changed, text, errors } of outcomes) {
-    for (const error of errors) report(diagnosticText(error, process.stderr));
+    reportDiagnostics(errors);
     if (file === '-' && !check)
       process.stdout.write(process.stdout.isTTY ? printable(text ?? '') : (text ?? ''));
     else if (changed) print(`${check ? 'would change' : 'formatted'} ${printableLine(file)}`);

@@ -2,10 +2,10 @@ import { chartOf } from '../../client/display/chart';
 import { drawing } from '../../client/display/drawing';
 import { mermaidOf } from '../../client/display/mermaid';
 import { loadFlow } from '../../client/flows';
-import { fullMessage } from '../../dsl';
+import { isError } from '../../dsl';
+import { reportDiagnostics } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { diagnosticText } from '../terminal/diagnostics';
-import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
+import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 
 interface GraphOptions extends JsonOption {
   mermaid?: boolean;
@@ -14,10 +14,7 @@ interface GraphOptions extends JsonOption {
 export default function graph(target: string, { json, mermaid }: GraphOptions): ExitCode {
   const { plan, diagnostics } = loadFlow(target, process.cwd());
   if (!plan) {
-    const errors = diagnostics.filter(({ severity }) => severity === 'error');
-    for (const error of errors) report(diagnosticText(error, process.stderr));
-    const lines = errors.map((error) => `${error.file}:${error.line}:${error.column}: ${fullMessage(error)}`);
-    if (json) printJson({ error: { message: lines.join('\n') } });
+    reportDiagnostics(diagnostics.filter(isError), { json });
     return EXIT.usage;
   }
   if (json) {

@@ -3,7 +3,7 @@ import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { type JsonOption, print, printJson } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
-import { counted } from '../terminal/words';
+import { counted, short } from '../terminal/words';
 
 export default async function planClean(
   plan: string | undefined,
@@ -13,7 +13,7 @@ export default async function planClean(
   const verb = options.dryRun ? 'Would remove' : 'Removed';
   const lines = [
     `${verb} ${counted(cleaning.worktrees.length, 'worktree')}.`,
-    ...cleaning.branches.map(({ branch, commit }) => `${verb} ${branch} (${commit.slice(0, 8)})`),
+    ...cleaning.branches.map(({ branch, commit }) => `${verb} ${branch} (${short(commit)})`),
     ...cleaning.kept.map(({ branch, why }) => `Kept ${branch}: ${why}`),
   ];
   if (json) printJson(cleaning);

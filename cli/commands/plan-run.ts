@@ -1,6 +1,6 @@
 import type { Mode } from '../../client';
 import type { ExitCode } from '../exit';
-import { detach, follow, type FollowOptions } from '../follow/follow';
+import { follow, type FollowOptions } from '../follow/follow';
 import { withTenuto } from '../session';
 import { report } from '../terminal/output';
 import { printable } from '../terminal/printable';
@@ -10,7 +10,6 @@ interface Options extends FollowOptions {
   mode: Mode;
   parallel?: number;
   budget?: number;
-  detach?: boolean;
 }
 
 export default function planRun(plan: string | undefined, options: Options): Promise<ExitCode> {
@@ -26,6 +25,6 @@ export default function planRun(plan: string | undefined, options: Options): Pro
     if (!overview) report('It is running already, as it was started.');
     else if (endorsed) report(`${printable(overview)}\n`);
     else if (options.detach) report('It waits for your endorsement: see `tenuto inbox`.');
-    return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
+    return follow(tenuto, handle, options);
   });
 }

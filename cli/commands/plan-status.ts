@@ -1,12 +1,12 @@
 import type { PlanStatus, TaskStatus } from '../../client';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
-import { fit, pad, widthOf } from '../terminal/layout';
+import { fit, pad, paragraphs, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 import { itemLines, taskMark, taskNews } from '../terminal/plan';
 import { printable, printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
-import { commandLine, cost, howToAnswer } from '../terminal/words';
+import { commandLine, cost, howToAnswer, short } from '../terminal/words';
 
 const colors = colorsFor(process.stdout);
 const width = widthOf(process.stdout);
@@ -35,16 +35,13 @@ function describe(status: PlanStatus): string {
     ...waiting,
     ...phases.map((phase) => [
       colors.bold(printableLine(phase.name)) +
-        colors.dim(phase.approvedCommit ? `  approved at ${phase.approvedCommit.slice(0, 8)}` : ''),
+        colors.dim(phase.approvedCommit ? `  approved at ${short(phase.approvedCommit)}` : ''),
       ...phase.tasks.flatMap(timeline),
     ]),
     tickets.length > 0 ? [colors.bold('Tickets'), ...itemLines(tickets, colors)] : [],
     pullRequest ? [`Pull request draft: ${printableLine(pullRequest)}`] : [],
   ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  return paragraphs(sections);
 }
 
 function forThePerson({ name, run, items }: PlanStatus, tasks: TaskStatus[]): string[][] {
@@ -83,7 +80,7 @@ function timeline(task: TaskStatus): string[] {
   const lapsed = evidence?.lapsed
     ? [
         colors.yellow(
-          `    The evidence for ${evidence.commit.slice(0, 8)} has lapsed: the task or its branch has changed`,
+          `    The evidence for ${short(evidence.commit)} has lapsed: the task or its branch has changed`,
         ),
       ]
     : [];

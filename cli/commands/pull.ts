@@ -2,8 +2,9 @@ import { changesText } from '../../client/display/changes';
 import { CompileError, TenutoError, UsageError } from '../../client/errors';
 import { type FetchedFlow, fetchFlow, readRegistry, saveFlow } from '../../client/pull';
 import { Workspace } from '../../client/workspace';
+import { reportDiagnostics } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
+import { diagnosticJson } from '../terminal/diagnostics';
 import { fetchedText } from '../terminal/fetched-flow';
 import { table, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
@@ -23,14 +24,14 @@ export default async function pull(source: string | undefined, options: PullOpti
   const { as, force, dryRun, json } = options;
   const flow = await fetchFlow(source, workspace, as).catch((error: unknown) => {
     if (!(error instanceof CompileError) || json) throw error;
-    for (const diagnostic of error.diagnostics) report(diagnosticText(diagnostic, process.stderr));
+    reportDiagnostics(error.diagnostics);
     throw new UsageError('the flow does not compile, so nothing was saved');
   });
   const { text, existing, warnings, ...facts } = flow;
   const differs = existing !== undefined && existing.text !== text;
   if (!json) {
     const colors = colorsFor(process.stdout);
-    for (const warning of warnings) report(diagnosticText(warning, process.stderr));
+    reportDiagnostics(warnings);
     print(`${fetchedText(flow, colors)}\n`);
     if (differs)
       print(`${colors.bold(`Changes to ${flow.file}:`)}\n${changesText(existing.text, text, colors)}\n`);
@@ -52,9 +53,7 @@ async function confirmReplacing({ file, existing }: FetchedFlow, { json }: JsonO
   const state = `${file} ${existing?.untouched ? 'is another version, from an earlier pull' : 'has text of your own'}`;
   if (json || !Screen.canAsk())
     throw new TenutoError(`${state}, so nothing was saved. Use --force to replace it, or --as <name>`);
-  const screen = new Screen(true);
-  const choice = await screen.keyboard?.select(`? ${state}`, ['Keep it', 'Replace it']);
-  screen.close();
+  const choice = await Screen.choose(`? ${state}`, ['Keep it', 'Replace it']);
   if (choice !== 'Replace it') throw new TenutoError('nothing was saved. --as <name> keeps both');
 }
 

@@ -1,7 +1,7 @@
 import type { Fallback } from '../../client';
 import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { detach, follow, type FollowOptions } from '../follow/follow';
+import { follow, type FollowOptions } from '../follow/follow';
 import { withTenuto } from '../session';
 
 interface Options extends FollowOptions {
@@ -11,7 +11,6 @@ interface Options extends FollowOptions {
   param?: Record<string, string>;
   fallback?: Fallback;
   budget?: number;
-  detach?: boolean;
 }
 
 export default function resume(run: string, options: Options): Promise<ExitCode> {
@@ -30,6 +29,6 @@ export default function resume(run: string, options: Options): Promise<ExitCode>
       budgetUsd,
       followed: !options.detach,
     });
-    return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
+    return follow(tenuto, handle, options);
   });
 }

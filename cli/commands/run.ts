@@ -3,7 +3,7 @@ import { dryRun } from '../../client/dry-run';
 import { UsageError } from '../../client/errors';
 import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { detach, follow, type FollowOptions } from '../follow/follow';
+import { follow, type FollowOptions } from '../follow/follow';
 import { completed } from '../params';
 import { withTenuto } from '../session';
 import { dryRunText } from '../terminal/dry-run';
@@ -12,7 +12,6 @@ import { commandLine } from '../terminal/words';
 
 interface RunOptions extends FollowOptions {
   param?: Record<string, string>;
-  detach?: boolean;
   dryRun?: boolean;
   fallback?: Fallback;
   budget?: number;
@@ -49,7 +48,7 @@ export default function run(flow: string, options: RunOptions): Promise<ExitCode
     if (plan.schedule)
       report(`This runs it once. To run it on its schedule: ${commandLine('schedule', 'add', flow)}`);
     if (queue) report(`It takes its turn in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
-    return options.detach ? detach(handle, options) : follow(tenuto, handle, options);
+    return follow(tenuto, handle, options);
   });
 }
 

@@ -3,7 +3,7 @@ import { EXIT, type ExitCode } from '../exit';
 import { outline } from '../follow/outline';
 import { statusLine, treeLines } from '../follow/tree';
 import { withTenuto } from '../session';
-import { widthOf } from '../terminal/layout';
+import { paragraphs, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 import { printable, printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
@@ -41,8 +41,5 @@ function describe(run: Run, plan: Plan | undefined, url: string | null): string 
     output ? [printable(valueText(output))] : [],
     url ? [colors.dim(url)] : [],
   ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  return paragraphs(sections);
 }

@@ -15,6 +15,8 @@ import { offerRecovery } from './recover';
 
 export interface FollowOptions extends JsonOption {
   headless?: boolean;
+  /** Print the run's id, and do not follow it. */
+  detach?: boolean;
 }
 
 const EXIT_CODES: Partial<Record<RunStatus, ExitCode>> = {
@@ -28,6 +30,7 @@ const colors = colorsFor(process.stderr);
 
 /** What `run`, `watch` and `resume` do: show progress until the run ends, then print its result. */
 export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowOptions): Promise<ExitCode> {
+  if (options.detach) return detach(handle, options);
   const { json, headless } = options;
   const interactive = Screen.canAsk() && !headless;
   const board = await boardFor(tenuto, handle);
@@ -50,7 +53,7 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
   return EXIT_CODES[run.status] ?? (interactive ? EXIT.ok : EXIT.interrupted);
 }
 
-export async function detach(handle: RunHandle, { json }: JsonOption): Promise<ExitCode> {
+async function detach(handle: RunHandle, { json }: JsonOption): Promise<ExitCode> {
   if (json) printJson(await handle.status());
   else print(printableLine(handle.id));
   report(`Started. Follow it with: ${commandLine('watch', handle.id)}`);

@@ -1,4 +1,4 @@
-import { type Arm, type Node, type Plan, showArgument, showTemplate } from '../../dsl';
+import { type Arm, type Node, type Plan, showArgument, showText } from '../../dsl';
 import { printableLine } from '../terminal/printable';
 
 /** One line of a flow's tree. */
@@ -40,15 +40,7 @@ function rowsOf(node: Node): Row[] {
     case 'jump':
       return under(`↺ ${node.name}`, []);
     default: {
-      const text =
-        'prompt' in node
-          ? node.prompt
-          : 'command' in node
-            ? node.command
-            : 'message' in node
-              ? node.message
-              : [];
-      const about = printableLine(showTemplate(text).slice(0, 300));
+      const about = printableLine(showText(node).slice(0, 300));
       return [
         {
           guide: '',

@@ -1,9 +1,11 @@
 import { type RunHandle, type Tenuto, TenutoError } from '../../client';
 import { promoteAgent, type PromotedAgent, temporaryAgents } from '../../client/agents';
 import { listAgentFiles } from '../../client/flows';
+import { report } from '../terminal/output';
 import { printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
 
+const QUESTION = '? Keep a temporary agent in .claude/agents/, for other flows to use?';
 const NOTHING = 'No';
 
 /** At a run's end, offers to keep its temporary agents as files. Off a terminal it does nothing. */
@@ -14,25 +16,17 @@ export async function offerPromotion(handle: RunHandle, { workspace }: Tenuto): 
   let offered = [...temporaryAgents(plan)]
     .filter(([name, { runner }]) => !runner && !files.has(name))
     .map(([, { name }]) => name);
-  if (offered.length === 0) return;
-
-  const screen = new Screen(true);
-  const leaving = new AbortController();
-  if (screen.keyboard) screen.keyboard.onInterrupt = () => leaving.abort();
   try {
     while (offered.length > 0) {
-      const title = '? Keep a temporary agent in .claude/agents/, for other flows to use?';
-      const choice = await screen.keyboard?.select(title, [NOTHING, ...offered], leaving);
+      const choice = await Screen.choose(QUESTION, [NOTHING, ...offered]);
       if (choice === undefined || choice === NOTHING) return;
       offered = offered.filter((name) => name !== choice);
-      screen.keep(promotionLines(promoteAgent(workspace, plan, choice)));
+      report(promotionLines(promoteAgent(workspace, plan, choice)).join('\n'));
     }
   } catch (error) {
     // The run's own result decides the exit code.
     if (!(error instanceof TenutoError)) throw error;
-    screen.keep([printableLine(error.message)]);
-  } finally {
-    screen.close();
+    report(printableLine(error.message));
   }
 }
 

@@ -26,7 +26,8 @@ export async function offerRecovery(
   run: Run,
 ): Promise<RunHandle | undefined> {
   for (;;) {
-    const action = ACTIONS.get(await choose());
+    const choice = await Screen.choose('? What now?', [...ACTIONS.keys(), QUIT], QUIT);
+    const action = ACTIONS.get(choice ?? QUIT);
     if (!action) return undefined;
     try {
       const resumed = await action(tenuto, handle, run);
@@ -36,18 +37,6 @@ export async function offerRecovery(
       report(printable(error.message));
     }
   }
-}
-
-async function choose(): Promise<string> {
-  const screen = new Screen(true);
-  const interrupt = new AbortController();
-  if (screen.keyboard) screen.keyboard.onInterrupt = () => interrupt.abort();
-  const choice = await screen.keyboard?.select('? What now?', [...ACTIONS.keys(), QUIT], {
-    first: QUIT,
-    signal: interrupt.signal,
-  });
-  screen.close();
-  return choice ?? QUIT;
 }
 
 async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHandle | undefined> {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { FALLBACKS } from '../../dsl/plan';
 import type { ExitCode } from '../exit';
 
 export const DETACH = 'start it, print its id and return';
@@ -18,10 +19,5 @@ export function command(parent: Command, usage: string, description: string, loa
 }
 
 export function fallbackOption(): Option {
-  return new Option('--fallback <action>', 'for checkpoints that name none').choices([
-    'skip',
-    'notify',
-    'abort',
-    'auto-approve',
-  ]);
+  return new Option('--fallback <action>', 'for checkpoints that name none').choices(FALLBACKS);
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Question, type Reply, type Shape, UsageError, type Value } from '../../client';
 import { shortened } from '../../client/display/digest';
 import { printable } from '../terminal/printable';
-import { commandLine, promptOf } from '../terminal/words';
+import { commandLine, promptOf, unquotedContext } from '../terminal/words';
 
 type Fields = Record<string, PrimitiveSchemaDefinition>;
 
@@ -17,7 +17,7 @@ export function formOf(run: string, question: Question): ElicitRequestFormParams
   const isCut = short.prompt !== question.prompt || short.context !== question.context;
   const paragraphs = [
     `${run} asks: ${promptOf(short)}`,
-    !question.prompt.includes(question.context.trim()) && `The step before said:\n${short.context}`,
+    unquotedContext(question) && `The step before said:\n${short.context}`,
     isCut && `This is cut short. All of it: ${commandLine('status', run)}`,
   ];
   const properties = fieldsOf(question);

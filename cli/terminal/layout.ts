@@ -27,6 +27,11 @@ export function spread(left: string, right: string, width: number): string {
   return fit(`${pad(fit(left, room), room)}  ${right}`, width);
 }
 
+/** Groups of lines, with a blank line between those that have any. */
+export function paragraphs(groups: string[][]): string {
+  return groups.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+}
+
 /** Aligned columns. Only the last is ever cut. */
 export function table(rows: string[][], width: number): string {
   const widths = (rows[0] ?? []).map((_, column) =>

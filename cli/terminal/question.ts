@@ -2,7 +2,7 @@ import type { Question } from '../../client';
 import { wrap } from './layout';
 import type { Colors } from './output';
 import { printable, printableLine } from './printable';
-import { promptOf, until } from './words';
+import { promptOf, unquotedContext, until } from './words';
 
 export interface QuestionLayout {
   colors: Colors;
@@ -13,10 +13,9 @@ export interface QuestionLayout {
 
 /** What a person needs in order to decide: the output of the step before, and the prompt. */
 export function questionLines(question: Question, { colors, width, contextLines }: QuestionLayout): string[] {
-  const { id, context, deadline, prompt } = question;
+  const { id, deadline } = question;
   const timer = deadline ? colors.dim(`  times out in ${until(deadline)}`) : '';
-  // A prompt often quotes that output itself.
-  const before = prompt.includes(context.trim()) ? '' : context.trim();
+  const before = unquotedContext(question);
   const start = before.slice(0, contextLines * 200);
   const lines = start ? wrap(printable(start), width - 4) : [];
   const isCut = start.length < before.length || lines.length > contextLines;

@@ -20,6 +20,20 @@ export class Screen {
     return Screen.isPossible() && process.stdin.isTTY === true;
   }
 
+  /** Asks for one choice. Absent if the person pressed Ctrl-C. */
+  static async choose<T extends string>(
+    title: string,
+    options: readonly T[],
+    first?: T,
+  ): Promise<T | undefined> {
+    const screen = new Screen(true);
+    const interrupt = new AbortController();
+    if (screen.keyboard) screen.keyboard.onInterrupt = () => interrupt.abort();
+    const choice = await screen.keyboard?.select(title, options, { first, signal: interrupt.signal });
+    screen.close();
+    return choice;
+  }
+
   get width(): number {
     return widthOf(process.stderr);
   }

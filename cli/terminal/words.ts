@@ -1,9 +1,19 @@
 import type { Question, RunStatus, StepRecord } from '../../client';
-import { latestOf } from '../../client/display/words';
+import { latestOf, tenutoCommand } from '../../client/display/words';
 import type { Colors } from './output';
 import { printableLine } from './printable';
 
-export { ago, cost, counted, duration, promptOf, until, valueText } from '../../client/display/words';
+export {
+  ago,
+  cost,
+  counted,
+  duration,
+  promptOf,
+  short,
+  unquotedContext,
+  until,
+  valueText,
+} from '../../client/display/words';
 
 // How runs, steps and questions are put into words, the same in every command.
 
@@ -31,11 +41,8 @@ export function newsOf(step: Partial<StepRecord>): string {
   return printableLine(latestOf(step));
 }
 
-/** A command to copy. Its words may come from a flow or a model, so they are quoted where they need it. */
 export function commandLine(...words: string[]): string {
-  const quote = (word: string): string =>
-    /^[\p{L}\p{N}_./:@-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return printableLine(['tenuto', ...words].map(quote).join(' '));
+  return printableLine(tenutoCommand(...words));
 }
 
 export function howToAnswer(run: string, question: Question): string {

@@ -1,5 +1,5 @@
 import ms from 'ms';
-import { type Arm, type Node, showArgument, showTemplate, type Template } from '../../dsl';
+import { type Arm, type Node, showArgument, showText } from '../../dsl';
 import { printableLine } from './printable';
 
 const LONGEST = 300;
@@ -22,7 +22,7 @@ export function titleOf(node: Node): string {
 
 /** The start of a step's prompt, command or message. */
 export function detailOf(node: Node): string {
-  const detail = oneLine(showTemplate(textOf(node)));
+  const detail = oneLine(textOf(node));
   return detail === titleOf(node) ? '' : detail;
 }
 
@@ -30,16 +30,14 @@ export function conditionOf({ tests }: Arm): string {
   return oneLine(tests.map(({ text, capture }) => (capture ? `${text} → ${capture}` : text)).join(' and '));
 }
 
-function textOf(node: Node): Template {
-  if ('prompt' in node) return node.prompt;
-  if ('command' in node) return node.command;
-  if ('message' in node) return node.message;
-  if ('check' in node) return node.check;
-  if (node.kind === 'value') return [showArgument(node.value)];
+function textOf(node: Node): string {
+  if (node.kind === 'value') return showArgument(node.value);
   if ('ms' in node)
-    return [typeof node.ms === 'number' ? ms(node.ms, { long: true }) : `${showArgument(node.ms)} seconds`];
-  const values = 'arguments' in node ? Object.entries(node.arguments) : [];
-  return [values.map(([name, value]) => `${name}=${showArgument(value)}`).join(', ')];
+    return typeof node.ms === 'number' ? ms(node.ms, { long: true }) : `${showArgument(node.ms)} seconds`;
+  if (!('arguments' in node)) return showText(node);
+  return Object.entries(node.arguments)
+    .map(([name, value]) => `${name}=${showArgument(value)}`)
+    .join(', ');
 }
 
 function oneLine(text: string): string {

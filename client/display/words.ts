@@ -1,9 +1,12 @@
 import prettyMs from 'pretty-ms';
 import type { Value } from '../../dsl/plan';
-import type { Question, StepRecord } from '../../protocol/run';
+import type { StepRecord } from '../../protocol/run';
 import type { ScheduleSummary } from '../schedules/summary';
 
-export { isActive, isOpen } from '../../protocol/run';
+export { short } from '../../protocol/plans/branches';
+export { promptOf, unquotedContext } from '../../protocol/questions';
+export { isActive, isOpen, RUN_STATUSES } from '../../protocol/run';
+export { tenutoCommand } from '../../protocol/shell';
 
 // Wording that the terminal and the dashboard share. It runs in a browser too.
 
@@ -24,10 +27,6 @@ export function until(time: string): string {
 export function cost(usd: number): string {
   if (usd === 0) return '';
   return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(usd < 1 ? 3 : 2)}`;
-}
-
-export function promptOf({ prompt, kind }: Question): string {
-  return prompt.trim() || (kind === 'approval' ? 'Go on?' : 'Your answer?');
 }
 
 export function valueText(value: Value): string {

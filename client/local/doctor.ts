@@ -1,4 +1,4 @@
-import which from 'which';
+import { findProgram } from '../../project/path';
 import { defaultRunner, obstacleTo } from '../../project/runners';
 import { findSandbox } from '../../project/sandbox';
 import type { Engine } from '../engine';
@@ -27,7 +27,7 @@ const CHECKS: Record<string, Check> = {
   project: (_, { project }) => ok(project),
   settings: (_, { settings }) => ok(`model ${settings.model}, budget $${settings.budget} for each run`),
   bash(_, { variables }) {
-    const bash = which.sync('bash', { path: variables.PATH, nothrow: true });
+    const bash = findProgram('bash', variables);
     return bash ? ok(bash) : { status: 'error', detail: 'not on the PATH, and commands need it' };
   },
   temporal: ({ remote }, { variables }) =>

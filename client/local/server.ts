@@ -33,11 +33,12 @@ export function addressOf({ port }: ServerState): string {
   return `${LOOPBACK}:${port}`;
 }
 
-/** Starts this home's Temporal server, unless it runs already. */
+/** Starts this home's Temporal server, unless it runs already. `meanwhile` is called while it comes up. */
 export async function ensureServer(
   home: Home,
   variables: Variables,
   program: () => Promise<string>,
+  meanwhile?: (address: string) => unknown,
 ): Promise<ServerState> {
   const { server } = home;
   const running = (): ServerState | undefined => (isReady(server) ? server.state() : undefined);
@@ -47,7 +48,7 @@ export async function ensureServer(
       for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
         // Another home's server may take a port between our look and our start.
         if (!server.isAlive()) await launch(home, variables, await program(), attempt === 0);
-        const state = running() ?? (await finishStart(home));
+        const state = running() ?? (await finishStart(home, meanwhile));
         if (state) return state;
       }
       throw failedToStart('the Temporal server', server);
@@ -76,17 +77,19 @@ async function launch(home: Home, variables: Variables, program: string, usualPo
   await server.start(argv, neutral(variables), { program, port, uiPort });
 }
 
-async function finishStart({ server }: Home): Promise<ServerState | undefined> {
+async function finishStart(
+  { server }: Home,
+  meanwhile?: (address: string) => unknown,
+): Promise<ServerState | undefined> {
   const state = server.state();
-  // Its banner shows that the port is its own. A connection could have reached another server.
-  if (
-    !state ||
-    !(await untilUp(server, () => new RegExp(`Server: +\\S+:${state.port}`).test(server.log())))
-  ) {
-    return undefined;
-  }
+  if (!state) return undefined;
+  await meanwhile?.(addressOf(state));
+  // Made before the wait, since that loads Temporal's client.
   const connection = Connection.lazy({ address: addressOf(state), ...DIRECT });
   try {
+    // Its banner shows that the port is its own. A connection could have reached another server.
+    const banner = new RegExp(`Server: +\\S+:${state.port}`);
+    if (!(await untilUp(server, () => banner.test(server.log())))) return undefined;
     const config = { workflowExecutionRetentionTtl: msToTs(RETENTION) };
     await connection.workflowService.updateNamespace({ namespace: DEFAULT_NAMESPACE, config });
   } finally {

@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -7,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { TenutoError } from '../../project/errors';
 import { PACKAGE_ROOT } from '../../project/locations';
+import { digest } from '../../storage/digest';
 import { writeDurably } from '../../storage/files';
 import { Home } from '../../storage/home';
 import type { Engine } from '../engine';
@@ -80,7 +80,7 @@ export class LoginService {
     if (!manager) throw new TenutoError('a service needs systemd or launchd');
     const { variables, homePath } = this.workspace;
     const HOME = variables.HOME || homedir();
-    const suffix = `-${createHash('sha256').update(homePath).digest('hex').slice(0, 8)}`;
+    const suffix = `-${digest(homePath, 8)}`;
     const name = `tenuto${homePath === Home.pathFrom({ HOME }, HOME) ? '' : suffix}`;
     const file = manager.fileOf(name, HOME, variables);
     return { manager, name, file, existed: existsSync(file) };

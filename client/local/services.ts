@@ -37,7 +37,7 @@ export class Services {
   async up(): Promise<UpResult> {
     const { engine, workspace } = this;
     const { taskQueue } = engine;
-    const { address, namespace } = await engine.cluster();
+    const { address, namespace } = await engine.cluster({ taskQueue, project: workspace.project });
     await engine.call((client) => client.workflowService.getSystemInfo({}));
     const worker = await engine.ownWorker();
     await worker.ensure(() => engine.cluster());

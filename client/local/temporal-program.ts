@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -7,7 +6,9 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import { TenutoError } from '../../project/errors';
+import { findProgram } from '../../project/path';
 import type { Variables } from '../../project/variables';
+import { digest } from '../../storage/digest';
 import { Lock } from '../../storage/lock';
 
 const VERSION = '1.7.0';
@@ -61,9 +62,7 @@ function cacheFolder({ XDG_CACHE_HOME, HOME }: Variables): string {
 }
 
 function sourcesOf(variables: Variables): [string, (folder: string) => Promise<string>][] {
-  const conda = ['micromamba', 'mamba', 'conda']
-    .map((name) => which.sync(name, { path: variables.PATH, nothrow: true }))
-    .find(Boolean);
+  const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, variables)).find(Boolean);
   const fromConda = async (folder: string): Promise<string> => {
     const channel = ['--override-channels', '--channel', 'conda-forge'];
     await run(conda ?? '', ['create', '--yes', '--quiet', '--prefix', folder, ...channel, 'temporalio-cli'], {
@@ -84,8 +83,7 @@ export async function downloadRelease(baseUrl: string, folder: string): Promise<
     download(`${baseUrl}/checksums.txt`),
     download(`${baseUrl}/${name}`),
   ]);
-  const digest = createHash('sha256').update(archive).digest('hex');
-  if (!checksums.toString().includes(`${digest}  ${name}`))
+  if (!checksums.toString().includes(`${digest(archive)}  ${name}`))
     throw new Error(`${name} does not match its checksum`);
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, name), archive);

@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -10,6 +10,7 @@ import type { Variables } from '../../project/variables';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
 import { isPool } from '../../protocol/pool';
 import type { Daemon } from '../../storage/daemon';
+import { digest } from '../../storage/digest';
 import type { Home, WorkerState } from '../../storage/home';
 import { slug } from '../ids';
 import { failedToStart, isReady, neutral, untilUp } from './daemons';
@@ -18,12 +19,12 @@ const START_ATTEMPTS = 5;
 const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
 
 export function taskQueueOf(project: string): string {
-  return `${TASK_QUEUE_PREFIX}${slug(basename(project))}-${shortHash(project)}`;
+  return `${TASK_QUEUE_PREFIX}${slug(basename(project))}-${digest(project, 8)}`;
 }
 
 /** A project may have a worker on the local server and one on a cluster at the same time. */
 export function workerName(taskQueue: string, remote: Cluster | undefined): string {
-  return remote ? `${taskQueue}-${shortHash(`${remote.address}/${remote.namespace}`)}` : taskQueue;
+  return remote ? `${taskQueue}-${digest(`${remote.address}/${remote.namespace}`, 8)}` : taskQueue;
 }
 
 /** A project's worker on this machine. */
@@ -104,7 +105,7 @@ export class LocalWorker {
 
 function storageDigest(variables: Variables): string | undefined {
   const { keys, bucket } = readSharing(variables);
-  return keys.length > 0 || bucket ? shortHash(JSON.stringify([keys, bucket])) : undefined;
+  return keys.length > 0 || bucket ? digest(JSON.stringify([keys, bucket]), 8) : undefined;
 }
 
 function builtAt(): number {
@@ -112,8 +113,4 @@ function builtAt(): number {
     statSync(join(dirname(WORKER_MAIN), 'workflows.bundle.js'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
   // With a clock that was set back, no worker would ever be new enough.
   return built < Date.now() ? built : 0;
-}
-
-function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { isError } from '../../dsl';
 import type { Value } from '../../dsl/plan';
 import { isObject } from '../../interpreter/values';
 import { shownPath } from '../../project/folders';
@@ -46,7 +47,7 @@ export const checkPlan: ClientOperation = async ({ workspace }, { plan = null })
   try {
     const draft = await resolvePlan(parsePlan(yamlOf(plan), 'draft'), file, await PlanPlace.of(workspace));
     return structuralProblems(draft)
-      .filter(({ severity }) => severity === 'error')
+      .filter(isError)
       .map(({ message }) => message)
       .join('\n');
   } catch (error) {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { planBranch } from '../../protocol/plans/branches';
 import type { Task, WorkPlan } from '../../protocol/plans/definition';
 import { oneLine } from '../../protocol/text';
+import { digest } from '../../storage/digest';
 import { UsageError } from '../errors';
 import { suggest } from '../suggestions';
 import { type PlanFile, promptOf } from './files';
@@ -65,10 +65,7 @@ function resolveTask(task: WrittenTask, phase: number, prompt: string, roles: Ro
     criteria,
     verify,
     files,
-    fingerprint: createHash('sha256')
-      .update(JSON.stringify([prompt, criteria, verify]))
-      .digest('hex')
-      .slice(0, 12),
+    fingerprint: digest(JSON.stringify([prompt, criteria, verify]), 12),
   };
 }
 

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { shownPath } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
 import type { WorkPlan } from '../../protocol/plans/definition';
 import type { PlanRecord } from '../../protocol/plans/record';
+import { digest } from '../../storage/digest';
 import { Repository } from '../../storage/git/repository';
 import { PlanFolder } from '../../storage/plan-folder';
 import { UsageError } from '../errors';
@@ -33,7 +33,7 @@ export class PlanPlace {
 
   /** It is always the same, so a plan never has two runs at once. */
   runId(name: string): string {
-    return `plan-${name}-${createHash('sha256').update(this.repository.shared).digest('hex').slice(0, 6)}`;
+    return `plan-${name}-${digest(this.repository.shared, 6)}`;
   }
 
   recorded(): string[] {

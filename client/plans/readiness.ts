@@ -1,4 +1,6 @@
-import { defaultRunner, findProgram, obstacleTo } from '../../project/runners';
+import { isError } from '../../dsl';
+import { findProgram } from '../../project/path';
+import { defaultRunner, obstacleTo } from '../../project/runners';
 import { mergedTasks, planBranch } from '../../protocol/plans/branches';
 import type { Role, WorkPlan } from '../../protocol/plans/definition';
 import { dollars } from '../../protocol/usage';
@@ -38,7 +40,6 @@ export async function readinessOf(plan: WorkPlan, place: PlanPlace): Promise<Rea
     ...missingPrograms(open, place.workspace),
     ...stopsAhead(open, place),
   ];
-  const isError = ({ severity }: PlanProblem): boolean => severity === 'error';
   const problems = all.filter(({ phase }) => phase === undefined);
   const phases = plan.phases.map((name, index): Readiness['phases'][number] => {
     const own = all.filter(({ phase }) => phase === index + 1);

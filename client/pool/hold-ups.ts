@@ -1,4 +1,4 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter, optionalTsToDate } from '@temporalio/common';
 import type { temporal } from '@temporalio/proto';
 import { LRUCache } from 'lru-cache';
@@ -6,6 +6,7 @@ import { holderIn, isPool } from '../../protocol/pool';
 import { isActive, type Run, type StepRecord } from '../../protocol/run';
 import { revealed } from '../../storage/payloads';
 import type { Engine } from '../engine';
+import { unlessMissing } from '../missing';
 import type { RunInfo } from '../summary';
 
 type Pending = temporal.api.workflow.v1.IPendingActivityInfo;
@@ -26,6 +27,7 @@ export async function withHoldUps(run: Run, info: RunInfo, engine: Engine): Prom
   if (run.endedAt) return { ...run, worker };
   const holdUps = recent.get(info.runId) ?? (await engine.call((client) => find(run, info, client, engine)));
   if (!recent.has(info.runId)) recent.set(info.runId, holdUps);
+  if (holdUps.size === 0) return { ...run, worker };
 
   // A run also does things outside any step, such as announcing its end.
   const ofSteps = new Set([...run.steps, ...run.deciding].map(({ spool }) => spool));
@@ -53,12 +55,8 @@ async function find(run: Run, info: RunInfo, client: Client, engine: Engine): Pr
 }
 
 async function pendingIn(client: Client, agent: string): Promise<Pending[]> {
-  try {
-    return (await client.workflow.getHandle(agent).describe()).raw.pendingActivities ?? [];
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return [];
-    throw error;
-  }
+  const info = await client.workflow.getHandle(agent).describe().catch(unlessMissing);
+  return info?.raw.pendingActivities ?? [];
 }
 
 async function holdUpOf(

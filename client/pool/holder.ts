@@ -1,5 +1,6 @@
-import { type Client, type WorkflowClientInterceptor, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client, WorkflowClientInterceptor } from '@temporalio/client';
 import { HOLDER_KEY, holderIn, isPool } from '../../protocol/pool';
+import { unlessMissing } from '../missing';
 
 /**
  * Says which worker holds a run that is started in a pool: for a resumed run the one that has its files,
@@ -22,10 +23,5 @@ export function holderInterceptor(
 }
 
 async function earlierHolder(client: Client, id: string): Promise<string | undefined> {
-  try {
-    return holderIn((await client.workflow.getHandle(id).describe()).memo);
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
-  }
+  return holderIn((await client.workflow.getHandle(id).describe().catch(unlessMissing))?.memo);
 }

@@ -6,12 +6,13 @@ import { listFlows } from '../../project/flow-list';
 import { compileText } from '../../project/flows';
 import { shownPath } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
+import { digest } from '../../storage/digest';
 import { CompileError } from '../errors';
 import type { Workspace } from '../workspace';
 import { download, shownUrl } from './download';
 import { type Inventory, inventoryOf } from './inventory';
 import { locate } from './locate';
-import { hashOf, LockFile, type Origin } from './lock';
+import { LockFile, type Origin } from './lock';
 
 export { readRegistry } from './registry';
 
@@ -53,14 +54,14 @@ export async function fetchFlow(source: string, workspace: Workspace, as?: strin
     name,
     file,
     url: shownUrl(url),
-    sha256: hashOf(text),
+    sha256: digest(text),
     text,
     description: plan.description,
     params: plan.params,
     ...inventoryOf(plan),
     warnings: diagnostics,
     existing:
-      present === undefined ? undefined : { text: present, untouched: hashOf(present) === recorded?.sha256 },
+      present === undefined ? undefined : { text: present, untouched: digest(present) === recorded?.sha256 },
     hides: others
       .filter((flow) => flow.name === name || flow.name === plan.name)
       .map((flow) => ({ name: flow.name, file: shownPath(flow.path, cwd) })),

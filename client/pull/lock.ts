@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -14,10 +13,6 @@ const lockSchema = z.object({
 type Lock = z.infer<typeof lockSchema>;
 
 export type Origin = Lock['flows'][string];
-
-export function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
-}
 
 /** `flows.lock`: where each pulled file of a folder came from. It is meant to be committed. */
 export class LockFile {

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
-import { type ScheduleDescription, ScheduleNotFoundError } from '@temporalio/client';
+import type { ScheduleDescription } from '@temporalio/client';
 import { TenutoError } from '../../project/errors';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
 import type { RunInput } from '../../protocol/schemas';
 import type { Engine } from '../engine';
+import { unlessMissing } from '../missing';
 
 /** The schedule of a project's flow, or else the id that it would get. */
 export async function scheduleOf(
@@ -57,14 +58,7 @@ export async function findSchedule(
 }
 
 function describe(engine: Engine, id: string): Promise<ScheduleDescription | undefined> {
-  return engine.call(async (client) => {
-    try {
-      return await client.schedule.getHandle(id).describe();
-    } catch (error) {
-      if (error instanceof ScheduleNotFoundError) return undefined;
-      throw error;
-    }
-  });
+  return engine.call(({ schedule }) => schedule.getHandle(id).describe().catch(unlessMissing));
 }
 
 function isOurs(description: ScheduleDescription | undefined): description is ScheduleDescription {

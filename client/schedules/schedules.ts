@@ -5,12 +5,12 @@ import {
   type ScheduleDescription,
   type ScheduleHandle,
   type ScheduleOptions as TemporalSchedule,
-  ScheduleNotFoundError,
 } from '@temporalio/client';
 import type { Plan } from '../../dsl/plan';
 import { TenutoError, UsageError } from '../../project/errors';
 import type { Engine } from '../engine';
 import { newRunId } from '../ids';
+import { unlessMissing } from '../missing';
 import { inputFor, type StartOptions, workflowOptions } from '../start';
 import type { FlowSource } from '../tenuto';
 import type { Workspace } from '../workspace';
@@ -81,7 +81,7 @@ export class Schedules {
           await put(client, { ...wanted, policies });
         return client.schedule.getHandle(id).describe();
       },
-      { taskQueue, project },
+      { worker: { taskQueue, project } },
     );
     await wakeScheduled(engine);
     await this.untilListed(id);
@@ -126,14 +126,7 @@ export class Schedules {
   /** Its open runs go on. Returns its id. */
   async remove(name: string): Promise<string> {
     const { scheduleId, action } = await this.find(name);
-    await this.engine.call((client) =>
-      client.schedule
-        .getHandle(scheduleId)
-        .delete()
-        .catch((error) => {
-          if (!(error instanceof ScheduleNotFoundError)) throw error;
-        }),
-    );
+    await this.engine.call((client) => client.schedule.getHandle(scheduleId).delete().catch(unlessMissing));
     await forget(this.engine, action.taskQueue, scheduleId);
     return scheduleId;
   }

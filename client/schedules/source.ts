@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Plan } from '../../dsl/plan';
 import { UsageError } from '../../project/errors';
 import { loadFlow, readFlow } from '../../project/flows';
+import { digest } from '../../storage/digest';
 
 /** The memo of a schedule's runs has a `Source` under this key. */
 export const SOURCE_KEY = 'tenuto:source';
@@ -37,5 +37,5 @@ export function stateOf({ path, fingerprint }: Source, cwd: string, home: string
 /** The plan is part of it, because it holds the flows that this one calls and the agents that it uses. */
 function fingerprintOf(path: string, cwd: string, home: string): string {
   const content = [readFlow(path, cwd).text, loadFlow(path, cwd, home).plan];
-  return createHash('sha256').update(JSON.stringify(content)).digest('hex');
+  return digest(JSON.stringify(content));
 }

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
+import { digest } from '../../storage/digest';
 import type { SavedEnvironment } from '../../storage/environments';
 import type { Engine } from '../engine';
 import { workerName } from '../local/worker';
@@ -10,7 +10,7 @@ import { workerName } from '../local/worker';
 export const SCHEDULED = 'scheduled';
 
 export function environmentOf(engine: Engine, taskQueue: string, schedule: string): string {
-  return prefixOf(engine, taskQueue) + createHash('sha256').update(schedule).digest('hex').slice(0, 16);
+  return prefixOf(engine, taskQueue) + digest(schedule, 16);
 }
 
 export async function keepFor(

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Cancellable, Execution } from '../../interpreter';
+import { compareOrders } from '../../interpreter/journal/entry';
 
 interface Waiter {
   due: number;
@@ -7,12 +8,6 @@ interface Waiter {
   isCancelled: () => boolean;
   resolve: () => void;
   reject: (error: Error) => void;
-}
-
-/** Compares executions as the flow reads. */
-export function byOrder({ order: a }: { order: number[] }, { order: b }: { order: number[] }): number {
-  const differs = a.findIndex((place, depth) => place !== b[depth]);
-  return differs < 0 ? a.length - b.length : (a[differs] ?? 0) - (b[differs] ?? -1);
 }
 
 /**
@@ -54,7 +49,9 @@ export class Clock {
 
   private tick(): void {
     const next = this.waiters
-      .sort((a, b) => Number(b.isCancelled()) - Number(a.isCancelled()) || a.due - b.due || byOrder(a, b))
+      .sort(
+        (a, b) => Number(b.isCancelled()) - Number(a.isCancelled()) || a.due - b.due || compareOrders(a, b),
+      )
       .shift();
     this.isTicking = false;
     if (!next) return;

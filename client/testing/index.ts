@@ -1,4 +1,4 @@
-import { type Diagnostic, fullMessage, type Value } from '../../dsl';
+import { type Diagnostic, isError, type Value } from '../../dsl';
 import { type Ending, interpret, type StepStatus } from '../../interpreter';
 import { CompileError, TenutoError } from '../errors';
 import { type ArmCoverage, armsOf } from './coverage';
@@ -43,16 +43,12 @@ export async function testFlow(
     return { file, ...(await run(loadTest(file, cwd, unsaved))) };
   } catch (error) {
     if (!(error instanceof TenutoError)) throw error;
-    const errors =
-      error instanceof CompileError ? error.diagnostics.filter(({ severity }) => severity === 'error') : [];
-    const message = errors
-      .map((one) => `${one.file}:${one.line}:${one.column}: ${fullMessage(one)}`)
-      .join('\n');
+    const errors = error instanceof CompileError ? error.diagnostics.filter(isError) : [];
     return {
       file,
       passed: false,
       path: [],
-      message: message || error.message,
+      message: error.message,
       steps: [],
       vars: {},
       arms: [],

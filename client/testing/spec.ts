@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Value } from '../../dsl';
+import { FALLBACKS } from '../../dsl/plan';
 import { isObject } from '../../interpreter/values';
 import { keyed, suggest } from '../suggestions';
 import { TestProblem } from './problem';
@@ -77,7 +78,7 @@ const SPEC = keyed({
   conditions: mapOf(answers),
   available: mapOf(flag),
   unattended: flag.optional(),
-  fallback: oneOf('skip', 'notify', 'abort', 'auto-approve').optional(),
+  fallback: oneOf(...FALLBACKS).optional(),
   expect: EXPECTATIONS.optional(),
 });
 

@@ -1,6 +1,6 @@
 import type { Arm, Step } from '../../dsl';
 import type { Execution, FlowEvent, StepStatus } from '../../interpreter';
-import { byOrder } from './clock';
+import { compareOrders } from '../../interpreter/journal/entry';
 
 export interface TracedStep extends Execution<Step> {
   status: StepStatus;
@@ -26,7 +26,7 @@ export class Trace {
 
   /** In the order of the flow's text, with branches and items one after the other. */
   steps(): TracedStep[] {
-    return [...this.stepsById.values()].sort(byOrder);
+    return [...this.stepsById.values()].sort(compareOrders);
   }
 
   private update({ id }: Execution, change: Partial<TracedStep>): void {

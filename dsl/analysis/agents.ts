@@ -1,8 +1,8 @@
-import type { Agent, BuiltInAgent } from '../plan';
+import { type Agent, type BuiltInAgent, PROGRAMS } from '../plan';
 import type { Span } from '../source/source';
 import type { Data, Field } from '../syntax/data';
 import type { Piece } from '../syntax/text';
-import { BUILT_IN_AGENTS, builtInAgent, PROGRAMS } from './built-in-agents';
+import { BUILT_IN_AGENTS, builtInAgent } from './built-in-agents';
 import { piecesOfData } from './constants';
 import type { FlowContext } from './context';
 import { readValue, type Reader } from './options';

@@ -1,4 +1,4 @@
-import type { AgentProgram, BuiltInAgent } from '../plan';
+import type { BuiltInAgent } from '../plan';
 
 export const BUILT_IN_AGENTS: Record<BuiltInAgent, { readOnly: boolean }> = {
   'general-purpose': { readOnly: false },
@@ -8,8 +8,6 @@ export const BUILT_IN_AGENTS: Record<BuiltInAgent, { readOnly: boolean }> = {
   'implementation-architect': { readOnly: true },
   'expert-code-implementer': { readOnly: false },
 };
-
-export const PROGRAMS: AgentProgram[] = ['claude', 'codex', 'gemini', 'qwen', 'opencode'];
 
 const BY_LOWER_CASE = new Map(
   Object.keys(BUILT_IN_AGENTS).map((name) => [name.toLowerCase(), name as BuiltInAgent]),

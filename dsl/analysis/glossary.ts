@@ -1,6 +1,7 @@
 import type { Copies } from '../copies';
 import type { ProseKind } from '../diagnostics/problems/steps';
 import type { Reporter } from '../diagnostics/reporter';
+import { PROGRAMS } from '../plan';
 import type { Document } from '../source/document';
 import type { Entry, EntryKind } from '../source/entries';
 import { lineOf, type Span } from '../source/source';
@@ -13,7 +14,7 @@ import type { Name } from '../syntax/scanner';
 import { type Text, textAsItStands } from '../syntax/text';
 import type { StepToken, Token } from '../syntax/tokens';
 import { keywordOf } from '../syntax/tree';
-import { BUILT_IN_AGENTS, PROGRAMS } from './built-in-agents';
+import { BUILT_IN_AGENTS } from './built-in-agents';
 import type { PlanContext } from './context';
 import type { World } from './world';
 

@@ -30,3 +30,15 @@ export interface Excerpt {
 export function fullMessage({ message, hint, notes = [] }: Diagnostic): string {
   return [hint ? `${message}; ${hint}` : message, ...notes].join('\n');
 }
+
+export function isError({ severity }: Pick<Wording, 'severity'>): boolean {
+  return severity === 'error';
+}
+
+/** Each error after its place, as in `review.flow:7:22: …`. */
+export function listErrors(diagnostics: Diagnostic[]): string {
+  return diagnostics
+    .filter(isError)
+    .map((error) => `${error.file}:${error.line}:${error.column}: ${fullMessage(error)}`)
+    .join('\n');
+}

@@ -1,5 +1,5 @@
 import { compile, understand, type Understood } from '../compile';
-import type { Diagnostic } from '../diagnostics/diagnostic';
+import { type Diagnostic, isError } from '../diagnostics/diagnostic';
 import { Reporter } from '../diagnostics/reporter';
 import type { Plan } from '../plan';
 import { type SourceFile, textOf, trimmed } from '../source/source';
@@ -16,7 +16,7 @@ export interface Formatted {
 /** Lays out the flow text of a file. The rest of the file, its BOM and its line endings stay as they are. */
 export function format(source: SourceFile, surroundings: Surroundings = {}): Formatted {
   const { understood, diagnostics } = understand(source, surroundings);
-  if (!understood) return { errors: diagnostics.filter(({ severity }) => severity === 'error') };
+  if (!understood) return { errors: diagnostics.filter(isError) };
   // In `workflow: a -> b` there is only one line to lay out on.
   if (understood.document.layout.under === 'inline-key') return { text: source.text, errors: [] };
 

@@ -4,13 +4,13 @@ import { NO_AGENT } from '../analysis/inference';
 import { readOptions, type Values } from '../analysis/options';
 import { duration, oneOf, wholeNumber } from '../analysis/readers';
 import { templateOf } from '../analysis/templates';
-import type { CheckpointStep, Label } from '../plan';
+import { type CheckpointStep, FALLBACKS, type Label } from '../plan';
 import type { StepItem } from '../syntax/tree';
 import { promptOf, siteOf, type StepSite } from './step-site';
 
 const OPTIONS = {
   timeout: duration,
-  fallback: oneOf('skip', 'notify', 'abort', 'auto-approve'),
+  fallback: oneOf(...FALLBACKS),
   max: wholeNumber(1),
   context: oneOf('none'),
 };

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { digest } from '../digest';
 import { namesIn, readJson, writeDurably } from '../files';
 import { type Git, GitError } from './git';
 import type { Repository } from './repository';
@@ -143,6 +143,6 @@ const FROM_STDIN = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
 /** A file name that no other branch or repository has. */
 function keyOf({ shared }: Repository, branch: string): string {
-  const hash = createHash('sha256').update(`${shared}\0${branch}`).digest('hex').slice(0, 8);
+  const hash = digest(`${shared}\0${branch}`, 8);
   return `${branch.replace(/[^a-z0-9]+/gi, '-').slice(-60)}-${hash}`;
 }

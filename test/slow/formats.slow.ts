@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hashOf, LockFile } from '../../client/pull/lock';
+import { LockFile } from '../../client/pull/lock';
+import { digest } from '../../storage/digest';
 import { Home } from '../../storage/home';
 import { dataConverter } from '../../storage/payloads';
 import { hire, repository, task } from '../plans/support';
@@ -74,5 +75,5 @@ unlessRecorded('a development plan with a blocked task, and a pulled flow', asyn
   keep('plan.yaml', repo.read('plans/shop/plan.yaml'));
   keep('record.json', repo.read('.git/tenuto/plans/shop/record.json'));
 
-  new LockFile(SET).record('sample.flow', { url: 'https://example.com/sample.flow', sha256: hashOf(FLOW) });
+  new LockFile(SET).record('sample.flow', { url: 'https://example.com/sample.flow', sha256: digest(FLOW) });
 });

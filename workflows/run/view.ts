@@ -10,7 +10,7 @@ import {
   type RunSummary,
   type StepRecord,
 } from '../../protocol/run';
-import { cut, HIDDEN, replacer } from '../../protocol/text';
+import { cut, hiding } from '../../protocol/text';
 import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
 import type { Carried, CarriedView } from './carried';
 
@@ -163,7 +163,7 @@ export class RunView {
   }
 
   hidingSecrets<T>(data: T): T {
-    return replacer(new Map(this.secrets.map((secret) => [secret, HIDDEN])))(data);
+    return hiding(this.secrets)(data);
   }
 
   private start({ id, node, checkout }: Execution<Step>): void {

@@ -1,7 +1,7 @@
 import { Timer } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import type { Question, Reply, RunSummary } from '../../../client';
-import { ago, promptOf, until } from '../../../client/display/words';
+import { ago, promptOf, unquotedContext, until } from '../../../client/display/words';
 import { url, useAction, useApi } from '../data/api';
 import { folderName, isTyping, useNow } from '../data/browser';
 import { Problem, RunLink } from '../parts/basics';
@@ -21,7 +21,7 @@ export function QuestionCard({
   const answer = useAction();
   const [isPlain, setPlain] = useState(false);
   const Text = isPlain ? Plain : Markdown;
-  const { id, prompt, context, kind } = question ?? brief;
+  const { id, context, kind } = question ?? brief;
   const send = (reply: Reply): void =>
     answer.mutate([url`/runs/${run.id}/answer`, { ...reply, question: id }]);
   return (
@@ -41,7 +41,7 @@ export function QuestionCard({
           {isPlain ? 'Formatted' : 'Plain text'}
         </button>
       </header>
-      {!prompt.includes(context.trim()) && (
+      {unquotedContext(question ?? brief) && (
         <details open>
           <summary>The output before it</summary>
           <div className="inset">

@@ -1,14 +1,13 @@
 import { History } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { RunSummary } from '../../../client';
-import { ago, cost, duration } from '../../../client/display/words';
+import { ago, cost, duration, RUN_STATUSES } from '../../../client/display/words';
 import type { Overview } from '../../shapes';
 import { useApi } from '../data/api';
 import { folderName, useNow } from '../data/browser';
 import { Empty, Page, Problem, RunLink, Status, Table } from '../parts/basics';
 
 const PAGE = 200;
-const STATUSES = ['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled'];
 const FILTERS = { project: 'All projects', flow: 'All flows', status: 'Any status' };
 
 type Filter = Partial<Record<keyof typeof FILTERS, string>>;
@@ -32,7 +31,7 @@ export function RunHistory({ live }: { live: Overview['runs'] }): ReactNode {
       onChange={({ target }) => setFilter({ ...filter, [key]: target.value })}
     >
       <option value="">{FILTERS[key]}</option>
-      {(key === 'status' ? STATUSES : [...new Set([...all, ...live].map((run) => run[key]))].sort()).map(
+      {(key === 'status' ? RUN_STATUSES : [...new Set([...all, ...live].map((run) => run[key]))].sort()).map(
         (value) => (
           <option key={value} value={value}>
             {folderName(value)}

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { findQuestion, type Tenuto, TenutoError } from '../../../client';
+import { RUN_STATUSES } from '../../../client/display/words';
 import { diffFor } from '../../../client/run-diff';
 import { FlowFolder } from '../flow-folder';
 import { bodyOf, queryOf } from '../input';
@@ -8,7 +9,7 @@ import { bodyOf, queryOf } from '../input';
 const filterSchema = z.object({
   project: z.string().optional(),
   flow: z.string().optional(),
-  status: z.enum(['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled']).optional(),
+  status: z.enum(RUN_STATUSES).optional(),
   limit: z.coerce.number().int().positive().default(200),
 });
 
