@@ -18,6 +18,8 @@ export interface Running {
 export interface Contender {
   name: string;
   start(job: Job, folder: string): Promise<Running>;
+  /** The arguments with which a new Node process has a baseline's server run one step. */
+  commandLine?: string[];
   /** Of the process that does the work. */
   pid(): Promise<number>;
   /** After that process was killed: starts another, which goes on with the job. */

@@ -1,9 +1,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { neutral } from '../dist/client/local/daemons';
 import { provideTemporal } from '../dist/client/local/temporal-program';
 import type { Variables } from '../dist/project/variables';
+import { provideBubblewrap } from '../test/support/bubblewrap';
 import { type ModelService, startModelService } from '../test/support/model-service';
 
 /** An empty HOME, a project, and the tests' stand-in for the model. */
@@ -19,9 +20,10 @@ export class Stage {
     const HOME = join(this.root, 'home');
     for (const folder of [HOME, join(this.project, '.tenuto')]) mkdirSync(folder, { recursive: true });
     this.env = {
-      PATH: process.env.PATH ?? '',
+      PATH: [process.env.PATH, dirname(String(provideBubblewrap()))].join(delimiter),
       HOME,
       TENUTO_TEMPORAL_BIN: temporal,
+      TENUTO_SANDBOX: 'required',
       TENUTO_NOTIFY_DESKTOP: 'off',
       ANTHROPIC_API_KEY: model.key,
       ANTHROPIC_BASE_URL: model.url,

@@ -2,39 +2,44 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { Stage } from '../stage';
 import { type Figures, seconds, timeOf, until, type Workload } from './workload';
 
 const CLI = join(__dirname, '..', '..', 'dist', 'cli', 'main.js');
+const WARM = 'A one-step run from the command line, warm, s';
 
 export const oneStep: Workload = {
   name: 'one-step',
   rounds: 7,
-  async measure(contender, stage): Promise<Figures> {
-    const inProcess = {
-      'A one-step run from a program, s': await timeOf(
-        contender,
-        { kind: 'sequence', commands: ['true'] },
-        stage,
-      ),
-    };
-    if (contender.name !== 'Tenuto') return inProcess;
-
-    const cwd = stage.folder();
-    writeFileSync(join(cwd, 'one.flow'), 'Bash:"true"');
-    const env = { ...stage.env, TENUTO_HOME: mkdtempSync(join(stage.root, 'home-')) };
-    const cli = (...args: string[]): Promise<unknown> =>
-      promisify(execFile)(process.execPath, [CLI, ...args], { cwd, env });
-    const cold = await seconds(() => cli('run', 'one.flow'));
-    const warm = await seconds(() => cli('run', 'one.flow'));
-    await cli('down');
+  async measure(contender, stage) {
+    const { name, commandLine } = contender;
+    const inProcess = await timeOf(contender, { kind: 'sequence', commands: ['true'] }, stage);
     return {
-      ...inProcess,
-      '`tenuto run` of one step, warm, s': warm,
-      '`tenuto run` of one step, with nothing running, s': cold,
-      '`tenuto check` of one step, s': await seconds(() => cli('check', 'one.flow')),
+      'A one-step run from a program, s': inProcess,
+      ...(commandLine && { [WARM]: await timeOfNode(commandLine, stage.folder(), stage.env) }),
+      ...(name === 'Tenuto' && (await timesOfCli(stage))),
     };
   },
 };
+
+async function timesOfCli(stage: Stage): Promise<Figures> {
+  const cwd = stage.folder();
+  writeFileSync(join(cwd, 'one.flow'), 'Bash:"true"');
+  const env = { ...stage.env, TENUTO_HOME: mkdtempSync(join(stage.root, 'home-')) };
+  const cli = (...args: string[]): Promise<number> => timeOfNode([CLI, ...args], cwd, env);
+  const cold = await cli('run', 'one.flow');
+  const warm = await cli('run', 'one.flow');
+  await cli('down');
+  return {
+    [WARM]: warm,
+    'The same with nothing running, s': cold,
+    '`tenuto check` of one step, s': await cli('check', 'one.flow'),
+  };
+}
+
+function timeOfNode(args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<number> {
+  return seconds(() => promisify(execFile)(process.execPath, args, { cwd, env }));
+}
 
 export const approval: Workload = {
   name: 'approval',

@@ -35,6 +35,7 @@ export async function handWritten(name: string, address: string, { root, env }: 
         approve: () => handle.signal('approve'),
       };
     },
+    commandLine: [join(__dirname, 'one-step.js'), address, TASK_QUEUE],
     pid: () => Promise.resolve(Number(worker.pid)),
     recover: async () => void (worker = await startWorker()),
     async stop() {
