@@ -1,4 +1,5 @@
 import type { Plan } from '../client';
+import { missingParams } from '../client/preflight';
 import { printableLine } from './terminal/printable';
 import { Screen } from './terminal/screen';
 
@@ -8,9 +9,7 @@ export async function completed(
   plan: Plan,
   { headless }: { headless?: boolean } = {},
 ): Promise<Record<string, string>> {
-  const missing = plan.params.filter(
-    (param) => param.default === undefined && !Object.hasOwn(given, param.name),
-  );
+  const missing = missingParams(plan, given);
   if (missing.length === 0 || headless || !Screen.canAsk()) return given;
   const params = { ...given };
   const screen = new Screen(true);

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { createAdaptorServer } from '@hono/node-server';
 import type { Payload } from '@temporalio/common';
 import { temporal } from '@temporalio/proto';
+import { type Context, Hono } from 'hono';
+import { cors } from 'hono/cors';
 import { z } from 'zod';
 import { TenutoError } from '../project/errors';
 import { encrypted, revealed, type Stores } from '../storage/payloads';
@@ -16,11 +18,6 @@ const requestSchema = z.object({
   ),
 });
 
-const OPERATIONS = new Map<string, (stores: Stores, payload: Payload) => Promise<Payload>>([
-  ['/decode', revealed],
-  ['/encode', ({ cipher }, payload) => Promise.resolve(encrypted(cipher, payload))],
-]);
-
 export interface CodecServer {
   url: string;
   /** The only web origin that may use it. */
@@ -31,9 +28,8 @@ export interface CodecServer {
 /** Temporal's codec server protocol. Decoding also fetches what is in the blob store. */
 export async function serveCodec(stores: Stores, address: string, ui: string | null): Promise<CodecServer> {
   const origin = ui && new URL(ui).origin;
-  const server = createServer((request, response) => {
-    serve(stores, origin, request, response).catch((error: Error) => refuse(response, 400, error.message));
-  });
+  const { fetch } = createApp(stores, origin);
+  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
   const [, host = '', port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
   try {
     await once(server.listen(Number(port), host), 'listening');
@@ -47,32 +43,33 @@ export async function serveCodec(stores: Stores, address: string, ui: string | n
   };
 }
 
-async function serve(
-  stores: Stores,
-  origin: string | null,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
-  const from = request.headers.origin;
-  if (from !== undefined) {
-    // Otherwise any page that the user has open could have it decrypt.
-    if (from !== origin) return refuse(response, 403, 'this origin is not TENUTO_CODEC_ORIGIN');
-    response.setHeader('access-control-allow-origin', from);
-    response.setHeader('access-control-allow-headers', 'content-type, x-namespace, authorization');
-  }
-  if (request.method === 'OPTIONS') return void response.writeHead(204).end();
-  const operation = OPERATIONS.get(request.url?.split('?')[0] ?? '');
-  if (!operation || request.method !== 'POST') return refuse(response, 404, 'POST to /decode or /encode');
-
-  const { data, error } = requestSchema.safeParse(await json(request));
-  if (error) return refuse(response, 400, z.prettifyError(error));
-  const payloads = await Promise.all(Payloads.fromObject(data).payloads.map((one) => operation(stores, one)));
-  const body = Payloads.toObject(Payloads.fromObject({ payloads }), { bytes: String });
-  response
-    .writeHead(200, { 'content-type': 'application/json' })
-    .end(JSON.stringify({ payloads: [], ...body }));
+function createApp(stores: Stores, origin: string | null): Hono {
+  return new Hono()
+    .use(async (context, next) => {
+      const from = context.req.header('origin');
+      // Otherwise any page that the user has open could have it decrypt.
+      return from === undefined || from === origin
+        ? next()
+        : context.text('this origin is not TENUTO_CODEC_ORIGIN\n', 403);
+    })
+    .use(cors({ origin: origin ?? [], allowHeaders: ['content-type', 'x-namespace', 'authorization'] }))
+    .post('/decode', (context) => convert(context, (payload) => revealed(stores, payload)))
+    .post('/encode', (context) =>
+      convert(context, (payload) => Promise.resolve(encrypted(stores.cipher, payload))),
+    )
+    .notFound((context) => context.text('POST to /decode or /encode\n', 404))
+    .onError(({ message }, context) => context.text(`${message}\n`, 400));
 }
 
-function refuse(response: ServerResponse, status: number, reason: string): void {
-  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
+async function convert(
+  context: Context,
+  operation: (payload: Payload) => Promise<Payload>,
+): Promise<Response> {
+  const { data, error } = requestSchema.safeParse(await context.req.json());
+  if (error) throw new Error(z.prettifyError(error));
+  const payloads = await Promise.all(Payloads.fromObject(data).payloads.map(operation));
+  return context.json({
+    payloads: [],
+    ...Payloads.toObject(Payloads.fromObject({ payloads }), { bytes: String }),
+  });
 }

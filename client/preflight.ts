@@ -53,6 +53,8 @@ function sandboxProblemFor(plan: Plan, setting: RunnerSetting): string | undefin
   return Object.values(plan.agents).some(willRun) ? sandboxProblem(setting) : undefined;
 }
 
+export { missingParams };
+
 export function paramProblems(plan: Plan, given: Record<string, string>): string[] {
   const known = plan.params.map(({ name }) => name);
   const unknown = Object.keys(given).filter((name) => !known.includes(name));

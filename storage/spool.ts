@@ -1,16 +1,10 @@
-import {
-  appendFileSync,
-  closeSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, namesIn, readJson, writeDurably } from './files';
 import { Lock } from './lock';
+
+const PROGRESS = 'progress.json';
+const PROGRESS_BYTES = 256 * 1024;
 
 export type Stream = 'stdout' | 'stderr';
 
@@ -83,17 +77,17 @@ export class Spool {
 
   progress(): Progress {
     try {
-      return readJson(this.file('progress.json')) ?? {};
+      return JSON.parse(this.tail(PROGRESS, PROGRESS_BYTES).split('\n').at(-1) || '{}') as Progress;
     } catch {
-      // It is not flushed, so a power cut can leave it empty.
+      // It is not flushed, so a power cut can leave half a line.
       return {};
     }
   }
 
+  /** It adds a line, since replacing a file makes the file system wait for the disk. */
   report(progress: Progress): void {
-    const draft = this.create().file(`progress.${process.pid}.tmp`);
-    writeFileSync(draft, JSON.stringify({ costUsd: this.progress().costUsd, ...progress }));
-    renameSync(draft, this.file('progress.json'));
+    const line = JSON.stringify({ costUsd: this.progress().costUsd, ...progress });
+    appendFileSync(this.create().file(PROGRESS), `\n${line}`);
   }
 
   /**

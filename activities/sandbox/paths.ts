@@ -36,6 +36,7 @@ export function ancestorsOf(path: string): string[] {
   return parent === path ? [] : [parent, ...ancestorsOf(parent)];
 }
 
-function folded(path: string): string {
+/** In the form in which two names of one file are equal. */
+export function folded(path: string): string {
   return process.platform === 'darwin' ? path.normalize().toLowerCase() : path;
 }

@@ -71,8 +71,8 @@ export class Policy {
         repository && repository.root !== cwd && isWithin(cwd, repository.root) ? [repository.root] : [],
       ),
       ...rulesFor(readOnly ? 'read' : 'write', [cwd, ...(repository?.folders ?? [])]),
-      { path: scratch.path, access: 'write' },
-      { path: scratch.provided, access: 'read' },
+      ...rulesFor('write', [scratch.path]),
+      ...rulesFor('read', [scratch.provided]),
     ]);
     const isWritable = (path: string): boolean => accessTo(path, grounds) === 'write';
 

@@ -1,4 +1,5 @@
-import { ancestorsOf, isWithin } from './paths';
+import { resolve } from 'node:path';
+import { ancestorsOf, folded } from './paths';
 
 export type Access = 'write' | 'read' | 'none';
 
@@ -11,7 +12,7 @@ export interface Rule {
 const STRICTNESS: Access[] = ['write', 'read', 'none'];
 
 export function rulesFor(access: Access, paths: string[]): Rule[] {
-  return paths.map((path) => ({ path, access }));
+  return paths.map((path) => ({ path: resolve(path), access }));
 }
 
 /** One rule for each path, the strictest, in the order that lets each override those before it. */
@@ -26,7 +27,9 @@ export function inOrder(rules: Rule[]): Rule[] {
 
 /** `rules` are in order. What none of them covers can be read. */
 export function accessTo(path: string, rules: Rule[]): Access {
-  return rules.findLast((rule) => isWithin(path, rule.path))?.access ?? 'read';
+  const name = folded(resolve(path));
+  const lineage = new Set([name, ...ancestorsOf(name)]);
+  return rules.findLast((rule) => lineage.has(folded(rule.path)))?.access ?? 'read';
 }
 
 /** The writable folders above guarded paths. Renaming one would move what it holds out from under its rule. */

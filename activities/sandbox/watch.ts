@@ -73,7 +73,18 @@ function folderOf(home: Home): string {
   return join(home.path, 'watches');
 }
 
-function withWatches(home: Home, work: (running: Map<string, Watch>) => Promise<void>): Promise<void> {
+type Work = (running: Map<string, Watch>) => Promise<void>;
+
+/** This worker's commands queue here, so that only one of them polls for the lock. */
+let queue: Promise<unknown> = Promise.resolve();
+
+function withWatches(home: Home, work: Work): Promise<void> {
+  const turn = queue.then(() => underLock(home, work));
+  queue = turn.catch(() => undefined);
+  return turn;
+}
+
+function underLock(home: Home, work: Work): Promise<void> {
   const folder = folderOf(home);
   return Lock.during(join(folder, 'lock'), () => {
     const watches = new Map<string, Watch>();

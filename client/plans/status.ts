@@ -58,11 +58,14 @@ export async function statusOf(
   const folder = place.folder(name);
   const { tasks = [], rounds = [], items = [], notes = [], approvals = [] } = folder.read() ?? {};
   const held = heldUpBy({ plan, tasks });
-  const merged = await mergedTasks(repository.git, plan);
+  // Once history has been rewritten, only the record may know of the merges.
+  const merged = (await repository.git.resolve(base.commit))
+    ? await mergedTasks(repository.git, plan)
+    : undefined;
   const tips = await repository.git.branchesUnder(taskBranch(name, ''));
 
   const describe = ({ id, title, fingerprint }: Task): TaskStatus => {
-    const { state, reason, evidence, timeline, mergeCommit = merged.get(id) } = taskIn({ tasks }, id);
+    const { state, reason, evidence, timeline, mergeCommit = merged?.get(id) } = taskIn({ tasks }, id);
     const branch = taskBranch(name, id);
     const worktree = Worktree.find(repository, branch)?.state;
     const tip = worktree?.merging?.commit ?? tips.get(branch);

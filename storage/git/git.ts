@@ -20,7 +20,10 @@ const PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 const DIFF_CHARS = 200_000;
 
-export class GitError extends Error {}
+/** Git's own words say what is wrong, so they stand in for the stack. */
+export class GitError extends Error {
+  override stack = this.message;
+}
 
 export interface Change {
   path: string;

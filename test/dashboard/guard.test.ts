@@ -2,14 +2,12 @@ import { symlinkSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { CLI, type Folder, until, useWorld } from '../support/world';
+import { type Folder, useWorld } from '../support/world';
 
 const world = useWorld();
 
 async function dashboard(folder: Folder) {
-  const { output } = folder.spawn(process.execPath, [CLI, 'ui', '--port', '0', '--json']);
-  await until(() => output.stdout.endsWith('}\n'));
-  const url = new URL(JSON.parse(output.stdout).url);
+  const url = await folder.dashboard();
   const authorization = `Bearer ${url.searchParams.get('token')}`;
   const ask = (path: string, headers: object = { authorization }, body?: object) =>
     new Promise<{ status?: number; body: string }>((resolve, reject) =>

@@ -1,9 +1,11 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { LockFile } from '../../client/pull/lock';
 import { resumeRun } from '../../client/resume';
 import { Home } from '../../storage/home';
 import { dataConverter } from '../../storage/payloads';
+import { Spool } from '../../storage/spool';
 import { repository } from '../plans/support';
 import { type Folder, useWorld } from '../support/world';
 
@@ -65,6 +67,17 @@ describe.each(SETS)('the samples in set %s', (set) => {
       shell: { FROM: 'shell' },
       dotenv: { ALSO: 'file' },
     });
+  });
+
+  test("a step's progress is read, and goes on from there", () => {
+    const copy = join(world.folder().path, 'spools');
+    cpSync(join(__dirname, set, 'home', 'spools'), copy, { recursive: true });
+    const [file] = globSync('**/progress.json', { cwd: copy, absolute: true });
+    const step = new Spool(dirname(file), 'step');
+    const { action, costUsd } = step.progress();
+    expect([action, typeof costUsd]).toEqual(['thinking', 'number']);
+    step.report({ action: 'two\nlines' });
+    expect(step.progress()).toEqual({ action: 'two\nlines', costUsd });
   });
 
   test('the record of a development plan and flows.lock are read', async () => {

@@ -94,3 +94,13 @@ test('a run that continues as new in mid-plan merges each task once', async () =
   ).toBeTruthy();
   expect(repo.merges('shop').sort()).toEqual(['a', 'b', 'c']);
 });
+
+test('a plan still has its status when the commit that it began at is gone', async () => {
+  hire(world);
+  const repo = repository(world, { shop: { tasks: [task('a')] } });
+  const base = repo.git('rev-parse', 'HEAD');
+  expect((await repo.tenuto(...RUN)).code).toBe(0);
+  repo.git('commit', '--amend', '--message=Begin again');
+  rmSync(join(repo.path, '.git', 'objects', base.slice(0, 2), base.slice(2)));
+  expect(await repo.task('a')).toMatchObject({ state: 'merged' });
+});

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { REPOSITORY, until, useWorld } from '../support/world';
+import { REPOSITORY, useWorld } from '../support/world';
 
 // Installs from the npm registry, so it needs the network. The git URL gives what is committed.
 const world = useWorld();
@@ -57,9 +57,7 @@ test.each(Object.entries(SOURCES))('installed from %s, it works', async (_, sour
   expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining('Found package.json:') });
   expect((await tenuto('flows').ended).stdout).toContain('idea-to-ship');
 
-  const { output } = tenuto('ui', '--port', '0', '--json');
-  await until(() => output.stdout.endsWith('}\n'));
-  const url = new URL(JSON.parse(output.stdout).url);
+  const url = await project.dashboard(join(modules, '.bin', 'tenuto'));
   const get = (path: string) =>
     fetch(url.origin + path, { headers: { authorization: `Bearer ${url.searchParams.get('token')}` } });
   const script = /src="(\/page\/[^"]+)"/.exec(await (await get('/')).text())![1];

@@ -86,6 +86,13 @@ export class Folder {
     return JSON.parse((await this.tenuto(...args, '--json')).stdout);
   }
 
+  /** Starts `tenuto ui`, and gives its address. */
+  async dashboard(cli = CLI) {
+    const { output } = this.spawn(process.execPath, [cli, 'ui', '--port', '0', '--json']);
+    await until(() => output.stdout.endsWith('}\n'));
+    return new URL(JSON.parse(output.stdout).url);
+  }
+
   /** The real `temporal` program, aimed at this world's server. */
   async temporal(...args: string[]) {
     const { address } = await this.client().services.up();

@@ -1,14 +1,7 @@
 import { test as base, expect, type Page } from '@playwright/test';
-import { CLI, type Folder, until, World } from '../support/world';
+import { type Folder, World } from '../support/world';
 
 export { expect };
-
-/** Starts `tenuto ui` in a folder, and returns its address. */
-export async function serve(folder: Folder) {
-  const { output } = folder.spawn(process.execPath, [CLI, 'ui', '--port', '0', '--json']);
-  await until(() => output.stdout.endsWith('}\n'));
-  return JSON.parse(output.stdout).url as string;
-}
 
 /** Each test has an engine of its own, since every run shows on the page. It fails if the page throws, or asks another host. */
 export const test = base.extend<{ world: World; visit: (folder: Folder, route?: string) => Promise<void> }>({
@@ -27,7 +20,7 @@ export const test = base.extend<{ world: World; visit: (folder: Folder, route?: 
       'request',
       (request) => request.url().startsWith('http://127.0.0.1:') || faults.push(request.url()),
     );
-    await use(async (folder, route = '') => void (await page.goto(`${await serve(folder)}#/${route}`)));
+    await use(async (folder, route = '') => void (await page.goto(`${await folder.dashboard()}#/${route}`)));
     expect(faults).toEqual([]);
   },
 });
