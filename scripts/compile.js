@@ -9,7 +9,7 @@ const PACKAGES = true;
  * The imports that are loaded when first used, since loading is most of a command's time. A worker loads
  * its own code at the start, so that an upgrade cannot mix two versions in it.
  */
-const LAZY = { cli: ALL, client: ALL, dsl: ALL, project: PACKAGES, storage: PACKAGES };
+const LAZY = { cli: ALL, client: ALL, dsl: PACKAGES, project: PACKAGES, storage: PACKAGES };
 
 module.exports = function compile(sources, dist) {
   for (const source of sources) {

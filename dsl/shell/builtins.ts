@@ -1,10 +1,7 @@
-import type { Findings } from './findings';
+import { AS_NAME, IN_SUBSCRIPT, type Findings } from './findings';
 import { HOLE, valuesOf, type Word } from './word';
 
 type Rule = (args: Word[], findings: Findings, name: string) => void;
-
-/** A name may have a subscript, and a subscript is arithmetic. */
-const AS_NAME = 'as the name of a shell variable';
 
 const runsArguments: Rule = (args, findings, name) =>
   findings.refuse(valuesOf(args), `in an argument of \`${name}\`, which runs it`);
@@ -76,7 +73,6 @@ export const BUILTINS = new Map<string, Rule>([
 export function judgeAssignment({ text, values }: Word, findings: Findings): void {
   const [, name = '', subscript] = /^([^=[]*)(\[.*?(?:\](?=\+?=)|$))?/s.exec(text) ?? [];
   if (name.includes(HOLE)) findings.refuse(values, AS_NAME);
-  if (subscript)
-    findings.refuseInArithmetic(subscript, subscript.includes(HOLE) ? values : [], 'in an array subscript');
+  if (subscript) findings.refuseInArithmetic(subscript, subscript.includes(HOLE) ? values : [], IN_SUBSCRIPT);
   findings.assign(name.replace(/\+$/, ''), values);
 }

@@ -1,4 +1,4 @@
-import { traced } from './findings';
+import { AS_NAME, IN_SUBSCRIPT, traced } from './findings';
 import { readHeredocs } from './heredocs';
 import { judgeCommand, judgeInput, judgeTest, printedBy } from './judge';
 import { type ShellReader, Unreadable } from './reader';
@@ -43,7 +43,7 @@ export function readList(reader: ShellReader, closer: ')' | 'case item' | 'end')
         [piped, latest, pipeline] = [[], [], []];
       } else {
         // What a group has printed so far is what a pipe after it carries.
-        const endsGroup = reader.peek(/\}|done|fi/y) !== undefined;
+        const endsGroup = reader.sees(/\}|done|fi/y);
         if (reader.take(KEYWORD)) latest = endsGroup ? printed : latest;
         else latest = traced([...latest, ...readCommand(reader, piped, pipeline)]);
       }
@@ -114,7 +114,7 @@ function readArgument(reader: ShellReader, before: Word[]): Word {
   const items: Word[] = [];
   for (skipLines(reader); !reader.take(')'); skipLines(reader)) {
     const key = reader.take('[') && readUntil(reader, ']', 'bare');
-    if (key) reader.findings.refuseInArithmetic(key.text, key.values, 'in an array subscript');
+    if (key) reader.findings.refuseInArithmetic(key.text, key.values, IN_SUBSCRIPT);
     else items.push(readSomeWord(reader));
   }
   return { ...word, text: `${word.text}()`, values: valuesOf([word, ...items]) };
@@ -123,7 +123,7 @@ function readArgument(reader: ShellReader, before: Word[]): Word {
 /** Gives the values that it sends to the command's input. */
 function readRedirection(reader: ShellReader, operator: string, feed: (values: number[]) => void): number[] {
   reader.take(BLANKS);
-  const isSubstitution = reader.peek('<(') !== undefined;
+  const isSubstitution = reader.sees('<(');
   const start = reader.offset;
   const { text, values, isQuoted } = readSomeWord(reader);
   if (operator.endsWith('<<<') || isSubstitution) return values;
@@ -164,7 +164,7 @@ function readLoopHead(reader: ShellReader): void {
   skipBlanks(reader);
   if (reader.take('((')) return readArithmetic(reader);
   const variable = readSomeWord(reader);
-  reader.findings.refuse(variable.values, 'as the name of a shell variable');
+  reader.findings.refuse(variable.values, AS_NAME);
   skipLines(reader);
   if (!reader.take(IN)) return reader.findings.assign(variable.text, reader.findings.carriedBy('@'));
   for (skipBlanks(reader); !reader.peek(SEPARATOR); skipBlanks(reader)) {

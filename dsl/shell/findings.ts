@@ -1,6 +1,11 @@
 /** Enough to point at the cause, and few enough that long chains of variables stay cheap. */
 const MOST_TRACED = 8;
 
+/** A name may have a subscript, and a subscript is arithmetic. */
+export const AS_NAME = 'as the name of a shell variable';
+export const AS_COMMAND = 'as the name of a command';
+export const IN_SUBSCRIPT = 'in an array subscript';
+
 /** What is learnt about the values of one command. */
 export class Findings {
   /** For each value that could be run as code: where, in words that follow "as literal text". */

@@ -1,5 +1,5 @@
 import { BUILTINS, judgeAssignment } from './builtins';
-import type { Findings } from './findings';
+import { AS_COMMAND, AS_NAME, type Findings } from './findings';
 import { judgeLaunched, readsCode, readsProgram } from './programs';
 import { valuesOf, type Word } from './word';
 import { unwrap } from './wrappers';
@@ -15,7 +15,7 @@ export function judgeCommand(words: Word[], findings: Findings): void {
   for (const word of words.slice(0, words.length - command.length)) judgeAssignment(word, findings);
   const [name, ...args] = unwrap(command, findings);
   if (!name) return;
-  findings.refuse(name.values, 'as the name of a command');
+  findings.refuse(name.values, AS_COMMAND);
   if (findings.functions.has(name.text)) findings.assign('@', valuesOf(args));
   BUILTINS.get(name.text)?.(args, findings, name.text);
   judgeLaunched([name, ...args], findings);
@@ -39,7 +39,7 @@ export function judgeInput(words: Word[], values: number[], findings: Findings):
 export function judgeTest(words: Word[], findings: Findings): void {
   for (const [index, { text }] of words.entries()) {
     const [left, right] = [words[index - 1], words[index + 1]];
-    if (text === '-v') findings.refuse(valuesOf([right]), 'as the name of a shell variable');
+    if (text === '-v') findings.refuse(valuesOf([right]), AS_NAME);
     if (text === '=~') findings.assign('BASH_REMATCH', valuesOf([left]));
     if (!ARITHMETIC_TEST.test(text)) continue;
     const place = `in \`[[ … ${text} … ]]\`, which is arithmetic (\`[ … ]\` is safe)`;

@@ -1,4 +1,4 @@
-import type { Findings } from './findings';
+import { AS_COMMAND, type Findings } from './findings';
 import { HOLE, programOf, valuesOf, type Word } from './word';
 import { unwrap } from './wrappers';
 
@@ -80,7 +80,7 @@ function judgeProgram([name, ...args]: Word[], isCommand: boolean, findings: Fin
       findings.refuse(script.values, `as the file that \`${program}\` runs`);
   }
   if (!isCommand) return;
-  if (FIND_ACTION.test(program)) findings.refuse(valuesOf([args[0]]), 'as the name of a command');
+  if (FIND_ACTION.test(program)) findings.refuse(valuesOf([args[0]]), AS_COMMAND);
   if (JOINS_ARGUMENTS.test(program))
     findings.refuse(valuesOf(args), `in an argument of \`${program}\`, which gives it to a shell`);
   if (TAKES_COMMAND_OPTION.test(program)) {

@@ -1,3 +1,4 @@
+import { Cursor } from '../cursor';
 import { MAX_DEPTH } from '../limits';
 import type { Findings } from './findings';
 import { HOLE } from './word';
@@ -14,8 +15,7 @@ export interface Heredoc {
 }
 
 /** A cursor in a command, which decides what takes the place of each value. */
-export class ShellReader {
-  offset = 0;
+export class ShellReader extends Cursor {
   /** Heredocs whose bodies start after the next newline. */
   heredocs: Heredoc[] = [];
   /** By the offset at which each replaced stretch starts. */
@@ -24,9 +24,10 @@ export class ShellReader {
   private depth = 0;
 
   constructor(
-    public text: string,
+    text: string,
     readonly findings: Findings,
   ) {
+    super(text);
     for (let at = text.indexOf(HOLE); at >= 0; at = text.indexOf(HOLE, at + 1))
       this.valueAt.set(at, this.valueAt.size);
   }
@@ -34,18 +35,6 @@ export class ShellReader {
   /** Empty at the end. */
   get next(): string {
     return this.text.charAt(this.offset);
-  }
-
-  peek(pattern: RegExp | string): string | undefined {
-    if (typeof pattern === 'string') return this.text.startsWith(pattern, this.offset) ? pattern : undefined;
-    pattern.lastIndex = this.offset;
-    return pattern.exec(this.text)?.[0];
-  }
-
-  take(pattern: RegExp | string): string | undefined {
-    const text = this.peek(pattern);
-    this.offset += text?.length ?? 0;
-    return text;
   }
 
   /** Takes the value that is next, after `lead` characters that go with it, and writes its expansion. */

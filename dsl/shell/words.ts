@@ -24,7 +24,7 @@ export function readWord(reader: ShellReader): Word {
     else if (reader.next === '(' && /[?*+@!]/.test(reader.text.charAt(reader.offset - 1)) && word.text) {
       reader.offset++;
       append(word, readUntil(reader, ')', 'bare').values);
-    } else if (reader.peek(ENDS_WORD) !== undefined) return word;
+    } else if (reader.sees(ENDS_WORD)) return word;
     else readPart(reader, word, 'bare');
   }
 }

@@ -1,4 +1,4 @@
-import type { Findings } from './findings';
+import { AS_COMMAND, type Findings } from './findings';
 import { programOf, valuesOf, type Word } from './word';
 
 /** Commands that run another: their options that take a value, and how many operands come before it. */
@@ -42,6 +42,6 @@ export function unwrap(command: Word[], findings: Findings): Word[] {
     }
     rest = rest.slice(index + (wrapper.operands ?? 0));
   }
-  findings.refuse(valuesOf(rest), 'as the name of a command');
+  findings.refuse(valuesOf(rest), AS_COMMAND);
   return [];
 }

@@ -1,3 +1,4 @@
+import { Cursor } from '../cursor';
 import type { Problem } from '../diagnostics/problems';
 import type { Reporter } from '../diagnostics/reporter';
 import type { Source, Span } from '../source/source';
@@ -16,40 +17,21 @@ const NEXT_THING = new RegExp(`${NAME}|->|~>|\\|\\||[^]`, 'uy');
 const SPACE = /\s*/y;
 const COMMENT = /#[^\n]*/y;
 
-/** A cursor in a part of a file. Its patterns must be sticky. */
-export class Scanner {
+/** A cursor in a part of a file. */
+export class Scanner extends Cursor {
   readonly source: Source;
-  /** The file up to the end of the part, so that offsets are those of the file. */
-  readonly text: string;
-  offset: number;
 
   constructor(
     part: Span,
     readonly reporter: Reporter,
   ) {
+    // The text starts where the file does, so that offsets are those of the file.
+    super(part.source.text.slice(0, part.end), part.start);
     this.source = part.source;
-    this.text = part.source.text.slice(0, part.end);
-    this.offset = part.start;
   }
 
   get atEnd(): boolean {
     return this.offset >= this.text.length;
-  }
-
-  peek(pattern: RegExp | string): string | undefined {
-    if (typeof pattern === 'string') return this.text.startsWith(pattern, this.offset) ? pattern : undefined;
-    pattern.lastIndex = this.offset;
-    return pattern.test(this.text) ? this.text.slice(this.offset, pattern.lastIndex) : undefined;
-  }
-
-  sees(pattern: RegExp | string): boolean {
-    return this.peek(pattern) !== undefined;
-  }
-
-  take(pattern: RegExp | string): string | undefined {
-    const text = this.peek(pattern);
-    this.offset += text?.length ?? 0;
-    return text;
   }
 
   takeName(pattern = A_NAME): Name | undefined {
