@@ -67,7 +67,9 @@ function isCommand(flow: string | undefined): boolean {
 async function boardFor(tenuto: Tenuto, handle: RunHandle): Promise<Board> {
   const plan = await handle.plan();
   if (isCommand(plan?.name)) return quietBoard(plan?.name === 'create');
-  return plan?.name === PLAN_FLOW ? new PlanBoard(tenuto.plans) : stepBoard(plan ? outline(plan) : []);
+  return plan?.name === PLAN_FLOW
+    ? new PlanBoard(tenuto.plans, handle)
+    : stepBoard(plan ? outline(plan) : []);
 }
 
 /** Returns the run as it was last seen. */

@@ -3,6 +3,7 @@ import {
   type Plans,
   type PlanStatus,
   type Run,
+  type RunHandle,
   type StepRecord,
   type TaskStatus,
 } from '../../client';
@@ -18,17 +19,24 @@ import { around, type TreeLayout } from './tree';
 export class PlanBoard implements Board {
   readonly resumes = false;
   private plan?: PlanStatus;
+  private vars: Run['vars'] = {};
   private stepsSeen = '';
 
-  constructor(private readonly plans: Plans) {}
+  constructor(
+    private readonly plans: Plans,
+    private readonly handle: RunHandle,
+  ) {}
 
   async refresh(run: Run): Promise<void> {
     const steps = `${run.steps.at(-1)?.id} ${run.steps
       .filter(isActive)
       .map(({ id }) => id)
       .join()}`;
-    if (steps !== this.stepsSeen) this.plan = await this.plans.statusIn(run);
+    if (steps === this.stepsSeen) return;
     this.stepsSeen = steps;
+    // A variable names the plan, and a watch brings no new ones while the run works.
+    if (!this.vars.plan) this.vars = (await this.handle.status()).vars;
+    this.plan = await this.plans.statusIn({ ...run, vars: this.vars });
   }
 
   lines(run: Run, layout: TreeLayout): string[] {
