@@ -72,7 +72,10 @@ export function addRunTools(tools: Toolbox): void {
 /** The run once it has ended or has a question, or else when the time is up. */
 async function settled(handle: RunHandle, seconds: number, { mcpReq }: ServerContext): Promise<RunDigest> {
   const deadline = Date.now() + seconds * 1000;
-  for await (const run of handle.watch({ signal: mcpReq.signal, unattended: true }))
-    if (run.status !== 'running' || Date.now() >= deadline) return digestOf(run);
+  for await (const run of handle.watch({ signal: mcpReq.signal, unattended: true })) {
+    if (run.status !== 'running') return digestOf(run);
+    // A watch brings no new values while the run works.
+    if (Date.now() >= deadline) return digestOf(await handle.status());
+  }
   throw new UsageError(`the call was cancelled. ${handle.id} goes on`);
 }

@@ -85,3 +85,12 @@ test('a form is filled in field by field, and a secret is never asked here', asy
   expect(await mcp.text('ask_person', { run })).toContain('a secret must not pass');
   expect((await mcp.json('cancel_run', { run })).status).toBe('cancelled');
 });
+
+test('a run that still works at the end of a wait shows the values that it has by then', async () => {
+  const mcp = await connect(world.folder());
+  const text = 'Bash:"sleep 1; echo hi":greeting -> Bash:"sleep 600"';
+  const { id: run, steps, vars } = await mcp.json('start_run', { text, waitSeconds: 5 });
+  // However slow the machine, the values agree with the steps.
+  expect(vars).toEqual(steps.length === 2 ? { greeting: 'hi' } : {});
+  await mcp.json('cancel_run', { run });
+});
