@@ -2,35 +2,42 @@ const js = require('@eslint/js');
 const { defineConfig } = require('eslint/config');
 const reactHooks = require('eslint-plugin-react-hooks');
 const typescript = require('typescript-eslint');
+const imports = require('./scripts/lint-imports');
 
-/** The import column of docs/architecture.md. */
-const ROOMS = {
-  dsl: { pure: true },
-  interpreter: { pure: true, imports: ['protocol'], types: ['dsl'] },
-  protocol: { pure: true, types: ['dsl'] },
-  record: { imports: ['interpreter', 'protocol', 'storage'], types: ['dsl'] },
+const CORE = ['dsl', 'interpreter', 'protocol', 'project', 'record', 'storage'];
+const BELOW_FEATURES = [...CORE, 'activities', 'client', 'display', 'features/operation.ts', 'features/client-job'];
+const FEATURES = ['features/flow-tests', 'features/plans', 'features/sentences', 'features/sharing'];
+const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
+const BELOW_WORKER = ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'];
+
+/** What each folder may import, as docs/architecture.md has it. A file belongs to the longest path that holds it. */
+const LAYERS = {
+  cli: { imports: [...BELOW_FACES, 'dashboard'] },
+  dashboard: { imports: BELOW_FACES },
+  'index.ts': { imports: BELOW_FACES },
+  'worker/main.ts': { imports: [...BELOW_WORKER, 'worker', 'features'] },
+
+  features: { imports: [...BELOW_FEATURES, ...FEATURES] },
+  'features/client-job/main.ts': { imports: ['features', 'features/client-job'] },
+  'features/client-job': { imports: BELOW_FEATURES },
+  'features/operation.ts': { imports: BELOW_FEATURES },
+  ...Object.fromEntries(FEATURES.map((feature) => [feature, { imports: BELOW_FEATURES }])),
+  // `create` runs the test that it writes.
+  'features/sentences': { imports: [...BELOW_FEATURES, 'features/flow-tests'] },
+
+  display: { imports: ['dsl', 'protocol'], types: ['client'] },
+  client: { imports: CORE },
+  worker: { imports: BELOW_WORKER },
   workflows: { imports: ['interpreter', 'protocol', 'record'], types: ['dsl', 'activities'] },
-  activities: { imports: ['interpreter', 'protocol', 'project', 'record', 'storage'], types: ['dsl'] },
-  worker: { imports: ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'] },
-  client: { imports: ['dsl', 'interpreter', 'protocol', 'project', 'record', 'storage'] },
-  cli: { imports: ['client', 'dashboard', 'dsl'] },
-  dashboard: { imports: ['client', 'dsl'] },
-  project: { imports: ['dsl'] },
+  activities: { imports: CORE },
+
+  record: { imports: ['interpreter', 'protocol', 'storage'], types: ['dsl'] },
+  project: { imports: ['dsl', 'protocol', 'storage'] },
+  interpreter: { imports: ['protocol'], types: ['dsl'] },
+  protocol: { types: ['dsl'] },
+  dsl: {},
   storage: {},
 };
-
-function importRules([room, { imports = [], types = [], pure = false }]) {
-  const patterns = Object.keys(ROOMS)
-    .filter((other) => other !== room && !imports.includes(other))
-    .map((other) => ({
-      regex: `^(\\.\\./)+${other}(/|$)`,
-      allowTypeImports: types.includes(other),
-      message: `${room}/ may not depend on ${other}/.`,
-    }));
-  if (pure)
-    patterns.push({ regex: '^(node:|@temporalio/)', message: `${room}/ has no I/O and no Temporal.` });
-  return { files: [`${room}/**/*.{ts,tsx}`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
-}
 
 module.exports = defineConfig(
   { ignores: ['dist', 'coverage', 'test-results'] },
@@ -46,11 +53,15 @@ module.exports = defineConfig(
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   {
-    files: Object.keys(ROOMS).map((room) => `${room}/**/*.{ts,tsx}`),
+    files: ['**/*.{ts,tsx}'],
+    ignores: ['{bench,test}/**'],
+    plugins: { imports },
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       eqeqeq: 'error',
+      'imports/layers': ['error', LAYERS],
+      'imports/no-cycle': 'error',
       '@typescript-eslint/consistent-type-imports': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
@@ -62,5 +73,13 @@ module.exports = defineConfig(
     plugins: { 'react-hooks': reactHooks },
     rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
   },
-  Object.entries(ROOMS).map(importRules),
+  {
+    files: ['{dsl,interpreter,protocol}/**/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^(node:|@temporalio/)', message: 'This folder has no I/O and no Temporal.' }] },
+      ],
+    },
+  },
 );

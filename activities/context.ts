@@ -8,15 +8,15 @@ import type { Home } from '../storage/home';
 import type { Spool } from '../storage/spool';
 
 /** What a worker gives its activities. */
-export interface Host {
+export interface WorkerContext {
   home: Home;
   project: string;
   /** The name of this worker's folder in the home. */
-  worker: string;
+  name: string;
 }
 
 /** What an activity has to work with. */
-export class Workplace {
+export class ActivityContext {
   readonly home: Home;
   /** Puts secrets in place of their tokens. */
   readonly unseal: <T>(data: T) => T;
@@ -27,11 +27,11 @@ export class Workplace {
   private loadedSettings?: Settings;
 
   constructor(
-    readonly host: Host,
+    readonly worker: WorkerContext,
     readonly context: StepContext,
   ) {
-    this.home = host.home;
-    const secrets = context.secrets.map((token) => [token, host.home.vault.unseal(token)] as const);
+    this.home = worker.home;
+    const secrets = context.secrets.map((token) => [token, worker.home.vault.unseal(token)] as const);
     this.unseal = replacer(new Map(secrets));
     this.mask = replacer(
       new Map(
@@ -45,7 +45,7 @@ export class Workplace {
 
   /** Read when first needed, so that a run which has lost it can still log its end. */
   get environment(): Environment {
-    return (this.loadedEnvironment ??= environmentOf(this.host, this.context.environment));
+    return (this.loadedEnvironment ??= environmentOf(this.worker, this.context.environment));
   }
 
   get variables(): Variables {
@@ -65,7 +65,7 @@ export class Workplace {
   }
 }
 
-function environmentOf({ home, project, worker }: Host, name: string): Environment {
+function environmentOf({ home, project, name: worker }: WorkerContext, name: string): Environment {
   const saved = home.environments.load(name);
   if (saved) return saved;
   // In a pool, a run that was started on another machine has this worker's.

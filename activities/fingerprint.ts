@@ -6,7 +6,7 @@ import { LRUCache } from 'lru-cache';
 import type { StepContext } from '../protocol/step';
 import { digest } from '../storage/digest';
 import { Git } from '../storage/git/git';
-import { detachSignal, type Host, Workplace } from './context';
+import { ActivityContext, detachSignal, type WorkerContext } from './context';
 
 /** Past this many, the files count as changed. */
 const MAX_FILES = 500_000;
@@ -23,18 +23,18 @@ const digests = new LRUCache<string, string>({ max: MAX_FILES });
  * folder. Ignored files count, since a build's output is what the next step tests. Null if there are too many.
  */
 export async function fingerprintFiles(
-  host: Host,
+  worker: WorkerContext,
   { context, cwd = '.' }: { context: StepContext; cwd?: string },
 ): Promise<string | null> {
-  const place = new Workplace(host, context);
-  const git = new Git(context.cwd, place.variables);
+  const activity = new ActivityContext(worker, context);
+  const git = new Git(context.cwd, activity.variables);
   const ask = (...args: string[]): Promise<string> =>
     git.attempt(['rev-parse', ...args]).then(
       ({ code, stdout }) => (code === 0 ? stdout.trim() : ''),
       () => '',
     );
   const root = (await ask('--show-toplevel')) || context.cwd;
-  const own = resolve(context.cwd, place.unseal(cwd));
+  const own = resolve(context.cwd, activity.unseal(cwd));
   const pending = [root, ...(relative(root, own).startsWith('..') ? [own] : [])].map((path) => ({
     path,
     isRead: true,
@@ -48,7 +48,7 @@ export async function fingerprintFiles(
       .sort()
       .filter((name) => name !== '.git')
       .map((name) => join(folder, name))
-      .filter((path) => path !== host.home.path);
+      .filter((path) => path !== worker.home.path);
     count += paths.length;
     if (count > MAX_FILES) return null;
     const all = await Promise.all(paths.map((path) => lstat(path).catch(() => undefined)));

@@ -1,4 +1,4 @@
-import type { Host } from './context';
+import type { WorkerWithFeatures } from './features';
 import { fingerprintFiles } from './fingerprint';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
@@ -54,12 +54,12 @@ export type Activities = {
   ) => ReturnType<(typeof ACTIVITIES)[Name]>;
 };
 
-type Activity = (host: Host, input: never) => Promise<unknown>;
+type Activity = (worker: WorkerWithFeatures, input: never) => Promise<unknown>;
 
-export function createActivities(host: Host): Activities {
+export function createActivities(worker: WorkerWithFeatures): Activities {
   const bound = Object.entries<Activity>(ACTIVITIES).map(([name, activity]) => [
     name,
-    (input: never) => supervised(host, input, () => activity(host, input)),
+    (input: never) => supervised(worker, input, () => activity(worker, input)),
   ]);
   return Object.fromEntries(bound) as Activities;
 }

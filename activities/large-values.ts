@@ -1,48 +1,49 @@
 import { isUtf8 } from 'node:buffer';
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
 import { tokenFor } from '../interpreter/large-values';
 import type { ReadRequest, ReadResult } from '../interpreter/reads';
 import { ValueStore } from '../record/value-store';
 import { digest } from '../storage/digest';
-import type { Host } from './context';
+import type { WorkerContext } from './context';
+import type { WorkerWithFeatures } from './features';
 import { type CommandInput, runCommand } from './jobs/command';
 
 /** The start of an error stays in the workflow, for the run's view. */
 const ERROR_START = /^[^]{0,2000}/u;
 
-type Activity<Input, Output> = (host: Host, input: Input) => Promise<Output>;
+type Activity<Input, Output> = (worker: WorkerWithFeatures, input: Input) => Promise<Output>;
 
 /** The activity, given values in place of their tokens. */
 export function withValues<Input, Output>(activity: Activity<Input, Output>): Activity<Input, Output> {
-  return async (host, input) => activity(host, await ValueStore.of(host.home.blobs).expand(input));
+  return async (worker, input) => activity(worker, await ValueStore.of(worker.home.blobs).expand(input));
 }
 
 /** For an activity that is a whole step. What is large in its result goes by reference. */
 export function asStep<Input>(activity: Activity<Input, Result>): Activity<Input, Result> {
-  return async (host, input) => shrunk(host, await withValues(activity)(host, input));
+  return async (worker, input) => shrunk(worker, await withValues(activity)(worker, input));
 }
 
 /** Output that is not UTF-8 would be changed by decoding it, so it gets a token that no step can use. */
-export async function runCommandStep(host: Host, input: CommandInput): Promise<Result> {
-  const result = await withValues(runCommand)(host, input);
+export async function runCommandStep(worker: WorkerWithFeatures, input: CommandInput): Promise<Result> {
+  const result = await withValues(runCommand)(worker, input);
   const { spool, part } = input.context;
   const mayBeBinary = result.output.includes('\ufffd');
-  const stdout = mayBeBinary ? host.home.spool(spool).part(part).read('stdout', 0, Infinity) : undefined;
-  if (!stdout || isUtf8(stdout)) return shrunk(host, result);
+  const stdout = mayBeBinary ? worker.home.spool(spool).part(part).read('stdout', 0, Infinity) : undefined;
+  if (!stdout || isUtf8(stdout)) return shrunk(worker, result);
   const output = tokenFor({ kind: 'binary', hash: digest(stdout), bytes: stdout.length, preview: '' });
-  return { ...(await shrunk(host, { ...result, output: '' })), output };
+  return { ...(await shrunk(worker, { ...result, output: '' })), output };
 }
 
-export function readValue({ home }: Host, request: ReadRequest): Promise<ReadResult> {
+export function readValue({ home }: WorkerContext, request: ReadRequest): Promise<ReadResult> {
   return ValueStore.of(home.blobs).read(request);
 }
 
-export function storeValue({ home }: Host, value: Value): Promise<Value> {
+export function storeValue({ home }: WorkerContext, value: Value): Promise<Value> {
   return ValueStore.of(home.blobs).shrink(value);
 }
 
-async function shrunk({ home }: Host, { output, error, ...result }: Result): Promise<Result> {
+async function shrunk({ home }: WorkerContext, { output, error, ...result }: Result): Promise<Result> {
   const values = ValueStore.of(home.blobs);
   const [start = ''] = ERROR_START.exec(error ?? '') ?? [];
   return {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../project/locations';
-import type { Persona, StepContext } from '../protocol/step';
+import type { AgentSpec, StepContext } from '../protocol/step';
 
 const PROJECT_NOTES = ['CLAUDE.md', 'AGENTS.md'];
 
@@ -10,7 +10,7 @@ export function libraryPrompt(name: string): string {
 }
 
 /** Who the agent is and how a step works. It holds under every runner. */
-export function rolePrompt({ base, instructions }: Persona): string {
+export function rolePrompt({ base, instructions }: AgentSpec): string {
   return [libraryPrompt(base), instructions, base !== 'judge' && libraryPrompt('step')]
     .filter(Boolean)
     .join('\n\n');

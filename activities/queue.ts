@@ -1,12 +1,15 @@
 import { Context } from '@temporalio/activity';
 import { TerminatedFailure, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
-import { JOIN_SIGNAL, QUEUE_WORKFLOW, type Ticket } from '../protocol/queues';
-import type { Host } from './context';
+import { JOIN_SIGNAL, QUEUE_WORKFLOW, type QueueTicket } from '../protocol/queues';
+import type { WorkerContext } from './context';
 import { endJobs } from './jobs/end-jobs';
 import { onThisProject, withTemporal } from './temporal';
 
-export function joinQueue(host: Host, { name, ticket }: { name: string; ticket: Ticket }): Promise<void> {
-  const options = onThisProject(host);
+export function joinQueue(
+  worker: WorkerContext,
+  { name, ticket }: { name: string; ticket: QueueTicket },
+): Promise<void> {
+  const options = onThisProject(worker);
   return withTemporal(async ({ workflow }) => {
     await workflow.signalWithStart(QUEUE_WORKFLOW, {
       ...options,
@@ -18,7 +21,7 @@ export function joinQueue(host: Host, { name, ticket }: { name: string; ticket: 
 }
 
 /** Returns when the run has closed. */
-export function awaitEnd(host: Host, { run, chain }: Ticket): Promise<void> {
+export function awaitEnd(worker: WorkerContext, { run, chain }: QueueTicket): Promise<void> {
   return withTemporal(async ({ workflow }) => {
     try {
       for (let runId = chain; ;) {
@@ -34,7 +37,7 @@ export function awaitEnd(host: Host, { run, chain }: Ticket): Promise<void> {
         runId = latest.runId;
       }
       // It had no chance to end its processes, and they must not run beside the next holder's.
-      await endJobs(host, chain);
+      await endJobs(worker, chain);
     } catch (error) {
       if (!(error instanceof WorkflowNotFoundError)) throw error;
     }

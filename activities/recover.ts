@@ -2,13 +2,13 @@ import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import type { CarriedView } from '../record/carried';
 import { rebuild, type Rebuilt, RECOVERY } from '../record/rebuild';
 import { type Histories, historiesOf } from '../record/rebuild/history';
-import type { Host } from './context';
+import type { WorkerContext } from './context';
 import { endJobs } from './jobs/end-jobs';
 import { withTemporal } from './temporal';
 
 /** What a run that was reset goes on from. Null if it had not begun. */
 export async function recoverRun(
-  host: Host,
+  worker: WorkerContext,
   { workflowId, runId }: { workflowId: string; runId: string },
 ): Promise<Pick<Rebuilt, 'input' | 'carried' | 'holder'> | null> {
   const histories: Histories = (id, run) =>
@@ -16,10 +16,10 @@ export async function recoverRun(
       if (id !== workflowId) await stopAgent(client, id, runId);
       return historiesOf(client)(id, run);
     });
-  const rebuilt = await rebuild(histories, host.home, workflowId, runId);
+  const rebuilt = await rebuild(histories, worker.home, workflowId, runId);
   if (!rebuilt) return null;
   const { input, carried, holder, abandoned, isCancelRequested } = rebuilt;
-  for (const spool of abandoned) await endJobs(host, spool);
+  for (const spool of abandoned) await endJobs(worker, spool);
   if (isCancelRequested) await withTemporal(({ workflow }) => workflow.getHandle(workflowId).cancel());
   return { input, holder, carried: carried.view ? { ...carried, view: asNews(carried.view) } : carried };
 }

@@ -1,34 +1,32 @@
 import { ApplicationFailure, log } from '@temporalio/activity';
-import type { Plan } from '../dsl/plan';
-import { CompileError } from '../project/errors';
-import { loadFlow } from '../project/flows';
-import { defaultRunner, obstacleTo } from '../project/runners';
+import type { CompiledFlow } from '../dsl/compiled-flow';
+import { compileSource } from '../project/flows';
+import { defaultRunner, whyUnavailable } from '../project/runners';
 import { readSettings } from '../project/settings';
 import { readEnvironment, variablesOf } from '../project/variables';
 import type { RunSetting } from '../protocol/schemas';
 import type { StepContext } from '../protocol/step';
+import type { Packed } from '../record/chunks';
 import { saveRecord } from '../record/record-store';
 import type { RunRecord } from '../record/run-record';
-import type { Packed } from '../record/segments';
-import { type Host, Workplace } from './context';
+import { ActivityContext, type WorkerContext } from './context';
+import type { WorkerWithFeatures } from './features';
 import { endJobs } from './jobs/end-jobs';
 import { closeServers } from './mcp/servers';
 
 export interface PreparedRun {
-  plan: Plan;
+  plan: CompiledFlow;
   setting: RunSetting;
 }
 
 /** Does for a run that another Temporal client started by name what Tenuto's client does for its own. */
 export async function prepareRun(
-  host: Host,
+  { home, project, name: worker, features }: WorkerWithFeatures,
   input: { run: string; flow: string; key: string },
 ): Promise<PreparedRun> {
-  const { home, project, worker } = host;
   if (/[/\\]/.test(input.flow))
     throw ApplicationFailure.nonRetryable(`${input.flow} is a path, not a flow's name`);
-  const { plan, diagnostics } = loadFlow(input.flow, project, home.path);
-  if (!plan) throw new CompileError(diagnostics);
+  const compiled = compileSource(input.flow, { cwd: project, homePath: home.path, features });
   const environment = readEnvironment(project, project, home.environments.load(worker)?.shell ?? process.env);
   const variables = variablesOf(environment);
   const settings = readSettings(project, home.path, variables);
@@ -38,7 +36,7 @@ export async function prepareRun(
   });
   const runner = defaultRunner({ variables, settings });
   return {
-    plan,
+    plan: compiled,
     setting: {
       project,
       cwd: project,
@@ -51,10 +49,10 @@ export async function prepareRun(
 }
 
 export function isAvailable(
-  host: Host,
+  worker: WorkerContext,
   { context, runner }: { context: StepContext; runner: string },
 ): Promise<boolean> {
-  return Promise.resolve(obstacleTo(runner, new Workplace(host, context)) === undefined);
+  return Promise.resolve(whyUnavailable(runner, new ActivityContext(worker, context)) === undefined);
 }
 
 interface Closing {
@@ -69,11 +67,11 @@ interface Closing {
  * Stores the run's record, and returns its hash. What a flow left running on purpose, such as a server, is ended only
  * if the run was cancelled.
  */
-export async function closeRun(host: Host, closing: Closing): Promise<string | null> {
+export async function closeRun(worker: WorkerContext, closing: Closing): Promise<string | null> {
   const { spool, earlierSpools = [], environment, cancelled, record } = closing;
-  const { home } = host;
-  await closeServers(host, spool);
-  for (const one of cancelled ? [spool, ...earlierSpools] : []) await endJobs(host, one);
+  const { home } = worker;
+  await closeServers(worker, spool);
+  for (const one of cancelled ? [spool, ...earlierSpools] : []) await endJobs(worker, one);
   await home.scratch(earlierSpools[0] ?? spool).close();
   await home.removeExpiredScratch();
   await home.environments.remove(environment);

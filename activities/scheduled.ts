@@ -6,7 +6,7 @@ import { readSettings } from '../project/settings';
 import { readEnvironment, variablesOf } from '../project/variables';
 import { isPool } from '../protocol/pool';
 import type { RunSetting } from '../protocol/schemas';
-import { fatal, type Host } from './context';
+import { fatal, type WorkerContext } from './context';
 
 const RENEWAL_MS = 10_000;
 
@@ -15,7 +15,7 @@ const RENEWAL_MS = 10_000;
  * `.env` and settings. The run removes its copy when it ends, and the schedule's stays.
  */
 export async function prepareScheduled(
-  { home, worker }: Host,
+  { home, name: worker }: WorkerContext,
   { run, key, setting }: { run: string; key: string; setting: RunSetting },
 ): Promise<RunSetting> {
   const { project, cwd } = setting;

@@ -1,16 +1,16 @@
 import { ApplicationFailure, CancelledFailure, Context, log } from '@temporalio/activity';
-import type { Home } from '../storage/home';
 import {
   freeBytes,
   isFull,
   LOW_BYTES,
-  type Patience,
-  patience,
-  type RoomWait,
-  waitingForRoom,
-  whenThereIsRoom,
-} from '../storage/room';
-import { cancelSignal, type Host } from './context';
+  type SpaceWait,
+  type SpaceWaiter,
+  spaceWaiter,
+  waitingForSpace,
+  whenThereIsSpace,
+} from '../storage/disk-space';
+import type { Home } from '../storage/home';
+import { cancelSignal, type WorkerContext } from './context';
 
 const HEARTBEAT_MS = 1000;
 
@@ -21,9 +21,13 @@ const HEARTBEAT_MS = 1000;
  * On a full disk, a durable write waits where it is, with what it has to write. Work that fails over any other
  * write is begun again, as it would be after a crash.
  */
-export async function supervised<T>({ home }: Host, input: unknown, work: () => Promise<T>): Promise<T> {
+export async function supervised<T>(
+  { home }: WorkerContext,
+  input: unknown,
+  work: () => Promise<T>,
+): Promise<T> {
   const context = Context.current();
-  const caller: Patience = { signal: cancelSignal(), waiting: 0 };
+  const caller: SpaceWaiter = { signal: cancelSignal(), waiting: 0 };
   const spool = (input as { context?: { spool?: string } } | undefined)?.context?.spool ?? '';
   const waits = new WaitReport(home, spool);
   const heartbeat = setInterval(() => context.heartbeat(waits.update(caller.waiting > 0)), HEARTBEAT_MS);
@@ -32,7 +36,7 @@ export async function supervised<T>({ home }: Host, input: unknown, work: () => 
     return work();
   };
   try {
-    return await patience.run(caller, () => whenThereIsRoom(attempt));
+    return await spaceWaiter.run(caller, () => whenThereIsSpace(attempt));
   } catch (error) {
     if (context.cancellationSignal.aborted) throw new CancelledFailure('detached');
     throw error instanceof ApplicationFailure
@@ -46,19 +50,19 @@ export async function supervised<T>({ home }: Host, input: unknown, work: () => 
 
 /** Tells that a step waits for room: in its spool, which may have room for a line, and in its heartbeats. */
 class WaitReport {
-  private wait?: RoomWait;
+  private wait?: SpaceWait;
 
   constructor(
     private readonly home: Home,
     private readonly spool: string,
   ) {}
 
-  update(isWaiting: boolean): RoomWait | undefined {
+  update(isWaiting: boolean): SpaceWait | undefined {
     if (isWaiting === (this.wait !== undefined)) return this.wait;
     const { home, spool } = this;
     try {
       const isHomeFull = isFull(home.path) || freeBytes(home.path) < LOW_BYTES;
-      const reason = isHomeFull ? waitingForRoom(home.path) : 'waiting for room: a disk or a quota is full';
+      const reason = isHomeFull ? waitingForSpace(home.path) : 'waiting for room: a disk or a quota is full';
       this.wait = isWaiting ? { spool, reason } : undefined;
       if (spool) home.spool(spool).report({ action: this.wait?.reason });
     } catch (error) {

@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { type Client, isGrpcServiceError, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { WORKFLOW_TASK_TIMEOUT_MS } from '../protocol/names';
-import type { Host } from './context';
+import type { WorkerContext } from './context';
 
 /** gRPC's INVALID_ARGUMENT, NOT_FOUND, PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED. */
 const REFUSALS = [3, 5, 7, 12, 16];
@@ -23,15 +23,23 @@ function refusalIn(error: unknown): string | undefined {
 }
 
 /** How to start one of Tenuto's own workflows for this worker's project. */
-export function onThisProject({ home, worker }: Host): { taskQueue: string; workflowTaskTimeout: number } {
+export function onThisProject({ home, name: worker }: WorkerContext): {
+  taskQueue: string;
+  workflowTaskTimeout: number;
+} {
   const taskQueue = home.worker(worker).state()?.taskQueue ?? Context.current().info.taskQueue;
   return { taskQueue, workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS };
 }
 
 /** Starts a workflow that outlives the run, unless one with this id was ever started. */
-export function startOnce(host: Host, type: string, workflowId: string, input: unknown): Promise<void> {
+export function startOnce(
+  worker: WorkerContext,
+  type: string,
+  workflowId: string,
+  input: unknown,
+): Promise<void> {
   return withTemporal(async ({ workflow }) => {
-    const options = { ...onThisProject(host), workflowId, args: [input] };
+    const options = { ...onThisProject(worker), workflowId, args: [input] };
     await workflow.start(type, { ...options, workflowIdReusePolicy: 'REJECT_DUPLICATE' }).catch((error) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });

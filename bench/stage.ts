@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { neutral } from '../dist/client/local/daemons';
+import { machineVariables } from '../dist/client/local/daemons';
 import { provideTemporal } from '../dist/client/local/temporal-program';
 import type { Variables } from '../dist/project/variables';
 import { provideBubblewrap } from '../test/support/bubblewrap';
@@ -31,7 +31,7 @@ export class Stage {
   }
 
   static async open(): Promise<Stage> {
-    const temporal = await provideTemporal(neutral(process.env as Variables), console.error);
+    const temporal = await provideTemporal(machineVariables(process.env as Variables), console.error);
     return new Stage(await startModelService(), temporal);
   }
 

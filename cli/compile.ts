@@ -1,13 +1,18 @@
-import { loadFlow } from '../client/flows';
-import { type Diagnostic, isError, listErrors, type Plan } from '../dsl';
+import { type CompiledFlow, type Diagnostic, isError, listErrors } from '../dsl';
+import type { FlowLookup } from '../project/flow-files';
+import { loadFlow } from '../project/flows';
 import { diagnosticText } from './terminal/diagnostics';
 import { type JsonOption, printJson, report } from './terminal/output';
 
 /** Compiles a flow that is about to run, and shows its warnings and errors. */
-export function compileAndReport(flow: string, cwd: string, options: JsonOption = {}): Plan | undefined {
-  const { plan, diagnostics } = loadFlow(flow, cwd);
+export function compileAndReport(
+  flow: string,
+  lookup: FlowLookup,
+  options: JsonOption = {},
+): CompiledFlow | undefined {
+  const { compiled, diagnostics } = loadFlow(flow, lookup);
   reportDiagnostics(diagnostics, options);
-  return plan;
+  return compiled;
 }
 
 export function reportDiagnostics(diagnostics: Diagnostic[], { json }: JsonOption = {}): void {

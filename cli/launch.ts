@@ -1,4 +1,4 @@
-import { type StartOptions, UsageError } from '../client';
+import { type StartOptions, UsageError } from '../index';
 import type { ExitCode } from './exit';
 import { follow, type FollowOptions } from './follow/follow';
 import { withTenuto } from './session';
@@ -6,12 +6,12 @@ import { withTenuto } from './session';
 /** For a command that is a flow. */
 export function launch(
   flow: string,
-  params: StartOptions['params'],
+  start: Pick<StartOptions, 'params' | 'presentation'>,
   options: FollowOptions,
 ): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
     const handle = await tenuto.start(flow, {
-      params,
+      ...start,
       unattended: options.headless,
       followed: !options.detach,
     });

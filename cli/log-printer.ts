@@ -1,6 +1,6 @@
-import type { LogEntry } from '../client';
+import { printable, printableLine } from '../display/printable';
+import type { LogEntry } from '../index';
 import { colorsFor, print } from './terminal/output';
-import { printable, printableLine } from './terminal/printable';
 
 export async function printLogs(entries: AsyncIterable<LogEntry>): Promise<void> {
   const colors = colorsFor(process.stdout);

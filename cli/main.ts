@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { TenutoError, UsageError } from '../client/errors';
 import { fullDiskBehind } from '../client/local/full-disk';
+import { printable } from '../display/printable';
+import { TenutoError, UsageError } from '../project/errors';
 import { EXIT, type ExitCode } from './exit';
 import { createProgram } from './program';
 import { colorsFor, printJson, report } from './terminal/output';
-import { printable } from './terminal/printable';
 
 function explain(error: unknown): ExitCode {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;

@@ -1,15 +1,15 @@
-import type { Plan } from '../client';
-import { missingParams } from '../client/preflight';
-import { printableLine } from './terminal/printable';
+import { printableLine } from '../display/printable';
+import type { CompiledFlow } from '../index';
+import { missingParams } from '../interpreter';
 import { Screen } from './terminal/screen';
 
 /** On a terminal, asks for the parameters that are missing. */
-export async function completed(
+export async function askForParams(
   given: Record<string, string>,
-  plan: Plan,
+  flow: CompiledFlow,
   { headless }: { headless?: boolean } = {},
 ): Promise<Record<string, string>> {
-  const missing = missingParams(plan, given);
+  const missing = missingParams(flow, given);
   if (missing.length === 0 || headless || !Screen.canAsk()) return given;
   const params = { ...given };
   const screen = new Screen(true);

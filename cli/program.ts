@@ -1,11 +1,11 @@
 import { Command } from 'commander';
 import { VERSION } from '../client/version';
 import { addAgentCommands } from './groups/agents';
-import { addAskingCommands } from './groups/asking';
 import { addDecisionCommands } from './groups/decisions';
 import { addEngineCommands } from './groups/engine';
 import { addPlanCommands } from './groups/plans';
 import { addRunCommands } from './groups/runs';
+import { addAskingCommands } from './groups/sentences';
 import { addSetupCommands } from './groups/setup';
 import { addSharingCommands } from './groups/sharing';
 import { addUnattendedCommands } from './groups/unattended';

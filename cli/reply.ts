@@ -1,9 +1,9 @@
-import type { Reply } from '../client';
+import { printableLine } from '../display/printable';
+import type { Reply } from '../index';
 import { EXIT, type ExitCode } from './exit';
 import { whoAmI } from './follow/interview';
 import { withTenuto } from './session';
 import { type JsonOption, printJson, report } from './terminal/output';
-import { printableLine } from './terminal/printable';
 
 /** Sends an answer, and says whether the run took it. */
 export function reply(run: string, answer: Reply, { json }: JsonOption): Promise<ExitCode> {

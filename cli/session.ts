@@ -1,6 +1,6 @@
-import { Tenuto } from '../client';
+import { printable } from '../display/printable';
+import { Tenuto } from '../index';
 import { colorsFor, report } from './terminal/output';
-import { printable } from './terminal/printable';
 
 export async function withTenuto<T>(work: (tenuto: Tenuto) => Promise<T>): Promise<T> {
   const tenuto = new Tenuto({

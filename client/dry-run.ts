@@ -1,15 +1,15 @@
-import type { Node, Plan } from '../dsl/plan';
+import type { CompiledFlow, Node } from '../dsl/compiled-flow';
 import { showText } from '../dsl/show';
 import { walk } from '../dsl/walk';
 import type { RunOptions } from '../interpreter';
 import { endpointModel, modelId } from '../project/models';
 import { modelsFor } from '../project/program-models';
 import { ANTHROPIC, defaultRunner } from '../project/runners';
+import type { Workspace } from '../project/workspace';
 import { oneLine } from '../protocol/text';
-import { asksModel, obstacles } from './preflight';
-import type { Workspace } from './workspace';
+import { asksModel, startProblems } from './preflight';
 
-export interface PlannedStep {
+export interface DryRunStep {
   name: string;
   kind: Node['kind'];
   line: number;
@@ -26,14 +26,14 @@ export interface DryRun {
   flow: string;
   params: Record<string, string | null>;
   budgetUsd: number;
-  steps: PlannedStep[];
+  steps: DryRunStep[];
   /** What would keep the run from starting. */
   problems: string[];
 }
 
 /** What a run would use. It needs no server and no key. */
 export function dryRun(
-  plan: Plan,
+  flow: CompiledFlow,
   workspace: Workspace,
   options: RunOptions & { budgetUsd?: number },
 ): DryRun {
@@ -46,10 +46,10 @@ export function dryRun(
     return modelId(model ?? (base === 'judge' ? settings.fastModel : settings.model));
   };
 
-  const steps = [...walk(plan.body)].flatMap((node): PlannedStep[] => {
+  const steps = [...walk(flow.body)].flatMap((node): DryRunStep[] => {
     const common = { kind: node.kind, line: node.at.line, text: oneLine(textOf(node), 200) };
     if ('agent' in node) {
-      const { base, runner = usual, readOnly } = plan.agents[node.agent] ?? {};
+      const { base, runner = usual, readOnly } = flow.agents[node.agent] ?? {};
       return [
         {
           name: node.name,
@@ -69,16 +69,16 @@ export function dryRun(
       return node.kind === 'label' || node.kind === 'jump' ? [] : [{ name: node.name, ...common, ...judge }];
     return judge ? [{ name: node.kind, ...common, ...judge }] : [];
   });
-  const params = plan.params.map(({ name, secret, default: fallback = null }) => {
+  const params = flow.params.map(({ name, secret, default: fallback = null }) => {
     const value = options.params[name] ?? fallback;
     return [name, secret && value ? '[secret]' : value] as const;
   });
   return {
-    flow: plan.name,
+    flow: flow.name,
     params: Object.fromEntries(params),
-    budgetUsd: options.budgetUsd ?? plan.budgetUsd ?? settings.budget,
+    budgetUsd: options.budgetUsd ?? flow.budgetUsd ?? settings.budget,
     steps,
-    problems: obstacles(plan, options, workspace),
+    problems: startProblems(flow, options, workspace),
   };
 }
 

@@ -3,20 +3,19 @@ import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { type Cluster, localCluster, namedCluster } from '../project/cluster';
-import { TenutoError, UsageError } from '../project/errors';
+import { StoppedError, TenutoError, UsageError } from '../project/errors';
 import { readSharing, type Sharing, storageVariables } from '../project/sharing';
 import { readEnvironment, type Variables, variablesOf } from '../project/variables';
+import type { Workspace } from '../project/workspace';
 import { isPool, poolQueue } from '../protocol/pool';
+import { fullDisk, isFull } from '../storage/disk-space';
 import { StorageError } from '../storage/errors';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
-import { fullDisk, isFull } from '../storage/room';
-import { StoppedError } from './errors';
 import { addressOf, DIRECT, ensureServer } from './local/server';
 import { provideTemporal } from './local/temporal-program';
 import { LocalWorker, taskQueueOf, workerName } from './local/worker';
 import { holderInterceptor } from './pool/holder';
-import type { Workspace } from './workspace';
 
 /** A call that gets no answer is made again, after a look at whether the server and the worker live. */
 const FIRST_DEADLINE_MS = 3000;
@@ -51,7 +50,7 @@ export class Engine {
   private connected?: { key: string; client: Promise<Client> };
 
   constructor(
-    private readonly workspace: Workspace,
+    readonly workspace: Workspace,
     readonly notice: (message: string) => void,
     private readonly staysDown = false,
   ) {

@@ -1,4 +1,4 @@
-import type { Agent, Node, Plan } from '../dsl/plan';
+import type { Agent, CompiledFlow, Node } from '../dsl/compiled-flow';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
@@ -7,7 +7,7 @@ import { findProjectRoot } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { misspeltSettings } from '../project/misspelt-settings';
 import { endpointModel, noModelFor, priceWarning } from '../project/models';
-import { defaultRunner, isProgram, obstacleTo, type RunnerSetting } from '../project/runners';
+import { defaultRunner, isProgram, type RunnerSetting, whyUnavailable } from '../project/runners';
 import { sandboxProblem } from '../project/sandbox';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
 import { Home } from '../storage/home';
@@ -18,32 +18,32 @@ interface Setting extends RunnerSetting {
 }
 
 /** Everything that would fail a run part-way, and can be known before it starts. */
-export function obstacles(plan: Plan, options: RunOptions, setting: Setting): string[] {
+export function startProblems(flow: CompiledFlow, options: RunOptions, setting: Setting): string[] {
   const { cwd, variables } = setting;
-  const unconfined = setting.settings.sandbox === 'required' && sandboxProblemFor(plan, setting);
+  const unconfined = setting.settings.sandbox === 'required' && sandboxProblemFor(flow, setting);
   return [
     ...(unconfined ? [`the setting \`sandbox\` is required, but ${unconfined}`] : []),
-    ...nameProblems(plan),
+    ...nameProblems(flow),
     ...misspeltSettings(findProjectRoot(cwd), Home.pathFrom(variables, cwd), variables),
-    ...paramProblems(plan, options.params),
-    ...stepProblems(plan, options, setting),
-    ...mcpProblems(plan, setting),
+    ...paramProblems(flow, options.params),
+    ...stepProblems(flow, options, setting),
+    ...mcpProblems(flow, setting),
   ];
 }
 
 /** What a person should know before the run starts, though it can. */
-export function cautions(plan: Plan, options: RunOptions, setting: RunnerSetting): string[] {
+export function startWarnings(flow: CompiledFlow, options: RunOptions, setting: RunnerSetting): string[] {
   const { endpoints, prices, runner: chosen } = setting.settings;
   const usual = defaultRunner(setting);
-  const nodes = [...walk(plan.body)];
+  const nodes = [...walk(flow.body)];
   const unpriced = nodes.flatMap((node) => {
-    const endpoint = endpoints[runnerOf(node, plan, options, usual) ?? ''];
+    const endpoint = endpoints[runnerOf(node, flow, options, usual) ?? ''];
     const model = endpoint && endpointModel(endpoint, modelOf(node));
     return (endpoint && model && priceWarning(model, prices, endpoint)) || [];
   });
   const standsIn =
-    !chosen && isProgram(usual) && nodes.some((node) => runnerOf(node, plan, options, '') === '');
-  const unconfined = sandboxProblemFor(plan, setting);
+    !chosen && isProgram(usual) && nodes.some((node) => runnerOf(node, flow, options, '') === '');
+  const unconfined = sandboxProblemFor(flow, setting);
   return [
     ...(standsIn
       ? [`ANTHROPIC_API_KEY is not set, so \`${usual}\` runs the agents, under your own login.`]
@@ -54,33 +54,32 @@ export function cautions(plan: Plan, options: RunOptions, setting: RunnerSetting
 }
 
 /** Only Tenuto's own agent has a sandbox to miss. */
-function sandboxProblemFor(plan: Plan, setting: RunnerSetting): string | undefined {
+function sandboxProblemFor(flow: CompiledFlow, setting: RunnerSetting): string | undefined {
   const usual = defaultRunner(setting);
-  const willRun = ({ runner = usual }: Agent): boolean => !isProgram(runner) && !obstacleTo(runner, setting);
-  return Object.values(plan.agents).some(willRun) ? sandboxProblem(setting) : undefined;
+  const willRun = ({ runner = usual }: Agent): boolean =>
+    !isProgram(runner) && !whyUnavailable(runner, setting);
+  return Object.values(flow.agents).some(willRun) ? sandboxProblem(setting) : undefined;
 }
 
-export { missingParams };
-
-export function nameProblems({ name }: Plan): string[] {
+export function nameProblems({ name }: CompiledFlow): string[] {
   return OWN_WORKFLOWS.includes(name) ? [`Tenuto uses the name ${name} itself. Give the flow another`] : [];
 }
 
-export function paramProblems(plan: Plan, given: Record<string, string>): string[] {
-  const known = plan.params.map(({ name }) => name);
+export function paramProblems(flow: CompiledFlow, given: Record<string, string>): string[] {
+  const known = flow.params.map(({ name }) => name);
   const unknown = Object.keys(given).filter((name) => !known.includes(name));
-  const missing = missingParams(plan, given).map(
+  const missing = missingParams(flow, given).map(
     ({ name, description }) => `  -p ${name}=…${description ? `  ${description}` : ''}`,
   );
   return [
     unknown.length > 0 &&
-      `${plan.name} has no parameter ${unknown.join(', ')}. It takes ${known.join(', ') || 'none'}`,
-    missing.length > 0 && `${plan.name} needs these parameters:\n${missing.join('\n')}`,
+      `${flow.name} has no parameter ${unknown.join(', ')}. It takes ${known.join(', ') || 'none'}`,
+    missing.length > 0 && `${flow.name} needs these parameters:\n${missing.join('\n')}`,
   ].filter((problem) => problem !== false);
 }
 
-function stepProblems(plan: Plan, options: RunOptions, setting: RunnerSetting): string[] {
-  const nodes = [...walk(plan.body)];
+function stepProblems(flow: CompiledFlow, options: RunOptions, setting: RunnerSetting): string[] {
+  const nodes = [...walk(flow.body)];
   const usual = defaultRunner(setting);
   // A flow that asks whether an agent is available has its own answer to its absence.
   const asked = nodes
@@ -88,11 +87,11 @@ function stepProblems(plan: Plan, options: RunOptions, setting: RunnerSetting): 
     .flatMap((one) => (one.kind === 'available' && one.known ? [one.runner ?? usual] : []));
   const reported = new Set(asked);
   return nodes.flatMap((node) => {
-    const runner = runnerOf(node, plan, options, usual);
+    const runner = runnerOf(node, flow, options, usual);
     if (!runner || reported.has(runner)) return [];
     const endpoint = setting.settings.endpoints[runner];
     const lacksModel = endpoint && !endpointModel(endpoint, modelOf(node));
-    const obstacle = obstacleTo(runner, setting) ?? (lacksModel && noModelFor(runner));
+    const obstacle = whyUnavailable(runner, setting) ?? (lacksModel && noModelFor(runner));
     // Only an endpoint can suit one step and not the next.
     if (obstacle || !endpoint) reported.add(runner);
     return obstacle ? `${where(node)} cannot run: ${obstacle}` : [];
@@ -100,11 +99,11 @@ function stepProblems(plan: Plan, options: RunOptions, setting: RunnerSetting): 
 }
 
 /** An agent does without a server that cannot start, so only the file itself can be in its way. */
-function mcpProblems(plan: Plan, setting: Setting): string[] {
-  const nodes = [...walk(plan.body)];
+function mcpProblems(flow: CompiledFlow, setting: Setting): string[] {
+  const nodes = [...walk(flow.body)];
   const steps = nodes.filter((node) => node.kind === 'mcp');
   const usual = defaultRunner(setting);
-  const hasOwnAgent = Object.values(plan.agents).some(({ runner = usual }) => !isProgram(runner));
+  const hasOwnAgent = Object.values(flow.agents).some(({ runner = usual }) => !isProgram(runner));
   if (steps.length === 0 && !hasOwnAgent) return [];
   const broken = refusalOf(() => readMcpEntries(setting.cwd));
   if (broken) return [broken];
@@ -124,10 +123,10 @@ function refusalOf(attempt: () => unknown): string | undefined {
   }
 }
 
-function runnerOf(node: Node, plan: Plan, options: RunOptions, usual: string): string | undefined {
+function runnerOf(node: Node, flow: CompiledFlow, options: RunOptions, usual: string): string | undefined {
   // Who runs such a step is known only when it starts.
   if ('using' in node && node.using) return undefined;
-  if ('agent' in node) return plan.agents[node.agent]?.runner ?? usual;
+  if ('agent' in node) return flow.agents[node.agent]?.runner ?? usual;
   return asksModel(node, options) ? usual : undefined;
 }
 

@@ -1,8 +1,8 @@
-import { inTurn, QUEUE_MEMO_KEY, type Standing } from '../protocol/queues';
-import { listRuns, OPEN } from './directory';
+import { byPriority, QUEUE_MEMO_KEY, type QueueMemo } from '../protocol/queues';
 import type { Engine } from './engine';
+import { listRuns, OPEN } from './run-lookup';
 
-export interface Place {
+export interface QueuePosition {
   name: string;
   /** 1 is next. */
   place: number;
@@ -12,16 +12,16 @@ export class Queues {
   constructor(private readonly engine: Engine) {}
 
   /** Where each run that waits in a queue stands, by its id. It needs no worker. */
-  async places(): Promise<Map<string, Place>> {
+  async positions(): Promise<Map<string, QueuePosition>> {
     const waiting = (await listRuns(this.engine, [OPEN])).flatMap(
       ({ workflowId, taskQueue, startTime, memo }) => {
-        const standing = memo?.[QUEUE_MEMO_KEY] as Standing | null | undefined;
+        const standing = memo?.[QUEUE_MEMO_KEY] as QueueMemo | null | undefined;
         return standing ? { ...standing, workflowId, taskQueue, startedAt: startTime.getTime() } : [];
       },
     );
     const lengths = new Map<string, number>();
-    const places = new Map<string, Place>();
-    for (const { workflowId, taskQueue, name } of waiting.sort(inTurn)) {
+    const places = new Map<string, QueuePosition>();
+    for (const { workflowId, taskQueue, name } of waiting.sort(byPriority)) {
       const line = `${taskQueue}/${name}`;
       const place = (lengths.get(line) ?? 0) + 1;
       lengths.set(line, place);

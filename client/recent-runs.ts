@@ -1,8 +1,8 @@
+import type { Workspace } from '../project/workspace';
 import type { RunSummary } from '../protocol/run';
-import { listRuns } from './directory';
 import { Engine } from './engine';
+import { listRuns } from './run-lookup';
 import { summaryOf } from './summary';
-import type { Workspace } from './workspace';
 
 /** The latest runs, if the local server happens to be up. It starts nothing, and asks no cluster. */
 export async function recentRuns(workspace: Workspace, limit: number): Promise<RunSummary[]> {

@@ -1,19 +1,19 @@
+import type { CompiledFlow } from '../dsl/compiled-flow';
 import { matchNodes } from '../dsl/match-nodes';
-import type { Plan } from '../dsl/plan';
 import { type JournalState, whyUnreadable } from '../interpreter/journal/entry';
 import { resumedJournal } from '../interpreter/journal/resumed';
 import type { RewindOptions } from '../interpreter/journal/rewind';
 import { UsageError } from '../project/errors';
-import type { Remains } from '../protocol/resumption';
+import type { Workspace } from '../project/workspace';
+import type { ResumeState } from '../protocol/resume-state';
 import type { EntryDetails } from '../record/carried';
-import { remainsOf } from '../record/run-record';
+import { resumeStateOf } from '../record/run-record';
 import type { Engine } from './engine';
 import type { RunHandle } from './run-handle';
 import { chainOf, type Description } from './run-reader';
 import { type StartOptions, startRun } from './start';
 import { hasClosed, summaryOf } from './summary';
 import { endProcesses, terminate } from './terminate';
-import type { Workspace } from './workspace';
 
 export interface ResumeOptions
   extends
@@ -25,20 +25,20 @@ export async function resumeRun(
   engine: Engine,
   workspace: Workspace,
   handle: RunHandle,
-  { from, skip, plan: edited, ...changes }: ResumeOptions & { plan?: Plan },
+  { from, skip, edited, ...changes }: ResumeOptions & { edited?: CompiledFlow },
 ): Promise<RunHandle> {
   const info = await ended(engine, handle);
   const { id, status } = summaryOf(info);
   const record = await handle.reader.record(info);
   if (!record) throw new UsageError(`${id} never began, so there is nothing to resume. Run the flow again`);
 
-  const remains = remainsOf(record);
-  const { input, ledger, journal } = remains;
+  const resumeState = resumeStateOf(record);
+  const { input, ledger, journal } = resumeState;
   const unreadable = whyUnreadable(journal);
   if (unreadable) throw new UsageError(`${id} cannot be resumed: ${unreadable}`);
   const { plan: pinned, setting, params: given, ...earlier } = input;
-  const plan = edited ?? pinned;
-  const rewound = resumedJournal(journal, { from, skip }, matchNodes(pinned.body, plan.body));
+  const flow = edited ?? pinned;
+  const rewound = resumedJournal(journal, { from, skip }, matchNodes(pinned.body, flow.body));
   if ('problem' in rewound) throw new UsageError(rewound.problem);
   const isChanged = edited !== undefined || Object.keys(changes.params ?? {}).length > 0;
   const wasCutShort =
@@ -49,10 +49,10 @@ export async function resumeRun(
   }
 
   const stillTaken = Object.entries(given).filter(([name]) =>
-    plan.params.some((param) => param.name === name),
+    flow.params.some((param) => param.name === name),
   );
   const params = { ...Object.fromEntries(stillTaken), ...changes.params };
-  const budgetUsd = changes.budgetUsd ?? Math.max(ledger.budgetUsd, plan.budgetUsd ?? 0);
+  const budgetUsd = changes.budgetUsd ?? Math.max(ledger.budgetUsd, flow.budgetUsd ?? 0);
   const options = {
     ...earlier,
     id,
@@ -61,11 +61,11 @@ export async function resumeRun(
     unattended: changes.unattended,
     fallback: changes.fallback ?? earlier.fallback,
   };
-  return startRun(engine, workspace.at(engine.folderOf(setting)), plan, options, {
+  return startRun(engine, workspace.at(engine.folderOf(setting)), flow, options, {
     ledger: { ...ledger, budgetUsd },
     journal: rewound.journal,
     runId: info.runId,
-    earlierSpools: spoolsOf(remains, chainOf(info)),
+    earlierSpools: spoolsOf(resumeState, chainOf(info)),
   });
 }
 
@@ -83,7 +83,7 @@ async function ended(engine: Engine, { id, reader }: RunHandle): Promise<Descrip
 }
 
 /** A resumed run of format 1 kept no such list, but its steps name theirs. */
-function spoolsOf({ input, journal }: Remains<JournalState>, own: string): string[] {
+function spoolsOf({ input, journal }: ResumeState<JournalState>, own: string): string[] {
   const ofSteps = journal.entries.flatMap(
     ({ details }) => (details as EntryDetails).record?.spool.split('/')[0] ?? [],
   );

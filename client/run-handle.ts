@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
-import type { Plan, Value } from '../dsl/plan';
+import type { CompiledFlow, Value } from '../dsl/compiled-flow';
 import type { JournalState } from '../interpreter/journal/entry';
 import { previewed } from '../interpreter/large-values';
 import { asText } from '../interpreter/values';
 import { TenutoError } from '../project/errors';
 import { ANSWER_SIGNAL, type Changes, type Receipt, type Seen } from '../protocol/names';
-import type { Remains } from '../protocol/resumption';
+import type { ResumeState } from '../protocol/resume-state';
 import {
   type DecisionRecord,
   isActive,
@@ -16,21 +16,21 @@ import {
   type RunSummary,
   type StepRecord,
 } from '../protocol/run';
-import type { AnswerSignal } from '../protocol/schemas';
+import type { AnswerSignal, Presentation } from '../protocol/schemas';
 import { hiding } from '../protocol/text';
-import { remainsOf } from '../record/run-record';
+import { resumeStateOf } from '../record/run-record';
 import { ValueStore } from '../record/value-store';
 import { StorageError } from '../storage/errors';
 import { FollowerMark } from '../storage/followers';
-import { pauseUnlessClosed } from './directory';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
 import { unlessMissing } from './missing';
-import { withHoldUps } from './pool/hold-ups';
+import { withStallReason } from './pool/stall-reason';
 import { type Hider, hiderOf, withProgress } from './progress';
+import { pauseUnlessClosed } from './run-lookup';
 import { type Description, positionOf, RunReader } from './run-reader';
 import { sealedAnswer } from './sealing';
-import { blankRun, hasClosed, summaryOf, withOutsideEnd } from './summary';
+import { blankRun, hasClosed, presentationOf, summaryOf, withOutsideEnd } from './summary';
 import { endProcesses, terminate } from './terminate';
 import { Transcript } from './transcript';
 
@@ -73,9 +73,13 @@ export class RunHandle {
     return summaryOf(await this.reader.describe());
   }
 
-  /** The plan that is pinned in its history. Absent until a run that was started by name has compiled. */
-  async plan(): Promise<Plan | undefined> {
-    return this.reader.plan(await this.reader.describe());
+  /** The compiled flow that is pinned in its history. Absent until a run that was started by name has compiled. */
+  async plan(): Promise<CompiledFlow | undefined> {
+    return this.reader.flow(await this.reader.describe());
+  }
+
+  async presentation(): Promise<Presentation> {
+    return presentationOf(await this.reader.describe());
   }
 
   /** Those that it was given, with secrets hidden. */
@@ -177,10 +181,10 @@ export class RunHandle {
     }
   }
 
-  /** What `resume` goes on from. Absent if the run ended before it had a plan. */
-  async remains(): Promise<Remains<JournalState> | undefined> {
+  /** What `resume` goes on from. Absent if the run ended before it had a compiled flow. */
+  async resumeState(): Promise<ResumeState<JournalState> | undefined> {
     const record = await this.reader.record(await this.reader.describe());
-    return record && remainsOf(record);
+    return record && resumeStateOf(record);
   }
 
   /** Cancels the run, and by default waits until its processes have ended. One that cannot end is terminated. */
@@ -239,7 +243,7 @@ export class RunHandle {
 
   private present(run: Run, info: Description): Promise<Run> {
     const seen = withProgress(withOutsideEnd(run, info), this.engine.home, this.hide);
-    return withHoldUps(seen, info, this.engine);
+    return withStallReason(seen, info, this.engine);
   }
 
   /** With large values put back. */

@@ -1,13 +1,13 @@
 import { type Client, QueryNotRegisteredError, type WorkflowExecutionDescription } from '@temporalio/client';
-import type { Plan } from '../dsl/plan';
+import type { CompiledFlow } from '../dsl/compiled-flow';
 import { TenutoError } from '../project/errors';
 import {
   type Changes,
   CHANGES_QUERY,
+  FLOW_QUERY,
   FORMAT_MARKER,
   type Memo,
   MEMO_KEY,
-  PLAN_QUERY,
   QUESTION_QUERY,
   type Receipt,
   RECEIPT_QUERY,
@@ -70,9 +70,10 @@ export class RunReader {
     });
   }
 
-  async plan(info: Description): Promise<Plan | undefined> {
+  async flow(info: Description): Promise<CompiledFlow | undefined> {
     return (
-      (await this.ask<Plan | null>(info, [PLAN_QUERY], (record) => record?.input.plan ?? null)) ?? undefined
+      (await this.ask<CompiledFlow | null>(info, [FLOW_QUERY], (record) => record?.input.plan ?? null)) ??
+      undefined
     );
   }
 
@@ -89,7 +90,7 @@ export class RunReader {
     );
   }
 
-  /** Absent if the run never got as far as a plan. */
+  /** Absent if the run never got as far as a compiled flow. */
   record(info: Description): Promise<RunRecord | undefined> {
     const position = positionOf(info);
     if (this.last?.position !== position) {

@@ -1,4 +1,4 @@
-import { misfits } from '../interpreter/shapes';
+import { shapeErrors } from '../interpreter/shapes';
 import { isObject, parseJson } from '../interpreter/values';
 import { TenutoError } from '../project/errors';
 import type { Question } from '../protocol/run';
@@ -23,7 +23,7 @@ export async function sealedAnswer(
   if (!fields || !isObject(form)) return { ...signal, note: undefined, text: await vault.seal(given) };
 
   const shape = { type: 'object', fields } as const;
-  const problems = misfits(form, shape, 'the form');
+  const problems = shapeErrors(form, shape, 'the form');
   if (problems.length > 0) return problems.join('; ');
   const tokens = new Map<string, string>();
   for (const part of secretParts(form, shape)) tokens.set(part, await vault.seal(part));

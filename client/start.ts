@@ -5,35 +5,36 @@ import {
   WorkflowExecutionAlreadyStartedError,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import type { Fallback, Plan } from '../dsl/plan';
+import type { CompiledFlow, Fallback } from '../dsl/compiled-flow';
 import type { JournalState } from '../interpreter/journal/entry';
 import { UsageError } from '../project/errors';
 import { notifySettings } from '../project/notify-settings';
 import { defaultRunner } from '../project/runners';
+import type { Workspace } from '../project/workspace';
 import {
   type Memo,
   MEMO_KEY,
+  PRESENTATION_KEY,
   SPOOLS_KEY,
   START_KEY,
   taskTimeoutFor,
   WORKFLOW_TASK_TIMEOUT_MS,
 } from '../protocol/names';
-import { QUEUE_MEMO_KEY, type Standing } from '../protocol/queues';
-import type { Ledger } from '../protocol/resumption';
-import { describeIssues, parseRunInput, type RunInput } from '../protocol/schemas';
+import { QUEUE_MEMO_KEY, type QueueMemo } from '../protocol/queues';
+import type { Ledger } from '../protocol/resume-state';
+import { describeIssues, parseRunInput, type Presentation, type RunInput } from '../protocol/schemas';
 import { oneLine } from '../protocol/text';
-import { pack } from '../record/segments';
+import { pack } from '../record/chunks';
 import { FollowerMark } from '../storage/followers';
 import { Lock } from '../storage/lock';
 import type { Engine } from './engine';
 import { newRunId } from './ids';
 import { workerName } from './local/worker';
 import { unlessMissing } from './missing';
-import { cautions, nameProblems, obstacles, paramProblems } from './preflight';
+import { nameProblems, paramProblems, startProblems, startWarnings } from './preflight';
 import { RunHandle } from './run-handle';
 import { wakeScheduled } from './schedules/workers';
 import type { RunInfo } from './summary';
-import type { Workspace } from './workspace';
 
 export interface StartOptions {
   params?: Record<string, string | number | boolean>;
@@ -46,10 +47,11 @@ export interface StartOptions {
   budgetUsd?: number;
   /** The length of history at which it continues as new. Default 12,000. */
   maxHistoryEvents?: number;
-  /** It waits for its turn in this queue of the project. The highest priority goes first. */
+  /** It waits in this queue of the project. The highest priority goes first. */
   queue?: { name: string; priority?: number; concurrency?: number };
   /** This process follows the run for as long as it lives, so the run's end needs no notification. */
   followed?: boolean;
+  presentation?: Presentation;
 }
 
 interface Resumed {
@@ -63,13 +65,13 @@ interface Resumed {
 export async function startRun(
   engine: Engine,
   workspace: Workspace,
-  plan: Plan,
+  flow: CompiledFlow,
   options: StartOptions,
   resumed?: Resumed,
 ): Promise<RunHandle> {
   const { project, environment } = workspace;
-  const input = await inputFor(engine, workspace, plan, options, randomUUID(), resumed?.ledger.secrets);
-  const id = options.id ?? newRunId(plan.name);
+  const input = await inputFor(engine, workspace, flow, options, randomUUID(), resumed?.ledger.secrets);
+  const id = options.id ?? newRunId(flow.name);
   const worker = { taskQueue: engine.queueOf(project), project };
   if (options.followed) new FollowerMark(engine.home, id).holdUntilExit();
 
@@ -102,7 +104,7 @@ export async function startRun(
     if (!engine.onlySubmits)
       await engine.home.environments.save(setting.environment, { ...environment, owner });
     try {
-      await workflow.start(plan.name, starting);
+      await workflow.start(flow.name, starting);
       return true;
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
@@ -127,58 +129,59 @@ export type FullInput = RunInput & Required<Pick<RunInput, 'plan' | 'setting'>>;
 export async function inputFor(
   engine: Engine,
   { project, cwd, variables, settings }: Workspace,
-  plan: Plan,
+  flow: CompiledFlow,
   options: StartOptions,
   environment: string,
   sealedBefore?: string[],
 ): Promise<FullInput> {
-  const { data: request, error } = parseRunInput({ ...options, plan });
+  const { data: request, error } = parseRunInput({ ...options, plan: flow });
   if (error) throw new UsageError(describeIssues(error));
   // A run that is only submitted from here gets the keys and programs of the worker that takes it.
   const { onlySubmits } = engine;
   const problems = onlySubmits
-    ? [...nameProblems(plan), ...paramProblems(plan, request.params)]
-    : obstacles(plan, request, { variables, settings, cwd });
+    ? [...nameProblems(flow), ...paramProblems(flow, request.params)]
+    : startProblems(flow, request, { variables, settings, cwd });
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
   if (!onlySubmits)
-    for (const caution of cautions(plan, request, { variables, settings })) engine.notice(caution);
+    for (const caution of startWarnings(flow, request, { variables, settings })) engine.notice(caution);
   // Later, there would be no way to tell anyone that they are wrong.
   notifySettings(settings.notify, variables);
 
   const { queue } = request;
   if (queue && Object.hasOwn(settings.queues, queue.name)) queue.concurrency ??= settings.queues[queue.name];
-  const { params, secrets } = await sealSecrets(engine, plan, request.params, sealedBefore);
+  const { params, secrets } = await sealSecrets(engine, flow, request.params, sealedBefore);
   const runner = defaultRunner({ variables: onlySubmits ? {} : variables, settings });
   const setting = { project, cwd, environment, runner, budgetUsd: settings.budget, secrets };
   // A scheduled run that is resumed belongs to whoever resumes it.
-  return { ...request, schedule: undefined, params, plan, setting };
+  return { ...request, schedule: undefined, params, plan: flow, setting };
 }
 
 /** What a run's workflow is started with, by a client or by a schedule. */
 export function workflowOptions(engine: Engine, input: FullInput): Omit<WorkflowStartOptions, 'workflowId'> {
-  const { plan, setting, queue } = input;
+  const { plan: flow, setting, queue, presentation } = input;
   const { project } = setting;
   return {
     taskQueue: engine.queueOf(project),
     args: [input],
     memo: {
       [MEMO_KEY]: { project } satisfies Memo,
-      ...(queue && { [QUEUE_MEMO_KEY]: { name: queue.name, priority: queue.priority } satisfies Standing }),
+      ...(presentation && { [PRESENTATION_KEY]: presentation }),
+      ...(queue && { [QUEUE_MEMO_KEY]: { name: queue.name, priority: queue.priority } satisfies QueueMemo }),
     },
     workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-    staticSummary: plan.description && oneLine(plan.description, 120),
+    staticSummary: flow.description && oneLine(flow.description, 120),
   };
 }
 
 async function sealSecrets(
   { home }: Engine,
-  plan: Plan,
+  flow: CompiledFlow,
   given: Record<string, string>,
   sealed: string[] = [],
 ): Promise<{ params: Record<string, string>; secrets: string[] }> {
   const params = { ...given };
   const secrets: string[] = [];
-  for (const { name, secret, default: usual } of plan.params) {
+  for (const { name, secret, default: usual } of flow.params) {
     const value = given[name] ?? usual;
     // A secret that another run asked for arrives sealed.
     if (secret && value && !sealed.includes(value))

@@ -1,6 +1,7 @@
 import type { WorkflowExecutionInfo } from '@temporalio/client';
-import { type Memo, MEMO_KEY } from '../protocol/names';
+import { type Memo, MEMO_KEY, PRESENTATION_KEY } from '../protocol/names';
 import { isOpen, type Run, type RunSummary } from '../protocol/run';
+import type { Presentation } from '../protocol/schemas';
 import { NO_USAGE } from '../protocol/usage';
 
 /** What listing a workflow and describing it have in common. */
@@ -31,6 +32,15 @@ export function blankRun(info: RunInfo): Run {
 
 export function hasClosed({ status }: RunInfo): boolean {
   return status.name !== 'RUNNING' && status.name !== 'CONTINUED_AS_NEW';
+}
+
+export function presentationOf({ memo }: RunInfo): Presentation {
+  return memo?.[PRESENTATION_KEY] ?? {};
+}
+
+/** False for a transient run that has ended. */
+export function isLasting(info: RunInfo): boolean {
+  return !(presentationOf(info).transient && hasClosed(info));
 }
 
 /** A run that was terminated had no chance to say that it ended. */

@@ -9,7 +9,7 @@ import type { Hider } from './progress';
 const SHOWN_BYTES = 100_000;
 
 /** One command, model turn or tool call of a step. */
-export interface Passage {
+export interface TranscriptPart {
   part: number;
   /** What the agent was told before this turn. */
   prompt?: string;
@@ -19,7 +19,7 @@ export interface Passage {
   stderr: string;
 }
 
-/** Reads one step's spool passage by passage. Where `LogReader` streams all of it, this keeps the end of each. */
+/** Reads one step's spool part by part. Where `LogReader` streams all of it, this keeps the end of each. */
 export class Transcript {
   private readonly settled = new Set<string>();
   private readonly latest = new Map<string, string>();
@@ -30,24 +30,24 @@ export class Transcript {
     private readonly hide: Hider,
   ) {}
 
-  /** The passages that are new or have grown since the last call, among the `last` ones. */
-  changes(last = Infinity): Passage[] {
+  /** The parts that are new or have grown since the last call, among the `last` ones. */
+  changes(last = Infinity): TranscriptPart[] {
     return this.spool
       .parts()
       .slice(-last)
       .filter(({ name }) => !this.settled.has(name))
       .flatMap((part) => {
         const isComplete = !this.isLive || existsSync(part.file('result.json'));
-        const passage = this.read(part, isComplete);
-        const seen = JSON.stringify(passage);
+        const shown = this.read(part, isComplete);
+        const seen = JSON.stringify(shown);
         const isNew = this.latest.get(part.name) !== seen;
         this.latest.set(part.name, seen);
         if (isComplete) this.settled.add(part.name);
-        return isNew ? passage : [];
+        return isNew ? shown : [];
       });
   }
 
-  private read(part: Spool, isComplete: boolean): Passage {
+  private read(part: Spool, isComplete: boolean): TranscriptPart {
     const prompt = readText(part.file('prompt'));
     return {
       part: Number(basename(part.path)),

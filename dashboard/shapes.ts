@@ -1,16 +1,16 @@
+import type { Chart } from '../display/chart';
+import type { Written } from '../dsl/edit';
 import type {
+  CompiledFlow,
   Diagnostic,
   FlowInfo,
-  Passage,
-  Place,
-  Plan,
   PlanStatus,
+  QueuePosition,
   Run,
   RunSummary,
   StepRecord,
-} from '../client';
-import type { Chart } from '../client/display/chart';
-import type { Written } from '../dsl/edit';
+  TranscriptPart,
+} from '../index';
 
 // What the server sends and the page reads.
 
@@ -29,11 +29,11 @@ export interface Trouble {
 export interface Overview {
   project: string;
   /** Every open run and the latest that ended, newest first. */
-  runs: (RunSummary & { queue?: Place })[];
+  runs: (RunSummary & { queue?: QueuePosition })[];
 }
 
 export interface Drawing {
-  body: Plan['body'];
+  body: CompiledFlow['body'];
   chart: Chart;
 }
 
@@ -45,7 +45,7 @@ export interface RunNews {
   steps: StepRecord[];
 }
 
-export type StepNews = Passage[];
+export type StepNews = TranscriptPart[];
 
 export interface PlanView {
   name: string;
@@ -74,7 +74,7 @@ export interface Analysis {
   diagnostics: Diagnostic[];
   /** Absent when there is an error. */
   drawing?: Drawing;
-  params: Plan['params'];
+  params: CompiledFlow['params'];
   written: Record<string, Written>;
 }
 

@@ -1,49 +1,49 @@
 import { AgentTable } from './analysis/agent-table';
-import type { PlanContext } from './analysis/context';
-import { compileFlow } from './analysis/flow';
+import { CachingHost } from './analysis/caching-host';
+import type { CompileContext } from './analysis/context';
+import { analyzeFlow } from './analysis/flow';
 import { Inference } from './analysis/inference';
 import { scheduleOf } from './analysis/schedule';
-import { World } from './analysis/world';
-import { Copies } from './copies';
+import type { CompiledFlow } from './compiled-flow';
 import type { Diagnostic } from './diagnostics/diagnostic';
 import { Reporter } from './diagnostics/reporter';
-import type { Plan } from './plan';
+import { ExpansionLimit } from './expansion-limit';
+import type { CompilerHost } from './host';
 import { type Document, readDocument } from './source/document';
 import type { SourceFile } from './source/source';
-import type { Surroundings } from './surroundings';
 import type { Item } from './syntax/tree';
 
 export interface Compilation {
   /** Absent when there is any error. */
-  plan?: Plan;
+  compiled?: CompiledFlow;
   diagnostics: Diagnostic[];
 }
 
-/** A flow that compiles, with the syntax that its plan came from. */
-export interface Understood {
-  plan: Plan;
+/** A flow that compiles, with the syntax that it came from. */
+export interface Analysis {
+  compiled: CompiledFlow;
   document: Document;
   items: Item[];
 }
 
-export function compile(source: SourceFile, surroundings: Surroundings = {}): Compilation {
-  const { understood, diagnostics } = understand(source, surroundings);
-  return understood ? { plan: understood.plan, diagnostics } : { diagnostics };
+export function compile(source: SourceFile, host: CompilerHost = {}): Compilation {
+  const { understood, diagnostics } = analyze(source, host);
+  return understood ? { compiled: understood.compiled, diagnostics } : { diagnostics };
 }
 
-export function understand(
+export function analyze(
   source: SourceFile,
-  surroundings: Surroundings,
-): { understood?: Understood; diagnostics: Diagnostic[] } {
+  host: CompilerHost,
+): { understood?: Analysis; diagnostics: Diagnostic[] } {
   const reporter = new Reporter();
-  const understood = reporter.attempt((): Understood => {
+  const understood = reporter.attempt((): Analysis => {
     const document = readDocument(source, reporter);
-    const shared = planContext(surroundings, reporter);
-    const { flow, items, context } = compileFlow(document, shared);
+    const shared = compileContext(host, reporter);
+    const { flow, items, context } = analyzeFlow(document, shared);
     const schedule = scheduleOf(context);
     shared.inference.apply();
     const { description, budgetUsd } = document.frontMatter;
-    const plan: Plan = {
+    const compiled: CompiledFlow = {
       version: 1,
       ...flow,
       description,
@@ -51,17 +51,17 @@ export function understand(
       schedule,
       agents: shared.agents.toRecord(),
     };
-    return { plan, document, items };
+    return { compiled, document, items };
   });
   return { understood: reporter.hasErrors ? undefined : understood, diagnostics: reporter.diagnostics() };
 }
 
-function planContext(surroundings: Surroundings, reporter: Reporter): PlanContext {
+function compileContext(host: CompilerHost, reporter: Reporter): CompileContext {
   let nodes = 0;
   return {
     reporter,
-    world: new World(surroundings, reporter),
-    copies: new Copies(reporter),
+    host: new CachingHost(host, reporter),
+    expansion: new ExpansionLimit(reporter),
     agents: new AgentTable(),
     inference: new Inference(),
     nextId: () => String(nodes++),

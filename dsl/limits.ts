@@ -3,7 +3,7 @@ const MEGABYTE = 1024 * 1024;
 export const MAX_FILE_BYTES = 5 * MEGABYTE;
 export const MAX_DEPTH = 100;
 
-/** What actions, called flows and constants may add to a plan, since each use is a copy. */
+/** What actions, called flows and constants may add to a compiled flow, since each use is a copy. */
 export const MAX_COPIED_STEPS = 100_000;
 export const MAX_COPIED_CHARACTERS = 20 * MEGABYTE;
 

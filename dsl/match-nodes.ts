@@ -1,4 +1,4 @@
-import type { Node } from './plan';
+import type { Node } from './compiled-flow';
 import { childrenOf, walk } from './walk';
 
 /** Where a node stands, what it holds, and the options that do not change what it does. */

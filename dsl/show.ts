@@ -1,4 +1,4 @@
-import type { Argument, Node, Reference, Template } from './plan';
+import type { Argument, Node, Reference, Template } from './compiled-flow';
 
 export function showReference(reference: Reference): string {
   if ('param' in reference) return `{{${reference.param}}}`;

@@ -1,4 +1,4 @@
-import type { Node } from './plan';
+import type { Node } from './compiled-flow';
 
 /** The nodes directly inside a node, in source order. */
 export function childrenOf(node: Node): Node[] {

@@ -1,4 +1,4 @@
-import type { Comparison, Value } from '../dsl/plan';
+import type { Comparison, Value } from '../dsl/compiled-flow';
 import { asData, asText, describe, isObject, ValueError } from './values';
 
 const SEALED = '<<sealed:';

@@ -1,4 +1,4 @@
-import type { Choice, Condition, Reference, Route } from '../dsl/plan';
+import type { Choice, Condition, Reference, Route } from '../dsl/compiled-flow';
 import type { Frame } from './frame';
 import { isBinary } from './large-values';
 import type { Outcome } from './outcome';
@@ -6,7 +6,7 @@ import { ValueError } from './values';
 
 export type ModelCondition = Extract<Condition, { kind: 'model' }>;
 
-export interface Situation {
+export interface ConditionContext {
   frame: Frame;
   subject: Outcome;
   askModel: (condition: ModelCondition) => Promise<boolean>;
@@ -14,8 +14,8 @@ export interface Situation {
 }
 
 /** Throws a `ValueError` when it cannot be decided. */
-export async function holds(condition: Condition, situation: Situation): Promise<boolean> {
-  const { subject, frame } = situation;
+export async function holds(condition: Condition, context: ConditionContext): Promise<boolean> {
+  const { subject, frame } = context;
   const { scope } = frame;
   const { reader } = scope;
   switch (condition.kind) {
@@ -42,20 +42,19 @@ export async function holds(condition: Condition, situation: Situation): Promise
       return reader.read('compare', await scope.evaluate(left), operator, await scope.evaluate(right));
     }
     case 'not':
-      return !(await holds(condition.condition, situation));
+      return !(await holds(condition.condition, context));
     case 'and':
     case 'or': {
       const decisive = condition.kind === 'or';
-      for (const part of condition.conditions)
-        if ((await holds(part, situation)) === decisive) return decisive;
+      for (const part of condition.conditions) if ((await holds(part, context)) === decisive) return decisive;
       return !decisive;
     }
     case 'available':
       return condition.known && frame.effects.available(condition.runner);
     case 'model':
-      return situation.askModel(condition);
+      return context.askModel(condition);
     case 'else':
-      return situation.noOtherArmHolds;
+      return context.noOtherArmHolds;
   }
 }
 

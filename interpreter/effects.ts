@@ -11,7 +11,7 @@ import type {
   Shape,
   Step,
   Value,
-} from '../dsl/plan';
+} from '../dsl/compiled-flow';
 import type { ReadRequest, ReadResult } from './reads';
 
 /** Everything that the interpreter asks of the world. A run supplies real effects, and a flow test mocks. */
@@ -30,8 +30,8 @@ export interface Effects {
   openWorktree(request: WorktreeRequest): Promise<Result>;
   /** Merges the worktree that the execution is in, and removes it. */
   mergeWorktree(execution: Execution): Promise<Result>;
-  /** Waits for a turn in a `serial` block. One that had its turn before a replay does not wait again. */
-  takeTurn(execution: Execution, wait: () => Promise<void>): Promise<void>;
+  /** Waits to enter a `serial` block. One that entered before a replay does not wait again. */
+  enterSerial(execution: Execution, wait: () => Promise<void>): Promise<void>;
   /** Works something out about a large value. */
   read(request: ReadRequest): Promise<ReadResult>;
   /** For a race that has been won before. */
@@ -43,7 +43,7 @@ export interface Effects {
 
 /** One time that a node runs. */
 export interface Execution<N extends Node = Node> {
-  /** Its place in the plan, its item and its pass: `4`, `4~2` for a second pass, `7.0/9` in item 0 of block 7. */
+  /** Its place in the compiled flow, its item and its pass: `4`, `4~2` for a second pass, `7.0/9` in item 0 of block 7. */
   id: string;
   node: N;
   /** Which of its node's executions it is, by item, pass and worktree. An edit to the flow leaves this alone. */

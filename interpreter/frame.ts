@@ -1,4 +1,4 @@
-import type { Checkout, Fallback, Node, Plan } from '../dsl/plan';
+import type { Checkout, CompiledFlow, Fallback, Node } from '../dsl/compiled-flow';
 import type { Effects, Execution } from './effects';
 import type { Outcome } from './outcome';
 import type { Scope } from './scope';
@@ -13,7 +13,7 @@ export interface RunOptions {
 
 /** Where in a run the interpreter stands. */
 export interface Frame {
-  plan: Plan;
+  flow: CompiledFlow;
   effects: Effects;
   options: RunOptions;
   scope: Scope;
@@ -27,10 +27,10 @@ export interface Frame {
 }
 
 /** How often each node has run. A race counts apart, and hands its counts up when it is over. */
-export class Passes {
+export class PassCounts {
   readonly counts = new Map<string, number>();
 
-  constructor(private readonly outer?: Passes) {}
+  constructor(private readonly outer?: PassCounts) {}
 
   of(node: string): number {
     return this.counts.get(node) ?? this.outer?.of(node) ?? 0;
@@ -49,7 +49,7 @@ export class Passes {
 /** The start of a lane's ids or slots, and the passes that they end with. */
 interface Naming {
   prefix: string;
-  passes: Passes;
+  passes: PassCounts;
 }
 
 interface Place {
@@ -61,7 +61,7 @@ interface Place {
 }
 
 function naming(prefix: string): Naming {
-  return { prefix, passes: new Passes() };
+  return { prefix, passes: new PassCounts() };
 }
 
 /** One thread of the flow. It names its executions the same way however its siblings interleave with it. */
@@ -70,7 +70,7 @@ export class Lane {
     private readonly place: Place = { ids: naming(''), slots: naming(''), order: [], counter: { length: 0 } },
   ) {}
 
-  get passes(): Passes {
+  get passes(): PassCounts {
     return this.place.ids.passes;
   }
 
@@ -93,7 +93,7 @@ export class Lane {
 
   /** For a race's branches to start from. How far a loser got in one pass has no bearing on the slots of the next. */
   racing(fork: Execution): Lane {
-    const ids = { ...this.place.ids, passes: new Passes(this.passes) };
+    const ids = { ...this.place.ids, passes: new PassCounts(this.passes) };
     return new Lane({ ...this.place, ids, slots: naming(`${fork.slot}/`) });
   }
 

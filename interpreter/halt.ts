@@ -15,7 +15,7 @@ export class Halt extends Error {
 export class Abandoned extends Error {}
 
 /** Lets every branch run to its end, and then throws the gravest thing that ended one early. */
-export async function allToTheirEnd(branches: Promise<Outcome>[]): Promise<Outcome> {
+export async function settleAll(branches: Promise<Outcome>[]): Promise<Outcome> {
   const settled = await Promise.allSettled(branches);
   const group = joined(settled.flatMap((branch) => (branch.status === 'fulfilled' ? [branch.value] : [])));
   const [error] = settled

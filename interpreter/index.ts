@@ -1,4 +1,4 @@
-import type { Plan, Value } from '../dsl/plan';
+import type { CompiledFlow, Value } from '../dsl/compiled-flow';
 import type { Effects } from './effects';
 import { type Frame, Lane, type RunOptions } from './frame';
 import { Halt } from './halt';
@@ -25,10 +25,10 @@ export interface Interpretation {
   variablesVersion(): number;
 }
 
-export function interpret(plan: Plan, effects: Effects, options: RunOptions): Interpretation {
-  const scope = Scope.of(plan, options.params, new Reader(effects));
+export function interpret(flow: CompiledFlow, effects: Effects, options: RunOptions): Interpretation {
+  const scope = Scope.of(flow, options.params, new Reader(effects));
   const frame: Frame = {
-    plan,
+    flow,
     effects,
     options,
     scope,
@@ -37,15 +37,15 @@ export function interpret(plan: Plan, effects: Effects, options: RunOptions): In
     isAbandoned: () => false,
     run: runNode,
   };
-  const ending = runNode(plan.body, frame, NOTHING).then(endingOf, (error: unknown) => {
+  const ending = runNode(flow.body, frame, NOTHING).then(endingOf, (error: unknown) => {
     if (error instanceof Halt) return endingOf(error.outcome);
     throw error;
   });
   return { ending, variables: () => scope.variables(), variablesVersion: () => scope.version };
 }
 
-export function missingParams(plan: Plan, given: Record<string, string>): Plan['params'] {
-  return plan.params.filter((param) => param.default === undefined && !Object.hasOwn(given, param.name));
+export function missingParams(flow: CompiledFlow, given: Record<string, string>): CompiledFlow['params'] {
+  return flow.params.filter((param) => param.default === undefined && !Object.hasOwn(given, param.name));
 }
 
 function endingOf({ status, output, failure }: Outcome): Ending {

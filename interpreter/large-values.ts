@@ -1,4 +1,4 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import { LARGE_TOKEN, mapStrings } from '../protocol/text';
 
 // A large value lies in the blob store, and a token stands for it. Like a sealed secret, the token passes through

@@ -1,4 +1,4 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import type { Lane } from './frame';
 import { asText, isObject } from './values';
 

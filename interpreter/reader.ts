@@ -1,4 +1,4 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import { mapStrings } from '../protocol/text';
 import type { Effects } from './effects';
 import { Halt } from './halt';

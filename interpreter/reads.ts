@@ -1,4 +1,4 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import { compare } from './compare';
 import { asData, follow, isTruthy, itemsOf, partOf, ValueError } from './values';
 

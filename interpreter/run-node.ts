@@ -1,4 +1,4 @@
-import type { Node } from '../dsl/plan';
+import type { Node } from '../dsl/compiled-flow';
 import { runCall } from './blocks/call';
 import { runChoice } from './blocks/choice';
 import { runEach } from './blocks/each';

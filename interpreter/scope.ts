@@ -1,4 +1,4 @@
-import type { Argument, Flow, Operand, Reference, Template, Value } from '../dsl/plan';
+import type { Argument, Flow, Operand, Reference, Template, Value } from '../dsl/compiled-flow';
 import { hasToken } from './large-values';
 import { type Outcome, valueOf } from './outcome';
 import type { Reader } from './reader';

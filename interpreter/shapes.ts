@@ -1,11 +1,11 @@
-import type { Shape, Value } from '../dsl/plan';
+import type { Shape, Value } from '../dsl/compiled-flow';
 import { IS_SEALED } from './compare';
 import { isObject } from './values';
 
 export type JsonSchema = Record<string, Value>;
 
 /** What keeps `value` from having this shape, in words that a model or a person can act on. */
-export function misfits(
+export function shapeErrors(
   value: Value | undefined,
   shape: Shape,
   path = 'the value',
@@ -29,12 +29,12 @@ export function misfits(
     case 'list':
       if (!Array.isArray(value)) return expect(false, 'a list');
       return value.flatMap((item, index) =>
-        misfits(item, shape.items, `item ${index} of ${path}`, mayBeSealed),
+        shapeErrors(item, shape.items, `item ${index} of ${path}`, mayBeSealed),
       );
     case 'object':
       if (!isObject(value)) return expect(false, 'an object');
       return Object.entries(shape.fields).flatMap(([name, field]) =>
-        misfits(
+        shapeErrors(
           Object.hasOwn(value, name) ? value[name] : undefined,
           field,
           `\`${name}\` of ${path}`,

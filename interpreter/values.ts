@@ -1,4 +1,4 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import { textWithTokens } from './large-values';
 
 /** A value cannot be used as the flow asks. */

@@ -17,3 +17,8 @@ export class CompileError extends UsageError {
     super(listErrors(diagnostics));
   }
 }
+
+/** For a client with `staysDown`. */
+export class StoppedError extends TenutoError {
+  override name = 'StoppedError';
+}

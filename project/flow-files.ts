@@ -3,41 +3,49 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { frontMatterOf, nameOfFile, nearest, type SourceFile } from '../dsl';
 import { UsageError } from './errors';
+import type { Features } from './features';
 import { filesIn, projectFolders, shownPath } from './folders';
 import { PACKAGE_ROOT } from './locations';
 import { readTextFile } from './text-files';
 
 const STDIN = 0;
 
-export const BUNDLED_FLOWS = join(PACKAGE_ROOT, 'library/flows');
+/** Where flows are looked for. A `Workspace` is one. */
+export interface FlowLookup {
+  cwd: string;
+  homePath: string;
+  features: Features;
+}
 
-/** A flow behind one of Tenuto's own commands. No project's flow can take its place. */
-export function engineFlow(name: string): string {
-  return join(PACKAGE_ROOT, 'library/engine', `${name}.flow`);
+/** The folders of the flows that come with Tenuto. */
+export function bundledFolders({ flowFolders }: Features): string[] {
+  return [join(PACKAGE_ROOT, 'library/flows'), ...flowFolders];
 }
 
 export const userFlows = (): string => join(homedir(), '.claude/workflows');
 
 /** Where flows are looked up by name, in order. */
-export function flowFolders(cwd: string): string[] {
-  return [...projectFolders(cwd, 'workflows', '.tenuto/flows'), userFlows(), BUNDLED_FLOWS];
+export function flowFolders({ cwd, features }: FlowLookup): string[] {
+  return [...projectFolders(cwd, 'workflows', '.tenuto/flows'), userFlows(), ...bundledFolders(features)];
 }
 
 /** Reads a flow by its path or its name, or from standard input for `-`. */
-export function readFlow(target: string, cwd: string): SourceFile {
+export function readFlow(target: string, lookup: FlowLookup): SourceFile {
+  const { cwd } = lookup;
   if (target === '-') return { file: '-', text: readTextFile(STDIN, 'the input') };
   const path = resolve(cwd, target);
-  const named = isFile(path) && target.includes('.') ? undefined : findByName(target, flowFolders(cwd));
+  const named = isFile(path) && target.includes('.') ? undefined : findByName(target, flowFolders(lookup));
   if (named) return read(named, cwd);
   if (isFile(`${path}.flow`) && !isFile(path)) return read(`${path}.flow`, cwd);
   if (existsSync(path)) return { file: target, text: readTextFile(path, target) };
-  throw notFound(target, [cwd, ...flowFolders(cwd)], cwd);
+  throw notFound(target, [cwd, ...flowFolders(lookup)], cwd);
 }
 
 /** Reads the flow that `@call:name` means in the file `caller`. */
-export function readCalledFlow(name: string, caller: string, cwd: string): SourceFile {
+export function readCalledFlow(name: string, caller: string, lookup: FlowLookup): SourceFile {
+  const { cwd } = lookup;
   const beside = caller === '-' ? cwd : dirname(resolve(cwd, caller));
-  const folders = [beside, ...flowFolders(cwd)];
+  const folders = [beside, ...flowFolders(lookup)];
   const path = findByName(name, folders);
   if (!path) throw notFound(name, folders, cwd);
   return read(path, cwd);

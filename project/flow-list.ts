@@ -1,15 +1,16 @@
+import { basename } from 'node:path';
 import {
   compile,
+  type CompilerHost,
   frontMatterOf,
   isError,
   listErrors,
   nameOfFile,
   type Param,
-  type Surroundings,
 } from '../dsl';
 import { UsageError } from './errors';
-import { BUNDLED_FLOWS, flowFolders, userFlows } from './flow-files';
-import { surroundingsOf } from './flows';
+import { bundledFolders, flowFolders, type FlowLookup, userFlows } from './flow-files';
+import { compilerHost } from './flows';
 import { filesIn, shownPath } from './folders';
 import { readTextFile } from './text-files';
 
@@ -30,32 +31,42 @@ export interface FlowInfo {
   problem?: string;
 }
 
-/** Every flow that a name can mean in `cwd`, in the order of look-up. One that is hidden by another is left out. */
-export function listFlows(cwd: string, home?: string): FlowInfo[] {
-  const surroundings = surroundingsOf(cwd, home);
+/** Every flow that a name can mean, in the order of look-up. One that is hidden by another is left out. */
+export function listFlows(lookup: FlowLookup): FlowInfo[] {
+  const host = compilerHost(lookup);
   const taken = new Set<string>();
   const claim = (name: string): boolean => !taken.has(name) && Boolean(taken.add(name));
-  return [...new Set(flowFolders(cwd))].flatMap((folder) => {
+  const listFolder = (folder: string, origin: FlowInfo['origin']): FlowInfo[] => {
     const paths = filesIn(folder, '*.flow');
     // As in the look-up, a file's name wins over a neighbour's front matter.
     const foundByFile = new Set(paths.filter((path) => claim(nameOfFile(path))));
     return paths.flatMap((path) => {
-      const flow = describe(path, folder, cwd, surroundings);
+      const flow = describe(path, origin, lookup.cwd, host);
       if (claim(flow.name)) return flow;
       return foundByFile.has(path) ? { ...flow, name: nameOfFile(path) } : [];
     });
-  });
+  };
+  const bundled = bundledFolders(lookup.features);
+  const own = [...new Set(flowFolders(lookup))].filter((folder) => !bundled.includes(folder));
+  const fileOf = ({ path }: FlowInfo): string => basename(path);
+  return [
+    ...own.flatMap((folder) => listFolder(folder, folder === userFlows() ? 'user' : 'project')),
+    // To a user they are one library.
+    ...bundled
+      .flatMap((folder) => listFolder(folder, 'bundled'))
+      .sort((left, right) => (fileOf(left) < fileOf(right) ? -1 : 1)),
+  ];
 }
 
-function describe(path: string, folder: string, cwd: string, surroundings: Surroundings): FlowInfo {
-  const known = { name: nameOfFile(path), description: '', params: [], origin: originOf(folder), path };
+function describe(path: string, origin: FlowInfo['origin'], cwd: string, host: CompilerHost): FlowInfo {
+  const known = { name: nameOfFile(path), description: '', params: [], origin, path };
   const file = shownPath(path, cwd);
   try {
     const text = readTextFile(path, file);
-    const { plan, diagnostics } = compile({ file, text }, surroundings);
+    const { compiled, diagnostics } = compile({ file, text }, host);
     const weight = WEIGHTS.find((one) => one === String(frontMatterOf(text).weight).toLowerCase());
     const error = diagnostics.find(isError);
-    const { name, description = '', params } = plan ?? known;
+    const { name, description = '', params } = compiled ?? known;
     return {
       ...known,
       name,
@@ -71,9 +82,4 @@ function describe(path: string, folder: string, cwd: string, surroundings: Surro
     if (error instanceof UsageError) return { ...known, text: '', problem: error.message };
     throw error;
   }
-}
-
-function originOf(folder: string): FlowInfo['origin'] {
-  if (folder === BUNDLED_FLOWS) return 'bundled';
-  return folder === userFlows() ? 'user' : 'project';
 }

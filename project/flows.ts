@@ -1,35 +1,45 @@
-import { type Compilation, compile, type SourceFile, type Surroundings } from '../dsl';
-import { listAgentFiles } from './agent-files';
+import { type Compilation, compile, type CompiledFlow, type CompilerHost, type SourceFile } from '../dsl';
+import { listAgentFiles } from './agents/read';
 import { endpointNames } from './endpoint-names';
-import { UsageError } from './errors';
-import { readCalledFlow, readFlow } from './flow-files';
+import { CompileError, UsageError } from './errors';
+import { type FlowLookup, readCalledFlow, readFlow } from './flow-files';
 import { filesIn, projectFolders, shownPath } from './folders';
 import { readTextFile } from './text-files';
 
-export { listAgentFiles } from './agent-files';
-export { expandFolders, flowFolders, readFlow } from './flow-files';
-
 /** Compiles a flow by its path or its name, or from standard input for `-`. */
-export function loadFlow(target: string, cwd: string, home?: string): Compilation {
-  return compile(readFlow(target, cwd), surroundingsOf(cwd, home));
+export function loadFlow(target: string, lookup: FlowLookup): Compilation {
+  return compile(readFlow(target, lookup), compilerHost(lookup));
 }
 
-export function compileText(text: string, file: string, cwd: string, home?: string): Compilation {
-  return compile({ file, text }, surroundingsOf(cwd, home));
+export function compileText(text: string, file: string, lookup: FlowLookup): Compilation {
+  return compile({ file, text }, compilerHost(lookup));
 }
 
-/**
- * The agent files and the library are read once, however many flows are compiled in these surroundings.
- * `home` is Tenuto's, for a caller whose variables are not this process's.
- */
-export function surroundingsOf(cwd: string, home?: string): Surroundings {
+/** A file or a flow's name; flow text; or a flow that is compiled already. */
+export type FlowSource = string | { text: string; name?: string } | CompiledFlow;
+
+/** Throws a `CompileError` if it does not compile. */
+export function compileSource(flow: FlowSource, lookup: FlowLookup): CompiledFlow {
+  if (typeof flow === 'object' && 'version' in flow) return flow;
+  const { compiled, diagnostics } =
+    typeof flow === 'string'
+      ? loadFlow(flow, lookup)
+      : compileText(flow.text, `${flow.name ?? 'flow'}.flow`, lookup);
+  if (!compiled) throw new CompileError(diagnostics);
+  return compiled;
+}
+
+/** The agent files and the library are read once, however many flows are compiled with this host. */
+export function compilerHost(lookup: FlowLookup): CompilerHost {
+  const { cwd, homePath, features } = lookup;
   return {
-    endpoints: endpointNames(cwd, home),
+    endpoints: endpointNames(cwd, homePath),
+    operations: () => features.operations(),
     agentFiles: once(() => listAgentFiles(cwd)),
     library: once(() => readLibrary(cwd)),
     flow(name, caller) {
       try {
-        return readCalledFlow(name, caller, cwd);
+        return readCalledFlow(name, caller, lookup);
       } catch (error) {
         if (error instanceof UsageError) return { problem: error.message };
         throw error;

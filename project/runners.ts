@@ -1,4 +1,4 @@
-import type { AgentProgram } from '../dsl/plan';
+import type { AgentProgram } from '../dsl/compiled-flow';
 import { findProgram } from './path';
 import type { Settings } from './settings';
 import type { Variables } from './variables';
@@ -33,7 +33,7 @@ export function defaultRunner({ variables, settings }: RunnerSetting): string {
 }
 
 /** Why this runner cannot work here, and what to do about it. */
-export function obstacleTo(runner: string, { variables, settings }: RunnerSetting): string | undefined {
+export function whyUnavailable(runner: string, { variables, settings }: RunnerSetting): string | undefined {
   if (isProgram(runner)) {
     if (findProgram(runner, variables)) return undefined;
     return `\`${runner}\` is not on the PATH. Install it with: npm install -g ${PROGRAMS[runner]}`;

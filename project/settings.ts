@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { EFFORTS } from '../dsl/plan';
+import { EFFORTS } from '../dsl/compiled-flow';
 import { UsageError } from './errors';
 import { notifySchema } from './notify-settings';
 import { ANTHROPIC, isProgram } from './runners';

@@ -2,8 +2,6 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 
-export { envNamesIn } from '../dsl/env-names';
-
 export type Variables = Record<string, string>;
 
 export interface Environment {

@@ -6,7 +6,7 @@ export const STATUS_QUERY = 'status';
 // The rest are Tenuto's own.
 export const AGENT_WORKFLOW = 'tenuto:agent';
 export const CHANGES_QUERY = 'tenuto:changes';
-export const PLAN_QUERY = 'tenuto:plan';
+export const FLOW_QUERY = 'tenuto:plan';
 export const QUESTION_QUERY = 'tenuto:question';
 export const RECEIPT_QUERY = 'tenuto:receipt';
 
@@ -17,6 +17,8 @@ export const RECORD_KEY = 'tenuto:record';
 export const SPOOLS_KEY = 'tenuto:spools';
 /** In a run's memo: what tells the call that started it from any other. */
 export const START_KEY = 'tenuto:start';
+/** In a run's memo: its `Presentation`. */
+export const PRESENTATION_KEY = 'tenuto:presentation';
 /** A run of today's format has this patch marker in its history, and this key in its memo. */
 export const FORMAT_MARKER = 'tenuto:format-2';
 

@@ -1,17 +1,17 @@
 export const QUEUE_WORKFLOW = 'tenuto:queue';
 export const JOIN_SIGNAL = 'tenuto:join';
-export const TURN_SIGNAL = 'tenuto:turn';
+export const ADMIT_SIGNAL = 'tenuto:turn';
 
 /** A run's memo has a `Standing` under this key while it waits in a queue. */
 export const QUEUE_MEMO_KEY = 'tenuto:queue';
 
-export interface Standing {
+export interface QueueMemo {
   name: string;
   priority: number;
 }
 
 /** A run's request for a place. */
-export interface Ticket {
+export interface QueueTicket {
   run: string;
   /** Its first Temporal run id. A run that is resumed has another, and lines up anew. */
   chain: string;
@@ -21,8 +21,8 @@ export interface Ticket {
   concurrency?: number;
 }
 
-type Ranked = Pick<Ticket, 'priority' | 'startedAt'>;
+type Ranked = Pick<QueueTicket, 'priority' | 'startedAt'>;
 
-export function inTurn(left: Ranked, right: Ranked): number {
+export function byPriority(left: Ranked, right: Ranked): number {
   return right.priority - left.priority || left.startedAt - right.startedAt;
 }

@@ -1,4 +1,4 @@
-import type { Shape, Value } from '../dsl/plan';
+import type { Shape, Value } from '../dsl/compiled-flow';
 import type { Usage } from './usage';
 
 export const RUN_STATUSES = ['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled'] as const;
@@ -42,7 +42,7 @@ export interface StepRecord {
   startedAt: string;
   ms: number;
   costUsd: number;
-  /** The id of its node in the plan. */
+  /** The id of its node in the compiled flow. */
   node: string;
   /** The name of its folder of logs. */
   spool: string;

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import type { Plan } from '../dsl/plan';
+import type { CompiledFlow } from '../dsl/compiled-flow';
 
 const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
 
-const planSchema = z.custom<Plan>(
-  (plan) => z.object({ version: z.literal(1), body: z.object({}) }).safeParse(plan).success,
+const compiledFlowSchema = z.custom<CompiledFlow>(
+  (flow) => z.object({ version: z.literal(1), body: z.object({}) }).safeParse(flow).success,
   {
     error: ({ input }) => {
       const { data } = z.object({ version: z.number().gt(1) }).safeParse(input);
       return data
         ? `it has format ${data.version}, from a newer Tenuto. This one reads up to format 1: upgrade it`
-        : 'not a plan';
+        : 'not a compiled flow';
     },
   },
 );
@@ -25,7 +25,17 @@ const queueSchema = z.object({
 
 export type QueueRequest = z.infer<typeof queueSchema>;
 
-/** A run's workflow input. Any Temporal client may send one with no plan, to run a flow by its name. */
+/** How a run is shown, where its flow is the inside of a command. */
+const presentationSchema = z.object({
+  /** Its steps are plumbing, so only the one that takes time is shown. */
+  quiet: z.boolean().optional(),
+  /** It only passes a request on to another run. Once it has ended it is not `last`, and nobody is offered to resume it. */
+  transient: z.boolean().optional(),
+});
+
+export type Presentation = z.infer<typeof presentationSchema>;
+
+/** A run's workflow input. Any Temporal client may send one with no compiled flow, to run a flow by its name. */
 const runInputSchema = z.object({
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
   unattended: z.boolean().optional(),
@@ -34,9 +44,11 @@ const runInputSchema = z.object({
   /** The length of history at which it continues as new. */
   maxHistoryEvents: z.int().min(30).max(30_000).optional(),
   queue: queueSchema.optional(),
+  presentation: presentationSchema.optional(),
   /** The id of the schedule that started it. `setting.environment` is then the schedule's. */
   schedule: z.string().optional(),
-  plan: planSchema.optional(),
+  /** The compiled flow. Histories hold it under this name. */
+  plan: compiledFlowSchema.optional(),
   setting: z
     .object({
       project: z.string(),

@@ -1,4 +1,4 @@
-import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/plan';
+import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
 import type { RunSetting } from './schemas';
 import type { Usage } from './usage';
 
@@ -22,7 +22,7 @@ export interface PartContext extends StepContext {
 }
 
 /** Who an agent is. It does not change within a conversation. */
-export interface Persona {
+export interface AgentSpec {
   /** `anthropic`, an agent program, or a registered endpoint. */
   runner: string;
   /** The file in `library/agents/` that its prompt starts from. `judge` decides conditions. */
@@ -47,7 +47,8 @@ export type ToolResult = { blob: string } | { text: string };
 
 export interface TurnRequest {
   context: PartContext;
-  persona: Persona;
+  /** The agent. Histories hold it under this name. */
+  persona: AgentSpec;
   /** From the turn before. Absent on the first. */
   conversation?: string;
   message: Message;

@@ -1,4 +1,4 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 
 export function cut(text: string, length: number): string {
   // Half of a surrogate pair is not valid in a payload.

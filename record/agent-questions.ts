@@ -2,7 +2,7 @@ import type { Answer } from '../interpreter';
 import { asText } from '../interpreter/values';
 import { dollars } from '../protocol/usage';
 import type { AgentNews } from './agent';
-import type { Inquiry } from './questions';
+import type { QuestionSpec } from './questions';
 
 // The questions that no step of the flow asks: an agent's own, and those about money.
 
@@ -11,10 +11,10 @@ interface Asker {
   name: string;
 }
 
-export function agentInquiry(
+export function agentQuestion(
   { id, name }: Asker,
   { part, question }: Extract<AgentNews, { type: 'question' }>,
-): Inquiry {
+): QuestionSpec {
   return {
     key: `${id} ${part}`,
     step: id,
@@ -32,12 +32,12 @@ export function replyFor(answer: Answer): string {
   return `The person declined to answer. ${'note' in answer ? answer.note : ''}`.trim();
 }
 
-export function budgetInquiry(
+export function budgetQuestion(
   { id, name }: Asker,
   whose: 'run' | 'step',
   spentUsd: number,
   capUsd: number,
-): Inquiry {
+): QuestionSpec {
   const who = whose === 'run' ? 'The run' : `The step ${name}`;
   return {
     key: whose === 'run' ? 'budget' : `${id} budget`,

@@ -1,6 +1,6 @@
-import type { Shape } from '../dsl/plan';
+import type { Shape } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
-import type { Message, Persona, StepContext, ToolCall } from '../protocol/step';
+import type { AgentSpec, Message, StepContext, ToolCall } from '../protocol/step';
 import type { Usage } from '../protocol/usage';
 
 // What a run and its agents say to each other.
@@ -10,7 +10,7 @@ export const NEWS_SIGNAL = 'tenuto:news';
 export interface AgentInput {
   name: string;
   context: StepContext;
-  persona: Persona;
+  persona: AgentSpec;
   expectation: Expectation;
   state: AgentState;
 }

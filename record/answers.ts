@@ -1,5 +1,5 @@
 import type { Answer } from '../interpreter';
-import { misfits } from '../interpreter/shapes';
+import { shapeErrors } from '../interpreter/shapes';
 import { parseJson } from '../interpreter/values';
 import type { Question } from '../protocol/run';
 import type { AnswerSignal } from '../protocol/schemas';
@@ -37,7 +37,7 @@ export function readAnswer(
     const form = parseJson(given);
     if (form === undefined)
       return `${id} is a form: answer with a JSON object that has ${Object.keys(fields).join(', ')}`;
-    const problems = misfits(form, { type: 'object', fields }, 'the form', question.secret);
+    const problems = shapeErrors(form, { type: 'object', fields }, 'the form', question.secret);
     return problems.length > 0 ? problems.join('; ') : { decision: 'approve', value: form };
   }
   if (!choices || question.secret) return { decision: 'approve', value: given };

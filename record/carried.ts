@@ -1,23 +1,24 @@
 import type { Answer } from '../interpreter';
 import type { JournalState } from '../interpreter/journal/entry';
 import type { Receipt } from '../protocol/names';
-import type { Ledger } from '../protocol/resumption';
+import type { Ledger } from '../protocol/resume-state';
 import type { DecisionRecord, Question, StepRecord } from '../protocol/run';
 import type { Usage } from '../protocol/usage';
 import type { AgentState } from './agent';
 
 /**
  * All that a run has to go on from. `resume` sends the first two fields, and a run that continues as new sends
- * them all, in segments.
+ * them all, in chunks.
  */
 export interface Carried {
   ledger: Ledger;
   journal: JournalState;
   view?: CarriedView;
-  desk?: CarriedDesk;
+  /** The questions. Histories hold them under this name. */
+  desk?: CarriedQuestions;
   agents?: CarriedAgents;
   budgetRefused?: boolean;
-  /** It is in a queue, and has not yet had its turn. */
+  /** It is in a queue, and has not yet been admitted. */
   queued?: boolean;
 }
 
@@ -33,7 +34,7 @@ export interface CarriedView {
   deciding: [id: string, spool: string][];
 }
 
-export interface CarriedDesk {
+export interface CarriedQuestions {
   questions: CarriedQuestion[];
   receipts: [id: string, Receipt][];
 }

@@ -1,4 +1,4 @@
-import type { Shape } from '../dsl/plan';
+import type { Shape } from '../dsl/compiled-flow';
 import type { Decision, DecisionRequest, Result } from '../interpreter';
 import { asText, isObject } from '../interpreter/values';
 import type { RunView } from './view';

@@ -1,20 +1,24 @@
 import type { Answer, QuestionRequest } from '../interpreter';
 import type { Receipt } from '../protocol/names';
 import { findQuestion } from '../protocol/questions';
-import type { Ledger } from '../protocol/resumption';
+import type { Ledger } from '../protocol/resume-state';
 import type { Question } from '../protocol/run';
 import { type AnswerSignal, describeIssues, parseAnswer } from '../protocol/schemas';
 import { readAnswer } from './answers';
-import type { Carried, CarriedDesk, CarriedQuestion } from './carried';
+import type { Carried, CarriedQuestion, CarriedQuestions } from './carried';
 import { secretParts } from './secret-answers';
 import type { RunView } from './view';
 
-export interface Inquiry
+export interface QuestionSpec
   extends Omit<QuestionRequest, 'execution' | 'about'>, Pick<CarriedQuestion, 'key' | 'step' | 'above'> {
   name: string;
 }
 
-export function inquiryOf({ execution: { id, node }, about, ...question }: QuestionRequest): Inquiry {
+export function questionSpecOf({
+  execution: { id, node },
+  about,
+  ...question
+}: QuestionRequest): QuestionSpec {
   return { key: id, step: id, name: node.name.replace(/^@/, ''), ...question };
 }
 
@@ -54,7 +58,7 @@ export class Questions {
 
   /** `asked` is for a question that history shows was asked, with its id and times. */
   open(
-    { key, step, above, timeoutMs, ...shown }: Inquiry,
+    { key, step, above, timeoutMs, ...shown }: QuestionSpec,
     asked?: Pick<Question, 'id' | 'deadline' | 'askedAt'>,
   ): void {
     if (this.has(key)) return;
@@ -114,7 +118,7 @@ export class Questions {
     return { asked: this.asked, closed: [...this.closed] };
   }
 
-  carried(): CarriedDesk {
+  carried(): CarriedQuestions {
     const questions = [...this.pending.values()].map(({ stopTimer, deliver, ...question }) => question);
     return { questions, receipts: [...this.receipts] };
   }

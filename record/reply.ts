@@ -1,6 +1,6 @@
-import type { Shape, Value } from '../dsl/plan';
+import type { Shape, Value } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
-import { isClosed, type JsonSchema, misfits, schemaOf } from '../interpreter/shapes';
+import { isClosed, type JsonSchema, schemaOf, shapeErrors } from '../interpreter/shapes';
 import { isObject, parseJson } from '../interpreter/values';
 import type { Expectation } from './agent';
 
@@ -47,7 +47,7 @@ export function readReply(text: string, expectation: Expectation): Result | { pr
   if (json === undefined) return { problems: ['it is not JSON'] };
   const lacksOnlyWrapper = isWrapped(expectation) && !expectation.verdict && !isObject(json);
   const reply = lacksOnlyWrapper ? { output: json } : json;
-  const problems = misfits(reply, shape, 'the reply');
+  const problems = shapeErrors(reply, shape, 'the reply');
   if (problems.length > 0) return { problems: problems.slice(0, 10) };
   if (!isWrapped(expectation) || !isObject(reply)) return { passed: true, output: reply };
 

@@ -1,6 +1,6 @@
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import type { Entry, JournalState } from '../interpreter/journal/entry';
-import type { ReadyInput, Remains } from '../protocol/resumption';
+import type { ReadyInput, ResumeState } from '../protocol/resume-state';
 import { memoryOf } from './agent-state';
 import type { Carried, EntryDetails } from './carried';
 import { RunState } from './run-state';
@@ -29,7 +29,7 @@ export function stateOf({ id, flow, input, carried, vars, end }: RunRecord): Run
 }
 
 /** Each entry gets what a resumed run will want back with it. */
-export function remainsOf({ input, carried }: RunRecord): Remains<JournalState> {
+export function resumeStateOf({ input, carried }: RunRecord): ResumeState<JournalState> {
   const { ledger, journal, view, agents, desk } = carried;
   const records = new Map(view?.steps.map(({ revision, ...record }) => [record.id, record]));
   const decisions = new Map(view?.decisions.map(({ revision, ...decision }) => [decision.id, decision]));

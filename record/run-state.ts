@@ -2,7 +2,7 @@ import type { Execution } from '../interpreter';
 import type { Earlier } from '../interpreter/journal/earlier';
 import type { Entry } from '../interpreter/journal/entry';
 import { Journal, type JournalHooks } from '../interpreter/journal/journal';
-import type { ReadyInput } from '../protocol/resumption';
+import type { ReadyInput } from '../protocol/resume-state';
 import type { Carried, CarriedAgents, EntryDetails, Memory } from './carried';
 import { Questions, type StartTimer } from './questions';
 import { type RunIdentity, RunView } from './view';
@@ -24,10 +24,10 @@ export class RunState {
     this.memories = new Map(start?.agents?.memories);
   }
 
-  open({ plan, setting, budgetUsd }: ReadyInput): void {
+  open({ plan: flow, setting, budgetUsd }: ReadyInput): void {
     const { view } = this;
     view.project = setting.project;
-    view.budgetUsd = this.start?.ledger.budgetUsd ?? budgetUsd ?? plan.budgetUsd ?? setting.budgetUsd;
+    view.budgetUsd = this.start?.ledger.budgetUsd ?? budgetUsd ?? flow.budgetUsd ?? setting.budgetUsd;
     view.secrets.push(...setting.secrets.filter((secret) => !view.secrets.includes(secret)));
   }
 

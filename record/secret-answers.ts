@@ -1,4 +1,4 @@
-import type { Shape, Value } from '../dsl/plan';
+import type { Shape, Value } from '../dsl/compiled-flow';
 import { isObject } from '../interpreter/values';
 
 /**

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Value } from '../dsl/plan';
+import type { Value } from '../dsl/compiled-flow';
 import {
   binaryNote,
   hasToken,

@@ -1,4 +1,4 @@
-import type { Step, Value } from '../dsl/plan';
+import type { Step, Value } from '../dsl/compiled-flow';
 import type { Execution, FlowEvent } from '../interpreter';
 import type { Entry } from '../interpreter/journal/entry';
 import { previewed } from '../interpreter/large-values';

@@ -4,9 +4,11 @@
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { Tenuto } = require('../dist/client');
-const { engineFlow, loadFlow } = require('../dist/client/flows');
+const { Tenuto } = require('../dist');
 const { walk } = require('../dist/dsl');
+const { openWorkspace } = require('../dist/features');
+const { CREATE_FLOW } = require('../dist/features/sentences');
+const { compileSource } = require('../dist/project/flows');
 
 const PROJECT = {
   'package.json': JSON.stringify({
@@ -26,11 +28,11 @@ const PROJECT = {
 
 function constructsIn(folder) {
   const file = fs.readdirSync(join(folder, 'workflows')).find((name) => name.endsWith('.flow'));
-  const { plan } = loadFlow(join('workflows', file), folder);
+  const flow = compileSource(join('workflows', file), openWorkspace({ cwd: folder }));
   return [
-    ...[...walk(plan.body)].map(({ kind }) => kind),
-    plan.schedule && 'schedule',
-    plan.params.length > 0 && 'param',
+    ...[...walk(flow.body)].map(({ kind }) => kind),
+    flow.schedule && 'schedule',
+    flow.params.length > 0 && 'param',
   ];
 }
 
@@ -39,7 +41,7 @@ async function measure({ request, needs }, folder, env) {
   for (const [name, text] of Object.entries(PROJECT)) fs.writeFileSync(join(folder, name), text);
   const tenuto = new Tenuto({ cwd: folder, env });
   try {
-    const handle = await tenuto.start(engineFlow('create'), {
+    const handle = await tenuto.start(CREATE_FLOW.path, {
       params: { WISH: request, THEN: 'Save' },
       unattended: true,
       budgetUsd: 1,

@@ -22,8 +22,9 @@ function run(program, args) {
   execFileSync(program, args, { stdio: ['ignore', 2, 2] });
 }
 
-function filesIn(folder) {
-  return fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+function filesIn(path) {
+  if (fs.statSync(path).isFile()) return [path];
+  return fs.readdirSync(path, { recursive: true }).map((name) => join(path, name));
 }
 
 function install() {
@@ -34,10 +35,11 @@ function install() {
   run('npm', ['ci', '--global=false', '--prefix', root, '--include=dev', '--ignore-scripts', ...quietly]);
 }
 
-async function build(sources) {
+async function build(sources, flows) {
   console.error('Building…');
   fs.rmSync('dist', { recursive: true, force: true });
   require('./compile')(sources, 'dist');
+  for (const flow of flows) fs.cpSync(flow, join('dist', flow));
   run(process.execPath, [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.types.json']);
   fs.chmodSync('dist/cli/main.js', 0o755);
   await require('./bundle')(join(root, 'dist'));
@@ -47,8 +49,9 @@ async function main() {
   await unlessCurrent('node_modules/.installed', ['package-lock.json'], install);
   const files = require('../tsconfig.json').include.flatMap(filesIn);
   const sources = files.filter((file) => /(?<!\.d)\.ts$/.test(file));
+  const flows = files.filter((file) => file.endsWith('.flow'));
   const recipe = ['package-lock.json', 'scripts/compile.js', 'scripts/bundle.js'];
-  await unlessCurrent('dist/.built', [...sources, ...recipe], () => build(sources));
+  await unlessCurrent('dist/.built', [...sources, ...flows, ...recipe], () => build(sources, flows));
   const page = filesIn('dashboard/page').filter((file) => fs.statSync(file).isFile());
   await unlessCurrent('dist/dashboard/.built', page, () => require('./page')(root));
 }

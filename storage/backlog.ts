@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isDiskFull } from './room';
+import { isDiskFull } from './disk-space';
 
 const RETRY_MS = 500;
 

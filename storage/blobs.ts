@@ -2,9 +2,9 @@ import { LRUCache } from 'lru-cache';
 import type { Cipher } from './cipher';
 import { StorageError } from './errors';
 import { FORMATS, refuseNewer } from './format';
-import type { Shelf } from './shelf';
+import type { ObjectStore } from './object-store';
 
-/** Content, stored under its hash. It goes to the first shelf, and the others still serve what they have. */
+/** Content, stored under its hash. It goes to the first store, and the others still serve what they have. */
 export class BlobStore {
   /** Each turn of an agent reads its whole conversation again. */
   private readonly recent = new LRUCache<string, string>({
@@ -13,25 +13,25 @@ export class BlobStore {
   });
 
   constructor(
-    readonly shelves: [Shelf, ...Shelf[]],
+    readonly stores: [ObjectStore, ...ObjectStore[]],
     private readonly cipher: Cipher,
   ) {}
 
   async put(content: Uint8Array): Promise<string> {
     const hash = this.cipher.hash(content);
-    const [shelf] = this.shelves;
+    const [store] = this.stores;
     // Clean-up spares what is recent, since no history may name it yet.
-    if (!(await shelf.renew(keyOf(hash)))) await shelf.write(keyOf(hash), this.cipher.encrypt(content));
+    if (!(await store.renew(keyOf(hash)))) await store.write(keyOf(hash), this.cipher.encrypt(content));
     return hash;
   }
 
   async get(hash: string): Promise<Buffer> {
-    for (const shelf of this.shelves) {
-      const content = await shelf.read(keyOf(hash));
+    for (const store of this.stores) {
+      const content = await store.read(keyOf(hash));
       if (content) return this.cipher.decrypt(content);
     }
     throw new StorageError(
-      `the blob ${hash} is not in ${this.shelves[0].location}. Is TENUTO_S3_URL as it was for this run?`,
+      `the blob ${hash} is not in ${this.stores[0].location}. Is TENUTO_S3_URL as it was for this run?`,
     );
   }
 

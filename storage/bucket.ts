@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/common';
 import type { S3mini, S3ServiceError } from 's3mini';
 import { StorageError } from './errors';
-import type { Item, Shelf } from './shelf';
+import type { ObjectStore, StoredObject } from './object-store';
 
 export interface BucketSettings {
   url: string;
@@ -23,7 +23,7 @@ export const OUTAGE_PAUSE_MS = 10_000;
 export const BUCKET_REFUSAL = 'BucketRefusal';
 
 /** A bucket of any S3-compatible service. */
-export class BucketShelf implements Shelf {
+export class BucketStore implements ObjectStore {
   readonly location: string;
   private client?: Promise<S3mini>;
 
@@ -44,7 +44,7 @@ export class BucketShelf implements Shelf {
     return Promise.resolve(false);
   }
 
-  async list(prefix = ''): Promise<Item[]> {
+  async list(prefix = ''): Promise<StoredObject[]> {
     const objects = await this.request((s3) => s3.listObjects('/', PREFIX + prefix));
     return (objects ?? []).map(({ Key, Size, LastModified }) => ({
       key: Key.slice(PREFIX.length),

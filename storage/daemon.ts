@@ -60,7 +60,7 @@ export class Daemon<State> {
     while (this.isAlive() && !this.markedAt('ready')) await sleep(POLL_MS);
   }
 
-  /** Commands that start at the same moment take turns, and the later ones find it running. */
+  /** Commands that start at the same moment go one at a time, and the later ones find it running. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
     return Lock.during(this.file('start.lock'), work);
   }

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { whenThereIsRoom } from './room';
+import { whenThereIsSpace } from './disk-space';
 
 /** Readers see the old content or the new, also after a power cut. In an activity, it waits out a full disk. */
 export function writeDurably(path: string, content: string | Uint8Array): Promise<void> {
-  return whenThereIsRoom(async () => {
+  return whenThereIsSpace(async () => {
     await mkdir(dirname(path), { recursive: true });
     const draft = `${path}.${randomUUID()}.tmp`;
     try {

@@ -1,7 +1,7 @@
 import { StorageError } from './errors';
 
 /** Raise one only with a migration, and a sample of the old format in `test/formats/`. */
-export const FORMATS = { home: 1, blob: 1, history: 2, planRecord: 1, lock: 1 };
+export const FORMATS = { home: 1, blob: 1, history: 2 };
 
 export function refuseNewer(what: string, format: number, known: number): void {
   if (format <= known) return;

@@ -2,16 +2,16 @@ import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BlobStore } from './blobs';
-import { type BucketSettings, BucketShelf } from './bucket';
+import { type BucketSettings, BucketStore } from './bucket';
 import { Cipher } from './cipher';
 import { Daemon } from './daemon';
 import { Environments } from './environments';
 import { namesIn, readText } from './files';
 import { FORMATS, refuseNewer } from './format';
+import { FolderStore } from './object-store';
 import { Scratch } from './scratch';
-import { FolderShelf } from './shelf';
 import { Spool } from './spool';
-import { Starts } from './starts';
+import { StartMarks } from './start-marks';
 import { Vault } from './vault';
 
 export const JOB_HOSTS = 'job-hosts';
@@ -52,7 +52,7 @@ export class Home {
   readonly blobs: BlobStore;
   readonly cipher: Cipher;
   readonly environments: Environments;
-  readonly starts: Starts;
+  readonly starts: StartMarks;
   readonly vault: Vault;
   readonly server: Daemon<ServerState>;
 
@@ -61,11 +61,11 @@ export class Home {
     { keys = [], bucket, pool }: Shared = {},
   ) {
     open(path);
-    const folder = new FolderShelf(join(path, 'blobs'));
+    const folder = new FolderStore(join(path, 'blobs'));
     this.cipher = new Cipher(keys);
-    this.blobs = new BlobStore(bucket ? [new BucketShelf(bucket), folder] : [folder], this.cipher);
+    this.blobs = new BlobStore(bucket ? [new BucketStore(bucket), folder] : [folder], this.cipher);
     this.environments = new Environments(join(path, 'environments'));
-    this.starts = new Starts(join(path, 'starts'));
+    this.starts = new StartMarks(join(path, 'starts'));
     this.vault = new Vault(join(path, 'secret.key'), keys, pool !== undefined);
     this.server = new Daemon(join(path, 'server'));
   }

@@ -4,7 +4,7 @@ import { writeSoon } from './backlog';
 import { StorageError } from './errors';
 import { ifPresent, namesIn, readJson, writeDurably } from './files';
 import { Lock } from './lock';
-import type { Starts } from './starts';
+import type { StartMarks } from './start-marks';
 
 const PROGRESS = 'progress.json';
 const PROGRESS_BYTES = 256 * 1024;
@@ -27,7 +27,7 @@ export class Spool {
     readonly path: string,
     readonly name: string,
     /** The folder of the home that it is in, and what that home has begun. */
-    readonly home: { path: string; starts: Starts },
+    readonly home: { path: string; starts: StartMarks },
   ) {}
 
   part(key: number | string): Spool {

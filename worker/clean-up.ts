@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sharing } from '../project/sharing';
-import { cleanUp, type User } from '../storage/clean-up';
+import { cleanUp, type StoreUser } from '../storage/clean-up';
 import type { Daemon } from '../storage/daemon';
 import type { Home } from '../storage/home';
 import { log } from './logger';
@@ -9,10 +9,10 @@ import { log } from './logger';
 const LOOK_MS = 5 * 60_000;
 
 /** Cleans up whenever that is due. The time of the last try outlasts the process, as most workers are brief. */
-export async function cleanUpNowAndThen(
+export async function cleanUpPeriodically(
   home: Home,
   daemon: Daemon<unknown>,
-  user: User,
+  user: StoreUser,
   { intervalMs, graceMs }: Sharing['cleanUp'],
 ): Promise<void> {
   while (intervalMs > 0) {

@@ -4,21 +4,22 @@ import type { Logger } from '@temporalio/common';
 import { NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { z } from 'zod';
 import { createActivities } from '../activities';
+import { WORKER_FEATURES } from '../features/worker';
 import { localCluster, namedCluster } from '../project/cluster';
 import { readSharing } from '../project/sharing';
 import type { Variables } from '../project/variables';
 import { identityOf, ownQueue } from '../protocol/pool';
 import { ALL_WORKFLOWS } from '../protocol/visibility';
-import { enrol } from '../storage/clean-up';
+import { registerCluster } from '../storage/clean-up';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
-import { cleanUpNowAndThen } from './clean-up';
+import { cleanUpPeriodically } from './clean-up';
 import { log, temporalLogger } from './logger';
 import { poolActivities } from './pool';
 import { Recovery } from './recovery';
 import { QUICK_STOP_MS, stopper } from './stopping';
 import { storageOptions } from './storage-failures';
-import { keepHouse } from './upkeep';
+import { runUpkeep } from './upkeep';
 
 const TUNING = {
   // Watching a job or a stream costs next to nothing, so there are many slots.
@@ -54,9 +55,11 @@ async function main(): Promise<void> {
   const client = new Client(common);
   const user = { client, address, runsQuery: ALL_WORKFLOWS };
 
-  const host = { home, project, worker: name };
-  const activities = createActivities(host);
-  const { shared, own } = id ? poolActivities(host, id, activities) : { shared: activities, own: undefined };
+  const context = { home, project, name, features: WORKER_FEATURES };
+  const activities = createActivities(context);
+  const { shared, own } = id
+    ? poolActivities(context, id, activities)
+    : { shared: activities, own: undefined };
   const options = { ...common, ...storageOptions(home), ...TUNING, ...(id && { identity: identityOf(id) }) };
   const bundle = home.cipher.isOn ? 'workflows.encrypting.bundle.js' : 'workflows.bundle.js';
   const workflowBundle = { codePath: join(__dirname, bundle) };
@@ -65,11 +68,11 @@ async function main(): Promise<void> {
     workers.push(await Worker.create({ ...options, taskQueue: ownQueue(taskQueue, id), activities: own }));
 
   await serverIsUp;
-  await enrol(home, user);
+  await registerCluster(home, user);
   const running = Promise.all(workers.map((worker) => worker.run()));
   const stop = stopper(workers, sharing.drainMs);
-  void keepHouse(host, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
-  void cleanUpNowAndThen(home, daemon, user, sharing.cleanUp);
+  void runUpkeep(context, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
+  void cleanUpPeriodically(home, daemon, user, sharing.cleanUp);
   void recovery.keepWatch(client, home, taskQueue);
   daemon.mark('ready');
   log.info(state, 'Ready');

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import type { Host } from '../activities/context';
+import type { WorkerContext } from '../activities/context';
 import { closeRun } from '../activities/run';
 import { earlierSpoolsIn } from '../protocol/names';
 import { quoted } from '../protocol/visibility';
 import { KEEP_ALIVE } from '../storage/daemon';
 import type { WorkerState } from '../storage/home';
 import { log } from './logger';
-import { postWatchdog } from './watchdog';
+import { startWatchdog } from './watchdog';
 
 const TICK_MS = 1000;
 const LOOK_MS = 10_000;
@@ -22,12 +22,12 @@ const START_GRACE_MS = 60_000;
 const RESTART_SERVER = join(__dirname, '..', 'client', 'local', 'restart-server.js');
 
 /** What a worker does besides its tasks. Resolves, with the reason, when it should stop. */
-export async function keepHouse(host: Host, state: WorkerState, client: Client): Promise<string> {
-  const { home } = host;
-  const daemon = home.worker(host.worker);
+export async function runUpkeep(worker: WorkerContext, state: WorkerState, client: Client): Promise<string> {
+  const { home } = worker;
+  const daemon = home.worker(worker.name);
   if (!state.foreground) {
     daemon.mark(KEEP_ALIVE);
-    postWatchdog(home, host.worker, daemon);
+    startWatchdog(home, worker.name, daemon);
   }
   // Whoever sends one of these means it to stay down.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => daemon.unmark(KEEP_ALIVE));
@@ -38,7 +38,7 @@ export async function keepHouse(host: Host, state: WorkerState, client: Client):
     if ((await client.workflow.count(runsThatAre('Running', state))).count > 0) lastBusy = Date.now();
     const { count: terminated } = await client.workflow.count(runsThatAre('Terminated', state));
     if (terminated === swept.terminated && Date.now() - swept.at < SWEEP_MS) return;
-    await sweep(host, state, client);
+    await sweep(worker, state, client);
     await home.removeExpiredStarts();
     swept = { at: Date.now(), terminated };
   });
@@ -51,7 +51,7 @@ export async function keepHouse(host: Host, state: WorkerState, client: Client):
       idleMs > IDLE_EXIT_MS &&
       !daemon.markedAt('pinned') &&
       !daemon.markedAt('scheduled') &&
-      !(await sweep(host, state, client).catch(() => true))
+      !(await sweep(worker, state, client).catch(() => true))
     ) {
       daemon.unmark(KEEP_ALIVE);
       return 'it has had no open run for a while';
@@ -66,21 +66,21 @@ export async function keepHouse(host: Host, state: WorkerState, client: Client):
 }
 
 /** Tidies up after runs that could not do so themselves, such as terminated ones. Returns whether any is open. */
-async function sweep(host: Host, state: WorkerState, client: Client): Promise<boolean> {
+async function sweep(worker: WorkerContext, state: WorkerState, client: Client): Promise<boolean> {
   const open = new Set<string>();
   const query = runsThatAre('Running', state);
   for await (const { workflowId } of client.workflow.list({ query })) open.add(workflowId);
 
-  for (const environment of host.home.environments.names()) {
-    const owner = host.home.environments.load(environment)?.owner;
-    if (owner?.worker !== host.worker || open.has(owner.run)) continue;
+  for (const environment of worker.home.environments.names()) {
+    const owner = worker.home.environments.load(environment)?.owner;
+    if (owner?.worker !== worker.name || open.has(owner.run)) continue;
     try {
       // The list lags behind a little, so the run itself has the last word.
       const { status, raw, startTime, memo } = await client.workflow.getHandle(owner.run).describe();
       const isEarlierRun = startTime.getTime() < owner.savedAt && Date.now() - owner.savedAt < START_GRACE_MS;
       if (status.name === 'RUNNING' || isEarlierRun) continue;
       const spool = raw.workflowExecutionInfo?.firstRunId ?? '';
-      await closeRun(host, {
+      await closeRun(worker, {
         spool,
         earlierSpools: earlierSpoolsIn(memo),
         environment,
@@ -88,7 +88,7 @@ async function sweep(host: Host, state: WorkerState, client: Client): Promise<bo
       });
     } catch (error) {
       if (!(error instanceof WorkflowNotFoundError)) throw error;
-      if (Date.now() - owner.savedAt > START_GRACE_MS) await host.home.environments.remove(environment);
+      if (Date.now() - owner.savedAt > START_GRACE_MS) await worker.home.environments.remove(environment);
     }
   }
   return open.size > 0;

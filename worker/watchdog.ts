@@ -11,9 +11,9 @@ const REPLACE_MS = 1000;
 const WATCHDOG = `read -r _; [ -e ${KEEP_ALIVE} ] && exec "$@"`;
 
 /** Leaves a shell behind, which costs next to no memory, to bring this worker back if it dies. */
-export function postWatchdog(home: Home, name: string, daemon: Daemon<unknown>): void {
+export function startWatchdog(home: Home, name: string, daemon: Daemon<unknown>): void {
   const args = ['-c', WATCHDOG, 'tenuto-watchdog', process.execPath, RESTART_WORKER, home.path, name];
-  const replace = (): unknown => setTimeout(() => postWatchdog(home, name, daemon), REPLACE_MS);
+  const replace = (): unknown => setTimeout(() => startWatchdog(home, name, daemon), REPLACE_MS);
   spawn('/bin/sh', args, { cwd: daemon.folder, detached: true, stdio: ['pipe', 'ignore', 'inherit'] })
     .on('error', (error) => log.warn({ err: error }, 'The watchdog did not start'))
     .once('close', replace);

@@ -7,7 +7,7 @@ import {
   type WorkflowInterceptors,
   type WorkflowOutboundCallsInterceptor,
 } from '@temporalio/workflow';
-import type { AgentProgram } from '../dsl/plan';
+import type { AgentProgram } from '../dsl/compiled-flow';
 import { AGENT_WORKFLOW } from '../protocol/names';
 import { CLAIM_ACTIVITY, HOLDER_KEY, holderIn, isPool, ownQueue } from '../protocol/pool';
 import type { StepContext, TurnRequest } from '../protocol/step';
@@ -62,8 +62,8 @@ async function claim(): Promise<string> {
 /** A program works in the folder, and the first turn of any agent but a judge reads the project's notes. */
 function needsNoFiles({ activityType, args }: ActivityInput): boolean {
   if (activityType !== 'takeTurn') return activityType === 'doNothing';
-  const { persona, conversation } = args[0] as TurnRequest;
-  return !Object.hasOwn(PROGRAMS, persona.runner) && (conversation !== undefined || persona.base === 'judge');
+  const { persona: agent, conversation } = args[0] as TurnRequest;
+  return !Object.hasOwn(PROGRAMS, agent.runner) && (conversation !== undefined || agent.base === 'judge');
 }
 
 /** The server lists pending activities by id alone, so the id tells `status` which step each one is for. */

@@ -1,24 +1,30 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Check } from '../../protocol/plans/record';
-import type { Workplace } from '../context';
+import { envNamesIn } from '../../dsl/env-names';
+import type { ActivityContext } from '../context';
 import { type CommandInput, runCommand } from '../jobs/command';
-import { envNamesIn } from '../jobs/step-variables';
 
 const OUTPUT_CHARS = 6000;
 
+export interface Check {
+  command: string;
+  passed: boolean;
+  /** Its end. */
+  output: string;
+}
+
 /** Runs a command that is no step of a flow, as a job, or waits for the job that runs it already. */
 export async function runCheck(
-  place: Workplace,
+  activity: ActivityContext,
   command: string,
   options: Pick<CommandInput, 'context' | 'timeoutMs'>,
 ): Promise<{ check: Check; wasInterrupted: boolean }> {
-  const script = `exec 2>&1\n${place.unseal(command)}`;
-  const env = place.environment.givenByName ? envNamesIn(script) : undefined;
+  const script = `exec 2>&1\n${activity.unseal(command)}`;
+  const env = activity.environment.givenByName ? envNamesIn(script) : undefined;
   const {
     passed,
     output,
     error = '',
-  } = await runCommand(place.host, { ...options, script, env, values: [] });
+  } = await runCommand(activity.worker, { ...options, script, env, values: [] });
   const end = stripVTControlCharacters(`${output.slice(-OUTPUT_CHARS)}\n${error}`);
   return {
     check: { command, passed, output: end.trim().toWellFormed() },

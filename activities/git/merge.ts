@@ -35,7 +35,7 @@ export async function beginMerge(worktree: Worktree, commit: string, tip: string
     }
   };
   await worktree.remember({ merging: { commit, tip } });
-  await worktree.inTurn((git) => merge({ ...worktree.root, git }, tip));
+  await worktree.withLock((git) => merge({ ...worktree.root, git }, tip));
   await worktree.remember({ merging: { commit, tip, conflicts, submodules } });
   return conflicts;
 }
@@ -53,9 +53,9 @@ async function mergeable(
   return (await git.contains(ours, base)) && (await git.contains(theirs, base)) ? theirs : undefined;
 }
 
-/** A file that is litter here may be tracked on the other side. */
-async function clearLitter({ litter }: Worktree, { git, prefix }: Module, theirs: string): Promise<void> {
-  const listed = new Set(litter.paths());
+/** A set-up file here may be tracked on the other side. */
+async function clearLitter({ setUpFiles }: Worktree, { git, prefix }: Module, theirs: string): Promise<void> {
+  const listed = new Set(setUpFiles.paths());
   if (listed.size === 0) return;
   const tracked = async (commit: string): Promise<string[]> =>
     (await git.list('ls-tree', '-r', '-z', '--name-only', commit)).filter((path) =>
@@ -63,7 +63,7 @@ async function clearLitter({ litter }: Worktree, { git, prefix }: Module, theirs
     );
   const [coming, ours] = [await tracked(theirs), new Set(await tracked('HEAD'))];
   for (const path of coming) if (!ours.has(path)) rmSync(join(git.cwd, path), { force: true });
-  await litter.forget(coming.map((path) => prefix + path));
+  await setUpFiles.forget(coming.map((path) => prefix + path));
 }
 
 /** A merge commit with the worktree's tree. No branch moves. */
@@ -81,7 +81,7 @@ export async function leaveMerge(worktree: Worktree): Promise<void> {
   const { merging } = worktree.state;
   if (!merging) return;
   await worktree.commit('An unfinished merge', { isAbandoned: true });
-  await worktree.inTurn(async (git) => {
+  await worktree.withLock(async (git) => {
     await git.run(['reset', '--hard', '--quiet', merging.commit]);
     await updateSubmodules({ ...worktree.root, git }, worktree.stores);
   });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Worktree } from '../../storage/git/worktree';
 import { keyOf, readState, type WorktreeState } from '../../storage/git/worktree-state';
 import { Lock } from '../../storage/lock';
-import { detachSignal, type Workplace } from '../context';
+import { type ActivityContext, detachSignal } from '../context';
 import { describeCheck, runCheck } from './check';
 
 export class SetUpError extends Error {}
@@ -17,19 +17,19 @@ interface SetUp {
   isRepeated?: boolean;
 }
 
-/** Readies a worktree, unless that is done. What the command makes becomes litter, and tracked files are put back. */
-export function setUpWorktree(place: Workplace, worktree: Worktree, given: SetUp): Promise<void> {
+/** Readies a worktree, unless that is done. What the command makes counts as set-up files, and tracked files are put back. */
+export function setUpWorktree(activity: ActivityContext, worktree: Worktree, given: SetUp): Promise<void> {
   const { command, cwd, timeoutMs, parts, isRepeated } = given;
   const { repository, state } = worktree;
 
   const finish = async (job: NonNullable<WorktreeState['settingUp']>): Promise<void> => {
-    const context = { ...place.context, cwd, spool: job.spool, part: job.part };
-    const isThere = existsSync(place.home.spool(job.spool).part(job.part).path);
-    const end = isThere ? await runCheck(place, job.command, { context, timeoutMs }) : undefined;
-    await worktree.litter.add(await worktree.undoSince(job.before));
+    const context = { ...activity.context, cwd, spool: job.spool, part: job.part };
+    const isThere = existsSync(activity.home.spool(job.spool).part(job.part).path);
+    const end = isThere ? await runCheck(activity, job.command, { context, timeoutMs }) : undefined;
+    await worktree.setUpFiles.add(await worktree.undoSince(job.before));
     await worktree.remember({ settingUp: undefined, setUp: end?.check.passed ? job.command : undefined });
     // What became of another step's job is no failure of this one.
-    if (!end || end.check.passed || job.spool !== place.context.spool) return;
+    if (!end || end.check.passed || job.spool !== activity.context.spool) return;
     if (end.wasInterrupted && job.part !== parts.at(-1)) return;
     throw new SetUpError(`the set-up ${describeCheck(end.check)}`);
   };
@@ -42,17 +42,13 @@ export function setUpWorktree(place: Workplace, worktree: Worktree, given: SetUp
     else if (isRepeated) state.setUp = undefined;
     for (const part of parts) {
       if (state.setUp === command) return;
-      place.step.part(part).title(command);
-      place.step.report({ action: command });
-      const before = await place.step.part('set-up').once(() => worktree.changes(), detachSignal());
-      const job = { command, spool: place.context.spool, part, before };
+      activity.step.part(part).title(command);
+      activity.step.report({ action: command });
+      const before = await activity.step.part('set-up').once(() => worktree.changes(), detachSignal());
+      const job = { command, spool: activity.context.spool, part, before };
       await worktree.remember({ setUp: undefined, settingUp: job });
       await finish(job);
     }
   };
-  return Lock.during(
-    repository.own('turns', `${keyOf(repository, state.branch)}-set-up`),
-    work,
-    detachSignal(),
-  );
+  return Lock.during(repository.lockFile(`${keyOf(repository, state.branch)}-set-up`), work, detachSignal());
 }

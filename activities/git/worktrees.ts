@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Checkout } from '../../dsl/plan';
+import type { Checkout } from '../../dsl/compiled-flow';
 import type { StepContext } from '../../protocol/step';
 import { digest } from '../../storage/digest';
 import { GitError } from '../../storage/git/git';
@@ -8,7 +8,7 @@ import { ensureWorktree } from '../../storage/git/open-worktree';
 import { Repository } from '../../storage/git/repository';
 import { Worktree } from '../../storage/git/worktree';
 import { Lock } from '../../storage/lock';
-import { detachSignal, type Host, Workplace } from '../context';
+import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { beginMerge, leaveMerge, mergeCommit } from './merge';
 import { SetUpError, setUpWorktree } from './set-up';
 
@@ -22,20 +22,20 @@ interface Opening {
 }
 
 /** The start of a `worktree` block. */
-export async function openWorktree(host: Host, opening: Opening): Promise<Checkout> {
+export async function openWorktree(worker: WorkerContext, opening: Opening): Promise<Checkout> {
   const { context, key } = opening;
-  const place = new Workplace(host, context);
-  const repository = await Repository.around(context.cwd, place.variables);
+  const activity = new ActivityContext(worker, context);
+  const repository = await Repository.around(context.cwd, activity.variables);
   const { git } = repository;
   const branch =
     opening.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key, 6)}`;
   if (branch.startsWith('-') || (await git.attempt(['check-ref-format', `refs/heads/${branch}`])).code !== 0)
     throw new GitError(`\`${branch}\` cannot be the name of a branch`);
-  return alone(repository, branch, () => open(place, repository, branch, opening));
+  return alone(repository, branch, () => open(activity, repository, branch, opening));
 }
 
 async function open(
-  place: Workplace,
+  activity: ActivityContext,
   repository: Repository,
   branch: string,
   opening: Opening,
@@ -53,7 +53,7 @@ async function open(
     repository,
     branch,
     start,
-    join(realpathSync(place.home.path), 'worktrees'),
+    join(realpathSync(activity.home.path), 'worktrees'),
   );
   // A block that begins here counts on nothing that was lost.
   if (key && (block?.key !== key || worktree.state.wasLost))
@@ -62,7 +62,7 @@ async function open(
   mkdirSync(cwd, { recursive: true });
   if (setup) {
     try {
-      await setUpWorktree(place, worktree, { command: setup, cwd, parts: freeParts(place) });
+      await setUpWorktree(activity, worktree, { command: setup, cwd, parts: freeParts(activity) });
     } catch (error) {
       // The body has not begun, and a resume names another branch.
       if (error instanceof SetUpError && !given.branch) await worktree.remove(worktree.state.base);
@@ -80,23 +80,23 @@ async function open(
 }
 
 /** Below zero, since a run that comes back to a block does so with the spool of its next step. */
-function freeParts({ step }: Workplace): number[] {
+function freeParts({ step }: ActivityContext): number[] {
   let part = -1;
   while (existsSync(step.part(part).path)) part--;
   return [part, part - 1];
 }
 
 /** The end of one whose body passed. If this fails, the branch and its worktree stay. */
-export async function mergeWorktree(host: Host, context: StepContext): Promise<void> {
+export async function mergeWorktree(worker: WorkerContext, context: StepContext): Promise<void> {
   const { checkout, run } = context;
   if (!checkout) throw new Error('this step is in no worktree');
-  const repository = await Repository.around(checkout.origin, new Workplace(host, context).variables);
+  const repository = await Repository.around(checkout.origin, new ActivityContext(worker, context).variables);
   return alone(repository, checkout.branch, () => merge(repository, checkout, run));
 }
 
 /** An attempt that timed out, as in a freeze, may still be at work. The next would undo its merge under its hands. */
 function alone<T>(repository: Repository, branch: string, work: () => Promise<T>): Promise<T> {
-  return Lock.during(repository.own('turns', `block-${digest(branch, 16)}`), work, detachSignal());
+  return Lock.during(repository.lockFile(`block-${digest(branch, 16)}`), work, detachSignal());
 }
 
 async function merge(repository: Repository, checkout: Checkout, run: string): Promise<void> {
@@ -125,7 +125,7 @@ async function merge(repository: Repository, checkout: Checkout, run: string): P
       `no branch holds ${strays.join(', or ')}. Bring that in, or give it a branch with \`git branch\``,
     );
 
-  const last = await repository.inTurn('merge', [], async () => {
+  const last = await repository.withLock('merge', [], async () => {
     const tip = await tipOfTarget();
     if (!tip) throw new GitError(`the branch ${from} is gone. The work is on ${branch}`);
     if (await git.contains(tip, commit)) return commit;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { PartContext } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
-import { detachSignal, type Host, Workplace } from '../context';
+import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { describeEnd, runJob } from './job';
 import { scriptArgv } from './script';
 import { stepVariables } from './step-variables';
@@ -27,13 +27,13 @@ export interface CommandResult {
 
 /** A `Bash` step. A command that fails is a result, not a failed activity, so Temporal never repeats it. */
 export async function runCommand(
-  host: Host,
+  worker: WorkerContext,
   { context, script, env: named, timeoutMs, ...sealed }: CommandInput,
 ): Promise<CommandResult> {
-  const place = new Workplace(host, context);
-  const spool = place.partOf(context);
-  const { values, stdin, cwd = '.' } = place.unseal(sealed);
-  const { env, withheld } = stepVariables(place, named);
+  const activity = new ActivityContext(worker, context);
+  const spool = activity.partOf(context);
+  const { values, stdin, cwd = '.' } = activity.unseal(sealed);
+  const { env, withheld } = stepVariables(activity, named);
   const end = await runJob(
     spool,
     () => ({
@@ -56,8 +56,8 @@ export async function runCommand(
       error: describeEnd({ how: 'over-limit', bytes: OUTPUT_LIMIT_BYTES }),
     };
   const output = stdout.toString().replace(/\n$/, '');
-  if (end.how === 'exited' && end.code === 0) return place.mask({ passed: true, output });
-  return place.mask({
+  if (end.how === 'exited' && end.code === 0) return activity.mask({ passed: true, output });
+  return activity.mask({
     passed: false,
     output,
     error: `${describeEnd(end, timeoutMs)}\n${stderrOf(spool)}`.trim() + withheld,

@@ -5,9 +5,9 @@ import { ApplicationFailure } from '@temporalio/activity';
 import { PACKAGE_ROOT } from '../../project/locations';
 import { findProgram } from '../../project/path';
 import type { Variables } from '../../project/variables';
+import { requireSpace, whenThereIsSpace } from '../../storage/disk-space';
 import { readText } from '../../storage/files';
 import { Lock } from '../../storage/lock';
-import { requireRoom, whenThereIsRoom } from '../../storage/room';
 import type { Spool } from '../../storage/spool';
 import { HostConnection } from './host/connection';
 import type { Launch } from './host/messages';
@@ -65,7 +65,7 @@ export async function runJob(
       throw new Error('the command could not be started: the job host keeps dying');
     // A job is not broken off just because its spool is gone, and the run must not go on beside it.
     while (spool.isLost() && isSupervised(spool.name)) await sleep(LOOK_MS, undefined, { signal });
-    await whenThereIsRoom(async () => {
+    await whenThereIsSpace(async () => {
       spool.begin();
       if (!hasStarted(spool)) await launch(spool, describe, signal);
     });
@@ -133,7 +133,7 @@ function launch(spool: Spool, describe: () => Job | Promise<Job>, signal: AbortS
     if (!(await host.ask({ type: 'claim', spool: spool.path }))?.done) return;
     const reply = await host.ask({ type: 'run', ...prepare(spool, await describe()) });
     if (!reply || hasStarted(spool) || spool.isLost()) return;
-    requireRoom(spool.path);
+    requireSpace(spool.path);
     throw ApplicationFailure.nonRetryable(
       `the command could not be started: ${reply.complaint || 'bash ended at once'}`,
     );

@@ -28,19 +28,19 @@ export interface Process {
   isDaemon: boolean;
 }
 
-type Kin = Pick<Process, 'pid' | 'parent' | 'group' | 'session' | 'isAsleep'>;
+type ProcessLink = Pick<Process, 'pid' | 'parent' | 'group' | 'session' | 'isAsleep'>;
 
 export function listProcesses(): Process[] {
   if (process.platform !== 'linux')
     return parsePs(execFileSync('/bin/ps', ['-AEww', '-o', PS_COLUMNS], { maxBuffer: Infinity }).toString());
-  return listKin().map((kin) => {
+  return listProcessLinks().map((kin) => {
     const variables = fromProc(kin.pid, 'environ').split('\0');
     return identified(kin, valueIn(variables, JOB_VARIABLE) ? fromProc(kin.pid, 'cmdline') : '', variables);
   });
 }
 
 /** On Linux only. */
-export function listKin(): Kin[] {
+export function listProcessLinks(): ProcessLink[] {
   return readdirSync('/proc')
     .map(Number)
     .filter(Boolean)
@@ -69,7 +69,7 @@ export function parsePs(table: string): Process[] {
   });
 }
 
-function identified(kin: Kin, command: string, variables: string[]): Process {
+function identified(kin: ProcessLink, command: string, variables: string[]): Process {
   const name = SUPERVISING.test(command) ? (NAMED.exec(command) ?? NAMED_BY_PATH.exec(command)) : null;
   return {
     ...kin,

@@ -1,7 +1,5 @@
 import { dotenvOnly, type Variables } from '../../project/variables';
-import type { Workplace } from '../context';
-
-export { envNamesIn } from '../../project/variables';
+import type { ActivityContext } from '../context';
 
 /** The last line of a key that lacks its quotes reads as a name with the value `=` or none. It must not be shown. */
 const NO_VALUE = /^=*$/;
@@ -10,15 +8,18 @@ const NO_VALUE = /^=*$/;
  * A `Bash` step's variables, and what to add to its error if it fails. Of `.env` it gets those `named`, or all if
  * there is no list. A real variable would win over the `.env.test` that a test runner loads.
  */
-export function stepVariables(place: Workplace, named?: string[]): { env: Variables; withheld: string } {
+export function stepVariables(
+  activity: ActivityContext,
+  named?: string[],
+): { env: Variables; withheld: string } {
   const wanted = named && new Set(named);
-  const fromFile = Object.entries(dotenvOnly(place.environment));
+  const fromFile = Object.entries(dotenvOnly(activity.environment));
   const given = fromFile.filter(([name]) => !wanted || wanted.has(name));
   const left = fromFile.flatMap(([name, value]) =>
     !wanted || wanted.has(name) || NO_VALUE.test(value) ? [] : name,
   );
   return {
-    env: { ...place.environment.shell, ...Object.fromEntries(given), TENUTO_RUN: place.context.run },
+    env: { ...activity.environment.shell, ...Object.fromEntries(given), TENUTO_RUN: activity.context.run },
     withheld:
       left.length > 0
         ? `\nNot given from .env: ${left.join(', ')}. If the command needs one, name it there, as in \`NAME=$NAME command\`, or list it in a flow's \`env\`.`

@@ -4,7 +4,7 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import type { McpEntry } from '../../project/mcp';
 import { writeDurably } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
-import { cancelSignal, type Host, type Workplace } from '../context';
+import { type ActivityContext, cancelSignal, type WorkerContext } from '../context';
 import { endProcesses } from '../jobs/processes';
 import type { Connection } from './connection';
 
@@ -16,10 +16,10 @@ export class Server {
   private readonly run: string;
 
   constructor(
-    private readonly place: Workplace,
+    private readonly activity: ActivityContext,
     readonly entry: McpEntry,
   ) {
-    this.run = place.context.spool.replace(/\/.*/, '');
+    this.run = activity.context.spool.replace(/\/.*/, '');
   }
 
   /** Its tools as last listed, without asking. */
@@ -66,14 +66,14 @@ export class Server {
   }
 
   private connect(Session: typeof Connection): Connection {
-    const { place, entry, run } = this;
+    const { activity, entry, run } = this;
     // A cancelled step's activity can lag behind the end of its run, and nothing would stop its server.
-    if (existsSync(place.step.file('ended'))) throw new Error('the step was cancelled');
+    if (existsSync(activity.step.file('ended'))) throw new Error('the step was cancelled');
     const ofRun = connections.get(run) ?? new Map<string, Connection>();
-    const spool = place.home.spool(`${run}/mcp/${randomUUID()}`);
+    const spool = activity.home.spool(`${run}/mcp/${randomUUID()}`);
     const connection: Connection =
       ofRun.get(entry.name) ??
-      new Session(entry, place.variables, spool, () => {
+      new Session(entry, activity.variables, spool, () => {
         if (ofRun.get(entry.name) === connection) ofRun.delete(entry.name);
       });
     connections.set(run, ofRun.set(entry.name, connection));
@@ -86,7 +86,7 @@ export function isReadOnly(tool: Tool): boolean {
 }
 
 /** Ends a run's sessions, and whatever its servers left running under an earlier worker. */
-export async function closeServers({ home }: Host, run: string): Promise<void> {
+export async function closeServers({ home }: WorkerContext, run: string): Promise<void> {
   const open = [...(connections.get(run)?.values() ?? [])];
   connections.delete(run);
   await Promise.allSettled(open.map((connection) => connection.close()));

@@ -1,10 +1,10 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import type { Value } from '../../dsl/plan';
+import type { Value } from '../../dsl/compiled-flow';
 import { findMcpEntry, readMcpEntries } from '../../project/mcp';
 import type { PartContext } from '../../protocol/step';
-import { isDiskFull } from '../../storage/room';
+import { isDiskFull } from '../../storage/disk-space';
 import type { Spool } from '../../storage/spool';
-import { detachSignal, type Host, Workplace } from '../context';
+import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { textOf } from './results';
 import { Server } from './servers';
 
@@ -22,29 +22,29 @@ export interface McpResult {
 }
 
 /** An `mcp:` step. A call that fails is a result, not a failed activity, so Temporal never repeats it. */
-export function callMcp(host: Host, input: McpInput): Promise<McpResult> {
-  const place = new Workplace(host, input.context);
-  const spool = place.partOf(input.context);
+export function callMcp(worker: WorkerContext, input: McpInput): Promise<McpResult> {
+  const activity = new ActivityContext(worker, input.context);
+  const spool = activity.partOf(input.context);
   const signal = detachSignal();
   return spool.once(async () => {
-    const result = await call(place, input, spool).catch((error: unknown): McpResult => {
+    const result = await call(activity, input, spool).catch((error: unknown): McpResult => {
       signal.throwIfAborted();
       if (isDiskFull(error)) throw error;
       return { passed: false, output: '', error: (error as Error).message };
     });
     if (result.error) spool.append('stderr', `${result.error}\n`);
-    return place.mask(result);
+    return activity.mask(result);
   }, signal);
 }
 
-async function call(place: Workplace, input: McpInput, spool: Spool): Promise<McpResult> {
-  const server = new Server(place, findMcpEntry(input.server, readMcpEntries(place.context.cwd)));
+async function call(activity: ActivityContext, input: McpInput, spool: Spool): Promise<McpResult> {
+  const server = new Server(activity, findMcpEntry(input.server, readMcpEntries(activity.context.cwd)));
   const tool = await server.findTool(({ name }) => name === input.tool);
   if (!tool) {
     const known = server.knownTools.map(({ name }) => name).join(', ') || 'none';
     throw new Error(`the MCP server \`${input.server}\` has no tool \`${input.tool}\`. It has: ${known}`);
   }
-  const given = Object.entries(place.unseal(input.arguments));
+  const given = Object.entries(activity.unseal(input.arguments));
   const values = Object.fromEntries(given.map(([name, value]) => [name, fitted(value, tool, name)]));
   const result = await server.call(tool, values, spool);
   const text = textOf(result);

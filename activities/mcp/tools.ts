@@ -1,9 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Tool } from '@modelcontextprotocol/client';
 import { readMcpEntries } from '../../project/mcp';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import { Sandbox } from '../sandbox/sandbox';
 import type { Toolbox } from '../tools/tool';
 import { allowsServer, allowsTool, startOf, toolName } from './names';
@@ -11,18 +11,18 @@ import { outputOf, textOf } from './results';
 import { isReadOnly, Server } from './servers';
 
 /** The tools that an agent gets from the servers of `.mcp.json`. */
-export function mcpTools(place: Workplace, persona: Persona): Omit<Toolbox, 'briefing'> {
+export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Toolbox, 'briefing'> {
   // The log of a step's first turn, which is when its tools are chosen.
   const leaveOut = (error: unknown): [] => {
-    place.step.part(0).append('stderr', `Going on without some tools: ${(error as Error).message}\n`);
+    activity.step.part(0).append('stderr', `Going on without some tools: ${(error as Error).message}\n`);
     return [];
   };
   const servers = (): Server[] => {
-    if (persona.tools?.length === 0) return [];
+    if (agent.tools?.length === 0) return [];
     try {
-      return readMcpEntries(place.context.cwd)
-        .filter(({ name }) => allowsServer(persona.tools, name))
-        .map((entry) => new Server(place, entry));
+      return readMcpEntries(activity.context.cwd)
+        .filter(({ name }) => allowsServer(agent.tools, name))
+        .map((entry) => new Server(activity, entry));
     } catch (error) {
       return leaveOut(error);
     }
@@ -30,7 +30,7 @@ export function mcpTools(place: Workplace, persona: Persona): Omit<Toolbox, 'bri
   const owners = (name: string): Server[] =>
     servers().filter(({ entry }) => name.startsWith(startOf(entry.name)));
   const mayUse = ({ entry }: Server, tool: Tool): boolean =>
-    (isReadOnly(tool) || !persona.readOnly) && allowsTool(persona.tools, entry.name, tool.name);
+    (isReadOnly(tool) || !agent.readOnly) && allowsTool(agent.tools, entry.name, tool.name);
   const named = (name: string, server: Server) => (tool: Tool) =>
     toolName(server.entry.name, tool.name) === name && mayUse(server, tool);
 
@@ -53,10 +53,10 @@ export function mcpTools(place: Workplace, persona: Persona): Omit<Toolbox, 'bri
       for (const server of owners(name).sort((a, b) => b.entry.name.length - a.entry.name.length)) {
         const tool = await server.findTool(named(name, server)).catch((error) => void (failure = error));
         if (!tool) continue;
-        const sandbox = await Sandbox.open(place, persona.readOnly);
+        const sandbox = await Sandbox.open(activity, agent.readOnly);
         const result = await server.call(tool, input as Record<string, unknown>, spool);
         spool.append(result.isError ? 'stderr' : 'stdout', `${textOf(result)}\n`);
-        return outputOf(result, { place, persona, spool, sandbox });
+        return outputOf(result, { activity, agent, spool, sandbox });
       }
       throw failure;
     },

@@ -1,6 +1,6 @@
 import Anthropic, { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { modelId } from '../../project/models';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import {
   type Completion,
   keyIn,
@@ -14,7 +14,7 @@ import {
 const DEFAULT_URL = 'https://api.anthropic.com';
 const MAX_OUTPUT_TOKENS = 64_000;
 
-export function anthropic({ variables, settings }: Workplace): Provider {
+export function anthropic({ variables, settings }: ActivityContext): Provider {
   const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
   if (!/^https?:\/\//.test(baseURL) || !URL.canParse(baseURL)) {
     throw new ServiceError('fatal', 'ANTHROPIC_BASE_URL is not an http or https URL');

@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { ApplicationFailure } from '@temporalio/activity';
-import type { Persona, Turn } from '../../protocol/step';
+import type { AgentSpec, Turn } from '../../protocol/step';
 import { cut } from '../../protocol/text';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
 import { Conversation, textOf } from './conversation';
 import { requestReply } from './request';
@@ -15,11 +15,15 @@ const NOTES_HEADING = '\n\n<notes_on_work_so_far>\n';
  * Replaces a conversation that has outgrown the context by a new one: the task, and notes on the work so
  * far. Its messages cannot be trimmed in place, because the model's thinking is bound to them.
  */
-export async function compact(place: Workplace, persona: Persona, conversation: Conversation): Promise<Turn> {
+export async function compact(
+  activity: ActivityContext,
+  agent: AgentSpec,
+  conversation: Conversation,
+): Promise<Turn> {
   const [first, ...rest] = await conversation.messages();
   if (!first || rest.length === 0)
     throw ApplicationFailure.nonRetryable("the prompt is too long for the model's context");
-  place.step.report({ action: 'compacting the conversation' });
+  activity.step.report({ action: 'compacting the conversation' });
   const opening = textOf(blocksOf(first));
   const transcript = rest
     .flatMap((message) => blocksOf(message).map(describe))
@@ -29,7 +33,7 @@ export async function compact(place: Workplace, persona: Persona, conversation: 
   // The latest work matters most, so a transcript that does not fit loses its start.
   for (let length = transcript.length; ; length = Math.floor(length / 2)) {
     const text = `<task>\n${opening}\n</task>\n\n<transcript>\n${transcript.slice(-length)}\n</transcript>`;
-    const reply = await requestReply(place, persona, {
+    const reply = await requestReply(activity, agent, {
       system: libraryPrompt('compaction'),
       tools: [],
       messages: [{ role: 'user', content: text }],
@@ -39,11 +43,17 @@ export async function compact(place: Workplace, persona: Persona, conversation: 
       if (length > SHORTEST_TRANSCRIPT_CHARS) continue;
       throw ApplicationFailure.nonRetryable("the prompt leaves no room to work in the model's context");
     }
-    const fresh = await Conversation.start(place.home.blobs, conversation.setup);
+    const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
     const { usage, model } = reply;
-    return { conversation: fresh.head, usage, model, next: 'continue', message: { text: place.mask(notes) } };
+    return {
+      conversation: fresh.head,
+      usage,
+      model,
+      next: 'continue',
+      message: { text: activity.mask(notes) },
+    };
   }
 }
 

@@ -2,7 +2,7 @@ import OpenAI from 'openai';
 import { endpointModel, noModelFor } from '../../project/models';
 import type { Endpoint } from '../../project/settings';
 import { HIDDEN } from '../../protocol/text';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import { explain } from './openai-errors';
 import { toChatMessages, toChatTools } from './openai-messages';
 import { ChatReply } from './openai-reply';
@@ -20,7 +20,7 @@ type Extra = keyof typeof EXTRAS;
 type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 
 /** A registered service that speaks OpenAI's chat completions. */
-export function openai({ variables }: Workplace, name: string, endpoint: Endpoint): Provider {
+export function openai({ variables }: ActivityContext, name: string, endpoint: Endpoint): Provider {
   const { url, keyVariable } = endpoint;
   const key = keyVariable && keyIn(variables, keyVariable);
   // Temporal owns retries. Whatever is left out here, the SDK would take from the worker's own variables.

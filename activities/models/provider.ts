@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Variables } from '../../project/variables';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import type { Setup } from './conversation';
 
 /** A model service. Conversations are kept in the Messages API's shape, and other services translate. */
@@ -11,7 +11,7 @@ export interface Provider {
   complete(request: Completion): Promise<Reply>;
 }
 
-export interface Completion extends Setup, Pick<Persona, 'effort' | 'schema'> {
+export interface Completion extends Setup, Pick<AgentSpec, 'effort' | 'schema'> {
   model: string;
   messages: Anthropic.MessageParam[];
   onText: (text: string) => void;

@@ -1,15 +1,15 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { priceWarning } from '../../project/models';
 import { ANTHROPIC } from '../../project/runners';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import { mapStrings } from '../../protocol/text';
 import type { Usage } from '../../protocol/usage';
-import { cancelSignal, fatal, type Workplace } from '../context';
+import { type ActivityContext, cancelSignal, fatal } from '../context';
 import { usageOf } from './cost';
-import { backoffMs, type Hold, holdKey, holdOn, placeHold, retryAt } from './holds';
+import { failureCountsOfThisTurn } from './failure-counts';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
-import { setbacksOfThisTurn } from './setbacks';
-import { completeUnlessStalled, Stall } from './stall';
+import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
+import { completeUnlessStalled, StallError } from './stall';
 
 /** With the backoff, about an hour. A rate limit is waited out however long it takes. */
 const MAX_FAILURES = 60;
@@ -27,45 +27,45 @@ export interface Answered extends Reply {
 
 /** Makes one model request, and sorts a failure into retry soon, retry at a stated time, or never. */
 export async function requestReply(
-  place: Workplace,
-  persona: Persona,
+  activity: ActivityContext,
+  agent: AgentSpec,
   request: Request,
 ): Promise<Answered | 'too-long'> {
-  const setbacks = setbacksOfThisTurn();
-  const stallMs = place.settings.stallSeconds * 1000 * Math.min(2 ** setbacks.stalls, LONGEST_STALL);
+  const counts = failureCountsOfThisTurn();
+  const stallMs = activity.settings.stallSeconds * 1000 * Math.min(2 ** counts.stalls, LONGEST_STALL);
   try {
-    return await firstToAnswer(place, persona, request, stallMs);
+    return await firstToAnswer(activity, agent, request, stallMs);
   } catch (error) {
     if (!(error instanceof ServiceError)) throw error;
     if (error.trouble === 'too-long') return error.trouble;
-    if (error.trouble === 'fatal') throw fatal(place.mask(error.message));
-    setbacks.failures++;
-    if (error instanceof Stall && error.hadBegun) setbacks.stalls++;
-    if (error.trouble === 'invalid' || setbacks.failures >= MAX_FAILURES || setbacks.stalls >= MAX_STALLS) {
-      throw ApplicationFailure.nonRetryable(place.mask(error.message));
+    if (error.trouble === 'fatal') throw fatal(activity.mask(error.message));
+    counts.failures++;
+    if (error instanceof StallError && error.hadBegun) counts.stalls++;
+    if (error.trouble === 'invalid' || counts.failures >= MAX_FAILURES || counts.stalls >= MAX_STALLS) {
+      throw ApplicationFailure.nonRetryable(activity.mask(error.message));
     }
-    throw retryAt(place, {
-      until: Date.now() + (error.retryAfterMs ?? backoffMs(setbacks.failures)),
+    throw retryAt(activity, {
+      until: Date.now() + (error.retryAfterMs ?? backoffMs(counts.failures)),
       reason: error.message,
     });
   }
 }
 
 async function firstToAnswer(
-  place: Workplace,
-  persona: Persona,
+  activity: ActivityContext,
+  agent: AgentSpec,
   request: Request,
   stallMs: number,
 ): Promise<Answered> {
-  const endpoint = persona.runner === ANTHROPIC ? undefined : place.settings.endpoints[persona.runner];
+  const endpoint = agent.runner === ANTHROPIC ? undefined : activity.settings.endpoints[agent.runner];
   const provider = endpoint
-    ? (await import('./openai')).openai(place, persona.runner, endpoint)
-    : (await import('./anthropic')).anthropic(place);
+    ? (await import('./openai')).openai(activity, agent.runner, endpoint)
+    : (await import('./anthropic')).anthropic(activity);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
-  let soonest: Hold = { until: Infinity, reason: '' };
-  for (const model of chainFor(persona, provider, place)) {
-    const key = holdKey(persona.runner, model);
+  let soonest: RateLimitHold = { until: Infinity, reason: '' };
+  for (const model of chainFor(agent, provider, activity)) {
+    const key = holdKey(agent.runner, model);
     let hold = holdOn(key);
     if (!hold) {
       try {
@@ -77,9 +77,9 @@ async function firstToAnswer(
           signal: cancelSignal(),
         });
         const warning =
-          endpoint && messages.length === 1 && priceWarning(model, place.settings.prices, endpoint);
-        if (warning) place.step.part(0).append('stderr', `${warning}\n`);
-        return { ...reply, model, usage: usageOf(model, reply.tokens, place.settings, endpoint) };
+          endpoint && messages.length === 1 && priceWarning(model, activity.settings.prices, endpoint);
+        if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
+        return { ...reply, model, usage: usageOf(model, reply.tokens, activity.settings, endpoint) };
       } catch (error) {
         if (!(error instanceof ServiceError && error.trouble === 'limited')) throw error;
         hold = placeHold(key, `rate limit on ${error.message}`, error.retryAfterMs);
@@ -87,13 +87,13 @@ async function firstToAnswer(
     }
     if (hold.until < soonest.until) soonest = hold;
   }
-  throw retryAt(place, soonest);
+  throw retryAt(activity, soonest);
 }
 
 /** The step's model, then those after it in the `fallbackModels` setting. */
-function chainFor(persona: Persona, provider: Provider, { settings }: Workplace): string[] {
-  if (persona.runner !== ANTHROPIC) return [provider.resolve(persona.model)];
-  const first = provider.resolve(persona.base === 'judge' ? settings.fastModel : persona.model);
+function chainFor(agent: AgentSpec, provider: Provider, { settings }: ActivityContext): string[] {
+  if (agent.runner !== ANTHROPIC) return [provider.resolve(agent.model)];
+  const first = provider.resolve(agent.base === 'judge' ? settings.fastModel : agent.model);
   const chain = settings.fallbackModels.map((model) => provider.resolve(model));
   return chain.includes(first) ? chain.slice(chain.indexOf(first)) : [first];
 }

@@ -3,7 +3,7 @@ import { type Completion, type Provider, type Reply, ServiceError } from './prov
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export class Stall extends ServiceError {
+export class StallError extends ServiceError {
   constructor(
     message: string,
     /** The service had started on the reply, and may charge for it. */
@@ -32,7 +32,7 @@ export async function completeUnlessStalled(
   } catch (error) {
     if (!stall.signal.aborted || request.signal.aborted) throw error;
     const what = hasBegun ? 'nothing more of its reply' : 'no reply';
-    throw new Stall(`${request.model} sent ${what} for ${stallMs / 1000} s (stallSeconds)`, hasBegun);
+    throw new StallError(`${request.model} sent ${what} for ${stallMs / 1000} s (stallSeconds)`, hasBegun);
   } finally {
     clearTimeout(timer);
   }

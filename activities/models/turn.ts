@@ -1,6 +1,7 @@
 import type { Message, Turn, TurnRequest } from '../../protocol/step';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import { projectNotes, rolePrompt } from '../prompts';
+import type { Toolbox, ToolHook } from '../tools/tool';
 import { openToolbox } from '../tools/toolbox';
 import { compact } from './compaction';
 import { callsIn, Conversation, type Entry, textOf } from './conversation';
@@ -14,39 +15,49 @@ const TRY_AGAIN = 'Your last reply did not fit the required JSON schema, and was
 const NOTHING_NEW: Message = { results: [] };
 
 /** One request of Tenuto's own agent. */
-export async function modelTurn(place: Workplace, request: TurnRequest): Promise<Turn> {
-  const { persona, context } = request;
-  const conversation = await extend(place, await open(place, request), place.unseal(request.message));
+export async function modelTurn(
+  activity: ActivityContext,
+  request: TurnRequest,
+  hooks: ToolHook[],
+): Promise<Turn> {
+  const { persona: agent, context } = request;
+  const toolbox = (): Toolbox => openToolbox(activity, agent, hooks);
+  const conversation = await extend(
+    activity,
+    await open(activity, request, toolbox),
+    activity.unseal(request.message),
+  );
   const last = conversation.entries.findLast((entry) => entry.role === 'assistant');
-  if (last && last.tokens > place.settings.compactAtTokens) return compact(place, persona, conversation);
+  if (last && last.tokens > activity.settings.compactAtTokens) return compact(activity, agent, conversation);
 
-  const log = place.partOf(context);
-  place.step.report({ action: 'thinking' });
-  const reply = await requestReply(place, persona, {
+  const log = activity.partOf(context);
+  activity.step.report({ action: 'thinking' });
+  const reply = await requestReply(activity, agent, {
     ...conversation.setup,
     messages: await conversation.messages(),
-    effort: persona.effort,
-    schema: persona.schema,
+    effort: agent.effort,
+    schema: agent.schema,
     onText: (text) => log.append('stdout', text),
   });
   return reply === 'too-long'
-    ? compact(place, persona, conversation)
-    : conclude(place, request, conversation, reply);
+    ? compact(activity, agent, conversation)
+    : conclude(activity, toolbox, conversation, reply);
 }
 
 async function open(
-  place: Workplace,
-  { conversation, persona, context }: TurnRequest,
+  activity: ActivityContext,
+  { conversation, persona: agent, context }: TurnRequest,
+  getToolbox: () => Toolbox,
 ): Promise<Conversation> {
-  if (conversation) return Conversation.load(place.home.blobs, conversation);
-  const toolbox = openToolbox(place, persona);
-  const surroundings = persona.base === 'judge' ? [] : [...projectNotes(context), toolbox.briefing()];
-  const system = place.unseal([rolePrompt(persona), ...surroundings].join('\n\n'));
-  return Conversation.start(place.home.blobs, { system, tools: await toolbox.definitions() });
+  if (conversation) return Conversation.load(activity.home.blobs, conversation);
+  const toolbox = getToolbox();
+  const background = agent.base === 'judge' ? [] : [...projectNotes(context), toolbox.briefing()];
+  const system = activity.unseal([rolePrompt(agent), ...background].join('\n\n'));
+  return Conversation.start(activity.home.blobs, { system, tools: await toolbox.definitions() });
 }
 
 async function extend(
-  { home }: Workplace,
+  { home }: ActivityContext,
   conversation: Conversation,
   message: Message,
 ): Promise<Conversation> {
@@ -67,8 +78,8 @@ async function extend(
 }
 
 async function conclude(
-  place: Workplace,
-  request: TurnRequest,
+  activity: ActivityContext,
+  getToolbox: () => Toolbox,
   before: Conversation,
   reply: Answered,
 ): Promise<Turn> {
@@ -103,10 +114,10 @@ async function conclude(
     default: {
       if (calls.length === 0) {
         const text = cutOffText(before.entries) + textOf(content);
-        return { ...(await kept()), next: 'reply', text: place.mask(text.trim()) };
+        return { ...(await kept()), next: 'reply', text: activity.mask(text.trim()) };
       }
-      const toolbox = openToolbox(place, request.persona);
-      const described = calls.map((call) => toolbox.describe(place.mask(call)));
+      const toolbox = getToolbox();
+      const described = calls.map((call) => toolbox.describe(activity.mask(call)));
       return { ...(await kept()), next: 'tools', calls: described };
     }
   }

@@ -1,8 +1,8 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Delivery } from '../../protocol/notices';
-import { type Host, Workplace } from '../context';
+import { ActivityContext, type WorkerContext } from '../context';
 import { logUndelivered } from './log';
-import { Undelivered } from './service';
+import { DeliveryError } from './service';
 import { servicesFor } from './services';
 
 const LONGEST_PAUSE_MS = 15 * 60_000;
@@ -10,18 +10,28 @@ const LONGEST_PAUSE_MS = 15 * 60_000;
 const ATTEMPTS = 100;
 
 /** One attempt at one service. */
-export async function deliver(host: Host, { notice, service, environment }: Delivery): Promise<void> {
+export async function deliver(
+  worker: WorkerContext,
+  { notice, service, environment }: Delivery,
+): Promise<void> {
   const { run, project, event } = notice;
-  const place = new Workplace(host, { run, project, cwd: project, environment, secrets: [], spool: '' });
+  const activity = new ActivityContext(worker, {
+    run,
+    project,
+    cwd: project,
+    environment,
+    secrets: [],
+    spool: '',
+  });
   try {
-    const send = servicesFor(event, place).get(service);
-    if (!send) throw new Undelivered('it is not set up here', { passing: false });
+    const send = servicesFor(event, activity).get(service);
+    if (!send) throw new DeliveryError('it is not set up here', { passing: false });
     await send(notice);
   } catch (error) {
     const { message, outlook } =
-      error instanceof Undelivered
+      error instanceof DeliveryError
         ? error
-        : new Undelivered('a fault', { passing: false, detail: String(error) });
+        : new DeliveryError('a fault', { passing: false, detail: String(error) });
     const { attempt } = Context.current().info;
     const problem = `${service}: ${message}`;
     if (outlook.passing && attempt < ATTEMPTS) {
@@ -31,9 +41,9 @@ export async function deliver(host: Host, { notice, service, environment }: Deli
         nextRetryDelay: Math.min(pauseMs, LONGEST_PAUSE_MS),
       });
     }
-    await logUndelivered(host.home, notice, outlook.detail ? `${problem}: ${outlook.detail}` : problem);
-    await host.home.environments.remove(environment);
+    await logUndelivered(worker.home, notice, outlook.detail ? `${problem}: ${outlook.detail}` : problem);
+    await worker.home.environments.remove(environment);
     throw ApplicationFailure.nonRetryable(problem);
   }
-  await host.home.environments.remove(environment);
+  await worker.home.environments.remove(environment);
 }

@@ -4,7 +4,7 @@ import { findProgram } from '../../project/path';
 import type { Variables } from '../../project/variables';
 import type { Notice } from '../../protocol/notices';
 import { oneLine } from '../../protocol/text';
-import { type Service, Undelivered } from './service';
+import { DeliveryError, type Service } from './service';
 import { asEntities, textOf } from './text';
 
 const LIMIT = 1000;
@@ -45,7 +45,10 @@ export const desktop: Service = (settings, variables) => {
     const options = { env: variables, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' as const };
     await promisify(execFile)(program, system.args(notice), options).catch(({ stderr = '' }) => {
       // After a reboot, the desktop is there only once its user has logged in.
-      throw new Undelivered(`${system.program} failed`, { passing: true, detail: oneLine(`${stderr}`, 300) });
+      throw new DeliveryError(`${system.program} failed`, {
+        passing: true,
+        detail: oneLine(`${stderr}`, 300),
+      });
     });
   };
 };

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { type Delivery, type Notice, NOTIFY_WORKFLOW } from '../../protocol/notices';
 import { cut, hiding } from '../../protocol/text';
 import { digest } from '../../storage/digest';
-import type { Host, Workplace } from '../context';
+import type { ActivityContext, WorkerContext } from '../context';
 import { startOnce } from '../temporal';
 import { logNotice, logUndelivered } from './log';
 import { servicesFor } from './services';
@@ -10,43 +10,48 @@ import { servicesFor } from './services';
 /** Well under the size at which a payload goes to the blob store. */
 const MESSAGE_CHARS = 10_000;
 
-export type News = Pick<Notice, 'event' | 'title' | 'message' | 'command'>;
+export type NoticeContent = Pick<Notice, 'event' | 'title' | 'message' | 'command'>;
 
 /**
  * Logs the news, and hands it to a workflow for each service, so that the run waits for none of them.
  * News with the same `key` and the same spool is told once.
  */
-export async function dispatch(host: Host, place: Workplace, key: string, news: News): Promise<void> {
-  const { run, project, spool } = place.context;
+export async function dispatch(
+  worker: WorkerContext,
+  activity: ActivityContext,
+  key: string,
+  news: NoticeContent,
+): Promise<void> {
+  const { run, project, spool } = activity.context;
   const id = digest(`${spool}/${key}`, 20);
-  await place.step.part(`notice-${id}`).once(async () => {
-    const message = shown(news.message, place);
+  await activity.step.part(`notice-${id}`).once(async () => {
+    const message = shown(news.message, activity);
     const notice: Notice = { id, ...news, message, time: new Date().toISOString(), run, project };
-    for (const service of await namesOfServices(notice, place)) {
+    for (const service of await namesOfServices(notice, activity)) {
       const workflowId = `${NOTIFY_WORKFLOW}/${run}/${id}/${service}`;
       const delivery: Delivery = { notice, service, environment: `notice-${id}-${service}` };
       // The run's own file of variables goes when the run ends.
-      const owner = { run: workflowId, worker: host.worker, savedAt: Date.now() };
-      await host.home.environments.save(delivery.environment, { ...place.environment, owner });
-      await startOnce(host, NOTIFY_WORKFLOW, workflowId, delivery);
+      const owner = { run: workflowId, worker: worker.name, savedAt: Date.now() };
+      await worker.home.environments.save(delivery.environment, { ...activity.environment, owner });
+      await startOnce(worker, NOTIFY_WORKFLOW, workflowId, delivery);
     }
-    await logNotice(host.home, notice);
+    await logNotice(worker.home, notice);
     return true;
   });
 }
 
-function shown(text: string, { mask, context }: Workplace): string {
+function shown(text: string, { mask, context }: ActivityContext): string {
   const hide = hiding(context.secrets);
   const plain = stripVTControlCharacters(hide(mask(text))).replace(/[^\P{Cc}\t\n]/gu, '');
   return cut(hide(mask(plain)).trim(), MESSAGE_CHARS).toWellFormed();
 }
 
 /** The settings may have been spoilt since the run started. */
-async function namesOfServices(notice: Notice, place: Workplace): Promise<string[]> {
+async function namesOfServices(notice: Notice, activity: ActivityContext): Promise<string[]> {
   try {
-    return [...servicesFor(notice.event, place).keys()];
+    return [...servicesFor(notice.event, activity).keys()];
   } catch (error) {
-    await logUndelivered(place.home, notice, (error as Error).message);
+    await logUndelivered(activity.home, notice, (error as Error).message);
     return [];
   }
 }

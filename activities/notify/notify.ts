@@ -3,11 +3,11 @@ import { SKIPS_WORKFLOW } from '../../protocol/notices';
 import type { Question, Run, RunStatus } from '../../protocol/run';
 import type { StepContext } from '../../protocol/step';
 import { FollowerMark } from '../../storage/followers';
-import { type Host, Workplace } from '../context';
+import { ActivityContext, type WorkerContext } from '../context';
 import { startOnce } from '../temporal';
 import { dispatch } from './dispatch';
 import type { Holdup } from './skips';
-import { endNews, questionNews } from './wording';
+import { endNotice, questionNotice } from './wording';
 
 export interface Ending extends Pick<Run, 'error'> {
   status: Exclude<RunStatus, 'running' | 'waiting'>;
@@ -16,13 +16,13 @@ export interface Ending extends Pick<Run, 'error'> {
 
 /** For `@notify` and `fallback=notify`. */
 export function notify(
-  host: Host,
+  worker: WorkerContext,
   { context, message }: { context: StepContext; message: string },
 ): Promise<void> {
   return harmlessly(async () => {
-    const place = new Workplace(host, context);
-    await dispatch(host, place, 'message', { event: 'message', title: context.run, message });
-    const spool = place.step.part(0);
+    const activity = new ActivityContext(worker, context);
+    await dispatch(worker, activity, 'message', { event: 'message', title: context.run, message });
+    const spool = activity.step.part(0);
     await spool.once(() => {
       spool.append('stdout', `${message}\n`);
       return Promise.resolve(true);
@@ -32,28 +32,28 @@ export function notify(
 
 /** `schedule` is the one that started the run. */
 export function announceQuestions(
-  host: Host,
+  worker: WorkerContext,
   { context, questions, schedule }: { context: StepContext; questions: Question[]; schedule?: string },
 ): Promise<void> {
   return harmlessly(async () => {
-    const place = new Workplace(host, context);
+    const activity = new ActivityContext(worker, context);
     for (const question of questions)
-      await dispatch(host, place, question.id, questionNews(context.run, question));
+      await dispatch(worker, activity, question.id, questionNotice(context.run, question));
     if (schedule === undefined) return;
     const workflowId = `${SKIPS_WORKFLOW}/${context.run}/${context.spool}`;
-    await startOnce(host, SKIPS_WORKFLOW, workflowId, { context, schedule } satisfies Holdup);
+    await startOnce(worker, SKIPS_WORKFLOW, workflowId, { context, schedule } satisfies Holdup);
   });
 }
 
 /** Whoever follows a run sees it end. A failure is told all the same. */
 export function announceEnd(
-  host: Host,
+  worker: WorkerContext,
   { context, ending }: { context: StepContext; ending: Ending },
 ): Promise<void> {
   return harmlessly(async () => {
-    const mark = new FollowerMark(host.home, context.run);
+    const mark = new FollowerMark(worker.home, context.run);
     if (ending.status === 'failed' || !mark.isHeld())
-      await dispatch(host, new Workplace(host, context), 'end', endNews(context.run, ending));
+      await dispatch(worker, new ActivityContext(worker, context), 'end', endNotice(context.run, ending));
     mark.remove();
   });
 }

@@ -1,5 +1,5 @@
 import { oneLine } from '../../protocol/text';
-import { Undelivered } from './service';
+import { DeliveryError } from './service';
 
 const TIMEOUT_MS = 15_000;
 
@@ -13,12 +13,12 @@ export async function post(url: string | URL, body: unknown): Promise<void> {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((error: Error) => {
     const { code = error.name, message = error.message } = (error.cause ?? {}) as NodeJS.ErrnoException;
-    throw new Undelivered(`no answer (${code})`, { passing: true, detail: message });
+    throw new DeliveryError(`no answer (${code})`, { passing: true, detail: message });
   });
   const { ok, status, headers } = response;
   const reply = await response.text().catch(() => '');
   if (ok) return;
-  throw new Undelivered(`HTTP ${status}`, {
+  throw new DeliveryError(`HTTP ${status}`, {
     passing: status === 408 || status === 429 || status >= 500,
     waitMs: Number(headers.get('retry-after')) * 1000 || undefined,
     detail: oneLine(reply, 300),

@@ -8,7 +8,7 @@ export type Send = (notice: Notice) => Promise<void>;
 export type Service = (settings: NotifySettings, variables: Variables) => Send | undefined;
 
 /** Its message goes to history, so it names no address. `detail` goes only to the log. */
-export class Undelivered extends Error {
+export class DeliveryError extends Error {
   constructor(
     message: string,
     readonly outlook: { passing: boolean; waitMs?: number; detail?: string },

@@ -1,7 +1,7 @@
 import { log } from '@temporalio/activity';
 import { type NotifySettings, notifySettings } from '../../project/notify-settings';
 import type { Notice } from '../../protocol/notices';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import { desktop } from './desktop';
 import { discord } from './discord';
 import type { Send, Service } from './service';
@@ -12,9 +12,9 @@ import { webhook } from './webhook';
 const SERVICES: Record<string, Service> = { webhook, slack, discord, telegram, desktop };
 
 /** The services that are set up and want this event, by name. */
-export function servicesFor(event: Notice['event'], place: Workplace): Map<string, Send> {
-  const { variables } = place;
-  const chosen = notifySettings(fromFiles(place), variables);
+export function servicesFor(event: Notice['event'], activity: ActivityContext): Map<string, Send> {
+  const { variables } = activity;
+  const chosen = notifySettings(fromFiles(activity), variables);
   const services = new Map<string, Send>();
   if (chosen.events && !chosen.events.includes(event)) return services;
   for (const [name, service] of Object.entries(SERVICES)) {
@@ -26,9 +26,9 @@ export function servicesFor(event: Notice['event'], place: Workplace): Map<strin
 }
 
 /** A `config.yaml` that is not valid may be the very failure to tell of, so the variables work without it. */
-function fromFiles(place: Workplace): NotifySettings {
+function fromFiles(activity: ActivityContext): NotifySettings {
   try {
-    return place.settings.notify;
+    return activity.settings.notify;
   } catch (error) {
     log.warn('Notifying without config.yaml', { error });
     return {};

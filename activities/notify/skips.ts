@@ -1,10 +1,10 @@
 import { ScheduleNotFoundError, WorkflowNotFoundError } from '@temporalio/client';
 import { type Memo, MEMO_KEY } from '../../protocol/names';
 import type { StepContext } from '../../protocol/step';
-import { type Host, Workplace } from '../context';
+import { ActivityContext, type WorkerContext } from '../context';
 import { withTemporal } from '../temporal';
 import { dispatch } from './dispatch';
-import { skipNews } from './wording';
+import { skipNotice } from './wording';
 
 /** A scheduled run that has asked a question. */
 export interface Holdup {
@@ -16,7 +16,7 @@ export interface Holdup {
 
 /** Tells if a run was skipped since the last look, while this one waits. If not yet, says when to look again. */
 export async function lookForSkips(
-  host: Host,
+  worker: WorkerContext,
   { context, schedule, skipped }: Holdup,
 ): Promise<{ skipped: number; nextAt: number } | null> {
   const found = await withTemporal(async (client) => {
@@ -37,7 +37,12 @@ export async function lookForSkips(
   const { numActionsSkippedOverlap: now, nextActionTimes } = found.info;
   const [question] = (found.run.memo?.[MEMO_KEY] as Memo | undefined)?.questions ?? [];
   if (question && now > (skipped ?? now)) {
-    await dispatch(host, new Workplace(host, context), 'skipped', skipNews(schedule, context.run, question));
+    await dispatch(
+      worker,
+      new ActivityContext(worker, context),
+      'skipped',
+      skipNotice(schedule, context.run, question),
+    );
     return null;
   }
   return nextActionTimes[0] ? { skipped: now, nextAt: nextActionTimes[0].getTime() } : null;

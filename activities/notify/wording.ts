@@ -1,10 +1,10 @@
 import { promptOf, unquotedContext } from '../../protocol/questions';
 import type { Question } from '../../protocol/run';
 import { tenutoCommand } from '../../protocol/shell';
+import type { NoticeContent } from './dispatch';
 import type { Ending } from './notify';
-import type { News } from './dispatch';
 
-export function questionNews(run: string, question: Question): News {
+export function questionNotice(run: string, question: Question): NoticeContent {
   const { choices, fields, deadline } = question;
   const parts = [
     promptOf(question),
@@ -17,7 +17,11 @@ export function questionNews(run: string, question: Question): News {
   return { event: 'question', title: `${run} needs you`, message, command: answerCommand(run, question) };
 }
 
-export function skipNews(schedule: string, run: string, question: Pick<Question, 'id' | 'kind'>): News {
+export function skipNotice(
+  schedule: string,
+  run: string,
+  question: Pick<Question, 'id' | 'kind'>,
+): NoticeContent {
   return {
     event: 'skipped',
     title: `${schedule} is skipping runs`,
@@ -26,7 +30,7 @@ export function skipNews(schedule: string, run: string, question: Pick<Question,
   };
 }
 
-export function endNews(run: string, { status, output, error }: Ending): News {
+export function endNotice(run: string, { status, output, error }: Ending): NoticeContent {
   return {
     event: status,
     title: `${run} ${status === 'rejected' || status === 'cancelled' ? 'was ' : ''}${status}`,

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { findProgram } from '../../project/path';
-import { obstacleTo } from '../../project/runners';
+import { whyUnavailable } from '../../project/runners';
 import type { Variables } from '../../project/variables';
 import { hiding } from '../../protocol/text';
-import { fatal, type Workplace } from '../context';
+import { type ActivityContext, fatal } from '../context';
 import type { Job } from '../jobs/job';
 import { agentVariables } from '../tools/environment';
 import { abilitiesOf } from './abilities';
@@ -14,23 +14,24 @@ import type { Program } from './program';
 /** Anything shorter is a placeholder, such as a local server takes, and may be an ordinary word. */
 const KEY_LENGTH = 16;
 
-export async function jobFor(place: Workplace, launch: Launch): Promise<Job> {
-  const { program, persona, job, model, session, remainingUsd } = launch;
-  const path = findProgram(persona.runner, place.variables);
-  if (!path) throw fatal(obstacleTo(persona.runner, place) ?? `\`${persona.runner}\` is gone`);
+export async function jobFor(activity: ActivityContext, launch: Launch): Promise<Job> {
+  const { program, agent, job, model, session, remainingUsd } = launch;
+  const path = findProgram(agent.runner, activity.variables);
+  if (!path) throw fatal(whyUnavailable(agent.runner, activity) ?? `\`${agent.runner}\` is gone`);
 
-  const { cwd } = place.context;
-  const env = { ...agentVariables(place, persona), ...loginOf(program, place) };
-  const isNewReview = persona.base === 'code-reviewer' && !session;
+  const { cwd } = activity.context;
+  const env = { ...agentVariables(activity, agent), ...loginOf(program, activity) };
+  const isNewReview = agent.base === 'code-reviewer' && !session;
   const prompt =
-    place.unseal(launch.prompt) + (isNewReview ? await changesIn(cwd, agentVariables(place, persona)) : '');
+    activity.unseal(launch.prompt) +
+    (isNewReview ? await changesIn(cwd, agentVariables(activity, agent)) : '');
   const save = (name: string, content: string): string => {
     writeFileSync(job.file(name), content, { mode: 0o600 });
     return job.file(name);
   };
-  const abilities = abilitiesOf(persona);
+  const abilities = abilitiesOf(agent);
   const command = program.command({
-    ...persona,
+    ...agent,
     prompt,
     cwd,
     env,
@@ -49,15 +50,15 @@ export async function jobFor(place: Workplace, launch: Launch): Promise<Job> {
 }
 
 /** Masks the run's secrets, and the program's keys, which an error or a reply may repeat. */
-export function maskFor(program: Program, place: Workplace): <T>(data: T) => T {
-  const keys = Object.entries(loginOf(program, place)).filter(
+export function maskFor(program: Program, activity: ActivityContext): <T>(data: T) => T {
+  const keys = Object.entries(loginOf(program, activity)).filter(
     ([name, value]) => /KEY|TOKEN/.test(name) && value.length >= KEY_LENGTH,
   );
   const hideKeys = hiding(keys.map(([, key]) => key));
-  return (data) => hideKeys(place.mask(data));
+  return (data) => hideKeys(activity.mask(data));
 }
 
-function loginOf({ login }: Program, { variables }: Workplace): Variables {
+function loginOf({ login }: Program, { variables }: ActivityContext): Variables {
   return Object.fromEntries(
     Object.entries(variables).filter(([name, value]) => value && login.includes(name)),
   );

@@ -1,4 +1,4 @@
-import type { AgentProgram } from '../../dsl/plan';
+import type { AgentProgram } from '../../dsl/compiled-flow';
 import { claude } from './claude';
 import { codex } from './codex';
 import { gemini } from './gemini';

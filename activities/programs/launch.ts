@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import type { Usage } from '../../protocol/usage';
 import type { Spool } from '../../storage/spool';
-import { cancelSignal, detachSignal, type Workplace } from '../context';
+import { type ActivityContext, cancelSignal, detachSignal } from '../context';
 import { runJob } from '../jobs/job';
 import { endProcesses } from '../jobs/processes';
 import { jobFor, maskFor } from './command';
@@ -19,7 +19,7 @@ const STDERR_BYTES = 4000;
 /** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
 export interface Launch {
   program: Program;
-  persona: Persona;
+  agent: AgentSpec;
   job: Spool;
   /** The turn's part of the spool, and the size of its `stdout` when the job started. */
   log: Spool;
@@ -35,10 +35,10 @@ export interface Launch {
 export type Outcome = End & { usage: Usage; session?: Session; model: string; hasBegun: boolean; at: number };
 
 /** Starts the program, or attaches to it, and sees it to its end. Nothing that it started outlives it. */
-export async function runProgram(place: Workplace, launch: Launch): Promise<Outcome> {
-  const { program, persona, job, log, logStart } = launch;
-  const mask = maskFor(program, place);
-  const transcript = new Transcript(launch.model ?? persona.runner, place.settings, mask);
+export async function runProgram(activity: ActivityContext, launch: Launch): Promise<Outcome> {
+  const { program, agent, job, log, logStart } = launch;
+  const mask = maskFor(program, activity);
+  const transcript = new Transcript(launch.model ?? agent.runner, activity.settings, mask);
   const watcher = new Watcher({
     program,
     job,
@@ -48,8 +48,8 @@ export async function runProgram(place: Workplace, launch: Launch): Promise<Outc
   const stderr = (): string => stripVTControlCharacters(job.tail('stderr', STDERR_BYTES)).trim();
 
   async function watch(): Promise<End> {
-    const running = runJob(job, () => jobFor(place, launch), detachSignal());
-    const report = reporter(place, launch);
+    const running = runJob(job, () => jobFor(activity, launch), detachSignal());
+    const report = reporter(activity, launch);
     for (;;) {
       const exit = await Promise.race([running, sleep(POLL_MS)]);
       watcher.catchUp(exit !== undefined);
@@ -75,7 +75,7 @@ export async function runProgram(place: Workplace, launch: Launch): Promise<Outc
 }
 
 /** Writes progress only when it has changed. */
-function reporter({ step }: Workplace, { spentUsd }: Launch): (transcript: Transcript) => void {
+function reporter({ step }: ActivityContext, { spentUsd }: Launch): (transcript: Transcript) => void {
   let last = '';
   return ({ action, usage }) => {
     const progress = { action, costUsd: spentUsd + usage.costUsd };

@@ -1,5 +1,5 @@
 import type { Variables } from '../../project/variables';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import type { Ability } from './abilities';
 import type { Transcript } from './transcript';
 
@@ -19,7 +19,7 @@ export interface Program<Event = never> {
   limitNotice?: RegExp;
 }
 
-export interface Invocation extends Pick<Persona, 'effort' | 'schema' | 'tools' | 'readOnly'> {
+export interface Invocation extends Pick<AgentSpec, 'effort' | 'schema' | 'tools' | 'readOnly'> {
   prompt: string;
   cwd: string;
   env: Variables;

@@ -13,11 +13,11 @@ export const GO_ON =
  */
 export function promptFor(
   program: Program,
-  { persona, context, conversation, message }: TurnRequest,
+  { persona: agent, context, conversation, message }: TurnRequest,
 ): string {
   const task = 'text' in message ? message.text : GO_ON;
   if (conversation) return task;
-  const needsNotes = persona.base !== 'judge' && !existsSync(join(context.project, program.notesFile));
-  const role = [rolePrompt(persona), ...(needsNotes ? projectNotes(context) : [])].join('\n\n');
+  const needsNotes = agent.base !== 'judge' && !existsSync(join(context.project, program.notesFile));
+  const role = [rolePrompt(agent), ...(needsNotes ? projectNotes(context) : [])].join('\n\n');
   return `<instructions>\n${role}\n</instructions>\n\n${task}`;
 }

@@ -1,7 +1,7 @@
-import type { AgentProgram } from '../../dsl/plan';
+import type { AgentProgram } from '../../dsl/compiled-flow';
 import type { Turn, TurnRequest } from '../../protocol/step';
 import { addUsage, NO_USAGE } from '../../protocol/usage';
-import { detachSignal, fatal, type Workplace } from '../context';
+import { type ActivityContext, detachSignal, fatal } from '../context';
 import { DRIVERS } from './index';
 import { type Outcome, runProgram } from './launch';
 import { GO_ON, promptFor } from './prompt';
@@ -10,7 +10,7 @@ import { backOff, freeModel } from './waits';
 import { sizeOf } from './watcher';
 
 /** How often one turn gets over each kind of setback. A limit is waited out however long it takes. */
-const PATIENCE: Partial<Record<Outcome['how'], number>> = {
+const MAX_RETRIES: Partial<Record<Outcome['how'], number>> = {
   limited: Infinity,
   temporary: 20,
   interrupted: 5,
@@ -22,10 +22,14 @@ const PATIENCE: Partial<Record<Outcome['how'], number>> = {
  * One turn of an agent program. Each invocation has a spool that keeps its outcome, so a later attempt
  * passes through those that have ended, and attaches to the one that has not.
  */
-export async function programTurn(place: Workplace, request: TurnRequest, name: AgentProgram): Promise<Turn> {
-  const { persona, context, conversation } = request;
+export async function programTurn(
+  activity: ActivityContext,
+  request: TurnRequest,
+  name: AgentProgram,
+): Promise<Turn> {
+  const { persona: agent, context, conversation } = request;
   const program = DRIVERS[name];
-  const log = place.partOf(context);
+  const log = activity.partOf(context);
   const opening = {
     session: conversation ? (JSON.parse(conversation) as Session) : undefined,
     prompt: promptFor(program, request),
@@ -36,20 +40,21 @@ export async function programTurn(place: Workplace, request: TurnRequest, name: 
   let usage = NO_USAGE;
 
   for (;;) {
-    const job = place.step.part(`${context.part}-${past.length}`);
+    const job = activity.step.part(`${context.part}-${past.length}`);
+    // The spools of open runs have this part under its name.
     const { model, logStart } = await job
       .part('plan')
       .once(() =>
-        Promise.resolve({ model: freeModel(place, persona), logStart: sizeOf(log.file('stdout')) }),
+        Promise.resolve({ model: freeModel(activity, agent), logStart: sizeOf(log.file('stdout')) }),
       );
     const launch = {
-      ...{ program, persona, job, log, logStart, prompt, model, session },
+      ...{ program, agent, job, log, logStart, prompt, model, session },
       spentUsd: request.spent.costUsd + usage.costUsd,
       remainingUsd: request.remainingUsd - usage.costUsd,
       // A model that really thinks for this long gets further the next time.
-      stallMs: place.settings.stallSeconds * 1000 * 2 ** times('stalled'),
+      stallMs: activity.settings.stallSeconds * 1000 * 2 ** times('stalled'),
     };
-    const outcome = await job.once(() => runProgram(place, launch), detachSignal());
+    const outcome = await job.once(() => runProgram(activity, launch), detachSignal());
     past.push(outcome.how);
     usage = addUsage(usage, outcome.usage);
     // Until the model responds, the session may not hold the prompt, or not exist.
@@ -70,8 +75,8 @@ export async function programTurn(place: Workplace, request: TurnRequest, name: 
     if (outcome.how === 'fatal' && usage.costUsd > 0) return later;
     if (outcome.how === 'fatal')
       throw fatal(`${error}\nCheck that \`${name}\` is logged in, and works by itself in this folder.`);
-    if (times(outcome.how) > (PATIENCE[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
+    if (times(outcome.how) > (MAX_RETRIES[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
     if (usage.costUsd >= request.remainingUsd) return later;
-    backOff(place, name, model, outcome, times(outcome.how));
+    backOff(activity, name, model, outcome, times(outcome.how));
   }
 }

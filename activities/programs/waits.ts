@@ -1,8 +1,8 @@
 import { modelsFor } from '../../project/program-models';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
-import type { Workplace } from '../context';
-import { type Hold, holdKey, holdOn, placeHold, retryAt } from '../models/holds';
+import type { ActivityContext } from '../context';
+import { holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from '../models/rate-limits';
 import type { Outcome } from './launch';
 
 /** The least wait after a refusal, and after a limit that names no time. Each doubles, up to a multiple. */
@@ -11,19 +11,19 @@ const UNSTATED_LIMIT_MS = 30_000;
 const LONGEST_BACKOFF = 60;
 
 /** The first model that no limit holds. If there is none, the step waits for the one that is free soonest. */
-export function freeModel(place: Workplace, persona: Persona): string | undefined {
-  let soonest: Hold = { until: Infinity, reason: '' };
-  for (const model of modelsFor(persona, place.settings)) {
-    const hold = holdOn(holdKey(persona.runner, model));
+export function freeModel(activity: ActivityContext, agent: AgentSpec): string | undefined {
+  let soonest: RateLimitHold = { until: Infinity, reason: '' };
+  for (const model of modelsFor(agent, activity.settings)) {
+    const hold = holdOn(holdKey(agent.runner, model));
     if (!hold) return model;
     if (hold.until < soonest.until) soonest = hold;
   }
-  throw retryAt(place, soonest);
+  throw retryAt(activity, soonest);
 }
 
 /** A limit holds every call to the model. Any other passing trouble holds up only this step. */
 export function backOff(
-  place: Workplace,
+  activity: ActivityContext,
   runner: string,
   model: string | undefined,
   outcome: Outcome,
@@ -37,6 +37,6 @@ export function backOff(
   );
   if (until <= Date.now()) return;
   const reason = oneLine(`${runner}: ${outcome.reason}`, 300);
-  if (outcome.how === 'temporary') throw retryAt(place, { until, reason });
+  if (outcome.how === 'temporary') throw retryAt(activity, { until, reason });
   placeHold(holdKey(runner, model), `rate limit on ${reason}`, until - Date.now());
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { writeSoon } from '../../storage/backlog';
 import type { Spool } from '../../storage/spool';
-import { Follower } from './follower';
+import { LineReader } from './line-reader';
 import type { Program } from './program';
 import type { Transcript } from './transcript';
 
@@ -22,15 +22,15 @@ export interface Watch {
 
 /** Turns a running program's output into a transcript and a readable log. */
 export class Watcher {
-  private readonly stdout: Follower;
-  private readonly stderr: Follower;
+  private readonly stdout: LineReader;
+  private readonly stderr: LineReader;
   private lastHeard = performance.now();
   /** Each attempt reads the stream from its start. This much of the log an earlier one has written. */
   private alreadyLogged: number;
 
   constructor(private readonly watch: Watch) {
-    this.stdout = new Follower(watch.job, 'stdout');
-    this.stderr = new Follower(watch.job, 'stderr');
+    this.stdout = new LineReader(watch.job, 'stdout');
+    this.stderr = new LineReader(watch.job, 'stderr');
     this.alreadyLogged = sizeOf(watch.log.path) - watch.log.start;
   }
 

@@ -6,7 +6,7 @@ import { findSandbox, withPathOutside } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
 import { Scratch } from '../../storage/scratch';
 import type { Spool } from '../../storage/spool';
-import { fatal, type Workplace } from '../context';
+import { type ActivityContext, fatal } from '../context';
 import { bashOf, type Job, type JobEnd, runJob } from '../jobs/job';
 import { JOB_VARIABLE } from '../jobs/process-table';
 import { endProcesses } from '../jobs/processes';
@@ -27,14 +27,14 @@ const FOR_THE_LAUNCHER = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const FOR_GIT = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
 /** The program that makes this run's sandboxes. Nothing if there is none and the settings allow that. */
-export function sandboxProgram(place: Workplace): string | undefined {
-  const { settings } = place;
-  const { program, problem } = findSandbox({ variables: trustedVariables(place), settings });
+export function sandboxProgram(activity: ActivityContext): string | undefined {
+  const { settings } = activity;
+  const { program, problem } = findSandbox({ variables: trustedVariables(activity), settings });
   if (problem && settings.sandbox === 'required') throw fatal(`\`sandbox\` is required, but ${problem}`);
   return program;
 }
 
-export function scratchOf({ home, context }: Workplace): Scratch {
+export function scratchOf({ home, context }: ActivityContext): Scratch {
   const { path } = home.scratch(context.scratch ?? context.spool);
   const name = context.spool.replace(/\/.*|$/, '/scratch');
   const wasMade = home.starts.has(name);
@@ -51,28 +51,28 @@ export function scratchOf({ home, context }: Workplace): Scratch {
 /** Where one agent's tools work. */
 export class Sandbox {
   private constructor(
-    private readonly place: Workplace,
+    private readonly activity: ActivityContext,
     private readonly program: string | undefined,
     readonly policy: Policy,
   ) {}
 
-  static async open(place: Workplace, readOnly: boolean): Promise<Sandbox> {
-    const { context, home, variables } = place;
+  static async open(activity: ActivityContext, readOnly: boolean): Promise<Sandbox> {
+    const { context, home, variables } = activity;
     const cwd = realPath(context.cwd);
     // Git is asked once for each step, and again if the agent starts a repository.
-    const record = place.step.part(entryAt(join(cwd, '.git')) ? 'repository' : 'outer-repository');
+    const record = activity.step.part(entryAt(join(cwd, '.git')) ? 'repository' : 'outer-repository');
     const { repository } = await record.once(async () => ({
-      repository: await findRepository(cwd, userHome(variables), only(FOR_GIT, trustedVariables(place))),
+      repository: await findRepository(cwd, userHome(variables), only(FOR_GIT, trustedVariables(activity))),
     }));
     const site = {
       cwd,
       project: realPath(context.project),
       tenutoHome: home.path,
-      scratch: scratchOf(place),
+      scratch: scratchOf(activity),
     };
     return new Sandbox(
-      place,
-      sandboxProgram(place),
+      activity,
+      sandboxProgram(activity),
       new Policy({ ...site, repository, readOnly, variables }),
     );
   }
@@ -92,7 +92,7 @@ export class Sandbox {
     const end = await runJob(spool, describe, signal);
     // On Linux, a sandbox takes its processes with it.
     if (!this.program || process.platform !== 'linux') await endProcesses(spool.name);
-    await settleWatches(this.place.home);
+    await settleWatches(this.activity.home);
     return end;
   }
 
@@ -106,21 +106,21 @@ export class Sandbox {
   }
 
   private async shell(spool: Spool, given: Variables): Promise<Job> {
-    const { place, program, policy } = this;
+    const { activity, program, policy } = this;
     const { cwd } = policy.site;
     const env = { ...given, ...(await shellVariables(policy, program !== undefined)) };
     const argv = [bashOf(env), '-c', READ_AND_RUN];
     if (!program) return { argv, cwd, env };
 
     const confinement = await this.confinement(program, argv);
-    if (!policy.site.readOnly) await startWatch(place.home, spool, policy, confinement.rules);
+    if (!policy.site.readOnly) await startWatch(activity.home, spool, policy, confinement.rules);
     writeFileSync(spool.file('sandbox.json'), JSON.stringify(confinement));
     const inner = Object.entries({ ...env, PWD: cwd, [JOB_VARIABLE]: spool.name });
     return {
       argv: [process.execPath, LAUNCHER, spool.file('sandbox.json')],
       cwd,
       env: {
-        ...only(FOR_THE_LAUNCHER, trustedVariables(place)),
+        ...only(FOR_THE_LAUNCHER, trustedVariables(activity)),
         ...Object.fromEntries(inner.map(([name, value]) => [`${INNER}${name}`, value])),
       },
     };
@@ -130,17 +130,17 @@ export class Sandbox {
     const { cwd, scratch } = this.policy.site;
     const emptyFile = join(scratch.provided, 'empty');
     writeFileSync(emptyFile, '');
-    const local = this.place.home.server.state();
+    const local = this.activity.home.server.state();
     const server = {
       ports: local ? [local.port, local.uiPort] : [],
-      host: namedCluster(this.place.variables)?.address.replace(/:\d+$/, ''),
+      host: namedCluster(this.activity.variables)?.address.replace(/:\d+$/, ''),
     };
     return { program, rules: await survey(this.policy), cwd, emptyFile, argv, server };
   }
 }
 
 /** For programs that run outside the sandbox. A project that is the whole home keeps the home's programs. */
-function trustedVariables({ context, variables }: Workplace): Variables {
+function trustedVariables({ context, variables }: ActivityContext): Variables {
   const home = userHome(variables);
   return withPathOutside(
     [context.cwd, context.project].filter((folder) => !isWithin(home, folder)),

@@ -1,10 +1,10 @@
 import { mkdirSync, readlinkSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { PLACEHOLDER_MODE } from '../../project/locations';
+import { spaceWaiter } from '../../storage/disk-space';
 import { namesIn, readJson, writeDurably } from '../../storage/files';
 import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
-import { patience } from '../../storage/room';
 import type { Spool } from '../../storage/spool';
 import { entryAt } from './paths';
 import { type Policy, PROJECT_CONTROLS } from './policy';
@@ -81,9 +81,9 @@ let queue: Promise<unknown> = Promise.resolve();
 
 function withWatches(home: Home, work: Work): Promise<void> {
   // Nobody waits for room in here, since a cancel would queue behind them.
-  const turn = queue.then(() => patience.exit(() => underLock(home, work)));
-  queue = turn.catch(() => undefined);
-  return turn;
+  const done = queue.then(() => spaceWaiter.exit(() => underLock(home, work)));
+  queue = done.catch(() => undefined);
+  return done;
 }
 
 function underLock(home: Home, work: Work): Promise<void> {

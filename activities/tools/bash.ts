@@ -22,11 +22,11 @@ export const bash: Tool<z.infer<typeof input>> = {
   readOnly: false,
   subject: ({ command }) => command,
   async run({ command, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }, context) {
-    const { place, persona, sandbox, spool } = context;
-    const grants = new Grants(persona);
+    const { activity, agent, sandbox, spool } = context;
+    const grants = new Grants(agent);
     if (!grants.allowsCommand(command)) throw new Error(commandLimit(grants));
     const timeoutMs = timeout_seconds * 1000;
-    const variables = agentVariables(place, persona);
+    const variables = agentVariables(activity, agent);
     const end = await sandbox.runShell(spool, { command, variables, timeoutMs }, detachSignal());
     const output = abridgedFile('stdout', context) + spool.tail('stderr', 4000);
     if (end.how === 'exited' && end.code === 0) return { content: output.trim() ? output : '(no output)' };

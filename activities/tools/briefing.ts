@@ -1,5 +1,5 @@
-import type { Persona } from '../../protocol/step';
-import type { Workplace } from '../context';
+import type { AgentSpec } from '../../protocol/step';
+import type { ActivityContext } from '../context';
 import { scratchOf } from '../sandbox/sandbox';
 import { commandLimit } from './bash';
 import { Grants } from './grants';
@@ -12,17 +12,15 @@ const SANDBOX =
   'through the proxy in $HTTPS_PROXY. localhost has only the servers that the same command started.';
 
 /** Tells an agent its bounds, so that it does not spend turns on finding them. */
-export function briefing(place: Workplace, persona: Persona, hasSandboxedShell: boolean): string {
-  const scratch = scratchOf(place).path;
+export function briefing(activity: ActivityContext, agent: AgentSpec, hasSandboxedShell: boolean): string {
+  const scratch = scratchOf(activity).path;
   return [
-    `The working folder is ${place.context.cwd}. The platform is ${process.platform}, and the date is ${new Date().toISOString().slice(0, 10)}.`,
+    `The working folder is ${activity.context.cwd}. The platform is ${process.platform}, and the date is ${new Date().toISOString().slice(0, 10)}.`,
     `The scratch folder is ${scratch} ($TENUTO_SCRATCH in a shell). Put scripts and files that only this run needs there, not in the project. The run's other agents share it.`,
-    persona.readOnly
-      ? 'You can write only in the scratch folder.'
-      : 'You can write only in those two folders.',
+    agent.readOnly ? 'You can write only in the scratch folder.' : 'You can write only in those two folders.',
     BOUNDS,
     hasSandboxedShell && SANDBOX,
-    commandLimit(new Grants(persona)),
+    commandLimit(new Grants(agent)),
     'Reads and searches that you ask for in one turn run side by side.',
   ]
     .filter(Boolean)

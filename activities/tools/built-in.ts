@@ -1,9 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import { ANTHROPIC } from '../../project/runners';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import { Sandbox, sandboxProgram } from '../sandbox/sandbox';
 import { askHuman } from './ask-human';
 import { bash } from './bash';
@@ -12,26 +12,24 @@ import { edit } from './edit';
 import { glob } from './glob';
 import { Grants } from './grants';
 import { grep } from './grep';
-import { mailboxOf, message } from './message';
 import { read } from './read';
-import type { Tool, Toolbox } from './tool';
+import type { Tool, Toolbox, ToolHook } from './tool';
 import { WEB_TOOLS } from './web';
 import { write } from './write';
 
-const TOOLS: Tool[] = [read, glob, grep, edit, write, bash];
+const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman];
 
-export function builtInTools(place: Workplace, persona: Persona): Toolbox {
-  const grants = new Grants(persona);
-  // A plan's mode says when a person is asked, so its agents talk to each other instead.
-  const talking: Tool[] = !mailboxOf(place.context) ? [askHuman] : persona.readOnly ? [] : [message];
-  const granted = [...TOOLS, ...talking].filter(({ name }) => grants.has(name));
-  const isSandboxed = granted.length > 0 && sandboxProgram(place) !== undefined;
+export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
+  const grants = new Grants(agent);
+  const offered = hooks.reduce((usual, hook) => hook.tools(usual, activity.context, agent), TOOLS);
+  const granted = offered.filter(({ name }) => grants.has(name));
+  const isSandboxed = granted.length > 0 && sandboxProgram(activity) !== undefined;
   // The file tools keep a read-only agent to the scratch folder by themselves. A shell needs the sandbox for that.
-  const tools = granted.filter((tool) => tool !== bash || isSandboxed || !persona.readOnly);
-  const webTools = WEB_TOOLS.filter(({ name }) => persona.runner === ANTHROPIC && grants.has(name));
+  const tools = granted.filter((tool) => tool !== bash || isSandboxed || !agent.readOnly);
+  const webTools = WEB_TOOLS.filter(({ name }) => agent.runner === ANTHROPIC && grants.has(name));
   const find = (name: string): Tool | undefined => tools.find((tool) => tool.name === name);
   return {
-    briefing: () => (tools.length > 0 ? briefing(place, persona, isSandboxed && tools.includes(bash)) : ''),
+    briefing: () => (tools.length > 0 ? briefing(activity, agent, isSandboxed && tools.includes(bash)) : ''),
     definitions: () => Promise.resolve([...tools.map(definitionOf), ...webTools]),
     describe({ name, input }) {
       const tool = find(name);
@@ -46,10 +44,10 @@ export function builtInTools(place: Workplace, persona: Persona): Toolbox {
       const parsed = tool.input.safeParse(input);
       if (!parsed.success) return { content: z.prettifyError(parsed.error), is_error: true };
       return tool.run(parsed.data, {
-        place,
-        persona,
+        activity,
+        agent,
         spool,
-        sandbox: await Sandbox.open(place, persona.readOnly),
+        sandbox: await Sandbox.open(activity, agent.readOnly),
       });
     },
   };

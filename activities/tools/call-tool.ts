@@ -1,14 +1,14 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { FATAL_FAILURE, type PartContext, type Persona } from '../../protocol/step';
-import { isDiskFull } from '../../storage/room';
-import { detachSignal, type Host, Workplace } from '../context';
+import { type AgentSpec, FATAL_FAILURE, type PartContext } from '../../protocol/step';
+import { isDiskFull } from '../../storage/disk-space';
+import { ActivityContext, detachSignal } from '../context';
+import type { WorkerWithFeatures } from '../features';
 import { Conversation, type ToolOutput } from '../models/conversation';
-import { withMessages } from './message';
 import { openToolbox } from './toolbox';
 
 export interface ToolRequest {
   context: PartContext;
-  persona: Persona;
+  persona: AgentSpec;
   conversation: string;
   /** Which call of the conversation's last turn. */
   index: number;
@@ -17,18 +17,19 @@ export interface ToolRequest {
 
 /** Runs one tool call, and returns the hash of its output. */
 export function callTool(
-  host: Host,
-  { context, persona, conversation, index, summary }: ToolRequest,
+  worker: WorkerWithFeatures,
+  { context, persona: agent, conversation, index, summary }: ToolRequest,
 ): Promise<string> {
-  const place = new Workplace(host, context);
-  const spool = place.partOf(context);
+  const activity = new ActivityContext(worker, context);
+  const spool = activity.partOf(context);
   const signal = detachSignal();
   return spool.once(async () => {
-    const call = (await Conversation.lastCalls(host.home.blobs, conversation))[index];
+    const call = (await Conversation.lastCalls(worker.home.blobs, conversation))[index];
     if (!call) throw new Error(`the last turn has no tool call ${index}`);
-    place.step.report({ action: summary });
+    activity.step.report({ action: summary });
     spool.title(summary);
-    const output = await openToolbox(place, persona)
+    const { toolHooks } = worker.features;
+    let output = await openToolbox(activity, agent, toolHooks)
       .run(call, spool)
       .catch((error: unknown): ToolOutput => {
         signal.throwIfAborted();
@@ -39,6 +40,7 @@ export function callTool(
         spool.append('stderr', `${content}\n`);
         return { content, is_error: true };
       });
-    return host.home.blobs.putJson(await withMessages(output, context, persona));
+    for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
+    return worker.home.blobs.putJson(output);
   }, signal);
 }

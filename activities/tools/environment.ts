@@ -1,6 +1,6 @@
 import type { Variables } from '../../project/variables';
-import type { Persona } from '../../protocol/step';
-import type { Workplace } from '../context';
+import type { AgentSpec } from '../../protocol/step';
+import type { ActivityContext } from '../context';
 
 const SECRET_NAMES = [
   /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|COOKIE|CONNECTION_?STRING/i,
@@ -14,7 +14,10 @@ const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;
 const ESSENTIAL = /^(PATH|HOME|(HTTPS?|ALL)_PROXY)$/i;
 
 /** The starter's variables without `.env` and without secrets, plus those that the step names in `env=`. */
-export function agentVariables({ environment, variables, settings }: Workplace, { env }: Persona): Variables {
+export function agentVariables(
+  { environment, variables, settings }: ActivityContext,
+  { env }: AgentSpec,
+): Variables {
   const keys = Object.values(settings.endpoints).map(({ keyVariable }) => keyVariable);
   const isSecret = (name: string, value: string): boolean =>
     SECRET_NAMES.some((pattern) => pattern.test(name)) ||

@@ -1,4 +1,4 @@
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 
 /** Claude Code's names, in lower case, where they differ from Tenuto's. */
 const ALIASES = new Map([
@@ -18,7 +18,7 @@ export class Grants {
   private readonly whole = new Set<string>();
   private readonly patterns: string[] = [];
 
-  constructor({ tools = ['*'] }: Pick<Persona, 'tools'>) {
+  constructor({ tools = ['*'] }: Pick<AgentSpec, 'tools'>) {
     for (const entry of tools) {
       const [, written = '', limit = '*'] = /^\s*([^()\s]+)\s*(?:\((.*)\))?\s*$/s.exec(entry) ?? [];
       const name = ALIASES.get(written.toLowerCase()) ?? written.toLowerCase();

@@ -1,6 +1,6 @@
 import { copyFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDiskFull } from '../../storage/room';
+import { isDiskFull } from '../../storage/disk-space';
 import type { ToolContext } from './tool';
 
 const LIMIT_BYTES = 30_000;

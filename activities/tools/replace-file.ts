@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { digest } from '../../storage/digest';
 import { readText, writeDurably } from '../../storage/files';
 import { Lock } from '../../storage/lock';
+import type { ToolOutput } from '../models/conversation';
 import { makeFolder, permitted, pinned } from '../sandbox/files';
 import { entryAt } from '../sandbox/paths';
-import type { ToolOutput } from '../models/conversation';
 import type { ToolContext } from './tool';
 
 export interface Replacement {
@@ -21,14 +21,14 @@ export interface Replacement {
  */
 export function replaceFile(
   given: string,
-  { place, sandbox, spool }: ToolContext,
+  { activity, sandbox, spool }: ToolContext,
   compose: (path: string) => Replacement,
 ): Promise<ToolOutput> {
   const path = permitted(sandbox.policy, given, 'write');
   const draft = join(dirname(path), `.tenuto-${digest(spool.name, 12)}.tmp`);
   const note = spool.file('drafted');
-  // Steps that change one file take turns. Files share 256 locks, so that locks do not pile up.
-  return Lock.during(join(place.home.path, 'locks', digest(path, 2)), async () => {
+  // Steps that change one file do so one at a time. Files share 256 locks, so that locks do not pile up.
+  return Lock.during(join(activity.home.path, 'locks', digest(path, 2)), async () => {
     spool.begin();
     const earlier = readText(note);
     if (earlier !== undefined && !entryAt(draft)) return { content: earlier };

@@ -1,14 +1,14 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { z } from 'zod';
-import type { Persona, ToolCall } from '../../protocol/step';
+import type { AgentSpec, StepContext, ToolCall } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
-import type { Workplace } from '../context';
+import type { ActivityContext } from '../context';
 import type { ToolOutput } from '../models/conversation';
 import type { Sandbox } from '../sandbox/sandbox';
 
 export interface ToolContext {
-  place: Workplace;
-  persona: Persona;
+  activity: ActivityContext;
+  agent: AgentSpec;
   sandbox: Sandbox;
   /** This call's own part of the spool, the same in every attempt. */
   spool: Spool;
@@ -35,4 +35,11 @@ export interface Toolbox {
   definitions(): Promise<Anthropic.ToolUnion[]>;
   describe(call: Anthropic.ToolUseBlockParam): ToolCall;
   run(call: Anthropic.ToolUseBlockParam, spool: Spool): Promise<ToolOutput>;
+}
+
+/** How a feature changes an agent's built-in tools. */
+export interface ToolHook {
+  tools(usual: Tool[], context: StepContext, agent: AgentSpec): Tool[];
+  /** May add to what the model is told of any call. */
+  afterCall(output: ToolOutput, context: StepContext, agent: AgentSpec): Promise<ToolOutput>;
 }

@@ -1,13 +1,13 @@
-import type { Persona } from '../../protocol/step';
-import type { Workplace } from '../context';
+import type { AgentSpec } from '../../protocol/step';
+import type { ActivityContext } from '../context';
 import { mcpTools } from '../mcp/tools';
 import { builtInTools } from './built-in';
-import type { Toolbox } from './tool';
+import type { Toolbox, ToolHook } from './tool';
 
 /** The built-in tools, and those of the project's MCP servers. */
-export function openToolbox(place: Workplace, persona: Persona): Toolbox {
-  const builtIn = builtInTools(place, persona);
-  const mcp = mcpTools(place, persona);
+export function openToolbox(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
+  const builtIn = builtInTools(activity, agent, hooks);
+  const mcp = mcpTools(activity, agent);
   const ownerOf = (name: string): typeof mcp => (name.startsWith('mcp__') ? mcp : builtIn);
   return {
     briefing: () => builtIn.briefing(),

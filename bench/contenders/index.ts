@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import getPort from 'get-port';
-import { Tenuto } from '../../dist/client';
+import { Tenuto } from '../../dist';
 import type { Contender } from '../job';
 import type { Stage } from '../stage';
 import { langGraph } from './langgraph';

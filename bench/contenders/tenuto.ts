@@ -1,4 +1,4 @@
-import { Tenuto } from '../../dist/client';
+import { Tenuto } from '../../dist';
 import { type Contender, type Job, PROMPT, type Running } from '../job';
 import type { Stage } from '../stage';
 

@@ -1,8 +1,9 @@
-import { addEndpoint, Workspace } from '../../client/agents';
-import { UsageError } from '../../client/errors';
+import { printableLine } from '../../display/printable';
+import { openWorkspace } from '../../features';
+import { addEndpoint } from '../../project/agents/endpoints';
+import { UsageError } from '../../project/errors';
 import { EXIT, type ExitCode } from '../exit';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 
 interface AddOptions extends JsonOption {
   url: string;
@@ -14,7 +15,7 @@ interface AddOptions extends JsonOption {
 
 export default function agentsAdd(name: string, { json, force, price, ...endpoint }: AddOptions): ExitCode {
   const priced = { ...endpoint, price: price === undefined ? undefined : readPrice(price) };
-  const added = addEndpoint(new Workspace(), name, priced, { force });
+  const added = addEndpoint(openWorkspace(), name, priced, { force });
   if (json) printJson(added);
   else print(printableLine(`Added ${name} to ${added.file}. In a flow: ${name}:"your task"`));
   for (const warning of added.warnings) report(`${printableLine(warning)}.`);

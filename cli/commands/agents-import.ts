@@ -1,11 +1,13 @@
-import { importAgents, type SaveOptions, Workspace } from '../../client/agents';
+import { printableLine } from '../../display/printable';
+import { openWorkspace } from '../../features';
+import type { SaveOptions } from '../../project/agents/files';
+import { importAgents } from '../../project/agents/import';
 import { EXIT, type ExitCode } from '../exit';
 import { table } from '../terminal/layout';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 
 export default function agentsImport(path: string, options: SaveOptions & JsonOption): ExitCode {
-  const saved = importAgents(new Workspace(), path, options);
+  const saved = importAgents(openWorkspace(), path, options);
   const rows = saved.map(({ status, name, file }) => [status, printableLine(name), printableLine(file)]);
   if (options.json) printJson(saved);
   else print(table(rows, Infinity));

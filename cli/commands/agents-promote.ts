@@ -1,4 +1,5 @@
-import { promoteAgent, type SaveOptions } from '../../client/agents';
+import type { SaveOptions } from '../../project/agents/files';
+import { promoteAgent } from '../../project/agents/promote';
 import { EXIT, type ExitCode } from '../exit';
 import { promotionLines } from '../follow/promote';
 import { withTenuto } from '../session';
@@ -10,8 +11,8 @@ export default async function agentsPromote(
   options: SaveOptions & JsonOption,
 ): Promise<ExitCode> {
   const promoted = await withTenuto(async (tenuto) => {
-    const plan = await (await tenuto.find(run)).plan();
-    return promoteAgent(tenuto.workspace, plan, name, options);
+    const flow = await (await tenuto.find(run)).plan();
+    return promoteAgent(tenuto.workspace, flow, name, options);
   });
   const skipped = promoted.status === 'skipped';
   if (options.json) printJson(promoted);

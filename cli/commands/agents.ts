@@ -1,15 +1,16 @@
-import { type AgentInfo, listAgents, Workspace } from '../../client/agents';
+import { printableLine } from '../../display/printable';
+import { openWorkspace } from '../../features';
+import { type AgentInfo, listAgents } from '../../project/agents/list';
 import { EXIT, type ExitCode } from '../exit';
 import { table, widthOf, wrap } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 
 const ABOUT_CHARS = 200;
 
 const colors = colorsFor(process.stdout);
 
 export default function agents({ json }: JsonOption): ExitCode {
-  const all = listAgents(new Workspace());
+  const all = listAgents(openWorkspace());
   if (json) printJson(all);
   else print([agentTable(all), ...notesOn(all)].join('\n\n'));
   return EXIT.ok;

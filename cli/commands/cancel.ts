@@ -1,7 +1,7 @@
+import { printableLine } from '../../display/printable';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { type JsonOption, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 
 export default async function cancel(name: string, { json }: JsonOption): Promise<ExitCode> {
   const run = await withTenuto(async (tenuto) => (await tenuto.find(name)).cancel());

@@ -1,13 +1,16 @@
-import { counted } from '../../client/display/words';
-import { checkFlows, expandFolders } from '../../client/flows';
+import { counted } from '../../display/words';
 import { isError } from '../../dsl';
+import { openWorkspace } from '../../features';
+import { checkFlows } from '../../project/check';
+import { expandFolders } from '../../project/flow-files';
 import { EXIT, type ExitCode } from '../exit';
 import { diagnosticJson, diagnosticText } from '../terminal/diagnostics';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 
 export default function check(targets: string[], { json }: JsonOption): ExitCode {
-  const flows = expandFolders(targets, process.cwd());
-  const diagnostics = checkFlows(flows, process.cwd());
+  const workspace = openWorkspace();
+  const flows = expandFolders(targets, workspace.cwd);
+  const diagnostics = checkFlows(flows, workspace);
   const errors = diagnostics.filter(isError).length;
   if (json) printJson(diagnostics.map(diagnosticJson));
   else {

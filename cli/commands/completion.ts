@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { printableLine } from '../../display/printable';
 import { type Candidate, candidates } from '../completion/candidates';
 import { SCRIPTS, type Shell } from '../completion/scripts';
 import { EXIT, type ExitCode } from '../exit';
 import { type JsonOption, print, printJson } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 
 /** Names come from files, and bash puts a candidate on the command line as it is. */
 const NEEDS_NO_QUOTES = /^[\p{L}\p{M}\p{N}_.=-]+$/u;

@@ -1,4 +1,6 @@
-import { engineFlow, readFlow } from '../../client/flows';
+import { openWorkspace } from '../../features';
+import { CREATE_FLOW } from '../../features/sentences';
+import { readFlow } from '../../project/flow-files';
 import type { ExitCode } from '../exit';
 import type { FollowOptions } from '../follow/follow';
 import { launch, sentenceOf } from '../launch';
@@ -13,9 +15,9 @@ interface Options extends FollowOptions {
 export default function create(words: string[], { edit, then, ...options }: Options): Promise<ExitCode> {
   const params = {
     WISH: sentenceOf(words),
-    EDIT: edit === undefined ? '' : readFlow(edit, process.cwd()).file,
+    EDIT: edit === undefined ? '' : readFlow(edit, openWorkspace()).file,
     THEN: then ? CHOICES[then] : '',
     UNATTENDED: options.headless ?? false,
   };
-  return launch(engineFlow('create'), params, options);
+  return launch(CREATE_FLOW.path, { params, presentation: CREATE_FLOW.presentation }, options);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Reply } from '../../client';
+import type { Reply } from '../../index';
 import type { ExitCode } from '../exit';
 import { reply } from '../reply';
 import type { JsonOption } from '../terminal/output';

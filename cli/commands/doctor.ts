@@ -1,8 +1,8 @@
+import { printableLine } from '../../display/printable';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { table } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 
 export default async function doctor({ json }: JsonOption): Promise<ExitCode> {
   const findings = await withTenuto((tenuto) => tenuto.services.doctor());

@@ -1,11 +1,12 @@
-import { type FlowInfo, listFlows } from '../../client/flows';
-import { copyFlow } from '../../client/copy-flow';
-import { UsageError } from '../../client/errors';
-import { suggest } from '../../client/suggestions';
+import { printable, printableLine } from '../../display/printable';
+import { openWorkspace } from '../../features';
+import { copyFlow } from '../../project/copy-flow';
+import { UsageError } from '../../project/errors';
+import { type FlowInfo, listFlows } from '../../project/flow-list';
+import { suggest } from '../../project/suggestions';
 import { EXIT, type ExitCode } from '../exit';
 import { table, widthOf } from '../terminal/layout';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printable, printableLine } from '../terminal/printable';
 import { commandLine } from '../terminal/words';
 
 interface Options extends JsonOption {
@@ -14,7 +15,8 @@ interface Options extends JsonOption {
 }
 
 export default function flows(name: string | undefined, { json, all, copy }: Options): ExitCode {
-  const known = listFlows(process.cwd());
+  const workspace = openWorkspace();
+  const known = listFlows(workspace);
   if (name === undefined) {
     if (copy) throw new UsageError('say which flow to copy');
     const shown = known.filter(({ origin, weight }) => all || json || weight || origin !== 'bundled');
@@ -31,7 +33,7 @@ export default function flows(name: string | undefined, { json, all, copy }: Opt
       )}`,
     );
   if (copy) {
-    const files = copyFlow(flow, process.cwd());
+    const files = copyFlow(flow, workspace);
     if (json) printJson({ files });
     else print(files.map((file) => `Wrote ${printableLine(file)}`).join('\n'));
   } else if (json) printJson(flow);

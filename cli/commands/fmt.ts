@@ -1,13 +1,17 @@
 import { writeFileSync } from 'node:fs';
-import { counted } from '../../client/display/words';
-import { UsageError } from '../../client/errors';
-import { expandFolders, readFlow, surroundingsOf, unreadable } from '../../client/flows';
-import { type Diagnostic, format, type Surroundings } from '../../dsl';
+import { printable, printableLine } from '../../display/printable';
+import { counted } from '../../display/words';
+import { type CompilerHost, type Diagnostic, format } from '../../dsl';
+import { openWorkspace } from '../../features';
+import { unreadable } from '../../project/check';
+import { UsageError } from '../../project/errors';
+import { expandFolders, readFlow } from '../../project/flow-files';
+import { compilerHost } from '../../project/flows';
+import type { Workspace } from '../../project/workspace';
 import { reportDiagnostics } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
 import { diagnosticJson } from '../terminal/diagnostics';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printable, printableLine } from '../terminal/printable';
 
 interface FmtOptions extends JsonOption {
   check?: boolean;
@@ -21,8 +25,9 @@ interface Outcome {
 }
 
 export default function fmt(targets: string[], { check, json }: FmtOptions): ExitCode {
-  const surroundings = surroundingsOf(process.cwd());
-  const outcomes = expandFolders(targets, process.cwd()).map((target) => formatFlow(target, surroundings));
+  const workspace = openWorkspace();
+  const host = compilerHost(workspace);
+  const outcomes = expandFolders(targets, workspace.cwd).map((target) => formatFlow(target, workspace, host));
   if (!check) outcomes.forEach(save);
   if (json) printJson(outcomes.map(outcomeJson));
   else show(outcomes, check);
@@ -30,10 +35,10 @@ export default function fmt(targets: string[], { check, json }: FmtOptions): Exi
   return check && outcomes.some(({ changed }) => changed) ? EXIT.failed : EXIT.ok;
 }
 
-function formatFlow(target: string, surroundings: Surroundings): Outcome {
+function formatFlow(target: string, workspace: Workspace, host: CompilerHost): Outcome {
   try {
-    const source = readFlow(target, process.cwd());
-    const { text, errors } = format(source, surroundings);
+    const source = readFlow(target, workspace);
+    const { text, errors } = format(source, host);
     return { file: source.file, changed: text !== undefined && text !== source.text, text, errors };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;

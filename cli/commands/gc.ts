@@ -1,8 +1,8 @@
+import { printableLine } from '../../display/printable';
+import { counted } from '../../display/words';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { counted } from '../terminal/words';
 
 export default async function gc({ json, dryRun }: JsonOption & { dryRun?: boolean }): Promise<ExitCode> {
   const result = await withTenuto((tenuto) => tenuto.services.cleanUp({ dryRun }));

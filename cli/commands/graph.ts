@@ -1,8 +1,9 @@
-import { chartOf } from '../../client/display/chart';
-import { drawing } from '../../client/display/drawing';
-import { mermaidOf } from '../../client/display/mermaid';
-import { loadFlow } from '../../client/flows';
+import { chartOf } from '../../display/chart';
+import { drawing } from '../../display/drawing';
+import { mermaidOf } from '../../display/mermaid';
 import { isError } from '../../dsl';
+import { openWorkspace } from '../../features';
+import { loadFlow } from '../../project/flows';
 import { reportDiagnostics } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
@@ -12,15 +13,15 @@ interface GraphOptions extends JsonOption {
 }
 
 export default function graph(target: string, { json, mermaid }: GraphOptions): ExitCode {
-  const { plan, diagnostics } = loadFlow(target, process.cwd());
-  if (!plan) {
+  const { compiled, diagnostics } = loadFlow(target, openWorkspace());
+  if (!compiled) {
     reportDiagnostics(diagnostics.filter(isError), { json });
     return EXIT.usage;
   }
   if (json) {
-    const chart = chartOf(plan);
+    const chart = chartOf(compiled);
     printJson(mermaid ? { ...chart, mermaid: mermaidOf(chart) } : chart);
-  } else if (mermaid) print(mermaidOf(chartOf(plan)));
-  else print(drawing(plan, process.stdout.columns || 80, colorsFor(process.stdout)));
+  } else if (mermaid) print(mermaidOf(chartOf(compiled)));
+  else print(drawing(compiled, process.stdout.columns || 80, colorsFor(process.stdout)));
   return EXIT.ok;
 }

@@ -1,11 +1,12 @@
-import type { InboxItem } from '../../client';
+import { printableLine } from '../../display/printable';
+import { ago } from '../../display/words';
+import type { InboxItem } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
-import { ago, howToAnswer } from '../terminal/words';
+import { howToAnswer } from '../terminal/words';
 
 export default async function inbox({ json, here }: JsonOption & { here?: boolean }): Promise<ExitCode> {
   const items = await withTenuto((tenuto) => tenuto.inbox({ here }));

@@ -1,4 +1,4 @@
-import { writeStarter } from '../../client/starter';
+import { writeStarter } from '../../project/starter';
 import { EXIT, type ExitCode } from '../exit';
 import { table } from '../terminal/layout';
 import { type JsonOption, print, printJson } from '../terminal/output';

@@ -1,4 +1,4 @@
-import type { LogEntry } from '../../client';
+import type { LogEntry } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { printLogs } from '../log-printer';
 import { withTenuto } from '../session';

@@ -1,15 +1,16 @@
 import { basename } from 'node:path';
-import type { ListOptions, Place, RunSummary } from '../../client';
+import { printableLine } from '../../display/printable';
+import { ago, cost } from '../../display/words';
+import type { ListOptions, QueuePosition, RunSummary } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { table, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { ago, cost, inColorOf } from '../terminal/words';
+import { inColorOf } from '../terminal/words';
 
 const DEFAULT_LIMIT = 50;
 
-type Listed = RunSummary & { queue?: Place };
+type Listed = RunSummary & { queue?: QueuePosition };
 
 export default async function ls({
   json,
@@ -20,7 +21,7 @@ export default async function ls({
   const runs = await withTenuto(async (tenuto): Promise<Listed[]> => {
     const listed = await tenuto.list({ ...filter, limit });
     if (!listed.some(({ status }) => status === 'running')) return listed;
-    const places = await tenuto.queues.places();
+    const places = await tenuto.queues.positions();
     return listed.map((run) => ({ ...run, queue: places.get(run.id) }));
   });
   if (json) printJson(runs);

@@ -1,9 +1,9 @@
-import { UsageError } from '../../client';
+import { counted } from '../../display/words';
+import { UsageError } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 import { itemLines } from '../terminal/plan';
-import { counted } from '../terminal/words';
 
 interface Options extends JsonOption {
   plan?: string;

@@ -1,7 +1,7 @@
+import { printable } from '../../display/printable';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { type JsonOption, print, printJson } from '../terminal/output';
-import { printable } from '../terminal/printable';
 
 export default async function planMessage(
   text: string | undefined,

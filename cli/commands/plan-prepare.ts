@@ -7,7 +7,11 @@ export default async function planPrepare(
   goal: string[],
   options: FollowOptions & { name?: string },
 ): Promise<ExitCode> {
-  const code = await launch('plan-prepare', { GOAL: sentenceOf(goal), NAME: options.name ?? '' }, options);
+  const code = await launch(
+    'plan-prepare',
+    { params: { GOAL: sentenceOf(goal), NAME: options.name ?? '' } },
+    options,
+  );
   if (code === EXIT.ok) report('Read the plan and change what you like. Then: tenuto plan run');
   return code;
 }

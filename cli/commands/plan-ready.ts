@@ -1,9 +1,9 @@
-import type { PlanProblem } from '../../client';
+import { printableLine } from '../../display/printable';
+import { counted } from '../../display/words';
+import type { PlanProblem } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { counted } from '../terminal/words';
 
 const colors = colorsFor(process.stdout);
 

@@ -1,9 +1,9 @@
-import type { Mode } from '../../client';
+import { printable } from '../../display/printable';
+import type { Mode } from '../../index';
 import type { ExitCode } from '../exit';
 import { follow, type FollowOptions } from '../follow/follow';
 import { withTenuto } from '../session';
 import { report } from '../terminal/output';
-import { printable } from '../terminal/printable';
 
 interface Options extends FollowOptions {
   yes?: boolean;

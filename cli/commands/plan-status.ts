@@ -1,12 +1,15 @@
-import type { PlanStatus, TaskStatus } from '../../client';
+import { printable, printableLine } from '../../display/printable';
+import { fit } from '../../display/terminal';
+import { cost } from '../../display/words';
+import { shortCommit } from '../../features/plans/branches';
+import type { PlanStatus, TaskStatus } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
-import { fit, pad, paragraphs, widthOf } from '../terminal/layout';
+import { pad, paragraphs, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 import { itemLines, taskMark, taskNews } from '../terminal/plan';
-import { printable, printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
-import { commandLine, cost, howToAnswer, short } from '../terminal/words';
+import { commandLine, howToAnswer } from '../terminal/words';
 
 const colors = colorsFor(process.stdout);
 const width = widthOf(process.stdout);
@@ -35,7 +38,7 @@ function describe(status: PlanStatus): string {
     ...waiting,
     ...phases.map((phase) => [
       colors.bold(printableLine(phase.name)) +
-        colors.dim(phase.approvedCommit ? `  approved at ${short(phase.approvedCommit)}` : ''),
+        colors.dim(phase.approvedCommit ? `  approved at ${shortCommit(phase.approvedCommit)}` : ''),
       ...phase.tasks.flatMap(timeline),
     ]),
     tickets.length > 0 ? [colors.bold('Tickets'), ...itemLines(tickets, colors)] : [],
@@ -80,7 +83,7 @@ function timeline(task: TaskStatus): string[] {
   const lapsed = evidence?.lapsed
     ? [
         colors.yellow(
-          `    The evidence for ${short(evidence.commit)} has lapsed: the task or its branch has changed`,
+          `    The evidence for ${shortCommit(evidence.commit)} has lapsed: the task or its branch has changed`,
         ),
       ]
     : [];

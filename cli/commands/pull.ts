@@ -1,14 +1,15 @@
-import { changesText } from '../../client/display/changes';
-import { CompileError, TenutoError, UsageError } from '../../client/errors';
-import { type FetchedFlow, fetchFlow, readRegistry, saveFlow } from '../../client/pull';
-import { Workspace } from '../../client/workspace';
+import { changesText } from '../../display/changes';
+import { printableLine } from '../../display/printable';
+import { openWorkspace } from '../../features';
+import { type FetchedFlow, fetchFlow, readRegistry, saveFlow } from '../../features/sharing';
+import { CompileError, TenutoError, UsageError } from '../../project/errors';
+import type { Workspace } from '../../project/workspace';
 import { reportDiagnostics } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
 import { diagnosticJson } from '../terminal/diagnostics';
 import { fetchedText } from '../terminal/fetched-flow';
 import { table, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
 import { commandLine } from '../terminal/words';
 
@@ -19,7 +20,7 @@ interface PullOptions extends JsonOption {
 }
 
 export default async function pull(source: string | undefined, options: PullOptions): Promise<ExitCode> {
-  const workspace = new Workspace();
+  const workspace = openWorkspace();
   if (source === undefined) return list(workspace, options);
   const { as, force, dryRun, json } = options;
   const flow = await fetchFlow(source, workspace, as).catch((error: unknown) => {

@@ -1,4 +1,4 @@
-import type { Fallback } from '../../client';
+import type { Fallback } from '../../index';
 import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
 import { follow, type FollowOptions } from '../follow/follow';
@@ -17,7 +17,7 @@ export default function resume(run: string, options: Options): Promise<ExitCode>
   return withTenuto(async (tenuto) => {
     const { from, skip, param: params, headless: unattended, fallback, budget: budgetUsd } = options;
     const flow =
-      options.flow === undefined ? undefined : compileAndReport(options.flow, tenuto.workspace.cwd, options);
+      options.flow === undefined ? undefined : compileAndReport(options.flow, tenuto.workspace, options);
     if (options.flow !== undefined && !flow) return EXIT.usage;
     const handle = await tenuto.resume(run, {
       from,

@@ -1,10 +1,10 @@
-import type { Fallback, StartOptions } from '../../client';
 import { dryRun } from '../../client/dry-run';
-import { UsageError } from '../../client/errors';
+import type { Fallback, StartOptions } from '../../index';
+import { UsageError } from '../../project/errors';
 import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
 import { follow, type FollowOptions } from '../follow/follow';
-import { completed } from '../params';
+import { askForParams } from '../params';
 import { withTenuto } from '../session';
 import { dryRunText } from '../terminal/dry-run';
 import { print, printJson, report } from '../terminal/output';
@@ -23,12 +23,12 @@ interface RunOptions extends FollowOptions {
 
 export default function run(flow: string, options: RunOptions): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
-    const plan = compileAndReport(flow, tenuto.workspace.cwd, options);
-    if (!plan) return EXIT.usage;
+    const compiled = compileAndReport(flow, tenuto.workspace, options);
+    if (!compiled) return EXIT.usage;
     const { param: params = {}, headless: unattended, fallback, budget: budgetUsd, id, json } = options;
     const queue = queueOf(options);
     if (options.dryRun) {
-      const preview = dryRun(plan, tenuto.workspace, { params, unattended, fallback, budgetUsd });
+      const preview = dryRun(compiled, tenuto.workspace, { params, unattended, fallback, budgetUsd });
       if (json) printJson(preview);
       else print(dryRunText(preview));
       return EXIT.ok;
@@ -36,8 +36,8 @@ export default function run(flow: string, options: RunOptions): Promise<ExitCode
 
     const handle =
       (await tenuto.attach(id)) ??
-      (await tenuto.start(plan, {
-        params: await completed(params, plan, options),
+      (await tenuto.start(compiled, {
+        params: await askForParams(params, compiled, options),
         unattended,
         fallback,
         budgetUsd,
@@ -45,9 +45,9 @@ export default function run(flow: string, options: RunOptions): Promise<ExitCode
         queue,
         followed: !options.detach,
       }));
-    if (plan.schedule)
+    if (compiled.schedule)
       report(`This runs it once. To run it on its schedule: ${commandLine('schedule', 'add', flow)}`);
-    if (queue) report(`It takes its turn in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
+    if (queue) report(`It waits in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
     return follow(tenuto, handle, options);
   });
 }

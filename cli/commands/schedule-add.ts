@@ -1,13 +1,14 @@
-import type { AddedSchedule, Fallback } from '../../client';
-import { choicesOf } from '../../client/schedules/words';
+import { printableLine } from '../../display/printable';
+import { choicesOf } from '../../display/schedule';
+import { until, whenOf } from '../../display/words';
+import type { AddedSchedule, Fallback } from '../../index';
 import { compileAndReport } from '../compile';
 import { EXIT, type ExitCode } from '../exit';
-import { completed } from '../params';
+import { askForParams } from '../params';
 import { withTenuto } from '../session';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { clockTime, whenOf } from '../terminal/schedule';
-import { commandLine, until } from '../terminal/words';
+import { clockTime } from '../terminal/schedule';
+import { commandLine } from '../terminal/words';
 
 interface AddOptions extends JsonOption {
   param?: Record<string, string>;
@@ -19,12 +20,12 @@ interface AddOptions extends JsonOption {
 
 export default function add(flow: string, options: AddOptions): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
-    const plan = compileAndReport(flow, tenuto.workspace.cwd, options);
-    if (!plan) return EXIT.usage;
+    const compiled = compileAndReport(flow, tenuto.workspace, options);
+    if (!compiled) return EXIT.usage;
     const { param: params, fallback, budget: budgetUsd, unset, reset, json } = options;
-    const added = await tenuto.schedules.add(plan, {
+    const added = await tenuto.schedules.add(compiled, {
       ...{ params, fallback, budgetUsd, unset, reset },
-      completeParams: (known) => completed(known, plan),
+      completeParams: (known) => askForParams(known, compiled),
     });
     const { id, updated, next, timeZone, paused, warnings } = added;
     if (json) printJson(added);

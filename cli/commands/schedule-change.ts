@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { Schedules } from '../../client';
+import { printableLine } from '../../display/printable';
+import type { Schedules } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 import { clockTime } from '../terminal/schedule';
 import { commandLine } from '../terminal/words';
 

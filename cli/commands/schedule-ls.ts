@@ -1,12 +1,13 @@
-import type { ScheduleSummary } from '../../client';
-import { choicesOf } from '../../client/schedules/words';
+import { printableLine } from '../../display/printable';
+import { choicesOf } from '../../display/schedule';
+import { ago, whenOf } from '../../display/words';
+import type { ScheduleSummary } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { withTenuto } from '../session';
 import { table, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { clockTime, whenOf } from '../terminal/schedule';
-import { ago, commandLine, inColorOf, markOf } from '../terminal/words';
+import { clockTime } from '../terminal/schedule';
+import { commandLine, inColorOf, markOf } from '../terminal/words';
 
 const colors = colorsFor(process.stdout);
 

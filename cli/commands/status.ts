@@ -1,13 +1,14 @@
-import { dollars, type Plan, type Run } from '../../client';
+import { printable, printableLine } from '../../display/printable';
+import { valueText } from '../../display/words';
+import { type CompiledFlow, dollars, type Run } from '../../index';
 import { EXIT, type ExitCode } from '../exit';
 import { outline } from '../follow/outline';
 import { statusLine, treeLines } from '../follow/tree';
 import { withTenuto } from '../session';
 import { paragraphs, widthOf } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
-import { printable, printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
-import { howToAnswer, valueText } from '../terminal/words';
+import { howToAnswer } from '../terminal/words';
 
 export default function status(name: string, { json }: JsonOption): Promise<ExitCode> {
   return withTenuto(async (tenuto) => {
@@ -19,7 +20,7 @@ export default function status(name: string, { json }: JsonOption): Promise<Exit
   });
 }
 
-function describe(run: Run, plan: Plan | undefined, url: string | null): string {
+function describe(run: Run, flow: CompiledFlow | undefined, url: string | null): string {
   const colors = colorsFor(process.stdout);
   const width = widthOf(process.stdout);
   const { id, error, output, usage } = run;
@@ -27,7 +28,7 @@ function describe(run: Run, plan: Plan | undefined, url: string | null): string 
   const sections = [
     [
       colors.bold(printableLine(id)),
-      ...treeLines(plan ? outline(plan) : [], run, { colors, width, height: 200 }),
+      ...treeLines(flow ? outline(flow) : [], run, { colors, width, height: 200 }),
       statusLine(run, colors) + (usage.inputTokens > 0 ? colors.dim(` · ${tokens}`) : ''),
     ],
     run.decisions

@@ -1,4 +1,11 @@
-import { type ArmCoverage, findTests, mergeCoverage, testFlow, type TestResult } from '../../client/testing';
+import { openWorkspace } from '../../features';
+import {
+  type ArmCoverage,
+  findTests,
+  mergeCoverage,
+  testFlow,
+  type TestResult,
+} from '../../features/flow-tests';
 import { EXIT, type ExitCode } from '../exit';
 import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
 import { drawCoverage, drawResult, drawTally } from '../testing/report';
@@ -9,9 +16,10 @@ interface TestOptions extends JsonOption {
 
 export default async function test(targets: string[], { json, coverage }: TestOptions): Promise<ExitCode> {
   const colors = colorsFor(process.stdout);
+  const workspace = openWorkspace();
   const results: TestResult[] = [];
   for (const file of findTests(targets.length > 0 ? targets : ['.'])) {
-    const result = await testFlow(file);
+    const result = await testFlow(file, workspace);
     results.push(result);
     if (!json) print(drawResult(result, colors, process.stdout.columns || 80));
   }

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import open from 'open';
-import { UsageError } from '../../client/errors';
 import { serveDashboard } from '../../dashboard/server';
+import { printable } from '../../display/printable';
+import { UsageError } from '../../project/errors';
 import { EXIT } from '../exit';
 import { type JsonOption, print, printJson, report } from '../terminal/output';
-import { printable } from '../terminal/printable';
 
 interface UiOptions extends JsonOption {
   host?: string;

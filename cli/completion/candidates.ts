@@ -1,4 +1,7 @@
 import type { Argument, Command, Option } from 'commander';
+import { recentRuns } from '../../client/recent-runs';
+import { openWorkspace } from '../../features';
+import { listFlows } from '../../project/flow-list';
 
 export interface Candidate {
   word: string;
@@ -7,16 +10,13 @@ export interface Candidate {
 
 const MOST_RUNS = 50;
 
-/** By the name of the argument. Each is loaded only when it is asked for, since Tab must feel instant. */
-const VALUES: Record<string, () => Promise<Candidate[]>> = {
-  async flow() {
-    const { listFlows } = await import('../../client/flows');
-    return listFlows(process.cwd()).map(({ name, description }) => ({ word: name, about: description }));
+/** By the name of the argument. */
+const VALUES: Record<string, () => Candidate[] | Promise<Candidate[]>> = {
+  flow() {
+    return listFlows(openWorkspace()).map(({ name, description }) => ({ word: name, about: description }));
   },
   async run() {
-    const { Workspace } = await import('../../client/workspace');
-    const { recentRuns } = await import('../../client/recent-runs');
-    const runs = await recentRuns(new Workspace(), MOST_RUNS);
+    const runs = await recentRuns(openWorkspace(), MOST_RUNS);
     return [
       { word: 'last', about: "this project's latest run" },
       ...runs.map(({ id, status }) => ({ word: id, about: status })),

@@ -1,8 +1,8 @@
-import { isActive, type Run, type StepRecord } from '../../client';
-import { fit } from '../terminal/layout';
-import type { Colors } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
-import { commandLine, cost, duration, markOf, newsOf } from '../terminal/words';
+import { printableLine } from '../../display/printable';
+import { type Colors, fit } from '../../display/terminal';
+import { cost, duration } from '../../display/words';
+import { isActive, type Run, type StepRecord } from '../../index';
+import { commandLine, markOf, newsOf } from '../terminal/words';
 import type { Row } from './outline';
 import { type TreeLayout, treeLines } from './tree';
 
@@ -14,7 +14,7 @@ export interface Board {
   /** For a log: all that has happened so far, each with a key that stays the same. */
   events: (run: Run, colors: Colors) => Iterable<[key: string, line: () => string]>;
   /** What to do once the run has failed. */
-  wayOn(run: Run): string;
+  nextStepHint(run: Run): string;
   /** Whether `resume` is that way. */
   resumes: boolean;
 }
@@ -34,7 +34,7 @@ export function stepBoard(rows: Row[]): Board {
         if (!isActive(step)) yield [`end ${step.id}`, line];
       }
     },
-    wayOn: ({ id }) => `See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`,
+    nextStepHint: ({ id }) => `See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`,
     resumes: true,
   };
 }
@@ -45,7 +45,7 @@ export function quietBoard(resumes: boolean): Board {
   return {
     ...board,
     resumes,
-    ...(!resumes && { wayOn: () => 'Nothing was done.' }),
+    ...(!resumes && { nextStepHint: () => 'Nothing was done.' }),
     lines: ({ steps }, { colors, width }) =>
       steps
         .filter(({ status }) => status === 'running')

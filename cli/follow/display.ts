@@ -1,4 +1,4 @@
-import type { Run } from '../../client';
+import type { Run } from '../../index';
 
 /** Shows a run's progress on stderr. */
 export interface Display {

@@ -1,10 +1,12 @@
-import { isOpen, type Run, type RunHandle, type RunStatus, type Tenuto } from '../../client';
-import { PLAN_FLOW } from '../../client/plans/plans';
+import { printable, printableLine } from '../../display/printable';
+import { valueText } from '../../display/words';
+import { isPlanFlow } from '../../features/plans/client/plans';
+import { isOpen, type Run, type RunHandle, type RunStatus, type Tenuto } from '../../index';
+import type { Presentation } from '../../protocol/schemas';
 import { EXIT, type ExitCode } from '../exit';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
-import { printable, printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
-import { commandLine, valueText } from '../terminal/words';
+import { commandLine } from '../terminal/words';
 import { type Board, quietBoard, stepBoard } from './board';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
@@ -33,7 +35,8 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
   if (options.detach) return detach(handle, options);
   const { json, headless } = options;
   const interactive = Screen.canAsk() && !headless;
-  const board = await boardFor(tenuto, handle);
+  const presentation = await handle.presentation();
+  const board = await boardFor(tenuto, handle, presentation);
   const run = await show(handle, board, interactive, headless);
   const next = run.status === 'completed' && run.vars.next_run;
   // A flow that has started another run hands its follower over to it.
@@ -46,7 +49,7 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
     const resumed = await offerRecovery(tenuto, handle, run);
     if (resumed) return follow(tenuto, resumed, options);
   }
-  if (run.status === 'completed' && interactive && !json && !isCommand(run.flow))
+  if (run.status === 'completed' && interactive && !json && !presentation.quiet)
     await offerPromotion(handle, tenuto);
   if (headless && needsPerson(run)) return EXIT.waiting;
   // A script that is interrupted must not take the run for completed.
@@ -60,16 +63,15 @@ async function detach(handle: RunHandle, { json }: JsonOption): Promise<ExitCode
   return EXIT.ok;
 }
 
-function isCommand(flow: string | undefined): boolean {
-  return flow === 'do' || flow === 'create';
-}
-
-async function boardFor(tenuto: Tenuto, handle: RunHandle): Promise<Board> {
-  const plan = await handle.plan();
-  if (isCommand(plan?.name)) return quietBoard(plan?.name === 'create');
-  return plan?.name === PLAN_FLOW
-    ? new PlanBoard(tenuto.plans, handle)
-    : stepBoard(plan ? outline(plan) : []);
+async function boardFor(
+  tenuto: Tenuto,
+  handle: RunHandle,
+  { quiet, transient }: Presentation,
+): Promise<Board> {
+  if (quiet) return quietBoard(!transient);
+  const flow = await handle.plan();
+  if (flow && isPlanFlow(flow)) return new PlanBoard(tenuto.plans, handle);
+  return stepBoard(flow ? outline(flow) : []);
 }
 
 /** Returns the run as it was last seen. */
@@ -108,7 +110,7 @@ function needsPerson({ questions, steps }: Run): boolean {
 function conclude(run: Run, board: Board, json: boolean | undefined): void {
   const { id, status, error, output } = run;
   if (error) report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(ends(error.message))}`);
-  if (status === 'failed') report(colors.dim(board.wayOn(run)));
+  if (status === 'failed') report(colors.dim(board.nextStepHint(run)));
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);
   const text = output === null || status === 'rejected' ? '' : valueText(output);

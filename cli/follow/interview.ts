@@ -1,8 +1,8 @@
 import { userInfo } from 'node:os';
-import type { Question, Reply, Shape, Value } from '../../client';
+import { printableLine } from '../../display/printable';
+import type { Question, Reply, Shape, Value } from '../../index';
+import { promptOf } from '../../protocol/questions';
 import type { Keyboard } from '../terminal/keyboard';
-import { printableLine } from '../terminal/printable';
-import { promptOf } from '../terminal/words';
 
 const DECISIONS = {
   Approve: 'approve',
@@ -16,7 +16,7 @@ export function whoAmI(): string {
 }
 
 /** Asks one question at the keyboard. Absent if `signal` withdrew it. */
-export async function interview(
+export async function askInTerminal(
   keyboard: Keyboard,
   question: Question,
   signal: AbortSignal,

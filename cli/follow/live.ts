@@ -1,13 +1,14 @@
-import type { Question, Run, RunHandle } from '../../client';
+import { printableLine } from '../../display/printable';
+import { until } from '../../display/words';
+import type { Question, Run, RunHandle } from '../../index';
 import type { Keyboard } from '../terminal/keyboard';
 import { colorsFor } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
 import { Screen } from '../terminal/screen';
-import { howToAnswer, until } from '../terminal/words';
+import { howToAnswer } from '../terminal/words';
 import type { Board } from './board';
 import type { Display } from './display';
-import { interview } from './interview';
+import { askInTerminal } from './interview';
 import { statusLine } from './tree';
 
 const colors = colorsFor(process.stderr);
@@ -86,7 +87,7 @@ export class LiveDisplay implements Display {
     this.asking = { id: question.id, withdraw };
     this.introduce(question);
     try {
-      const reply = await interview(keyboard, question, withdraw.signal);
+      const reply = await askInTerminal(keyboard, question, withdraw.signal);
       const receipt = reply && (await this.handle.answer(reply));
       if (receipt?.taken) this.answered.add(question.id);
       else if (receipt) this.warn(receipt.reason);

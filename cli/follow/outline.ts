@@ -1,5 +1,5 @@
-import { type Arm, type Node, type Plan, showArgument, showText } from '../../dsl';
-import { printableLine } from '../terminal/printable';
+import { printableLine } from '../../display/printable';
+import { type Arm, type CompiledFlow, type Node, showArgument, showText } from '../../dsl';
 
 /** One line of a flow's tree. */
 export interface Row {
@@ -12,8 +12,8 @@ export interface Row {
   about: string;
 }
 
-export function outline(plan: Plan): Row[] {
-  return rowsOf(plan.body);
+export function outline(flow: CompiledFlow): Row[] {
+  return rowsOf(flow.body);
 }
 
 function rowsOf(node: Node): Row[] {

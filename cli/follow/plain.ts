@@ -1,6 +1,6 @@
-import type { Run } from '../../client';
+import { printableLine } from '../../display/printable';
+import type { Run } from '../../index';
 import { colorsFor, report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 import { questionLines } from '../terminal/question';
 import { howToAnswer, newsOf } from '../terminal/words';
 import type { Board } from './board';

@@ -1,3 +1,6 @@
+import { printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
+import { cost } from '../../display/words';
 import {
   isActive,
   type Plans,
@@ -6,12 +9,10 @@ import {
   type RunHandle,
   type StepRecord,
   type TaskStatus,
-} from '../../client';
+} from '../../index';
 import { pad, spread } from '../terminal/layout';
-import type { Colors } from '../terminal/output';
 import { taskMark, taskNews } from '../terminal/plan';
-import { printableLine } from '../terminal/printable';
-import { commandLine, cost, newsOf } from '../terminal/words';
+import { commandLine, newsOf } from '../terminal/words';
 import { type Board, stepLine } from './board';
 import { around, type TreeLayout } from './tree';
 
@@ -85,7 +86,7 @@ export class PlanBoard implements Board {
     }
   }
 
-  wayOn(): string {
+  nextStepHint(): string {
     const name = this.plan ? [this.plan.name] : [];
     return `See ${commandLine('plan', 'status', ...name)}, and go on with ${commandLine('plan', 'run', ...name)}`;
   }

@@ -1,8 +1,8 @@
-import { type RunHandle, type Tenuto, TenutoError } from '../../client';
-import { promoteAgent, type PromotedAgent, temporaryAgents } from '../../client/agents';
-import { listAgentFiles } from '../../client/flows';
+import { printableLine } from '../../display/printable';
+import { type RunHandle, type Tenuto, TenutoError } from '../../index';
+import { promoteAgent, type PromotedAgent, temporaryAgents } from '../../project/agents/promote';
+import { listAgentFiles } from '../../project/agents/read';
 import { report } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
 
 const QUESTION = '? Keep a temporary agent in .claude/agents/, for other flows to use?';
@@ -11,9 +11,9 @@ const NOTHING = 'No';
 /** At a run's end, offers to keep its temporary agents as files. Off a terminal it does nothing. */
 export async function offerPromotion(handle: RunHandle, { workspace }: Tenuto): Promise<void> {
   if (!Screen.canAsk()) return;
-  const plan = await handle.plan();
+  const flow = await handle.plan();
   const files = new Set(listAgentFiles(workspace.cwd).map(({ name }) => name));
-  let offered = [...temporaryAgents(plan)]
+  let offered = [...temporaryAgents(flow)]
     .filter(([name, { runner }]) => !runner && !files.has(name))
     .map(([, { name }]) => name);
   try {
@@ -21,7 +21,7 @@ export async function offerPromotion(handle: RunHandle, { workspace }: Tenuto): 
       const choice = await Screen.choose(QUESTION, [NOTHING, ...offered]);
       if (choice === undefined || choice === NOTHING) return;
       offered = offered.filter((name) => name !== choice);
-      report(promotionLines(promoteAgent(workspace, plan, choice)).join('\n'));
+      report(promotionLines(promoteAgent(workspace, flow, choice)).join('\n'));
     }
   } catch (error) {
     // The run's own result decides the exit code.

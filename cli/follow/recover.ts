@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Run, type RunHandle, type Tenuto, TenutoError } from '../../client';
+import { printable } from '../../display/printable';
+import { type Run, type RunHandle, type Tenuto, TenutoError } from '../../index';
 import { compileAndReport } from '../compile';
 import { printLogs } from '../log-printer';
 import { report } from '../terminal/output';
-import { printable } from '../terminal/printable';
 import { Screen } from '../terminal/screen';
 
 type Action = (tenuto: Tenuto, handle: RunHandle, run: Run) => Promise<RunHandle | undefined>;
@@ -40,13 +40,13 @@ export async function offerRecovery(
 }
 
 async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHandle | undefined> {
-  const input = (await handle.remains())?.input;
+  const input = (await handle.resumeState())?.input;
   const file = input && resolve(input.setting.cwd, input.plan.file);
   if (!file || !existsSync(file)) throw new TenutoError('the file of this flow is not there to edit');
   // The variable may hold arguments, as in `code --wait`. The file's name stays text.
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
-  const flow = status === 0 ? compileAndReport(file, input.setting.cwd) : undefined;
+  const flow = status === 0 ? compileAndReport(file, tenuto.workspace.at(input.setting.cwd)) : undefined;
   return flow && tenuto.resume(handle.id, { flow });
 }
 

@@ -1,7 +1,8 @@
-import { isActive, isOpen, type Run, type StepRecord } from '../../client';
+import type { Colors } from '../../display/terminal';
+import { cost, duration } from '../../display/words';
+import { isActive, isOpen, type Run, type StepRecord } from '../../index';
 import { spread } from '../terminal/layout';
-import type { Colors } from '../terminal/output';
-import { cost, duration, inColorOf, markOf, newsOf } from '../terminal/words';
+import { inColorOf, markOf, newsOf } from '../terminal/words';
 import type { Row } from './outline';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { FALLBACKS } from '../../dsl/plan';
+import { FALLBACKS } from '../../dsl/compiled-flow';
 import type { ExitCode } from '../exit';
 
 export const DETACH = 'start it, print its id and return';

@@ -20,7 +20,7 @@ export function addRunCommands(program: Command): void {
     ),
   )
     .option('--id <id>', 'name the run, or attach to it if it is open')
-    .option('--queue <name>', "wait for a turn in this queue of the project's")
+    .option('--queue <name>', "wait for a place in this queue of the project's")
     .option('--priority <number>', 'in the queue, higher goes first (default 0)', integer)
     .option('--concurrency <count>', "how many of the queue's runs go on at once (default 1)", count)
     .option('--dry-run', 'show the steps, agents and models, and start nothing');

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { listFlows, type Tenuto, UsageError } from '../../client';
-import { compileText, loadFlow, syntaxGuide } from '../../client/flows';
 import type { Compilation } from '../../dsl';
+import { type Tenuto, UsageError } from '../../index';
+import { listFlows } from '../../project/flow-list';
+import { compileText, loadFlow } from '../../project/flows';
+import { syntaxGuide } from '../../project/syntax-guide';
 import { diagnosticJson } from '../terminal/diagnostics';
 import type { Toolbox } from './toolbox';
 
@@ -15,10 +17,9 @@ export const FLOW = {
   text: z.string().optional().describe('Flow text, in place of `flow`'),
 };
 
-export function compiled({ flow, text }: { flow?: string; text?: string }, tenuto: Tenuto): Compilation {
-  const { cwd, homePath } = tenuto.workspace;
-  if (flow !== undefined && text === undefined) return loadFlow(flow, cwd, homePath);
-  if (text !== undefined && flow === undefined) return compileText(text, 'flow.flow', cwd, homePath);
+export function compileInput({ flow, text }: { flow?: string; text?: string }, tenuto: Tenuto): Compilation {
+  if (flow !== undefined && text === undefined) return loadFlow(flow, tenuto.workspace);
+  if (text !== undefined && flow === undefined) return compileText(text, 'flow.flow', tenuto.workspace);
   throw new UsageError('give either `flow` or `text`');
 }
 
@@ -35,8 +36,7 @@ export function addFlowTools(tools: Toolbox): void {
       "The flows that can be started by name, with their parameters: the project's and the bundled ones.",
     input: {},
     readOnly: true,
-    call: (_input, { workspace }) =>
-      listFlows(workspace.cwd, workspace.homePath).map(({ text, ...flow }) => flow),
+    call: (_input, { workspace }) => listFlows(workspace).map(({ text, ...flow }) => flow),
   });
 
   tools.add('check_flow', {
@@ -44,8 +44,8 @@ export function addFlowTools(tools: Toolbox): void {
     input: FLOW,
     readOnly: true,
     call(input, tenuto) {
-      const { plan, diagnostics } = compiled(input, tenuto);
-      return { compiles: plan !== undefined, problems: diagnostics.map(diagnosticJson) };
+      const { compiled, diagnostics } = compileInput(input, tenuto);
+      return { compiles: compiled !== undefined, problems: diagnostics.map(diagnosticJson) };
     },
   });
 }

@@ -1,9 +1,10 @@
 import type { ElicitRequestFormParams, PrimitiveSchemaDefinition } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { type Question, type Reply, type Shape, UsageError, type Value } from '../../client';
-import { shortened } from '../../client/display/digest';
-import { printable } from '../terminal/printable';
-import { commandLine, promptOf, unquotedContext } from '../terminal/words';
+import { shortened } from '../../display/digest';
+import { printable } from '../../display/printable';
+import { type Question, type Reply, type Shape, UsageError, type Value } from '../../index';
+import { promptOf, unquotedContext } from '../../protocol/questions';
+import { commandLine } from '../terminal/words';
 
 type Fields = Record<string, PrimitiveSchemaDefinition>;
 

@@ -1,6 +1,6 @@
 import { acceptedContent, inputRequired } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { findQuestion, type Question, type Reply, type RunHandle, TenutoError } from '../../client';
+import { findQuestion, type Question, type Reply, type RunHandle, TenutoError } from '../../index';
 import { whoAmI } from '../follow/interview';
 import { howToAnswer } from '../terminal/words';
 import { DECISION, formOf, replyOf } from './form';

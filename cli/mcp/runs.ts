@@ -1,9 +1,9 @@
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { type RunHandle, UsageError } from '../../client';
-import { digestOf, type RunDigest } from '../../client/display/digest';
+import { digestOf, type RunDigest } from '../../display/digest';
 import { renderDiagnostic } from '../../dsl';
-import { compiled, FLOW } from './flows';
+import { type RunHandle, UsageError } from '../../index';
+import { compileInput, FLOW } from './flows';
 import { RUN, type Toolbox } from './toolbox';
 
 const LOG_CHARACTERS = 20_000;
@@ -23,9 +23,9 @@ export function addRunTools(tools: Toolbox): void {
       waitSeconds: WAIT.default(10),
     },
     async call({ params, id, waitSeconds, ...source }, tenuto, context) {
-      const { plan, diagnostics } = compiled(source, tenuto);
-      if (!plan) throw new UsageError(diagnostics.map((one) => renderDiagnostic(one)).join('\n\n'));
-      return settled(await tenuto.start(plan, { params, id }), waitSeconds, context);
+      const { compiled: flow, diagnostics } = compileInput(source, tenuto);
+      if (!flow) throw new UsageError(diagnostics.map((one) => renderDiagnostic(one)).join('\n\n'));
+      return settled(await tenuto.start(flow, { params, id }), waitSeconds, context);
     },
   });
 

@@ -8,7 +8,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { Tenuto } from '../../client';
+import { Tenuto } from '../../index';
 
 export const RUN = z.string().min(1).describe("A run's id, the start of one, or `last`");
 

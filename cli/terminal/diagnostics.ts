@@ -1,6 +1,6 @@
+import { printableLine } from '../../display/printable';
 import { type Diagnostic, fullMessage, renderDiagnostic } from '../../dsl';
 import { colorsFor } from './output';
-import { printableLine } from './printable';
 
 export function diagnosticText(diagnostic: Diagnostic, stream: NodeJS.WriteStream): string {
   const { file, message } = diagnostic;

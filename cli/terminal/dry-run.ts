@@ -1,8 +1,8 @@
-import { dollars } from '../../client';
 import type { DryRun } from '../../client/dry-run';
+import { printable, printableLine } from '../../display/printable';
+import { dollars } from '../../index';
 import { table, widthOf } from './layout';
 import { colorsFor } from './output';
-import { printable, printableLine } from './printable';
 
 export function dryRunText({ flow, params, budgetUsd, steps, problems }: DryRun): string {
   const colors = colorsFor(process.stdout);

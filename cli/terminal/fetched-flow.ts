@@ -1,9 +1,9 @@
-import { revealed } from '../../client/display/changes';
-import type { FetchedFlow } from '../../client/pull';
-import type { AgentUse } from '../../client/pull/inventory';
-import type { Colors } from './output';
-import { printableLine } from './printable';
-import { counted } from './words';
+import { revealed } from '../../display/changes';
+import { printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
+import { counted } from '../../display/words';
+import type { FetchedFlow } from '../../features/sharing';
+import type { AgentUse } from '../../features/sharing/inventory';
 
 export function fetchedText(flow: FetchedFlow, colors: Colors): string {
   const { name, description, url, sha256, commands, agents, params, hides } = flow;

@@ -1,8 +1,8 @@
 import { createInterface, type Interface, type Key } from 'node:readline';
 import { Writable } from 'node:stream';
+import { printableLine } from '../../display/printable';
 import { wrap } from './layout';
 import { colorsFor } from './output';
-import { printableLine } from './printable';
 
 export interface PromptOptions {
   /** Withdraws the prompt, as when someone else has answered. */

@@ -1,8 +1,6 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { fit } from '../../client/display/terminal';
-
-export { fit };
+import { fit } from '../../display/terminal';
 
 /** Off a terminal, nothing is cut or wrapped. */
 export function widthOf(stream: NodeJS.WriteStream): number {

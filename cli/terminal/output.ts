@@ -1,7 +1,5 @@
 import { createColors } from 'picocolors';
-import type { Colors } from '../../client/display/terminal';
-
-export type { Colors };
+import type { Colors } from '../../display/terminal';
 
 export interface JsonOption {
   json?: boolean;

@@ -1,6 +1,6 @@
-import type { Item, TaskStatus } from '../../client';
-import type { Colors } from './output';
-import { printableLine } from './printable';
+import { printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
+import type { Item, TaskStatus } from '../../index';
 import { markOf } from './words';
 
 // How a plan's tasks and items are shown.

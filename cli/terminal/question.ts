@@ -1,8 +1,9 @@
-import type { Question } from '../../client';
+import { printable, printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
+import { until } from '../../display/words';
+import type { Question } from '../../index';
+import { promptOf, unquotedContext } from '../../protocol/questions';
 import { wrap } from './layout';
-import type { Colors } from './output';
-import { printable, printableLine } from './printable';
-import { promptOf, unquotedContext, until } from './words';
 
 export interface QuestionLayout {
   colors: Colors;

@@ -1,5 +1,3 @@
-export { whenOf } from '../../client/display/words';
-
 /** As the clocks of the schedule's zone show it, such as `Mon 2027-03-01 08:00`. */
 export function clockTime(time: string, timeZone: string): string {
   const date = new Date(time);

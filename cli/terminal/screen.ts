@@ -1,6 +1,7 @@
 import { createLogUpdate } from 'log-update';
+import { fit } from '../../display/terminal';
 import { Keyboard } from './keyboard';
-import { fit, widthOf } from './layout';
+import { widthOf } from './layout';
 
 /** The part of the terminal that is redrawn in place: a backdrop, and under it the prompt that is open. */
 export class Screen {

@@ -1,19 +1,8 @@
-import type { Question, RunStatus, StepRecord } from '../../client';
-import { latestOf, tenutoCommand } from '../../client/display/words';
-import type { Colors } from './output';
-import { printableLine } from './printable';
-
-export {
-  ago,
-  cost,
-  counted,
-  duration,
-  promptOf,
-  short,
-  unquotedContext,
-  until,
-  valueText,
-} from '../../client/display/words';
+import { printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
+import { latestOf } from '../../display/words';
+import type { Question, RunStatus, StepRecord } from '../../index';
+import { tenutoCommand } from '../../protocol/shell';
 
 // How runs, steps and questions are put into words, the same in every command.
 

@@ -1,7 +1,7 @@
 import wrapAnsi from 'wrap-ansi';
-import type { TestedStep } from '../../client/testing';
-import type { Colors } from '../terminal/output';
-import { printableLine } from '../terminal/printable';
+import { printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
+import type { TestedStep } from '../../features/flow-tests';
 
 /** Keeps a mark on the line of its step. */
 const NO_BREAK = '\u00a0';

@@ -1,8 +1,8 @@
 import wrapAnsi from 'wrap-ansi';
-import type { ArmCoverage, TestResult } from '../../client/testing';
+import { printable, printableLine } from '../../display/printable';
+import type { Colors } from '../../display/terminal';
 import { renderDiagnostic } from '../../dsl';
-import type { Colors } from '../terminal/output';
-import { printable, printableLine } from '../terminal/printable';
+import type { ArmCoverage, TestResult } from '../../features/flow-tests';
 import { drawPath } from './path';
 
 const INDENT = '  ';

@@ -10,7 +10,7 @@ const INHERITED =
   /^(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|(HTTPS?|NO)_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|NODE_USE_ENV_PROXY|TENUTO_LOG_LEVEL)$/i;
 
 /** A background process may be started from any project's shell, and must not carry its variables to another. */
-export function neutral(variables: Variables): Variables {
+export function machineVariables(variables: Variables): Variables {
   return Object.fromEntries(Object.entries(variables).filter(([name]) => INHERITED.test(name)));
 }
 

@@ -1,9 +1,9 @@
 import { findProgram } from '../../project/path';
-import { defaultRunner, obstacleTo } from '../../project/runners';
+import { defaultRunner, whyUnavailable } from '../../project/runners';
 import { findSandbox } from '../../project/sandbox';
-import { freeBytes, fullDisk, isFull, LOW_BYTES } from '../../storage/room';
+import type { Workspace } from '../../project/workspace';
+import { freeBytes, fullDisk, isFull, LOW_BYTES } from '../../storage/disk-space';
 import type { Engine } from '../engine';
-import type { Workspace } from '../workspace';
 import { addressOf } from './server';
 import { findTemporal } from './temporal-program';
 import { workerName } from './worker';
@@ -55,9 +55,9 @@ const CHECKS: Record<string, Check> = {
     return ok(`${address}, namespace ${namespaceInfo?.name}`);
   },
   async storage({ home }) {
-    const [shelf] = home.blobs.shelves;
-    await shelf.list('clusters/');
-    return ok(`${shelf.location}, ${home.cipher.isOn ? 'encrypted' : 'not encrypted'}`);
+    const [store] = home.blobs.stores;
+    await store.list('clusters/');
+    return ok(`${store.location}, ${home.cipher.isOn ? 'encrypted' : 'not encrypted'}`);
   },
   worker({ home, remote, taskQueue, onlySubmits }) {
     if (onlySubmits) return ok(`none here; runs go to the workers of ${taskQueue}`);
@@ -75,12 +75,12 @@ const CHECKS: Record<string, Check> = {
   agents({ onlySubmits }, workspace) {
     if (onlySubmits) return ok("run with the keys of the pool's workers");
     const runner = defaultRunner(workspace);
-    const obstacle = obstacleTo(runner, workspace);
+    const obstacle = whyUnavailable(runner, workspace);
     return obstacle ? warning(obstacle) : ok(`run by ${runner}`);
   },
 };
 
-export async function examine(engine: Engine, workspace: Workspace): Promise<Finding[]> {
+export async function runDoctor(engine: Engine, workspace: Workspace): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     try {

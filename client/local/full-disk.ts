@@ -1,6 +1,7 @@
 import { UsageError } from '../../project/errors';
-import { fullDisk, isDiskFull, isFull } from '../../storage/room';
-import { Workspace } from '../workspace';
+import { NO_FEATURES } from '../../project/features';
+import { Workspace } from '../../project/workspace';
+import { fullDisk, isDiskFull, isFull } from '../../storage/disk-space';
 
 /** What to say in place of an error that a full disk caused. The server's own errors do not name it. */
 export function fullDiskBehind(error: unknown): string | undefined {
@@ -12,7 +13,7 @@ export function fullDiskBehind(error: unknown): string | undefined {
 
 function homePath(): string | undefined {
   try {
-    return new Workspace({}).homePath;
+    return new Workspace({}, NO_FEATURES).homePath;
   } catch {
     // The error at hand may be about just that.
     return undefined;

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Variables } from '../../project/variables';
 import { KEEP_ALIVE } from '../../storage/daemon';
+import { isFull } from '../../storage/disk-space';
 import { Home } from '../../storage/home';
-import { isFull } from '../../storage/room';
 import { isReady, untilUp } from './daemons';
 import { addressOf, ensureServer } from './server';
 import { LocalWorker } from './worker';

@@ -5,7 +5,7 @@ import getPort, { clearLockedPorts } from 'get-port';
 import { DEFAULT_NAMESPACE } from '../../project/cluster';
 import type { Variables } from '../../project/variables';
 import type { Home, ServerState } from '../../storage/home';
-import { failedToStart, isReady, neutral, untilUp } from './daemons';
+import { failedToStart, isReady, machineVariables, untilUp } from './daemons';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -74,7 +74,7 @@ async function launch(home: Home, variables: Variables, program: string, usualPo
     ...TUNING,
   ];
   server.unmark('stopped');
-  await server.start(argv, neutral(variables), { program, port, uiPort });
+  await server.start(argv, machineVariables(variables), { program, port, uiPort });
 }
 
 async function finishStart(

@@ -1,12 +1,13 @@
 // The service manager runs this file, with the home folder as its argument.
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { NO_FEATURES } from '../../project/features';
+import { Workspace } from '../../project/workspace';
 import { Home } from '../../storage/home';
-import { listRuns, OPEN } from '../directory';
 import { Engine } from '../engine';
+import { listRuns, OPEN } from '../run-lookup';
 import { wakeMarked, wakeScheduled } from '../schedules/workers';
 import { summaryOf } from '../summary';
-import { Workspace } from '../workspace';
 import { SERVICE } from './service';
 
 const TICK_MS = 2000;
@@ -15,7 +16,7 @@ const TICKS_PER_LISTING = 30;
 
 async function keepUp(home: Home): Promise<void> {
   const env = { ...home.environments.load(SERVICE)?.shell, TENUTO_HOME: home.path };
-  const engine = new Engine(new Workspace({ cwd: home.path, env }), console.error);
+  const engine = new Engine(new Workspace({ cwd: home.path, env }, NO_FEATURES), console.error);
   const began = Date.now();
   for (let tick = 0; existsSync(home.path) && home.environments.load(SERVICE); tick++) {
     // `down` holds until a command starts the server again, or until the next login.

@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { TenutoError } from '../../project/errors';
 import { PACKAGE_ROOT } from '../../project/locations';
+import type { Workspace } from '../../project/workspace';
 import { digest } from '../../storage/digest';
 import { writeDurably } from '../../storage/files';
 import { Home } from '../../storage/home';
 import type { Engine } from '../engine';
-import type { Workspace } from '../workspace';
-import { neutral } from './daemons';
+import { machineVariables } from './daemons';
 import { MANAGERS, type ServiceManager } from './service-managers';
 import { Services } from './services';
 import { workerName } from './worker';
@@ -45,7 +45,7 @@ export class LoginService {
     const { variables } = workspace;
     const cluster = Object.entries(variables).filter(([variable]) => /^(TENUTO_)?TEMPORAL_/.test(variable));
     await home.environments.save(SERVICE, {
-      shell: { ...neutral(variables), ...Object.fromEntries(cluster) },
+      shell: { ...machineVariables(variables), ...Object.fromEntries(cluster) },
       dotenv: {},
     });
     home.worker(workerName(taskQueue, engine.remote)).mark(SERVICE);

@@ -1,13 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { TenutoError } from '../../project/errors';
+import type { Workspace } from '../../project/workspace';
 import { ALL_WORKFLOWS } from '../../protocol/visibility';
 import { cleanUp, type CleanUpResult } from '../../storage/clean-up';
 import { StorageError } from '../../storage/errors';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
-import type { Workspace } from '../workspace';
-import { type Finding, examine } from './doctor';
+import { type Finding, runDoctor } from './doctor';
 import { LOOPBACK } from './server';
 
 export interface UpResult {
@@ -101,7 +101,7 @@ export class Services {
 
   /** Looks at the set-up, and starts nothing. */
   doctor(): Promise<Finding[]> {
-    return examine(this.engine, this.workspace);
+    return runDoctor(this.engine, this.workspace);
   }
 
   /** The Temporal UI of the local server, or its page for one run. */

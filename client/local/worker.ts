@@ -14,7 +14,7 @@ import { digest } from '../../storage/digest';
 import { FORMATS } from '../../storage/format';
 import type { Home, WorkerState } from '../../storage/home';
 import { slug } from '../ids';
-import { failedToStart, isReady, neutral, untilUp } from './daemons';
+import { failedToStart, isReady, machineVariables, untilUp } from './daemons';
 
 const START_ATTEMPTS = 5;
 const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
@@ -63,7 +63,7 @@ export class LocalWorker {
           ([name]) => !state.local && name.startsWith('TEMPORAL_'),
         );
         const needed = {
-          ...neutral(variables),
+          ...machineVariables(variables),
           ...storageVariables(variables),
           ...Object.fromEntries(cluster),
         };

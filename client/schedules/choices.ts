@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { ScheduleDescription } from '@temporalio/client';
-import type { Fallback, Plan } from '../../dsl/plan';
+import type { CompiledFlow, Fallback } from '../../dsl/compiled-flow';
 import { UsageError } from '../../project/errors';
 import { cronOf, originOf } from '../../project/schedules/cron-spec';
-import { CHOICES_KEY, type Choices, needsBothDays } from '../../project/schedules/renew';
+import { type Choices, CHOICES_KEY, needsBothDays } from '../../project/schedules/renew';
 import type { Variables } from '../../project/variables';
+import { Workspace } from '../../project/workspace';
 import type { Engine } from '../engine';
 import type { FullInput, StartOptions } from '../start';
-import { Workspace } from '../workspace';
 import { fileOf, sourceIn } from './source';
 import { zoneIn, zoneNamed } from './zones';
 
@@ -58,28 +58,31 @@ interface Chosen extends Pick<Earlier, 'params' | 'budgetUsd' | 'fallback'> {
 export function choose(
   engine: Engine,
   here: Workspace,
-  plan: Plan,
+  flow: CompiledFlow,
   options: ScheduleOptions,
   existing?: ScheduleDescription,
 ): Chosen {
-  const stored = existing && !options.reset ? earlierIn(engine, existing, fileOf(plan, here.cwd)) : undefined;
-  const earlier = without(stored ?? { params: {}, secrets: [], shell: {} }, options.unset ?? [], plan);
+  const stored = existing && !options.reset ? earlierIn(engine, existing, fileOf(flow, here.cwd)) : undefined;
+  const earlier = without(stored ?? { params: {}, secrets: [], shell: {} }, options.unset ?? [], flow);
   const given = Object.fromEntries(
     Object.entries(options.params ?? {}).map(([name, value]) => [name, String(value)]),
   );
-  const isParam = (name: string): boolean => plan.params.some((param) => param.name === name);
+  const isParam = (name: string): boolean => flow.params.some((param) => param.name === name);
   const keptParams = pick(earlier.params, (name) => isParam(name) && !Object.hasOwn(given, name));
   const { shell } = here.environment;
   const keptShell = pick(earlier.shell, (name) => !Object.hasOwn(shell, name) && !OF_A_SESSION.test(name));
-  const workspace = new Workspace({ cwd: earlier.folder ?? here.cwd, env: { ...keptShell, ...shell } });
-  const keptZone = plan.schedule?.timeZone ? undefined : earlier.timeZone;
+  const workspace = new Workspace(
+    { cwd: earlier.folder ?? here.cwd, env: { ...keptShell, ...shell } },
+    here.features,
+  );
+  const keptZone = flow.schedule?.timeZone ? undefined : earlier.timeZone;
   const zoneHere = zoneIn(shell) ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
   const dropped = Object.keys(earlier.params).filter((name) => !isParam(name));
-  const when = plan.schedule?.when;
+  const when = flow.schedule?.when;
   const widens = existing && needsBothDays(existing) && when && 'cron' in when && cronOf(when.cron).eitherDay;
   return {
     workspace,
-    timeZone: zoneNamed(plan.schedule?.timeZone ?? keptZone ?? zoneIn(shell)),
+    timeZone: zoneNamed(flow.schedule?.timeZone ?? keptZone ?? zoneIn(shell)),
     params: { ...keptParams, ...given },
     sealed: Object.values(keptParams).filter((value) => earlier.secrets.includes(value)),
     budgetUsd: options.budgetUsd ?? earlier.budgetUsd,
@@ -93,7 +96,7 @@ export function choose(
       timeZone: keptZone !== undefined && keptZone !== zoneHere,
     },
     warnings: [
-      ...dropped.map((name) => `${plan.name} no longer has the parameter ${name}, so its value is dropped`),
+      ...dropped.map((name) => `${flow.name} no longer has the parameter ${name}, so its value is dropped`),
       ...(widens ? ['it now runs when either of its days fits, as in cron. Until now, both had to'] : []),
     ],
   };
@@ -101,10 +104,10 @@ export function choose(
 
 function earlierIn(engine: Engine, existing: ScheduleDescription, file: string | undefined): Earlier {
   const { action, spec } = existing;
-  const [{ plan, setting, params, budgetUsd, fallback }] = action.args as [FullInput];
+  const [{ plan: flow, setting, params, budgetUsd, fallback }] = action.args as [FullInput];
   const choices = action.memo?.[CHOICES_KEY] as Choices | undefined;
   const isSecretDefault = (name: string, value: string): boolean =>
-    plan.params.some(
+    flow.params.some(
       (param) =>
         param.name === name &&
         param.secret &&
@@ -121,14 +124,14 @@ function earlierIn(engine: Engine, existing: ScheduleDescription, file: string |
     // Another file of the same name brings its own folder.
     folder: sourceIn(existing)?.path === file && existsSync(folder) ? folder : undefined,
     // A zone that the flow named goes when the flow no longer names it.
-    timeZone: plan.schedule?.timeZone ? undefined : originOf(spec).timeZone,
+    timeZone: flow.schedule?.timeZone ? undefined : originOf(spec).timeZone,
   };
 }
 
-function without(earlier: Earlier, names: string[], plan: Plan): Earlier {
+function without(earlier: Earlier, names: string[], flow: CompiledFlow): Earlier {
   const { params, shell, budgetUsd, fallback } = earlier;
   const settable = [
-    ...new Set([...plan.params.map(({ name }) => name), ...Object.keys(params)]),
+    ...new Set([...flow.params.map(({ name }) => name), ...Object.keys(params)]),
     'budget',
     'fallback',
   ];

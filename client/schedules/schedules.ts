@@ -6,15 +6,14 @@ import {
   type ScheduleHandle,
   type ScheduleOptions as TemporalSchedule,
 } from '@temporalio/client';
-import type { Plan } from '../../dsl/plan';
 import { TenutoError, UsageError } from '../../project/errors';
-import { CHOICES_KEY, type Choices, renewTimes } from '../../project/schedules/renew';
+import { compileSource, type FlowSource } from '../../project/flows';
+import { type Choices, CHOICES_KEY, renewTimes } from '../../project/schedules/renew';
+import type { Workspace } from '../../project/workspace';
 import type { Engine } from '../engine';
 import { newRunId } from '../ids';
 import { unlessMissing } from '../missing';
 import { inputFor, workflowOptions } from '../start';
-import type { FlowSource } from '../tenuto';
-import type { Workspace } from '../workspace';
 import { choose, type Kept, type ScheduleOptions } from './choices';
 import { allSchedules, findSchedule, scheduleIds, scheduleOf } from './lookup';
 import { fileOf, SOURCE_KEY, sourceOf } from './source';
@@ -23,9 +22,7 @@ import { needsShortWindow, policiesOf, shortestGap, specOf } from './timing';
 import { environmentOf, forget, keepFor, wakeScheduled } from './workers';
 
 const POLL_MS = 50;
-const PATIENCE_MS = 15_000;
-
-export type { ScheduleOptions };
+const WAIT_MS = 15_000;
 
 export interface AddedSchedule extends ScheduleSummary {
   /** It was there before. */
@@ -40,26 +37,25 @@ export class Schedules {
   constructor(
     private readonly engine: Engine,
     private readonly workspace: Workspace,
-    private readonly compile: (flow: FlowSource) => Plan,
   ) {}
 
-  /** Adding a flow again replaces its plan and times. What was chosen before and is not given now is kept. */
+  /** Adding a flow again replaces its compiled flow and times. What was chosen before and is not given now is kept. */
   async add(flow: FlowSource, options: ScheduleOptions = {}): Promise<AddedSchedule> {
     const { engine } = this;
     const { project } = this.workspace;
-    const plan = this.compile(flow);
-    const { schedule } = plan;
+    const compiled = compileSource(flow, this.workspace);
+    const { schedule } = compiled;
     if (!schedule)
       throw new UsageError(
-        `${plan.name} has no schedule. Start it with a line such as @schedule("0 8 * * *")`,
+        `${compiled.name} has no schedule. Start it with a line such as @schedule("0 8 * * *")`,
       );
     const taskQueue = engine.queueOf(project);
-    const { id, existing } = await scheduleOf(engine, project, plan.name);
-    const chosen = choose(engine, this.workspace, plan, options, existing);
+    const { id, existing } = await scheduleOf(engine, project, compiled.name);
+    const chosen = choose(engine, this.workspace, compiled, options, existing);
     const { workspace, timeZone, budgetUsd, fallback, sealed, kept, warnings } = chosen;
     const params = (await options.completeParams?.(chosen.params)) ?? chosen.params;
     const request = { params, budgetUsd, fallback, unattended: true };
-    const input = await inputFor(engine, workspace, plan, request, '', sealed);
+    const input = await inputFor(engine, workspace, compiled, request, '', sealed);
 
     const setting = {
       ...input.setting,
@@ -67,7 +63,7 @@ export class Schedules {
       secrets: [...input.setting.secrets, ...sealed],
     };
     const { memo, ...start } = workflowOptions(engine, { ...input, setting, schedule: id });
-    const file = fileOf(plan, this.workspace.cwd);
+    const file = fileOf(compiled, this.workspace.cwd);
     const wanted: TemporalSchedule = {
       scheduleId: id,
       spec: specOf(schedule, timeZone),
@@ -75,13 +71,13 @@ export class Schedules {
       action: {
         ...start,
         type: 'startWorkflow',
-        workflowType: plan.name,
+        workflowType: compiled.name,
         // The server adds each run's time to this.
-        workflowId: existing?.action.workflowId ?? newRunId(plan.name),
+        workflowId: existing?.action.workflowId ?? newRunId(compiled.name),
         memo: {
           ...memo,
           [CHOICES_KEY]: { params: Object.keys(params) } satisfies Choices,
-          ...(file && { [SOURCE_KEY]: sourceOf(file, workspace.cwd, engine.home.path) }),
+          ...(file && { [SOURCE_KEY]: sourceOf(file, { ...this.workspace, cwd: workspace.cwd }) }),
         },
       },
     };
@@ -182,7 +178,7 @@ async function put(client: Client, { scheduleId, ...wanted }: TemporalSchedule):
 }
 
 async function soon<T>(look: () => Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(POLL_MS)) {
+  for (const deadline = Date.now() + WAIT_MS; ; await sleep(POLL_MS)) {
     const seen = await look();
     if (seen || Date.now() > deadline) return seen;
   }

@@ -1,11 +1,11 @@
 import type { ScheduleDescription } from '@temporalio/client';
-import type { Fallback, Schedule } from '../../dsl/plan';
+import type { Fallback, Schedule } from '../../dsl/compiled-flow';
 import { originOf } from '../../project/schedules/cron-spec';
-import { CHOICES_KEY, type Choices, needsBothDays } from '../../project/schedules/renew';
+import { type Choices, CHOICES_KEY, needsBothDays } from '../../project/schedules/renew';
 import type { RunSummary } from '../../protocol/run';
 import { HIDDEN } from '../../protocol/text';
-import { describeRun } from '../directory';
 import type { Engine } from '../engine';
+import { describeRun } from '../run-lookup';
 import type { FullInput } from '../start';
 import { summaryOf } from '../summary';
 import { type FileState, sourceIn, stateOf } from './source';
@@ -42,10 +42,10 @@ export interface ScheduleSummary extends Pick<Schedule, 'when' | 'overlap'> {
 
 export async function summarize(engine: Engine, description: ScheduleDescription): Promise<ScheduleSummary> {
   const { scheduleId: id, action, info, spec, state } = description;
-  const [{ plan, setting, params, budgetUsd, fallback }] = action.args as [
+  const [{ plan: flow, setting, params, budgetUsd, fallback }] = action.args as [
     FullInput & { plan: { schedule: Schedule } },
   ];
-  const { when, overlap } = plan.schedule;
+  const { when, overlap } = flow.schedule;
   const choices = action.memo?.[CHOICES_KEY] as Choices | undefined;
   const source = sourceIn(description);
   const ids = info.recentActions.map((taken) => taken.action.workflow.workflowId).reverse();
@@ -54,7 +54,7 @@ export async function summarize(engine: Engine, description: ScheduleDescription
   const waiting = runs.find(({ status }) => status === 'waiting');
   return {
     id,
-    flow: plan.name,
+    flow: flow.name,
     project: setting.project,
     when,
     timeZone: originOf(spec).timeZone,
@@ -73,6 +73,8 @@ export async function summarize(engine: Engine, description: ScheduleDescription
     last: runs.map(({ id, status, startedAt, error }) => ({ id, status, startedAt, error })),
     skipped: info.numActionsSkippedOverlap,
     blockedBy: waiting && (overlap === 'skip' || overlap === 'buffer') ? waiting.id : null,
-    file: source ? { path: source.path, state: stateOf(source, setting.cwd, engine.home.path) } : null,
+    file: source
+      ? { path: source.path, state: stateOf(source, { ...engine.workspace, cwd: setting.cwd }) }
+      : null,
   };
 }

@@ -1,6 +1,6 @@
 import type { Client, ScheduleOptions, ScheduleSpec } from '@temporalio/client';
 import { msToTs, tsToDate } from '@temporalio/common';
-import type { Schedule } from '../../dsl/plan';
+import type { Schedule } from '../../dsl/compiled-flow';
 import { DAY_MS, offsetsOf } from '../../project/schedules/clock-changes';
 import { cronOf, cronSpec } from '../../project/schedules/cron-spec';
 

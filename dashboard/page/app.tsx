@@ -16,7 +16,7 @@ import { folderName, useRoute } from './data/browser';
 import { type Feed, useFeed } from './data/feed';
 import { Editor } from './editor/editor';
 import { FlowPicker } from './editor/picker';
-import { YourTurn } from './inbox/your-turn';
+import { InboxView } from './inbox/inbox';
 import { Problem } from './parts/basics';
 import { RunView } from './run/run-view';
 import { Agents } from './views/agents';
@@ -50,7 +50,7 @@ export function App(): ReactNode {
     live: runs.filter(({ status, queue }) => status === 'running' && !queue).length,
   };
   const views: Record<string, ReactNode> = {
-    '': overview && <YourTurn runs={runs} plans={plans ?? []} />,
+    '': overview && <InboxView runs={runs} plans={plans ?? []} />,
     runs: subject ? <RunView key={subject} id={subject} /> : <RunHistory live={runs} />,
     live: <LiveGrid runs={runs} />,
     plans: plans && <Plans plans={plans} chosen={subject} />,

@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
-import { HTTPException } from 'hono/http-exception';
 import { bodyLimit } from 'hono/body-limit';
-import { StoppedError, type Tenuto, TenutoError } from '../../client';
+import { HTTPException } from 'hono/http-exception';
 import { inMegabytes, MAX_FILE_BYTES } from '../../dsl';
+import { StoppedError, type Tenuto, TenutoError } from '../../index';
 import { feeds } from './feeds';
 import { type Access, guard, headers } from './guard';
 import { page } from './page';

@@ -2,10 +2,11 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { HTTPException } from 'hono/http-exception';
-import { type Tenuto, UsageError } from '../../client';
-import { filesIn, readTextFile } from '../../client/flows';
-import { subjectOf } from '../../client/testing/load';
 import { inMegabytes, MAX_FILE_BYTES } from '../../dsl';
+import { subjectOf } from '../../features/flow-tests/load';
+import { type Tenuto, UsageError } from '../../index';
+import { filesIn } from '../../project/folders';
+import { readTextFile } from '../../project/text-files';
 import type { FlowFile } from '../shapes';
 
 const BOM = '\ufeff';
@@ -22,9 +23,10 @@ export class FlowFolder {
 
   testsOf(path: string): string[] {
     const { project } = this.workspace;
+    const root = this.workspace.at(project);
     const flow = this.locate(path);
     return this.list('flow.test').filter((test) => {
-      const subject = subjectOf(test, project);
+      const subject = subjectOf(test, root);
       return subject !== undefined && followed(resolve(project, subject)) === flow;
     });
   }

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { createAdaptorServer } from '@hono/node-server';
 import getPort from 'get-port';
 import { WebSocketServer } from 'ws';
-import { Tenuto, type TenutoOptions, UsageError } from '../../client';
+import { Tenuto, type TenutoOptions, UsageError } from '../../index';
 import { createApp } from './app';
 
 const LOOPBACK = '127.0.0.1';

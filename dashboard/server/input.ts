@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import { UsageError } from '../../client';
+import { UsageError } from '../../index';
 
 export async function bodyOf<T>({ req }: Context, schema: z.ZodType<T>): Promise<T> {
   const body: unknown = await req.json().catch(() => {

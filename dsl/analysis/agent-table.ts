@@ -1,6 +1,6 @@
-import type { Agent } from '../plan';
+import type { Agent } from '../compiled-flow';
 
-/** `Plan.agents`. Two flows may define one name differently, so a key is not always the name. */
+/** `CompiledFlow.agents`. Two flows may define one name differently, so a key is not always the name. */
 export class AgentTable {
   private readonly agents = new Map<string, Agent>();
   private readonly keysByObject = new Map<Agent, string>();

@@ -1,4 +1,4 @@
-import { type Agent, type BuiltInAgent, PROGRAMS } from '../plan';
+import { type Agent, type BuiltInAgent, PROGRAMS } from '../compiled-flow';
 import { type Span, textOf } from '../source/source';
 import { keyMeantBy } from '../spelling';
 import type { Data, Field } from '../syntax/data';
@@ -6,7 +6,7 @@ import type { Piece } from '../syntax/text';
 import { BUILT_IN_AGENTS, builtInAgent } from './built-in-agents';
 import { piecesOfData } from './constants';
 import type { FlowContext } from './context';
-import { readValue, type Reader } from './options';
+import { type Reader, readValue } from './options';
 import { fixed, model, toolNames } from './readers';
 import { isVariable, type Site, templateOf } from './templates';
 
@@ -19,16 +19,16 @@ export function agentNamed(name: string, span: Span, site: Site): Agent {
   return usable(findAgent(name, site), span, site.flow) ?? role(name, span, site.flow);
 }
 
-function usable(agent: Agent | undefined, span: Span, { world, reporter }: FlowContext): Agent | undefined {
-  const reason = agent?.origin === 'file' && world.agentFiles.get(agent.name)?.problem;
+function usable(agent: Agent | undefined, span: Span, { host, reporter }: FlowContext): Agent | undefined {
+  const reason = agent?.origin === 'file' && host.agentFiles.get(agent.name)?.problem;
   if (reason) reporter.report(span, 'unreadable-agent', { name: agent.name, reason });
   return agent;
 }
 
 export function findAgent(name: string, site: Site): Agent | undefined {
-  const { glossary } = site.flow;
+  const { symbols } = site.flow;
   const plain = name.replace(/^\$/, '');
-  const temporary = glossary.temporaryAgents.get(plain);
+  const temporary = symbols.temporaryAgents.get(plain);
   const lasting = name.startsWith('$') && temporary ? undefined : lastingAgent(plain, site.flow);
   if (lasting || temporary) return lasting ?? (temporary && temporaryAgent(temporary, site));
   return name.includes(':') ? findAgent(withoutPlugin(name), site) : undefined;
@@ -47,8 +47,8 @@ export function builtIn(name: BuiltInAgent, { agents }: FlowContext): Agent {
 
 /** An agent that exists outside the flow. As in Claude Code, an agent file wins over a built-in agent. */
 function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
-  const { world, agents } = flow;
-  const file = world.agentFiles.get(name);
+  const { host, agents } = flow;
+  const file = host.agentFiles.get(name);
   if (file) {
     const { model, tools, instructions } = file;
     const create = (): Agent => ({
@@ -64,7 +64,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
   const base = builtInAgent(name);
   if (base) return builtIn(base, flow);
   const program = PROGRAMS.find((program) => program === name.toLowerCase());
-  const runner = program ?? (world.endpoints.has(name) ? name : undefined);
+  const runner = program ?? (host.endpoints.has(name) ? name : undefined);
   if (runner === undefined) return undefined;
   return agents.share(`runner ${runner}`, () => ({
     ...GENERAL,
@@ -74,10 +74,10 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
   }));
 }
 
-function role(written: string, span: Span, { glossary, reporter, agents }: FlowContext): Agent {
+function role(written: string, span: Span, { symbols, reporter, agents }: FlowContext): Agent {
   const name = withoutPlugin(written);
-  const meant = glossary.meantBy(name) ?? (name === written ? undefined : glossary.meantBy(written));
-  if (name.startsWith('$') && glossary.constants.has(name.slice(1)))
+  const meant = symbols.meantBy(name) ?? (name === written ? undefined : symbols.meantBy(written));
+  if (name.startsWith('$') && symbols.constants.has(name.slice(1)))
     reporter.report(span, 'constant-as-step', { name });
   else if (meant) reporter.report(span, 'name-slip', { name: written, meant });
   else reporter.report(span, 'role', { name: written });
@@ -90,7 +90,7 @@ function withoutPlugin(name: string): string {
 }
 
 function temporaryAgent({ name, value }: Field, site: Site): Agent {
-  const { settledAgents, copies } = site.flow;
+  const { settledAgents, expansion } = site.flow;
   const settled = settledAgents.get(name.text);
   if (settled) return settled;
 
@@ -116,7 +116,7 @@ function temporaryAgent({ name, value }: Field, site: Site): Agent {
   };
   // Whether a variable is set depends on where the agent is used.
   if (agent.instructions.some(isVariable))
-    copies.count(name.span, { characters: JSON.stringify(agent).length });
+    expansion.count(name.span, { characters: JSON.stringify(agent).length });
   else settledAgents.set(name.text, agent);
   return agent;
 }
@@ -137,7 +137,7 @@ function refuseSlips(fields: Field[], { reporter }: FlowContext): void {
 function baseAgent(name: string | undefined, span: Span, { flow }: Site): Agent {
   if (name === undefined) return builtIn('general-purpose', flow);
   const lasting = usable(lastingAgent(name, flow) ?? lastingAgent(withoutPlugin(name), flow), span, flow);
-  if (lasting || !flow.glossary.temporaryAgents.has(name.replace(/^\$/, '')))
+  if (lasting || !flow.symbols.temporaryAgents.has(name.replace(/^\$/, '')))
     return lasting ?? role(name, span, flow);
   flow.reporter.report(span, 'temporary-base', { name });
   return builtIn('general-purpose', flow);

@@ -1,4 +1,4 @@
-import type { BuiltInAgent } from '../plan';
+import type { BuiltInAgent } from '../compiled-flow';
 
 export const BUILT_IN_AGENTS: Record<BuiltInAgent, { readOnly: boolean }> = {
   'general-purpose': { readOnly: false },

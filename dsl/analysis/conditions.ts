@@ -1,4 +1,4 @@
-import type { Condition, Operand } from '../plan';
+import type { Condition, Operand } from '../compiled-flow';
 import type { Span } from '../source/source';
 import { type Expression, leavesOf, type Term, termsOf } from '../syntax/expression';
 import type { Text } from '../syntax/text';
@@ -21,12 +21,12 @@ export function conditionOf(token: ConditionToken, site: Site): Condition {
 }
 
 function readCondition({ expression, prose, span }: ConditionToken, site: Site): Condition {
-  const { glossary, variables, reporter } = site.flow;
+  const { symbols, variables, reporter } = site.flow;
   const leaves = expression ? leavesOf(expression) : [];
   const unknown = leaves.flatMap((leaf) => unknownNames(leaf, site))[0];
   if (expression && !unknown) return formulaOf(expression, span, site);
 
-  const kind = unknown && glossary.proseKind(unknown.name);
+  const kind = unknown && symbols.proseKind(unknown.name);
   if (kind) reporter.report(unknown.span, 'prose-definition', { name: unknown.name, kind });
   else if (unknown) {
     const meant = variables.meantBy(unknown.name)?.name;
@@ -40,14 +40,14 @@ function readCondition({ expression, prose, span }: ConditionToken, site: Site):
 function unknownNames(leaf: Expression, site: Site): NameTerm[] {
   const names = termsOf(leaf).filter((term) => term.kind === 'name');
   const isDefined = ({ name, path }: NameTerm): boolean =>
-    leaf.kind === 'term' && path.length === 0 && site.flow.glossary.entry('condition', name) !== undefined;
+    leaf.kind === 'term' && path.length === 0 && site.flow.symbols.entry('condition', name) !== undefined;
   return names.filter((term) => !isValue(term, site) && !isDefined(term));
 }
 
 function isValue({ name, path }: NameTerm, { flow, item }: Site): boolean {
   const { kind } = flow.variables.lookUp(name, item);
   if (kind !== 'unknown' && kind !== 'own-capture') return true;
-  return path.length === 0 && (flow.params.has(name) || flow.glossary.constants.has(name));
+  return path.length === 0 && (flow.params.has(name) || flow.symbols.constants.has(name));
 }
 
 function isComparisonBySymbol(expression: Expression): boolean {
@@ -67,7 +67,7 @@ function formulaOf(expression: Expression, span: Span, site: Site): Condition {
     case 'available': {
       const { text: name, span } = expression.name;
       const agent = findAgent(name, site);
-      if (!agent) flow.reporter.report(span, 'unknown-runner', { name, meant: flow.glossary.meantBy(name) });
+      if (!agent) flow.reporter.report(span, 'unknown-runner', { name, meant: flow.symbols.meantBy(name) });
       return { kind: 'available', name, known: agent !== undefined, runner: agent?.runner };
     }
     case 'not':

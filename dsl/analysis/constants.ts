@@ -15,7 +15,7 @@ export function withConstants(pieces: Piece[], flow: FlowContext): Piece[] {
   function add(piece: Piece, open: string[]): void {
     if (typeof piece === 'string' || piece.kind !== 'constant') return void expanded.push(piece);
     const name = constantAt(piece, flow);
-    const value = name === undefined ? undefined : flow.glossary.constants.get(name);
+    const value = name === undefined ? undefined : flow.symbols.constants.get(name);
     // In `$PATH := "bin:$PATH"`, the second is the shell's.
     if (name === undefined || !value || name === open.at(-1)) return void expanded.push(piece.typed);
     if (open.includes(name)) {
@@ -25,7 +25,7 @@ export function withConstants(pieces: Piece[], flow: FlowContext): Piece[] {
     if (open.length >= MAX_DEPTH) flow.reporter.giveUp(piece.span, 'too-deep');
     const inner = piecesOfData(value);
     const characters = value.span.end - value.span.start + inner.length * PLACEHOLDER_SIZE;
-    flow.copies.count(piece.span, { characters });
+    flow.expansion.count(piece.span, { characters });
     for (const part of inner) add(part, [...open, name]);
     expanded.push(piece.name.slice(name.length));
   }
@@ -40,8 +40,8 @@ export function piecesOfData(data: Data): Piece[] {
 }
 
 /** `$ENV-backup` is the constant `ENV` and some text, unless `ENV-backup` is a constant too. */
-function constantAt({ name }: Placeholder, { glossary }: FlowContext): string | undefined {
+function constantAt({ name }: Placeholder, { symbols }: FlowContext): string | undefined {
   const words = name.split('-', MOST_HYPHENS);
-  for (; words.length > 0; words.pop()) if (glossary.constants.has(words.join('-'))) return words.join('-');
+  for (; words.length > 0; words.pop()) if (symbols.constants.has(words.join('-'))) return words.join('-');
   return undefined;
 }

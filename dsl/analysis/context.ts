@@ -1,32 +1,32 @@
-import type { Copies } from '../copies';
+import type { Agent, Flow, Position } from '../compiled-flow';
 import type { Reporter } from '../diagnostics/reporter';
-import type { Agent, Flow, Position } from '../plan';
+import type { ExpansionLimit } from '../expansion-limit';
 import type { Document } from '../source/document';
 import type { Span } from '../source/source';
 import type { Depth, StepItem } from '../syntax/tree';
 import type { AgentTable } from './agent-table';
-import type { Glossary } from './glossary';
+import type { CachingHost } from './caching-host';
 import type { Inference, Origin } from './inference';
 import type { Parameters } from './parameters';
+import type { SymbolTable } from './symbol-table';
 import type { Variables } from './variables';
-import type { World } from './world';
 
 /** What a flow shares with the flows that it calls. */
-export interface PlanContext {
+export interface CompileContext {
   reporter: Reporter;
-  world: World;
-  copies: Copies;
+  host: CachingHost;
+  expansion: ExpansionLimit;
   agents: AgentTable;
   inference: Inference;
   nextId: () => string;
 }
 
 /** One flow, while it is being compiled. */
-export interface FlowContext extends PlanContext {
+export interface FlowContext extends CompileContext {
   document: Document;
   /** This flow last, after the ones that called it. */
   callChain: Document[];
-  glossary: Glossary;
+  symbols: SymbolTable;
   params: Parameters;
   variables: Variables;
   /** Temporary agents that are the same at every use, by name. */

@@ -1,4 +1,4 @@
-import type { Condition } from '../plan';
+import type { Condition } from '../compiled-flow';
 import { textOf } from '../source/source';
 import { isSlip } from '../spelling';
 import { asksForStatus } from '../syntax/expression';
@@ -105,7 +105,7 @@ function judgeName(
   const report = (is: string): void => flow.reporter.report(span, 'not-a-handler', { name, is, when });
 
   if (item.kind === 'action') return certain && report('an action');
-  if (item.isJumpedTo || flow.glossary.isDefined(name) || flow.glossary.proseKind(name)) return;
+  if (item.isJumpedTo || flow.symbols.isDefined(name) || flow.symbols.proseKind(name)) return;
   if (!name.startsWith('@'))
     return certain && !findAgent(name, { flow, item }) ? report('a role for an agent') : undefined;
   const asksPerson = certain
@@ -132,7 +132,7 @@ function wordOf(name: string): string {
 export function refuseStatusInProse(condition: Condition, token: ConditionToken, flow: FlowContext): void {
   const text = textOf(token.inside);
   for (const key of questionsIn(condition)) {
-    if (key.length > LONGEST_PHRASE || flow.glossary.entry('condition', key)) continue;
+    if (key.length > LONGEST_PHRASE || flow.symbols.entry('condition', key)) continue;
     const phrase = phraseOf(key);
     const parts = phrase.split(' or ');
     if ([phrase, ...parts].some((part) => IN_ANY_CASE.test(part) || isSlip(part, 'always')))

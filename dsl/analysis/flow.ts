@@ -1,16 +1,16 @@
-import type { Flow } from '../plan';
+import type { Flow } from '../compiled-flow';
 import type { Document } from '../source/document';
 import { trimmed } from '../source/source';
 import { parse } from '../syntax/parser';
 import type { Depth, Item } from '../syntax/tree';
-import type { FlowContext, PlanContext } from './context';
+import type { CompileContext, FlowContext } from './context';
 import { refuseFalseHandlers } from './false-handlers';
-import { Glossary } from './glossary';
 import { Parameters } from './parameters';
 import { sequenceOf } from './structure';
+import { SymbolTable } from './symbol-table';
 import { Variables } from './variables';
 
-export interface CompiledFlow {
+export interface AnalyzedFlow {
   flow: Flow;
   items: Item[];
   context: FlowContext;
@@ -18,22 +18,22 @@ export interface CompiledFlow {
 
 const TOP: Depth = { brackets: 0, arms: 0 };
 
-export function compileFlow(
+export function analyzeFlow(
   document: Document,
-  plan: PlanContext,
+  shared: CompileContext,
   callers: Document[] = [],
   depth = TOP,
-): CompiledFlow {
-  const { reporter, copies } = plan;
-  const glossary = new Glossary(document, plan);
-  const items = parse(document.tokens, { reporter, copies, vocabulary: glossary }, depth);
+): AnalyzedFlow {
+  const { reporter, expansion } = shared;
+  const symbols = new SymbolTable(document, shared);
+  const items = parse(document.tokens, { reporter, expansion, vocabulary: symbols }, depth);
   if (items.length === 0) reporter.report(trimmed(document.span), 'no-steps');
 
   const callChain = [...callers, document];
   const context: FlowContext = {
     document,
     callChain,
-    glossary,
+    symbols,
     params: new Parameters(document),
     variables: new Variables(items),
     settledAgents: new Map(),
@@ -42,11 +42,11 @@ export function compileFlow(
     previous: undefined,
     position: { line: 1, column: 1 },
     compileCalled(called, depth) {
-      const compiled = compileFlow(called, plan, callChain, depth);
+      const compiled = analyzeFlow(called, shared, callChain, depth);
       context.previous = compiled.context.previous;
       return compiled.flow;
     },
-    ...plan,
+    ...shared,
   };
   refuseFalseHandlers(items, context);
   const body = sequenceOf(items, items[0]?.span ?? document.span, context);

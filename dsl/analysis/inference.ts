@@ -1,5 +1,5 @@
+import type { AgentStep, Shape, VariableReference } from '../compiled-flow';
 import { MAX_INFERRED_PARTS } from '../limits';
-import type { AgentStep, Shape, VariableReference } from '../plan';
 
 type Path = VariableReference['path'];
 

@@ -1,4 +1,4 @@
-import type { Param, ParamReference } from '../plan';
+import type { Param, ParamReference } from '../compiled-flow';
 import type { Document } from '../source/document';
 import type { Data } from '../syntax/data';
 import type { Text } from '../syntax/text';

@@ -1,4 +1,4 @@
-import type { Condition, Reference } from '../plan';
+import type { Condition, Reference } from '../compiled-flow';
 import { showReference } from '../show';
 import type { Span } from '../source/source';
 import { namesIn } from '../syntax/names';
@@ -12,11 +12,11 @@ export function questionOf(prose: Text, site: Site): Condition {
 }
 
 export function definedQuestion(name: string, use: Span, site: Site): Condition | undefined {
-  const { glossary } = site.flow;
-  const entry = glossary.entry('condition', name);
+  const { symbols } = site.flow;
+  const entry = symbols.entry('condition', name);
   if (!entry) return undefined;
-  glossary.countUse(entry, use);
-  return modelCondition(name, glossary.required(entry, 'evaluation', 'description'), site);
+  symbols.countUse(entry, use);
+  return modelCondition(name, symbols.required(entry, 'evaluation', 'description'), site);
 }
 
 function modelCondition(key: string, text: Text, site: Site): Condition {

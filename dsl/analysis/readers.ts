@@ -1,14 +1,14 @@
+import type { Argument, Template } from '../compiled-flow';
 import { listOf } from '../diagnostics/wording';
 import { parseDollars } from '../dollars';
 import { parseDuration } from '../duration';
 import { isEnvName } from '../env-names';
-import type { Argument, Template } from '../plan';
 import { textOf } from '../source/source';
 import { isName } from '../syntax/names';
 import { type Reader, readValue, REPORTED } from './options';
 import { argumentOf, dataTemplate, fixedText } from './templates';
 
-/** A value that the plan holds as it is, so that it cannot come from a variable or a parameter. */
+/** A value that the compiled flow holds as it is, so that it cannot come from a variable or a parameter. */
 export function fixed<T>(expected: string, parse: (text: string) => T | undefined): Reader<T> {
   return {
     expected,

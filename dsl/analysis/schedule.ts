@@ -1,9 +1,9 @@
+import type { Schedule } from '../compiled-flow';
 import { code } from '../diagnostics/wording';
 import { parseDuration } from '../duration';
-import type { Schedule } from '../plan';
-import { parseCron } from './cron';
 import type { FlowContext } from './context';
-import { readOptions, type Reader, readValue, REPORTED } from './options';
+import { parseCron } from './cron';
+import { type Reader, readOptions, readValue, REPORTED } from './options';
 import { duration, fixed, oneOf } from './readers';
 
 const EVERY = /^@?every\s+/i;

@@ -1,4 +1,4 @@
-import type { Shape } from '../plan';
+import type { Shape } from '../compiled-flow';
 import { textOf } from '../source/source';
 import type { Data, Field } from '../syntax/data';
 import { asTyped } from '../syntax/text';

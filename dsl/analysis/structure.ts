@@ -1,5 +1,5 @@
 import { blockOf } from '../blocks';
-import type { Arm, Condition, Jump, Node, Parallel, Sequence, Test } from '../plan';
+import type { Arm, Condition, Jump, Node, Parallel, Sequence, Test } from '../compiled-flow';
 import { lineOf, type Span, textOf } from '../source/source';
 import { stepOf } from '../steps';
 import { labelOf, pauses } from '../steps/checkpoint';

@@ -1,4 +1,4 @@
-import type { Argument, Reference, Template, VariableReference } from '../plan';
+import type { Argument, Reference, Template, VariableReference } from '../compiled-flow';
 import type { Span } from '../source/source';
 import type { Data } from '../syntax/data';
 import type { Piece, Placeholder } from '../syntax/text';

@@ -4,7 +4,7 @@ import { readOptions } from '../analysis/options';
 import { orVariable, subject, variableName, wholeNumber, yesOrNo } from '../analysis/readers';
 import { sequenceOf } from '../analysis/structure';
 import { isVariable } from '../analysis/templates';
-import type { Argument, Each } from '../plan';
+import type { Argument, Each } from '../compiled-flow';
 import type { BlockSite } from './block-site';
 
 const OPTIONS = {

@@ -1,7 +1,7 @@
 import type { FlowContext } from '../analysis/context';
 import { handlerKind } from '../analysis/false-handlers';
 import { sequenceOf, withoutJumpsOut } from '../analysis/structure';
-import type { Node } from '../plan';
+import type { Node } from '../compiled-flow';
 import { textOf } from '../source/source';
 import { nearest } from '../spelling';
 import type { StepToken } from '../syntax/tokens';
@@ -25,7 +25,7 @@ export function blockOf(item: GroupItem, header: StepToken, flow: FlowContext): 
   const compile = BLOCKS.get(keywordOf(header));
   if (compile)
     return withoutJumpsOut(flow, () => compile({ flow, item, owner: name, options: header.options?.list }));
-  const kind = flow.glossary.proseKind(name);
+  const kind = flow.symbols.proseKind(name);
   const when = handlerKind(name);
   if (kind) flow.reporter.report(item.span, 'prose-definition', { name, kind });
   else if (when) flow.reporter.report(item.span, 'not-a-handler', { name, is: 'a name, not a block', when });

@@ -1,7 +1,7 @@
 import { place } from '../analysis/context';
 import { readOptions } from '../analysis/options';
 import { branchesOf, nodeOf, sequenceOf } from '../analysis/structure';
-import type { Race } from '../plan';
+import type { Race } from '../compiled-flow';
 import type { BlockSite } from './block-site';
 
 export function race(block: BlockSite): Race {

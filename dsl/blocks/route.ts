@@ -4,7 +4,7 @@ import { readOptions } from '../analysis/options';
 import { questionOf } from '../analysis/questions';
 import { subject } from '../analysis/readers';
 import { armsOf, sequenceOf } from '../analysis/structure';
-import type { Route } from '../plan';
+import type { Route } from '../compiled-flow';
 import type { BlockSite } from './block-site';
 
 export function route(block: BlockSite): Route {

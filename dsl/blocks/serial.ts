@@ -1,7 +1,7 @@
 import { place } from '../analysis/context';
 import { readOptions } from '../analysis/options';
 import { sequenceOf } from '../analysis/structure';
-import type { Serial } from '../plan';
+import type { Serial } from '../compiled-flow';
 import type { BlockSite } from './block-site';
 
 export function serial(block: BlockSite): Serial {

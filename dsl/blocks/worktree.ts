@@ -3,7 +3,7 @@ import { type Reader, readOptions } from '../analysis/options';
 import { template, yesOrNo } from '../analysis/readers';
 import { sequenceOf } from '../analysis/structure';
 import { fixedText } from '../analysis/templates';
-import type { Template, Worktree } from '../plan';
+import type { Template, Worktree } from '../compiled-flow';
 import type { BlockSite } from './block-site';
 
 /** A shell runs the text as it is, so a value inside it would become code. */

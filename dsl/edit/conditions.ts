@@ -1,4 +1,4 @@
-import type { Node } from '../plan';
+import type { Node } from '../compiled-flow';
 import { childrenOf } from '../walk';
 
 // Where an arm ends depends on layout, so a small edit could put other steps under other conditions.

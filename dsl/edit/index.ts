@@ -1,9 +1,9 @@
-import { type Compilation, compile, understand, type Understood } from '../compile';
+import { type Analysis, analyze, type Compilation, compile } from '../compile';
 import { type Diagnostic, fullMessage } from '../diagnostics/diagnostic';
 import { Reporter } from '../diagnostics/reporter';
+import type { CompilerHost } from '../host';
 import { readDocument } from '../source/document';
 import { type SourceFile, textOf } from '../source/source';
-import type { Surroundings } from '../surroundings';
 import { keepsConditions } from './conditions';
 import { change, type Fields, fieldsOf } from './fields';
 import { type Site, sitesOf } from './sites';
@@ -11,7 +11,7 @@ import { insertion, put, removal, type Side, type Splice, spliced } from './spli
 
 export type { Fields, Side };
 
-/** A change to a flow's graph. Nodes are named by their ids in the plan. */
+/** A change to a flow's graph. Nodes are named by their ids in the compiled flow. */
 export type Edit =
   /** The first step of a flow that has none. */
   | { kind: 'begin'; text: string }
@@ -35,18 +35,18 @@ export type Edited = { text: string; at?: number } | { problem: string };
 /** Compiles a flow, and says where each node is written. */
 export function survey(
   file: SourceFile,
-  surroundings: Surroundings = {},
+  host: CompilerHost = {},
 ): Compilation & { written: Record<string, Written> } {
-  const { understood, diagnostics } = understand(file, surroundings);
+  const { understood, diagnostics } = analyze(file, host);
   const written = [...(understood ? sitesOf(understood) : [])].map(
     ([id, site]) => [id, { start: site.start, end: site.end, fields: fieldsOf(site) }] as const,
   );
-  return { plan: understood?.plan, diagnostics, written: Object.fromEntries(written) };
+  return { compiled: understood?.compiled, diagnostics, written: Object.fromEntries(written) };
 }
 
 /** Changes only the text that it must. An edit that would leave an error is refused. */
-export function edit(file: SourceFile, wanted: Edit, surroundings: Surroundings = {}): Edited {
-  const { understood, diagnostics } = understand(file, surroundings);
+export function edit(file: SourceFile, wanted: Edit, host: CompilerHost = {}): Edited {
+  const { understood, diagnostics } = analyze(file, host);
   if (firstError(diagnostics)) return { problem: 'the text has an error. Fix that first' };
   const { source, span } = understood?.document ?? readDocument(file, new Reporter());
   let splices: Splice[] | string = 'the flow has no steps yet';
@@ -58,15 +58,15 @@ export function edit(file: SourceFile, wanted: Edit, surroundings: Surroundings 
   if (typeof splices === 'string') return { problem: splices };
 
   const text = spliced(source.text, splices);
-  const { plan, diagnostics: found } = compile({ ...file, text }, surroundings);
+  const { compiled, diagnostics: found } = compile({ ...file, text }, host);
   const error = firstError(found);
   if (error) return { problem: fullMessage(error) };
   const gone = wanted.kind === 'remove' || wanted.kind === 'move' ? wanted.node : undefined;
   if (
     understood &&
-    plan &&
+    compiled &&
     wanted.kind !== 'change' &&
-    !keepsConditions(understood.plan.body, plan.body, gone)
+    !keepsConditions(understood.compiled.body, compiled.body, gone)
   )
     return {
       problem: 'this would put other steps under other conditions. Put brackets around the arm first',
@@ -74,7 +74,7 @@ export function edit(file: SourceFile, wanted: Edit, surroundings: Surroundings 
   return { text, at: 'text' in wanted ? placeOf(wanted.text, splices) : undefined };
 }
 
-function splicesFor(wanted: Edit, understood: Understood): Splice[] | string {
+function splicesFor(wanted: Edit, understood: Analysis): Splice[] | string {
   if (wanted.kind === 'begin') return 'the flow has steps already';
   const sites = sitesOf(understood);
   const site = sites.get(wanted.kind === 'insert' ? wanted.of : wanted.node);

@@ -1,5 +1,5 @@
-import type { Understood } from '../compile';
-import type { Node } from '../plan';
+import type { Analysis } from '../compile';
+import type { Node } from '../compiled-flow';
 import type { Source, Span } from '../source/source';
 import { type ArmItem, type GroupItem, type Item, keywordOf } from '../syntax/tree';
 import { childrenOf } from '../walk';
@@ -14,8 +14,8 @@ export interface Site extends Span {
   isBranch: boolean;
 }
 
-/** By the id of the plan's node. What an action or a called flow holds is written elsewhere, and has none. */
-export function sitesOf({ plan, items, document: { source } }: Understood): Map<string, Site> {
+/** By the id of the compiled flow's node. What an action or a called flow holds is written elsewhere, and has none. */
+export function sitesOf({ compiled, items, document: { source } }: Analysis): Map<string, Site> {
   // Only `||` groups can start where something else does, and both walks meet those from the outside in.
   const byPlace = new Map<string, Site[]>();
   const keyOf = ({ line, column }: Node['at'], isFork: boolean): string => `${line}:${column}:${isFork}`;
@@ -49,11 +49,11 @@ export function sitesOf({ plan, items, document: { source } }: Understood): Map<
   }
 
   collect(items, false);
-  match(plan.body);
+  match(compiled.body);
   return sites;
 }
 
-/** The plan makes one node of `[a || b]`, and of `race() => [a || b]`. */
+/** The compiler makes one node of `[a || b]`, and of `race() => [a || b]`. */
 function branchesOf(item: Item): Item[] | undefined {
   if (item.kind === 'parallel') return item.branches;
   if (item.kind !== 'group' || !mayBeFork(item)) return undefined;

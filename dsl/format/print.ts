@@ -2,52 +2,52 @@ import { textOf } from '../source/source';
 import type { Name } from '../syntax/scanner';
 import type { ConditionToken, StepToken } from '../syntax/tokens';
 import { type ArmItem, type ChoiceItem, endsInJump, type GroupItem, type Item } from '../syntax/tree';
-import type { Page } from './page';
+import type { LineWriter } from './line-writer';
 
 const SHORT_GROUP = 60;
 
 /** One step a line, each with its operator at the end. */
-export function printItems(items: Item[], level: number, page: Page): void {
+export function printItems(items: Item[], level: number, writer: LineWriter): void {
   for (const [index, item] of items.entries()) {
-    const isAttached = item.kind === 'choice' && staysAttached(item, items[index - 1], page);
-    if (index > 0) page.write(isAttached ? ' ' : ' ->');
-    if (!isAttached) page.startLine(level, item.span);
-    printItem(item, level, page, index === items.length - 1);
+    const isAttached = item.kind === 'choice' && staysAttached(item, items[index - 1], writer);
+    if (index > 0) writer.write(isAttached ? ' ' : ' ->');
+    if (!isAttached) writer.startLine(level, item.span);
+    printItem(item, level, writer, index === items.length - 1);
   }
 }
 
 /** The item's line has been started. `isLast` says that nothing follows it in its sequence. */
-function printItem(item: Item, level: number, page: Page, isLast: boolean): void {
+function printItem(item: Item, level: number, writer: LineWriter, isLast: boolean): void {
   switch (item.kind) {
     case 'step':
     case 'jump':
     case 'action':
-      return page.write(stepText(item.token), item.token);
+      return writer.write(stepText(item.token), item.token);
     case 'group':
-      return printGroup(item, level, page);
+      return printGroup(item, level, writer);
     case 'parallel':
       return item.branches.forEach((branch, index) => {
-        if (index > 0) page.write(' ||');
-        if (index > 0) page.startLine(level, branch.span);
-        printItem(branch, level, page, false);
+        if (index > 0) writer.write(' ||');
+        if (index > 0) writer.startLine(level, branch.span);
+        printItem(branch, level, writer, false);
       });
     case 'choice':
-      return printChoice(item, level, page, isLast);
+      return printChoice(item, level, writer, isLast);
   }
 }
 
-function printGroup(group: GroupItem, level: number, page: Page): void {
+function printGroup(group: GroupItem, level: number, writer: LineWriter): void {
   const { header, open, items, close = open } = group;
-  if (header) page.write(`${stepText(header)} => `, header);
-  const short = page.hasAsideBefore(close.span) ? undefined : shortText(group);
-  page.write('[', open);
-  if (short !== undefined) page.write(short);
+  if (header) writer.write(`${stepText(header)} => `, header);
+  const short = writer.hasAsideBefore(close.span) ? undefined : shortText(group);
+  writer.write('[', open);
+  if (short !== undefined) writer.write(short);
   else {
-    page.open();
-    printItems(items, level + 1, page);
-    page.startClosingLine(level, close.span);
+    writer.open();
+    printItems(items, level + 1, writer);
+    writer.startClosingLine(level, close.span);
   }
-  page.write(`]${captureText(group.capture)}`, close);
+  writer.write(`]${captureText(group.capture)}`, close);
 }
 
 /** Brackets around a few short steps stay on one line, if they were written on one. */
@@ -61,22 +61,22 @@ function shortText({ open, close, items }: GroupItem): string | undefined {
 }
 
 /** Arms are indented, which always shows where they end, unless each is one step and nothing can join it. */
-function printChoice({ arms }: ChoiceItem, level: number, page: Page, isLast: boolean): void {
+function printChoice({ arms }: ChoiceItem, level: number, writer: LineWriter, isLast: boolean): void {
   const endsByItself = isLast || endsInJump(arms.at(-1)?.items.at(-1));
   const isFlat = endsByItself && arms.every(({ items }) => items.length <= 1 && items.every(isOneStep));
   for (const [index, { tests, items, operator }] of arms.entries()) {
     if (index > 0) {
-      if (arms[index - 1]?.items.length) page.write(operator?.kind === '||' ? ' ||' : ' ->');
-      page.startLine(level, tests[0].token.span);
+      if (arms[index - 1]?.items.length) writer.write(operator?.kind === '||' ? ' ||' : ' ->');
+      writer.startLine(level, tests[0].token.span);
     }
-    tests.forEach(({ token }, index) => page.write((index > 0 ? ' ' : '') + conditionText(token), token));
+    tests.forEach(({ token }, index) => writer.write((index > 0 ? ' ' : '') + conditionText(token), token));
     const [first] = items;
-    if (first && isFlat && !page.hasAsideBefore(first.span)) {
-      page.write(' ');
-      printItem(first, level, page, false);
+    if (first && isFlat && !writer.hasAsideBefore(first.span)) {
+      writer.write(' ');
+      printItem(first, level, writer, false);
     } else if (first) {
-      page.open();
-      printItems(items, level + 1, page);
+      writer.open();
+      printItems(items, level + 1, writer);
     }
   }
 }
@@ -86,11 +86,11 @@ function isOneStep({ kind }: Item): boolean {
 }
 
 /** `test (if failed)~> @try` stays on one line, if it was written so. */
-function staysAttached({ arms, span }: ChoiceItem, before: Item | undefined, page: Page): boolean {
+function staysAttached({ arms, span }: ChoiceItem, before: Item | undefined, writer: LineWriter): boolean {
   const [{ operator, tests }] = arms as [ArmItem];
   const last =
     before?.kind === 'group' ? before.close : before && 'token' in before ? before.token : undefined;
-  return arms.length === 1 && !operator && last?.row === tests[0].token.row && !page.hasAsideBefore(span);
+  return arms.length === 1 && !operator && last?.row === tests[0].token.row && !writer.hasAsideBefore(span);
 }
 
 function stepText({ segments, options, prompt, capture }: StepToken): string {

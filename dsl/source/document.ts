@@ -7,7 +7,7 @@ import { type FrontMatter, readFrontMatter } from './front-matter';
 import { type Layout, readLayout } from './layout';
 import { Source, type SourceFile } from './source';
 
-/** A flow file, taken apart as far as that is possible without knowing its surroundings. */
+/** A flow file, taken apart as far as that is possible without other files. */
 export interface Document extends Lexed {
   name: string;
   source: Source;

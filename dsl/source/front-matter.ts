@@ -1,8 +1,8 @@
 import { isMap, isNode, isScalar, isSeq, type YAMLMap } from 'yaml';
+import type { Param } from '../compiled-flow';
 import { Reporter } from '../diagnostics/reporter';
 import { parseDollars } from '../dollars';
 import { ALL_VARIABLES, isEnvName } from '../env-names';
-import type { Param } from '../plan';
 import { knownValues, type Report } from './keys';
 import { type Layout, readLayout } from './layout';
 import { readParams, scalarText } from './params';

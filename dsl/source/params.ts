@@ -1,5 +1,5 @@
 import { isCollection, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
-import type { Param } from '../plan';
+import type { Param } from '../compiled-flow';
 import { keyMeantBy } from '../spelling';
 import { isName } from '../syntax/names';
 import { keyOf, knownValues, type Report } from './keys';

@@ -1,4 +1,4 @@
-import type { Position } from '../plan';
+import type { Position } from '../compiled-flow';
 import { countWhile } from '../lists';
 
 const TAB_STOP = 8;

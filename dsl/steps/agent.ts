@@ -12,8 +12,8 @@ import {
 } from '../analysis/readers';
 import { shape } from '../analysis/shapes';
 import { isVariable } from '../analysis/templates';
+import { type AgentStep, EFFORTS } from '../compiled-flow';
 import { ALL_VARIABLES } from '../env-names';
-import { type AgentStep, EFFORTS } from '../plan';
 import { promptOf, type StepSite } from './step-site';
 
 const OPTIONS = {

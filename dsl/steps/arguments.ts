@@ -1,5 +1,5 @@
 import { argumentOf } from '../analysis/templates';
-import type { Argument } from '../plan';
+import type { Argument } from '../compiled-flow';
 import type { StepSite } from './step-site';
 
 /** Options whose names are not ours to fix, as for an MCP tool or a called flow. */

@@ -2,7 +2,7 @@ import { readOptions } from '../analysis/options';
 import { duration, listOfEach, oneOf, template, yesOrNo } from '../analysis/readers';
 import { formFields } from '../analysis/shapes';
 import { fixedText } from '../analysis/templates';
-import type { AskStep, Template } from '../plan';
+import type { AskStep, Template } from '../compiled-flow';
 import { promptOf, type StepSite } from './step-site';
 
 const OPTIONS = {

@@ -1,5 +1,5 @@
 import { NO_AGENT } from '../analysis/inference';
-import type { Argument, Call, Flow } from '../plan';
+import type { Argument, Call, Flow } from '../compiled-flow';
 import type { Document } from '../source/document';
 import { deeper, sizeOf } from '../syntax/size';
 import { argumentsOf } from './arguments';
@@ -15,29 +15,29 @@ export function call(step: StepSite): Call {
 }
 
 function find(name: string, step: StepSite): Document | undefined {
-  const { world, document, reporter } = step.flow;
+  const { host, document, reporter } = step.flow;
   if (name === '') return void refuseForm(step, '@call:other-flow(PARAM="…")');
   refusePrompt(step);
-  const found = world.flow(name, document);
+  const found = host.flow(name, document);
   if ('problem' in found)
     return void reporter.report(step.item.span, 'cannot-call', { name, reason: found.problem });
   return found;
 }
 
 function inline(called: Document, { flow, item: { span, depth } }: StepSite): Flow {
-  const { callChain, reporter, copies } = flow;
+  const { callChain, reporter, expansion } = flow;
   const again = callChain.findIndex(({ source }) => source.file === called.source.file);
   if (again >= 0)
     reporter.giveUp(span, 'cycle', { names: [...callChain.slice(again), called].map(({ name }) => name) });
   const definitions = called.declarations.length + called.entries.length + called.frontMatter.params.length;
-  copies.count(span, {
+  expansion.count(span, {
     steps: sizeOf(called.tokens).steps + definitions,
     characters: called.span.end - called.span.start,
   });
   return flow.compileCalled(called, deeper(depth, span, reporter));
 }
 
-/** Lets the rest of the caller be checked. It never reaches a plan, because an error has been reported. */
+/** Lets the rest of the caller be checked. It never reaches a compiled flow, because an error has been reported. */
 function placeholderFor(name: string, { flow, base }: StepSite): Flow {
   flow.previous = NO_AGENT;
   return { name, file: '', params: [], body: { kind: 'sequence', ...base, items: [] } };

@@ -1,10 +1,10 @@
 import { type FlowContext, place } from '../analysis/context';
-import { optionalText } from '../analysis/glossary';
 import { NO_AGENT } from '../analysis/inference';
 import { readOptions, type Values } from '../analysis/options';
 import { duration, oneOf, wholeNumber } from '../analysis/readers';
+import { optionalText } from '../analysis/symbol-table';
 import { templateOf } from '../analysis/templates';
-import { type CheckpointStep, FALLBACKS, type Label } from '../plan';
+import { type CheckpointStep, FALLBACKS, type Label } from '../compiled-flow';
 import type { StepItem } from '../syntax/tree';
 import { promptOf, siteOf, type StepSite } from './step-site';
 
@@ -20,9 +20,9 @@ const ASKS_BY_NAME = /review|approv|confirm/i;
 
 /** An `@name` that nothing jumps back to. */
 export function checkpoint(step: StepSite): CheckpointStep {
-  const { glossary, reporter } = step.flow;
+  const { symbols, reporter } = step.flow;
   const { name, span, isJumpedTo } = step.item;
-  const meant = glossary.entry('checkpoint', name) ? undefined : glossary.meantBy(name);
+  const meant = symbols.entry('checkpoint', name) ? undefined : symbols.meantBy(name);
   if (meant) reporter.report(span, 'name-slip', { name, meant });
   const options = meant ? {} : readOptions(step, step, OPTIONS);
   if (options.max !== undefined && !isJumpedTo) reporter.report(span, 'label-without-jump', { name });
@@ -49,16 +49,16 @@ export function labelOf(item: StepItem, flow: FlowContext): [Label] | [Label, Ch
   return [label, pause];
 }
 
-export function pauses({ name, token }: StepItem, { glossary }: FlowContext): boolean {
+export function pauses({ name, token }: StepItem, { symbols }: FlowContext): boolean {
   return (
-    token.prompt !== undefined || glossary.entry('checkpoint', name) !== undefined || ASKS_BY_NAME.test(name)
+    token.prompt !== undefined || symbols.entry('checkpoint', name) !== undefined || ASKS_BY_NAME.test(name)
   );
 }
 
 function question(step: StepSite, { timeout, fallback, context }: Values<typeof OPTIONS>): CheckpointStep {
-  const { glossary } = step.flow;
-  const entry = glossary.entry('checkpoint', step.item.name);
-  if (entry) glossary.countUse(entry, step.item.span);
+  const { symbols } = step.flow;
+  const entry = symbols.entry('checkpoint', step.item.name);
+  if (entry) symbols.countUse(entry, step.item.span);
   const prompt = promptOf(step) ?? templateOf((entry && optionalText(entry, 'prompt'))?.pieces ?? [], step);
   return { kind: 'checkpoint', ...step.base, prompt, context, timeoutMs: timeout, fallback };
 }

@@ -1,9 +1,9 @@
-import { optionalText } from '../analysis/glossary';
 import { readOptions } from '../analysis/options';
 import { duration, environmentNames, template, wholeNumber } from '../analysis/readers';
+import { optionalText } from '../analysis/symbol-table';
 import { resolvePieces } from '../analysis/templates';
+import type { CommandStep, Reference, Template } from '../compiled-flow';
 import { ALL_VARIABLES, envNamesIn } from '../env-names';
-import type { CommandStep, Reference, Template } from '../plan';
 import { traced } from '../shell/findings';
 import { toScript } from '../shell/script';
 import { showReference } from '../show';
@@ -30,7 +30,7 @@ export function bash(step: StepSite): CommandStep {
 
 export function tool(step: StepSite, entry: Entry): CommandStep {
   refusePrompt(step);
-  return command(step, step.flow.glossary.required(entry, 'command').pieces, entry);
+  return command(step, step.flow.symbols.required(entry, 'command').pieces, entry);
 }
 
 /** Git can tell, so no model is asked. A definition of the same name may give the error's words. */
@@ -47,8 +47,8 @@ export function cleanTreeGuard(step: StepSite, entry: Entry | undefined): Comman
 }
 
 function command(step: StepSite, pieces: Piece[], copiedFrom?: Entry): CommandStep {
-  const { reporter, glossary } = step.flow;
-  if (copiedFrom) glossary.countUse(copiedFrom, step.item.span);
+  const { reporter, symbols } = step.flow;
+  if (copiedFrom) symbols.countUse(copiedFrom, step.item.span);
   const { timeout, retry, stdin, cwd, env = [] } = readOptions(step, step, OPTIONS);
   const parts = resolvePieces(pieces, step, 'nothing');
   const uses = parts.filter((part) => typeof part !== 'string');
@@ -89,7 +89,7 @@ function envOf({ flow, item }: StepSite, own: string[], parts: unknown[]): strin
   const listed = [...flow.callChain.flatMap(({ frontMatter }) => frontMatter.env ?? []), ...own];
   if (listed.some((name) => name.toLowerCase() === ALL_VARIABLES)) return undefined;
   // Each step holds its own copy of the list.
-  flow.copies.count(item.span, { characters: listed.join().length });
+  flow.expansion.count(item.span, { characters: listed.join().length });
   const text = parts.map((part) => (typeof part === 'string' ? part : ' ')).join('');
   return [...new Set([...listed, ...envNamesIn(text)])];
 }

@@ -1,6 +1,6 @@
 import type { FlowContext } from '../analysis/context';
 import { NO_AGENT } from '../analysis/inference';
-import type { Node } from '../plan';
+import type { Node } from '../compiled-flow';
 import { keywordOf, type StepItem } from '../syntax/tree';
 import { agent } from './agent';
 import { ask } from './ask';
@@ -41,13 +41,13 @@ export function stepOf(item: StepItem, flow: FlowContext): Node {
 }
 
 function definedStep(step: StepSite): Node | undefined {
-  const { glossary } = step.flow;
+  const { symbols } = step.flow;
   const { name, token } = step.item;
   // A definition may be named `mcp:status`, but not `Bash`.
-  if (token.segments.length === 1 && glossary.isBuiltInStep(token)) return undefined;
-  const toolEntry = name.startsWith('@') ? undefined : glossary.entry('tool', name.replace(/^tool:/i, ''));
+  if (token.segments.length === 1 && symbols.isBuiltInStep(token)) return undefined;
+  const toolEntry = name.startsWith('@') ? undefined : symbols.entry('tool', name.replace(/^tool:/i, ''));
   if (toolEntry) return tool(step, toolEntry);
-  const guardEntry = glossary.entry('guard', name);
+  const guardEntry = symbols.entry('guard', name);
   if (name.replace(/^@/, '').toLowerCase() === CLEAN_TREE_GUARD) return cleanTreeGuard(step, guardEntry);
   return guardEntry && guard(step, guardEntry);
 }
@@ -55,7 +55,7 @@ function definedStep(step: StepSite): Node | undefined {
 function undefinedStep(step: StepSite): Node {
   const { flow, item } = step;
   const { name, span } = item;
-  const kind = flow.glossary.proseKind(name);
+  const kind = flow.symbols.proseKind(name);
   if (kind) flow.reporter.report(span, 'prose-definition', { name, kind });
   else if (/^tool:/i.test(name))
     flow.reporter.report(span, 'unknown-tool', { name: name.slice('tool:'.length) });

@@ -1,4 +1,4 @@
-import type { McpStep } from '../plan';
+import type { McpStep } from '../compiled-flow';
 import { argumentsOf } from './arguments';
 import { refuseForm, refusePrompt, type StepSite } from './step-site';
 

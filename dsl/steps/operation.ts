@@ -1,18 +1,16 @@
-import { OPERATIONS } from '../operations';
-import type { OperationStep } from '../plan';
+import type { OperationStep } from '../compiled-flow';
 import { nearest } from '../spelling';
 import { argumentsOf } from './arguments';
 import { refusePrompt, type StepSite } from './step-site';
 
-const TAKES = new Map<string, string[]>(Object.entries(OPERATIONS));
-
 export function operation(step: StepSite): OperationStep {
   const { flow, item, owner, options = [] } = step;
   const name = item.name.slice('tenuto:'.length);
-  const known = TAKES.get(name);
+  const { operations } = flow.host;
+  const known = operations.get(name);
   refusePrompt(step);
   if (!known)
-    flow.reporter.report(item.span, 'unknown-operation', { name, meant: nearest(name, TAKES.keys()) });
+    flow.reporter.report(item.span, 'unknown-operation', { name, meant: nearest(name, operations.keys()) });
   for (const { name: given } of options) {
     if (known && given && !known.includes(given.text))
       flow.reporter.report(given.span, 'unknown-option', { name: given.text, step: owner, known });

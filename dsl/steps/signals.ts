@@ -1,6 +1,6 @@
 import { readOptions } from '../analysis/options';
 import { duration, orVariable, template } from '../analysis/readers';
-import type { FailStep, NotifyStep, StopStep, Template, WaitStep } from '../plan';
+import type { FailStep, NotifyStep, StopStep, Template, WaitStep } from '../compiled-flow';
 import type { Option } from '../syntax/data';
 import { refuseForm, refusePrompt, type StepSite } from './step-site';
 

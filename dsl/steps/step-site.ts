@@ -1,7 +1,7 @@
 import { type FlowContext, place } from '../analysis/context';
 import type { Written } from '../analysis/options';
 import { type Site, templateOf, type WhenUncaptured } from '../analysis/templates';
-import type { Position, Template } from '../plan';
+import type { Position, Template } from '../compiled-flow';
 import type { StepItem } from '../syntax/tree';
 
 /** A step, where it stands. */

@@ -1,4 +1,4 @@
-import type { ValueStep } from '../plan';
+import type { ValueStep } from '../compiled-flow';
 import { argumentsOf } from './arguments';
 import { promptOf, refuseForm, type StepSite } from './step-site';
 

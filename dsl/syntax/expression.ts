@@ -1,5 +1,5 @@
+import type { Comparison, Condition, Value, VariableReference } from '../compiled-flow';
 import { MAX_DEPTH } from '../limits';
-import type { Comparison, Condition, Value, VariableReference } from '../plan';
 import type { Span } from '../source/source';
 import { PLACEHOLDER } from './data';
 import { END_OF_NAME, NAME, parsePath, PATH, sticky } from './names';

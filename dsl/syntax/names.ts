@@ -1,4 +1,4 @@
-import type { VariableReference } from '../plan';
+import type { VariableReference } from '../compiled-flow';
 
 /** Letters of any script, digits, `_`, and `-` unless it starts an arrow. */
 export const NAME = String.raw`(?:[\p{L}\p{M}\p{N}_]|-(?!>)){1,1000}`;

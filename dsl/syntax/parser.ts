@@ -1,6 +1,6 @@
-import type { Copies } from '../copies';
 import type { ProseKind } from '../diagnostics/problems/steps';
 import type { Reporter } from '../diagnostics/reporter';
+import type { ExpansionLimit } from '../expansion-limit';
 import { MAX_DEPTH } from '../limits';
 import { type Span, textOf } from '../source/source';
 import { Bracket, isIndentedUnder } from './bracket';
@@ -20,7 +20,7 @@ export interface Vocabulary {
 
 export interface ParserNeeds {
   reporter: Reporter;
-  copies: Copies;
+  expansion: ExpansionLimit;
   vocabulary: Vocabulary;
 }
 
@@ -185,11 +185,11 @@ class Parser {
   }
 
   private readAction({ name, span, depth }: StepItem, tokens: Token[]): Item[] {
-    const { openActions, copies } = this.shared;
+    const { openActions, expansion } = this.shared;
     if (openActions.includes(name)) {
       this.reporter.giveUp(span, 'cycle', { names: [...openActions.slice(openActions.indexOf(name)), name] });
     }
-    copies.count(span, sizeOf(tokens));
+    expansion.count(span, sizeOf(tokens));
     openActions.push(name);
     const items = new Parser(tokens, this.shared).parse(deeper(depth, span, this.reporter));
     openActions.pop();

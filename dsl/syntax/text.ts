@@ -1,4 +1,4 @@
-import type { VariableReference } from '../plan';
+import type { VariableReference } from '../compiled-flow';
 import { type Span, textOf } from '../source/source';
 import { NAME, parsePath, PATH } from './names';
 

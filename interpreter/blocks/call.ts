@@ -1,4 +1,4 @@
-import type { Call } from '../../dsl/plan';
+import type { Call } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
 import { NOTHING, type Outcome, sourcesOf } from '../outcome';

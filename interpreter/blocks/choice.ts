@@ -1,5 +1,12 @@
-import type { Arm, Choice, Test } from '../../dsl/plan';
-import { askModel, asksStatus, holds, leavesOf, type ModelCondition, type Situation } from '../conditions';
+import type { Arm, Choice, Test } from '../../dsl/compiled-flow';
+import {
+  askModel,
+  asksStatus,
+  type ConditionContext,
+  holds,
+  leavesOf,
+  type ModelCondition,
+} from '../conditions';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
 import { describeReports, failed, isUnhandledFailure, type Outcome, passed, passThrough } from '../outcome';
@@ -40,7 +47,7 @@ export function isElse(arm: Arm): boolean {
 /** The arms that hold, in order. All are decided before any runs. */
 async function decide(choice: Choice, frame: Frame, subject: Outcome): Promise<Arm[]> {
   let answers: Promise<Set<ModelCondition>> | undefined;
-  const situation: Situation = {
+  const context: ConditionContext = {
     frame,
     subject,
     noOtherArmHolds: true,
@@ -52,8 +59,8 @@ async function decide(choice: Choice, frame: Frame, subject: Outcome): Promise<A
   };
   const holding = new Set<Arm>();
   for (const group of [choice.arms.filter((arm) => !isElse(arm)), choice.arms.filter(isElse)]) {
-    situation.noOtherArmHolds = holding.size === 0;
-    for (const arm of group) if ((await allHold(arm.tests, situation)) && arm.body) holding.add(arm);
+    context.noOtherArmHolds = holding.size === 0;
+    for (const arm of group) if ((await allHold(arm.tests, context)) && arm.body) holding.add(arm);
   }
   return choice.arms.filter((arm) => holding.has(arm));
 }
@@ -63,15 +70,15 @@ export function modelConditions(arms: Arm[]): ModelCondition[] {
   return leaves.filter((leaf) => leaf.kind === 'model');
 }
 
-async function allHold(tests: Test[], situation: Situation): Promise<boolean> {
+async function allHold(tests: Test[], context: ConditionContext): Promise<boolean> {
   let result = true;
   for (const { condition, capture, text } of tests) {
     try {
-      result &&= await holds(condition, situation);
+      result &&= await holds(condition, context);
     } catch (error) {
       throw undecidable(`(${text})`, error);
     }
-    if (capture !== undefined) situation.frame.scope.capture(capture, passed(capture, result));
+    if (capture !== undefined) context.frame.scope.capture(capture, passed(capture, result));
   }
   return result;
 }

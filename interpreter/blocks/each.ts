@@ -1,13 +1,13 @@
-import type { Each, Value } from '../../dsl/plan';
+import type { Each, Value } from '../../dsl/compiled-flow';
 import type { Execution } from '../effects';
 import type { Frame } from '../frame';
-import { allToTheirEnd } from '../halt';
+import { settleAll } from '../halt';
 import { joined, type Outcome, passed } from '../outcome';
 import { flattened } from '../reader';
 import { failingOnBadValue } from '../steps/step';
 import { asAmount } from '../values';
+import { DependencyQueue } from './dependency-queue';
 import { type Item, keyed } from './items';
-import { LineUp } from './line-up';
 
 export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<Outcome> {
   const { reader } = frame.scope;
@@ -31,7 +31,7 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     return frame.run(block.body, { ...frame, scope, lane }, context);
   }
 
-  async function inTurn(items: Item[]): Promise<Outcome> {
+  async function oneByOne(items: Item[]): Promise<Outcome> {
     const fork = frame.lane.next(block);
     const ended: Outcome[] = [];
     for (const item of items) {
@@ -45,13 +45,16 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
   return failingOnBadValue('each', async () => {
     const values = await reader.read('itemsOf', await frame.scope.evaluate(block.over));
     const items = keyed(values);
-    if (block.carry) return inTurn(items);
+    if (block.carry) return oneByOne(items);
     const limit =
       typeof block.limit === 'number'
         ? block.limit
         : asAmount(await frame.scope.evaluate(block.limit), 'limit', 1);
     const open = (value: Value): Promise<Value> => reader.read('asData', value);
-    const lineUp = LineUp.checked(block.after ? await Promise.all(values.map(open)) : values, block.after);
+    const queue = DependencyQueue.checked(
+      block.after ? await Promise.all(values.map(open)) : values,
+      block.after,
+    );
     const fork = frame.lane.next(block);
     const started: Promise<Outcome>[] = [];
     let running = 0;
@@ -60,16 +63,16 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     await new Promise<void>((allEnded) => {
       const startMore = (): void => {
         while (!halted && running + 1 <= limit) {
-          const item = items[lineUp.next() ?? -1];
+          const item = items[queue.next() ?? -1];
           if (!item) break;
           const { index } = item;
           running++;
-          const outcome = (started[index] = runItem(fork, item, lineUp.needs[index] ?? []));
+          const outcome = (started[index] = runItem(fork, item, queue.needs[index] ?? []));
           void outcome
             .catch(() => (halted = true))
             .then(() => {
               running--;
-              lineUp.ended(index);
+              queue.ended(index);
               startMore();
             });
         }
@@ -78,7 +81,7 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
       startMore();
     });
     // After a halt, the items that never started leave holes.
-    const outcome = await allToTheirEnd(Object.values(started));
+    const outcome = await settleAll(Object.values(started));
     if (!block.flat) return outcome;
     return { ...outcome, output: (await flattened(outcome.output, reader)).filter((one) => one !== '') };
   });

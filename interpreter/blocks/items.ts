@@ -1,4 +1,4 @@
-import type { Value } from '../../dsl/plan';
+import type { Value } from '../../dsl/compiled-flow';
 import { hashOf } from '../journal/entry';
 import { isObject } from '../values';
 

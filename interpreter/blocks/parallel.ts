@@ -1,6 +1,6 @@
-import type { Parallel } from '../../dsl/plan';
+import type { Parallel } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
-import { allToTheirEnd } from '../halt';
+import { settleAll } from '../halt';
 import type { Outcome } from '../outcome';
 
 export async function runParallel(group: Parallel, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -10,7 +10,7 @@ export async function runParallel(group: Parallel, frame: Frame, previous: Outco
     frame: { ...frame, scope: frame.scope.child(), lane: frame.lane.branch(fork, index) },
   }));
   try {
-    return await allToTheirEnd(branches.map((branch) => frame.run(branch.node, branch.frame, previous)));
+    return await settleAll(branches.map((branch) => frame.run(branch.node, branch.frame, previous)));
   } finally {
     // In source order, so that timing never decides what a variable holds.
     for (const branch of branches) frame.scope.adopt(branch.frame.scope);

@@ -1,4 +1,4 @@
-import type { Race } from '../../dsl/plan';
+import type { Race } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { joined, type Outcome } from '../outcome';
 

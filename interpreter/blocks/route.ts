@@ -1,4 +1,4 @@
-import type { Route } from '../../dsl/plan';
+import type { Route } from '../../dsl/compiled-flow';
 import { askModel } from '../conditions';
 import type { Frame } from '../frame';
 import { describeReports, failed, type Outcome } from '../outcome';

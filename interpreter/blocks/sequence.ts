@@ -1,4 +1,4 @@
-import type { Jump, Label, Node, Sequence } from '../../dsl/plan';
+import type { Jump, Label, Node, Sequence } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
 import {

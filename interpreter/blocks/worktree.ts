@@ -1,4 +1,4 @@
-import type { Checkout, Worktree } from '../../dsl/plan';
+import type { Checkout, Worktree } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { failed, type Outcome } from '../outcome';
 import { failingOnBadValue } from '../steps/step';

@@ -14,6 +14,7 @@ export type EffectName =
   | 'sleep'
   | 'worktree'
   | 'merge'
+  // The entry into a `serial` block. Journals hold it under this name.
   | 'turn'
   | 'race';
 

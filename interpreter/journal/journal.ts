@@ -163,7 +163,7 @@ export class Journal {
     { order, checkout }: Execution,
     { about = [], isAboutWorktree }: Work,
   ): boolean {
-    // A turn ends with its run.
+    // A place in a `serial` block ends with its run.
     if (found.effect === 'turn' || this.fileChanges.outdate(found, order)) return false;
     if (isAboutWorktree && checkout && this.touched.has(checkout.branch)) return false;
     return about.every((judged) => this.entriesOf(judged).every(({ kept }) => kept));

@@ -52,9 +52,9 @@ export function journaled(real: Effects, journal: Journal): Effects {
       journal.through('merge', execution, { inputs: execution.checkout, isAboutWorktree: true }, () =>
         real.mergeWorktree(execution),
       ),
-    async takeTurn(execution, wait) {
+    async enterSerial(execution, wait) {
       await journal.through('turn', execution, { inputs: null }, () =>
-        real.takeTurn(execution, wait).then(() => null),
+        real.enterSerial(execution, wait).then(() => null),
       );
     },
     headStart: (race) => journal.headStart(race),

@@ -1,8 +1,8 @@
-import type { AgentStep, GuardStep } from '../../dsl/plan';
-import { cast } from '../casting';
+import type { AgentStep, GuardStep } from '../../dsl/compiled-flow';
 import type { AgentRequest } from '../effects';
 import type { Frame } from '../frame';
 import { describeReports, NOTHING, type Outcome } from '../outcome';
+import { applyUsing } from '../using';
 import { attempt } from './step';
 
 export function runAgent(step: AgentStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -30,8 +30,8 @@ async function brief(
 ): Promise<Omit<AgentRequest, 'execution'>> {
   const { scope } = frame;
   const { reader } = scope;
-  const agent = frame.plan.agents[step.agent];
-  if (!agent) throw new Error(`the plan does not define the agent ${step.agent}`);
+  const agent = frame.flow.agents[step.agent];
+  if (!agent) throw new Error(`the compiled flow does not define the agent ${step.agent}`);
   const wantsContext = step.context === 'always' || (step.context === 'after-jump' && previous.looped);
   const context = wantsContext ? await reader.small(describeReports(previous.reports)) : '';
   const tag = previous.looped ? 'previous_pass' : 'previous_step';
@@ -42,7 +42,7 @@ async function brief(
   ];
   const using = step.using && (await reader.read('asData', await scope.evaluate(step.using)));
   return {
-    ...(using === undefined ? { step, agent } : cast(step, agent, using)),
+    ...(using === undefined ? { step, agent } : applyUsing(step, agent, using)),
     instructions: await scope.render(agent.instructions),
     prompt: parts.filter(Boolean).join('\n\n'),
   };

@@ -1,4 +1,4 @@
-import type { AskStep, Value } from '../../dsl/plan';
+import type { AskStep, Value } from '../../dsl/compiled-flow';
 import type { QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import { describeReports, type Outcome, passed } from '../outcome';

@@ -1,4 +1,4 @@
-import type { FailStep, NotifyStep, StopStep, ValueStep, WaitStep } from '../../dsl/plan';
+import type { FailStep, NotifyStep, StopStep, ValueStep, WaitStep } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
 import { failed, type Outcome, passed, passThrough } from '../outcome';

@@ -1,4 +1,4 @@
-import type { CheckpointStep, Fallback, Value } from '../../dsl/plan';
+import type { CheckpointStep, Fallback, Value } from '../../dsl/compiled-flow';
 import type { QuestionRequest } from '../effects';
 import type { Frame, Lane } from '../frame';
 import { describeReports, failed, type Outcome, passThrough, sourcesOf } from '../outcome';

@@ -1,4 +1,4 @@
-import type { CommandStep } from '../../dsl/plan';
+import type { CommandStep } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import type { Outcome } from '../outcome';
 import { ValueError } from '../values';

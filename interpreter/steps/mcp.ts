@@ -1,4 +1,4 @@
-import type { McpStep } from '../../dsl/plan';
+import type { McpStep } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import type { Outcome } from '../outcome';
 import { attempt } from './step';

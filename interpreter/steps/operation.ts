@@ -1,4 +1,4 @@
-import type { OperationStep } from '../../dsl/plan';
+import type { OperationStep } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import type { Outcome } from '../outcome';
 import { attempt } from './step';

@@ -1,4 +1,4 @@
-import type { Step } from '../../dsl/plan';
+import type { Step } from '../../dsl/compiled-flow';
 import type { Execution, Result } from '../effects';
 import type { Frame } from '../frame';
 import { Abandoned, Halt } from '../halt';

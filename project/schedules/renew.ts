@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Client, ScheduleDescription } from '@temporalio/client';
 import type { temporal } from '@temporalio/proto';
 import { type Cron, parseCron } from '../../dsl/analysis/cron';
-import type { Plan } from '../../dsl/plan';
+import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { lineOf, range } from './calendar';
 import { clockChanges, HOUR_MS } from './clock-changes';
 import { cronSpec, linesOf, originOf, ZONE_RULES } from './cron-spec';
@@ -59,7 +59,7 @@ export async function renewTimes(
 }
 
 function cronIn({ args }: ScheduleDescription['action']): Cron | undefined {
-  const when = (args?.[0] as { plan?: Plan } | undefined)?.plan?.schedule?.when;
+  const when = (args?.[0] as { plan?: CompiledFlow } | undefined)?.plan?.schedule?.when;
   const cron = when && 'cron' in when ? parseCron(when.cron) : undefined;
   return typeof cron === 'object' ? cron : undefined;
 }

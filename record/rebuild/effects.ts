@@ -20,11 +20,11 @@ import { AGENT_WORKFLOW } from '../../protocol/names';
 import type { AgentInput, AgentResult, Expectation } from '../agent';
 import { firstState } from '../agent-state';
 import { judgementOf, judgePrompt, judgeShape } from '../judge';
-import { inquiryOf } from '../questions';
+import { questionSpecOf } from '../questions';
 import type { RunState } from '../run-state';
 import type { Accounts } from './accounts';
 import type { WorkEnd } from './facts';
-import type { People } from './people';
+import type { RecordedQuestions } from './questions';
 import { cancellable, cancellation } from './scopes';
 import type { Timeline } from './timeline';
 
@@ -47,7 +47,7 @@ export class RecordedEffects implements Effects {
     private readonly state: RunState,
     private readonly timeline: Timeline,
     private readonly accounts: Accounts,
-    private readonly people: People,
+    private readonly questions: RecordedQuestions,
     private readonly defaultRunner: string,
   ) {}
 
@@ -106,7 +106,7 @@ export class RecordedEffects implements Effects {
   }
 
   ask(question: QuestionRequest): Promise<Answer> {
-    return this.people.ask(inquiryOf(question), cancellation());
+    return this.questions.ask(questionSpecOf(question), cancellation());
   }
 
   async available(runner = this.defaultRunner): Promise<boolean> {
@@ -131,7 +131,7 @@ export class RecordedEffects implements Effects {
     return this.timeline.read(request);
   }
 
-  takeTurn(_execution: Execution, wait: () => Promise<void>): Promise<void> {
+  enterSerial(_execution: Execution, wait: () => Promise<void>): Promise<void> {
     return wait();
   }
 

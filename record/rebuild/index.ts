@@ -1,19 +1,19 @@
 import { EMPTY_JOURNAL, JOURNAL_VERSION, whyUnreadable } from '../../interpreter/journal/entry';
 import { type Memo, MEMO_KEY } from '../../protocol/names';
 import { HOLDER_KEY } from '../../protocol/pool';
-import { TURN_SIGNAL } from '../../protocol/queues';
-import type { ReadyInput } from '../../protocol/resumption';
+import { ADMIT_SIGNAL } from '../../protocol/queues';
+import type { ReadyInput } from '../../protocol/resume-state';
 import { parseRunInput, type RunSetting } from '../../protocol/schemas';
 import { StorageError } from '../../storage/errors';
 import { FORMATS, refuseNewer } from '../../storage/format';
 import type { Stores } from '../../storage/payloads';
 import type { Carried } from '../carried';
+import { type Packed, unpack } from '../chunks';
 import type { RunRecord } from '../run-record';
-import { type Packed, unpack } from '../segments';
 import { ValueStore } from '../value-store';
 import { factsIn } from './facts';
 import { EarlierByHash, upgraded } from './format-1';
-import { Decoder, type Histories, type HistoryEvent, formatOf, timeOf } from './history';
+import { Decoder, formatOf, type Histories, type HistoryEvent, timeOf } from './history';
 import { replay, type Replayed, type Setup } from './replay';
 
 /** The reason of the reset by which Tenuto recovers a run. */
@@ -29,7 +29,7 @@ export interface Rebuilt extends RunRecord {
 
 /**
  * Makes a run's record from its events, for a run that has none: it was terminated, cannot be replayed, or has format
- * 1. Absent if the run never got as far as a plan. It has an `end` only if the run itself said so.
+ * 1. Absent if the run never got as far as a compiled flow. It has an `end` only if the run itself said so.
  */
 export async function rebuild(
   histories: Histories,
@@ -70,15 +70,15 @@ export async function rebuild(
     factsIn(events, decoder),
   );
 
-  const hadTurn = events.some(
-    (event) => event.workflowExecutionSignaledEventAttributes?.signalName === TURN_SIGNAL,
+  const wasAdmitted = events.some(
+    (event) => event.workflowExecutionSignaledEventAttributes?.signalName === ADMIT_SIGNAL,
   );
   const wasQueued = recovered ? recovered.carried.queued : !started.continuedExecutionRunId;
   return {
     id: setup.id,
     flow: setup.flow,
     input,
-    carried: { ...carried, queued: input.queue !== undefined && wasQueued && !hadTurn },
+    carried: { ...carried, queued: input.queue !== undefined && wasQueued && !wasAdmitted },
     vars,
     end: await endOf(events, decoder, ending),
     abandoned,
@@ -100,9 +100,9 @@ async function startOf(
   const setting = isScheduled
     ? await decoder.resultOf<RunSetting>(events, 'prepareScheduled')
     : input.setting;
-  const { plan, params = {} } = input;
+  const { plan: flow, params = {} } = input;
   return {
-    input: plan && setting && { ...input, params, plan, setting },
+    input: flow && setting && { ...input, params, plan: flow, setting },
     carried: head && unpack([head, ...segments]),
   };
 }

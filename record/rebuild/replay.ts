@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Value } from '../../dsl/plan';
+import type { Value } from '../../dsl/compiled-flow';
 import { type Ending, interpret } from '../../interpreter';
 import type { Earlier } from '../../interpreter/journal/earlier';
 import { journaled } from '../../interpreter/journal/journaled';
 import { ANSWER_SIGNAL } from '../../protocol/names';
-import type { ReadyInput } from '../../protocol/resumption';
+import type { ReadyInput } from '../../protocol/resume-state';
 import { type AgentNews, NEWS_SIGNAL } from '../agent';
 import type { Carried } from '../carried';
 import { RunState } from '../run-state';
@@ -12,7 +12,7 @@ import type { ValueStore } from '../value-store';
 import { type Account, Accounts } from './accounts';
 import { RecordedEffects } from './effects';
 import type { Fact } from './facts';
-import { People } from './people';
+import { RecordedQuestions } from './questions';
 import { cancellable } from './scopes';
 import { Timeline } from './timeline';
 
@@ -55,8 +55,8 @@ export async function replay(setup: Setup, facts: AsyncIterable<Fact> | Fact[]):
   state.open(input);
   const timeline = new Timeline(state.view, values, earlier !== undefined);
   const accounts = new Accounts(state);
-  const people = new People(state, accounts);
-  const effects = new RecordedEffects(state, timeline, accounts, people, input.setting.runner);
+  const questions = new RecordedQuestions(state, accounts);
+  const effects = new RecordedEffects(state, timeline, accounts, questions, input.setting.runner);
   const hooks = {
     beforeReplay: () => undefined,
     beforeWork: () => timeline.beforeWork(),
@@ -75,20 +75,20 @@ export async function replay(setup: Setup, facts: AsyncIterable<Fact> | Fact[]):
 
   for await (const fact of facts) {
     if (fact.type === 'time') now = fact.at;
-    else if (fact.type === 'began') timeline.works.began(fact.id, fact.name, fact.input);
-    else if (fact.type === 'ended') timeline.works.ended(fact.id, fact.end);
+    else if (fact.type === 'began') timeline.recordedWork.began(fact.id, fact.name, fact.input);
+    else if (fact.type === 'ended') timeline.recordedWork.ended(fact.id, fact.end);
     else if (fact.type === 'cancel') run.cancel();
-    else if (fact.type === 'memo') people.see(fact.memo.questions ?? []);
+    else if (fact.type === 'memo') questions.see(fact.memo.questions ?? []);
     else if (fact.type === 'timer' && fact.summary === '@wait') timeline.wake(fact.due);
     else if (fact.type === 'timer') timeOuts.get(fact.summary)?.();
     else if (fact.name === ANSWER_SIGNAL) state.questions.receive(fact.args[0]);
-    else if (fact.name === NEWS_SIGNAL) people.hear(fact.args[0], fact.args[1] as AgentNews);
+    else if (fact.name === NEWS_SIGNAL) questions.hear(fact.args[0], fact.args[1] as AgentNews);
     await timeline.settled();
   }
   for (const account of accounts.open.values()) if (account.spool) await setup.catchUp(accounts, account);
   await timeline.finish();
 
   const carried = state.carried(journal, accounts.carried(), accounts.refused);
-  carried.ledger.asked = people.asked;
+  carried.ledger.asked = questions.asked;
   return { carried, vars: variables(), ending, abandoned: timeline.abandoned };
 }

@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Execution } from '../../interpreter';
 import type { ReadRequest, ReadResult } from '../../interpreter/reads';
 import type { StepContext } from '../../protocol/step';
-import type { RunView } from '../view';
 import type { ValueStore } from '../value-store';
+import type { RunView } from '../view';
 import type { WorkEnd } from './facts';
 import { cancellation } from './scopes';
 import { promisesSettled } from './settling';
-import { endOf, type Work, Works } from './works';
+import { endOf, RecordedWork, type Work } from './work';
 
 /** A step and its timer go by the same task's time, give or take rounding. */
 const TIMER_SLACK_MS = 5;
@@ -25,9 +25,9 @@ interface StepOptions {
   timeoutMs?: number;
 }
 
-/** Ends each effect at the point in the history where it ended, so that races and turns go as they went. */
+/** Ends each effect at the point in the history where it ended, so that races and `serial` blocks go as they went. */
 export class Timeline {
-  readonly works = new Works();
+  readonly recordedWork = new RecordedWork();
   /** The spools of cancelled steps whose processes were never ended. */
   readonly abandoned: string[] = [];
   private readonly sleepers = new Map<() => void, number>();
@@ -75,7 +75,7 @@ export class Timeline {
         if (cancelledWith) reject(cancelledWith);
         else if (timeoutMs) resolve({ error: `timed out after ${timeoutMs / 1000} s`, fatal: false });
       };
-      const takeBack = this.works.want({
+      const takeBack = this.recordedWork.want({
         name,
         fits: isIt,
         found: (work) => {
@@ -83,7 +83,7 @@ export class Timeline {
           this.view.moveTo(id, spool);
           began?.(spool);
           const found = (ending: Work): void => void endOf(ending).then(processesEnded);
-          stopWatching = this.works.want({ name: 'endJobs', fits: (input) => input === spool, found });
+          stopWatching = this.recordedWork.want({ name: 'endJobs', fits: (input) => input === spool, found });
           void endOf(work).then((end) => {
             if (cancelledWith) return;
             stopWatching();
@@ -114,7 +114,7 @@ export class Timeline {
       this.entries.get(branch) ??
       new Promise<WorkEnd>((resolve) => {
         // An attempt that was cancelled has no end, and another follows it.
-        const watch = (): unknown => this.works.want({ name: 'openWorktree', fits, found });
+        const watch = (): unknown => this.recordedWork.want({ name: 'openWorktree', fits, found });
         function found(work: Work): void {
           void endOf(work).then((end) => 'error' in end && resolve(end));
           watch();
@@ -134,7 +134,7 @@ export class Timeline {
         resolve(await endOf(work));
         this.lastResorts.delete(standIn);
       };
-      this.works.want({ name, fits, found: (work) => void found(work) });
+      this.recordedWork.want({ name, fits, found: (work) => void found(work) });
     });
     return name === 'readValue' ? ended : Promise.race([ended, cancellation()]);
   }

@@ -6,15 +6,15 @@ import { hashOf } from '../blobs';
 import { namesIn } from '../files';
 import type { Home } from '../home';
 import { Lock } from '../lock';
-import type { Shelf } from '../shelf';
-import { type Entry, Ledger } from './ledger';
-import { Survey } from './survey';
+import type { ObjectStore } from '../object-store';
+import { ClusterRegistry, type Entry } from './cluster-registry';
+import { ReferenceScan } from './reference-scan';
 
 /** The run that a worker is started for may be a little older than the worker. */
 const NEWCOMER_MS = 10 * 60_000;
 
 /** A cluster, and the part of it that is Tenuto's. */
-export interface User {
+export interface StoreUser {
   client: Client;
   address: string;
   runsQuery: string;
@@ -35,51 +35,51 @@ export interface CleanUpResult {
 }
 
 /** Tells the clean-up of other clusters that this one stores things here too. */
-export async function enrol({ blobs }: Home, user: User): Promise<void> {
-  const key = await Ledger.keyOf(user.client);
-  for (const ledger of blobs.shelves.map((shelf) => new Ledger(shelf))) {
-    if (await ledger.read(key)) continue;
+export async function registerCluster({ blobs }: Home, user: StoreUser): Promise<void> {
+  const key = await ClusterRegistry.keyOf(user.client);
+  for (const registry of blobs.stores.map((store) => new ClusterRegistry(store))) {
+    if (await registry.read(key)) continue;
     const since = new Date(Date.now() - NEWCOMER_MS);
     const query = `${user.runsQuery} AND StartTime < '${since.toISOString()}'`;
     const { count } = await user.client.workflow.count(query);
-    await ledger.write(key, { name: nameOf(user), asOf: count > 0 ? 0 : since.getTime(), needs: [] });
+    await registry.write(key, { name: nameOf(user), asOf: count > 0 ? 0 : since.getTime(), needs: [] });
   }
 }
 
 /** Removes the blobs and spools that no retained run or schedule needs, of this cluster or any other. */
-export function cleanUp(home: Home, user: User, options: CleanUpOptions): Promise<CleanUpResult> {
+export function cleanUp(home: Home, user: StoreUser, options: CleanUpOptions): Promise<CleanUpResult> {
   return Lock.during(join(home.path, 'clean-up.lock'), async () => {
-    const stock = await Promise.all(home.blobs.shelves.map(stockOf));
+    const stock = await Promise.all(home.blobs.stores.map(stockOf));
     const spools = namesIn(join(home.path, 'spools'));
     const hashes = new Set(stock.flatMap(({ blobs }) => blobs.map(({ hash }) => hash)));
     // The survey starts its clock after the listing, so what was stored in between goes by the listing's.
     const listedAt = Math.min(...stock.map(({ at }) => at));
-    const survey = await new Survey(home, user.client, hashes, new Set(spools)).take(user.runsQuery);
+    const scan = await new ReferenceScan(home, user.client, hashes, new Set(spools)).take(user.runsQuery);
     const own: Entry = {
       name: nameOf(user),
-      asOf: Math.min(listedAt, survey.asOf),
-      needs: [...survey.needs],
+      asOf: Math.min(listedAt, scan.asOf),
+      needs: [...scan.needs],
     };
-    const ownKey = await Ledger.keyOf(user.client);
+    const ownKey = await ClusterRegistry.keyOf(user.client);
 
     const result: CleanUpResult = { blobs: 0, blobBytes: 0, spools: 0, others: [] };
-    for (const { shelf, blobs } of stock) {
-      const ledger = new Ledger(shelf);
-      if (!options.dryRun) await ledger.write(ownKey, own);
-      const others = [...(await ledger.entries())].filter(([key]) => key !== ownKey);
+    for (const { store, blobs } of stock) {
+      const registry = new ClusterRegistry(store);
+      if (!options.dryRun) await registry.write(ownKey, own);
+      const others = [...(await registry.entries())].filter(([key]) => key !== ownKey);
       for (const [key, { name, asOf }] of others)
-        result.others.push({ name, asOf: new Date(asOf).toISOString(), entry: `${shelf.location}/${key}` });
+        result.others.push({ name, asOf: new Date(asOf).toISOString(), entry: `${store.location}/${key}` });
       const isSpare = judge([own, ...others.map(([, entry]) => entry)], options);
 
       for (const { hash, key, bytes, storedAt } of blobs) {
         // A run may have stored the same content again since the listing.
-        if (!isSpare(hash, storedAt) || !isSpare(hash, await shelf.storedAt(key))) continue;
-        if (!options.dryRun) await shelf.remove(key);
+        if (!isSpare(hash, storedAt) || !isSpare(hash, await store.storedAt(key))) continue;
+        if (!options.dryRun) await store.remove(key);
         result.blobs++;
         result.blobBytes += bytes;
       }
-      // The home's own shelf is the last, and its ledger speaks for the spools too.
-      for (const name of shelf === home.blobs.shelves.at(-1) ? spools : []) {
+      // The home's own store is the last, and its registry speaks for the spools too.
+      for (const name of store === home.blobs.stores.at(-1) ? spools : []) {
         const path = join(home.path, 'spools', name);
         if (!isSpare(name, statSync(path, { throwIfNoEntry: false })?.mtimeMs)) continue;
         if (!options.dryRun) await rm(path, { recursive: true, force: true });
@@ -91,18 +91,18 @@ export function cleanUp(home: Home, user: User, options: CleanUpOptions): Promis
 }
 
 interface Stock {
-  shelf: Shelf;
+  store: ObjectStore;
   at: number;
   blobs: { hash: string; key: string; bytes: number; storedAt: number }[];
 }
 
-async function stockOf(shelf: Shelf): Promise<Stock> {
+async function stockOf(store: ObjectStore): Promise<Stock> {
   const at = Date.now();
-  const blobs = (await shelf.list()).flatMap((item) => {
+  const blobs = (await store.list()).flatMap((item) => {
     const hash = hashOf(item.key);
     return hash ? [{ ...item, hash }] : [];
   });
-  return { shelf, at, blobs };
+  return { store, at, blobs };
 }
 
 function judge(entries: Entry[], { graceMs }: CleanUpOptions): (name: string, storedAt?: number) => boolean {
@@ -111,6 +111,6 @@ function judge(entries: Entry[], { graceMs }: CleanUpOptions): (name: string, st
   return (name, storedAt = Infinity) => storedAt < before && !needs.has(name);
 }
 
-function nameOf({ address, client }: User): string {
+function nameOf({ address, client }: StoreUser): string {
   return `${address}, namespace ${client.options.namespace}`;
 }

@@ -22,7 +22,7 @@ export async function ensureWorktree(
   const leaving = Worktree.recorded(repository, branch);
   if (leaving?.state.removal) await leaving.remove();
   const key = keyOf(repository, branch);
-  return repository.inTurn(
+  return repository.withLock(
     key,
     gitLocksOf(leaving?.state.gitFolder),
     async (git) =>
@@ -71,17 +71,17 @@ async function make(
     await inside.run(['checkout-index', '--all', '--index']);
   } else {
     const where = hasBranch ? [path, branch] : ['--no-track', '-b', branch, path, start];
-    await repository.inTurn('repository', [repository.refLock(branch)], (shared) =>
+    await repository.withLock('repository', [repository.refLock(branch)], (shared) =>
       shared.run(['worktree', 'add', '--force', '--force', '--no-checkout', ...where]),
     );
-    // The slow part needs no turn at the repository's own files.
+    // The slow part needs no lock on the repository's own files.
     await inside.run(['reset', '--hard', '--quiet']);
     worktree.state.gitFolder = await inside.run(['rev-parse', '--absolute-git-dir']);
   }
   // A sandbox can keep agents out of it only if it exists.
   mkdirSync(join(worktree.state.gitFolder, 'modules'), { recursive: true });
   await updateSubmodules({ ...worktree.root, git: inside }, worktree.stores, { isNew: true });
-  await worktree.litter.addCopies(await copyIncluded(git, path));
+  await worktree.setUpFiles.addCopies(await copyIncluded(git, path));
   await worktree.remember({ isBeingMade: undefined });
   return worktree;
 }

@@ -39,12 +39,17 @@ export class Repository {
     return join(this.shared, 'refs', 'heads', `${branch}.lock`);
   }
 
+  /** A lock of Tenuto's own. Other versions on this machine look for it in the same folder. */
+  lockFile(name: string): string {
+    return this.own('turns', name);
+  }
+
   /**
-   * Git gives up when it meets a lock, so those who change the same files take turns. `gitLocks` are the
-   * lock files that git may leave if it is killed in this turn. Whoever comes next removes them.
+   * Git gives up when it meets a lock, so those who change the same files hold a lock of ours. `gitLocks` are the
+   * lock files that git may leave if it is killed meanwhile. Whoever comes next removes them.
    */
-  inTurn<T>(name: string, gitLocks: string[], work: (git: Git) => Promise<T>): Promise<T> {
-    const file = this.own('turns', name);
+  withLock<T>(name: string, gitLocks: string[], work: (git: Git) => Promise<T>): Promise<T> {
+    const file = this.lockFile(name);
     return Lock.during(file, async ({ fd }) => {
       for (const stale of readText(file)?.split('\n') ?? []) if (stale) rmSync(stale, { force: true });
       writeFileSync(file, gitLocks.join('\n'));
@@ -58,7 +63,7 @@ export class Repository {
 
   /** Moves a branch on, unless it has moved since. With no `from`, it must not exist yet. */
   async moveBranch(branch: string, to: string, from = ''): Promise<void> {
-    await this.inTurn('repository', [this.refLock(branch)], (git) =>
+    await this.withLock('repository', [this.refLock(branch)], (git) =>
       git.run(['update-ref', '-m', 'tenuto', `refs/heads/${branch}`, to, from]),
     );
   }
@@ -70,7 +75,7 @@ export class Repository {
   }
 
   async fastForwardIn(folder: string, to: string): Promise<void> {
-    await this.inTurn('repository', [], (git) =>
+    await this.withLock('repository', [], (git) =>
       movingSubmodules(git.at(folder), this.shared, to, () =>
         git.at(folder).run(['merge', '--ff-only', '--no-autostash', '--no-verify-signatures', to]),
       ),
@@ -78,7 +83,7 @@ export class Repository {
   }
 
   async deleteBranch(branch: string, at: string): Promise<void> {
-    await this.inTurn('repository', [this.refLock(branch)], (git) =>
+    await this.withLock('repository', [this.refLock(branch)], (git) =>
       git.run(['update-ref', '-d', `refs/heads/${branch}`, at]),
     );
   }

@@ -45,7 +45,7 @@ export class SubmoduleStores {
   /** Makes a clone from what is on this machine. If nothing is, `download` makes it, once for all worktrees. */
   async clone(clone: string, download?: () => Promise<unknown>): Promise<void> {
     if (this.localOf(clone).length === 0 && download)
-      await this.inTurn(clone, [], async () => {
+      await this.withLock(clone, [], async () => {
         if (this.localOf(clone).length > 0) return;
         await download();
         if (isGitFolder(clone)) await this.copy(clone, this.storeOf(clone));
@@ -58,7 +58,7 @@ export class SubmoduleStores {
   async provide(clone: string): Promise<void> {
     const store = this.storeOf(clone);
     if (!isGitFolder(store))
-      await this.inTurn(clone, [], async () => isGitFolder(store) || this.copy(clone, store));
+      await this.withLock(clone, [], async () => isGitFolder(store) || this.copy(clone, store));
   }
 
   /** Puts all that the clones have committed on branches of their stores. */
@@ -82,8 +82,8 @@ export class SubmoduleStores {
     const store = this.storeOf(clone);
     const names = [wanted ?? [], keptBranch(commit)].flat();
     const locks = names.map((name) => join(store, 'refs', 'heads', `${name}.lock`));
-    await this.inTurn(clone, locks, async (turn) => {
-      const git = turn.inGitFolder(store);
+    await this.withLock(clone, locks, async (locked) => {
+      const git = locked.inGitFolder(store);
       // The HEAD of a store that nobody has checked out is only a copy of the clone's.
       if (await git.reaches(commit, { byHead: existsSync(join(store, 'index')) })) return;
       await git.fetchLocal(clone, commit);
@@ -121,8 +121,8 @@ export class SubmoduleStores {
     renameSync(draft, to);
   }
 
-  private inTurn<T>(clone: string, gitLocks: string[], work: (git: Git) => Promise<T>): Promise<T> {
-    return this.repository.inTurn(`submodule-${digest(this.storeOf(clone), 12)}`, gitLocks, work);
+  private withLock<T>(clone: string, gitLocks: string[], work: (git: Git) => Promise<T>): Promise<T> {
+    return this.repository.withLock(`submodule-${digest(this.storeOf(clone), 12)}`, gitLocks, work);
   }
 }
 

@@ -13,7 +13,7 @@ import {
 import type { SubmoduleStores } from './submodule-stores';
 
 /** A server that stops sending must not hold a run up for ever. */
-const PATIENCE = ['http.lowSpeedLimit=1', 'http.lowSpeedTime=120'];
+const STALL_LIMITS = ['http.lowSpeedLimit=1', 'http.lowSpeedTime=120'];
 
 interface Update {
   /** Only the submodules at these paths. */
@@ -65,7 +65,7 @@ export async function obtain(
   if (await git.resolve(commit)) return;
   for (const local of stores.localOf(gitFolder))
     if (await git.inGitFolder(local).resolve(commit)) return git.fetchLocal(local, commit);
-  const remote = git.with(...PATIENCE);
+  const remote = git.with(...STALL_LIMITS);
   await remote.attempt(['fetch', '--quiet', 'origin']);
   if (await git.resolve(commit)) return;
   const { code, stderr } = await remote.attempt(['fetch', '--quiet', 'origin', commit]);
@@ -88,7 +88,7 @@ async function connect(
   // `init` would change the settings of the main checkout.
   const download = (): Promise<unknown> =>
     parent.git
-      .with('submodule.active=.', ...PATIENCE)
+      .with('submodule.active=.', ...STALL_LIMITS)
       .attempt(['submodule', '--quiet', 'update', '--', `:(literal)${path}`]);
   if (!isGitFolder(clone)) await stores.clone(clone, mayDownload ? download : undefined);
   if (!isGitFolder(clone)) return undefined;

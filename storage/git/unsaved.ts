@@ -12,7 +12,7 @@ const HALF_DONE = {
   BISECT_LOG: 'a bisect',
 };
 
-/** Why a module cannot be committed as it is. Its `changes` are without litter. */
+/** Why a module cannot be committed as it is. Its `changes` are without set-up files. */
 export function obstaclesIn(
   { git, prefix, gitFolder, index, changes }: ModuleStatus,
   isMerging: boolean,

@@ -13,7 +13,7 @@ export interface WorktreeState {
   path: string;
   /** This worktree's own part of `.git`. Empty until git has made it. */
   gitFolder: string;
-  /** Untracked files and folders that are never committed, beside those of `Litter`. */
+  /** Untracked files and folders that are never committed, beside those of `SetUpFiles`. Stored under this name. */
   litter: string[];
   /** Until it is ready for work. */
   isBeingMade?: boolean;

@@ -3,7 +3,6 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeDurably } from '../files';
 import { type Change, type Git, GitError } from './git';
-import { Litter } from './litter';
 import {
   gitFolderOf,
   type Module,
@@ -14,6 +13,7 @@ import {
   submodulePaths,
 } from './modules';
 import type { Repository } from './repository';
+import { SetUpFiles } from './set-up-files';
 import { keptBranch, SubmoduleStores } from './submodule-stores';
 import { updateSubmodules } from './submodules';
 import { obstaclesIn, type Stray, straysIn } from './unsaved';
@@ -29,15 +29,15 @@ interface Committing {
   isAbandoned?: boolean;
 }
 
-/** A module whose `changes` are without litter. */
+/** A module whose `changes` are without set-up files. */
 interface Surveyed extends ModuleStatus {
-  litter: string[];
+  setUpFiles: string[];
 }
 
 /** A worktree that Tenuto made. Each change to it may be cut short at any moment, and made again. */
 export class Worktree {
   readonly git: Git;
-  private loadedLitter?: Litter;
+  private loadedSetUpFiles?: SetUpFiles;
 
   constructor(
     readonly repository: Repository,
@@ -77,12 +77,12 @@ export class Worktree {
     return new SubmoduleStores(this.repository, this.state.gitFolder, this.state.sources);
   }
 
-  get litter(): Litter {
+  get setUpFiles(): SetUpFiles {
     const { path, branch } = this.state;
-    return (this.loadedLitter ??= new Litter(path, fileOf(this.repository, branch, 'litter')));
+    return (this.loadedSetUpFiles ??= new SetUpFiles(path, fileOf(this.repository, branch, 'litter')));
   }
 
-  /** What is not committed, in submodules too, apart from litter. */
+  /** What is not committed, in submodules too, apart from set-up files. */
   async changes(): Promise<Change[]> {
     return (await this.survey()).flatMap(({ prefix, changes }) =>
       changes.map((change) => ({ ...change, path: prefix + change.path })),
@@ -118,7 +118,7 @@ export class Worktree {
           `${current ?? 'a detached HEAD'} is checked out, and lacks commits of ${branch}. Merge the two`,
         );
     }
-    const copies = new Set(this.litter.copies());
+    const copies = new Set(this.setUpFiles.copies());
     const added = ['log', '-z', '--format=', '--name-only', '--no-renames', '--diff-filter=A', 'HEAD'];
     for (const path of copies.size > 0 ? await git.list(...added, '--not', ...known, '--') : [])
       if (copies.has(path))
@@ -155,13 +155,13 @@ export class Worktree {
       throw new GitError(`the worktree cannot be committed: ${obstacles.join('\n')}\nThe work is in ${path}`);
     // An agent may have made a branch of its own.
     if ((await this.git.branch()) !== branch)
-      await this.inTurn((git) => git.run(['checkout', '--quiet', '-B', branch]));
+      await this.withLock((git) => git.run(['checkout', '--quiet', '-B', branch]));
 
     for (const module of modules.toReversed()) {
-      await this.inTurn((git) => this.stage(module, git.at(module.git.cwd)));
+      await this.withLock((git) => this.stage(module, git.at(module.git.cwd)));
       await inspect?.(module);
-      await this.inTurn(async (turn) => {
-        const git = turn.at(module.git.cwd);
+      await this.withLock(async (locked) => {
+        const git = locked.at(module.git.cwd);
         const isDue =
           existsSync(join(module.gitFolder, 'MERGE_HEAD')) ||
           (
@@ -186,8 +186,8 @@ export class Worktree {
   async restore(module: Module, paths: string[], commit: string): Promise<void> {
     if (paths.length === 0) return;
     const input = paths.map((path) => `:(literal)${path}`).join('\0');
-    await this.inTurn(async (turn) => {
-      const git = turn.at(module.git.cwd);
+    await this.withLock(async (locked) => {
+      const git = locked.at(module.git.cwd);
       await git.run(['restore', `--source=${commit}`, '--staged', '--worktree', ...FROM_STDIN], { input });
       await updateSubmodules({ ...module, git }, this.stores, { only: paths });
     });
@@ -218,14 +218,14 @@ export class Worktree {
       if (gitFolder) await this.stores.save();
       await this.remember({ removal: { branchAt } });
     }
-    await repository.inTurn(keyOf(repository, branch), [], async () => {
+    await repository.withLock(keyOf(repository, branch), [], async () => {
       // Another attempt may have finished this, and the worktree may have been made anew.
       const { removal } = readState(repository, branch) ?? {};
       if (!removal) return;
       // `git worktree remove` cannot finish what it was killed in the middle of.
       await rm(path, { recursive: true, force: true, maxRetries: 3 });
       if (gitFolder)
-        await repository.inTurn('repository', [], () => rm(gitFolder, { recursive: true, force: true }));
+        await repository.withLock('repository', [], () => rm(gitFolder, { recursive: true, force: true }));
       if (removal.branchAt && removal.branchAt === (await repository.git.tipOf(branch)))
         await repository.deleteBranch(branch, removal.branchAt);
       for (const kind of ['litter', 'json'] as const)
@@ -240,22 +240,22 @@ export class Worktree {
     );
   }
 
-  inTurn<T>(work: (git: Git) => Promise<T>): Promise<T> {
+  withLock<T>(work: (git: Git) => Promise<T>): Promise<T> {
     const { repository } = this;
     const { branch, path, gitFolder } = this.state;
     const locks = [...gitLocksOf(gitFolder), repository.refLock(branch)];
-    return repository.inTurn(keyOf(repository, branch), locks, (git) => work(git.at(path)));
+    return repository.withLock(keyOf(repository, branch), locks, (git) => work(git.at(path)));
   }
 
   private async survey(): Promise<Surveyed[]> {
     const listed = new Set(this.state.litter);
     const modules: Surveyed[] = [];
     for (const module of await statusOf(this.root)) {
-      const surveyed: Surveyed = { ...module, changes: [], litter: [] };
+      const surveyed: Surveyed = { ...module, changes: [], setUpFiles: [] };
       for (const change of module.changes) {
         const path = module.prefix + change.path;
-        if (change.isUntracked && (isAmong(path, listed) || (await this.litter.has(path))))
-          surveyed.litter.push(change.path);
+        if (change.isUntracked && (isAmong(path, listed) || (await this.setUpFiles.has(path))))
+          surveyed.setUpFiles.push(change.path);
         else surveyed.changes.push(change);
       }
       modules.push(surveyed);
@@ -264,12 +264,12 @@ export class Worktree {
   }
 
   private async stage(module: Surveyed, git: Git): Promise<void> {
-    const { prefix, index, changes, litter } = module;
+    const { prefix, index, changes, setUpFiles } = module;
     const repositories = changes.map(({ path }) => path).filter((path) => path.endsWith('/'));
-    // Git matches every file against every pattern, so a folder that has only litter is left out as a whole.
+    // Git matches every file against every pattern, so a folder that has only set-up files is left out as a whole.
     const worked = new Set(changes.flatMap(({ path }) => foldersOf(path)));
     const left = new Set(
-      [...litter, ...repositories].map((path) => foldersOf(path).find((one) => !worked.has(one)) ?? path),
+      [...setUpFiles, ...repositories].map((path) => foldersOf(path).find((one) => !worked.has(one)) ?? path),
     );
     const patterns = ['.', ...[...left].map((path) => `:(exclude,literal)${path.replace(/\/$/, '')}`)];
     // Work may lie outside a sparse checkout.
@@ -278,9 +278,9 @@ export class Worktree {
       .run(['add', '--all', ...FROM_STDIN], { input: patterns.join('\0') });
 
     const submodules = submodulePaths(index).filter((path) => submoduleAt(module, path));
-    // An agent's own `git add --all` takes litter with it.
+    // An agent's own `git add --all` takes set-up files with it.
     const swept: string[] = [];
-    for (const { path } of index) if (await this.litter.has(prefix + path)) swept.push(path);
+    for (const { path } of index) if (await this.setUpFiles.has(prefix + path)) swept.push(path);
     for (const [option, paths] of Object.entries({ '--add': submodules, '--force-remove': swept }))
       if (paths.length > 0)
         await git.run(['update-index', option, '-z', '--stdin'], { input: paths.join('\0') });

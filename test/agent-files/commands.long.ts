@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { spawn } from '@lydell/node-pty';
-import { addEndpoint, importAgents } from '../../client/agents';
+import { addEndpoint } from '../../project/agents/endpoints';
+import { importAgents } from '../../project/agents/import';
 import { KEYS } from '../support/terminal';
 import { Folder, REPOSITORY, until, useWorld } from '../support/world';
 
@@ -149,7 +150,7 @@ describe('`agents promote`', () => {
 });
 
 const OFFER = `
-const tenuto = new (require(${JSON.stringify(join(REPOSITORY, 'dist/client'))}).Tenuto)();
+const tenuto = new (require(${JSON.stringify(join(REPOSITORY, 'dist'))}).Tenuto)();
 const { offerPromotion } = require(${JSON.stringify(join(REPOSITORY, 'dist/cli/follow/promote'))});
 tenuto.find(process.argv[1]).then((handle) => offerPromotion(handle, tenuto)).finally(() => tenuto.close());`;
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { RunHandle } from '../../client';
+import type { RunHandle } from '../../index';
 import { type Folder, gate, until, useWorld } from '../support/world';
 import { filesIn, filesThatHold, freePort, KEY, machine, provide, startBucket, startWorker } from './support';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { compile, renderDiagnostic, walk } from '../../dsl';
 import { nonsense } from './flows';
-import { planOf, problemsOf, withFlows } from './support';
+import { compiledOf, problemsOf, withFlows } from './support';
 
 const TOO_DEEP = 'error: nesting is over the limit of 100 levels; put these parts one after another instead';
 const CYCLE = 'remove this use; to repeat, use a loop';
@@ -12,8 +12,8 @@ const unplaced = (problems: string[]): string[] => problems.map((problem) => pro
 
 test('any text gives a plan or an error, and every problem has a place in the file', () => {
   const answers = (text: string): void => {
-    const { plan, diagnostics } = compile({ file: 'self.flow', text }, withFlows({ self: text }));
-    expect(plan === undefined).toBe(diagnostics.some(({ severity }) => severity === 'error'));
+    const { compiled, diagnostics } = compile({ file: 'self.flow', text }, withFlows({ self: text }));
+    expect(compiled === undefined).toBe(diagnostics.some(({ severity }) => severity === 'error'));
     for (const diagnostic of diagnostics) {
       const line = text.split(/\r\n?|\n/)[diagnostic.line - 1];
       expect(diagnostic.column).toBeLessThanOrEqual((line?.length ?? -1) + 1);
@@ -83,6 +83,6 @@ test('errors stop at a thousand', () => {
 });
 
 test('10,000 steps compile', () => {
-  const { body } = planOf(`a:v0 -> ${times(9999, (n) => `a:"{v${n}.id}":v${n + 1}`).join(' -> ')}`);
+  const { body } = compiledOf(`a:v0 -> ${times(9999, (n) => `a:"{v${n}.id}":v${n + 1}`).join(' -> ')}`);
   expect([...walk(body)].filter(({ kind }) => kind === 'agent')).toHaveLength(10_000);
 });

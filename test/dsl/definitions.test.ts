@@ -1,5 +1,5 @@
 import { showTemplate } from '../../dsl';
-import { nodesOf, planOf, problemsOf, structureOf, withFlows } from './support';
+import { compiledOf, nodesOf, problemsOf, structureOf, withFlows } from './support';
 
 describe('definitions', () => {
   const section = `
@@ -52,7 +52,7 @@ description: wait longer each time
   });
 
   test('a guard asks a read-only agent, unless git can tell', () => {
-    const [guard, clean] = planOf(`has-docs -> require-clean-working-tree${section}`).body.items;
+    const [guard, clean] = compiledOf(`has-docs -> require-clean-working-tree${section}`).body.items;
     expect(guard).toMatchObject({
       kind: 'guard',
       agent: 'Explore',
@@ -98,10 +98,10 @@ describe('calls', () => {
   });
 
   test('a called flow has its own parameters and agents', () => {
-    const plan = planOf('$a := {prompt: "outer"}\n$a:x -> @call:greet(NAME="{x}"):out', flows);
-    expect(plan.params).toEqual([]);
-    expect(Object.keys(plan.agents)).toEqual(['$a', '$a#2']);
-    expect(plan.body.items[1]).toMatchObject({
+    const flow = compiledOf('$a := {prompt: "outer"}\n$a:x -> @call:greet(NAME="{x}"):out', flows);
+    expect(flow.params).toEqual([]);
+    expect(Object.keys(flow.agents)).toEqual(['$a', '$a#2']);
+    expect(flow.body.items[1]).toMatchObject({
       name: '@call:greet',
       capture: 'out',
       arguments: { NAME: { text: [{ variable: 'x', path: [] }] } },

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
-import { chartOf } from '../../client/display/chart';
+import { chartOf } from '../../display/chart';
 import { compile, walk } from '../../dsl';
 import { edit, survey } from '../../dsl/edit';
 import { flows } from './flows';
-import { planOf, withoutPositions } from './support';
+import { compiledOf, withoutPositions } from './support';
 
 const file = (text: string) => ({ file: 'test.flow', text });
 const idOf = (text: string, name: string) =>
-  [...walk(planOf(text).body)].find((node) => ('name' in node ? node.name : node.kind) === name)!.id;
+  [...walk(compiledOf(text).body)].find((node) => ('name' in node ? node.name : node.kind) === name)!.id;
 
 /** Nodes are given by name. */
 function edited(text: string, wanted) {
@@ -94,16 +94,16 @@ test('in any layout, a step that is inserted follows its anchor and leaves the r
   let checked = 0;
   fc.assert(
     fc.property(flows, fc.nat(), (text, pick) => {
-      const { plan, written } = survey(file(text));
-      const steps = [...(plan ? walk(plan.body) : [])].filter(
+      const { compiled, written } = survey(file(text));
+      const steps = [...(compiled ? walk(compiled.body) : [])].filter(
         ({ id, kind }) => kind === 'agent' && written[id],
       );
-      if (!plan) return;
+      if (!compiled) return;
       const anchor = steps[pick % steps.length];
       const result = edit(file(text), { kind: 'insert', text: 'N', side: 'after', of: anchor.id });
       if (!('text' in result)) throw new Error(result.problem);
       expect(result.text[result.at!]).toBe('N');
-      const after = compile(file(result.text)).plan!;
+      const after = compile(file(result.text)).compiled!;
       const ways = (of) => {
         const { nodes, edges } = chartOf(of);
         const kept = nodes.filter(({ name }) => name !== 'N').map(({ id }) => id);
@@ -111,10 +111,10 @@ test('in any layout, a step that is inserted follows its anchor and leaves the r
         const index = (id) => kept.indexOf(kept.includes(id) ? id : into!.from);
         return edges.filter((edge) => edge !== into).map(({ from, to }) => `${index(from)}>${index(to)}`);
       };
-      expect(ways(after).sort()).toEqual(ways(plan).sort());
+      expect(ways(after).sort()).toEqual(ways(compiled).sort());
       if (result.text.includes('-> N]')) return;
       const undone = edited(result.text, { kind: 'remove', node: 'N' }) as string;
-      expect(withoutPositions(planOf(undone))).toEqual(withoutPositions(plan));
+      expect(withoutPositions(compiledOf(undone))).toEqual(withoutPositions(compiled));
       checked++;
     }),
     { seed: 1, numRuns: 600 },

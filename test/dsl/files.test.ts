@@ -1,5 +1,5 @@
 import { compile, frontMatterOf, type Param } from '../../dsl';
-import { nodesOf, planOf, problemsOf, structureOf } from './support';
+import { compiledOf, nodesOf, problemsOf, structureOf } from './support';
 
 const LAYOUTS = {
   'flow text alone': ['# note\nPlan:"one\n  two" -> Explore\n', 2, 1],
@@ -26,7 +26,7 @@ describe.each(Object.entries(LAYOUTS))('%s', (_, [text, line, column]) => {
   });
 
   test('means the same with a BOM, CRLF or no final newline', () => {
-    expect(planOf(`\ufeff${text.trimEnd().replaceAll('\n', '\r\n')}`)).toEqual(planOf(text));
+    expect(compiledOf(`\ufeff${text.trimEnd().replaceAll('\n', '\r\n')}`)).toEqual(compiledOf(text));
   });
 
   test('means the same with tabs', () => {
@@ -44,13 +44,13 @@ test.each([
   ['-', 'Plan', 'stdin'],
   ['a.flow', '---\nname: "Big release"\n---\nPlan', 'Big release'],
 ])('the name of %s', (file, text, name) => {
-  expect(compile({ file, text }).plan?.name).toBe(name);
+  expect(compile({ file, text }).compiled?.name).toBe(name);
 });
 
 test('front matter gives a description, a budget and a model, and other keys are ignored', () => {
   const text =
     '---\ndescription: Step one: look\nbudget: $2.50\nmodel: haiku\ntags: [a]\n---\nPlan -> Plan(opus) -> codex';
-  expect(planOf(text)).toMatchObject({ description: 'Step one: look', budgetUsd: 2.5 });
+  expect(compiledOf(text)).toMatchObject({ description: 'Step one: look', budgetUsd: 2.5 });
   expect(nodesOf('agent', text).map(({ model }) => model)).toEqual(['haiku', 'opus', undefined]);
 });
 
@@ -78,12 +78,14 @@ test.each<[string, Param[]]>([
   ],
   ['params:\n  - name: A\n    default: x', [{ name: 'A', default: 'x' }]],
 ])('%j', (declaration, params) => {
-  expect(planOf(`---\n${declaration}\n---\nPlan`).params).toEqual(params);
+  expect(compiledOf(`---\n${declaration}\n---\nPlan`).params).toEqual(params);
 });
 
 test('in a flow test, params gives values', () => {
   const text = '---\nparams: {ENV: staging}\nmocks: {a: [1]}\n---\nPlan';
-  expect(compile({ file: 'a.flow.test', text }).plan?.params).toEqual([{ name: 'ENV', default: 'staging' }]);
+  expect(compile({ file: 'a.flow.test', text }).compiled?.params).toEqual([
+    { name: 'ENV', default: 'staging' },
+  ]);
   expect(frontMatterOf(text)).toEqual({ params: { ENV: 'staging' }, mocks: { a: [1] } });
 });
 
@@ -121,7 +123,7 @@ describe('schedules', () => {
       },
     ],
   ])('%s', (options, schedule) => {
-    expect(planOf(`@schedule(${options}) -> Plan`).schedule).toEqual(schedule);
+    expect(compiledOf(`@schedule(${options}) -> Plan`).schedule).toEqual(schedule);
   });
 
   test.each([

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { compile, format } from '../../dsl';
 import { flows } from './flows';
-import { planOf, withoutPositions } from './support';
+import { compiledOf, withoutPositions } from './support';
 
 const formatted = (text: string): string | undefined => format({ file: 'test.flow', text }).text;
 
@@ -39,9 +39,9 @@ test('a flow that does not compile is not laid out', () => {
 test('fmt keeps the plan and the comments, and has nothing left to do', () => {
   const commentsOf = (text: string): string[] => text.match(/# \w+/g) ?? [];
   const keeps = (text: string): void => {
-    fc.pre(compile({ file: 'test.flow', text }).plan !== undefined);
+    fc.pre(compile({ file: 'test.flow', text }).compiled !== undefined);
     const laidOut = formatted(text) ?? '';
-    expect(withoutPositions(planOf(laidOut))).toEqual(withoutPositions(planOf(text)));
+    expect(withoutPositions(compiledOf(laidOut))).toEqual(withoutPositions(compiledOf(text)));
     expect(commentsOf(laidOut)).toEqual(commentsOf(text));
     expect(formatted(laidOut)).toBe(laidOut);
   };

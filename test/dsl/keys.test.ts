@@ -1,5 +1,5 @@
 import { compile, frontMatterOf } from '../../dsl';
-import { nodesOf, planOf, problemsOf } from './support';
+import { compiledOf, nodesOf, problemsOf } from './support';
 
 const withKeys = (keys: string): string => `---\n${keys}\n---\nPlan`;
 const slip = (name: string, meant: string) => [
@@ -8,14 +8,14 @@ const slip = (name: string, meant: string) => [
 
 test('the case of a key does not matter', () => {
   const text = withKeys('NAME: a\nBudget: 2\nModel: haiku\nParams:\n  T: {Secret: true, DEFAULT: x}');
-  expect(planOf(text)).toMatchObject({
+  expect(compiledOf(text)).toMatchObject({
     name: 'a',
     budgetUsd: 2,
     params: [{ name: 'T', secret: true, default: 'x' }],
   });
   expect(nodesOf('agent', text)[0].model).toBe('haiku');
   expect(frontMatterOf(text).name).toBe('a');
-  expect(planOf(withKeys('params:\n  - Name: A\n    Default: x')).params).toEqual([
+  expect(compiledOf(withKeys('params:\n  - Name: A\n    Default: x')).params).toEqual([
     { name: 'A', default: 'x' },
   ]);
 });

@@ -1,5 +1,5 @@
 import { walk } from '../../dsl';
-import { nodesOf, planOf, problemsOf, structureOf } from './support';
+import { compiledOf, nodesOf, problemsOf, structureOf } from './support';
 
 const GOES_ON = 'none of it runs unless the condition holds';
 
@@ -175,7 +175,7 @@ test('each has defaults for its item and its limit', () => {
 });
 
 test('nodes are numbered in source order, with actions expanded', () => {
-  const { body } = planOf('@x := [a || b]\n@x -> @x');
+  const { body } = compiledOf('@x := [a || b]\n@x -> @x');
   expect([...walk(body)].map(({ id, kind }) => `${id} ${kind}`).join(', ')).toBe(
     '0 sequence, 1 sequence, 2 parallel, 3 agent, 4 agent, 5 sequence, 6 parallel, 7 agent, 8 agent',
   );

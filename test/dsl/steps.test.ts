@@ -1,7 +1,7 @@
-import { parseDuration, type Surroundings } from '../../dsl';
-import { nodesOf, planOf, problemsOf } from './support';
+import { type CompilerHost, parseDuration } from '../../dsl';
+import { compiledOf, nodesOf, problemsOf } from './support';
 
-const around: Surroundings = {
+const around: CompilerHost = {
   endpoints: ['local'],
   agentFiles: () => [
     { name: 'auditor', file: 'a.md', instructions: 'Audit {all}.', model: 'opus', tools: ['Read'] },
@@ -73,7 +73,7 @@ test.each<[string, object]>([
   ],
   ['@ask-human(fields={n: number}):"How many?"', { fields: { n: { type: 'number' } } }],
 ])('%j', (text, step) => {
-  expect(planOf(text, around).body.items).toMatchObject([step]);
+  expect(compiledOf(text, around).body.items).toMatchObject([step]);
 });
 
 test.each([
@@ -99,7 +99,7 @@ test('the plan holds each agent that is used', () => {
     }
     $scan -> strict -> Codex -> local -> $fetcher -> code-reviewer`;
   const general = { base: 'general-purpose', readOnly: false, instructions: [] };
-  expect(planOf(text, around).agents).toEqual({
+  expect(compiledOf(text, around).agents).toEqual({
     $scan: {
       name: '$scan',
       origin: 'temporary',
@@ -135,9 +135,11 @@ test('the plan holds each agent that is used', () => {
 });
 
 test('names that JavaScript objects have are ordinary names', () => {
-  const plan = planOf('constructor:__proto__ -> __proto__:"{__proto__.constructor} {__proto__.__proto__}"');
-  expect(Object.keys(plan.agents)).toEqual(['constructor', '__proto__']);
-  expect(JSON.stringify(plan.body.items[0])).toContain(
+  const flow = compiledOf(
+    'constructor:__proto__ -> __proto__:"{__proto__.constructor} {__proto__.__proto__}"',
+  );
+  expect(Object.keys(flow.agents)).toEqual(['constructor', '__proto__']);
+  expect(JSON.stringify(flow.body.items[0])).toContain(
     '"fields":{"constructor":{"type":"any"},"__proto__":{"type":"any"}}',
   );
   expect(problemsOf('@stop(constructor=1)')).toEqual([

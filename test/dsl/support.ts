@@ -1,14 +1,26 @@
-import { type Arm, compile, fullMessage, type Node, type Plan, type Surroundings, walk } from '../../dsl';
+import {
+  type Arm,
+  compile,
+  type CompiledFlow,
+  type CompilerHost,
+  fullMessage,
+  type Node,
+  walk,
+} from '../../dsl';
+import { OPERATIONS } from '../../features/operations';
 
-export function planOf(text: string, surroundings?: Surroundings): Plan {
-  const { plan, diagnostics } = compile({ file: 'test.flow', text }, surroundings);
-  if (!plan) throw new Error(diagnostics.map(fullMessage).join('\n'));
-  return plan;
+export function compiledOf(text: string, host?: CompilerHost): CompiledFlow {
+  const { compiled, diagnostics } = compile(
+    { file: 'test.flow', text },
+    { operations: () => OPERATIONS, ...host },
+  );
+  if (!compiled) throw new Error(diagnostics.map(fullMessage).join('\n'));
+  return compiled;
 }
 
 /** As `line:column severity: message; hint`. Short step names are roles, so that warning is left out. */
-export function problemsOf(text: string, surroundings?: Surroundings): string[] {
-  return compile({ file: 'test.flow', text }, surroundings)
+export function problemsOf(text: string, host?: CompilerHost): string[] {
+  return compile({ file: 'test.flow', text }, { operations: () => OPERATIONS, ...host })
     .diagnostics.filter(({ kind }) => kind !== 'role')
     .map((one) => `${one.line}:${one.column} ${one.severity}: ${fullMessage({ ...one, notes: [] })}`);
 }
@@ -16,13 +28,13 @@ export function problemsOf(text: string, surroundings?: Surroundings): string[] 
 export function nodesOf<Kind extends Node['kind']>(
   kind: Kind,
   text: string,
-  surroundings?: Surroundings,
+  host?: CompilerHost,
 ): Extract<Node, { kind: Kind }>[] {
-  const nodes = [...walk(planOf(text, surroundings).body)];
+  const nodes = [...walk(compiledOf(text, host).body)];
   return nodes.filter((node): node is Extract<Node, { kind: Kind }> => node.kind === kind);
 }
 
-export function withFlows(flows: Record<string, string>): Surroundings {
+export function withFlows(flows: Record<string, string>): CompilerHost {
   const texts = new Map(Object.entries(flows));
   return {
     flow(name) {
@@ -32,13 +44,13 @@ export function withFlows(flows: Record<string, string>): Surroundings {
   };
 }
 
-/** A plan's structure in one line: `a {if passed: b c; else: d} (e | [f g])`. */
-export function structureOf(text: string, surroundings?: Surroundings): string {
-  return planOf(text, surroundings).body.items.map(sketch).join(' ');
+/** A flow's structure in one line: `a {if passed: b c; else: d} (e | [f g])`. */
+export function structureOf(text: string, host?: CompilerHost): string {
+  return compiledOf(text, host).body.items.map(sketch).join(' ');
 }
 
-export function withoutPositions(plan: Plan): unknown {
-  return JSON.parse(JSON.stringify(plan, (key, value) => (key === 'at' ? undefined : value)));
+export function withoutPositions(flow: CompiledFlow): unknown {
+  return JSON.parse(JSON.stringify(flow, (key, value) => (key === 'at' ? undefined : value)));
 }
 
 function sketch(node: Node): string {

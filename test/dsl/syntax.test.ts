@@ -14,10 +14,10 @@ function rendered(text: string): string {
 test.each(readdirSync(CASES))('%s gets the one problem that its first line names', (file) => {
   const text = readFileSync(join(CASES, file), 'utf8');
   const [, severity, line, words = ''] = /^# (\w+), line (\d+): (.*)/.exec(text) ?? [];
-  const { plan, diagnostics } = compile({ file, text });
+  const { compiled, diagnostics } = compile({ file, text });
   expect(diagnostics).toMatchObject([{ severity, line: Number(line) }]);
   expect(diagnostics.map(fullMessage)[0]).toContain(words);
-  expect(plan === undefined).toBe(severity === 'error');
+  expect(compiled === undefined).toBe(severity === 'error');
 });
 
 test.each([

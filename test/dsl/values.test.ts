@@ -1,5 +1,5 @@
 import type { Condition, Shape, Template } from '../../dsl';
-import { nodesOf, planOf, problemsOf, withFlows } from './support';
+import { compiledOf, nodesOf, problemsOf, withFlows } from './support';
 
 const variable = (name: string, ...path: (string | number)[]) => ({ variable: name, path });
 const any: Shape = { type: 'any' };
@@ -72,7 +72,7 @@ test('an agent is given the output before it unless its prompt names a variable'
 });
 
 test('parameters in capitals are listed, with their first default', () => {
-  expect(planOf('$K := "{{KEY}}"\na:"{{N}} {{N:3}}"').params).toEqual([
+  expect(compiledOf('$K := "{{KEY}}"\na:"{{N}} {{N:3}}"').params).toEqual([
     { name: 'KEY' },
     { name: 'N', default: '3' },
   ]);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { Workplace } from '../../activities/context';
+import { ActivityContext } from '../../activities/context';
 import { requestReply } from '../../activities/models/request';
-import type { Persona } from '../../protocol/step';
+import type { AgentSpec } from '../../protocol/step';
 import { Home } from '../../storage/home';
 import { useWorld } from '../support/world';
 
@@ -26,8 +26,8 @@ async function failuresOfTurn(settings: string) {
   };
   const failures: ApplicationFailure[] = [];
   for (; !failures.at(-1)?.nonRetryable; info.attempt++) {
-    const place = new Workplace({ home, project, worker: 'worker' }, context);
-    const failure = await requestReply(place, { runner: 'anthropic' } as Persona, request).catch(
+    const activity = new ActivityContext({ home, project, name: 'worker' }, context);
+    const failure = await requestReply(activity, { runner: 'anthropic' } as AgentSpec, request).catch(
       (error) => error,
     );
     expect(failure).toBeInstanceOf(ApplicationFailure);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { cautions } from '../../client/preflight';
+import { startWarnings } from '../../client/preflight';
 import { compileText } from '../../project/flows';
 import { sampleOf } from '../support/model-service';
 import { until, useWorld } from '../support/world';
@@ -149,13 +149,8 @@ describe('money', () => {
 
   test('an unknown price can be told before the run starts', () => {
     const { workspace } = folder().client();
-    const { plan } = compileText(
-      'paid -> local -> unpriced -> unpriced',
-      'a.flow',
-      workspace.cwd,
-      workspace.homePath,
-    );
-    expect(cautions(plan!, { params: {} }, workspace)).toEqual([
+    const { compiled } = compileText('paid -> local -> unpriced -> unpriced', 'a.flow', workspace);
+    expect(startWarnings(compiled!, { params: {} }, workspace)).toEqual([
       expect.stringMatching(/^gpt-new has no known price/),
     ]);
   });

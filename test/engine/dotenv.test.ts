@@ -1,5 +1,5 @@
 import { taskQueueOf } from '../../client/local/worker';
-import { compile, type Plan, walk } from '../../dsl';
+import { compile, type CompiledFlow, walk } from '../../dsl';
 import { CLI, until, useWorld } from '../support/world';
 
 const world = useWorld();
@@ -40,9 +40,9 @@ test('a failed step names what it was not given, and no value', async () => {
 });
 
 test('a stored plan, which lists nothing, still gets all of .env', async () => {
-  const plan = compile({ file: 'old.flow', text: 'Bash:"sh test.sh"' }).plan as Plan;
-  for (const node of walk(plan.body)) if (node.kind === 'command') delete node.env;
-  expect((await (await world.folder(FILES).client().start(plan)).result()).output).toBe('dev');
+  const flow = compile({ file: 'old.flow', text: 'Bash:"sh test.sh"' }).compiled as CompiledFlow;
+  for (const node of walk(flow.body)) if (node.kind === 'command') delete node.env;
+  expect((await (await world.folder(FILES).client().start(flow)).result()).output).toBe('dev');
 });
 
 test("a foreground worker, which has .env merged in, does not pass it off as the shell's", async () => {

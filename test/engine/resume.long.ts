@@ -1,4 +1,4 @@
-import type { RunHandle } from '../../client';
+import type { RunHandle } from '../../index';
 import { type Folder, isRunning, until, useWorld } from '../support/world';
 
 const world = useWorld();

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { LockFile } from '../../client/pull/lock';
+import { LockFile } from '../../features/sharing/lock';
 import { Home } from '../../storage/home';
 import { dataConverter } from '../../storage/payloads';
 import { Spool } from '../../storage/spool';

@@ -1,6 +1,6 @@
-import { MockEffects } from '../../client/testing/mock-effects';
-import { parseSpec } from '../../client/testing/spec';
 import { compile, renderDiagnostic } from '../../dsl';
+import { MockEffects } from '../../features/flow-tests/mock-effects';
+import { parseSpec } from '../../features/flow-tests/spec';
 import { type Effects, interpret } from '../../interpreter';
 
 interface Setup {
@@ -21,14 +21,14 @@ export async function run(
   text: string,
   { flows = {}, effects: own, params = {}, ...frontMatter }: Setup = {},
 ) {
-  const { plan, diagnostics } = compile(
+  const { compiled, diagnostics } = compile(
     { file: 'test.flow', text },
     { flow: (name) => ({ file: `${name}.flow`, text: flows[name] }) },
   );
-  if (!plan) throw new Error(diagnostics.map((one) => renderDiagnostic(one)).join('\n'));
+  if (!compiled) throw new Error(diagnostics.map((one) => renderDiagnostic(one)).join('\n'));
 
   const spec = parseSpec(frontMatter);
-  const effects = Object.assign(new MockEffects(plan, spec), own);
+  const effects = Object.assign(new MockEffects(compiled, spec), own);
   const spies = {
     agent: jest.spyOn(effects, 'agent'),
     command: jest.spyOn(effects, 'command'),
@@ -38,7 +38,7 @@ export async function run(
     notify: jest.spyOn(effects, 'notify'),
     observe: jest.spyOn(effects, 'observe'),
   };
-  const flow = interpret(plan, effects, { params, unattended: spec.unattended, fallback: spec.fallback });
+  const flow = interpret(compiled, effects, { params, unattended: spec.unattended, fallback: spec.fallback });
   const ending = await flow.ending;
   const steps = effects.trace.steps();
 

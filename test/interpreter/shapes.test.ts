@@ -1,5 +1,5 @@
 import type { Shape } from '../../dsl';
-import { isClosed, misfits, schemaOf } from '../../interpreter/shapes';
+import { isClosed, schemaOf, shapeErrors } from '../../interpreter/shapes';
 
 const REVIEW: Shape = {
   type: 'object',
@@ -11,16 +11,16 @@ const REVIEW: Shape = {
 };
 
 test('a value that fits has no misfits', () => {
-  expect(misfits({ verdict: 'go', concerns: [], score: 0 }, REVIEW)).toEqual([]);
+  expect(shapeErrors({ verdict: 'go', concerns: [], score: 0 }, REVIEW)).toEqual([]);
 });
 
 test('every misfit is named', () => {
-  expect(misfits({ verdict: 'maybe', concerns: ['a', 1] }, REVIEW)).toEqual([
+  expect(shapeErrors({ verdict: 'maybe', concerns: ['a', 1] }, REVIEW)).toEqual([
     '`verdict` of the value must be one of "go", "rework"',
     'item 1 of `concerns` of the value must be a string',
     '`score` of the value is missing',
   ]);
-  expect(misfits([], REVIEW)).toEqual(['the value must be an object']);
+  expect(shapeErrors([], REVIEW)).toEqual(['the value must be an object']);
 });
 
 test('a shape is a JSON schema', () => {

@@ -1,18 +1,18 @@
-import { MockEffects } from '../../client/testing/mock-effects';
-import { parseSpec } from '../../client/testing/spec';
 import { compile, renderDiagnostic } from '../../dsl';
+import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { matchNodes } from '../../dsl/match-nodes';
-import type { Plan } from '../../dsl/plan';
+import { MockEffects } from '../../features/flow-tests/mock-effects';
+import { parseSpec } from '../../features/flow-tests/spec';
 import { type CommandRequest, interpret } from '../../interpreter';
 import { hashOf, type JournalState } from '../../interpreter/journal/entry';
 import { Journal } from '../../interpreter/journal/journal';
 import { journaled } from '../../interpreter/journal/journaled';
 import { resumedJournal } from '../../interpreter/journal/resumed';
 import type { RewindOptions } from '../../interpreter/journal/rewind';
+import { NO_USAGE } from '../../protocol/usage';
+import { type Chunk, pack, unpack } from '../../record/chunks';
 import { cancellable, cancellation } from '../../record/rebuild/scopes';
 import { promisesSettled } from '../../record/rebuild/settling';
-import { pack, type Segment, unpack } from '../../record/segments';
-import { NO_USAGE } from '../../protocol/usage';
 import { type Part, type Placed, write } from './flows';
 
 export interface Done {
@@ -33,33 +33,33 @@ interface Disturbance {
 /** A folder, and the runs of a flow in it. A command's output tells who it is, and what files it came after. */
 export class Machine {
   readonly files = new Map<number, string>();
-  private last?: { plan: Plan; journal: JournalState };
+  private last?: { plan: CompiledFlow; journal: JournalState };
 
   /** Resumes, if it has run before. */
   async run(flow: Part, disturbance: Disturbance = {}, options: RewindOptions = {}) {
     const { text, steps } = write(flow);
-    const { plan, diagnostics } = compile({ file: 'test.flow', text }, {});
-    if (!plan) throw new Error(diagnostics.map((one) => renderDiagnostic(one)).join('\n'));
+    const { compiled, diagnostics } = compile({ file: 'test.flow', text }, {});
+    if (!compiled) throw new Error(diagnostics.map((one) => renderDiagnostic(one)).join('\n'));
     const resumed =
-      this.last && resumedJournal(this.last.journal, options, matchNodes(this.last.plan.body, plan.body));
+      this.last && resumedJournal(this.last.journal, options, matchNodes(this.last.plan.body, compiled.body));
     if (resumed && 'problem' in resumed) throw new Error(resumed.problem);
 
     const done: Done[] = [];
     let state = resumed?.journal;
-    let segments: Segment[] = [];
+    let chunks: Chunk[] = [];
     for (;;) {
-      const { journal, ending } = await this.play(plan, steps, state, done, disturbance);
+      const { journal, ending } = await this.play(compiled, steps, state, done, disturbance);
       const ledger = { usage: NO_USAGE, budgetUsd: 1, secrets: [], asked: 0, closed: [] };
-      const packed = pack({ ledger, journal }, segments);
-      [, ...segments] = packed;
+      const packed = pack({ ledger, journal }, chunks);
+      [, ...chunks] = packed;
       state = unpack(packed).journal;
-      this.last = { plan, journal: state };
+      this.last = { plan: compiled, journal: state };
       if (ending) return { ...ending, done };
     }
   }
 
   private async play(
-    plan: Plan,
+    compiled: CompiledFlow,
     steps: Map<number, Placed>,
     state: JournalState | undefined,
     done: Done[],
@@ -96,7 +96,7 @@ export class Machine {
       return { passed, output: `${key} ${step.text} ${hashOf([values, seen])}` };
     };
 
-    const effects = Object.assign(new MockEffects(plan, parseSpec({})), {
+    const effects = Object.assign(new MockEffects(compiled, parseSpec({})), {
       command,
       cancellable,
     });
@@ -109,7 +109,7 @@ export class Machine {
       },
       state,
     );
-    const flow = interpret(plan, journaled(effects, journal), { params: {} });
+    const flow = interpret(compiled, journaled(effects, journal), { params: {} });
     const status = await Promise.race([flow.ending.then((one) => one.status), interrupted]);
     isOver = true;
     await promisesSettled();

@@ -1,7 +1,7 @@
-import { MockEffects } from '../../client/testing/mock-effects';
-import { parseSpec } from '../../client/testing/spec';
 import { compile } from '../../dsl';
 import { matchNodes } from '../../dsl/match-nodes';
+import { MockEffects } from '../../features/flow-tests/mock-effects';
+import { parseSpec } from '../../features/flow-tests/spec';
 import { interpret, type Result } from '../../interpreter';
 import type { JournalState } from '../../interpreter/journal/entry';
 import { Journal } from '../../interpreter/journal/journal';
@@ -16,25 +16,28 @@ async function play(
   answer: (script: string) => Partial<Result> | undefined,
   state?: JournalState,
 ) {
-  const plan = compile({ file: 'test.flow', text }, {}).plan!;
+  const compiled = compile({ file: 'test.flow', text }, {}).compiled!;
   const ran: string[] = [];
   const command = async ({ execution: { node } }) => {
     ran.push(node.script);
     const result = answer(node.script);
     return result ? { passed: true, output: node.script, ...result } : cancellation();
   };
-  const effects = Object.assign(new MockEffects(plan, parseSpec({})), { command, cancellable });
+  const effects = Object.assign(new MockEffects(compiled, parseSpec({})), { command, cancellable });
   const beforeWork = () => Promise.race([cancellation(), promisesSettled()]);
   const journal = new Journal(
     { beforeReplay: () => undefined, beforeWork, tookOver() {}, fingerprint: async () => '' },
     state,
   );
-  const flow = interpret(plan, journaled(effects, journal), { params: {} });
+  const flow = interpret(compiled, journaled(effects, journal), { params: {} });
   await Promise.race([flow.ending, new Promise(setImmediate)]);
   const stored = (): JournalState => JSON.parse(JSON.stringify(journal.state()));
   const resumed = (from?: string) =>
-    (resumedJournal(stored(), { from }, matchNodes(plan.body, plan.body)) as { journal: JournalState })
-      .journal;
+    (
+      resumedJournal(stored(), { from }, matchNodes(compiled.body, compiled.body)) as {
+        journal: JournalState;
+      }
+    ).journal;
   return { ran, vars: flow.variables(), stored, resumed };
 }
 

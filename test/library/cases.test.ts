@@ -1,7 +1,11 @@
 import { join, resolve } from 'node:path';
-import { expandFolders, loadFlow } from '../../client/flows';
-import { findTests, mergeCoverage, testFlow } from '../../client/testing';
-import { armsOf } from '../../client/testing/coverage';
+import { openWorkspace } from '../../features';
+import { findTests, mergeCoverage } from '../../features/flow-tests';
+import { armsOf } from '../../features/flow-tests/coverage';
+import { testFlow } from '../../index';
+import { expandFolders } from '../../project/flow-files';
+import { loadFlow } from '../../project/flows';
+import { filesIn } from '../../project/folders';
 import { REPOSITORY } from '../support/world';
 
 const cwd = REPOSITORY;
@@ -12,15 +16,16 @@ test.each(tests)('%s', async (file) => {
 });
 
 test('no bundled flow has a warning', () => {
-  const flows = expandFolders(['library'], cwd);
+  const flows = expandFolders(['library', 'features'], cwd);
   expect(flows.length).toBeGreaterThan(40);
-  expect(flows.flatMap((file) => loadFlow(file, cwd).diagnostics)).toEqual([]);
+  expect(flows.flatMap((file) => loadFlow(file, openWorkspace({ cwd })).diagnostics)).toEqual([]);
 });
 
 test('those tests take every arm of the library', async () => {
-  const all = expandFolders(['library/flows'], cwd).flatMap((file) =>
-    armsOf(loadFlow(file, cwd).plan!, new Set()),
-  );
+  const all = [
+    ...expandFolders(['library/flows'], cwd),
+    ...filesIn(join(cwd, 'features'), 'plans/flows/*.flow'),
+  ].flatMap((file) => armsOf(loadFlow(file, openWorkspace({ cwd })).compiled!, new Set()));
   const results = await Promise.all(tests.map((file) => testFlow(file, { cwd })));
   const arms = [...all, ...results.flatMap((result) => result.arms)].map((arm) => ({
     ...arm,

@@ -1,4 +1,4 @@
-import { listFlows } from '../../client';
+import { listFlows } from '../../index';
 import { repository } from '../plans/support';
 import { type ModelRequest, sampleOf } from '../support/model-service';
 import { type Folder, REPOSITORY, useWorld } from '../support/world';

@@ -1,11 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { Context } from '@temporalio/activity';
-import type { Host } from '../../activities/context';
 import { mergeWorktree, openWorktree } from '../../activities/git/worktrees';
-import type { Checkout } from '../../dsl/plan';
+import type { Checkout } from '../../dsl/compiled-flow';
+import { WORKER_FEATURES } from '../../features/worker';
 import type { StepContext } from '../../protocol/step';
 import { Git } from '../../storage/git/git';
 import { Home } from '../../storage/home';
@@ -60,10 +60,11 @@ export class Bench {
     ROOT: this.root,
     GIT_CONFIG_NOSYSTEM: '1',
   };
-  readonly host: Host = {
+  readonly host = {
     home: new Home(join(this.root, '.tenuto')),
     project: this.project,
-    worker: 'bench',
+    name: 'bench',
+    features: WORKER_FEATURES,
   };
   dotenv: Record<string, string> = {};
 

@@ -1,5 +1,5 @@
-import { closeItems, reopenItems } from '../../client/plans/closing';
-import type { PlanRecord } from '../../protocol/plans/record';
+import { closeItems, reopenItems } from '../../features/plans/client/closing';
+import type { PlanRecord } from '../../features/plans/record';
 
 function record() {
   const items = Array.from({ length: 8 }, (_, index) => ({ number: index + 1, kind: 'review', text: '' }));

@@ -1,4 +1,4 @@
-import { fixerFor } from '../../client/plans/roles';
+import { fixerFor } from '../../features/plans/client/roles';
 import { useWorld } from '../support/world';
 import { repository, task } from './support';
 

@@ -1,4 +1,4 @@
-import type { RunHandle } from '../../client';
+import type { RunHandle } from '../../index';
 import { until, useWorld } from '../support/world';
 import { asked, hire, repository, task } from './support';
 

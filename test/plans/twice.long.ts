@@ -3,15 +3,14 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { openWorktree } from '../../activities/git/worktrees';
 import { operate } from '../../activities/operations';
-import { Tenuto } from '../../client';
-import { OPERATIONS, type OperationName } from '../../dsl/operations';
-import type { Checkout, Value } from '../../dsl/plan';
-import { post } from '../../protocol/plans/messages';
-import type { PlanRecord } from '../../protocol/plans/record';
+import type { Checkout, Value } from '../../dsl/compiled-flow';
+import { OPERATIONS } from '../../features/operations';
+import { PlanFolder } from '../../features/plans/folder';
+import { post } from '../../features/plans/messages';
+import { Tenuto } from '../../index';
 import { Git } from '../../storage/git/git';
 import { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
-import { PlanFolder } from '../../storage/plan-folder';
 import { CLI, type Folder, gate, until, useWorld } from '../support/world';
 import { Bench, cutShort, detach, outsideTemporal, SUBMODULES } from './bench';
 import { hire, repository, task } from './support';
@@ -23,7 +22,7 @@ const world = useWorld();
 
 const WRITES =
   /^(add|branch --delete|checkout|clone|commit|fetch|merge |push|read-tree|reset|restore|update-|worktree add)/;
-const called = new Set<OperationName>();
+const called = new Set<string>();
 
 /** Cuts it short after its first write to git, then after its second, and so on, until it gets to its end. */
 async function cutEverywhere<T>(work: () => Promise<T>) {
@@ -94,12 +93,12 @@ test('the operations of a plan', async () => {
   bench.write('plans/shop/plan.yaml', stringify(written));
   const client = new Tenuto({ cwd: bench.project, env: bench.env });
   const { plan: pinned } = await client.plans.ready();
-  const folder = new PlanFolder<PlanRecord>(join(bench.project, '.git'), 'shop');
+  const folder = new PlanFolder(join(bench.project, '.git'), 'shop');
   const plan = 'shop';
 
   /** Returns its output, or its error. `meanwhile` is called during a first attempt, which it then ends. */
   async function twice(
-    operation: OperationName,
+    operation: string,
     given: Record<string, Value> = {},
     checkout?: Checkout,
     meanwhile?: () => Promise<unknown>,
@@ -175,7 +174,7 @@ describe('the operations of the client', () => {
   /** Its program is killed once it has done all its work, the first time. `meanwhile` runs before the second. */
   async function killedOnce(
     folder: Folder,
-    operation: OperationName,
+    operation: string,
     given: Record<string, Value>,
     meanwhile = 'true',
   ) {

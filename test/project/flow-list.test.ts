@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { listFlows } from '../../project/flow-list';
-import { readFlow } from '../../project/flows';
+import { openWorkspace } from '../../features';
+import { listFlows } from '../../index';
+import { readFlow } from '../../project/flow-files';
 import { sandbox } from './sandbox';
 
 const own = (cwd: string) => listFlows(cwd).filter(({ origin }) => origin !== 'bundled');
@@ -47,7 +48,7 @@ test('each listed name runs the listed file, and hidden flows are left out', () 
     'other project',
     'mine user',
   ]);
-  for (const { name, text } of flows) expect(readFlow(name, cwd).text).toBe(text);
+  for (const { name, text } of flows) expect(readFlow(name, openWorkspace({ cwd })).text).toBe(text);
 });
 
 test('a flow that cannot run is listed with its problem', () => {

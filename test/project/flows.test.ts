@@ -1,14 +1,16 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fullMessage, showTemplate, walk } from '../../dsl';
+import { openWorkspace } from '../../features';
+import { listAgentFiles } from '../../project/agents/read';
 import { UsageError } from '../../project/errors';
-import { compileText, listAgentFiles, loadFlow } from '../../project/flows';
+import { compileText, loadFlow } from '../../project/flows';
 import { sandbox } from './sandbox';
 
 function promptsOf(target: string, cwd: string): string[] {
-  const { plan, diagnostics } = loadFlow(target, cwd);
-  if (!plan) return diagnostics.map(fullMessage);
-  return [...walk(plan.body)].flatMap((node) => (node.kind === 'agent' ? showTemplate(node.prompt) : []));
+  const { compiled, diagnostics } = loadFlow(target, openWorkspace({ cwd }));
+  if (!compiled) return diagnostics.map(fullMessage);
+  return [...walk(compiled.body)].flatMap((node) => (node.kind === 'agent' ? showTemplate(node.prompt) : []));
 }
 
 describe('finding a flow', () => {
@@ -48,7 +50,7 @@ describe('finding a flow', () => {
     ['big.flow', 'big.flow is over the limit of 5 MB; keep data in files that steps read'],
   ])('says why %s cannot be loaded', (target, message) => {
     const { cwd } = sandbox(files);
-    expect(() => loadFlow(target, cwd)).toThrow(new UsageError(message));
+    expect(() => loadFlow(target, openWorkspace({ cwd }))).toThrow(new UsageError(message));
   });
 });
 
@@ -78,7 +80,7 @@ test('definitions come from the library, and so do the positions of their proble
     'a.flow': '@look',
   });
   expect(promptsOf('a.flow', cwd)).toEqual(['from the library']);
-  expect(compileText('@bad', 'b.flow', cwd).diagnostics).toMatchObject([
+  expect(compileText('@bad', 'b.flow', openWorkspace({ cwd })).diagnostics).toMatchObject([
     { file: '.tenuto/library/team/actions.md', line: 7, column: 11, kind: 'name-slip' },
   ]);
 });
@@ -129,8 +131,8 @@ describe('agent files', () => {
 
   test('one that cannot be read stops only the flows that use it', () => {
     const { cwd } = sandbox({ '.claude/agents/old.md': Buffer.from('prüfe', 'latin1') });
-    expect(compileText('Plan', 'a.flow', cwd).diagnostics).toEqual([]);
-    expect(compileText('old', 'a.flow', cwd).diagnostics.map(fullMessage)).toEqual([
+    expect(compileText('Plan', 'a.flow', openWorkspace({ cwd })).diagnostics).toEqual([]);
+    expect(compileText('old', 'a.flow', openWorkspace({ cwd })).diagnostics.map(fullMessage)).toEqual([
       'cannot use the agent `old`; .claude/agents/old.md is not UTF-8 text; save it as UTF-8',
     ]);
   });
@@ -138,7 +140,8 @@ describe('agent files', () => {
 
 test('require-clean-working-tree passes only in a clean tree', () => {
   const { cwd } = sandbox({ 'note.txt': '' });
-  const [step] = compileText('require-clean-working-tree', 'a.flow', cwd).plan?.body.items ?? [];
+  const [step] =
+    compileText('require-clean-working-tree', 'a.flow', openWorkspace({ cwd })).compiled?.body.items ?? [];
   const options = {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd },

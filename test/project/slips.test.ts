@@ -1,5 +1,7 @@
 import { join } from 'node:path';
-import { compileText, listAgentFiles } from '../../project/flows';
+import { openWorkspace } from '../../features';
+import { listAgentFiles } from '../../project/agents/read';
+import { compileText } from '../../project/flows';
 import { addressOf, readMcpEntries } from '../../project/mcp';
 import { sandbox } from './sandbox';
 
@@ -23,10 +25,10 @@ test.each([
   ['tools: Read\nTools: Bash', '`tools` is given twice'],
 ])('an agent file with %j stops only the flows that use it', (keys, problem) => {
   const cwd = withAgent(keys);
-  expect(compileText('a:"Go"', 'f.flow', cwd).diagnostics).toMatchObject([
+  expect(compileText('a:"Go"', 'f.flow', openWorkspace({ cwd })).diagnostics).toMatchObject([
     { severity: 'error', hint: `.claude/agents/a.md: ${problem}` },
   ]);
-  expect(compileText('Plan:"Go"', 'f.flow', cwd).diagnostics).toEqual([]);
+  expect(compileText('Plan:"Go"', 'f.flow', openWorkspace({ cwd })).diagnostics).toEqual([]);
 });
 
 test('an MCP server does not start without its misspelt arguments', () => {

@@ -16,12 +16,12 @@ const ended = (id: string, value: unknown = { passed: true, output: '' }): Fact 
 
 /** `facts` is given the id of each command, by its text. */
 async function statuses(text: string, facts: (id: (script: string) => string) => Fact[]) {
-  const plan = compile({ file: 'test.flow', text }, {}).plan!;
+  const flow = compile({ file: 'test.flow', text }, {}).compiled!;
   const id = (script: string) =>
     new RegExp(`"id":"(\\d+)","at":{[^}]*},"name":"Bash","command":\\["${script}"`).exec(
-      JSON.stringify(plan),
+      JSON.stringify(flow),
     )![1];
-  const input = { plan, params: {}, setting: { secrets: [] } };
+  const input = { plan: flow, params: {}, setting: { secrets: [] } };
   const { carried } = await replay(
     { id: 'run', flow: 'test', chain: 'run', startedAt: 0, input } as never,
     facts(id),

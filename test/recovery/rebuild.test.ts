@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { matchNodes } from '../../dsl/match-nodes';
 import { resumedJournal } from '../../interpreter/journal/resumed';
 import { rebuild } from '../../record/rebuild';
-import { remainsOf, stateOf } from '../../record/run-record';
+import { resumeStateOf, stateOf } from '../../record/run-record';
 import { Home } from '../../storage/home';
 import { eventsOf } from '../support/histories';
 import { REPOSITORY } from '../support/world';
@@ -91,7 +91,7 @@ test('a history that its own release cannot replay is read, and resumes at its t
   for (const { id, error } of failed) expect(error).toContain(files[Number(/\.(\d+)\//.exec(id)![1])]);
 
   const { body } = record.input.plan;
-  const resumed = resumedJournal(remainsOf(record).journal, {}, matchNodes(body, body));
+  const resumed = resumedJournal(resumeStateOf(record).journal, {}, matchNodes(body, body));
   if ('problem' in resumed) throw new Error(resumed.problem);
   expect(resumed.redone.map(({ id }) => id).sort()).toEqual(failed.map(({ id }) => id).sort());
   expect(failed).toHaveLength(3);

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { locate } from '../../client/pull/locate';
+import { locate } from '../../features/sharing/locate';
 import { useWorld } from '../support/world';
 
 const world = useWorld();

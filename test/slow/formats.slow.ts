@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { LockFile } from '../../client/pull/lock';
+import { LockFile } from '../../features/sharing/lock';
 import { digest } from '../../storage/digest';
 import { Home } from '../../storage/home';
 import { dataConverter } from '../../storage/payloads';
@@ -42,7 +42,7 @@ unlessRecorded('a run that failed in mid-conversation, and its home', async () =
   await handle.answer({ decision: 'approve', note: 'noted' });
   expect((await handle.result()).status).toBe('failed');
   keepJson('plan.json', await handle.plan());
-  keepJson('journal.json', await handle.remains());
+  keepJson('journal.json', await handle.resumeState());
 
   const home = new Home(world.tenutoHome);
   const payload = { metadata: { encoding: Buffer.from('json/plain') }, data: Buffer.from('"a large value"') };

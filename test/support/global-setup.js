@@ -7,10 +7,10 @@ const AGENT_PROGRAMS = ['claude', 'codex', 'gemini', 'qwen', 'opencode'];
 
 /** Installs what is missing, and makes a PATH with every program of this machine but its agent programs. */
 module.exports = async function globalSetup() {
-  const { neutral } = require('../../dist/client/local/daemons');
+  const { machineVariables } = require('../../dist/client/local/daemons');
   const { provideTemporal } = require('../../dist/client/local/temporal-program');
   const { TENUTO_TEMPORAL_BIN } = process.env;
-  const temporal = await provideTemporal({ ...neutral(process.env), TENUTO_TEMPORAL_BIN }, console.error);
+  const temporal = await provideTemporal({ ...machineVariables(process.env), TENUTO_TEMPORAL_BIN }, console.error);
 
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'tenuto-test-')));
   const folders = process.env.PATH.split(delimiter).filter((folder) => fs.existsSync(folder));

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type StartOptions, Tenuto } from '../../client';
+import { type StartOptions, Tenuto } from '../../index';
 import { type ModelService, type ModelServiceOptions, startModelService } from './model-service';
 
 export const REPOSITORY = join(__dirname, '..', '..');

@@ -20,7 +20,7 @@ test('runs go by priority and then by age, and however a holder ends, its place 
     ...'run f.flow --detach --id line-urgent -p N=urgent --queue line --priority 5'.split(' '),
   );
 
-  const listed = async () => (await folder.client().queues.places()).get('line-last')?.place;
+  const listed = async () => (await folder.client().queues.positions()).get('line-last')?.place;
   await until(async () => (await listed()) === 4);
   const { stdout } = await folder.tenuto('ls');
   expect(stdout).toMatch(/line-urgent +#1 in line[^]*line-last +#4 in line[^]*line-bad +#2 in line/);
@@ -49,7 +49,10 @@ test('a set number go at once, and the line survives a crash', async () => {
   const third = await join(folder, 'pair', 'c');
   await cutPower(world);
   expect((await third.status()).steps).toEqual([]);
-  expect([...(await folder.client().queues.places())]).toContainEqual(['pair-c', { name: 'pair', place: 1 }]);
+  expect([...(await folder.client().queues.positions())]).toContainEqual([
+    'pair-c',
+    { name: 'pair', place: 1 },
+  ]);
 
   folder.write({ 'a.go': '', 'c.go': '' });
   expect((await third.result()).status).toBe('completed');
@@ -70,7 +73,7 @@ test('a holder keeps its place through continue-as-new, and a resumed run lines 
   await long.nextQuestion();
   await short.cancel();
   const resumed = await folder.client().resume(short.id);
-  await until(async () => (await folder.client().queues.places()).has(short.id));
+  await until(async () => (await folder.client().queues.positions()).has(short.id));
   expect(order(folder)).toEqual(Array(8).fill('long'));
   await long.answer({ decision: 'approve' });
   expect((await resumed.result()).status).toBe('completed');

@@ -1,13 +1,13 @@
 import { ApplicationFailure, CancellationScope, continueAsNew, isCancellation } from '@temporalio/workflow';
-import type { Value } from '../../dsl/plan';
+import type { Value } from '../../dsl/compiled-flow';
 import { hasToken, isLarge } from '../../interpreter/large-values';
 import type { ToolCall, ToolResult } from '../../protocol/step';
 import type { AgentInput, AgentResult } from '../../record/agent';
 import { actOn, type AgentEnding } from '../../record/agent-state';
+import { activity, causeOf } from '../activity';
 import { isHistoryOver, SUGGESTED_SIZE } from '../history-size';
 import { inOrder, isIdle, until } from '../ordering';
-import { activity, causeOf } from '../schedule';
-import { Parent } from './parent';
+import { ParentLink } from './parent-link';
 
 /**
  * One agent step. Each model turn and each tool call is an activity. Its state changes only when one has
@@ -19,7 +19,7 @@ export function runAgent(agent: AgentInput): Promise<AgentResult> {
 
 async function converse(agent: AgentInput): Promise<AgentResult> {
   const { state } = agent;
-  const parent = new Parent(agent);
+  const parent = new ParentLink(agent);
   const paused = parent.pause.then((): AgentEnding => ({ passed: true, output: '', paused: true }));
   let ending: AgentEnding | undefined;
   try {
@@ -57,7 +57,7 @@ async function small({ passed, output }: AgentEnding): Promise<Value> {
 }
 
 /** Runs the last turn's tool calls, or takes the next turn. Returns the step's ending once there is one. */
-async function advance(agent: AgentInput, parent: Parent): Promise<AgentEnding | undefined> {
+async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEnding | undefined> {
   const { state } = agent;
   if (state.calls) {
     const results = await callTools(agent, parent, state.calls);
@@ -67,23 +67,23 @@ async function advance(agent: AgentInput, parent: Parent): Promise<AgentEnding |
   await parent.funding();
   if (state.grant.refusal) return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
 
-  const { name, context, persona } = agent;
+  const { name, context, persona: spec } = agent;
   const { conversation, message, usage, grant, parts } = state;
-  const request = { persona, conversation, message, spent: usage, remainingUsd: grant.remainingUsd };
+  const request = { persona: spec, conversation, message, spent: usage, remainingUsd: grant.remainingUsd };
   return actOn(await activity('takeTurn', { ...request, context: { ...context, part: parts } }, name), agent);
 }
 
 /** Neighbours that only read run side by side. Any other call waits for all before it, and holds up all after. */
 async function callTools(
-  { name, context, persona, state }: AgentInput,
-  parent: Parent,
+  { name, context, persona: agent, state }: AgentInput,
+  parent: ParentLink,
   calls: ToolCall[],
 ): Promise<ToolResult[]> {
   const { conversation = '' } = state;
   const call = async ({ summary, question }: ToolCall, index: number): Promise<ToolResult> => {
     const part = state.parts + index;
     if (question) return { text: await parent.ask(part, question) };
-    const request = { context: { ...context, part }, persona, conversation, index, summary };
+    const request = { context: { ...context, part }, persona: agent, conversation, index, summary };
     return { blob: await activity('callTool', request, `${name}: ${summary}`) };
   };
 

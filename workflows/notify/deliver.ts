@@ -1,5 +1,5 @@
 import type { Delivery } from '../../protocol/notices';
-import { activity } from '../schedule';
+import { activity } from '../activity';
 
 /** A workflow of its own, so that it can go on trying after the run has ended. */
 export function deliverNotice(delivery: Delivery): Promise<void> {

@@ -1,6 +1,6 @@
 import { continueAsNew, sleep, workflowInfo } from '@temporalio/workflow';
 import type { Holdup } from '../../activities/notify/skips';
-import { activity } from '../schedule';
+import { activity } from '../activity';
 
 /** The schedule needs a moment to count a skip. */
 const MARGIN_MS = 1000;

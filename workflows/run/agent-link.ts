@@ -8,9 +8,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { AGENT_WORKFLOW, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names';
-import type { runAgent } from '../agent/run-agent';
 import type { AgentInput, AgentResult } from '../../record/agent';
-import { causeOf, withRoomFor } from '../schedule';
+import { causeOf, withRoomFor } from '../activity';
+import type { runAgent } from '../agent/run-agent';
 
 type Child = ChildWorkflowHandle<typeof runAgent>;
 

@@ -1,9 +1,9 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import type { Result } from '../../interpreter';
-import type { Persona, StepContext } from '../../protocol/step';
+import type { AgentSpec, StepContext } from '../../protocol/step';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
 import type { AgentNews, Expectation } from '../../record/agent';
-import { agentInquiry, replyFor } from '../../record/agent-questions';
+import { agentQuestion, replyFor } from '../../record/agent-questions';
 import { firstState, memoryOf } from '../../record/agent-state';
 import type { CarriedAgents, PausedAgent } from '../../record/carried';
 import { strictSchema } from '../../record/reply';
@@ -12,12 +12,12 @@ import { grantSignal, newsSignal, pauseSignal, replySignal } from '../messages';
 import { onSignal, until } from '../ordering';
 import { AgentLink } from './agent-link';
 import { Account, type Budget } from './budget';
-import type { Desk } from './desk';
+import type { QuestionHandlers } from './question-handlers';
 
 export interface Assignment {
   step: { id: string; name: string };
   context: StepContext;
-  persona: Omit<Persona, 'schema'>;
+  persona: Omit<AgentSpec, 'schema'>;
   prompt: string;
   expectation: Expectation;
   budgetUsd?: number;
@@ -43,7 +43,7 @@ export class Agents {
 
   constructor(
     private readonly state: RunState,
-    private readonly desk: Desk,
+    private readonly questions: QuestionHandlers,
     private readonly budget: Budget,
   ) {
     this.paused = new Map(state.start?.agents?.paused);
@@ -143,7 +143,9 @@ export class Agents {
       this.budget.record(account, news.usage, news.serial);
       if (news.wantsMore && isCurrent) account.send(await this.budget.lend(account));
     } else {
-      const reply = (answers[news.part] ??= replyFor(await this.desk.ask(agentInquiry(account.step, news))));
+      const reply = (answers[news.part] ??= replyFor(
+        await this.questions.ask(agentQuestion(account.step, news)),
+      ));
       link.tell((child) => child.signal(replySignal, reply));
     }
   }

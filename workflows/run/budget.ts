@@ -1,8 +1,8 @@
 import type { Answer } from '../../interpreter';
 import { dollars, NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
 import type { Grant } from '../../record/agent';
-import { budgetIn, budgetInquiry } from '../../record/agent-questions';
-import type { Inquiry } from '../../record/questions';
+import { budgetIn, budgetQuestion } from '../../record/agent-questions';
+import type { QuestionSpec } from '../../record/questions';
 import type { RunView } from '../../record/view';
 
 const SLICE_USD = 0.5;
@@ -37,7 +37,7 @@ export class Budget {
 
   constructor(
     private readonly view: RunView,
-    private readonly desk: { ask(inquiry: Inquiry): Promise<Answer> },
+    private readonly questions: { ask(spec: QuestionSpec): Promise<Answer> },
     private readonly until: (holds: () => boolean) => Promise<void>,
     /** A person chose to stop at the cap. */
     public refused = false,
@@ -65,7 +65,7 @@ export class Budget {
     const { step, usage } = account;
     if (usage.costUsd >= account.capUsd) {
       const raised = budgetIn(
-        await this.desk.ask(budgetInquiry(step, 'step', usage.costUsd, account.capUsd)),
+        await this.questions.ask(budgetQuestion(step, 'step', usage.costUsd, account.capUsd)),
       );
       if (!raised)
         return this.refuse(account, { error: `stopped at its budget of ${dollars(account.capUsd)}` });
@@ -98,7 +98,9 @@ export class Budget {
     this.asking = true;
     try {
       const { usage, budgetUsd } = this.view;
-      const raised = budgetIn(await this.desk.ask(budgetInquiry(step, 'run', usage.costUsd, budgetUsd)));
+      const raised = budgetIn(
+        await this.questions.ask(budgetQuestion(step, 'run', usage.costUsd, budgetUsd)),
+      );
       if (raised) this.view.budgetUsd = raised;
       else this.refused = true;
     } finally {

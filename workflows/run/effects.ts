@@ -1,5 +1,5 @@
 import { CancellationScope, isCancellation, sleep, workflowInfo } from '@temporalio/workflow';
-import type { Checkout } from '../../dsl/plan';
+import type { Checkout } from '../../dsl/compiled-flow';
 import type {
   AgentRequest,
   Answer,
@@ -21,12 +21,12 @@ import type { ReadRequest, ReadResult } from '../../interpreter/reads';
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
 import { judgementOf, judgePrompt, judgeShape } from '../../record/judge';
-import { inquiryOf } from '../../record/questions';
+import { questionSpecOf } from '../../record/questions';
 import type { RunView } from '../../record/view';
+import { activity, causeOf } from '../activity';
 import { isIdle, until } from '../ordering';
-import { activity, causeOf } from '../schedule';
 import type { Agents, Assignment } from './agents';
-import type { Desk } from './desk';
+import type { QuestionHandlers } from './question-handlers';
 
 /** The server allows 2,000 pending activities or children. */
 const MAX_STEPS_AT_ONCE = 1000;
@@ -43,7 +43,7 @@ export class DurableEffects implements Effects {
   constructor(
     private readonly setting: RunSetting,
     private readonly view: RunView,
-    private readonly desk: Desk,
+    private readonly questions: QuestionHandlers,
     private readonly agents: Agents,
   ) {}
 
@@ -116,12 +116,12 @@ export class DurableEffects implements Effects {
     });
   }
 
-  takeTurn(_execution: Execution, wait: () => Promise<void>): Promise<void> {
+  enterSerial(_execution: Execution, wait: () => Promise<void>): Promise<void> {
     return wait();
   }
 
   ask(question: QuestionRequest): Promise<Answer> {
-    return this.desk.ask(inquiryOf(question));
+    return this.questions.ask(questionSpecOf(question));
   }
 
   async decide(request: DecisionRequest): Promise<Decision> {
@@ -188,7 +188,7 @@ export class DurableEffects implements Effects {
 
   observe(event: FlowEvent): void {
     this.view.observe(event);
-    if (event.type === 'step-ended') this.desk.questions.withdrawFor(event.execution.id);
+    if (event.type === 'step-ended') this.questions.questions.withdrawFor(event.execution.id);
   }
 
   /** Gives short steps a moment to finish. Longer ones are picked up by the next run, through their spools. */

@@ -6,18 +6,18 @@ import {
   upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Plan } from '../../dsl/plan';
+import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { previewed } from '../../interpreter/large-values';
 import {
   type Changes,
   CHANGES_QUERY,
+  FLOW_QUERY,
   FORMAT_MARKER,
   MEMO_KEY,
-  PLAN_QUERY,
   type Seen,
   STATUS_QUERY,
 } from '../../protocol/names';
-import type { ReadyInput } from '../../protocol/resumption';
+import type { ReadyInput } from '../../protocol/resume-state';
 import type { Question, Run, RunSummary } from '../../protocol/run';
 import { cut, mapStrings, oneLine, preview } from '../../protocol/text';
 import { dollars } from '../../protocol/usage';
@@ -40,7 +40,7 @@ export class Publisher {
     input: () => ReadyInput | undefined,
   ) {
     setHandler(defineQuery<Run>(STATUS_QUERY), () => shortened(view.snapshot()));
-    setHandler(defineQuery<Plan | null>(PLAN_QUERY), () => input()?.plan ?? null);
+    setHandler(defineQuery<CompiledFlow | null>(FLOW_QUERY), () => input()?.plan ?? null);
     setHandler(defineQuery<Changes, [Seen]>(CHANGES_QUERY), (seen) =>
       view.changes(seen, input()?.setting.earlierSpools?.[0] ?? workflowInfo().firstExecutionRunId),
     );

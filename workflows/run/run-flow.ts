@@ -10,19 +10,19 @@ import {
 } from '@temporalio/workflow';
 import { missingParams } from '../../interpreter';
 import { FORMAT_MARKER, MEMO_KEY, RECORD_KEY, taskTimeoutFor } from '../../protocol/names';
-import type { ReadyInput } from '../../protocol/resumption';
+import type { ReadyInput } from '../../protocol/resume-state';
 import type { Run } from '../../protocol/run';
 import type { Carried } from '../../record/carried';
+import { type Chunk, pack, type Packed } from '../../record/chunks';
 import { RunState } from '../../record/run-state';
-import { pack, type Packed, type Segment } from '../../record/segments';
 import type { End, RunView } from '../../record/view';
-import { Herald } from '../notify/herald';
+import { activity, causeOf } from '../activity';
+import { Notifier } from '../notify/notifier';
 import { inOrder } from '../ordering';
-import { awaitTurn } from '../queue/turn';
-import { activity, causeOf } from '../schedule';
-import { Desk, startTimer } from './desk';
-import { Performance } from './performance';
+import { awaitAdmission } from '../queue/admission';
 import { brief, Publisher, shortened } from './publish';
+import { QuestionHandlers, startTimer } from './question-handlers';
+import { RunSegment } from './run-segment';
 import { prepare, startingPoint } from './start';
 
 /** Runs any flow. */
@@ -39,9 +39,9 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
   const identity = { id, flow, startedAt: startTime.toISOString(), now: () => Date.now(), newSpool };
   const state = new RunState(identity, startTimer, start.carried);
   const { view } = state;
-  const desk = new Desk(state.questions);
+  const questions = new QuestionHandlers(state.questions);
   let input: ReadyInput | undefined;
-  let performance: Performance | undefined;
+  let segment: RunSegment | undefined;
   const publisher = new Publisher(view, () => input);
 
   let end: End;
@@ -50,12 +50,12 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
     state.open(input);
     const missing = missingParams(input.plan, input.params).map(({ name }) => name);
     if (missing.length > 0) throw new Error(`missing parameters: ${missing.join(', ')}`);
-    performance = new Performance(input, state, desk);
-    new Herald(view, input.setting).announceQuestions(input.schedule);
-    if (input.queue && !start.hasHadTurn) await awaitTurn(input.queue);
-    const ending = await performance.play();
+    segment = new RunSegment(input, state, questions);
+    new Notifier(view, input.setting).announceQuestions(input.schedule);
+    if (input.queue && !start.isAdmitted) await awaitAdmission(input.queue);
+    const ending = await segment.run();
     // Not awaited, since it ends the workflow by throwing.
-    if (ending === 'continue') return rollOver(view, input, performance.carried(), start.segments);
+    if (ending === 'continue') return rollOver(view, input, segment.carried(), start.chunks);
     end = ending;
   } catch (error) {
     end = endFor(error);
@@ -64,30 +64,20 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
   const at = view.time();
   let record: string | null = null;
   if (input) {
-    await new Herald(view, input.setting).announceEnd(end);
-    record = await close(
-      input,
-      view,
-      { ...end, at },
-      performance && pack(performance.carried(), start.segments),
-    );
+    await new Notifier(view, input.setting).announceEnd(end);
+    record = await close(input, view, { ...end, at }, segment && pack(segment.carried(), start.chunks));
   }
   view.end(end, at);
   publisher.publish({ [RECORD_KEY]: record });
   return resultOf(view);
 }
 
-async function rollOver(
-  view: RunView,
-  input: ReadyInput,
-  carried: Carried,
-  segments: Segment[],
-): Promise<never> {
+async function rollOver(view: RunView, input: ReadyInput, carried: Carried, chunks: Chunk[]): Promise<never> {
   const memo = { ...workflowInfo().memo, [MEMO_KEY]: brief(view.summary()) };
   const workflowTaskTimeout = taskTimeoutFor(carried.journal);
   return makeContinueAsNewFunc<typeof runFlow>({ memo, workflowTaskTimeout })(
     input,
-    ...pack(carried, segments),
+    ...pack(carried, chunks),
   );
 }
 

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PACKAGE_ROOT } from '../../../project/locations';
 import { Daemon } from '../../../storage/daemon';
 import { digest } from '../../../storage/digest';
+import { requireSpace, spaceWaiter } from '../../../storage/disk-space';
 import { JOB_HOSTS } from '../../../storage/home';
-import { patience, requireRoom } from '../../../storage/room';
 import { messagesFrom, type Reply, type Request, send, SOCKET } from './messages';
 
 const HOST_MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'jobs', 'host', 'main.js');
@@ -74,12 +74,12 @@ async function reach(daemon: Daemon<object>, signal: AbortSignal): Promise<Socke
     }
     if (daemon.isAlive()) continue;
     if (started++ === MAX_STARTS) {
-      requireRoom(daemon.folder);
+      requireSpace(daemon.folder);
       throw new Error(`the job host did not start. From ${daemon.file('log')}:\n${daemon.log().trim()}`);
     }
     const starting =
       starts.get(daemon.folder) ??
-      patience.exit(() => start(daemon)).finally(() => starts.delete(daemon.folder));
+      spaceWaiter.exit(() => start(daemon)).finally(() => starts.delete(daemon.folder));
     starts.set(daemon.folder, starting);
     await starting;
   }

@@ -9,15 +9,15 @@ const POLL_MS = 10;
 const CLOSED = ['ENOENT', 'ENXIO', 'EPIPE'];
 
 /** The last write to each job, so that texts do not mingle. */
-const turns = new Map<string, Promise<unknown>>();
+const writes = new Map<string, Promise<unknown>>();
 
 /** Adds to a job's input or, without `text`, ends it. The supervisor holds the pipes open, so any host can. */
 export function writeInput(spool: string, text: string | undefined): Promise<boolean> {
-  const written = (turns.get(spool) ?? Promise.resolve()).then(() => write(spool, text));
-  const turn: Promise<unknown> = written
+  const written = (writes.get(spool) ?? Promise.resolve()).then(() => write(spool, text));
+  const latest: Promise<unknown> = written
     .catch(() => undefined)
-    .then(() => turns.get(spool) === turn && turns.delete(spool));
-  turns.set(spool, turn);
+    .then(() => writes.get(spool) === latest && writes.delete(spool));
+  writes.set(spool, latest);
   return written;
 }
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { listKin } from '../process-table';
+import { listProcessLinks } from '../process-table';
 import { ALONE, ENDED, LINE_FD } from '../supervisor';
 import type { Launch } from './messages';
 import type * as Subreaper from './subreaper';
@@ -55,7 +55,7 @@ export class Supervisors {
   dismissEnded(): void {
     for (const pid of this.uncollected) if (this.linux?.collect(pid)) this.uncollected.delete(pid);
     if (this.ended.size === 0) return;
-    const parents = new Set(listKin().map(({ parent }) => parent));
+    const parents = new Set(listProcessLinks().map(({ parent }) => parent));
     for (const [supervisor, wasAlone] of this.ended) {
       const isAlone = !parents.has(supervisor.pid);
       if (isAlone && !wasAlone) {

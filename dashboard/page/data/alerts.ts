@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'react';
-import { promptOf } from '../../../client/display/words';
+import { promptOf } from '../../../protocol/questions';
 import type { Overview } from '../../shapes';
 
 /** Raises a notification for each question that comes while the page is open, if the person has allowed that. */

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { StepRecord } from '../../../client';
+import type { StepRecord } from '../../../index';
 import type { FeedMessage, RunNews, Trouble } from '../../shapes';
 import { TOKEN, url } from './api';
 

@@ -16,9 +16,10 @@ import {
   Workflow,
 } from 'lucide-react';
 import { createContext, type DragEvent, type ReactNode, use, useState } from 'react';
-import type { StepRecord } from '../../../client';
-import { cost, duration, isActive, latestOf } from '../../../client/display/words';
+import { cost, duration, latestOf } from '../../../display/words';
 import type { Side } from '../../../dsl/edit';
+import type { StepRecord } from '../../../index';
+import { isActive } from '../../../protocol/run';
 import { useNow } from '../data/browser';
 import { Mark, toneOf } from '../parts/basics';
 import { timeOf } from '../run/figures';

@@ -1,5 +1,5 @@
-import type { Box, Edge } from '../../../client/display/chart';
-import type { Node } from '../../../dsl/plan';
+import type { Box, Edge } from '../../../display/chart';
+import type { Node } from '../../../dsl/compiled-flow';
 import { childrenOf, walk } from '../../../dsl/walk';
 import type { Drawing } from '../../shapes';
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Question, Reply, Shape, Value } from '../../../client';
+import type { Question, Reply, Shape, Value } from '../../../index';
 import { Field, submitted } from '../parts/basics';
 
 interface Props {

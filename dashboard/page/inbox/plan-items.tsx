@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PlanStatus } from '../../../client';
+import type { PlanStatus } from '../../../index';
 import { url, useAction } from '../data/api';
 import { Problem } from '../parts/basics';
 

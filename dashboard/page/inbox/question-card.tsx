@@ -1,7 +1,8 @@
 import { Timer } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import type { Question, Reply, RunSummary } from '../../../client';
-import { ago, promptOf, unquotedContext, until } from '../../../client/display/words';
+import { ago, until } from '../../../display/words';
+import type { Question, Reply, RunSummary } from '../../../index';
+import { promptOf, unquotedContext } from '../../../protocol/questions';
 import { url, useAction, useApi } from '../data/api';
 import { folderName, isTyping, useNow } from '../data/browser';
 import { Problem, RunLink } from '../parts/basics';

@@ -1,7 +1,7 @@
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Passage, StepRecord } from '../../../client';
-import { isActive } from '../../../client/display/words';
+import type { StepRecord, TranscriptPart } from '../../../index';
+import { isActive } from '../../../protocol/run';
 import { url } from '../data/api';
 import { useFeed } from '../data/feed';
 import { Problem } from '../parts/basics';
@@ -9,7 +9,7 @@ import { Markdown, Plain } from '../parts/text';
 
 const ALL = 1_000_000;
 
-function withPassages(before: Passage[] = [], news: Passage[]): Passage[] {
+function withPassages(before: TranscriptPart[] = [], news: TranscriptPart[]): TranscriptPart[] {
   return [...new Map([...before, ...news].map((one) => [one.part, one])).values()].sort(
     (left, right) => left.part - right.part,
   );
@@ -30,11 +30,11 @@ export function Conversation({
     url`/runs/${run}/steps/${step.id}?last=${last}&live=${String(isActive(step))}`,
     withPassages,
   );
-  const passages = all?.slice(-last) ?? [];
-  const isAgent = step.model !== undefined || passages.some(({ prompt, tool }) => prompt ?? tool);
+  const parts = all?.slice(-last) ?? [];
+  const isAgent = step.model !== undefined || parts.some(({ prompt, tool }) => prompt ?? tool);
   return (
     <div className="stack conversation">
-      {passages.map(({ part, prompt, tool, stdout, stderr }) => (
+      {parts.map(({ part, prompt, tool, stdout, stderr }) => (
         <div key={part} className="stack">
           {prompt && (
             <details open={prompt.length < 1500}>
@@ -43,7 +43,7 @@ export function Conversation({
             </details>
           )}
           {tool ? (
-            <details open={isActive(step) && part === passages.at(-1)?.part}>
+            <details open={isActive(step) && part === parts.at(-1)?.part}>
               <summary>
                 <Wrench size={12} /> <code>{tool}</code>
               </summary>

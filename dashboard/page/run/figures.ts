@@ -1,5 +1,5 @@
-import type { StepRecord } from '../../../client';
-import { isActive } from '../../../client/display/words';
+import type { StepRecord } from '../../../index';
+import { isActive } from '../../../protocol/run';
 
 export function timeOf(step: StepRecord, now: number): number {
   return isActive(step) ? Math.max(0, now - Date.parse(step.startedAt)) : step.ms;

@@ -1,6 +1,7 @@
 import { ExternalLink } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { cost, duration, isActive, isOpen, valueText } from '../../../client/display/words';
+import { cost, duration, valueText } from '../../../display/words';
+import { isActive, isOpen } from '../../../protocol/run';
 import { type Action, url, useAction } from '../data/api';
 import { folderName, useNow } from '../data/browser';
 import { type LiveRun, useRun } from '../data/feed';

@@ -1,7 +1,8 @@
 import { RotateCcw, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { StepRecord } from '../../../client';
-import { cost, counted, duration, isActive } from '../../../client/display/words';
+import { cost, counted, duration } from '../../../display/words';
+import type { StepRecord } from '../../../index';
+import { isActive } from '../../../protocol/run';
 import { Status } from '../parts/basics';
 import { Plain } from '../parts/text';
 import { Conversation } from './conversation';

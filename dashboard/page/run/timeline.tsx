@@ -1,7 +1,8 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useMemo, useRef } from 'react';
-import type { StepRecord } from '../../../client';
-import { cost, duration, isOpen } from '../../../client/display/words';
+import { cost, duration } from '../../../display/words';
+import type { StepRecord } from '../../../index';
+import { isOpen } from '../../../protocol/run';
 import { useNow } from '../data/browser';
 import type { LiveRun } from '../data/feed';
 import { Mark, toneOf } from '../parts/basics';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { AddedEndpoint } from '../../../client/agents/endpoints';
-import type { AgentInfo } from '../../../client/agents/list';
+import type { AddedEndpoint } from '../../../project/agents/endpoints';
+import type { AgentInfo } from '../../../project/agents/list';
 import { useAction, useApi } from '../data/api';
 import { Field, Mark, Page, Problem, submitted, Table } from '../parts/basics';
 

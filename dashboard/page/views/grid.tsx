@@ -1,8 +1,9 @@
 import { LayoutGrid, Maximize2 } from 'lucide-react';
 import { Fragment, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
-import type { StepRecord } from '../../../client';
-import { cost, duration, isOpen } from '../../../client/display/words';
+import { cost, duration } from '../../../display/words';
+import type { StepRecord } from '../../../index';
+import { isOpen } from '../../../protocol/run';
 import type { Overview } from '../../shapes';
 import { useNow } from '../data/browser';
 import { useRun } from '../data/feed';
@@ -10,7 +11,7 @@ import { Empty, Mark, Page, RunLink } from '../parts/basics';
 import { Conversation } from '../run/conversation';
 import { labelOf, timeOf } from '../run/figures';
 
-const MOST = { runs: 20, panes: 16, passages: 20 };
+const MOST = { runs: 20, panes: 16, parts: 20 };
 
 type Report = (run: string, steps: StepRecord[]) => void;
 
@@ -102,7 +103,7 @@ function Pane({ run, step }: { run: string; step: StepRecord }): ReactNode {
         </button>
       </header>
       <div className="tail">
-        <Conversation run={run} step={step} last={MOST.passages} />
+        <Conversation run={run} step={step} last={MOST.parts} />
       </div>
     </section>
   );

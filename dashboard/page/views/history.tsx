@@ -1,7 +1,8 @@
 import { History } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { RunSummary } from '../../../client';
-import { ago, cost, duration, RUN_STATUSES } from '../../../client/display/words';
+import { ago, cost, duration } from '../../../display/words';
+import type { RunSummary } from '../../../index';
+import { RUN_STATUSES } from '../../../protocol/run';
 import type { Overview } from '../../shapes';
 import { useApi } from '../data/api';
 import { folderName, useNow } from '../data/browser';

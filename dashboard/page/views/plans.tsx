@@ -1,7 +1,8 @@
 import { Copy, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PlanStatus, TaskStatus } from '../../../client';
-import { ago, short } from '../../../client/display/words';
+import { ago } from '../../../display/words';
+import { shortCommit } from '../../../features/plans/branches';
+import type { PlanStatus, TaskStatus } from '../../../index';
 import type { PlanView } from '../../shapes';
 import { url } from '../data/api';
 import { PlanItems } from '../inbox/plan-items';
@@ -72,7 +73,8 @@ function Standing({ plan }: { plan: PlanStatus }): ReactNode {
       {plan.phases.map(({ name, tasks: own, approvedCommit }, index) => (
         <section key={index} className="stack">
           <h2>
-            {name} {approvedCommit && <span className="muted">approved at {short(approvedCommit)}</span>}
+            {name}{' '}
+            {approvedCommit && <span className="muted">approved at {shortCommit(approvedCommit)}</span>}
           </h2>
           <div className="card tasks">
             {own.map((task) => (
@@ -101,7 +103,7 @@ function Task({
         <Plain className="problem" text={reason ?? ''} />
         {evidence && (
           <h3>
-            Evidence for {short(evidence.commit)} {evidence.lapsed && <Status status="lapsed" />}
+            Evidence for {shortCommit(evidence.commit)} {evidence.lapsed && <Status status="lapsed" />}
           </h3>
         )}
         {evidence?.criteria.map(({ criterion, met, reason: why }, index) => (

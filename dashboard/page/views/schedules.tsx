@@ -1,8 +1,8 @@
 import { CalendarClock, ListOrdered } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ScheduleSummary } from '../../../client';
-import { until, whenOf } from '../../../client/display/words';
-import { choicesOf } from '../../../client/schedules/words';
+import { choicesOf } from '../../../display/schedule';
+import { until, whenOf } from '../../../display/words';
+import type { ScheduleSummary } from '../../../index';
 import type { Overview } from '../../shapes';
 import { url, useAction, useApi } from '../data/api';
 import { Empty, Mark, Page, Problem, RunLink, Table } from '../parts/basics';
@@ -75,7 +75,7 @@ export function Schedules({ runs }: { runs: Overview['runs'] }): ReactNode {
       {queued.length > 0 ? (
         <RunTable runs={queued} />
       ) : (
-        <Empty Icon={ListOrdered} title="No run waits for its turn">
+        <Empty Icon={ListOrdered} title="No run waits in a queue">
           Runs that are started with <code>--queue</code> line up here.
         </Empty>
       )}

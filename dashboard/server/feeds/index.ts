@@ -3,7 +3,7 @@ import { upgradeWebSocket } from '@hono/node-server';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { StoppedError, type Tenuto } from '../../../client';
+import { StoppedError, type Tenuto } from '../../../index';
 import type { FeedMessage } from '../../shapes';
 import { queryOf } from '../input';
 import { overviewNews } from './overview';

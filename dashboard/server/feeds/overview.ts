@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOpen, type Tenuto } from '../../../client';
+import { isOpen, type Tenuto } from '../../../index';
 import type { Overview } from '../../shapes';
 
 const POLL_MS = 300;
@@ -12,7 +12,7 @@ export async function* overviewNews(tenuto: Tenuto): AsyncGenerator<Overview | u
     if (listed.length === open + ENDED_RUNS && listed.every(({ status }) => isOpen(status)))
       listed = await tenuto.list({ open: true });
     open = listed.filter(({ status }) => isOpen(status)).length;
-    const places = open > 0 ? await tenuto.queues.places() : undefined;
+    const places = open > 0 ? await tenuto.queues.positions() : undefined;
     const runs = listed.map((run) => ({ ...run, queue: places?.get(run.id) }));
     const now = JSON.stringify(runs);
     yield now === sent ? undefined : { project: tenuto.workspace.project, runs };

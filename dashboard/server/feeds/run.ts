@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isActive, type Plan, type Run, type RunHandle, type StepRecord, type Tenuto } from '../../../client';
-import { chartOf } from '../../../client/display/chart';
-import { valueText } from '../../../client/display/words';
+import { chartOf } from '../../../display/chart';
+import { valueText } from '../../../display/words';
+import {
+  type CompiledFlow,
+  isActive,
+  type Run,
+  type RunHandle,
+  type StepRecord,
+  type Tenuto,
+} from '../../../index';
 import type { RunNews } from '../../shapes';
 
 const RESUME_POLL_MS = 400;
@@ -30,13 +37,13 @@ async function* untilEnded(
   signal: AbortSignal,
 ): AsyncGenerator<RunNews | undefined> {
   const known = new Map<string, StepRecord>();
-  let plan: Plan | undefined;
+  let flow: CompiledFlow | undefined;
   let sent: string | undefined;
   for await (const whole of handle.watch({ signal, unattended: true })) {
     let opening: RunNews['opening'];
-    // A run that was started by name has its plan a moment later.
-    if (!plan && ((plan = await handle.plan()) || sent === undefined)) {
-      opening = { drawing: plan && { body: plan.body, chart: chartOf(plan) }, temporalUrl };
+    // A run that was started by name has its compiled flow a moment later.
+    if (!flow && ((flow = await handle.plan()) || sent === undefined)) {
+      opening = { drawing: flow && { body: flow.body, chart: chartOf(flow) }, temporalUrl };
       known.clear();
     }
     const steps = whole.steps.filter((step) => !looksSame(known.get(step.id), step));

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Tenuto } from '../../../client';
+import type { Tenuto } from '../../../index';
 import type { StepNews } from '../../shapes';
 
 const POLL_MS = 200;
@@ -15,7 +15,7 @@ export async function* stepNews(
   yield transcript.changes(last);
   while (transcript.isLive) {
     await sleep(POLL_MS);
-    const passages = transcript.changes(last);
-    yield passages.length > 0 ? passages : undefined;
+    const parts = transcript.changes(last);
+    yield parts.length > 0 ? parts : undefined;
   }
 }

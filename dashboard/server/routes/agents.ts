@@ -1,7 +1,8 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import type { Tenuto } from '../../../client';
-import { addEndpoint, listAgents } from '../../../client/agents';
+import type { Tenuto } from '../../../index';
+import { addEndpoint } from '../../../project/agents/endpoints';
+import { listAgents } from '../../../project/agents/list';
 import { bodyOf } from '../input';
 
 const endpointSchema = z.object({

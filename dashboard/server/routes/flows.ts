@@ -1,10 +1,12 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { listFlows, type Tenuto, testFlow, UsageError } from '../../../client';
-import { copyFlow } from '../../../client/copy-flow';
-import { chartOf } from '../../../client/display/chart';
-import { surroundingsOf } from '../../../client/flows';
+import { chartOf } from '../../../display/chart';
 import { edit, survey } from '../../../dsl/edit';
+import { testFlow } from '../../../features/flow-tests';
+import { type Tenuto, UsageError } from '../../../index';
+import { copyFlow } from '../../../project/copy-flow';
+import { listFlows } from '../../../project/flow-list';
+import { compilerHost } from '../../../project/flows';
 import type { Analysis, FlowList, TestPath } from '../../shapes';
 import { FlowFolder } from '../flow-folder';
 import { bodyOf, queryOf } from '../input';
@@ -34,11 +36,11 @@ const editSchema = draftSchema.extend({
 });
 
 export function flowRoutes({ workspace }: Tenuto): Hono {
-  const { cwd, homePath, project } = workspace;
+  const { project } = workspace;
   const folder = new FlowFolder(workspace);
   return new Hono()
     .get('/', (c) => {
-      const library = listFlows(cwd, homePath)
+      const library = listFlows(workspace)
         .filter(
           ({ origin, problem, weight }) =>
             !problem && (origin === 'user' || (origin === 'bundled' && weight)),
@@ -48,11 +50,11 @@ export function flowRoutes({ workspace }: Tenuto): Hono {
     })
     .post('/copy', async (c) => {
       const { name } = await bodyOf(c, z.object({ name: z.string() }));
-      const flow = listFlows(cwd, homePath).find((one) => one.name === name);
+      const flow = listFlows(workspace).find((one) => one.name === name);
       if (!flow) throw new UsageError(`there is no flow ${name}`);
       // Refuses a `workflows` that leads out of the project.
       folder.locate('workflows/parts/any.flow');
-      return c.json({ path: copyFlow(flow, project)[0] }, 201);
+      return c.json({ path: copyFlow(flow, workspace.at(project))[0] }, 201);
     })
     .get('/file', (c) => c.json(folder.read(queryOf(c, pathSchema).path)))
     .post('/file', async (c) => {
@@ -61,21 +63,26 @@ export function flowRoutes({ workspace }: Tenuto): Hono {
     })
     .post('/check', async (c) => {
       const { path, text } = await bodyOf(c, draftSchema);
-      const { plan, ...found } = survey({ file: folder.locate(path), text }, surroundingsOf(cwd, homePath));
-      const drawing = plan && { body: plan.body, chart: chartOf(plan) };
+      const { compiled, ...found } = survey({ file: folder.locate(path), text }, compilerHost(workspace));
+      const drawing = compiled && { body: compiled.body, chart: chartOf(compiled) };
       const diagnostics = found.diagnostics.map((one) => ({ ...one, file: folder.nameOf(one.file) }));
-      return Response.json({ ...found, diagnostics, drawing, params: plan?.params ?? [] } satisfies Analysis);
+      return Response.json({
+        ...found,
+        diagnostics,
+        drawing,
+        params: compiled?.params ?? [],
+      } satisfies Analysis);
     })
     .post('/edit', async (c) => {
       const { path, text, edit: wanted } = await bodyOf(c, editSchema);
-      const result = edit({ file: folder.locate(path), text }, wanted, surroundingsOf(cwd, homePath));
+      const result = edit({ file: folder.locate(path), text }, wanted, compilerHost(workspace));
       if ('problem' in result) throw new UsageError(result.problem);
       return c.json(result);
     })
     .get('/tests', async (c) => {
       const paths: TestPath[] = [];
       for (const test of folder.testsOf(queryOf(c, pathSchema).path)) {
-        const { file, passed, message, steps } = await testFlow(test, { cwd: project });
+        const { file, passed, message, steps } = await testFlow(test, workspace.at(project));
         paths.push({ file, passed, message, steps: steps.map(({ node, status }) => ({ node, status })) });
       }
       return c.json(paths);

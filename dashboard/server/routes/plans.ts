@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { type Tenuto, UsageError } from '../../../client';
-import { readTextFile } from '../../../client/flows';
+import { type Tenuto, UsageError } from '../../../index';
+import { readTextFile } from '../../../project/text-files';
 import type { PlanView } from '../../shapes';
 import { bodyOf } from '../input';
 

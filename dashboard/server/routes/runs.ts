@@ -1,10 +1,10 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { findQuestion, type Tenuto, TenutoError } from '../../../client';
-import { RUN_STATUSES } from '../../../client/display/words';
-import { diffFor } from '../../../client/run-diff';
+import { findQuestion, type Tenuto, TenutoError } from '../../../index';
+import { RUN_STATUSES } from '../../../protocol/run';
 import { FlowFolder } from '../flow-folder';
 import { bodyOf, queryOf } from '../input';
+import { diffFor } from '../run-diff';
 
 const filterSchema = z.object({
   project: z.string().optional(),

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import type { Tenuto } from '../../../client';
+import type { Tenuto } from '../../../index';
 
 export function scheduleRoutes({ schedules }: Tenuto): Hono {
   return new Hono()

@@ -4,7 +4,7 @@ import { CLI, REPOSITORY, useWorld } from '../../support/world';
 
 const world = useWorld();
 
-const PLUGIN = join(REPOSITORY, 'plugin');
+const PLUGIN = join(REPOSITORY, 'integrations', 'claude-code');
 
 function claude(...args: string[]) {
   const PATH = [join(world.root, 'bin'), process.env.TENUTO_TEST_PROGRAMS, world.env.PATH].join(':');

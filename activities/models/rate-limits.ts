@@ -1,0 +1,43 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { modelId } from '../../project/models';
+import type { ActivityContext } from '../context';
+
+const MAX_BACKOFF_MS = 60_000;
+
+export interface RateLimitHold {
+  until: number;
+  reason: string;
+}
+
+/** One rate limit holds all of this worker's calls to that model, so they do not each run into it. */
+const holds = new Map<string, RateLimitHold>();
+
+export function holdKey(runner: string, model = 'default'): string {
+  return `${runner}/${modelId(model)}`;
+}
+
+export function placeHold(key: string, reason: string, ms = backoffMs()): RateLimitHold {
+  const hold = { until: Math.max(Date.now() + ms, holdOn(key)?.until ?? 0), reason };
+  holds.set(key, hold);
+  return hold;
+}
+
+export function holdOn(key: string): RateLimitHold | undefined {
+  const hold = holds.get(key);
+  return hold && hold.until > Date.now() ? hold : undefined;
+}
+
+export function backoffMs(tries = Context.current().info.attempt): number {
+  return Math.min(MAX_BACKOFF_MS, 1000 * 2 ** (tries - 1));
+}
+
+/** The failure that has Temporal try again at that time. Until then, `status` shows why. */
+export function retryAt(activity: ActivityContext, { until, reason }: RateLimitHold): ApplicationFailure {
+  const message = activity.mask(reason);
+  activity.step.report({ action: message, retryAt: new Date(until).toISOString() });
+  return ApplicationFailure.create({
+    message,
+    type: 'Waiting',
+    nextRetryDelay: Math.max(1, until - Date.now()),
+  });
+}

@@ -1,0 +1,44 @@
+import prettyMs from 'pretty-ms';
+import type { ScheduleSummary } from '../client/schedules/summary';
+import type { Value } from '../dsl/compiled-flow';
+import type { StepRecord } from '../protocol/run';
+
+// Wording that the terminal and the dashboard share. It runs in a browser too.
+
+export function duration(ms: number): string {
+  return ms < 10_000
+    ? `${(Math.max(0, ms) / 1000).toFixed(1)}s`
+    : prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });
+}
+
+export function ago(time: string): string {
+  return `${prettyMs(Math.max(1000, Date.now() - Date.parse(time)), { compact: true })} ago`;
+}
+
+export function until(time: string): string {
+  return prettyMs(Math.max(1000, Date.parse(time) - Date.now()), { unitCount: 2, secondsDecimalDigits: 0 });
+}
+
+export function cost(usd: number): string {
+  if (usd === 0) return '';
+  return usd < 0.001 ? '<$0.001' : `$${usd.toFixed(usd < 1 ? 3 : 2)}`;
+}
+
+export function valueText(value: Value): string {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}
+
+/** What there is to say about a step just now. */
+export function latestOf({ action, retryAt, error, message, kept }: Partial<StepRecord>): string {
+  if (kept) return message === 'skipped' ? message : 'kept from before';
+  const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';
+  return (action ? retry + action : (error ?? message ?? '')).slice(0, 300);
+}
+
+export function whenOf({ when, timeZone }: ScheduleSummary): string {
+  return 'cron' in when ? `${when.cron} (${timeZone})` : `every ${prettyMs(when.everyMs)}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

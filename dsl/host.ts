@@ -1,0 +1,28 @@
+import type { SourceFile } from './source/source';
+
+export interface AgentFile {
+  name: string;
+  file: string;
+  description?: string;
+  instructions: string;
+  model?: string;
+  tools?: string[];
+  /** Why the file could not be read. It is an error only for a flow that uses the agent. */
+  problem?: string;
+}
+
+/** The steps that `tenuto:name(…)` can name, each with the schema of its arguments. */
+export type OperationSignatures = Record<string, { arguments: { shape: object } }>;
+
+/** What lies around a flow. The compiler asks only for what the flow uses, and for each thing once. */
+export interface CompilerHost {
+  /** Where two have the same name, the first wins. */
+  agentFiles?: () => AgentFile[];
+  /** The flow that `@call:name` means in the file `caller`, or a sentence that says why there is none. */
+  flow?: (name: string, caller: string) => SourceFile | { problem: string };
+  /** The files of definitions under `.tenuto/library/`. */
+  library?: () => SourceFile[];
+  /** The names of registered OpenAI-compatible endpoints. */
+  endpoints?: string[];
+  operations?: () => OperationSignatures;
+}

@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Value } from '../../dsl';
+import type { Ending } from '../../interpreter';
+import { isObject } from '../../interpreter/values';
+import { difference } from './difference';
+import { keysOf } from './mock-queue';
+import type { Expectations } from './spec';
+import type { TracedStep } from './trace';
+
+export interface Observed {
+  ending: Ending;
+  vars: Record<string, Value>;
+  steps: TracedStep[];
+}
+
+type Unmet = string | undefined;
+
+/** One message for each expectation that does not hold. */
+export async function unmetOf(expect: Expectations, { ending, vars, steps }: Observed): Promise<string[]> {
+  const path = steps.map(({ node }) => node.name);
+  // A variable is empty text until it is first captured.
+  const valueOf = (name: string): Value => (Object.hasOwn(vars, name) ? (vars[name] ?? null) : '');
+  const unmet = [
+    checkStatus(expect.status, ending),
+    expect.error && checkError(expect.error, ending),
+    expect.path && !isDeepStrictEqual(expect.path, path)
+      ? await difference('path', expect.path, path)
+      : undefined,
+    ...(await Promise.all(
+      [...expect.vars].map(([name, value]) => checkValue(`vars.${name}`, value, valueOf(name))),
+    )),
+    expect.output === undefined ? undefined : await checkValue('output', expect.output, ending.output),
+    ...[...expect.prompts].map(([key, parts]) => checkPrompt(key, parts, steps)),
+  ];
+  return unmet.filter((message) => message !== undefined);
+}
+
+function checkStatus(expected: Ending['status'], { status, error }: Ending): Unmet {
+  if (status === expected) return undefined;
+  return `status is ${status}, not ${expected}${error ? `\n${quote(`${error.step}: ${error.message}`)}` : ''}`;
+}
+
+function checkError(parts: string[], { error }: Ending): Unmet {
+  return error ? checkText('error', parts, error.message) : 'error: the run ended without one';
+}
+
+async function checkValue(what: string, expected: Value, actual: Value): Promise<Unmet> {
+  if (isDeepStrictEqual(expected, actual)) return undefined;
+  // Short texts are quoted, so that spaces at their ends show.
+  const byLine = [expected, actual].every((value) => typeof value === 'string' && value.includes('\n'));
+  const linesOf = (value: Value): string[] =>
+    (byLine && typeof value === 'string' ? value : JSON.stringify(value, withSortedFields, 2)).split('\n');
+  return difference(what, linesOf(expected), linesOf(actual));
+}
+
+function withSortedFields(_key: string, value: Value): Value {
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+}
+
+function checkPrompt(key: string, parts: string[], steps: TracedStep[]): Unmet {
+  const step =
+    steps.findLast(({ node }) => node.capture === key) ??
+    steps.findLast(({ node }) => keysOf(node).includes(key));
+  if (step?.prompt !== undefined) return checkText(`prompts.${key}`, parts, step.prompt);
+  return `prompts.${key}: the step ${step ? 'was given no prompt' : 'did not run'}`;
+}
+
+function checkText(what: string, parts: string[], text: string): Unmet {
+  const missing = parts.filter((part) => !text.includes(part)).map((part) => JSON.stringify(part));
+  return missing.length > 0 ? `${what} does not contain ${missing.join(' or ')}:\n${quote(text)}` : undefined;
+}
+
+function quote(text: string): string {
+  return text.replace(/^/gm, '  │ ').replace(/ +$/gm, '');
+}

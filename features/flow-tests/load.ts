@@ -1,0 +1,64 @@
+import { dirname, resolve } from 'node:path';
+import { type CompiledFlow, frontMatterOf, type SourceFile } from '../../dsl';
+import { Reporter } from '../../dsl/diagnostics/reporter';
+import { readDocument } from '../../dsl/source/document';
+import { CompileError, TenutoError } from '../../project/errors';
+import { type FlowLookup, readFlow } from '../../project/flow-files';
+import { compileText } from '../../project/flows';
+import { shownPath } from '../../project/folders';
+import { readTextFile } from '../../project/text-files';
+import { withMockedCalls } from './calls';
+import { checkNames } from './names';
+import { TestProblem } from './problem';
+import { parseSpec, type Spec } from './spec';
+
+export interface FlowTest {
+  compiled: CompiledFlow;
+  spec: Spec;
+  params: Record<string, string>;
+}
+
+/** Texts that stand in for files, by their absolute paths. */
+export type Unsaved = Map<string, string>;
+
+export function loadTest(file: string, lookup: FlowLookup, unsaved?: Unsaved): FlowTest {
+  const { cwd } = lookup;
+  const text = unsaved?.get(resolve(cwd, file)) ?? readTextFile(resolve(cwd, file), file);
+  const spec = parseSpec(frontMatterOf(text));
+  const reporter = new Reporter();
+  const document = reporter.attempt(() => readDocument({ file, text }, reporter));
+  if (spec.flow !== undefined && document && document.tokens.length > 0)
+    throw new TestProblem('flow: this test also has flow text of its own; keep one of the two');
+  if (spec.flow !== undefined && reporter.hasErrors) throw new CompileError(reporter.diagnostics());
+
+  const source = spec.flow === undefined ? { file, text } : readNamedFlow(spec.flow, file, lookup, unsaved);
+  const { compiled, diagnostics } = compileText(source.text, source.file, lookup);
+  if (!compiled) throw new CompileError(diagnostics);
+
+  // The compiler reads them as they were written, so that `1.10` is not `1.1`.
+  const given = (document?.frontMatter.params ?? []).filter(({ name }) => spec.params.has(name));
+  const params = Object.fromEntries(given.map((param) => [param.name, param.default ?? '']));
+  checkNames(compiled, spec, params);
+  return { compiled: withMockedCalls(compiled, spec), spec, params };
+}
+
+/** The file of the flow that a test names, from `cwd`. Absent if it names none, or cannot be read. */
+export function subjectOf(file: string, lookup: FlowLookup): string | undefined {
+  const { cwd } = lookup;
+  try {
+    const { flow } = frontMatterOf(readTextFile(resolve(cwd, file), file));
+    return typeof flow === 'string' ? readNamedFlow(flow, file, lookup).file : undefined;
+  } catch (error) {
+    if (error instanceof TenutoError) return undefined;
+    throw error;
+  }
+}
+
+/** A path is relative to the test. A bare name is looked up as `run` does it. */
+function readNamedFlow(flow: string, testFile: string, lookup: FlowLookup, unsaved?: Unsaved): SourceFile {
+  const { cwd } = lookup;
+  const isPath = /[/\\]|\.flow$/.test(flow);
+  const path = resolve(cwd, dirname(testFile), flow);
+  const file = shownPath(path, cwd);
+  return isPath ? { file, text: unsaved?.get(path) ?? readTextFile(path, file) } : readFlow(flow, lookup);
+}

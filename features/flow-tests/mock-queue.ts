@@ -1,0 +1,45 @@
+import type { Call, Node, Step } from '../../dsl';
+import type { Mock } from './spec';
+
+export type Mockable = Step | Call;
+
+const MOCKABLE = new Set<Node['kind']>([
+  'agent',
+  'command',
+  'mcp',
+  'operation',
+  'guard',
+  'checkpoint',
+  'ask',
+  'call',
+]);
+
+export function isMockable(node: Node): node is Mockable {
+  return MOCKABLE.has(node.kind);
+}
+
+/** What a test may call a step, the most particular first. */
+export function keysOf({ capture, name, kind }: Mockable): string[] {
+  return [capture ?? [], name, kind === 'checkpoint' ? '@checkpoint' : []].flat();
+}
+
+/** Hands out a test's mocks, call by call. */
+export class MockQueue {
+  private readonly callsMade = new Map<string, number>();
+
+  constructor(private readonly mocks: Map<string, Mock[]>) {}
+
+  keyFor(step: Mockable): string | undefined {
+    return keysOf(step).find((key) => this.mocks.has(key));
+  }
+
+  next(key: string | undefined): Mock | undefined {
+    if (key === undefined) return undefined;
+    const calls = this.mocks.get(key) ?? [];
+    const made = this.callsMade.get(key) ?? 0;
+    this.callsMade.set(key, made + 1);
+    const last = calls.at(-1);
+    // The last call repeats, but a retry that did would never end.
+    return calls[made] ?? (last?.$retry === undefined ? last : undefined);
+  }
+}

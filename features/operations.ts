@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { teamOf } from '../project/team';
+import { type FeatureOperation, workerOperation } from './operation';
+import { PLAN_OPERATIONS } from './plans/operations';
+import { SENTENCE_OPERATIONS } from './sentences/operations';
+
+/** Every step that `tenuto:name(…)` can name. The compiler, the worker and a client job all go by this table. */
+export const OPERATIONS: Record<string, FeatureOperation> = {
+  ...PLAN_OPERATIONS,
+  ...SENTENCE_OPERATIONS,
+  /** For the library's flows of several agents. */
+  team: workerOperation({ agents: z.string() }, (activity, { agents }) => teamOf(agents, activity)),
+};

@@ -1,0 +1,71 @@
+import { EngineClient, type TenutoOptions } from './client/engine-client';
+import { FEATURES, openWorkspace } from './features';
+import { testFlow as runFlowTest, type TestResult } from './features/flow-tests';
+import { Plans } from './features/plans/client/plans';
+import { type FlowInfo, listFlows as listFlowsIn } from './project/flow-list';
+
+// The package's entry. It puts the engine and the features together.
+
+export type { InboxItem, ListOptions, TenutoOptions } from './client/engine-client';
+export type { Finding } from './client/local/doctor';
+export type { DownResult, Services, UpResult } from './client/local/services';
+export type { LogEntry } from './client/logs';
+export type { QueuePosition } from './client/queues';
+export type { ResumeOptions } from './client/resume';
+export type { Reply, RunHandle, WatchOptions } from './client/run-handle';
+export type { ScheduleOptions } from './client/schedules/choices';
+export type { AddedSchedule, Schedules } from './client/schedules/schedules';
+export type { ScheduleSummary } from './client/schedules/summary';
+export type { StartOptions } from './client/start';
+export type { TranscriptPart, Transcript } from './client/transcript';
+export type { Diagnostic } from './dsl';
+export type { Fallback, CompiledFlow, Shape, Value } from './dsl/compiled-flow';
+export type { TestResult } from './features/flow-tests';
+export type { CleanResult, CleanOptions } from './features/plans/client/clean';
+export type { PlanRun, PlanRunOptions, Plans } from './features/plans/client/plans';
+export type { Readiness } from './features/plans/client/readiness';
+export type { PlanStatus, TaskStatus } from './features/plans/client/status';
+export type { PlanProblem } from './features/plans/client/structure';
+export type { Mode, WorkPlan } from './features/plans/definition';
+export type { Item } from './features/plans/record';
+export { CompileError, StoppedError, TenutoError, UsageError } from './project/errors';
+export type { FlowInfo } from './project/flow-list';
+export type { FlowSource } from './project/flows';
+export type { Receipt } from './protocol/names';
+export { findQuestion } from './protocol/questions';
+export {
+  type DecisionRecord,
+  isActive,
+  isOpen,
+  type Question,
+  type Run,
+  type RunStatus,
+  type RunSummary,
+  type StepRecord,
+} from './protocol/run';
+export { dollars, type Usage } from './protocol/usage';
+
+/** Tenuto as a library. It starts the local server and worker when they are first needed. */
+export class Tenuto extends EngineClient {
+  private loadedPlans?: Plans;
+
+  constructor(options: TenutoOptions = {}) {
+    super(options, FEATURES);
+  }
+
+  /** Development plans. */
+  get plans(): Plans {
+    return (this.loadedPlans ??= new Plans(this));
+  }
+}
+
+/** Every flow that a name can mean in `cwd`, as `tenuto flows` lists them. `home` stands in for `TENUTO_HOME`. */
+export function listFlows(cwd: string, home?: string): FlowInfo[] {
+  const workspace = openWorkspace({ cwd });
+  return listFlowsIn({ ...workspace, homePath: home ?? workspace.homePath });
+}
+
+/** Runs a `.flow.test` file. A fault in the file is a failed test, not an exception. */
+export function testFlow(file: string, { cwd }: { cwd?: string } = {}): Promise<TestResult> {
+  return runFlowTest(file, openWorkspace({ cwd }));
+}

@@ -1,0 +1,56 @@
+import { realpathSync } from 'node:fs';
+import { Home } from '../storage/home';
+import { UsageError } from './errors';
+import type { Features } from './features';
+import { findProjectRoot } from './locations';
+import { readSettings, type Settings } from './settings';
+import { type Environment, readEnvironment, type Variables, variablesOf } from './variables';
+
+export interface WorkspaceOptions {
+  /** Where runs work, and where the project is looked for. Default: the current folder. */
+  cwd?: string;
+  /** The variables that steps get. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Where a command is given: the folder, its project, and the variables, settings and features that hold there. */
+export class Workspace {
+  readonly cwd: string;
+  readonly project: string;
+  readonly homePath: string;
+  private readonly shell: NodeJS.ProcessEnv;
+
+  constructor(
+    { cwd, env = process.env }: WorkspaceOptions,
+    readonly features: Features,
+  ) {
+    try {
+      this.cwd = realpathSync(cwd ?? process.cwd());
+    } catch {
+      throw new UsageError(
+        cwd === undefined ? 'the current folder no longer exists' : `the folder ${cwd} does not exist`,
+      );
+    }
+    this.project = findProjectRoot(this.cwd);
+    this.shell = env;
+    this.homePath = Home.pathFrom(this.variables, this.cwd);
+  }
+
+  /** The same shell, in another folder. */
+  at(cwd: string): Workspace {
+    return new Workspace({ cwd, env: { ...this.shell, TENUTO_HOME: this.homePath } }, this.features);
+  }
+
+  /** Read afresh each time, so that a long-lived program sees a key that was added to `.env`. */
+  get environment(): Environment {
+    return readEnvironment(this.project, this.cwd, this.shell);
+  }
+
+  get variables(): Variables {
+    return variablesOf(this.environment);
+  }
+
+  get settings(): Settings {
+    return readSettings(this.project, this.homePath, this.variables);
+  }
+}

@@ -1,0 +1,122 @@
+import type { Answer } from '../../interpreter';
+import { previewed } from '../../interpreter/large-values';
+import type { Question } from '../../protocol/run';
+import type { AgentNews } from '../agent';
+import { agentQuestion, budgetIn, budgetQuestion, replyFor } from '../agent-questions';
+import { memoryOf } from '../agent-state';
+import type { QuestionSpec } from '../questions';
+import type { RunState } from '../run-state';
+import type { Accounts } from './accounts';
+
+/** Opens each question when the memo shows that it was asked, so that it has its id and takes its answer. */
+export class RecordedQuestions {
+  /** The number of the last question, also if nothing here asked it. */
+  asked: number;
+  private readonly waiting = new Map<QuestionSpec, () => void>();
+  /** For the open questions that no step asked, what withdraws them. */
+  private readonly withdrawals = new Map<string, () => void>();
+
+  constructor(
+    private readonly state: RunState,
+    private readonly accounts: Accounts,
+  ) {
+    this.asked = state.start?.ledger.asked ?? 0;
+    for (const { key, step } of state.start?.desk?.questions ?? [])
+      if (key === 'budget' || key === `${step} budget`) this.awaitBudget(key, step);
+  }
+
+  async ask(spec: QuestionSpec, cancelled: Promise<never>): Promise<Answer> {
+    const { questions } = this.state;
+    if (!questions.has(spec.key)) {
+      const opened = new Promise<void>((resolve) => this.waiting.set(spec, resolve));
+      await Promise.race([opened, cancelled]).finally(() => this.waiting.delete(spec));
+    }
+    return questions.answerTo(spec.key, cancelled);
+  }
+
+  hear(spool: unknown, news: AgentNews): void {
+    const account = this.accounts.bySpool(spool);
+    if (!account) return;
+    if (news.type === 'spent') return this.accounts.charge(account, news.usage);
+    if (news.type === 'cancelled') {
+      this.accounts.charge(account, news.state.usage);
+      this.state.memories.set(account.id, memoryOf(news.state, true));
+    } else if (account.answers[news.part] === undefined) {
+      const spec = agentQuestion(account, news);
+      this.ask(spec, this.withdrawalOf(spec.key)).then(
+        (answer) => (account.answers[news.part] = replyFor(answer)),
+        () => undefined,
+      );
+    }
+  }
+
+  /** `open` are the questions in a memo. */
+  see(open: Question[]): void {
+    const ids = new Set(open.map(({ id }) => id));
+    for (const { key, question, answer } of this.state.questions.carried().questions)
+      if (!answer && !ids.has(question.id)) this.withdrawals.get(key)?.();
+
+    for (const question of open) {
+      const number = Number(question.id.split('-').at(-1));
+      if (number <= this.asked) continue;
+      this.asked = number;
+      const named = [...this.waiting.keys()].filter(({ name }) => name === question.name);
+      const spec = named.find((one) => this.reads(one, question)) ?? named[0];
+      if (spec) {
+        this.state.questions.open(spec, question);
+        this.waiting.get(spec)?.();
+        this.waiting.delete(spec);
+      } else if (question.name === 'budget') {
+        this.openBudget(question);
+      }
+    }
+  }
+
+  /** The memo has only the start of a long text. */
+  private reads(spec: QuestionSpec, question: Question): boolean {
+    return (['prompt', 'context'] as const).every((field) => {
+      const whole = previewed(this.state.view.hidingSecrets(spec[field]));
+      return (
+        whole === question[field] ||
+        (question[field].endsWith('…') && whole.startsWith(question[field].slice(0, -1)))
+      );
+    });
+  }
+
+  private openBudget(question: Question): void {
+    const { view, questions } = this.state;
+    const accounts = [...this.accounts.open.values()];
+    const spent = accounts.find(
+      ({ id, name, charged, capUsd = Infinity }) =>
+        question.prompt.startsWith(`The step ${name} `) &&
+        charged.costUsd >= capUsd &&
+        !questions.has(`${id} budget`),
+    );
+    const asker = spent ?? accounts[0];
+    if (!asker) return;
+    const spec = spent
+      ? budgetQuestion(spent, 'step', spent.charged.costUsd, spent.capUsd ?? 0)
+      : budgetQuestion(asker, 'run', view.usage.costUsd, view.budgetUsd);
+    questions.open({ ...spec, prompt: question.prompt, default: question.default }, question);
+    this.awaitBudget(spec.key, asker.id);
+  }
+
+  private awaitBudget(key: string, step: string): void {
+    const apply = (answer: Answer): void => {
+      const raised = budgetIn(answer);
+      const account = this.accounts.open.get(step);
+      if (key === 'budget' && raised) this.state.view.budgetUsd = raised;
+      else if (key === 'budget') this.accounts.refused = true;
+      else if (account && raised) account.capUsd = raised;
+    };
+    this.state.questions.answerTo(key, this.withdrawalOf(key)).then(apply, () => undefined);
+  }
+
+  private withdrawalOf(key: string): Promise<never> {
+    const withdrawn = new Promise<never>((_, reject) =>
+      this.withdrawals.set(key, () => reject(new Error('withdrawn'))),
+    );
+    withdrawn.catch(() => undefined);
+    return withdrawn;
+  }
+}

@@ -1,0 +1,68 @@
+import { isCancellation } from '@temporalio/workflow';
+import { interpret } from '../../interpreter';
+import type { Journal } from '../../interpreter/journal/journal';
+import { journaled } from '../../interpreter/journal/journaled';
+import type { ReadyInput } from '../../protocol/resume-state';
+import type { Carried } from '../../record/carried';
+import type { RunState } from '../../record/run-state';
+import type { End } from '../../record/view';
+import { until } from '../ordering';
+import { Agents } from './agents';
+import { Budget } from './budget';
+import { DurableEffects } from './effects';
+import type { QuestionHandlers } from './question-handlers';
+import { Rollover } from './rollover';
+
+/** One Temporal run's share of a flow: from where the journal stands, until the flow ends or history is full. */
+export class RunSegment {
+  private readonly budget: Budget;
+  private readonly agents: Agents;
+  private readonly effects: DurableEffects;
+  private readonly rollover: Rollover;
+  private readonly journal: Journal;
+
+  constructor(
+    private readonly input: ReadyInput,
+    private readonly state: RunState,
+    questions: QuestionHandlers,
+  ) {
+    const { view, start } = state;
+    this.budget = new Budget(view, questions, until, start?.budgetRefused);
+    this.agents = new Agents(state, questions, this.budget);
+    this.effects = new DurableEffects(input.setting, view, questions, this.agents);
+    this.rollover = new Rollover(input.maxHistoryEvents, view.active.size);
+    this.journal = state.journal({
+      beforeReplay: () => this.rollover.beforeReplay(),
+      beforeWork: () => this.rollover.beforeWork(),
+      fingerprint: (execution, cwd) => this.effects.fingerprint(execution, cwd),
+    });
+  }
+
+  async run(): Promise<End | 'continue'> {
+    const interpretation = interpret(this.input.plan, journaled(this.effects, this.journal), this.input);
+    this.state.view.variables = {
+      all: () => interpretation.variables(),
+      version: () => interpretation.variablesVersion(),
+    };
+    const ending = await Promise.race([interpretation.ending, this.handOver()]);
+    if (ending === 'continue') return ending;
+    return this.budget.refused && ending.status === 'failed' ? { ...ending, status: 'rejected' } : ending;
+  }
+
+  /** For the next Temporal run. Nothing may be awaited between this and continuing. */
+  carried(): Carried {
+    return this.state.carried(this.journal, this.agents.carried(), this.budget.refused);
+  }
+
+  private async handOver(): Promise<'continue'> {
+    try {
+      await this.rollover.due();
+      await this.effects.drain();
+      return 'continue';
+    } catch (error) {
+      if (!isCancellation(error)) throw error;
+      // A cancelled run ends through its steps, which have processes to end.
+      return new Promise<never>(() => undefined);
+    }
+  }
+}
