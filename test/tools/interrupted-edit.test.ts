@@ -13,14 +13,14 @@ fs.renameSync = (from, to) => {
   if (dies !== 'before') rename(from, to);
   if (dies) process.kill(process.pid, 'SIGKILL');
 };
-const { Workplace } = require(dist + '/activities/context');
+const { ActivityContext } = require(dist + '/activities/context');
 const { builtInTools } = require(dist + '/activities/tools/built-in');
 const { Home } = require(dist + '/storage/home');
 const context = { run: 'run', project: cwd, cwd, environment: 'none', secrets: [], spool: 'run/' + step };
-const place = new Workplace({ home: new Home(home), project: cwd, worker: 'worker' }, context);
+const activity = new ActivityContext({ home: new Home(home), project: cwd, name: 'worker' }, context);
 fs.mkdirSync(home + '/environments', { recursive: true });
 fs.writeFileSync(home + '/environments/none.json', JSON.stringify({ shell: process.env, dotenv: {} }));
-builtInTools(place, { env: [], readOnly: false }).run(call, place.step.part(1)).then(({ content }) => console.log(content));
+builtInTools(activity, { env: [], readOnly: false }, []).run(call, activity.step.part(1)).then(({ content }) => console.log(content));
 `;
 
 test.each(['before', 'after'])('an edit is applied once when its worker dies %s the write', (moment) => {
