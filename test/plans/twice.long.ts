@@ -170,6 +170,30 @@ test('the operations of a plan', async () => {
   });
 });
 
+test.each([
+  ['read-answers', { decisions: [], answers: [] }, { decisions: [], replan: false }],
+  ['team', { agents: 'all' }, [{ agent: 'anthropic', job: '' }]],
+])('%s only computes, so it gives the same each time', async (operation, given, output) => {
+  called.add(operation);
+  const bench = new Bench();
+  Object.assign(bench.env, { ANTHROPIC_API_KEY: 'made-up' });
+  for (const context of [await bench.context(), await bench.context()])
+    expect(await operate(bench.host, { context, operation, arguments: given })).toEqual({
+      passed: true,
+      output,
+    });
+});
+
+test('an operation names the argument that does not fit', async () => {
+  const bench = new Bench();
+  const call = {
+    context: await bench.context(),
+    operation: 'judge',
+    arguments: { verdict: { criteria: 'all' } },
+  };
+  await expect(operate(bench.host, call)).rejects.toThrow(/`tenuto:judge`.*at verdict\.criteria/s);
+});
+
 describe('the operations of the client', () => {
   /** Its program is killed once it has done all its work, the first time. `meanwhile` runs before the second. */
   async function killedOnce(
@@ -206,14 +230,12 @@ describe('the operations of the client', () => {
     const draft = { name: 'greet', flow: 'Bash:"echo hello"', test: '---\nflow: ./greet.flow\n---' };
     await killedOnce(repo, 'begin-plan', { goal: 'A shop', name: '' });
     await killedOnce(repo, 'check-plan', { plan });
-    await killedOnce(repo, 'read-answers', { decisions: [], answers: [] });
     expect(await killedOnce(repo, 'save-plan', { plan, name: '', decisions: [] })).toMatchObject({
       name: 'shop',
     });
     expect(await killedOnce(repo, 'save-plan', { plan, name: '', decisions: [] })).toMatchObject({
       name: 'shop-2',
     });
-    await killedOnce(repo, 'team', { agents: 'all' });
     await killedOnce(repo, 'begin-draft', { edit: '' });
     await killedOnce(repo, 'check-draft', { draft, original: '' });
     await killedOnce(repo, 'save-draft', { draft, original: '' });
