@@ -4,7 +4,7 @@ const reactHooks = require('eslint-plugin-react-hooks');
 const typescript = require('typescript-eslint');
 const imports = require('./scripts/lint-imports');
 
-const CORE = ['dsl', 'interpreter', 'protocol', 'project', 'record', 'storage'];
+const CORE = ['dsl', 'dsl/programs.ts', 'interpreter', 'protocol', 'project', 'record', 'storage'];
 const BELOW_FEATURES = [...CORE, 'activities', 'client', 'display', 'features/operation.ts', 'features/client-job'];
 const FEATURES = ['features/flow-tests', 'features/plans', 'features/sentences', 'features/sharing'];
 const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
@@ -28,14 +28,16 @@ const LAYERS = {
   display: { imports: ['dsl', 'protocol'], types: ['client'] },
   client: { imports: CORE },
   worker: { imports: BELOW_WORKER },
-  workflows: { imports: ['interpreter', 'protocol', 'record'], types: ['dsl', 'activities'] },
+  workflows: { imports: ['dsl/programs.ts', 'interpreter', 'protocol', 'record'], types: ['dsl', 'activities'] },
   activities: { imports: CORE },
 
   record: { imports: ['interpreter', 'protocol', 'storage'], types: ['dsl'] },
-  project: { imports: ['dsl', 'protocol', 'storage'] },
+  project: { imports: ['dsl', 'dsl/programs.ts', 'protocol', 'storage'] },
   interpreter: { imports: ['protocol'], types: ['dsl'] },
   protocol: { types: ['dsl'] },
-  dsl: {},
+  dsl: { imports: ['dsl/programs.ts'] },
+  // A table that imports nothing, so workflows can have it without the compiler.
+  'dsl/programs.ts': {},
   storage: {},
 };
 

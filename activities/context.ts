@@ -1,5 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { readSettings, type Settings } from '../project/settings';
+import { readSettings } from '../project/settings/read';
+import type { Settings } from '../project/settings/schema';
 import { type Environment, readEnvironment, type Variables, variablesOf } from '../project/variables';
 import { isPool } from '../protocol/pool';
 import { FATAL_FAILURE, type PartContext, type StepContext } from '../protocol/step';

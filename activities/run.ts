@@ -2,7 +2,7 @@ import { ApplicationFailure, log } from '@temporalio/activity';
 import type { CompiledFlow } from '../dsl/compiled-flow';
 import { compileSource } from '../project/flows';
 import { defaultRunner, whyUnavailable } from '../project/runners';
-import { readSettings } from '../project/settings';
+import { readSettings } from '../project/settings/read';
 import { readEnvironment, variablesOf } from '../project/variables';
 import type { RunSetting } from '../protocol/schemas';
 import type { StepContext } from '../protocol/step';

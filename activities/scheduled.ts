@@ -2,7 +2,7 @@ import { Context, log } from '@temporalio/activity';
 import { UsageError } from '../project/errors';
 import { defaultRunner } from '../project/runners';
 import { renewTimes } from '../project/schedules/renew';
-import { readSettings } from '../project/settings';
+import { readSettings } from '../project/settings/read';
 import { readEnvironment, variablesOf } from '../project/variables';
 import { isPool } from '../protocol/pool';
 import type { RunSetting } from '../protocol/schemas';

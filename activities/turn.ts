@@ -1,4 +1,5 @@
-import { isProgram, whyUnavailable } from '../project/runners';
+import { isProgram } from '../dsl/programs';
+import { whyUnavailable } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
 import type { WorkerWithFeatures } from './features';

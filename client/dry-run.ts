@@ -2,9 +2,8 @@ import type { CompiledFlow, Node } from '../dsl/compiled-flow';
 import { showText } from '../dsl/show';
 import { walk } from '../dsl/walk';
 import type { RunOptions } from '../interpreter';
-import { endpointModel, modelId } from '../project/models';
-import { modelsFor } from '../project/program-models';
-import { ANTHROPIC, defaultRunner } from '../project/runners';
+import { modelsFor } from '../project/model-choice';
+import { defaultRunner } from '../project/runners';
 import type { Workspace } from '../project/workspace';
 import { oneLine } from '../protocol/text';
 import { asksModel, startProblems } from './preflight';
@@ -39,12 +38,6 @@ export function dryRun(
 ): DryRun {
   const { variables, settings } = workspace;
   const usual = defaultRunner({ variables, settings });
-  const modelOn = (runner: string, base: string | undefined, model?: string): string | undefined => {
-    const endpoint = settings.endpoints[runner];
-    if (endpoint) return endpointModel(endpoint, model);
-    if (runner !== ANTHROPIC) return modelsFor({ runner, base, model }, settings)[0];
-    return modelId(model ?? (base === 'judge' ? settings.fastModel : settings.model));
-  };
 
   const steps = [...walk(flow.body)].flatMap((node): DryRunStep[] => {
     const common = { kind: node.kind, line: node.at.line, text: oneLine(textOf(node), 200) };
@@ -56,14 +49,14 @@ export function dryRun(
           ...common,
           agent: base,
           runner,
-          model: modelOn(runner, base, node.model),
+          model: modelsFor({ runner, base, model: node.model }, settings)[0],
           readOnly,
         },
       ];
     }
     const judge = asksModel(node, options) && {
       runner: usual,
-      model: modelOn(usual, 'judge'),
+      model: modelsFor({ runner: usual, base: 'judge' }, settings)[0],
     };
     if ('name' in node)
       return node.kind === 'label' || node.kind === 'jump' ? [] : [{ name: node.name, ...common, ...judge }];

@@ -4,7 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { type Cluster, localCluster, namedCluster } from '../project/cluster';
 import { StoppedError, TenutoError, UsageError } from '../project/errors';
-import { readSharing, type Sharing, storageVariables } from '../project/sharing';
+import {
+  type DeploymentSettings,
+  readDeploymentSettings,
+  storageVariables,
+} from '../project/settings/deployment';
 import { readEnvironment, type Variables, variablesOf } from '../project/variables';
 import type { Workspace } from '../project/workspace';
 import { isPool, poolQueue } from '../protocol/pool';
@@ -43,7 +47,7 @@ interface CallOptions {
 export class Engine {
   readonly home: Home;
   readonly remote: Cluster | undefined;
-  readonly sharing: Sharing;
+  readonly deployment: DeploymentSettings;
   /** Where this project's runs go. */
   readonly taskQueue: string;
   private readonly variables: Variables;
@@ -55,8 +59,8 @@ export class Engine {
     private readonly staysDown = false,
   ) {
     this.variables = workspace.variables;
-    this.sharing = readSharing(this.variables);
-    this.home = openHome(workspace.homePath, this.sharing);
+    this.deployment = readDeploymentSettings(this.variables);
+    this.home = openHome(workspace.homePath, this.deployment);
     this.taskQueue = this.queueOf(workspace.project);
     try {
       this.remote = namedCluster(this.variables);
@@ -66,12 +70,12 @@ export class Engine {
   }
 
   queueOf(project: string): string {
-    return this.sharing.pool ? poolQueue(this.sharing.pool) : taskQueueOf(project);
+    return this.deployment.pool ? poolQueue(this.deployment.pool) : taskQueueOf(project);
   }
 
   /** Where a run's folder is on this machine. In a pool, each machine has the project at a path of its own. */
   folderOf({ project, cwd }: { project: string; cwd: string }): string {
-    return this.sharing.pool ? join(this.workspace.project, relative(project, cwd)) : cwd;
+    return this.deployment.pool ? join(this.workspace.project, relative(project, cwd)) : cwd;
   }
 
   /** If the local server has to be started, `worker` starts beside it. */
@@ -226,9 +230,9 @@ export class Engine {
   }
 }
 
-function openHome(path: string, sharing: Sharing): Home {
+function openHome(path: string, deployment: DeploymentSettings): Home {
   try {
-    return new Home(path, sharing);
+    return new Home(path, deployment);
   } catch (error) {
     throw new UsageError(`cannot use TENUTO_HOME: ${(error as Error).message}`);
   }

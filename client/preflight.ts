@@ -1,49 +1,52 @@
 import type { Agent, CompiledFlow, Node } from '../dsl/compiled-flow';
+import { isProgram } from '../dsl/programs';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
 import { UsageError } from '../project/errors';
 import { findProjectRoot } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
-import { misspeltSettings } from '../project/misspelt-settings';
-import { endpointModel, noModelFor, priceWarning } from '../project/models';
-import { defaultRunner, isProgram, type RunnerSetting, whyUnavailable } from '../project/runners';
+import { modelsFor, noModelFor } from '../project/model-choice';
+import { priceWarning } from '../project/models';
+import { defaultRunner, type RunnerContext, whyUnavailable } from '../project/runners';
 import { sandboxProblem } from '../project/sandbox';
+import { misspeltSettings } from '../project/settings/misspelt';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
 import { Home } from '../storage/home';
 
-interface Setting extends RunnerSetting {
+interface StartContext extends RunnerContext {
   /** Where the run will work. */
   cwd: string;
 }
 
 /** Everything that would fail a run part-way, and can be known before it starts. */
-export function startProblems(flow: CompiledFlow, options: RunOptions, setting: Setting): string[] {
-  const { cwd, variables } = setting;
-  const unconfined = setting.settings.sandbox === 'required' && sandboxProblemFor(flow, setting);
+export function startProblems(flow: CompiledFlow, options: RunOptions, context: StartContext): string[] {
+  const { cwd, variables } = context;
+  const unconfined = context.settings.sandbox === 'required' && sandboxProblemFor(flow, context);
   return [
     ...(unconfined ? [`the setting \`sandbox\` is required, but ${unconfined}`] : []),
     ...nameProblems(flow),
     ...misspeltSettings(findProjectRoot(cwd), Home.pathFrom(variables, cwd), variables),
     ...paramProblems(flow, options.params),
-    ...stepProblems(flow, options, setting),
-    ...mcpProblems(flow, setting),
+    ...stepProblems(flow, options, context),
+    ...mcpProblems(flow, context),
   ];
 }
 
 /** What a person should know before the run starts, though it can. */
-export function startWarnings(flow: CompiledFlow, options: RunOptions, setting: RunnerSetting): string[] {
-  const { endpoints, prices, runner: chosen } = setting.settings;
-  const usual = defaultRunner(setting);
+export function startWarnings(flow: CompiledFlow, options: RunOptions, context: RunnerContext): string[] {
+  const { endpoints, prices, runner: chosen } = context.settings;
+  const usual = defaultRunner(context);
   const nodes = [...walk(flow.body)];
   const unpriced = nodes.flatMap((node) => {
-    const endpoint = endpoints[runnerOf(node, flow, options, usual) ?? ''];
-    const model = endpoint && endpointModel(endpoint, modelOf(node));
+    const runner = runnerOf(node, flow, options, usual) ?? '';
+    const endpoint = endpoints[runner];
+    const model = modelOf(node, runner, context);
     return (endpoint && model && priceWarning(model, prices, endpoint)) || [];
   });
   const standsIn =
     !chosen && isProgram(usual) && nodes.some((node) => runnerOf(node, flow, options, '') === '');
-  const unconfined = sandboxProblemFor(flow, setting);
+  const unconfined = sandboxProblemFor(flow, context);
   return [
     ...(standsIn
       ? [`ANTHROPIC_API_KEY is not set, so \`${usual}\` runs the agents, under your own login.`]
@@ -54,11 +57,11 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, setting: 
 }
 
 /** Only Tenuto's own agent has a sandbox to miss. */
-function sandboxProblemFor(flow: CompiledFlow, setting: RunnerSetting): string | undefined {
-  const usual = defaultRunner(setting);
+function sandboxProblemFor(flow: CompiledFlow, context: RunnerContext): string | undefined {
+  const usual = defaultRunner(context);
   const willRun = ({ runner = usual }: Agent): boolean =>
-    !isProgram(runner) && !whyUnavailable(runner, setting);
-  return Object.values(flow.agents).some(willRun) ? sandboxProblem(setting) : undefined;
+    !isProgram(runner) && !whyUnavailable(runner, context);
+  return Object.values(flow.agents).some(willRun) ? sandboxProblem(context) : undefined;
 }
 
 export function nameProblems({ name }: CompiledFlow): string[] {
@@ -78,9 +81,9 @@ export function paramProblems(flow: CompiledFlow, given: Record<string, string>)
   ].filter((problem) => problem !== false);
 }
 
-function stepProblems(flow: CompiledFlow, options: RunOptions, setting: RunnerSetting): string[] {
+function stepProblems(flow: CompiledFlow, options: RunOptions, context: RunnerContext): string[] {
   const nodes = [...walk(flow.body)];
-  const usual = defaultRunner(setting);
+  const usual = defaultRunner(context);
   // A flow that asks whether an agent is available has its own answer to its absence.
   const asked = nodes
     .flatMap(conditionsOf)
@@ -89,9 +92,9 @@ function stepProblems(flow: CompiledFlow, options: RunOptions, setting: RunnerSe
   return nodes.flatMap((node) => {
     const runner = runnerOf(node, flow, options, usual);
     if (!runner || reported.has(runner)) return [];
-    const endpoint = setting.settings.endpoints[runner];
-    const lacksModel = endpoint && !endpointModel(endpoint, modelOf(node));
-    const obstacle = whyUnavailable(runner, setting) ?? (lacksModel && noModelFor(runner));
+    const endpoint = context.settings.endpoints[runner];
+    const lacksModel = endpoint && !modelOf(node, runner, context);
+    const obstacle = whyUnavailable(runner, context) ?? (lacksModel && noModelFor(runner));
     // Only an endpoint can suit one step and not the next.
     if (obstacle || !endpoint) reported.add(runner);
     return obstacle ? `${where(node)} cannot run: ${obstacle}` : [];
@@ -99,22 +102,22 @@ function stepProblems(flow: CompiledFlow, options: RunOptions, setting: RunnerSe
 }
 
 /** An agent does without a server that cannot start, so only the file itself can be in its way. */
-function mcpProblems(flow: CompiledFlow, setting: Setting): string[] {
+function mcpProblems(flow: CompiledFlow, context: StartContext): string[] {
   const nodes = [...walk(flow.body)];
   const steps = nodes.filter((node) => node.kind === 'mcp');
-  const usual = defaultRunner(setting);
+  const usual = defaultRunner(context);
   const hasOwnAgent = Object.values(flow.agents).some(({ runner = usual }) => !isProgram(runner));
   if (steps.length === 0 && !hasOwnAgent) return [];
-  const broken = refusalOf(() => readMcpEntries(setting.cwd));
+  const broken = usageErrorOf(() => readMcpEntries(context.cwd));
   if (broken) return [broken];
-  const entries = readMcpEntries(setting.cwd);
+  const entries = readMcpEntries(context.cwd);
   return [...new Map(steps.toReversed().map((step) => [step.server, step])).values()].flatMap((step) => {
-    const refusal = refusalOf(() => addressOf(findMcpEntry(step.server, entries), setting.variables));
-    return refusal ? `${where(step)} cannot run: ${refusal}` : [];
+    const problem = usageErrorOf(() => addressOf(findMcpEntry(step.server, entries), context.variables));
+    return problem ? `${where(step)} cannot run: ${problem}` : [];
   });
 }
 
-function refusalOf(attempt: () => unknown): string | undefined {
+function usageErrorOf(attempt: () => unknown): string | undefined {
   try {
     return void attempt();
   } catch (error) {
@@ -130,8 +133,8 @@ function runnerOf(node: Node, flow: CompiledFlow, options: RunOptions, usual: st
   return asksModel(node, options) ? usual : undefined;
 }
 
-function modelOf(node: Node): string | undefined {
-  return 'agent' in node ? node.model : undefined;
+function modelOf(node: Node, runner: string, { settings }: RunnerContext): string | undefined {
+  return modelsFor('agent' in node ? { runner, model: node.model } : { runner, base: 'judge' }, settings)[0];
 }
 
 function where(node: Node): string {

@@ -8,8 +8,8 @@ import {
 import type { CompiledFlow, Fallback } from '../dsl/compiled-flow';
 import type { JournalState } from '../interpreter/journal/entry';
 import { UsageError } from '../project/errors';
-import { notifySettings } from '../project/notify-settings';
 import { defaultRunner } from '../project/runners';
+import { readNotifySettings } from '../project/settings/notify';
 import type { Workspace } from '../project/workspace';
 import {
   type Memo,
@@ -145,7 +145,7 @@ export async function inputFor(
   if (!onlySubmits)
     for (const caution of startWarnings(flow, request, { variables, settings })) engine.notice(caution);
   // Later, there would be no way to tell anyone that they are wrong.
-  notifySettings(settings.notify, variables);
+  readNotifySettings(settings.notify, variables);
 
   const { queue } = request;
   if (queue && Object.hasOwn(settings.queues, queue.name)) queue.concurrency ??= settings.queues[queue.name];

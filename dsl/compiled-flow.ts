@@ -86,10 +86,6 @@ export type BuiltInAgent =
   | 'implementation-architect'
   | 'expert-code-implementer';
 
-export const PROGRAMS = ['claude', 'codex', 'gemini', 'qwen', 'opencode'] as const;
-
-export type AgentProgram = (typeof PROGRAMS)[number];
-
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 export type Effort = (typeof EFFORTS)[number];

@@ -5,7 +5,7 @@ import { UsageError } from './errors';
 import type { FlowLookup } from './flow-files';
 import type { FlowInfo } from './flow-list';
 import { loadFlow } from './flows';
-import { shownPath } from './folders';
+import { displayPath } from './folders';
 
 /** Copies a flow into `workflows/`, with the flows in and below its folder that it calls. Returns the new files. */
 export function copyFlow({ path }: FlowInfo, lookup: FlowLookup): string[] {
@@ -22,10 +22,10 @@ export function copyFlow({ path }: FlowInfo, lookup: FlowLookup): string[] {
         source === path || !existsSync(target) || !readFileSync(target).equals(readFileSync(source)),
     );
   const taken = copies.find(({ target }) => existsSync(target));
-  if (taken) throw new UsageError(`${shownPath(taken.target, cwd)} exists already, so nothing was written`);
+  if (taken) throw new UsageError(`${displayPath(taken.target, cwd)} exists already, so nothing was written`);
   for (const { source, target } of copies) {
     mkdirSync(dirname(target), { recursive: true });
     copyFileSync(source, target);
   }
-  return copies.map(({ target }) => shownPath(target, cwd));
+  return copies.map(({ target }) => displayPath(target, cwd));
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { frontMatterOf, nameOfFile, nearest, type SourceFile } from '../dsl';
 import { UsageError } from './errors';
 import type { Features } from './features';
-import { filesIn, projectFolders, shownPath } from './folders';
+import { displayPath, filesIn, projectFolders } from './folders';
 import { PACKAGE_ROOT } from './locations';
 import { readTextFile } from './text-files';
 
@@ -58,13 +58,13 @@ export function expandFolders(targets: string[], cwd: string): string[] {
     if (!existsSync(folder) || !statSync(folder).isDirectory()) return target;
     const paths = filesIn(folder, ['**/*.flow', '.tenuto/flows/**/*.flow']);
     if (paths.length === 0) throw new UsageError(`there is no .flow file in ${target}`);
-    return paths.map((path) => shownPath(path, cwd));
+    return paths.map((path) => displayPath(path, cwd));
   });
   return [...new Set(files)];
 }
 
 function read(path: string, cwd: string): SourceFile {
-  const file = shownPath(path, cwd);
+  const file = displayPath(path, cwd);
   return { file, text: readTextFile(path, file) };
 }
 

@@ -11,7 +11,7 @@ import {
 import { UsageError } from './errors';
 import { bundledFolders, flowFolders, type FlowLookup, userFlows } from './flow-files';
 import { compilerHost } from './flows';
-import { filesIn, shownPath } from './folders';
+import { displayPath, filesIn } from './folders';
 import { readTextFile } from './text-files';
 
 export const WEIGHTS = ['light', 'medium', 'heavy'] as const;
@@ -60,7 +60,7 @@ export function listFlows(lookup: FlowLookup): FlowInfo[] {
 
 function describe(path: string, origin: FlowInfo['origin'], cwd: string, host: CompilerHost): FlowInfo {
   const known = { name: nameOfFile(path), description: '', params: [], origin, path };
-  const file = shownPath(path, cwd);
+  const file = displayPath(path, cwd);
   try {
     const text = readTextFile(path, file);
     const { compiled, diagnostics } = compile({ file, text }, host);

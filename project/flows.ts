@@ -1,9 +1,9 @@
 import { type Compilation, compile, type CompiledFlow, type CompilerHost, type SourceFile } from '../dsl';
 import { listAgentFiles } from './agents/read';
-import { endpointNames } from './endpoint-names';
 import { CompileError, UsageError } from './errors';
 import { type FlowLookup, readCalledFlow, readFlow } from './flow-files';
-import { filesIn, projectFolders, shownPath } from './folders';
+import { displayPath, filesIn, projectFolders } from './folders';
+import { endpointNames } from './settings/endpoint-names';
 import { readTextFile } from './text-files';
 
 /** Compiles a flow by its path or its name, or from standard input for `-`. */
@@ -51,7 +51,7 @@ export function compilerHost(lookup: FlowLookup): CompilerHost {
 function readLibrary(cwd: string): SourceFile[] {
   const paths = projectFolders(cwd, '.tenuto/library').flatMap((folder) => filesIn(folder, '**/*'));
   return paths.map((path) => {
-    const file = shownPath(path, cwd);
+    const file = displayPath(path, cwd);
     return { file, text: readTextFile(path, file) };
   });
 }

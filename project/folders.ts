@@ -17,7 +17,7 @@ export function filesIn(folder: string, pattern: string | string[]): string[] {
 }
 
 /** A path as messages show it: relative if it is in or near `cwd`. */
-export function shownPath(path: string, cwd: string): string {
+export function displayPath(path: string, cwd: string): string {
   const near =
     [cwd, realpathSync(cwd)].map((from) => relative(from, path)).sort((a, b) => a.length - b.length)[0] ??
     path;

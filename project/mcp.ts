@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { z } from 'zod';
 import { isSlip } from '../dsl/spelling';
 import { UsageError } from './errors';
-import { projectFolders, shownPath } from './folders';
+import { displayPath, projectFolders } from './folders';
 import { readTextFile } from './text-files';
 import type { Variables } from './variables';
 
@@ -23,7 +23,7 @@ const entrySchema = z
   })
   .refine(({ command, url }) => command ?? url, 'a server needs a "command" or a "url"');
 
-/** With a slip of one of these, the server would start without it. */
+/** With a typo in one of these, the server would start without it. */
 const OPTIONAL_KEYS = ['args', 'env', 'headers'];
 
 const fileSchema = z.object({ mcpServers: z.record(z.string(), entrySchema) });
@@ -45,7 +45,7 @@ export function readMcpEntries(cwd: string): McpEntry[] {
     // While a sandboxed command runs, an empty folder stands in for a missing file.
     .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
     .reverse()
-    .flatMap((path) => readFile(path, shownPath(path, cwd)));
+    .flatMap((path) => readFile(path, displayPath(path, cwd)));
   return [...new Map(entries.map((entry) => [entry.name, entry])).values()];
 }
 

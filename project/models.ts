@@ -1,4 +1,7 @@
-import type { Endpoint, Price } from './settings';
+import type { Endpoint, Price } from './settings/types';
+
+/** The runner that is Tenuto's own agent, on the Messages API. */
+export const ANTHROPIC = 'anthropic';
 
 const ALIASES = new Map([
   ['fable', 'claude-fable-5-2'],
@@ -33,13 +36,8 @@ export function isClaudeModel(name: string): boolean {
   return modelId(name).startsWith('claude-');
 }
 
-/** Claude's aliases mean nothing to an endpoint, so a step that names one gets the endpoint's own model. */
-export function endpointModel({ model }: Endpoint, named: string | undefined): string | undefined {
-  return named === undefined || ALIASES.has(named.toLowerCase()) ? model : named;
-}
-
-export function noModelFor(endpoint: string): string {
-  return `the endpoint \`${endpoint}\` has no model. Give it a \`model\` in the settings, or the step a \`model=\``;
+export function isAlias(name: string): boolean {
+  return ALIASES.has(name.toLowerCase());
 }
 
 /** Absent if nobody has said. A service that takes no key has no account to bill. */

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, isAbsolute, sep } from 'node:path';
-import { findProgram } from './path';
-import { type RunnerSetting } from './runners';
+import { findProgram } from './find-program';
+import type { RunnerContext } from './runners';
 import type { Variables } from './variables';
 
 /** What every sandbox on Linux starts from. */
@@ -21,12 +21,12 @@ export type SandboxSearch =
   { program: string; problem?: undefined } | { program?: undefined; problem: string };
 
 /** Why agents' commands have no sandbox here, and what to do about it. */
-export function sandboxProblem(setting: RunnerSetting): string | undefined {
+export function sandboxProblem(setting: RunnerContext): string | undefined {
   return findSandbox(setting).problem;
 }
 
 /** The program that makes sandboxes, once it has been seen to work. */
-export function findSandbox({ variables, settings }: RunnerSetting): SandboxSearch {
+export function findSandbox({ variables, settings }: RunnerContext): SandboxSearch {
   if (settings.sandbox === 'off') return { problem: 'the setting `sandbox` is off' };
   if (process.platform === 'darwin')
     return tryOut('/usr/bin/sandbox-exec', ['-p', '(version 1) (allow default)'], 'Sandboxes do not nest');

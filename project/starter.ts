@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from './errors';
-import { shownPath } from './folders';
+import { displayPath } from './folders';
 import { PACKAGE_ROOT } from './locations';
 
 const STARTER = join(PACKAGE_ROOT, 'library', 'starter');
@@ -10,7 +10,7 @@ const STARTER = join(PACKAGE_ROOT, 'library', 'starter');
 export function writeStarter(cwd: string): string[] {
   const folder = join(cwd, 'workflows');
   const names = readdirSync(STARTER).sort();
-  const shown = (name: string): string => shownPath(join(folder, name), cwd);
+  const shown = (name: string): string => displayPath(join(folder, name), cwd);
   const taken = names.find((name) => existsSync(join(folder, name)));
   if (taken) throw new UsageError(`${shown(taken)} exists already, so nothing was written`);
   try {
@@ -18,7 +18,7 @@ export function writeStarter(cwd: string): string[] {
     for (const name of names)
       writeFileSync(join(folder, name), readFileSync(join(STARTER, name)), { flag: 'wx' });
   } catch (error) {
-    throw new UsageError(`cannot write to ${shownPath(folder, cwd)}: ${(error as Error).message}`);
+    throw new UsageError(`cannot write to ${displayPath(folder, cwd)}: ${(error as Error).message}`);
   }
   return names.map(shown);
 }

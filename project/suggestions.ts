@@ -14,7 +14,7 @@ export function suggest(typed: string, candidates: Iterable<string>): string {
 }
 
 /** A map in a file that people write. */
-export function keyed<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+export function strictMap<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const unknown = (key: string): string => `unknown key \`${key}\`${suggest(key, Object.keys(shape))}`;
   return z.strictObject(shape, {
     error: (issue) =>

@@ -1,15 +1,16 @@
+import { PROGRAM_NAMES } from '../dsl/programs';
 import { UsageError } from './errors';
-import { defaultRunner, PROGRAMS, type RunnerSetting, whyUnavailable } from './runners';
+import { defaultRunner, type RunnerContext, whyUnavailable } from './runners';
 
 /** Whatever can run an agent here, the usual one first. */
-export function availableRunners({ variables, settings }: RunnerSetting): string[] {
+export function availableRunners({ variables, settings }: RunnerContext): string[] {
   const setting = { variables, settings };
-  const all = [defaultRunner(setting), ...Object.keys(PROGRAMS), ...Object.keys(settings.endpoints)];
+  const all = [defaultRunner(setting), ...PROGRAM_NAMES, ...Object.keys(settings.endpoints)];
   return [...new Set(all)].filter((runner) => !whyUnavailable(runner, setting));
 }
 
 /** Reads `all`, `gemini, codex` or `gemini: design; codex: implement`. Throws if one of them cannot run. */
-export function teamOf(agents: string, setting: RunnerSetting): { agent: string; job: string }[] {
+export function teamOf(agents: string, setting: RunnerContext): { agent: string; job: string }[] {
   const available = availableRunners(setting);
   const named = agents
     .split(agents.includes(':') ? /[;\n]|,(?=\s*[\w-]+:\s)/ : /[;,\s]/)

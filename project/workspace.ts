@@ -3,7 +3,8 @@ import { Home } from '../storage/home';
 import { UsageError } from './errors';
 import type { Features } from './features';
 import { findProjectRoot } from './locations';
-import { readSettings, type Settings } from './settings';
+import { readSettings } from './settings/read';
+import type { Settings } from './settings/schema';
 import { type Environment, readEnvironment, type Variables, variablesOf } from './variables';
 
 export interface WorkspaceOptions {

@@ -6,9 +6,9 @@ import type { ObjectStore, StoredObject } from './object-store';
 
 export interface BucketSettings {
   url: string;
-  region: string;
-  accessKeyId: string;
-  secretAccessKey: string;
+  region?: string;
+  accessKeyId?: string;
+  secretAccessKey?: string;
 }
 
 /** Keeps clean-up away from whatever else the bucket holds. */
@@ -63,7 +63,8 @@ export class BucketStore implements ObjectStore {
 
   /** A short outage is sat out here, so that a turn that is paid for is not lost. Temporal waits out the rest. */
   private async request<T>(send: (s3: S3mini) => Promise<T>): Promise<T> {
-    const { url, ...access } = this.settings;
+    const { url, region = 'us-east-1', accessKeyId = '', secretAccessKey = '' } = this.settings;
+    const access = { region, accessKeyId, secretAccessKey };
     this.client ??= import('s3mini').then(
       ({ S3mini }) => new S3mini({ ...access, endpoint: url, requestAbortTimeout: REQUEST_TIMEOUT_MS }),
     );

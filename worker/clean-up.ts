@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Sharing } from '../project/sharing';
+import type { DeploymentSettings } from '../project/settings/deployment';
 import { cleanUp, type StoreUser } from '../storage/clean-up';
 import type { Daemon } from '../storage/daemon';
 import type { Home } from '../storage/home';
@@ -13,7 +13,7 @@ export async function cleanUpPeriodically(
   home: Home,
   daemon: Daemon<unknown>,
   user: StoreUser,
-  { intervalMs, graceMs }: Sharing['cleanUp'],
+  { gcIntervalMs: intervalMs, gcGraceMs: graceMs }: DeploymentSettings,
 ): Promise<void> {
   while (intervalMs > 0) {
     await sleep(Math.min(intervalMs, LOOK_MS));

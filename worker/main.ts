@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { createActivities } from '../activities';
 import { WORKER_FEATURES } from '../features/worker';
 import { localCluster, namedCluster } from '../project/cluster';
-import { readSharing } from '../project/sharing';
+import { readDeploymentSettings } from '../project/settings/deployment';
 import type { Variables } from '../project/variables';
 import { identityOf, ownQueue } from '../protocol/pool';
 import { ALL_WORKFLOWS } from '../protocol/visibility';
@@ -36,15 +36,15 @@ const TUNING = {
 /** A project's worker. `client/local/` starts it by path, with the home folder and its own name in it. */
 async function main(): Promise<void> {
   const [homePath, name] = z.tuple([z.string(), z.string()]).parse(process.argv.slice(2));
-  const sharing = readSharing(process.env as Variables);
-  const home = new Home(homePath, sharing);
+  const deployment = readDeploymentSettings(process.env as Variables);
+  const home = new Home(homePath, deployment);
   const daemon = home.worker(name);
   const state = daemon.state();
   if (!state) throw new Error(`${daemon.folder} describes no worker`);
   const { id, taskQueue, project } = state;
 
   const recovery = new Recovery();
-  installRuntime(recovery.listeningTo(temporalLogger), sharing.metricsAddress);
+  installRuntime(recovery.listeningTo(temporalLogger), deployment.metricsAddress);
   const cluster = state.local ? undefined : namedCluster(process.env as Variables);
   const { address, namespace, connectionOptions } = cluster ?? localCluster(state.address);
   const connect = (): Promise<NativeConnection> => NativeConnection.connect(connectionOptions);
@@ -70,9 +70,9 @@ async function main(): Promise<void> {
   await serverIsUp;
   await registerCluster(home, user);
   const running = Promise.all(workers.map((worker) => worker.run()));
-  const stop = stopper(workers, sharing.drainMs);
+  const stop = stopper(workers, deployment.drainMs);
   void runUpkeep(context, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
-  void cleanUpPeriodically(home, daemon, user, sharing.cleanUp);
+  void cleanUpPeriodically(home, daemon, user, deployment);
   void recovery.keepWatch(client, home, taskQueue);
   daemon.mark('ready');
   log.info(state, 'Ready');

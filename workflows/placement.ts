@@ -7,19 +7,11 @@ import {
   type WorkflowInterceptors,
   type WorkflowOutboundCallsInterceptor,
 } from '@temporalio/workflow';
-import type { AgentProgram } from '../dsl/compiled-flow';
+import { isProgram } from '../dsl/programs';
 import { AGENT_WORKFLOW } from '../protocol/names';
 import { CLAIM_ACTIVITY, HOLDER_KEY, holderIn, isPool, ownQueue } from '../protocol/pool';
 import type { StepContext, TurnRequest } from '../protocol/step';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
-
-const PROGRAMS: Record<AgentProgram, true> = {
-  claude: true,
-  codex: true,
-  gemini: true,
-  qwen: true,
-  opencode: true,
-};
 
 /** In a pool, sends each activity to the worker that holds the run, unless any worker will do. */
 export function interceptors(): WorkflowInterceptors {
@@ -63,7 +55,7 @@ async function claim(): Promise<string> {
 function needsNoFiles({ activityType, args }: ActivityInput): boolean {
   if (activityType !== 'takeTurn') return activityType === 'doNothing';
   const { persona: agent, conversation } = args[0] as TurnRequest;
-  return !Object.hasOwn(PROGRAMS, agent.runner) && (conversation !== undefined || agent.base === 'judge');
+  return !isProgram(agent.runner) && (conversation !== undefined || agent.base === 'judge');
 }
 
 /** The server lists pending activities by id alone, so the id tells `status` which step each one is for. */

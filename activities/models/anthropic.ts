@@ -1,20 +1,19 @@
 import Anthropic, { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
-import { modelId } from '../../project/models';
 import type { ActivityContext } from '../context';
 import {
+  classifyStatus,
   type Completion,
   keyIn,
   type Provider,
   type Reply,
   retryAfterMs,
   ServiceError,
-  troubleOf,
 } from './provider';
 
 const DEFAULT_URL = 'https://api.anthropic.com';
 const MAX_OUTPUT_TOKENS = 64_000;
 
-export function anthropic({ variables, settings }: ActivityContext): Provider {
+export function anthropic({ variables }: ActivityContext): Provider {
   const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
   if (!/^https?:\/\//.test(baseURL) || !URL.canParse(baseURL)) {
     throw new ServiceError('fatal', 'ANTHROPIC_BASE_URL is not an http or https URL');
@@ -26,7 +25,6 @@ export function anthropic({ variables, settings }: ActivityContext): Provider {
     maxRetries: 0,
   });
   return {
-    resolve: (model) => modelId(model ?? settings.model),
     complete: (request) =>
       complete(client, request).catch((error: unknown) => {
         throw error instanceof AnthropicError
@@ -90,6 +88,6 @@ function explain(error: AnthropicError, model: string, origin: string): ServiceE
   // The service gives this cause no code of its own.
   if (status === 400 && /prompt is too long/i.test(said)) return new ServiceError('too-long', said);
   // An error in mid-stream has no status.
-  const trouble = status ? troubleOf(status) : type === 'rate_limit_error' ? 'limited' : 'temporary';
+  const trouble = status ? classifyStatus(status) : type === 'rate_limit_error' ? 'limited' : 'temporary';
   return new ServiceError(trouble, `${model}: ${said}`, retryAfterMs(headers));
 }

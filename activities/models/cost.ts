@@ -1,5 +1,6 @@
 import { priceOf } from '../../project/models';
-import type { Endpoint, Settings } from '../../project/settings';
+import type { Settings } from '../../project/settings/schema';
+import type { Endpoint } from '../../project/settings/types';
 import type { Usage } from '../../protocol/usage';
 import type { Tokens } from './provider';
 

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from 'openai';
-import type { Endpoint } from '../../project/settings';
+import type { Endpoint } from '../../project/settings/types';
 import { oneLine } from '../../protocol/text';
-import { retryAfterMs, ServiceError, troubleOf } from './provider';
+import { classifyStatus, retryAfterMs, ServiceError } from './provider';
 
 /** Only OpenAI itself gives this cause a code. */
 const TOO_LONG = /context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) is too long/i;
@@ -36,7 +36,11 @@ export function explain(
   // So does a single request that is over the whole allowance for a minute.
   if (status === 429 && /request too large/i.test(said)) return new ServiceError('too-long', said);
   // An error in mid-stream has no status.
-  const trouble = status ? troubleOf(status) : /rate_limit|^429$/.test(`${code}`) ? 'limited' : 'temporary';
+  const trouble = status
+    ? classifyStatus(status)
+    : /rate_limit|^429$/.test(`${code}`)
+      ? 'limited'
+      : 'temporary';
   const isTooLong = trouble !== 'limited' && TOO_LONG.test(`${code} ${said}`);
   return new ServiceError(isTooLong ? 'too-long' : trouble, `${model}: ${said}`, retryAfterMs(headers));
 }

@@ -1,6 +1,5 @@
 import OpenAI from 'openai';
-import { endpointModel, noModelFor } from '../../project/models';
-import type { Endpoint } from '../../project/settings';
+import type { Endpoint } from '../../project/settings/types';
 import { HIDDEN } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { explain } from './openai-errors';
@@ -20,7 +19,7 @@ type Extra = keyof typeof EXTRAS;
 type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 
 /** A registered service that speaks OpenAI's chat completions. */
-export function openai({ variables }: ActivityContext, name: string, endpoint: Endpoint): Provider {
+export function openai({ variables }: ActivityContext, endpoint: Endpoint): Provider {
   const { url, keyVariable } = endpoint;
   const key = keyVariable && keyIn(variables, keyVariable);
   // Temporal owns retries. Whatever is left out here, the SDK would take from the worker's own variables.
@@ -46,19 +45,12 @@ export function openai({ variables }: ActivityContext, name: string, endpoint: E
       const refused = (Object.keys(EXTRAS) as Extra[]).find(
         (extra) => !without.includes(extra) && EXTRAS[extra].test(failure.message),
       );
-      if (failure.trouble === 'invalid' && refused) return complete(request, [...without, refused]);
+      if (failure.kind === 'invalid' && refused) return complete(request, [...without, refused]);
       throw failure;
     }
   }
 
-  return {
-    resolve(named) {
-      const model = endpointModel(endpoint, named);
-      if (!model) throw new ServiceError('fatal', noModelFor(name));
-      return model;
-    },
-    complete: (request) => complete(request, []),
-  };
+  return { complete: (request) => complete(request, []) };
 }
 
 function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body {

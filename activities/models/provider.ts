@@ -5,8 +5,6 @@ import type { Setup } from './conversation';
 
 /** A model service. Conversations are kept in the Messages API's shape, and other services translate. */
 export interface Provider {
-  /** The service's id for a model as a flow names it. */
-  resolve(model: string | undefined): string;
   /** Throws a `ServiceError` for anything that the service or the network did. */
   complete(request: Completion): Promise<Reply>;
 }
@@ -37,7 +35,7 @@ export interface Tokens {
   webSearches?: number;
 }
 
-export type Trouble =
+export type FailureKind =
   /** Worth another try soon. */
   | 'temporary'
   /** A rate limit or a quota: every call to the model should wait. */
@@ -51,7 +49,7 @@ export type Trouble =
 
 export class ServiceError extends Error {
   constructor(
-    readonly trouble: Trouble,
+    readonly kind: FailureKind,
     message: string,
     readonly retryAfterMs?: number,
   ) {
@@ -66,7 +64,7 @@ export function keyIn(variables: Variables, name: string): string {
   throw new ServiceError('fatal', `${name} has a space or another character that no key has`);
 }
 
-export function troubleOf(status: number): Trouble {
+export function classifyStatus(status: number): FailureKind {
   if (status === 429) return 'limited';
   if (status === 413) return 'too-long';
   if ([401, 402, 403, 404].includes(status)) return 'fatal';

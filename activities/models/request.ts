@@ -1,13 +1,13 @@
-import { ApplicationFailure } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { LRUCache } from 'lru-cache';
+import { modelsFor, noModelFor } from '../../project/model-choice';
 import { priceWarning } from '../../project/models';
-import { ANTHROPIC } from '../../project/runners';
 import type { AgentSpec } from '../../protocol/step';
 import { mapStrings } from '../../protocol/text';
 import type { Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, fatal } from '../context';
 import { usageOf } from './cost';
-import { failureCountsOfThisTurn } from './failure-counts';
-import { type Completion, type Provider, type Reply, ServiceError } from './provider';
+import { type Completion, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
 import { completeUnlessStalled, StallError } from './stall';
 
@@ -37,11 +37,11 @@ export async function requestReply(
     return await firstToAnswer(activity, agent, request, stallMs);
   } catch (error) {
     if (!(error instanceof ServiceError)) throw error;
-    if (error.trouble === 'too-long') return error.trouble;
-    if (error.trouble === 'fatal') throw fatal(activity.mask(error.message));
+    if (error.kind === 'too-long') return error.kind;
+    if (error.kind === 'fatal') throw fatal(activity.mask(error.message));
     counts.failures++;
     if (error instanceof StallError && error.hadBegun) counts.stalls++;
-    if (error.trouble === 'invalid' || counts.failures >= MAX_FAILURES || counts.stalls >= MAX_STALLS) {
+    if (error.kind === 'invalid' || counts.failures >= MAX_FAILURES || counts.stalls >= MAX_STALLS) {
       throw ApplicationFailure.nonRetryable(activity.mask(error.message));
     }
     throw retryAt(activity, {
@@ -57,14 +57,15 @@ async function firstToAnswer(
   request: Request,
   stallMs: number,
 ): Promise<Answered> {
-  const endpoint = agent.runner === ANTHROPIC ? undefined : activity.settings.endpoints[agent.runner];
+  const endpoint = activity.settings.endpoints[agent.runner];
   const provider = endpoint
-    ? (await import('./openai')).openai(activity, agent.runner, endpoint)
+    ? (await import('./openai')).openai(activity, endpoint)
     : (await import('./anthropic')).anthropic(activity);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
   let soonest: RateLimitHold = { until: Infinity, reason: '' };
-  for (const model of chainFor(agent, provider, activity)) {
+  for (const model of modelsFor(agent, activity.settings)) {
+    if (model === undefined) throw new ServiceError('fatal', noModelFor(agent.runner));
     const key = holdKey(agent.runner, model);
     let hold = holdOn(key);
     if (!hold) {
@@ -81,7 +82,7 @@ async function firstToAnswer(
         if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
         return { ...reply, model, usage: usageOf(model, reply.tokens, activity.settings, endpoint) };
       } catch (error) {
-        if (!(error instanceof ServiceError && error.trouble === 'limited')) throw error;
+        if (!(error instanceof ServiceError && error.kind === 'limited')) throw error;
         hold = placeHold(key, `rate limit on ${error.message}`, error.retryAfterMs);
       }
     }
@@ -90,10 +91,20 @@ async function firstToAnswer(
   throw retryAt(activity, soonest);
 }
 
-/** The step's model, then those after it in the `fallbackModels` setting. */
-function chainFor(agent: AgentSpec, provider: Provider, { settings }: ActivityContext): string[] {
-  if (agent.runner !== ANTHROPIC) return [provider.resolve(agent.model)];
-  const first = provider.resolve(agent.base === 'judge' ? settings.fastModel : agent.model);
-  const chain = settings.fallbackModels.map((model) => provider.resolve(model));
-  return chain.includes(first) ? chain.slice(chain.indexOf(first)) : [first];
+/** What has gone wrong for one turn. Temporal's count of attempts has rate limits and lost workers in it too. */
+interface FailureCounts {
+  failures: number;
+  /** The failures in which a reply began and then stood still. */
+  stalls: number;
+}
+
+const turns = new LRUCache<string, FailureCounts>({ max: 10_000 });
+
+/** As this worker has seen them. The caller adds to them. */
+function failureCountsOfThisTurn(): FailureCounts {
+  const { workflowExecution, activityId } = Context.current().info;
+  const key = `${workflowExecution?.runId}/${activityId}`;
+  const counts = turns.get(key) ?? { failures: 0, stalls: 0 };
+  turns.set(key, counts);
+  return counts;
 }

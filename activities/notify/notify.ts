@@ -1,25 +1,20 @@
 import { ApplicationFailure, log } from '@temporalio/activity';
 import { SKIPS_WORKFLOW } from '../../protocol/notices';
-import type { Question, Run, RunStatus } from '../../protocol/run';
+import type { Question } from '../../protocol/run';
 import type { StepContext } from '../../protocol/step';
 import { FollowerMark } from '../../storage/followers';
 import { ActivityContext, type WorkerContext } from '../context';
 import { startOnce } from '../temporal';
 import { dispatch } from './dispatch';
-import type { Holdup } from './skips';
-import { endNotice, questionNotice } from './wording';
-
-export interface Ending extends Pick<Run, 'error'> {
-  status: Exclude<RunStatus, 'running' | 'waiting'>;
-  output: string;
-}
+import { type Ending, endNotice, questionNotice } from './notices';
+import type { SkipWatch } from './skips';
 
 /** For `@notify` and `fallback=notify`. */
 export function notify(
   worker: WorkerContext,
   { context, message }: { context: StepContext; message: string },
 ): Promise<void> {
-  return harmlessly(async () => {
+  return loggingErrors(async () => {
     const activity = new ActivityContext(worker, context);
     await dispatch(worker, activity, 'message', { event: 'message', title: context.run, message });
     const spool = activity.step.part(0);
@@ -35,13 +30,13 @@ export function announceQuestions(
   worker: WorkerContext,
   { context, questions, schedule }: { context: StepContext; questions: Question[]; schedule?: string },
 ): Promise<void> {
-  return harmlessly(async () => {
+  return loggingErrors(async () => {
     const activity = new ActivityContext(worker, context);
     for (const question of questions)
       await dispatch(worker, activity, question.id, questionNotice(context.run, question));
     if (schedule === undefined) return;
     const workflowId = `${SKIPS_WORKFLOW}/${context.run}/${context.spool}`;
-    await startOnce(worker, SKIPS_WORKFLOW, workflowId, { context, schedule } satisfies Holdup);
+    await startOnce(worker, SKIPS_WORKFLOW, workflowId, { context, schedule } satisfies SkipWatch);
   });
 }
 
@@ -50,7 +45,7 @@ export function announceEnd(
   worker: WorkerContext,
   { context, ending }: { context: StepContext; ending: Ending },
 ): Promise<void> {
-  return harmlessly(async () => {
+  return loggingErrors(async () => {
     const mark = new FollowerMark(worker.home, context.run);
     if (ending.status === 'failed' || !mark.isHeld())
       await dispatch(worker, new ActivityContext(worker, context), 'end', endNotice(context.run, ending));
@@ -59,7 +54,7 @@ export function announceEnd(
 }
 
 /** No run fails over a notification. */
-async function harmlessly(work: () => Promise<void>): Promise<void> {
+async function loggingErrors(work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { NotifySettings } from '../../project/notify-settings';
+import type { NotifySettings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
 import type { Notice } from '../../protocol/notices';
 

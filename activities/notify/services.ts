@@ -1,5 +1,6 @@
 import { log } from '@temporalio/activity';
-import { type NotifySettings, notifySettings } from '../../project/notify-settings';
+import { readNotifySettings } from '../../project/settings/notify';
+import type { NotifySettings } from '../../project/settings/schema';
 import type { Notice } from '../../protocol/notices';
 import type { ActivityContext } from '../context';
 import { desktop } from './desktop';
@@ -14,7 +15,7 @@ const SERVICES: Record<string, Service> = { webhook, slack, discord, telegram, d
 /** The services that are set up and want this event, by name. */
 export function servicesFor(event: Notice['event'], activity: ActivityContext): Map<string, Send> {
   const { variables } = activity;
-  const chosen = notifySettings(fromFiles(activity), variables);
+  const chosen = readNotifySettings(fromFiles(activity), variables);
   const services = new Map<string, Send>();
   if (chosen.events && !chosen.events.includes(event)) return services;
   for (const [name, service] of Object.entries(SERVICES)) {

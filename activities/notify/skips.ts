@@ -4,10 +4,10 @@ import type { StepContext } from '../../protocol/step';
 import { ActivityContext, type WorkerContext } from '../context';
 import { withTemporal } from '../temporal';
 import { dispatch } from './dispatch';
-import { skipNotice } from './wording';
+import { skipNotice } from './notices';
 
 /** A scheduled run that has asked a question. */
-export interface Holdup {
+export interface SkipWatch {
   context: StepContext;
   schedule: string;
   /** How many runs the schedule had skipped at the last look. */
@@ -17,7 +17,7 @@ export interface Holdup {
 /** Tells if a run was skipped since the last look, while this one waits. If not yet, says when to look again. */
 export async function lookForSkips(
   worker: WorkerContext,
-  { context, schedule, skipped }: Holdup,
+  { context, schedule, skipped }: SkipWatch,
 ): Promise<{ skipped: number; nextAt: number } | null> {
   const found = await withTemporal(async (client) => {
     try {

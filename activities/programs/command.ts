@@ -1,15 +1,33 @@
 import { writeFileSync } from 'node:fs';
-import { findProgram } from '../../project/path';
+import { findProgram } from '../../project/find-program';
 import { whyUnavailable } from '../../project/runners';
 import type { Variables } from '../../project/variables';
+import type { AgentSpec } from '../../protocol/step';
 import { hiding } from '../../protocol/text';
+import type { Spool } from '../../storage/spool';
 import { type ActivityContext, fatal } from '../context';
 import type { Job } from '../jobs/job';
 import { agentVariables } from '../tools/environment';
 import { abilitiesOf } from './abilities';
 import { changesIn } from './changes';
-import type { Launch } from './launch';
 import type { Program } from './program';
+import type { Session } from './session';
+
+/** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
+export interface Launch {
+  program: Program;
+  agent: AgentSpec;
+  job: Spool;
+  /** The turn's part of the spool, and the size of its `stdout` when the job started. */
+  log: Spool;
+  logStart: number;
+  prompt: string;
+  model?: string;
+  session?: Session;
+  spentUsd: number;
+  remainingUsd: number;
+  stallMs: number;
+}
 
 /** Anything shorter is a placeholder, such as a local server takes, and may be an ordinary word. */
 const KEY_LENGTH = 16;

@@ -1,14 +1,14 @@
 import { describeEnd, type JobEnd } from '../jobs/job';
-import type { Launch } from './launch';
+import type { Launch } from './command';
+import { classifyFailure, type Failure, limitResetTime, type ProgramFailureKind } from './failures';
 import type { Ending, Transcript } from './transcript';
-import { type Failure, type ProgramTrouble, statedTime, troubleIn } from './trouble';
 
 /** How an invocation ended. An exit code never decides that it succeeded. */
 export type End =
   | { how: 'replied'; text: string }
   /** At the budget, or because the step was cancelled. */
   | { how: 'stopped' }
-  | { how: ProgramTrouble | 'interrupted' | 'stalled'; reason: string; until?: number };
+  | { how: ProgramFailureKind | 'interrupted' | 'stalled'; reason: string; until?: number };
 
 const SIGNAL_CODES = [129, 130, 137, 143];
 /** Warnings, and the frames of a stack. */
@@ -44,5 +44,5 @@ function stated(ending: Ending): End {
 }
 
 function failed(failure: Failure): End {
-  return { how: troubleIn(failure), reason: failure.message, until: statedTime(failure) };
+  return { how: classifyFailure(failure), reason: failure.message, until: limitResetTime(failure) };
 }

@@ -1,36 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import type { AgentSpec } from '../../protocol/step';
 import type { Usage } from '../../protocol/usage';
-import type { Spool } from '../../storage/spool';
 import { type ActivityContext, cancelSignal, detachSignal } from '../context';
 import { runJob } from '../jobs/job';
 import { endProcesses } from '../jobs/processes';
-import { jobFor, maskFor } from './command';
+import { jobFor, type Launch, maskFor } from './command';
 import { type End, endAtExit, endSoFar } from './end';
-import type { Program } from './program';
-import { account, type Session } from './session';
+import { countUsage, type Session } from './session';
 import { Transcript } from './transcript';
 import { Watcher } from './watcher';
 
 const POLL_MS = 100;
 const STDERR_BYTES = 4000;
-
-/** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
-export interface Launch {
-  program: Program;
-  agent: AgentSpec;
-  job: Spool;
-  /** The turn's part of the spool, and the size of its `stdout` when the job started. */
-  log: Spool;
-  logStart: number;
-  prompt: string;
-  model?: string;
-  session?: Session;
-  spentUsd: number;
-  remainingUsd: number;
-  stallMs: number;
-}
 
 export type Outcome = End & { usage: Usage; session?: Session; model: string; hasBegun: boolean; at: number };
 
@@ -71,7 +52,7 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
   await endProcesses(job.name);
   if ('reason' in end && stderr()) log.append('stderr', mask(`${stderr()}\n`));
   const { model, hasBegun } = transcript;
-  return { ...mask(end), ...account(launch.session, transcript), model, hasBegun, at: Date.now() };
+  return { ...mask(end), ...countUsage(launch.session, transcript), model, hasBegun, at: Date.now() };
 }
 
 /** Writes progress only when it has changed. */

@@ -11,7 +11,7 @@ export interface Session {
 }
 
 /** What one invocation used, and the session after it. */
-export function account(
+export function countUsage(
   before: Session | undefined,
   transcript: Transcript,
 ): { usage: Usage; session?: Session } {

@@ -1,9 +1,9 @@
-import type { Settings } from '../../project/settings';
+import type { Settings } from '../../project/settings/schema';
 import { cut, oneLine } from '../../protocol/text';
 import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
 import { usageOf } from '../models/cost';
 import type { Tokens } from '../models/provider';
-import type { Failure } from './trouble';
+import type { Failure } from './failures';
 
 const TOOL_OUTPUT_LENGTH = 2000;
 /** The fields that say what a tool call is about, most telling first. */

@@ -1,12 +1,12 @@
-import type { AgentProgram } from '../../dsl/compiled-flow';
+import type { AgentProgram } from '../../dsl/programs';
 import type { Turn, TurnRequest } from '../../protocol/step';
 import { addUsage, NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
-import { DRIVERS } from './index';
+import { DRIVERS } from './drivers';
 import { type Outcome, runProgram } from './launch';
 import { GO_ON, promptFor } from './prompt';
 import type { Session } from './session';
-import { backOff, freeModel } from './waits';
+import { backOff, firstAvailableModel } from './waits';
 import { sizeOf } from './watcher';
 
 /** How often one turn gets over each kind of setback. A limit is waited out however long it takes. */
@@ -45,7 +45,10 @@ export async function programTurn(
     const { model, logStart } = await job
       .part('plan')
       .once(() =>
-        Promise.resolve({ model: freeModel(activity, agent), logStart: sizeOf(log.file('stdout')) }),
+        Promise.resolve({
+          model: firstAvailableModel(activity, agent),
+          logStart: sizeOf(log.file('stdout')),
+        }),
       );
     const launch = {
       ...{ program, agent, job, log, logStart, prompt, model, session },

@@ -1,4 +1,4 @@
-import { modelsFor } from '../../project/program-models';
+import { modelsFor } from '../../project/model-choice';
 import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
@@ -11,7 +11,7 @@ const UNSTATED_LIMIT_MS = 30_000;
 const LONGEST_BACKOFF = 60;
 
 /** The first model that no limit holds. If there is none, the step waits for the one that is free soonest. */
-export function freeModel(activity: ActivityContext, agent: AgentSpec): string | undefined {
+export function firstAvailableModel(activity: ActivityContext, agent: AgentSpec): string | undefined {
   let soonest: RateLimitHold = { until: Infinity, reason: '' };
   for (const model of modelsFor(agent, activity.settings)) {
     const hold = holdOn(holdKey(agent.runner, model));
@@ -21,7 +21,7 @@ export function freeModel(activity: ActivityContext, agent: AgentSpec): string |
   throw retryAt(activity, soonest);
 }
 
-/** A limit holds every call to the model. Any other passing trouble holds up only this step. */
+/** A limit holds every call to the model. Any other temporary failure holds up only this step. */
 export function backOff(
   activity: ActivityContext,
   runner: string,

@@ -84,7 +84,7 @@ export class Services {
     const { address } = await engine.cluster();
     // It may take minutes, so it runs outside the deadline of a call.
     const client = await engine.call((connected) => Promise.resolve(connected));
-    const { graceMs } = engine.sharing.cleanUp;
+    const graceMs = engine.deployment.gcGraceMs;
     return cleanUp(engine.home, { client, address, runsQuery: ALL_WORKFLOWS }, { graceMs, dryRun }).catch(
       (error: unknown) => {
         const cause = StorageError.behind(error);
@@ -95,7 +95,7 @@ export class Services {
 
   /** Serves the endpoint that shows encrypted and large payloads to the Temporal UI and CLI. */
   serveCodec(): Promise<CodecServer> {
-    const { address, origin = this.uiUrl() } = this.engine.sharing.codec;
+    const { codecAddress: address, codecOrigin: origin = this.uiUrl() } = this.engine.deployment;
     return serveCodec(this.engine.home, address, origin);
   }
 

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import { TenutoError } from '../../project/errors';
-import { findProgram } from '../../project/path';
+import { findProgram } from '../../project/find-program';
 import type { Variables } from '../../project/variables';
 import { digest } from '../../storage/digest';
 import { Lock } from '../../storage/lock';

@@ -5,7 +5,7 @@ import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Cluster } from '../../project/cluster';
 import { PACKAGE_ROOT } from '../../project/locations';
-import { readSharing, storageVariables } from '../../project/sharing';
+import { readDeploymentSettings, storageVariables } from '../../project/settings/deployment';
 import type { Variables } from '../../project/variables';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
 import { isPool } from '../../protocol/pool';
@@ -104,7 +104,7 @@ export class LocalWorker {
   private start(variables: Variables, foreground = false): Promise<ChildProcess> {
     const { daemon, state } = this;
     const id = isPool(state.taskQueue)
-      ? (readSharing(variables).workerId ??
+      ? (readDeploymentSettings(variables).workerId ??
         daemon.state()?.id ??
         `${slug(hostname())}-${randomUUID().slice(-6)}`)
       : undefined;
@@ -120,7 +120,7 @@ export class LocalWorker {
 }
 
 function storageDigest(variables: Variables): string | undefined {
-  const { keys, bucket } = readSharing(variables);
+  const { keys, bucket } = readDeploymentSettings(variables);
   return keys.length > 0 || bucket ? digest(JSON.stringify([keys, bucket]), 8) : undefined;
 }
 

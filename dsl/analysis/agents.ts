@@ -1,4 +1,5 @@
-import { type Agent, type BuiltInAgent, PROGRAMS } from '../compiled-flow';
+import type { Agent, BuiltInAgent } from '../compiled-flow';
+import { PROGRAM_NAMES } from '../programs';
 import { type Span, textOf } from '../source/source';
 import { keyMeantBy } from '../spelling';
 import type { Data, Field } from '../syntax/data';
@@ -63,7 +64,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
   }
   const base = builtInAgent(name);
   if (base) return builtIn(base, flow);
-  const program = PROGRAMS.find((program) => program === name.toLowerCase());
+  const program = PROGRAM_NAMES.find((program) => program === name.toLowerCase());
   const runner = program ?? (host.endpoints.has(name) ? name : undefined);
   if (runner === undefined) return undefined;
   return agents.share(`runner ${runner}`, () => ({

@@ -1,7 +1,7 @@
-import { PROGRAMS } from '../compiled-flow';
 import type { ProseKind } from '../diagnostics/problems/steps';
 import type { Reporter } from '../diagnostics/reporter';
 import type { ExpansionLimit } from '../expansion-limit';
+import { PROGRAM_NAMES } from '../programs';
 import type { Document } from '../source/document';
 import type { Entry, EntryKind } from '../source/entries';
 import { lineOf, type Span } from '../source/source';
@@ -117,7 +117,7 @@ export class SymbolTable implements Vocabulary {
       ...this.host.endpoints,
       ...named(STEP_KINDS),
       ...Object.keys(BUILT_IN_AGENTS),
-      ...PROGRAMS,
+      ...PROGRAM_NAMES,
       ...BUILT_IN_STEPS,
       CLEAN_TREE_GUARD,
     ];

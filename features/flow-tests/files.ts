@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../../project/errors';
-import { filesIn, shownPath } from '../../project/folders';
+import { displayPath, filesIn } from '../../project/folders';
 
 const PATTERNS = ['**/*.flow.test', '.tenuto/flows/**/*.flow.test'];
 
@@ -21,5 +21,5 @@ export function findTests(targets: string[], cwd = process.cwd()): string[] {
       throw new UsageError(`there is no .flow.test file in ${target === '.' ? 'this folder' : target}`);
     return found;
   });
-  return [...new Set(paths.map((path) => shownPath(path, cwd)))];
+  return [...new Set(paths.map((path) => displayPath(path, cwd)))];
 }

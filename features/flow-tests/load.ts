@@ -5,7 +5,7 @@ import { readDocument } from '../../dsl/source/document';
 import { CompileError, TenutoError } from '../../project/errors';
 import { type FlowLookup, readFlow } from '../../project/flow-files';
 import { compileText } from '../../project/flows';
-import { shownPath } from '../../project/folders';
+import { displayPath } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
 import { withMockedCalls } from './calls';
 import { checkNames } from './names';
@@ -59,6 +59,6 @@ function readNamedFlow(flow: string, testFile: string, lookup: FlowLookup, unsav
   const { cwd } = lookup;
   const isPath = /[/\\]|\.flow$/.test(flow);
   const path = resolve(cwd, dirname(testFile), flow);
-  const file = shownPath(path, cwd);
+  const file = displayPath(path, cwd);
   return isPath ? { file, text: unsaved?.get(path) ?? readTextFile(path, file) } : readFlow(flow, lookup);
 }

@@ -3,7 +3,7 @@ import type { Value } from '../../dsl';
 import { FALLBACKS } from '../../dsl/compiled-flow';
 import { FRONT_MATTER_KEYS } from '../../dsl/source/front-matter';
 import { isObject } from '../../interpreter/values';
-import { keyed, suggest } from '../../project/suggestions';
+import { strictMap, suggest } from '../../project/suggestions';
 import { TestProblem } from './problem';
 
 /** Front matter that belongs to the flow text below it. */
@@ -49,11 +49,11 @@ function checkTogether(directives: object, context: z.RefinementCtx): void {
     context.addIssue(`${keys.map((key) => `\`${key}\``).join(' and ')} cannot go together`);
 }
 
-const call = z.preprocess(withDirectives, keyed(DIRECTIVES).superRefine(checkTogether));
+const call = z.preprocess(withDirectives, strictMap(DIRECTIVES).superRefine(checkTogether));
 
 const calls = z.preprocess(
   withDirectives,
-  keyed({ ...DIRECTIVES, $calls: z.array(call, 'must be a list').min(1, 'must not be empty').optional() })
+  strictMap({ ...DIRECTIVES, $calls: z.array(call, 'must be a list').min(1, 'must not be empty').optional() })
     .superRefine(checkTogether)
     .transform(({ $calls, ...only }): Mock[] => $calls ?? [only]),
 );
@@ -63,7 +63,7 @@ const answers = calls.refine(
   'must be true or false',
 );
 
-const EXPECTATIONS = keyed({
+const EXPECTATIONS = strictMap({
   status: oneOf('completed', 'failed', 'rejected').default('completed'),
   path: z.array(text, 'must be a list of step names').optional(),
   vars: mapOf(value),
@@ -72,7 +72,7 @@ const EXPECTATIONS = keyed({
   error: texts.optional(),
 });
 
-const SPEC = keyed({
+const SPEC = strictMap({
   flow: z.string('must be the path of a flow').optional(),
   params: mapOf(value.refine((given) => !isObject(given), 'must be a value; put JSON in quotes')),
   mocks: mapOf(calls),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { roleSchema } from '../../project/settings';
+import { roleSchema } from '../../project/settings/types';
 
 export const MODES = ['phase', 'deviation', 'autonomous'] as const;
 

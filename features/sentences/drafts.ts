@@ -11,7 +11,7 @@ import { UsageError } from '../../project/errors';
 import { bundledFolders, readFlow } from '../../project/flow-files';
 import { listFlows } from '../../project/flow-list';
 import { compileText } from '../../project/flows';
-import { shownPath } from '../../project/folders';
+import { displayPath } from '../../project/folders';
 import { saveFile } from '../../project/save-file';
 import { syntaxGuide } from '../../project/syntax-guide';
 import { readTextFile } from '../../project/text-files';
@@ -59,7 +59,7 @@ export const checkDraft = clientOperation(DRAFT_ARGUMENTS, async ({ workspace },
     return { problems: '`name` must be up to 60 letters, digits and hyphens' };
   if (!original && takenNames(workspace).includes(name)) return { problems: `the name ${name} is taken` };
 
-  const file = shownPath(path, cwd);
+  const file = displayPath(path, cwd);
   const { compiled, diagnostics } = compileText(flow, file, workspace);
   const earlier = original ? compileText(original.flow, file, workspace).diagnostics : [];
   const found = diagnostics.filter(
@@ -93,11 +93,11 @@ export const saveDraft = clientOperation(DRAFT_ARGUMENTS, ({ workspace: { cwd } 
     // An earlier attempt may have saved it.
     if (![before, text].includes(textAt(target)))
       throw new UsageError(
-        `${shownPath(target, cwd)} was written meanwhile, so nothing was saved. The draft is in \`tenuto status --json\``,
+        `${displayPath(target, cwd)} was written meanwhile, so nothing was saved. The draft is in \`tenuto status --json\``,
       );
   }
   for (const { target, text } of files) saveFile(target, text);
-  return shownPath(path, cwd);
+  return displayPath(path, cwd);
 });
 
 function originalOf(target: string, workspace: Workspace): Original {

@@ -4,7 +4,7 @@ import type { Diagnostic, Param } from '../../dsl';
 import { CompileError, TenutoError, UsageError } from '../../project/errors';
 import { listFlows } from '../../project/flow-list';
 import { compileText } from '../../project/flows';
-import { shownPath } from '../../project/folders';
+import { displayPath } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
 import type { Workspace } from '../../project/workspace';
 import { digest } from '../../storage/digest';
@@ -63,7 +63,7 @@ export async function fetchFlow(source: string, workspace: Workspace, as?: strin
       present === undefined ? undefined : { text: present, untouched: digest(present) === recorded?.sha256 },
     hides: others
       .filter((flow) => flow.name === name || flow.name === compiled.name)
-      .map((flow) => ({ name: flow.name, file: shownPath(flow.path, cwd) })),
+      .map((flow) => ({ name: flow.name, file: displayPath(flow.path, cwd) })),
   };
 }
 

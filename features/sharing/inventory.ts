@@ -1,5 +1,5 @@
 import { type CompiledFlow, type Node, showArgument, showTemplate, walk } from '../../dsl';
-import { isProgram } from '../../project/runners';
+import { isProgram } from '../../dsl/programs';
 
 /** What a flow can do to this machine. Nothing is cut short: the end of a command matters as much as its start. */
 export interface Inventory {

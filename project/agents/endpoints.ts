@@ -6,10 +6,10 @@ import { isName } from '../../dsl/syntax/names';
 import { describeIssues } from '../../protocol/schemas';
 import { UsageError } from '../errors';
 import { compilerHost } from '../flows';
-import { shownPath } from '../folders';
-import { priceWarning } from '../models';
-import { ANTHROPIC, whyUnavailable } from '../runners';
-import { type Endpoint, endpointSchema } from '../settings';
+import { displayPath } from '../folders';
+import { ANTHROPIC, priceWarning } from '../models';
+import { whyUnavailable } from '../runners';
+import { type Endpoint, endpointSchema } from '../settings/types';
 import { readTextFile } from '../text-files';
 import type { Workspace } from '../workspace';
 import { writeText } from './files';
@@ -35,7 +35,7 @@ export function addEndpoint(
   if (!isFree(name, workspace)) throw new UsageError(`\`${name}\` already means something else in a flow`);
 
   const path = join(project, '.tenuto', 'config.yaml');
-  const file = shownPath(path, cwd);
+  const file = displayPath(path, cwd);
   const before = existsSync(path) ? readTextFile(path, file) : '';
   const document = parseDocument(before);
   if (document.hasIn(['endpoints', name]) && !force)

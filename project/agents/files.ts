@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { TenutoError, UsageError } from '../errors';
-import { filesIn, shownPath } from '../folders';
+import { displayPath, filesIn } from '../folders';
 import { readTextFile } from '../text-files';
 import type { Workspace } from '../workspace';
 
@@ -52,7 +52,7 @@ export function saveAgent(
   const name = nameOf(text, relative);
   const namesake = filesIn(folder, '**/*.md').find((path) => nameOf(readIfText(path) ?? '', path) === name);
   const path = namesake ?? join(folder, relative);
-  const file = shownPath(path, cwd);
+  const file = displayPath(path, cwd);
   const isThere = existsSync(path);
   if (isThere && readIfText(path) === text) return { name, file, status: 'unchanged' };
   if (isThere && !force) return { name, file, status: 'skipped' };

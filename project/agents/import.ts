@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors';
-import { filesIn, shownPath } from '../folders';
+import { displayPath, filesIn } from '../folders';
 import { readTextFile } from '../text-files';
 import type { Workspace } from '../workspace';
 import { hasFrontMatter, saveAgent, type SavedAgent, type SaveOptions } from './files';
@@ -20,7 +20,7 @@ export function importAgents(workspace: Workspace, source: string, options: Save
   const folder = AGENT_FOLDERS.map((name) => join(path, name)).find(existsSync) ?? path;
   // All are read first, so that a bad file leaves nothing half imported.
   const files = filesIn(folder, '**/*.md')
-    .map((file) => ({ file, text: readTextFile(file, shownPath(file, workspace.cwd)) }))
+    .map((file) => ({ file, text: readTextFile(file, displayPath(file, workspace.cwd)) }))
     .filter(({ text }) => hasFrontMatter(text));
   if (files.length === 0) throw new UsageError(`${source} has no agent file: a .md file with front matter`);
   return files.map(({ file, text }) => saveAgent(workspace, relative(folder, file), text, options));

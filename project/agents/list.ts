@@ -1,7 +1,8 @@
 import { BUILT_IN_AGENTS } from '../../dsl/analysis/built-in-agents';
 import type { BuiltInAgent } from '../../dsl/compiled-flow';
+import { PROGRAMS } from '../../dsl/programs';
 import { priceWarning } from '../models';
-import { defaultRunner, PROGRAMS, whyUnavailable } from '../runners';
+import { defaultRunner, whyUnavailable } from '../runners';
 import type { Workspace } from '../workspace';
 import { listAgentFiles } from './read';
 
@@ -45,10 +46,10 @@ export function listAgents({ cwd, variables, settings }: Workspace): AgentInfo[]
     runner,
     ...BUILT_IN_AGENTS[name as BuiltInAgent],
   }));
-  const programs = Object.entries(PROGRAMS).map(([name, description]) => ({
+  const programs = Object.entries(PROGRAMS).map(([name, { npmPackage }]) => ({
     name,
     kind: 'program' as const,
-    description,
+    description: npmPackage,
     runner: name,
   }));
   const endpoints = Object.entries(settings.endpoints).map(([name, endpoint]) => ({

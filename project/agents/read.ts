@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { isSeq, parseDocument } from 'yaml';
 import { type AgentFile, keyMeantBy, splitToolNames } from '../../dsl';
 import { UsageError } from '../errors';
-import { filesIn, projectFolders, shownPath } from '../folders';
+import { displayPath, filesIn, projectFolders } from '../folders';
 import { readTextFile } from '../text-files';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
@@ -18,7 +18,7 @@ export function listAgentFiles(cwd: string): AgentFile[] {
   const folders = [...projectFolders(cwd, '.claude/agents'), join(homedir(), '.claude/agents')];
   const agents = new Map<string, AgentFile>();
   for (const path of folders.flatMap((folder) => filesIn(folder, '**/*.md'))) {
-    const agent = readAgentFile(path, shownPath(path, cwd));
+    const agent = readAgentFile(path, displayPath(path, cwd));
     if (agent && !agents.has(agent.name)) agents.set(agent.name, agent);
   }
   return [...agents.values()];
@@ -59,20 +59,20 @@ function parseAgentFile(content: string, stem: string, file: string): AgentFile 
 /** Key by key, because Claude Code writes descriptions that are not valid YAML, with colons and examples. */
 function fieldsOf(frontMatter: string): { fields: Map<string, string | string[]>; problem?: string } {
   const fields = new Map<string, string | string[]>();
-  const slips = new Map<string, string>();
+  const typos = new Map<string, string>();
   let problem: string | undefined;
   for (const entry of frontMatter.split(ANY_KEY)) {
     const [lead = '', written = ''] = KEY.exec(entry) ?? [];
     const key = written.toLowerCase();
     const meant = keyMeantBy(key, KEYS, entry.slice(lead.length));
-    if (meant) slips.set(meant, written);
+    if (meant) typos.set(meant, written);
     if (fields.has(key)) problem ??= `\`${key}\` is given twice`;
     if (!KEYS.includes(key) || fields.has(key)) continue;
     const document = parseDocument(entry.replace(/^\t/gm, '  '), { schema: 'failsafe', logLevel: 'error' });
     const value = document.errors.length === 0 ? textsOf(document.get(written)) : undefined;
     fields.set(key, value ?? entry.slice(lead.length));
   }
-  for (const [meant, written] of slips)
+  for (const [meant, written] of typos)
     if (!fields.has(meant)) problem ??= `\`${written}\` is not a known key. Did you mean \`${meant}\`?`;
   return { fields, problem };
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSharing } from '../../project/sharing';
+import { readDeploymentSettings } from '../../project/settings/deployment';
 import { REPOSITORY } from '../support/world';
 import { KEY, provide } from './support';
 
@@ -38,9 +38,9 @@ const compose = provide('docker-compose', 'docker-compose');
   });
 
   test('gives the workers and the codec settings that they accept, and lets the workers scale', () => {
-    const worker = readSharing(services.worker!.environment);
+    const worker = readDeploymentSettings(services.worker!.environment);
     expect(worker).toMatchObject({ pool: 'main', keys: [Buffer.from(KEY, 'base64')] });
-    expect(readSharing(services.codec!.environment)).toMatchObject({
+    expect(readDeploymentSettings(services.codec!.environment)).toMatchObject({
       bucket: worker.bucket,
       keys: worker.keys,
     });

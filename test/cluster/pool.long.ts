@@ -157,8 +157,8 @@ const weed = provide('weed', 'seaweedfs');
     const handle = await detached(a, 'Bash:"seq 50000":big -> @go -> Bash(stdin="{big}"):"tail -n 1"');
     await until(async () => (await laptop.json('inbox')).length > 0);
     const put = `const { Home } = require('${join(__dirname, '../../dist/storage/home')}');
-      const { readSharing } = require('${join(__dirname, '../../dist/project/sharing')}');
-      new Home(process.env.TENUTO_HOME, readSharing(process.env)).blobs.putJson('stray')`;
+      const { readDeploymentSettings } = require('${join(__dirname, '../../dist/project/settings/deployment')}');
+      new Home(process.env.TENUTO_HOME, readDeploymentSettings(process.env)).blobs.putJson('stray')`;
     expect((await laptop.spawn(process.execPath, ['-e', put]).ended).code).toBe(0);
 
     const eager = laptop.withEnv({ TENUTO_GC_GRACE: '0' });

@@ -1,11 +1,12 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSharing } from '../../project/sharing';
+import { readDeploymentSettings } from '../../project/settings/deployment';
 import { Home } from '../../storage/home';
 import { filesIn, KEY, OTHER_KEY } from './support';
 
 const folder = () => mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'home-'));
-const home = (keys = '', path = folder()) => new Home(path, readSharing({ TENUTO_ENCRYPTION_KEY: keys }));
+const home = (keys = '', path = folder()) =>
+  new Home(path, readDeploymentSettings({ TENUTO_ENCRYPTION_KEY: keys }));
 const BUCKET = {
   TENUTO_S3_URL: 'http://127.0.0.1:1/bucket',
   TENUTO_S3_ACCESS_KEY_ID: 'id',
@@ -16,7 +17,14 @@ test.each([
   [{ TENUTO_ENCRYPTION_KEY: 'password' }, /^TENUTO_ENCRYPTION_KEY must be 32 bytes in base64/],
   [{ TENUTO_POOL: 'a b' }, /^TENUTO_POOL must be 1 to 64 letters/],
   [{ TENUTO_POOL: 'team' }, 'TENUTO_POOL also needs TEMPORAL_ADDRESS and TENUTO_S3_URL'],
-  [{ TENUTO_S3_URL: BUCKET.TENUTO_S3_URL }, /also needs TENUTO_S3_ACCESS_KEY_ID and TENUTO_S3_SECRET/],
+  [
+    { ...BUCKET, TENUTO_S3_ACCESS_KEY_ID: '' },
+    'TENUTO_S3_SECRET_ACCESS_KEY also needs TENUTO_S3_ACCESS_KEY_ID',
+  ],
+  [
+    { ...BUCKET, TENUTO_S3_SECRET_ACCESS_KEY: '' },
+    'TENUTO_S3_ACCESS_KEY_ID also needs TENUTO_S3_SECRET_ACCESS_KEY',
+  ],
   [{ ...BUCKET, TENUTO_S3_URL: 's3://bucket' }, 'TENUTO_S3_URL must be an http or https URL'],
   [{ TENUTO_GC_GRACE: '7' }, /^TENUTO_GC_GRACE must be a duration/],
   [{ TENUTO_GC_GRACE: '-1d' }, 'TENUTO_GC_GRACE must not be negative'],
@@ -24,7 +32,7 @@ test.each([
   [{ TENUTO_DRAIN_TIME: '30d' }, 'TENUTO_DRAIN_TIME must be a day at most'],
   [{ TENUTO_METRICS_ADDRESS: '9464' }, 'TENUTO_METRICS_ADDRESS must be like 127.0.0.1:9464'],
 ])('%j is refused', (variables, message) => {
-  expect(() => readSharing(variables)).toThrow(message);
+  expect(() => readDeploymentSettings(variables)).toThrow(message);
 });
 
 test('a secret that is sealed with the shared key opens in another home, and with no other key', async () => {

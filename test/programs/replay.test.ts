@@ -1,4 +1,4 @@
-import { PROGRAMS } from '../../project/runners';
+import { PROGRAMS } from '../../dsl/programs';
 import { type Folder, isRunning, until, useWorld } from '../support/world';
 import { recording } from './recordings';
 import { type Cue, sessionOf, stage, valueOf } from './stage';

@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { PROGRAMS } from '../../project/runners';
+import { PROGRAMS } from '../../dsl/programs';
 import type { Folder, World } from '../support/world';
 import type { Take } from './recordings';
 

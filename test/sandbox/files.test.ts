@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { sandboxProblem } from '../../project/sandbox';
-import { readSettings } from '../../project/settings';
+import { readSettings } from '../../project/settings/read';
 import { Folder, until, useWorld } from '../support/world';
 import {
   bash,

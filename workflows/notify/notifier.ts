@@ -1,5 +1,5 @@
 import { CancellationScope, workflowInfo } from '@temporalio/workflow';
-import type { Ending } from '../../activities/notify/notify';
+import type { Ending } from '../../activities/notify/notices';
 import { previewed } from '../../interpreter/large-values';
 import { asText } from '../../interpreter/values';
 import type { Question } from '../../protocol/run';

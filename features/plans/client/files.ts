@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import { UsageError } from '../../../project/errors';
-import { filesIn, shownPath } from '../../../project/folders';
+import { displayPath, filesIn } from '../../../project/folders';
 import { suggest } from '../../../project/suggestions';
 import { readTextFile } from '../../../project/text-files';
 import type { Workspace } from '../../../project/workspace';
@@ -27,7 +27,7 @@ export function findPlanFile(target: string, { cwd, project }: Workspace): PlanF
   const named = plansIn(project).filter(({ name }) => name === target);
   if (named.length > 1)
     throw new UsageError(
-      `two plans are called ${target}: ${named.map(({ path }) => shownPath(path, cwd)).join(' and ')}`,
+      `two plans are called ${target}: ${named.map(({ path }) => displayPath(path, cwd)).join(' and ')}`,
     );
   return named[0] ?? (given ? planAt(given) : undefined);
 }

@@ -1,5 +1,5 @@
 import { UsageError } from '../../../project/errors';
-import { shownPath } from '../../../project/folders';
+import { displayPath } from '../../../project/folders';
 import { suggest } from '../../../project/suggestions';
 import { readTextFile } from '../../../project/text-files';
 import { oneLine } from '../../../protocol/text';
@@ -18,7 +18,7 @@ export async function loadPlan(repo: PlanRepository, target = repo.nameOf(undefi
   if (!file && repo.recorded().includes(target))
     throw new UsageError(`the file of ${target} is not in plans/. Give its path`);
   if (!file) throw noSuchPlan(target, repo.names());
-  const shown = shownPath(file.path, repo.workspace.cwd);
+  const shown = displayPath(file.path, repo.workspace.cwd);
   return resolvePlan(parsePlan(readTextFile(file.path, shown), shown), file, repo);
 }
 

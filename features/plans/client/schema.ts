@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseDuration } from '../../../dsl';
 import { parseDollars } from '../../../dsl/dollars';
-import { roleSchema } from '../../../project/settings';
-import { keyed } from '../../../project/suggestions';
+import { roleSchema } from '../../../project/settings/types';
+import { strictMap } from '../../../project/suggestions';
 
 // A plan as people write it. Every scalar arrives as text, so that the id `1.10` and the command `true` stay so.
 
@@ -30,7 +30,7 @@ function listOf<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
   return z.array(item, { error: ({ input }) => (input === undefined ? 'is missing' : 'must be a list') });
 }
 
-const task = keyed({
+const task = strictMap({
   id: text.regex(NAME, 'must be up to 60 letters, digits, dots, hyphens and underscores'),
   title: text.optional(),
   prompt: text.optional(),
@@ -49,7 +49,7 @@ const task = keyed({
   'needs one of `prompt`, `description` and `prompt_file`',
 );
 
-const decision = keyed({
+const decision = strictMap({
   question: text,
   options: texts,
   answer: text.optional(),
@@ -59,7 +59,7 @@ const decision = keyed({
   'needs an `answer`, or `options` to choose from',
 );
 
-export const planSchema = keyed({
+export const planSchema = strictMap({
   version: text.optional(),
   goal: text.default(''),
   base: text.optional(),
@@ -73,9 +73,9 @@ export const planSchema = keyed({
   protected: texts,
   push: flag,
   merge: flag,
-  roles: z.record(z.string(), keyed(roleSchema.shape), 'must be a map').default({}),
+  roles: z.record(z.string(), strictMap(roleSchema.shape), 'must be a map').default({}),
   decisions: listOf(decision).default([]),
-  phases: listOf(keyed({ name: text.optional(), tasks: listOf(task) })).optional(),
+  phases: listOf(strictMap({ name: text.optional(), tasks: listOf(task) })).optional(),
   tasks: listOf(task).optional(),
 }).superRefine(({ phases, tasks }, context) => {
   const count = (tasks ?? phases?.flatMap((phase) => phase.tasks) ?? []).length;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { isProgram } from '../../../dsl/programs';
 import { PACKAGE_ROOT } from '../../../project/locations';
-import { defaultRunner, isProgram } from '../../../project/runners';
+import { defaultRunner } from '../../../project/runners';
 import { shellWord } from '../../../protocol/shell';
 import { workerOperation } from '../../operation';
 import { collect } from '../messages';

@@ -7,7 +7,7 @@ import { isError } from '../../../dsl';
 import type { Value } from '../../../dsl/compiled-flow';
 import { isObject } from '../../../interpreter/values';
 import { UsageError } from '../../../project/errors';
-import { shownPath } from '../../../project/folders';
+import { displayPath } from '../../../project/folders';
 import { defaultRunner, whyUnavailable } from '../../../project/runners';
 import { saveFile } from '../../../project/save-file';
 import { readTextFile } from '../../../project/text-files';
@@ -28,14 +28,12 @@ import { decisionSchema, type Mode } from '../definition';
 const DEFERRED = 'Decide later';
 
 /** What saving needs of a draft. `check-plan` has checked the rest. */
-const draftSchema = z
-  .custom<Record<string, Value>>(isObject as (value: unknown) => boolean)
-  .and(
-    z.object({
-      name: z.string(),
-      phases: z.array(z.object({ tasks: z.array(z.object({ id: z.string() })) })),
-    }),
-  );
+const draftSchema = z.custom<Record<string, Value>>(isObject as (value: unknown) => boolean).and(
+  z.object({
+    name: z.string(),
+    phases: z.array(z.object({ tasks: z.array(z.object({ id: z.string() })) })),
+  }),
+);
 
 /** Refuses what would waste the architect's work. */
 export const beginPlan = clientOperation(
@@ -118,7 +116,7 @@ export const savePlan = clientOperation(
         if (!existsSync(pathOf(name))) saveFile(pathOf(name), text);
         // Since an earlier attempt chose it, another plan may have taken the name.
         if (readText(pathOf(name)) === text)
-          return { name, file: shownPath(pathOf(name), workspace.cwd), tasks: ids.length };
+          return { name, file: displayPath(pathOf(name), workspace.cwd), tasks: ids.length };
       }
     });
   },

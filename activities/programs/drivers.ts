@@ -1,4 +1,4 @@
-import type { AgentProgram } from '../../dsl/compiled-flow';
+import type { AgentProgram } from '../../dsl/programs';
 import { claude } from './claude';
 import { codex } from './codex';
 import { gemini } from './gemini';

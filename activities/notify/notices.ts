@@ -1,8 +1,12 @@
 import { promptOf, unquotedContext } from '../../protocol/questions';
-import type { Question } from '../../protocol/run';
+import type { Question, Run, RunStatus } from '../../protocol/run';
 import { tenutoCommand } from '../../protocol/shell';
 import type { NoticeContent } from './dispatch';
-import type { Ending } from './notify';
+
+export interface Ending extends Pick<Run, 'error'> {
+  status: Exclude<RunStatus, 'running' | 'waiting'>;
+  output: string;
+}
 
 export function questionNotice(run: string, question: Question): NoticeContent {
   const { choices, fields, deadline } = question;

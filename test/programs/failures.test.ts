@@ -1,4 +1,4 @@
-import { statedTime, troubleIn } from '../../activities/programs/trouble';
+import { classifyFailure, limitResetTime } from '../../activities/programs/failures';
 
 test.each([
   ['Not logged in · Please run /login', undefined, 'fatal'],
@@ -19,8 +19,8 @@ test.each([
   ['Error: Session not found', undefined, 'lost'],
   ['tools.0.name: "quota" is taken', 400, 'invalid'],
   ['Context is too large to send safely', undefined, 'invalid'],
-])('%s (%s) is %s', (message, status, trouble) => {
-  expect(troubleIn({ message, status })).toBe(trouble);
+])('%s (%s) is %s', (message, status, kind) => {
+  expect(classifyFailure({ message, status })).toBe(kind);
 });
 
 const now = new Date(2030, 4, 6, 10, 0);
@@ -37,5 +37,5 @@ test.each([
   ['Try again at 9:00 AM.', undefined],
   ['Try again later.', undefined],
 ])('the time in "%s"', (message, time) => {
-  expect(statedTime({ message }, now)).toBe(time);
+  expect(limitResetTime({ message }, now)).toBe(time);
 });

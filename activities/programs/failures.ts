@@ -1,4 +1,4 @@
-import { type Trouble, troubleOf } from '../models/provider';
+import { classifyStatus, type FailureKind } from '../models/provider';
 
 /** An error as a program reports it. The text of a reply is never one. */
 export interface Failure {
@@ -10,14 +10,14 @@ export interface Failure {
 }
 
 /** `lost`: the program no longer has the session that it was asked to resume. */
-export type ProgramTrouble = Trouble | 'lost';
+export type ProgramFailureKind = FailureKind | 'lost';
 
 /** These read like limits, but no wait ends them. */
 const NO_CREDIT =
   /credit balance|insufficient.(quota|balance|credits)|quota exceeded\. check your plan|limit: 0\b/i;
 
 /** Most programs pass on only a service's words. The first match decides. */
-const WORDINGS: [ProgramTrouble, RegExp][] = [
+const WORDINGS: [ProgramFailureKind, RegExp][] = [
   [
     'lost',
     /no (conversation|rollout|saved session|previous sessions) found|session not found|invalid session identifier/i,
@@ -38,16 +38,19 @@ const DELAY = new RegExp(`(?:again|retry|resets?) (?:in|after) ((?:${AMOUNT.sour
 const CLOCK = /again at (?:(\w+ \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i;
 const UTC_STAMP = /reset at (?:(\d{4})-)?(\d\d-\d\d) (\d\d:\d\d:\d\d) UTC/i;
 
-export function troubleIn({ message, status = Number(STATUS.exec(message)?.[1]) }: Failure): ProgramTrouble {
+export function classifyFailure({
+  message,
+  status = Number(STATUS.exec(message)?.[1]),
+}: Failure): ProgramFailureKind {
   const worded = WORDINGS.find(([, wording]) => wording.test(message))?.[0];
   if (!status) return worded ?? 'invalid';
   // Some services refuse a wrong key with 400, and an empty account with 429.
   const isHopeless = status === 429 ? NO_CREDIT.test(message) : status === 400 && worded === 'fatal';
-  return isHopeless ? 'fatal' : troubleOf(status);
+  return isHopeless ? 'fatal' : classifyStatus(status);
 }
 
 /** When a limit ends, if its notice names a time that is still to come. */
-export function statedTime({ message, resetsAt }: Failure, now = new Date()): number | undefined {
+export function limitResetTime({ message, resetsAt }: Failure, now = new Date()): number | undefined {
   const time = resetsAt ?? afterDelay(message, now) ?? onTheClock(message, now) ?? inUtc(message, now);
   return time !== undefined && time > now.getTime() ? time : undefined;
 }

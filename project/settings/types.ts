@@ -1,0 +1,72 @@
+import ms from 'ms';
+import { z } from 'zod';
+import { EFFORTS } from '../../dsl/compiled-flow';
+
+/** Dollars for a million tokens. */
+export const priceSchema = z.strictObject({
+  input: z.number().nonnegative(),
+  output: z.number().nonnegative(),
+  cacheRead: z.number().nonnegative().optional(),
+});
+
+/** A service that speaks OpenAI's chat completions. */
+export const endpointSchema = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/, error: 'expected an http or https URL', abort: true })
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a key belongs in a variable, not in the URL'),
+  /** The variable that holds its key. A local server may need none. */
+  keyVariable: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not the key itself')
+    .optional(),
+  /** For steps that name no model. */
+  model: z.string().min(1).optional(),
+  /** For its models that `prices` does not list. */
+  price: priceSchema.optional(),
+  /** Whether it can hold a reply to a schema and still let the model call tools. */
+  schemaWithTools: z.boolean().optional(),
+});
+
+/** Who does one kind of a development plan's work. */
+export const roleSchema = z.strictObject({
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  effort: z.enum(EFFORTS).optional(),
+  prompt: z.string().optional(),
+});
+
+export type Price = z.infer<typeof priceSchema>;
+
+export type Endpoint = z.infer<typeof endpointSchema>;
+
+export const nameSchema = z
+  .string()
+  .regex(/^[\w.-]{1,64}$/, 'must be 1 to 64 letters, digits, dots, dashes or underscores');
+
+export const durationSchema = z
+  .string()
+  .transform((text) => (/^(0|.{1,20}[a-z])$/i.test(text) ? ms(text as ms.StringValue) : NaN))
+  .pipe(z.number('must be a duration, such as 30s, 12h or 7d').nonnegative('must not be negative'));
+
+export const keysSchema = z
+  .string()
+  .regex(
+    /^[\w+/-]{43}=?(\s*,\s*[\w+/-]{43}=?)*$/,
+    'must be 32 bytes in base64. Make one with: openssl rand -base64 32',
+  )
+  .transform((text) => text.split(',').map((key) => Buffer.from(key.trim(), 'base64')));
+
+export const listenAddressSchema = z
+  .string()
+  .regex(/^(\d+(\.\d+){3}|\[[\da-f:]+\]):\d{1,5}$/i, 'must be like 127.0.0.1:9464');
+
+export const httpUrlSchema = z.url({
+  protocol: /^https?$/,
+  error: 'must be an http or https URL',
+  abort: true,
+});
+
+export const webhookUrlSchema = httpUrlSchema.refine(
+  (url) => !new URL(url).username,
+  'must not hold a user name or password',
+);
