@@ -5,7 +5,14 @@ const typescript = require('typescript-eslint');
 const imports = require('./scripts/lint-imports');
 
 const CORE = ['dsl', 'dsl/programs.ts', 'interpreter', 'protocol', 'project', 'record', 'storage'];
-const BELOW_FEATURES = [...CORE, 'activities', 'client', 'display', 'features/operation.ts', 'features/client-job'];
+const BELOW_FEATURES = [
+  ...CORE,
+  'activities',
+  'client',
+  'display',
+  'features/operation.ts',
+  'features/client-job',
+];
 const FEATURES = ['features/flow-tests', 'features/plans', 'features/sentences', 'features/sharing'];
 const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
 const BELOW_WORKER = ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'];
@@ -28,7 +35,10 @@ const LAYERS = {
   display: { imports: ['dsl', 'protocol'], types: ['client'] },
   client: { imports: CORE },
   worker: { imports: BELOW_WORKER },
-  workflows: { imports: ['dsl/programs.ts', 'interpreter', 'protocol', 'record'], types: ['dsl', 'activities'] },
+  workflows: {
+    imports: ['dsl/programs.ts', 'interpreter', 'protocol', 'record'],
+    types: ['dsl', 'activities'],
+  },
   activities: { imports: CORE },
 
   record: { imports: ['interpreter', 'protocol', 'storage'], types: ['dsl'] },
@@ -80,7 +90,9 @@ module.exports = defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '^(node:|@temporalio/)', message: 'This folder has no I/O and no Temporal.' }] },
+        {
+          patterns: [{ regex: '^(node:|@temporalio/)', message: 'This folder has no I/O and no Temporal.' }],
+        },
       ],
     },
   },

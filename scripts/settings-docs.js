@@ -29,7 +29,10 @@ function markdownOf(table) {
 
 async function main() {
   const page = readFileSync(PAGE, 'utf8');
-  const filled = page.replace(GENERATED, (_, start, name, end) => `${start}\n\n${markdownOf(tables[name])}\n\n${end}`);
+  const filled = page.replace(
+    GENERATED,
+    (_, start, name, end) => `${start}\n\n${markdownOf(tables[name])}\n\n${end}`,
+  );
   const renewed = await prettier.format(filled, { ...(await prettier.resolveConfig(PAGE)), filepath: PAGE });
   if (!process.argv.includes('--check')) writeFileSync(PAGE, renewed);
   else if (renewed !== page) {

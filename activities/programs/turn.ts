@@ -42,14 +42,12 @@ export async function programTurn(
   for (;;) {
     const job = activity.step.part(`${context.part}-${past.length}`);
     // The spools of open runs have this part under its name.
-    const { model, logStart } = await job
-      .part('plan')
-      .once(() =>
-        Promise.resolve({
-          model: firstAvailableModel(activity, agent),
-          logStart: sizeOf(log.file('stdout')),
-        }),
-      );
+    const { model, logStart } = await job.part('plan').once(() =>
+      Promise.resolve({
+        model: firstAvailableModel(activity, agent),
+        logStart: sizeOf(log.file('stdout')),
+      }),
+    );
     const launch = {
       ...{ program, agent, job, log, logStart, prompt, model, session },
       spentUsd: request.spent.costUsd + usage.costUsd,
