@@ -3,12 +3,11 @@ const { tmpdir } = require('node:os');
 const { delimiter, join } = require('node:path');
 const { provideBubblewrap } = require('./bubblewrap');
 
-const AGENT_PROGRAMS = ['claude', 'codex', 'gemini', 'qwen', 'opencode'];
-
 /** Installs what is missing, and makes a PATH with every program of this machine but its agent programs. */
 module.exports = async function globalSetup() {
   const { machineVariables } = require('../../dist/client/local/daemons');
   const { provideTemporal } = require('../../dist/client/local/temporal-program');
+  const { isProgram } = require('../../dist/dsl/programs');
   const { TENUTO_TEMPORAL_BIN } = process.env;
   const temporal = await provideTemporal({ ...machineVariables(process.env), TENUTO_TEMPORAL_BIN }, console.error);
 
@@ -24,7 +23,7 @@ module.exports = async function globalSetup() {
   ]);
   fs.mkdirSync(join(root, 'bin'));
   for (const [name, path] of programs) {
-    if (!AGENT_PROGRAMS.includes(name)) fs.symlinkSync(path, join(root, 'bin', name));
+    if (!isProgram(name)) fs.symlinkSync(path, join(root, 'bin', name));
   }
   process.env.TENUTO_TEST_ROOT = root;
 };
