@@ -9,7 +9,10 @@ module.exports = async function globalSetup() {
   const { provideTemporal } = require('../../dist/client/local/temporal-program');
   const { isProgram } = require('../../dist/dsl/programs');
   const { TENUTO_TEMPORAL_BIN } = process.env;
-  const temporal = await provideTemporal({ ...machineVariables(process.env), TENUTO_TEMPORAL_BIN }, console.error);
+  const temporal = await provideTemporal(
+    { ...machineVariables(process.env), TENUTO_TEMPORAL_BIN },
+    console.error,
+  );
 
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'tenuto-test-')));
   const folders = process.env.PATH.split(delimiter).filter((folder) => fs.existsSync(folder));
