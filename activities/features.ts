@@ -1,16 +1,8 @@
 import type { z } from 'zod';
-import type { Value } from '../dsl/compiled-flow';
+import type { OperationCall } from '../interpreter/steps/operation';
 import type { Features } from '../project/features';
 import type { ActivityContext, WorkerContext } from './context';
 import type { ToolHook } from './tools/tool';
-
-/** A `tenuto:name(…)` step, as its flow calls it. */
-export interface OperationCall {
-  operation: string;
-  arguments: Record<string, Value>;
-  /** Why the step before it failed, in an arm that handles that. */
-  failure?: string;
-}
 
 export interface Operation {
   arguments: z.ZodObject;

@@ -1,8 +1,11 @@
+import type { Result } from '../interpreter';
+import type { StepCall } from '../interpreter/steps/activity';
+import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerWithFeatures } from './features';
 import { fingerprintFiles } from './fingerprint';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
-import { asStep, readValue, runCommandStep, storeValue, withValues } from './large-values';
+import { asSteps, readValue, runCommandStep, storeValue, withValues } from './large-values';
 import { callMcp } from './mcp/step';
 import { deliver } from './notify/deliver';
 import { announceEnd, announceQuestions, notify } from './notify/notify';
@@ -16,6 +19,17 @@ import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
 
+type StepActivity<Call extends StepCall> = (
+  worker: WorkerWithFeatures,
+  input: Call['input'] & { context: Call extends { part: number } ? PartContext : StepContext },
+) => Promise<Result>;
+
+/** The work of the steps in `interpreter/steps/activity.ts`. */
+const STEP_ACTIVITIES = {
+  callMcp,
+  operate,
+} satisfies { [Call in StepCall as Call['activity']]: StepActivity<Call> };
+
 const ACTIVITIES = {
   prepareRun,
   isAvailable,
@@ -28,8 +42,7 @@ const ACTIVITIES = {
   endJobs,
   takeTurn: withValues(takeTurn),
   callTool: withValues(callTool),
-  callMcp: asStep(callMcp),
-  operate: asStep(operate),
+  ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),
   mergeWorktree,
   notify: withValues(notify),

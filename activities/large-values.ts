@@ -3,6 +3,7 @@ import type { Value } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
 import { tokenFor } from '../interpreter/large-values';
 import type { ReadRequest, ReadResult } from '../interpreter/reads';
+import type { StepContext } from '../protocol/step';
 import { ValueStore } from '../record/value-store';
 import { digest } from '../storage/digest';
 import type { WorkerContext } from './context';
@@ -19,9 +20,16 @@ export function withValues<Input, Output>(activity: Activity<Input, Output>): Ac
   return async (worker, input) => activity(worker, await ValueStore.of(worker.home.blobs).expand(input));
 }
 
-/** For an activity that is a whole step. What is large in its result goes by reference. */
-export function asStep<Input>(activity: Activity<Input, Result>): Activity<Input, Result> {
-  return async (worker, input) => shrunk(worker, await withValues(activity)(worker, input));
+/** For activities that are whole steps. What is large in their results goes by reference. */
+export function asSteps<Name extends string>(
+  activities: Record<Name, Activity<never, Result>>,
+): Record<Name, Activity<{ context: StepContext }, Result>> {
+  const steps = Object.entries<Activity<never, Result>>(activities).map(([name, activity]) => [
+    name,
+    async (worker: WorkerWithFeatures, input: never) =>
+      shrunk(worker, await withValues(activity)(worker, input)),
+  ]);
+  return Object.fromEntries(steps) as Record<Name, Activity<{ context: StepContext }, Result>>;
 }
 
 /** Output that is not UTF-8 would be changed by decoding it, so it gets a token that no step can use. */

@@ -1,7 +1,8 @@
 import type { Value } from '../dsl/compiled-flow';
+import type { OperationCall } from '../interpreter/steps/operation';
 import type { StepContext } from '../protocol/step';
 import { ActivityContext, detachSignal } from './context';
-import type { OperationCall, WorkerWithFeatures } from './features';
+import type { WorkerWithFeatures } from './features';
 
 /** Runs a `tenuto:name(…)` step. */
 export function operate(

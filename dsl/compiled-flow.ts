@@ -176,6 +176,15 @@ export interface OperationStep extends StepBase {
   arguments: Record<string, Argument>;
 }
 
+/** Any other step that runs one activity. Its kind is its keyword, so a new one needs no type of its own here. */
+export interface KeywordStep<Keyword extends `@${string}` = `@${string}`> extends StepBase {
+  kind: Keyword;
+  arguments: Record<string, Argument>;
+}
+
+/** A step that gives its arguments to one activity, whose result is its own. */
+export type ActivityStep = McpStep | OperationStep | KeywordStep;
+
 /** Fails with `error` unless a read-only agent finds that `check` holds. */
 export interface GuardStep extends StepBase {
   kind: 'guard';
@@ -242,8 +251,7 @@ export interface ValueStep extends StepBase {
 export type Step =
   | AgentStep
   | CommandStep
-  | McpStep
-  | OperationStep
+  | ActivityStep
   | GuardStep
   | CheckpointStep
   | AskStep

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ActivityContext } from '../activities/context';
-import type { Operation, OperationCall } from '../activities/features';
+import type { Operation } from '../activities/features';
+import type { OperationCall } from '../interpreter/steps/operation';
 import { runClientJob } from './client-job/run';
 import type { StepClient } from './client-job/step-client';
 

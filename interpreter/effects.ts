@@ -1,12 +1,11 @@
 import type {
+  ActivityStep,
   Agent,
   AgentStep,
   Arm,
   Checkout,
   CommandStep,
-  McpStep,
   Node,
-  OperationStep,
   Race,
   Shape,
   Step,
@@ -18,8 +17,7 @@ import type { ReadRequest, ReadResult } from './reads';
 export interface Effects {
   agent(request: AgentRequest): Promise<Result>;
   command(request: CommandRequest): Promise<Result>;
-  mcp(request: McpRequest): Promise<Result>;
-  operation(request: OperationRequest): Promise<Result>;
+  activity(request: ActivityRequest): Promise<Result>;
   ask(request: QuestionRequest): Promise<Answer>;
   decide(request: DecisionRequest): Promise<Decision>;
   /** Whether agents with this runner can run. With none named, the settings choose one. */
@@ -82,16 +80,26 @@ export interface CommandRequest {
   cwd?: string;
 }
 
-export interface McpRequest {
-  execution: Execution<McpStep>;
-  arguments: Record<string, Value>;
+/** What an `ActivityStep` means: which activity does its work, and with what. */
+export interface ActivityCall<Name extends string = string, Input extends object = object> {
+  activity: Name;
+  /** The activity is given this, and the step's `context`. */
+  input: Input;
+  /** It may change files. If it does in a resumed run, the steps after it run again. */
+  mayWrite: boolean;
+  /** It deals with what is in its worktree, so it is done again if any work there was. */
+  isAboutWorktree?: boolean;
+  /** What makes it the same work in a resumed run, if that is not its `input`. */
+  identity?: unknown;
+  /** For an activity that takes a `PartContext`. */
+  part?: number;
+  /** What it is told besides its arguments, for a flow test to check. */
+  note?: string;
 }
 
-export interface OperationRequest {
-  execution: Execution<OperationStep>;
+export interface ActivityRequest extends ActivityCall {
+  execution: Execution<ActivityStep>;
   arguments: Record<string, Value>;
-  /** Why the step before it failed, in an arm that handles that. */
-  failure?: string;
 }
 
 export interface WorktreeRequest {

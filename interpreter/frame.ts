@@ -1,5 +1,6 @@
-import type { Checkout, CompiledFlow, Fallback, Node } from '../dsl/compiled-flow';
-import type { Effects, Execution } from './effects';
+import type { CompiledFlow, Fallback, Node } from '../dsl/compiled-flow';
+import type { Effects } from './effects';
+import type { Lane } from './lane';
 import type { Outcome } from './outcome';
 import type { Scope } from './scope';
 
@@ -24,87 +25,4 @@ export interface Frame {
   feedback?: string;
   isAbandoned: () => boolean;
   run: (node: Node, frame: Frame, previous: Outcome) => Promise<Outcome>;
-}
-
-/** How often each node has run. A race counts apart, and hands its counts up when it is over. */
-export class PassCounts {
-  readonly counts = new Map<string, number>();
-
-  constructor(private readonly outer?: PassCounts) {}
-
-  of(node: string): number {
-    return this.counts.get(node) ?? this.outer?.of(node) ?? 0;
-  }
-
-  next(node: string): number {
-    this.counts.set(node, this.of(node) + 1);
-    return this.of(node);
-  }
-
-  raise(counts: Iterable<[node: string, count: number]>): void {
-    for (const [node, count] of counts) this.counts.set(node, Math.max(count, this.of(node)));
-  }
-}
-
-/** The start of a lane's ids or slots, and the passes that they end with. */
-interface Naming {
-  prefix: string;
-  passes: PassCounts;
-}
-
-interface Place {
-  ids: Naming;
-  slots: Naming;
-  order: number[];
-  counter: { length: number };
-  checkout?: Checkout;
-}
-
-function naming(prefix: string): Naming {
-  return { prefix, passes: new PassCounts() };
-}
-
-/** One thread of the flow. It names its executions the same way however its siblings interleave with it. */
-export class Lane {
-  constructor(
-    private readonly place: Place = { ids: naming(''), slots: naming(''), order: [], counter: { length: 0 } },
-  ) {}
-
-  get passes(): PassCounts {
-    return this.place.ids.passes;
-  }
-
-  next<N extends Node>(node: N): Execution<N> {
-    const { ids, slots, order, counter, checkout } = this.place;
-    const pass = ids.passes.next(node.id);
-    return {
-      id: `${ids.prefix}${node.id}${pass > 1 ? `~${pass}` : ''}`,
-      node,
-      slot: `${slots.prefix}${slots.passes.next(node.id)}${checkout ? ` ${checkout.branch}` : ''}`,
-      order: [...order, counter.length++],
-      checkout,
-    };
-  }
-
-  /** Branches hold different nodes, so they can share their parent's names. */
-  branch(fork: Execution, index: number): Lane {
-    return new Lane({ ...this.place, order: [...fork.order, index], counter: { length: 0 } });
-  }
-
-  /** For a race's branches to start from. How far a loser got in one pass has no bearing on the slots of the next. */
-  racing(fork: Execution): Lane {
-    const ids = { ...this.place.ids, passes: new PassCounts(this.passes) };
-    return new Lane({ ...this.place, ids, slots: naming(`${fork.slot}/`) });
-  }
-
-  /** `key` tells the item from the block's others, wherever in the list it stands. */
-  item(block: Execution, index: number, key: string): Lane {
-    const names = { ids: naming(`${block.id}.${index}/`), slots: naming(`${block.slot}.${key}/`) };
-    return new Lane({ ...this.place, ...names }).branch(block, index);
-  }
-
-  /** The same thread, in a worktree. */
-  within(checkout: Checkout): Lane {
-    return new Lane({ ...this.place, checkout });
-  }
 }

@@ -1,7 +1,8 @@
 import type { CompiledFlow, Value } from '../dsl/compiled-flow';
 import type { Effects } from './effects';
-import { type Frame, Lane, type RunOptions } from './frame';
+import type { Frame, RunOptions } from './frame';
 import { Halt } from './halt';
+import { Lane } from './lane';
 import { type Failure, NOTHING, type Outcome } from './outcome';
 import { Reader } from './reader';
 import { runNode } from './run-node';

@@ -1,5 +1,5 @@
 import type { Value } from '../dsl/compiled-flow';
-import type { Lane } from './frame';
+import type { Lane } from './lane';
 import { asText, isObject } from './values';
 
 /** What a step said, as a later agent or a person is shown it. */

@@ -1,4 +1,4 @@
-import type { Node } from '../dsl/compiled-flow';
+import type { ActivityStep, Node } from '../dsl/compiled-flow';
 import { runCall } from './blocks/call';
 import { runChoice } from './blocks/choice';
 import { runEach } from './blocks/each';
@@ -12,21 +12,18 @@ import type { Frame } from './frame';
 import { Abandoned } from './halt';
 import { standsForData } from './large-values';
 import { describeReports, onEveryTry, type Outcome } from './outcome';
+import { isActivityStep, runActivity } from './steps/activity';
 import { runAgent, runGuard } from './steps/agent';
 import { runAsk } from './steps/ask';
 import { runFail, runNotify, runStop, runValue, runWait } from './steps/built-in';
 import { runCheckpoint } from './steps/checkpoint';
 import { runCommand } from './steps/command';
-import { runMcp } from './steps/mcp';
-import { runOperation } from './steps/operation';
 
 export type Runner<N extends Node> = (node: N, frame: Frame, previous: Outcome) => Promise<Outcome>;
 
-const RUNNERS: { [Kind in Node['kind']]: Runner<Extract<Node, { kind: Kind }>> } = {
+const RUNNERS = {
   agent: redoable(runAgent),
   command: redoable(runCommand),
-  mcp: redoable(runMcp),
-  operation: runOperation,
   guard: redoable(runGuard),
   ask: redoable(runAsk),
   checkpoint: runCheckpoint,
@@ -46,11 +43,11 @@ const RUNNERS: { [Kind in Node['kind']]: Runner<Extract<Node, { kind: Kind }>> }
   worktree: redoable(runWorktree),
   serial: redoable(runSerial),
   call: redoable(runCall),
-};
+} satisfies { [N in Exclude<Node, ActivityStep> as N['kind']]: Runner<N> };
 
 export async function runNode(node: Node, frame: Frame, previous: Outcome): Promise<Outcome> {
   if (frame.isAbandoned()) throw new Abandoned();
-  const outcome = await opened(await (RUNNERS[node.kind] as Runner<Node>)(node, frame, previous), frame);
+  const outcome = await opened(await runnerOf(node)(node, frame, previous), frame);
   const name = node.capture;
   if (name === undefined) return outcome;
 
@@ -60,6 +57,12 @@ export async function runNode(node: Node, frame: Frame, previous: Outcome): Prom
   };
   // A redo that was only handed on repeats an earlier node, which this name did not capture.
   return outcome.redo === previous.redo ? keep(outcome) : onEveryTry(outcome, keep);
+}
+
+function runnerOf(node: Node): Runner<Node> {
+  if (!isActivityStep(node)) return RUNNERS[node.kind] as Runner<Node>;
+  // A checkpoint offers no retry of an operation.
+  return (node.kind === 'operation' ? runActivity : redoable(runActivity)) as Runner<Node>;
 }
 
 /** A failure's variable holds its fields beside its error, so they cannot stay behind a token. */

@@ -1,5 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Value } from '../../dsl/compiled-flow';
+import type { Result } from '../../interpreter';
+import type { McpInput } from '../../interpreter/steps/mcp';
 import { findMcpEntry, readMcpEntries } from '../../project/mcp';
 import type { PartContext } from '../../protocol/step';
 import { isDiskFull } from '../../storage/disk-space';
@@ -8,26 +10,13 @@ import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { textOf } from './results';
 import { Server } from './servers';
 
-export interface McpInput {
-  context: PartContext;
-  server: string;
-  tool: string;
-  arguments: Record<string, Value>;
-}
-
-export interface McpResult {
-  passed: boolean;
-  output: Value;
-  error?: string;
-}
-
 /** An `mcp:` step. A call that fails is a result, not a failed activity, so Temporal never repeats it. */
-export function callMcp(worker: WorkerContext, input: McpInput): Promise<McpResult> {
+export function callMcp(worker: WorkerContext, input: McpInput & { context: PartContext }): Promise<Result> {
   const activity = new ActivityContext(worker, input.context);
   const spool = activity.partOf(input.context);
   const signal = detachSignal();
   return spool.once(async () => {
-    const result = await call(activity, input, spool).catch((error: unknown): McpResult => {
+    const result = await call(activity, input, spool).catch((error: unknown): Result => {
       signal.throwIfAborted();
       if (isDiskFull(error)) throw error;
       return { passed: false, output: '', error: (error as Error).message };
@@ -37,7 +26,7 @@ export function callMcp(worker: WorkerContext, input: McpInput): Promise<McpResu
   }, signal);
 }
 
-async function call(activity: ActivityContext, input: McpInput, spool: Spool): Promise<McpResult> {
+async function call(activity: ActivityContext, input: McpInput, spool: Spool): Promise<Result> {
   const server = new Server(activity, findMcpEntry(input.server, readMcpEntries(activity.context.cwd)));
   const tool = await server.findTool(({ name }) => name === input.tool);
   if (!tool) {

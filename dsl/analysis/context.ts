@@ -1,9 +1,10 @@
-import type { Agent, Flow, Position } from '../compiled-flow';
+import type { Agent, Flow, Node, Position } from '../compiled-flow';
 import type { Reporter } from '../diagnostics/reporter';
 import type { ExpansionLimit } from '../expansion-limit';
 import type { Document } from '../source/document';
 import type { Span } from '../source/source';
-import type { Depth, StepItem } from '../syntax/tree';
+import type { StepToken } from '../syntax/tokens';
+import type { Depth, GroupItem, StepItem } from '../syntax/tree';
 import type { AgentTable } from './agent-table';
 import type { CachingHost } from './caching-host';
 import type { Inference, Origin } from './inference';
@@ -39,6 +40,8 @@ export interface FlowContext extends CompileContext {
   previous?: Origin;
   /** The latest position in the flow's own file. Steps that come from the library are placed there. */
   position: Position;
+  /** Blocks and called flows hold sequences, which hold them in turn. `flow.ts` closes that circle. */
+  compileBlock: (item: GroupItem, header: StepToken) => Node;
   compileCalled: (document: Document, depth: Depth) => Flow;
 }
 

@@ -1,6 +1,8 @@
+import { blockOf } from '../blocks';
 import type { Flow } from '../compiled-flow';
 import type { Document } from '../source/document';
 import { trimmed } from '../source/source';
+import { STEP_KEYWORDS } from '../steps';
 import { parse } from '../syntax/parser';
 import type { Depth, Item } from '../syntax/tree';
 import type { CompileContext, FlowContext } from './context';
@@ -24,8 +26,8 @@ export function analyzeFlow(
   callers: Document[] = [],
   depth = TOP,
 ): AnalyzedFlow {
-  const { reporter, expansion } = shared;
-  const symbols = new SymbolTable(document, shared);
+  const { host, reporter, expansion } = shared;
+  const symbols = new SymbolTable(document, STEP_KEYWORDS, host, reporter, expansion);
   const items = parse(document.tokens, { reporter, expansion, vocabulary: symbols }, depth);
   if (items.length === 0) reporter.report(trimmed(document.span), 'no-steps');
 
@@ -41,6 +43,7 @@ export function analyzeFlow(
     reachableLabels: new Map(),
     previous: undefined,
     position: { line: 1, column: 1 },
+    compileBlock: (item, header) => blockOf(item, header, context),
     compileCalled(called, depth) {
       const compiled = analyzeFlow(called, shared, callChain, depth);
       context.previous = compiled.context.previous;

@@ -1,4 +1,3 @@
-import { blockOf } from '../blocks';
 import type { Arm, Condition, Jump, Node, Parallel, Sequence, Test } from '../compiled-flow';
 import { lineOf, type Span, textOf } from '../source/source';
 import { stepOf } from '../steps';
@@ -107,7 +106,7 @@ function uncapturedNodeOf(item: Item, flow: FlowContext): Node {
     case 'action':
       return actionOf(item, flow);
     case 'group':
-      return item.header ? blockOf(item, item.header, flow) : groupOf(item, flow);
+      return item.header ? flow.compileBlock(item, item.header) : groupOf(item, flow);
     case 'parallel':
       return parallelOf(item, item.span, flow);
     case 'choice':

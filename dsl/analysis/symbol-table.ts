@@ -6,7 +6,6 @@ import type { Document } from '../source/document';
 import type { Entry, EntryKind } from '../source/entries';
 import { lineOf, type Span } from '../source/source';
 import { SlipIndex } from '../spelling';
-import { BUILT_IN_STEPS, CLEAN_TREE_GUARD } from '../steps/names';
 import type { Data, Field } from '../syntax/data';
 import { lex } from '../syntax/lexer';
 import type { Vocabulary } from '../syntax/parser';
@@ -16,7 +15,8 @@ import type { StepToken, Token } from '../syntax/tokens';
 import { keywordOf } from '../syntax/tree';
 import { BUILT_IN_AGENTS } from './built-in-agents';
 import type { CachingHost } from './caching-host';
-import type { CompileContext } from './context';
+
+export const CLEAN_TREE_GUARD = 'require-clean-working-tree';
 
 const SHORTEST_CHECKED_NAME = 6;
 const PROSE_KINDS = ['operator', 'loop', 'aggregator'] as const;
@@ -30,15 +30,15 @@ export class SymbolTable implements Vocabulary {
   private readonly actions = new Map<string, Token[]>();
   private readonly entries = new Map<string, Entry>();
   private readonly definedAt = new Map<string, Span>();
-  private readonly host: CachingHost;
-  private readonly reporter: Reporter;
-  private readonly expansion: ExpansionLimit;
   private slips?: Record<'step' | 'at', SlipIndex<string>>;
 
-  constructor(document: Document, { host, reporter, expansion }: CompileContext) {
-    this.host = host;
-    this.reporter = reporter;
-    this.expansion = expansion;
+  constructor(
+    document: Document,
+    private readonly stepKeywords: string[],
+    private readonly host: CachingHost,
+    private readonly reporter: Reporter,
+    private readonly expansion: ExpansionLimit,
+  ) {
     for (const declaration of document.declarations) {
       if (declaration.kind === 'constant')
         this.define('$', declaration.name, this.constants, declaration.value);
@@ -81,7 +81,7 @@ export class SymbolTable implements Vocabulary {
   }
 
   isBuiltInStep(token: StepToken): boolean {
-    return BUILT_IN_STEPS.some((name) => name === keywordOf(token));
+    return this.stepKeywords.includes(keywordOf(token));
   }
 
   action(name: string): Token[] | undefined {
@@ -118,7 +118,7 @@ export class SymbolTable implements Vocabulary {
       ...named(STEP_KINDS),
       ...Object.keys(BUILT_IN_AGENTS),
       ...PROGRAM_NAMES,
-      ...BUILT_IN_STEPS,
+      ...this.stepKeywords,
       CLEAN_TREE_GUARD,
     ];
     const slips = {

@@ -26,6 +26,8 @@ export class ShellReader extends Cursor {
   constructor(
     text: string,
     readonly findings: Findings,
+    /** Commands are made of words, and a word may hold commands: this reads those, up to their `)`. */
+    private readonly readCommands: (reader: ShellReader) => number[],
   ) {
     super(text);
     for (let at = text.indexOf(HOLE); at >= 0; at = text.indexOf(HOLE, at + 1))
@@ -54,6 +56,16 @@ export class ShellReader extends Cursor {
       else this.offset++;
     }
     return values;
+  }
+
+  /** After `$(`. Gives the values that its commands may print. */
+  readSubstitution(): number[] {
+    const outer = this.heredocs;
+    this.heredocs = [];
+    const printed = this.readCommands(this);
+    if (this.heredocs.length > 0) throw new Unreadable();
+    this.heredocs = outer;
+    return printed;
   }
 
   endOfLine(): number {

@@ -21,10 +21,11 @@ export function toScript(parts: (string | null)[], input: number[] = []): Script
   const { refusals, inPrograms } = findings;
   const hasValues = parts.includes(null);
   if (!hasValues && input.length === 0) return { script: text, refusals, inPrograms };
+  const newReader = (): ShellReader => new ShellReader(text, findings, (inner) => readList(inner, ')'));
   try {
     // In a loop or a function, a shell variable can be used above the place where it gets a value.
-    readList(new ShellReader(text, findings), 'end', input);
-    const reader = new ShellReader(text, findings);
+    readList(newReader(), 'end', input);
+    const reader = newReader();
     readList(reader, 'end', input);
     return { script: reader.script(), refusals, inPrograms };
   } catch (error) {

@@ -1,4 +1,3 @@
-import { readList } from './commands';
 import { type ShellReader, Unreadable } from './reader';
 import { emptyWord, HOLE, type Word } from './word';
 
@@ -21,7 +20,7 @@ export function readWord(reader: ShellReader): Word {
   const word = emptyWord();
   for (;;) {
     if (reader.take(GROUP_IN_WORD)) {
-      append(word, readSubstitution(reader));
+      append(word, reader.readSubstitution());
       word.isProcess = true;
     } else if (reader.next === '(' && /[?*+@!]/.test(reader.text.charAt(reader.offset - 1)) && word.text) {
       reader.offset++;
@@ -110,7 +109,7 @@ function readDollar(reader: ShellReader, word: Word, quoting: Expanding): void {
     const kept = lead === 2 && quoting === 'double' ? '\\$\\\\' : '\\$';
     append(word, [reader.takeValue((expansion) => kept + QUOTINGS[quoting](expansion), lead)]);
   } else if (reader.take('$((')) readArithmetic(reader);
-  else if (reader.take('$(')) append(word, readSubstitution(reader));
+  else if (reader.take('$(')) append(word, reader.readSubstitution());
   else if (reader.take('${')) readBraces(reader, word, quoting);
   else if (reader.take('$[')) {
     const { text, values } = readUntil(reader, ']', 'bare');
@@ -149,16 +148,6 @@ function readBackticks(reader: ShellReader): void {
     if (end >= reader.text.length) throw new Unreadable();
   }
   reader.findings.refuse(reader.skipTo(end + 1), 'inside backticks (`$(…)` is safe)');
-}
-
-/** After `$(`. Gives the values that its commands may print. */
-function readSubstitution(reader: ShellReader): number[] {
-  const outer = reader.heredocs;
-  reader.heredocs = [];
-  const printed = readList(reader, ')');
-  if (reader.heredocs.length > 0) throw new Unreadable();
-  reader.heredocs = outer;
-  return printed;
 }
 
 function append(word: Word, values: number[]): void {

@@ -2,8 +2,7 @@ import { NO_AGENT } from '../analysis/inference';
 import type { Argument, Call, Flow } from '../compiled-flow';
 import type { Document } from '../source/document';
 import { deeper, sizeOf } from '../syntax/size';
-import { argumentsOf } from './arguments';
-import { refuseForm, refusePrompt, type StepSite } from './step-site';
+import { argumentsOf, refuseForm, refusePrompt, type StepSite } from './step-site';
 
 export function call(step: StepSite): Call {
   const values = argumentsOf(step);

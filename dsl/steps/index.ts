@@ -1,23 +1,23 @@
 import type { FlowContext } from '../analysis/context';
 import { NO_AGENT } from '../analysis/inference';
+import { CLEAN_TREE_GUARD } from '../analysis/symbol-table';
 import type { Node } from '../compiled-flow';
 import { keywordOf, type StepItem } from '../syntax/tree';
 import { agent } from './agent';
 import { ask } from './ask';
+import { fail, notify, stop, value, wait } from './built-in';
 import { call } from './call';
 import { checkpoint } from './checkpoint';
 import { bash, cleanTreeGuard, tool } from './command';
 import { guard } from './guard';
 import { mcp } from './mcp';
-import { type BUILT_IN_STEPS, CLEAN_TREE_GUARD } from './names';
 import { operation } from './operation';
-import { fail, notify, stop, wait } from './signals';
 import { siteOf, type StepSite } from './step-site';
-import { value } from './value';
 
 type Compile = (step: StepSite) => Node;
 
-const STEPS: Record<(typeof BUILT_IN_STEPS)[number], Compile> = {
+/** The steps that the language itself names, by their keywords. */
+const STEPS = {
   bash,
   sh: bash,
   mcp,
@@ -29,8 +29,13 @@ const STEPS: Record<(typeof BUILT_IN_STEPS)[number], Compile> = {
   '@stop': stop,
   '@value': value,
   '@wait': wait,
-};
-const BY_KEYWORD = new Map(Object.entries(STEPS));
+} satisfies Record<Lowercase<string>, Compile>;
+const BY_KEYWORD = new Map<string, Compile>(Object.entries(STEPS));
+
+export const STEP_KEYWORDS = Object.keys(STEPS);
+
+/** The nodes that the keywords compile to. The interpreter's tables are checked against it. */
+export type BuiltInStep = ReturnType<(typeof STEPS)[keyof typeof STEPS]>;
 
 export function stepOf(item: StepItem, flow: FlowContext): Node {
   const step = siteOf(item, flow);

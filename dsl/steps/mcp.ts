@@ -1,6 +1,5 @@
 import type { McpStep } from '../compiled-flow';
-import { argumentsOf } from './arguments';
-import { refuseForm, refusePrompt, type StepSite } from './step-site';
+import { argumentsOf, refuseForm, refusePrompt, type StepSite } from './step-site';
 
 export function mcp(step: StepSite): McpStep {
   const [, server = '', ...rest] = step.item.name.split(':');

@@ -1,7 +1,6 @@
 import type { OperationStep } from '../compiled-flow';
 import { nearest } from '../spelling';
-import { argumentsOf } from './arguments';
-import { refusePrompt, type StepSite } from './step-site';
+import { argumentsOf, refusePrompt, type StepSite } from './step-site';
 
 export function operation(step: StepSite): OperationStep {
   const { flow, item, owner, options = [] } = step;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type ActivityContext, detachSignal } from '../../activities/context';
-import type { OperationCall } from '../../activities/features';
 import { describeEnd, runJob } from '../../activities/jobs/job';
+import type { OperationCall } from '../../interpreter/steps/operation';
 import { PACKAGE_ROOT } from '../../project/locations';
 
 const MAIN = join(PACKAGE_ROOT, 'dist', 'features', 'client-job', 'main.js');

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { type CompiledFlow, frontMatterOf, type SourceFile } from '../../dsl';
+import { type CompiledFlow, frontMatterOf, type Node, type SourceFile, walk } from '../../dsl';
 import { Reporter } from '../../dsl/diagnostics/reporter';
 import { readDocument } from '../../dsl/source/document';
 import { CompileError, TenutoError } from '../../project/errors';
@@ -7,7 +7,7 @@ import { type FlowLookup, readFlow } from '../../project/flow-files';
 import { compileText } from '../../project/flows';
 import { displayPath } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
-import { withMockedCalls } from './calls';
+import { MockQueue } from './mock-queue';
 import { checkNames } from './names';
 import { TestProblem } from './problem';
 import { parseSpec, type Spec } from './spec';
@@ -61,4 +61,19 @@ function readNamedFlow(flow: string, testFile: string, lookup: FlowLookup, unsav
   const path = resolve(cwd, dirname(testFile), flow);
   const file = displayPath(path, cwd);
   return isPath ? { file, text: unsaved?.get(path) ?? readTextFile(path, file) } : readFlow(flow, lookup);
+}
+
+/** Turns each `@call` that has a mock into a single step, so that the flow it calls does not run. */
+function withMockedCalls(compiled: CompiledFlow, { mocks }: Spec): CompiledFlow {
+  const queue = new MockQueue(mocks);
+  const standIns = new Map<unknown, Node>();
+  for (const node of walk(compiled.body)) {
+    if (node.kind !== 'call' || queue.keyFor(node) === undefined) continue;
+    // An MCP step is the one that takes arguments as a call does.
+    const { flow, ...call } = node;
+    standIns.set(node, { ...call, kind: 'mcp', server: '', tool: flow.name });
+  }
+  return JSON.parse(
+    JSON.stringify(compiled, (_key, part: unknown) => standIns.get(part) ?? part),
+  ) as CompiledFlow;
 }

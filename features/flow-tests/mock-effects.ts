@@ -1,5 +1,6 @@
 import type { CompiledFlow, Shape, Step } from '../../dsl';
 import type {
+  ActivityRequest,
   AgentRequest,
   Answer,
   Cancellable,
@@ -9,8 +10,6 @@ import type {
   Effects,
   Execution,
   FlowEvent,
-  McpRequest,
-  OperationRequest,
   QuestionRequest,
   Result,
   WorktreeRequest,
@@ -54,14 +53,9 @@ export class MockEffects implements Effects {
     return this.perform(execution);
   }
 
-  mcp(request: McpRequest): Promise<Result> {
-    this.trace.prompted(request.execution, JSON.stringify(request.arguments));
-    return this.perform(request.execution);
-  }
-
-  operation(request: OperationRequest): Promise<Result> {
-    this.trace.prompted(request.execution, JSON.stringify(request.arguments), request.failure);
-    return this.perform(request.execution);
+  activity({ execution, arguments: values, note }: ActivityRequest): Promise<Result> {
+    this.trace.prompted(execution, JSON.stringify(values), note);
+    return this.perform(execution);
   }
 
   async ask(question: QuestionRequest): Promise<Answer> {

@@ -1,21 +1,13 @@
 import type { Call, Node, Step } from '../../dsl';
+import { isActivityStep } from '../../interpreter/steps/activity';
 import type { Mock } from './spec';
 
 export type Mockable = Step | Call;
 
-const MOCKABLE = new Set<Node['kind']>([
-  'agent',
-  'command',
-  'mcp',
-  'operation',
-  'guard',
-  'checkpoint',
-  'ask',
-  'call',
-]);
+const MOCKABLE = new Set<Node['kind']>(['agent', 'command', 'guard', 'checkpoint', 'ask', 'call']);
 
 export function isMockable(node: Node): node is Mockable {
-  return MOCKABLE.has(node.kind);
+  return MOCKABLE.has(node.kind) || isActivityStep(node);
 }
 
 /** What a test may call a step, the most particular first. */

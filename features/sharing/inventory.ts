@@ -1,5 +1,6 @@
 import { type CompiledFlow, type Node, showArgument, showTemplate, walk } from '../../dsl';
 import { isProgram } from '../../dsl/programs';
+import { isActivityStep } from '../../interpreter/steps/activity';
 
 /** What a flow can do to this machine. Nothing is cut short: the end of a command matters as much as its start. */
 export interface Inventory {
@@ -51,6 +52,6 @@ function commandsOf(node: Node): Inventory['commands'] {
     ];
     return [{ step: name, text: lines.filter(Boolean).join('\n') }];
   }
-  if (node.kind !== 'mcp' && node.kind !== 'operation') return [];
+  if (!isActivityStep(node)) return [];
   return [{ step: node.name, text: showArgument({ fields: node.arguments }) }];
 }

@@ -1,13 +1,13 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
+import type { ActivityStep } from '../../dsl/compiled-flow';
 import type { Answer, Decision, Result } from '../effects';
 import type { ReadResult } from '../reads';
 
 export type EffectName =
   | 'agent'
   | 'command'
-  | 'mcp'
-  | 'operation'
+  | ActivityStep['kind']
   | 'ask'
   | 'decide'
   | 'notify'

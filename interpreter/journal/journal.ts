@@ -1,5 +1,6 @@
 import type { Execution, FlowEvent, HeadStart } from '../effects';
 import type { ReadRequest, ReadResult } from '../reads';
+import { isActivityKind } from '../steps/activity';
 import { type Earlier, EarlierByPlace } from './earlier';
 import { type EffectName, EMPTY_JOURNAL, type Entry, hashOf, type JournalState } from './entry';
 import { FileChanges } from './file-changes';
@@ -198,15 +199,15 @@ export class Journal {
   }
 
   private entriesOf(id: string): Entry[] {
-    return (['agent', 'command', 'mcp', 'operation', 'ask', 'decide'] as const).flatMap(
+    return (['agent', 'command', 'activity', 'ask', 'decide'] as const).flatMap(
       (effect) => this.entries.get(keyOf(id, effect)) ?? [],
     );
   }
 }
 
-/** A checkpoint can ask, then decide or notify, all in one execution. */
-function keyOf(id: string, effect: EffectName): string {
-  return `${id} ${effect}`;
+/** A checkpoint can ask, then decide or notify, all in one execution. No step runs two kinds of activity. */
+function keyOf(id: string, effect: EffectName | 'activity'): string {
+  return `${id} ${isActivityKind(effect) ? 'activity' : effect}`;
 }
 
 function folderOf({ checkout }: Execution, cwd = ''): string {

@@ -13,15 +13,10 @@ export function journaled(real: Effects, journal: Journal): Effects {
       const work = { inputs: [execution.node.script, values, stdin, cwd], mayWrite: true, cwd };
       return journal.through('command', execution, work, () => real.command(request));
     },
-    mcp(request) {
-      const { server, tool } = request.execution.node;
-      const work = { inputs: [server, tool, request.arguments], mayWrite: true };
-      return journal.through('mcp', request.execution, work, () => real.mcp(request));
-    },
-    operation(request) {
-      const { execution, ...inputs } = request;
-      const work = { inputs: [execution.node.operation, inputs], isAboutWorktree: true, mayWrite: true };
-      return journal.through('operation', execution, work, () => real.operation(request));
+    activity(request) {
+      const { execution, input, identity = input, mayWrite, isAboutWorktree } = request;
+      const work = { inputs: identity, mayWrite, isAboutWorktree };
+      return journal.through(execution.node.kind, execution, work, () => real.activity(request));
     },
     ask(request) {
       const { execution, kind, prompt, context, choices, fields, about } = request;

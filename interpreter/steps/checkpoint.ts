@@ -1,6 +1,7 @@
 import type { CheckpointStep, Fallback, Value } from '../../dsl/compiled-flow';
 import type { QuestionRequest } from '../effects';
-import type { Frame, Lane } from '../frame';
+import type { Frame } from '../frame';
+import type { Lane } from '../lane';
 import { describeReports, failed, type Outcome, passThrough, sourcesOf } from '../outcome';
 import { put, rejected, unanswered } from './question';
 import { execute } from './step';

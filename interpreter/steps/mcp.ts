@@ -1,10 +1,21 @@
-import type { McpStep } from '../../dsl/compiled-flow';
-import type { Frame } from '../frame';
-import type { Outcome } from '../outcome';
-import { attempt } from './step';
+import type { McpStep, Value } from '../../dsl/compiled-flow';
+import type { ActivityCall } from '../effects';
 
-export function runMcp(step: McpStep, frame: Frame): Promise<Outcome> {
-  return attempt(step, frame, async (execution) =>
-    frame.effects.mcp({ execution, arguments: await frame.scope.evaluateAll(step.arguments) }),
-  );
+export interface McpInput {
+  server: string;
+  tool: string;
+  arguments: Record<string, Value>;
+}
+
+export function mcp(
+  { server, tool }: McpStep,
+  values: Record<string, Value>,
+): ActivityCall<'callMcp', McpInput> & { part: number } {
+  return {
+    activity: 'callMcp',
+    input: { server, tool, arguments: values },
+    mayWrite: true,
+    identity: [server, tool, values],
+    part: 0,
+  };
 }

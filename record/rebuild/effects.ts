@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type {
+  ActivityRequest,
   AgentRequest,
   Answer,
   Cancellable,
@@ -9,8 +10,6 @@ import type {
   Effects,
   Execution,
   FlowEvent,
-  McpRequest,
-  OperationRequest,
   QuestionRequest,
   Result,
   WorktreeRequest,
@@ -82,16 +81,8 @@ export class RecordedEffects implements Effects {
     return resultOf(await this.timeline.step('runCommand', execution, { fits }));
   }
 
-  async mcp({ execution, ...given }: McpRequest): Promise<Result> {
-    const { server, tool } = execution.node;
-    return resultOf(
-      await this.timeline.step('callMcp', execution, { fits: has({ server, tool, ...given }) }),
-    );
-  }
-
-  async operation({ execution, ...given }: OperationRequest): Promise<Result> {
-    const fits = has({ operation: execution.node.operation, ...given });
-    return resultOf(await this.timeline.step('operate', execution, { fits }));
+  async activity({ execution, activity, input }: ActivityRequest): Promise<Result> {
+    return resultOf(await this.timeline.step(activity, execution, { fits: has(input) }));
   }
 
   async openWorktree({ execution }: WorktreeRequest): Promise<Result> {
@@ -168,7 +159,7 @@ export class RecordedEffects implements Effects {
   }
 }
 
-function has(fields: Record<string, unknown>): (input: unknown) => boolean {
+function has(fields: object): (input: unknown) => boolean {
   // As they were written to history, without what is undefined.
   const written = (value: unknown): unknown =>
     typeof value === 'object' ? JSON.parse(JSON.stringify(value)) : value;

@@ -1,6 +1,7 @@
 import { CancellationScope, isCancellation, sleep, workflowInfo } from '@temporalio/workflow';
 import type { Checkout } from '../../dsl/compiled-flow';
 import type {
+  ActivityRequest,
   AgentRequest,
   Answer,
   Cancellable,
@@ -10,14 +11,13 @@ import type {
   Effects,
   Execution,
   FlowEvent,
-  McpRequest,
-  OperationRequest,
   QuestionRequest,
   Result,
   WorktreeRequest,
 } from '../../interpreter';
 import { previewed } from '../../interpreter/large-values';
 import type { ReadRequest, ReadResult } from '../../interpreter/reads';
+import type { StepCall } from '../../interpreter/steps/activity';
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
 import { judgementOf, judgePrompt, judgeShape } from '../../record/judge';
@@ -86,18 +86,11 @@ export class DurableEffects implements Effects {
     );
   }
 
-  mcp({ execution, arguments: values }: McpRequest): Promise<Result> {
-    const { name, server, tool } = execution.node;
-    return this.work(execution, undefined, (context) =>
-      activity('callMcp', { context: { ...context, part: 0 }, server, tool, arguments: values }, name),
-    );
-  }
-
-  operation({ execution, ...given }: OperationRequest): Promise<Result> {
-    const { name, operation } = execution.node;
-    return this.work(execution, undefined, (context) =>
-      activity('operate', { context, operation, ...given }, name),
-    );
+  activity({ execution, activity: name, input, part }: ActivityRequest): Promise<Result> {
+    return this.work(execution, undefined, (step) => {
+      const context = part === undefined ? step : { ...step, part };
+      return activity(name as StepCall['activity'], { context, ...input }, execution.node.name);
+    });
   }
 
   openWorktree({ execution, ...given }: WorktreeRequest): Promise<Result> {

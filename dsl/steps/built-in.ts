@@ -1,8 +1,8 @@
 import { readOptions } from '../analysis/options';
 import { duration, orVariable, template } from '../analysis/readers';
-import type { FailStep, NotifyStep, StopStep, Template, WaitStep } from '../compiled-flow';
+import type { FailStep, NotifyStep, StopStep, Template, ValueStep, WaitStep } from '../compiled-flow';
 import type { Option } from '../syntax/data';
-import { refuseForm, refusePrompt, type StepSite } from './step-site';
+import { argumentsOf, promptOf, refuseForm, refusePrompt, type StepSite } from './step-site';
 
 export function wait(step: StepSite): WaitStep {
   const options = promptAsOption(step);
@@ -13,6 +13,13 @@ export function wait(step: StepSite): WaitStep {
 
 export function notify(step: StepSite): NotifyStep {
   return { kind: 'notify', ...step.base, message: messageOf(step) };
+}
+
+export function value(step: StepSite): ValueStep {
+  const text = promptOf(step);
+  const hasFields = Boolean(step.options?.length);
+  if (hasFields === (text !== undefined)) refuseForm(step, '@value:"some text" or @value(field={x})');
+  return { kind: 'value', ...step.base, value: text ? { text } : { fields: argumentsOf(step) } };
 }
 
 export function fail(step: StepSite): FailStep {
