@@ -18,7 +18,7 @@ import type { Question } from '../protocol/run';
 import { rebuild } from '../record/rebuild';
 import { historiesOf } from '../record/rebuild/history';
 import { loadRecord } from '../record/record-store';
-import { recoverIfNeeded, type Trouble, troubleOf } from '../record/recovery';
+import { recoverIfNeeded, type TaskFailure, troubleOf } from '../record/recovery';
 import { type RunRecord, stateOf } from '../record/run-record';
 import { StorageError } from '../storage/errors';
 import { type Engine, isPassing, type WorkerAddress } from './engine';
@@ -50,7 +50,7 @@ export class RunReader {
   }
 
   /** Why the run is stuck, if it is. */
-  trouble(info: Description): Promise<Trouble | undefined> {
+  trouble(info: Description): Promise<TaskFailure | undefined> {
     if (hasClosed(info)) return Promise.resolve(undefined);
     return this.engine.call((client) => troubleOf(client, this.engine.home, info));
   }

@@ -27,16 +27,16 @@ export interface Analysis {
 }
 
 export function compile(source: SourceFile, host: CompilerHost = {}): Compilation {
-  const { understood, diagnostics } = analyze(source, host);
-  return understood ? { compiled: understood.compiled, diagnostics } : { diagnostics };
+  const { analysis, diagnostics } = analyze(source, host);
+  return analysis ? { compiled: analysis.compiled, diagnostics } : { diagnostics };
 }
 
 export function analyze(
   source: SourceFile,
   host: CompilerHost,
-): { understood?: Analysis; diagnostics: Diagnostic[] } {
+): { analysis?: Analysis; diagnostics: Diagnostic[] } {
   const reporter = new Reporter();
-  const understood = reporter.attempt((): Analysis => {
+  const analysis = reporter.attempt((): Analysis => {
     const document = readDocument(source, reporter);
     const shared = compileContext(host, reporter);
     const { flow, items, context } = analyzeFlow(document, shared);
@@ -53,7 +53,7 @@ export function analyze(
     };
     return { compiled, document, items };
   });
-  return { understood: reporter.hasErrors ? undefined : understood, diagnostics: reporter.diagnostics() };
+  return { analysis: reporter.hasErrors ? undefined : analysis, diagnostics: reporter.diagnostics() };
 }
 
 function compileContext(host: CompilerHost, reporter: Reporter): CompileContext {

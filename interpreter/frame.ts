@@ -20,7 +20,7 @@ export interface Frame {
   scope: Scope;
   lane: Lane;
   /** For each `serial` block, when all who have lined up for it will have left. */
-  lines: Map<string, Promise<unknown>>;
+  serialQueues: Map<string, Promise<unknown>>;
   /** From the person who asked for this part to be redone. */
   feedback?: string;
   isAbandoned: () => boolean;

@@ -34,7 +34,7 @@ export function interpret(flow: CompiledFlow, effects: Effects, options: RunOpti
     options,
     scope,
     lane: new Lane(),
-    lines: new Map(),
+    serialQueues: new Map(),
     isAbandoned: () => false,
     run: runNode,
   };

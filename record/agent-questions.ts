@@ -1,19 +1,19 @@
 import type { Answer } from '../interpreter';
 import { asText } from '../interpreter/values';
 import { dollars } from '../protocol/usage';
-import type { AgentNews } from './agent';
+import type { AgentEvent } from './agent';
 import type { QuestionSpec } from './questions';
 
 // The questions that no step of the flow asks: an agent's own, and those about money.
 
-interface Asker {
+interface AskingStep {
   id: string;
   name: string;
 }
 
 export function agentQuestion(
-  { id, name }: Asker,
-  { part, question }: Extract<AgentNews, { type: 'question' }>,
+  { id, name }: AskingStep,
+  { part, question }: Extract<AgentEvent, { type: 'question' }>,
 ): QuestionSpec {
   return {
     key: `${id} ${part}`,
@@ -33,7 +33,7 @@ export function replyFor(answer: Answer): string {
 }
 
 export function budgetQuestion(
-  { id, name }: Asker,
+  { id, name }: AskingStep,
   whose: 'run' | 'step',
   spentUsd: number,
   capUsd: number,

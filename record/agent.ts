@@ -5,7 +5,8 @@ import type { Usage } from '../protocol/usage';
 
 // What a run and its agents say to each other.
 
-export const NEWS_SIGNAL = 'tenuto:news';
+/** Histories hold it under this name. */
+export const AGENT_EVENT_SIGNAL = 'tenuto:news';
 
 export interface AgentInput {
   name: string;
@@ -30,7 +31,7 @@ export interface AgentState {
   conversation?: string;
   model?: string;
   usage: Usage;
-  grant: Grant;
+  grant: BudgetGrant;
   /** The number of the next turn's, or the first call's, part of the spool. */
   parts: number;
   repairs: number;
@@ -47,7 +48,7 @@ export interface AgentResult extends Result {
 }
 
 /** A slice of the run's budget. Signals can overtake each other, so the highest serial counts. */
-export interface Grant {
+export interface BudgetGrant {
   serial: number;
   /** The agent starts no request once its whole cost has reached this. Zero takes a slice back. */
   limitUsd: number;
@@ -56,7 +57,7 @@ export interface Grant {
   refusal?: Pick<Result, 'error' | 'fatal'>;
 }
 
-export type AgentNews =
+export type AgentEvent =
   /** It holds no more of the slice with this serial. */
   | { type: 'spent'; usage: Usage; serial: number; wantsMore: boolean }
   | { type: 'question'; part: number; question: NonNullable<ToolCall['question']> }

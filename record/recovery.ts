@@ -19,7 +19,7 @@ const LATEST_EVENTS = 200;
 /** A worker that is alive polls at least once a minute. */
 const POLL_GAP_MS = 90_000;
 
-export interface Trouble {
+export interface TaskFailure {
   reason: string;
   /** Its history does not replay, so it can go on only from what the history shows. */
   needsRecovery: boolean;
@@ -30,7 +30,7 @@ export async function troubleOf(
   client: Client,
   stores: Stores,
   { workflowId, runId, raw }: WorkflowExecutionDescription,
-): Promise<Trouble | undefined> {
+): Promise<TaskFailure | undefined> {
   const attempt = raw.pendingWorkflowTask?.attempt ?? 0;
   if (attempt <= 1) return undefined;
   const { history } = await client.workflowService.getWorkflowExecutionHistoryReverse({

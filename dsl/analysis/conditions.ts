@@ -5,7 +5,7 @@ import type { Text } from '../syntax/text';
 import type { ConditionToken } from '../syntax/tokens';
 import { findAgent } from './agents';
 import { refuseStatusInProse } from './false-handlers';
-import type { Want } from './inference';
+import type { ExpectedType } from './inference';
 import { definedQuestion, questionOf } from './questions';
 import { fixedText, type Site, templateOf } from './templates';
 
@@ -61,7 +61,7 @@ function formulaOf(expression: Expression, span: Span, site: Site): Condition {
       return expression;
     case 'status':
     case 'branches':
-      if (flow.previous) flow.inference.need(flow.previous, 'status');
+      if (flow.previous) flow.inference.require(flow.previous, 'status');
       else flow.reporter.report(span, 'no-subject');
       return expression;
     case 'available': {
@@ -104,7 +104,7 @@ function comparisonOf(
     const status = statusOf(left, site);
     if (status) return right.value === (operator === '==') ? status : { kind: 'not', condition: status };
   }
-  const wantBeside = (other: Term): Want => {
+  const wantBeside = (other: Term): ExpectedType => {
     if (operator === 'contains' || (other.kind === 'text' && other.quoted)) return 'any';
     if (other.kind !== 'literal') return operator === '==' || operator === '!=' ? 'any' : 'number';
     const type = typeof other.value;
@@ -126,13 +126,13 @@ function statusOf(term: Term, site: Site): Condition | undefined {
   return { kind: 'status-of', variable: term.name, field };
 }
 
-function operandOf(term: Term, want: Want, site: Site): Operand {
+function operandOf(term: Term, want: ExpectedType, site: Site): Operand {
   if (term.kind === 'literal') return { literal: term.value };
   if (term.kind === 'text') return operandOfText(term.text.pieces, site);
   const { name, path, span } = term;
   const { variables, inference, params, reporter } = site.flow;
   const found = variables.lookUp(name, site.item);
-  if (found.kind === 'variable') inference.need(found.origin, want, path);
+  if (found.kind === 'variable') inference.require(found.origin, want, path);
   else if (params.has(name)) return { param: name };
   else if ('line' in found) reporter.report(span, found.kind, { name, line: found.line });
   else return operandOfText([{ kind: 'constant', name, typed: name, span }], site);

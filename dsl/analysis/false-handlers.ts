@@ -61,7 +61,7 @@ interface Place {
 export function refuseFalseHandlers(items: Item[], flow: FlowContext, outer: Place = {}): void {
   for (const [index, item] of items.entries()) {
     const place = { ...outer, startsArm: outer.startsArm && index === 0 };
-    if (item.kind === 'step' || item.kind === 'action') judgeName(item, items[index + 1], place, flow);
+    if (item.kind === 'step' || item.kind === 'action') checkName(item, items[index + 1], place, flow);
     if (item.kind === 'choice') doubtProseAfterCommand(items[index - 1], item, flow);
     if (item.kind === 'group' || item.kind === 'action') refuseFalseHandlers(item.items, flow, place);
     if (item.kind === 'parallel')
@@ -92,7 +92,7 @@ function mayFollowFailure({ tests }: ArmItem): boolean {
   return tests.some(({ token }) => /\b(failed|rejected|else|not)\b|!/i.test(textOf(token.inside)));
 }
 
-function judgeName(
+function checkName(
   item: StepItem | ActionItem,
   next: Item | undefined,
   place: Place,

@@ -22,28 +22,28 @@ export function either(...origins: (Origin | undefined)[]): Origin {
 }
 
 /** What a use asks of the part of a value at its path. */
-export type Want = 'any' | 'list' | 'number' | 'boolean' | 'truth' | 'status';
+export type ExpectedType = 'any' | 'list' | 'number' | 'boolean' | 'truth' | 'status';
 
 /** The index that stands for every item of a list. */
 export const EVERY_ITEM = -1;
 
 const ANY: Shape = { type: 'any' };
 
-interface Need {
-  want: Want;
+interface Requirement {
+  expected: ExpectedType;
   path: Path;
-  /** Equal for equal needs. */
+  /** Equal for equal requirements. */
   key: string;
 }
 
 /** Works out from later uses what each agent must be asked for: a shape, a verdict, or leave to say nothing. */
 export class Inference {
-  private readonly uses: [Origin, Need][] = [];
+  private readonly uses: [Origin, Requirement][] = [];
   private readonly met = new Map<Origin, Set<string>>();
   private readonly inferred = new Set<AgentStep>();
 
-  need(origin: Origin, want: Want, path: Path = []): void {
-    if (want !== 'any' || path.length > 0) this.uses.push([origin, needOf(want, path)]);
+  require(origin: Origin, expected: ExpectedType, path: Path = []): void {
+    if (expected !== 'any' || path.length > 0) this.uses.push([origin, requirementOf(expected, path)]);
   }
 
   /** Call it last: in a loop, a use can come before the step that it is about. */
@@ -52,14 +52,14 @@ export class Inference {
       const pending = [use];
       for (let next = pending.pop(); next; next = pending.pop()) {
         if (!this.isNew(...next)) continue;
-        const [origin, need] = next;
-        if (origin.kind === 'agent') this.ask(origin.step, need);
-        else for (const onward of passedOn(origin, need)) pending.push(onward);
+        const [origin, requirement] = next;
+        if (origin.kind === 'agent') this.ask(origin.step, requirement);
+        else for (const onward of passedOn(origin, requirement)) pending.push(onward);
       }
     }
   }
 
-  private isNew(origin: Origin, { path, key }: Need): boolean {
+  private isNew(origin: Origin, { path, key }: Requirement): boolean {
     const met = this.met.get(origin) ?? new Set();
     const isOneTooMany = met.size >= MAX_INFERRED_PARTS && path.length > 0 && !isAboutOneBranch(origin, path);
     if (met.has(key) || isOneTooMany) return false;
@@ -67,56 +67,59 @@ export class Inference {
     return true;
   }
 
-  private ask(step: AgentStep, { want, path }: Need): void {
-    if (want === 'status') step.verdict = true;
-    else if (want === 'truth' && path.length === 0) step.mayBeEmpty = true;
+  private ask(step: AgentStep, { expected, path }: Requirement): void {
+    if (expected === 'status') step.verdict = true;
+    else if (expected === 'truth' && path.length === 0) step.mayBeEmpty = true;
     else if (!step.output || this.inferred.has(step)) {
-      step.output = widen(step.output ?? ANY, want, path);
+      step.output = widen(step.output ?? ANY, expected, path);
       this.inferred.add(step);
     }
   }
 }
 
-function needOf(want: Want, path: Path): Need {
-  return { want, path, key: JSON.stringify([want, path]) };
+function requirementOf(expected: ExpectedType, path: Path): Requirement {
+  return { expected, path, key: JSON.stringify([expected, path]) };
 }
 
 function isAboutOneBranch(origin: Origin, [index]: Path): boolean {
   return origin.kind === 'branches' && typeof index === 'number' && index !== EVERY_ITEM;
 }
 
-/** What a need of a value means for the values that it is made of. */
-function passedOn(origin: Exclude<Origin, { kind: 'agent' }>, need: Need): [Origin, Need][] {
-  const { want, path } = need;
-  if (origin.kind === 'either') return origin.origins.map((each) => [each, need]);
+/** What a requirement on a value means for the values that it is made of. */
+function passedOn(
+  origin: Exclude<Origin, { kind: 'agent' }>,
+  requirement: Requirement,
+): [Origin, Requirement][] {
+  const { expected, path } = requirement;
+  if (origin.kind === 'either') return origin.origins.map((each) => [each, requirement]);
   if (origin.kind === 'part') {
-    return want === 'status' ? [] : [[origin.origin, needOf(want, [...origin.path, ...path])]];
+    return expected === 'status' ? [] : [[origin.origin, requirementOf(expected, [...origin.path, ...path])]];
   }
   const [index, ...rest] = path;
   const isAboutParts =
-    want === 'status' || (typeof index === 'number' && (want !== 'any' || rest.length > 0));
+    expected === 'status' || (typeof index === 'number' && (expected !== 'any' || rest.length > 0));
   if (!isAboutParts) return [];
   const all = origin.kind === 'results' ? [origin.origin] : origin.origins;
   const parts = isAboutOneBranch(origin, path) ? all.slice(Number(index), Number(index) + 1) : all;
-  const inner = needOf(want, rest);
+  const inner = requirementOf(expected, rest);
   return parts.map((part) => [part, inner]);
 }
 
 /** Adds to a shape, in place where it can. Where two uses disagree, the first one stands. */
-function widen(shape: Shape, want: Exclude<Want, 'status'>, [first, ...rest]: Path): Shape {
+function widen(shape: Shape, expected: Exclude<ExpectedType, 'status'>, [first, ...rest]: Path): Shape {
   const isFree = shape.type === 'any';
   if (first === undefined) {
-    if (!isFree || want === 'any' || want === 'truth') return shape;
-    return want === 'list' ? { type: 'list', items: ANY } : { type: want };
+    if (!isFree || expected === 'any' || expected === 'truth') return shape;
+    return expected === 'list' ? { type: 'list', items: ANY } : { type: expected };
   }
   if (typeof first === 'number' || (first === 'length' && rest.length === 0)) {
     const list = isFree ? widen(shape, 'list', []) : shape;
-    if (list.type === 'list' && first !== 'length') list.items = widen(list.items, want, rest);
+    if (list.type === 'list' && first !== 'length') list.items = widen(list.items, expected, rest);
     return list;
   }
   const object: Shape = isFree ? { type: 'object', fields: {}, open: true } : shape;
   if (object.type !== 'object') return object;
-  const value = widen((Object.hasOwn(object.fields, first) && object.fields[first]) || ANY, want, rest);
+  const value = widen((Object.hasOwn(object.fields, first) && object.fields[first]) || ANY, expected, rest);
   // A plain assignment would lose a field named `__proto__`.
   Object.defineProperty(object.fields, first, {
     value,

@@ -14,7 +14,7 @@ export const REPORTED = Symbol('reported');
 type Readers = Record<string, Reader<unknown>>;
 export type Values<R extends Readers> = { [Name in keyof R]?: R[Name] extends Reader<infer T> ? T : never };
 
-export interface Written {
+export interface WrittenOptions {
   /** The step or block, as messages name it. */
   owner: string;
   options: Option[] | undefined;
@@ -22,7 +22,7 @@ export interface Written {
 
 /** Reads options by a table. A first value with no name is for the option `unnamed`. */
 export function readOptions<R extends Readers>(
-  { owner, options = [] }: Written,
+  { owner, options = [] }: WrittenOptions,
   site: Site,
   readers: R,
   unnamed?: keyof R & string,

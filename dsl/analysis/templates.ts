@@ -93,7 +93,7 @@ function referenceOf(
 
   const found = variables.lookUp(name, site.item);
   if (found.kind === 'variable') {
-    inference.need(found.origin, 'any', placeholder.path);
+    inference.require(found.origin, 'any', placeholder.path);
     return { variable: name, path: placeholder.path };
   }
   if (uncaptured === 'refuse' && params.has(name) && placeholder.path.length === 0) return params.refer(name);

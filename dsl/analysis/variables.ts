@@ -16,7 +16,7 @@ export type Lookup =
 type Bindings = Map<string, Origin>;
 
 /** The whole flow, or the body of an `each`. No loop crosses its edge. */
-interface Realm {
+interface LoopScope {
   each?: GroupItem;
   /** From the latest label to the furthest jump. */
   loop?: Interval;
@@ -29,7 +29,7 @@ export class Variables {
   /** What each binding replaced, so that it can be undone. */
   private readonly trail: [name: string, replaced: Origin | undefined][] = [];
   private readonly branches: { group: Interval; branch: Interval }[] = [];
-  private readonly realms: Realm[] = [{}];
+  private readonly loopScopes: LoopScope[] = [{}];
   private readonly slips = new SlipIndex<{ name: string; span: Span }>(SHORTEST_CHECKED_NAME);
 
   constructor(items: Item[]) {
@@ -67,9 +67,9 @@ export class Variables {
   }
 
   startLoop(label: StepItem): void {
-    const realm = this.realms.at(-1) ?? {};
-    const end = Math.max(realm.loop?.end ?? 0, this.timeline.loopEnds.get(label) ?? 0);
-    realm.loop = { start: this.timeline.intervalOf(label).start, end };
+    const loopScope = this.loopScopes.at(-1) ?? {};
+    const end = Math.max(loopScope.loop?.end ?? 0, this.timeline.loopEnds.get(label) ?? 0);
+    loopScope.loop = { start: this.timeline.intervalOf(label).start, end };
   }
 
   /** An arm may not run, so what it captures adds to the earlier values and does not replace them. */
@@ -99,18 +99,18 @@ export class Variables {
 
   inEach<T>(each: GroupItem, given: Bindings, compile: () => T): T {
     for (const name of given.keys()) this.slips.add(name, { name, span: each.span });
-    this.realms.push({ each });
+    this.loopScopes.push({ each });
     const [result] = this.apart(() => {
       for (const [name, origin] of given) this.bind(name, origin);
       return compile();
     });
-    this.realms.pop();
+    this.loopScopes.pop();
     return result;
   }
 
   /** The captures after this place whose values a jump can carry back to it. */
   private fromEarlierPass(captures: Capture[], previous: Capture | undefined, next: Capture): Capture[] {
-    return this.realms.flatMap(({ each, loop }) => {
+    return this.loopScopes.flatMap(({ each, loop }) => {
       if (!loop || next.time > loop.end) return [];
       const isReplacedInLoop = previous && previous.time > loop.start && this.bindings.has(next.name);
       if (isReplacedInLoop) return [];

@@ -45,6 +45,6 @@ function originOfItems(over: Argument, { flow, item }: BlockSite): Origin {
   if (only === undefined || more.length > 0 || !isVariable(only)) return NO_AGENT;
   const found = flow.variables.lookUp(only.variable, item);
   if (found.kind !== 'variable') return NO_AGENT;
-  flow.inference.need(found.origin, 'list', only.path);
+  flow.inference.require(found.origin, 'list', only.path);
   return { kind: 'part', origin: found.origin, path: [...only.path, EVERY_ITEM] };
 }

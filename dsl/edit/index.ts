@@ -7,7 +7,7 @@ import { type SourceFile, textOf } from '../source/source';
 import { keepsConditions } from './conditions';
 import { change, type Fields, fieldsOf } from './fields';
 import { type Site, sitesOf } from './sites';
-import { insertion, put, removal, type Side, type Splice, spliced } from './splices';
+import { insertAt, insertion, removal, type Side, type Splice, spliced } from './splices';
 
 export type { Fields, Side };
 
@@ -37,23 +37,23 @@ export function survey(
   file: SourceFile,
   host: CompilerHost = {},
 ): Compilation & { written: Record<string, Written> } {
-  const { understood, diagnostics } = analyze(file, host);
-  const written = [...(understood ? sitesOf(understood) : [])].map(
+  const { analysis, diagnostics } = analyze(file, host);
+  const written = [...(analysis ? sitesOf(analysis) : [])].map(
     ([id, site]) => [id, { start: site.start, end: site.end, fields: fieldsOf(site) }] as const,
   );
-  return { compiled: understood?.compiled, diagnostics, written: Object.fromEntries(written) };
+  return { compiled: analysis?.compiled, diagnostics, written: Object.fromEntries(written) };
 }
 
 /** Changes only the text that it must. An edit that would leave an error is refused. */
 export function edit(file: SourceFile, wanted: Edit, host: CompilerHost = {}): Edited {
-  const { understood, diagnostics } = analyze(file, host);
+  const { analysis, diagnostics } = analyze(file, host);
   if (firstError(diagnostics)) return { problem: 'the text has an error. Fix that first' };
-  const { source, span } = understood?.document ?? readDocument(file, new Reporter());
+  const { source, span } = analysis?.document ?? readDocument(file, new Reporter());
   let splices: Splice[] | string = 'the flow has no steps yet';
-  if (understood) splices = splicesFor(wanted, understood);
+  if (analysis) splices = splicesFor(wanted, analysis);
   else if (wanted.kind === 'begin')
     splices = [
-      put(span.end, `${/(^|\n)$/.test(source.text.slice(0, span.end)) ? '' : '\n'}${wanted.text}\n`),
+      insertAt(span.end, `${/(^|\n)$/.test(source.text.slice(0, span.end)) ? '' : '\n'}${wanted.text}\n`),
     ];
   if (typeof splices === 'string') return { problem: splices };
 
@@ -63,10 +63,10 @@ export function edit(file: SourceFile, wanted: Edit, host: CompilerHost = {}): E
   if (error) return { problem: fullMessage(error) };
   const gone = wanted.kind === 'remove' || wanted.kind === 'move' ? wanted.node : undefined;
   if (
-    understood &&
+    analysis &&
     compiled &&
     wanted.kind !== 'change' &&
-    !keepsConditions(understood.compiled.body, compiled.body, gone)
+    !keepsConditions(analysis.compiled.body, compiled.body, gone)
   )
     return {
       problem: 'this would put other steps under other conditions. Put brackets around the arm first',
@@ -74,13 +74,13 @@ export function edit(file: SourceFile, wanted: Edit, host: CompilerHost = {}): E
   return { text, at: 'text' in wanted ? placeOf(wanted.text, splices) : undefined };
 }
 
-function splicesFor(wanted: Edit, understood: Analysis): Splice[] | string {
+function splicesFor(wanted: Edit, analysis: Analysis): Splice[] | string {
   if (wanted.kind === 'begin') return 'the flow has steps already';
-  const sites = sitesOf(understood);
+  const sites = sitesOf(analysis);
   const site = sites.get(wanted.kind === 'insert' ? wanted.of : wanted.node);
   const other = 'of' in wanted ? sites.get(wanted.of) : 'to' in wanted ? sites.get(wanted.to) : site;
   if (!site || !other) return 'that step is written in a definition. Edit its text';
-  const { tokens } = understood.document;
+  const { tokens } = analysis.document;
   switch (wanted.kind) {
     case 'insert':
       return insertion(site, wanted.side, wanted.text);
@@ -105,7 +105,7 @@ function isThere(site: Site, side: Side, other: Site): boolean {
 }
 
 function loop(from: Site, to: Site): Splice[] {
-  const jump = (label: string): Splice => put(from.end, ` (if failed)~> ${label}`);
+  const jump = (label: string): Splice => insertAt(from.end, ` (if failed)~> ${label}`);
   if ('isJumpedTo' in to.item && to.item.isJumpedTo) return [jump(to.item.name)];
   let label = '@again';
   for (let count = 2; from.source.text.includes(label); count++) label = `@again-${count}`;

@@ -24,7 +24,7 @@ export function spliced(text: string, splices: Splice[]): string {
   return (result + text.slice(done)).replace(EMPTIED_LINE, '').replace(LEFT_OVER, '');
 }
 
-export function put(at: number, text: string): Splice {
+export function insertAt(at: number, text: string): Splice {
   return { start: at, end: at, text };
 }
 
@@ -39,18 +39,18 @@ export function insertion(site: Site, side: Side, step: string): Splice[] {
   const lead = leadOf(site);
   const hasOwnLine = lead.trim() === '';
   if (side === 'beside')
-    return isBranch ? following(site, '||', step) : [put(start, '['), put(end, ` || ${step}]`)];
+    return isBranch ? following(site, '||', step) : [insertAt(start, '['), insertAt(end, ` || ${step}]`)];
   if (isBranch) {
     const [open, close] = side === 'before' ? [`[${step} -> `, ']'] : ['[', ` -> ${step}]`];
-    return [put(start, open), put(end, close)];
+    return [insertAt(start, open), insertAt(end, close)];
   }
   if (side === 'after') return following(site, '->', step);
-  if (!hasOwnLine) return [put(start, `${step} -> `)];
+  if (!hasOwnLine) return [insertAt(start, `${step} -> `)];
   // The comments right above a step are about it.
   let top = start - lead.length;
   for (let above = lineAbove(source.text, top); /^\s*#/.test(above); above = lineAbove(source.text, top))
     top -= above.length;
-  return [put(top === 0 ? start - lead.length : top, `${lead}${step} ->\n`)];
+  return [insertAt(top === 0 ? start - lead.length : top, `${lead}${step} ->\n`)];
 }
 
 /** An item goes with one of its operators. The last one in a bracket or an arm takes that along. */
@@ -71,10 +71,10 @@ function following(site: Site, operator: '->' | '||', step: string): Splice[] {
   const lineEnd = source.endOfLine(end);
   const [rest, own] = /^[ \t]*(->|\|\|)?[ \t]*(?:#.*)?$/.exec(source.text.slice(end, lineEnd)) ?? [];
   if (lead.trim() !== '' || rest === undefined || (own && own !== operator))
-    return [put(end, ` ${operator} ${step}`)];
+    return [insertAt(end, ` ${operator} ${step}`)];
   return own
-    ? [put(lineEnd, `\n${lead}${step} ${operator}`)]
-    : [put(end, ` ${operator}`), put(lineEnd, `\n${lead}${step}`)];
+    ? [insertAt(lineEnd, `\n${lead}${step} ${operator}`)]
+    : [insertAt(end, ` ${operator}`), insertAt(lineEnd, `\n${lead}${step}`)];
 }
 
 /** With its newline. */

@@ -15,17 +15,17 @@ export interface Formatted {
 
 /** Lays out the flow text of a file. The rest of the file, its BOM and its line endings stay as they are. */
 export function format(source: SourceFile, host: CompilerHost = {}): Formatted {
-  const { understood, diagnostics } = analyze(source, host);
-  if (!understood) return { errors: diagnostics.filter(isError) };
+  const { analysis, diagnostics } = analyze(source, host);
+  if (!analysis) return { errors: diagnostics.filter(isError) };
   // In `workflow: a -> b` there is only one line to lay out on.
-  if (understood.document.layout.under === 'inline-key') return { text: source.text, errors: [] };
+  if (analysis.document.layout.under === 'inline-key') return { text: source.text, errors: [] };
 
   const bom = source.text.startsWith('\ufeff') ? '\ufeff' : '';
-  const text = bom + layOut(understood).replaceAll('\n', source.text.includes('\r\n') ? '\r\n' : '\n');
-  const { compiled } = text === source.text ? understood : compile({ ...source, text }, host);
-  if (compiled && meaningOf(compiled) === meaningOf(understood.compiled)) return { text, errors: [] };
+  const text = bom + layOut(analysis).replaceAll('\n', source.text.includes('\r\n') ? '\r\n' : '\n');
+  const { compiled } = text === source.text ? analysis : compile({ ...source, text }, host);
+  if (compiled && meaningOf(compiled) === meaningOf(analysis.compiled)) return { text, errors: [] };
   const reporter = new Reporter();
-  reporter.report(trimmed(understood.document.span), 'cannot-format');
+  reporter.report(trimmed(analysis.document.span), 'cannot-format');
   return { errors: reporter.diagnostics() };
 }
 

@@ -1,4 +1,4 @@
-import { AS_NAME, IN_SUBSCRIPT, type Findings } from './findings';
+import { AS_NAME, type Findings, IN_SUBSCRIPT } from './findings';
 import { HOLE, valuesOf, type Word } from './word';
 
 type Rule = (args: Word[], findings: Findings, name: string) => void;
@@ -21,7 +21,7 @@ const declares: Rule = (args, findings, name) => {
     if (isEvaluated) findings.evaluated.add(/^\w*/.exec(word.text)?.[0] ?? '');
     // With `-a`, a text that looks like `( … )` is expanded again.
     if (/[aA]/.test(flags) && !word.text.endsWith('=()')) findings.refuse(word.values, `in \`${name} -a\``);
-    judgeAssignment(word, findings);
+    checkAssignment(word, findings);
   }
 };
 
@@ -70,7 +70,7 @@ export const BUILTINS = new Map<string, Rule>([
 ]);
 
 /** `name=value`, or a bare name after `declare`. */
-export function judgeAssignment({ text, values }: Word, findings: Findings): void {
+export function checkAssignment({ text, values }: Word, findings: Findings): void {
   const [, name = '', subscript] = /^([^=[]*)(\[.*?(?:\](?=\+?=)|$))?/s.exec(text) ?? [];
   if (name.includes(HOLE)) findings.refuse(values, AS_NAME);
   if (subscript) findings.refuseInArithmetic(subscript, subscript.includes(HOLE) ? values : [], IN_SUBSCRIPT);

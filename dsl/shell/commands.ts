@@ -1,6 +1,6 @@
+import { checkCommand, checkInput, checkTest, printedBy } from './checks';
 import { AS_NAME, IN_SUBSCRIPT, traced } from './findings';
 import { readHeredocs } from './heredocs';
-import { judgeCommand, judgeInput, judgeTest, printedBy } from './judge';
 import { type ShellReader, Unreadable } from './reader';
 import { valuesOf, type Word } from './word';
 import { readArithmetic, readUntil, readWord } from './words';
@@ -90,7 +90,7 @@ function readSimpleCommand(reader: ShellReader, piped: number[], pipeline: Pipel
   const feed = (values: number[]): void => {
     if (values.length === 0) return;
     const later = pipeline.commands.slice(position, position + 10);
-    for (const command of later) judgeInput(command, values, reader.findings);
+    for (const command of later) checkInput(command, values, reader.findings);
     pipeline.printed = traced([...pipeline.printed, ...printedBy(later.at(-1) ?? [], values)]);
   };
   const start = reader.offset;
@@ -105,8 +105,8 @@ function readSimpleCommand(reader: ShellReader, piped: number[], pipeline: Pipel
     } else words.push(readArgument(reader, words));
   }
   if (reader.offset === start) throw new Unreadable();
-  judgeCommand(words, reader.findings);
-  judgeInput(words, input, reader.findings);
+  checkCommand(words, reader.findings);
+  checkInput(words, input, reader.findings);
   return printedBy(words, input);
 }
 
@@ -154,7 +154,7 @@ function readTest(reader: ShellReader): void {
     if (reader.peek(/[()|]#/y)) throw new Unreadable();
     if (!reader.take(/&&|[()|]|[<>](?!\()/y)) words.push(readSomeWord(reader));
   }
-  judgeTest(words, reader.findings);
+  checkTest(words, reader.findings);
 }
 
 function readCase(reader: ShellReader): number[] {

@@ -22,8 +22,8 @@ const SSH_OPTION_WITH_VALUE = /^-\w*[BbcDEeFIiJLlmOopQRSWw]$/;
 
 const MOST_NAMED = 20;
 
-/** Judges the program that a command names, and any shell that its arguments start. */
-export function judgeLaunched(command: Word[], findings: Findings): void {
+/** Checks the program that a command names, and any shell that its arguments start. */
+export function checkLaunched(command: Word[], findings: Findings): void {
   const launchesFrom = startOfLaunched(command);
   for (const { name, interpreter, args, isCommand } of interpretersIn(command)) {
     const { inOptions, inOperands } = codeSources(interpreter, args);
@@ -38,7 +38,7 @@ export function judgeLaunched(command: Word[], findings: Findings): void {
   if (named.length > MOST_NAMED)
     return findings.refuse(valuesOf(command), 'in a command that names so many shells');
   for (const index of named)
-    judgeProgram(command.slice(index), index === 0 || index >= launchesFrom, findings);
+    checkProgram(command.slice(index), index === 0 || index >= launchesFrom, findings);
 }
 
 function startOfLaunched(command: Word[]): number {
@@ -49,7 +49,7 @@ function startOfLaunched(command: Word[]): number {
 }
 
 /** Refuses the values in a command's input, if an interpreter runs that or `xargs` puts it into its code. */
-export function judgeProgramInput(words: Word[], values: number[], findings: Findings): void {
+export function checkProgramInput(words: Word[], values: number[], findings: Findings): void {
   const command = unwrap(words, findings);
   const wrappers = words.slice(0, words.length - command.length);
   const isXargs = wrappers.some((word) => programOf(word) === 'xargs');
@@ -123,7 +123,7 @@ function isNotable(word: Word): boolean {
 }
 
 /** Where a word may only be an argument that happens to read `sh`, just `sh -c` counts. */
-function judgeProgram([name, ...args]: Word[], isCommand: boolean, findings: Findings): void {
+function checkProgram([name, ...args]: Word[], isCommand: boolean, findings: Findings): void {
   const program = programOf(name);
   if (SHELL.test(program) || name?.text === '$SHELL') {
     const { flags, options, script } = shellArguments(args);

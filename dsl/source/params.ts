@@ -5,7 +5,7 @@ import { isName } from '../syntax/names';
 import { keyOf, knownValues, type Report } from './keys';
 
 /** What a plain value after a parameter's name is. */
-type Meaning = 'default' | 'description';
+type PlainValueRole = 'default' | 'description';
 
 const LONG_FORM = ['default', 'description', 'secret'];
 const DEFAULT_MARK = '(default:';
@@ -15,7 +15,7 @@ export function scalarText(scalar: Scalar): string {
   return scalar.source ?? String(scalar.value);
 }
 
-export function readParams(node: unknown, meaning: Meaning, report: Report): Param[] {
+export function readParams(node: unknown, meaning: PlainValueRole, report: Report): Param[] {
   const names = new Set<string>();
   return entriesOf(node, report).flatMap(([key, value]) => {
     const name = valueText(key) ?? '';
@@ -67,7 +67,7 @@ function longForm(map: YAMLMap, report: Report): Omit<Param, 'name'> {
   };
 }
 
-function shortForm(node: unknown, meaning: Meaning): Omit<Param, 'name'> {
+function shortForm(node: unknown, meaning: PlainValueRole): Omit<Param, 'name'> {
   const text = valueText(node);
   const isSentence = isScalar(node) && typeof node.value === 'string';
   if (text === undefined || meaning === 'default' || !isSentence) return { default: text };

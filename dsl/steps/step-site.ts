@@ -1,11 +1,11 @@
 import { type FlowContext, place } from '../analysis/context';
-import type { Written } from '../analysis/options';
+import type { WrittenOptions } from '../analysis/options';
 import { argumentOf, type Site, templateOf, type WhenUncaptured } from '../analysis/templates';
 import type { Argument, Position, Template } from '../compiled-flow';
 import type { StepItem } from '../syntax/tree';
 
 /** A step, where it stands. */
-export interface StepSite extends Site, Written {
+export interface StepSite extends Site, WrittenOptions {
   item: StepItem;
   /** The fields that every step has. */
   base: { id: string; at: Position; name: string };

@@ -18,14 +18,14 @@ export interface Vocabulary {
   proseKind(name: string): ProseKind | undefined;
 }
 
-export interface ParserNeeds {
+export interface ParserContext {
   reporter: Reporter;
   expansion: ExpansionLimit;
   vocabulary: Vocabulary;
 }
 
 /** Shared by the parser of a flow and the parsers of the actions in it. */
-interface Parsing extends ParserNeeds {
+interface Parsing extends ParserContext {
   /** For each variable, the number of captures that came before its latest. */
   captures: Map<string, number>;
   captureCount: number;
@@ -37,7 +37,7 @@ const MEANT_OPERATORS = new Map([
   ...['|', '&', ','].map((typed) => [typed, '||'] as const),
 ]);
 
-export function parse(tokens: Token[], needs: ParserNeeds, depth: Depth): Item[] {
+export function parse(tokens: Token[], needs: ParserContext, depth: Depth): Item[] {
   return new Parser(tokens, { ...needs, captures: new Map(), captureCount: 0, openActions: [] }).parse(depth);
 }
 

@@ -4,7 +4,7 @@ import { CompileError, TenutoError } from '../../project/errors';
 import type { FlowLookup } from '../../project/flow-files';
 import { type ArmCoverage, armsOf } from './coverage';
 import { unmetOf } from './expectations';
-import { type FlowTest, loadTest, type Unsaved } from './load';
+import { type FlowTest, loadTest, type UnsavedFiles } from './load';
 import { MockEffects } from './mock-effects';
 
 export { type ArmCoverage, mergeCoverage } from './coverage';
@@ -36,7 +36,11 @@ export interface TestResult {
 }
 
 /** Runs a `.flow.test` file on the real interpreter. A fault in the file is a failed test, not an exception. */
-export async function testFlow(file: string, lookup: FlowLookup, unsaved?: Unsaved): Promise<TestResult> {
+export async function testFlow(
+  file: string,
+  lookup: FlowLookup,
+  unsaved?: UnsavedFiles,
+): Promise<TestResult> {
   try {
     return { file, ...(await run(loadTest(file, lookup, unsaved))) };
   } catch (error) {

@@ -19,9 +19,9 @@ export interface FlowTest {
 }
 
 /** Texts that stand in for files, by their absolute paths. */
-export type Unsaved = Map<string, string>;
+export type UnsavedFiles = Map<string, string>;
 
-export function loadTest(file: string, lookup: FlowLookup, unsaved?: Unsaved): FlowTest {
+export function loadTest(file: string, lookup: FlowLookup, unsaved?: UnsavedFiles): FlowTest {
   const { cwd } = lookup;
   const text = unsaved?.get(resolve(cwd, file)) ?? readTextFile(resolve(cwd, file), file);
   const spec = parseSpec(frontMatterOf(text));
@@ -55,7 +55,12 @@ export function subjectOf(file: string, lookup: FlowLookup): string | undefined 
 }
 
 /** A path is relative to the test. A bare name is looked up as `run` does it. */
-function readNamedFlow(flow: string, testFile: string, lookup: FlowLookup, unsaved?: Unsaved): SourceFile {
+function readNamedFlow(
+  flow: string,
+  testFile: string,
+  lookup: FlowLookup,
+  unsaved?: UnsavedFiles,
+): SourceFile {
   const { cwd } = lookup;
   const isPath = /[/\\]|\.flow$/.test(flow);
   const path = resolve(cwd, dirname(testFile), flow);

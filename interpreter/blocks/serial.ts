@@ -9,8 +9,8 @@ export async function runSerial(block: Serial, frame: Frame, previous: Outcome):
 
   function lineUp(): Promise<unknown> {
     if (entry) return entry;
-    entry = frame.lines.get(block.id) ?? Promise.resolve();
-    frame.lines.set(
+    entry = frame.serialQueues.get(block.id) ?? Promise.resolve();
+    frame.serialQueues.set(
       block.id,
       entry.then(() => left),
     );

@@ -4,7 +4,7 @@ import type { Frame } from '../frame';
 import { describeReports, type Outcome, passed } from '../outcome';
 import { flattened } from '../reader';
 import { asText } from '../values';
-import { put, rejected, unanswered } from './question';
+import { askOrFallBack, rejected, unanswered } from './question';
 import { execute } from './step';
 
 export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -29,7 +29,7 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
       fields: step.fields,
       secret: step.secret,
     };
-    const answer = await put(question, frame, (step.default ?? step.fallback) !== undefined);
+    const answer = await askOrFallBack(question, frame, (step.default ?? step.fallback) !== undefined);
     if (answer.decision === 'approve') return answered(step, answer.value);
     if (answer.decision !== 'timeout') return rejected(step.name, previous, 'rejected', answer.note);
 

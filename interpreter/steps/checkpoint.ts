@@ -3,7 +3,7 @@ import type { QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import type { Lane } from '../lane';
 import { describeReports, failed, type Outcome, passThrough, sourcesOf } from '../outcome';
-import { put, rejected, unanswered } from './question';
+import { askOrFallBack, rejected, unanswered } from './question';
 import { execute } from './step';
 
 export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -20,7 +20,7 @@ export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous
       canRetry: previous.redo !== undefined,
       timeoutMs: step.timeoutMs,
     };
-    const answer = await put(question, frame, fallback !== undefined);
+    const answer = await askOrFallBack(question, frame, fallback !== undefined);
     if (answer.decision === 'timeout') return fallBack(fallback ?? 'abort', question, frame, previous);
     if (answer.decision === 'approve') return approved(step.name, previous, answer.value);
     if (answer.decision === 'retry') retryNote = answer.note;

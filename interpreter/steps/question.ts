@@ -3,7 +3,11 @@ import type { Frame } from '../frame';
 import type { Outcome } from '../outcome';
 
 /** With nobody watching and no timer to wait out, a fallback applies at once. */
-export function put(question: QuestionRequest, frame: Frame, hasFallback: boolean): Promise<Answer> {
+export function askOrFallBack(
+  question: QuestionRequest,
+  frame: Frame,
+  hasFallback: boolean,
+): Promise<Answer> {
   const atOnce = frame.options.unattended && hasFallback && question.timeoutMs === undefined;
   return atOnce ? Promise.resolve({ decision: 'timeout' }) : frame.effects.ask(question);
 }

@@ -22,9 +22,9 @@ import { judgementOf, judgePrompt, judgeShape } from '../judge';
 import { questionSpecOf } from '../questions';
 import type { RunState } from '../run-state';
 import type { Accounts } from './accounts';
+import { cancellable, cancellation } from './cancellation';
 import type { WorkEnd } from './facts';
 import type { RecordedQuestions } from './questions';
-import { cancellable, cancellation } from './scopes';
 import type { Timeline } from './timeline';
 
 interface Assignment {
@@ -53,7 +53,7 @@ export class RecordedEffects implements Effects {
   agent({ execution, step, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
     const { name, output, verdict, mayBeEmpty, budgetUsd, timeoutMs } = step;
     const expectation = { output, verdict, mayBeEmpty };
-    return this.converse(execution, {
+    return this.runAgent(execution, {
       name,
       instructions,
       prompt,
@@ -71,7 +71,7 @@ export class RecordedEffects implements Effects {
     const assignment = { name: 'decide', instructions: '', prompt: judgePrompt(request), expectation };
     const account = this.accounts.begin(execution.id, assignment.name, undefined);
     const result = await view.whileDeciding(execution.id, view.spoolOf(execution.id), () =>
-      this.converse(execution, assignment),
+      this.runAgent(execution, assignment),
     );
     return judgementOf(request, result, account.charged.costUsd, view);
   }
@@ -101,14 +101,14 @@ export class RecordedEffects implements Effects {
   }
 
   async available(runner = this.defaultRunner): Promise<boolean> {
-    const end = await this.timeline.errand('isAvailable', has({ runner }));
+    const end = await this.timeline.helperActivity('isAvailable', has({ runner }));
     return 'value' in end && end.value === true;
   }
 
   async notify({ id }: Execution, message: string): Promise<void> {
     const shown = this.state.view.hidingSecrets(message);
     this.state.view.update(id, { message: shown });
-    await this.timeline.errand('notify', (input, context) =>
+    await this.timeline.helperActivity('notify', (input, context) =>
       context?.step ? context.step === id : has({ message: shown })(input),
     );
   }
@@ -135,7 +135,7 @@ export class RecordedEffects implements Effects {
     if (event.type === 'step-ended') this.state.questions.withdrawFor(event.execution.id);
   }
 
-  private async converse(execution: Execution, assignment: Assignment): Promise<Result> {
+  private async runAgent(execution: Execution, assignment: Assignment): Promise<Result> {
     const { id } = execution;
     const { name, instructions, budgetUsd, timeoutMs, retryOf = id } = assignment;
     const account = this.accounts.begin(id, name, budgetUsd);

@@ -1,7 +1,7 @@
 import type { Answer } from '../../interpreter';
 import { previewed } from '../../interpreter/large-values';
 import type { Question } from '../../protocol/run';
-import type { AgentNews } from '../agent';
+import type { AgentEvent } from '../agent';
 import { agentQuestion, budgetIn, budgetQuestion, replyFor } from '../agent-questions';
 import { memoryOf } from '../agent-state';
 import type { QuestionSpec } from '../questions';
@@ -34,17 +34,17 @@ export class RecordedQuestions {
     return questions.answerTo(spec.key, cancelled);
   }
 
-  hear(spool: unknown, news: AgentNews): void {
+  onAgentEvent(spool: unknown, event: AgentEvent): void {
     const account = this.accounts.bySpool(spool);
     if (!account) return;
-    if (news.type === 'spent') return this.accounts.charge(account, news.usage);
-    if (news.type === 'cancelled') {
-      this.accounts.charge(account, news.state.usage);
-      this.state.memories.set(account.id, memoryOf(news.state, true));
-    } else if (account.answers[news.part] === undefined) {
-      const spec = agentQuestion(account, news);
+    if (event.type === 'spent') return this.accounts.charge(account, event.usage);
+    if (event.type === 'cancelled') {
+      this.accounts.charge(account, event.state.usage);
+      this.state.memories.set(account.id, memoryOf(event.state, true));
+    } else if (account.answers[event.part] === undefined) {
+      const spec = agentQuestion(account, event);
       this.ask(spec, this.withdrawalOf(spec.key)).then(
-        (answer) => (account.answers[news.part] = replyFor(answer)),
+        (answer) => (account.answers[event.part] = replyFor(answer)),
         () => undefined,
       );
     }

@@ -5,15 +5,15 @@ import type { Earlier } from '../../interpreter/journal/earlier';
 import { journaled } from '../../interpreter/journal/journaled';
 import { ANSWER_SIGNAL } from '../../protocol/names';
 import type { ReadyInput } from '../../protocol/resume-state';
-import { type AgentNews, NEWS_SIGNAL } from '../agent';
+import { AGENT_EVENT_SIGNAL, type AgentEvent } from '../agent';
 import type { Carried } from '../carried';
 import { RunState } from '../run-state';
 import type { ValueStore } from '../value-store';
 import { type Account, Accounts } from './accounts';
+import { cancellable } from './cancellation';
 import { RecordedEffects } from './effects';
 import type { Fact } from './facts';
 import { RecordedQuestions } from './questions';
-import { cancellable } from './scopes';
 import { Timeline } from './timeline';
 
 export interface Setup {
@@ -82,7 +82,8 @@ export async function replay(setup: Setup, facts: AsyncIterable<Fact> | Fact[]):
     else if (fact.type === 'timer' && fact.summary === '@wait') timeline.wake(fact.due);
     else if (fact.type === 'timer') timeOuts.get(fact.summary)?.();
     else if (fact.name === ANSWER_SIGNAL) state.questions.receive(fact.args[0]);
-    else if (fact.name === NEWS_SIGNAL) questions.hear(fact.args[0], fact.args[1] as AgentNews);
+    else if (fact.name === AGENT_EVENT_SIGNAL)
+      questions.onAgentEvent(fact.args[0], fact.args[1] as AgentEvent);
     await timeline.settled();
   }
   for (const account of accounts.open.values()) if (account.spool) await setup.catchUp(accounts, account);

@@ -5,8 +5,8 @@ import type { ReadRequest, ReadResult } from '../../interpreter/reads';
 import type { StepContext } from '../../protocol/step';
 import type { ValueStore } from '../value-store';
 import type { RunView } from '../view';
+import { cancellation } from './cancellation';
 import type { WorkEnd } from './facts';
-import { cancellation } from './scopes';
 import { promisesSettled } from './settling';
 import { endOf, RecordedWork, type Work } from './work';
 
@@ -16,7 +16,7 @@ const FACTS_BETWEEN_BREAKS = 200;
 
 type Fits = (input: unknown, context: StepContext | undefined) => boolean;
 
-type Opening = { branch?: string; key: string };
+type WorktreeInput = { branch?: string; key: string };
 
 interface StepOptions {
   /** For format 1. */
@@ -109,7 +109,7 @@ export class Timeline {
   /** Resolves if a run that came back to a worktree could not. Each step there then fails, with no work of its own. */
   private failureToEnter(branch: string): Promise<WorkEnd> {
     const fits: Fits = (input) =>
-      isDeepStrictEqual([(input as Opening).branch, (input as Opening).key], [branch, '']);
+      isDeepStrictEqual([(input as WorktreeInput).branch, (input as WorktreeInput).key], [branch, '']);
     const failure =
       this.entries.get(branch) ??
       new Promise<WorkEnd>((resolve) => {
@@ -126,7 +126,7 @@ export class Timeline {
   }
 
   /** An activity that is no step's work. `lastResort` stands in for it if the history ends first. */
-  errand(name: string, fits: Fits, lastResort?: () => Promise<unknown>): Promise<WorkEnd> {
+  helperActivity(name: string, fits: Fits, lastResort?: () => Promise<unknown>): Promise<WorkEnd> {
     const ended = new Promise<WorkEnd>((resolve) => {
       const standIn = async (): Promise<void> => resolve({ value: await lastResort?.() });
       if (lastResort) this.lastResorts.add(standIn);
@@ -143,12 +143,12 @@ export class Timeline {
     // Format 1 held every value whole, and its activities' inputs must be recognised.
     if (this.isFormat1 && request.name === 'whole') return { value: request.args[0] ?? null };
     const perform = (): Promise<ReadResult> => this.values.read(request);
-    const end = await this.errand('readValue', (input) => isDeepStrictEqual(input, request), perform);
+    const end = await this.helperActivity('readValue', (input) => isDeepStrictEqual(input, request), perform);
     return 'value' in end ? (end.value as ReadResult) : { error: end.error, fatal: true };
   }
 
   async fingerprint({ id }: Execution): Promise<string | null> {
-    const end = await this.errand(
+    const end = await this.helperActivity(
       'fingerprintFiles',
       (_, context) => context?.step === id,
       () => Promise.resolve(null),

@@ -9,7 +9,7 @@ export interface Work {
   ended?: (end: WorkEnd) => void;
 }
 
-interface Wanted {
+interface WorkQuery {
   name: string;
   fits: (input: unknown, context: StepContext | undefined) => boolean;
   found: (work: Work) => void;
@@ -18,12 +18,12 @@ interface Wanted {
 /** Pairs what the interpreter asks for with the work in a history. Equal requests are served in their order. */
 export class RecordedWork {
   private readonly byId = new Map<string, Work>();
-  private readonly wanted = new Set<Wanted>();
+  private readonly wanted = new Set<WorkQuery>();
   /** With their inputs. */
   private readonly unclaimed = new Map<Work, unknown>();
 
   /** Returns the function that takes the request back. */
-  want(wanted: Wanted): () => void {
+  want(wanted: WorkQuery): () => void {
     for (const [work, input] of this.unclaimed) {
       if (work.name !== wanted.name || !wanted.fits(input, work.context)) continue;
       this.unclaimed.delete(work);

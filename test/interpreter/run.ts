@@ -32,7 +32,7 @@ export async function run(
   const spies = {
     agent: jest.spyOn(effects, 'agent'),
     command: jest.spyOn(effects, 'command'),
-    mcp: jest.spyOn(effects, 'mcp'),
+    activity: jest.spyOn(effects, 'activity'),
     ask: jest.spyOn(effects, 'ask'),
     decide: jest.spyOn(effects, 'decide'),
     notify: jest.spyOn(effects, 'notify'),
@@ -53,7 +53,7 @@ export async function run(
     prompts: (name: string) => steps.filter(({ node }) => node.name === name).map(({ prompt }) => prompt),
     agents: spies.agent.mock.calls.map(([request]) => request),
     commands: spies.command.mock.calls.map(([request]) => request),
-    mcpCalls: spies.mcp.mock.calls.map(([request]) => request),
+    activities: spies.activity.mock.calls.map(([request]) => request),
     questions: spies.ask.mock.calls.map(([request]) => request),
     decisions: spies.decide.mock.calls.map(([request]) => request),
     notifications: spies.notify.mock.calls.map(([, message]) => message),

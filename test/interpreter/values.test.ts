@@ -118,6 +118,6 @@ test('a NUL fails the command that could not carry it', async () => {
 
 test('an argument that is one placeholder keeps its type', async () => {
   const flow = 'get:"Get":x -> mcp:db:put(rows="{x}", note="got {x}", limit=3)';
-  const { mcpCalls } = await run(flow, { mocks: { x: [1] } });
-  expect(mcpCalls[0].arguments).toEqual({ rows: [1], note: 'got [1]', limit: 3 });
+  const { activities } = await run(flow, { mocks: { x: [1] } });
+  expect(activities[0].arguments).toEqual({ rows: [1], note: 'got [1]', limit: 3 });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { addUsage, NO_USAGE } from '../../protocol/usage';
-import type { Grant } from '../../record/agent';
+import type { BudgetGrant } from '../../record/agent';
 import { promisesSettled } from '../../record/rebuild/settling';
 import { RunView } from '../../record/view';
 import { Account, Budget } from '../../workflows/run/budget';
@@ -52,7 +52,7 @@ async function play({ budgetUsd, agents, raises, picks }) {
   async function work({ costs, capUsd }, index: number) {
     let usage = NO_USAGE;
     let isOver = false;
-    let grant: Grant;
+    let grant: BudgetGrant;
     const report = (wantsMore: boolean) => {
       const [news, { serial }] = [usage, grant];
       void later().then(async () => {

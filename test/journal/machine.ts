@@ -11,7 +11,7 @@ import { resumedJournal } from '../../interpreter/journal/resumed';
 import type { RewindOptions } from '../../interpreter/journal/rewind';
 import { NO_USAGE } from '../../protocol/usage';
 import { type Chunk, pack, unpack } from '../../record/chunks';
-import { cancellable, cancellation } from '../../record/rebuild/scopes';
+import { cancellable, cancellation } from '../../record/rebuild/cancellation';
 import { promisesSettled } from '../../record/rebuild/settling';
 import { type Part, type Placed, write } from './flows';
 

@@ -7,7 +7,7 @@ import type { JournalState } from '../../interpreter/journal/entry';
 import { Journal } from '../../interpreter/journal/journal';
 import { journaled } from '../../interpreter/journal/journaled';
 import { resumedJournal } from '../../interpreter/journal/resumed';
-import { cancellable, cancellation } from '../../record/rebuild/scopes';
+import { cancellable, cancellation } from '../../record/rebuild/cancellation';
 import { promisesSettled } from '../../record/rebuild/settling';
 
 /** A command that `answer` gives nothing for never ends. The run is left once nothing can move. */

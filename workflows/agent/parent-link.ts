@@ -1,8 +1,8 @@
 import { CancellationScope, getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { ToolCall } from '../../protocol/step';
-import type { AgentInput, AgentNews } from '../../record/agent';
-import { grantSignal, newsSignal, pauseSignal, replySignal } from '../messages';
+import type { AgentEvent, AgentInput } from '../../record/agent';
 import { onSignal, until } from '../ordering';
+import { agentEventSignal, grantSignal, pauseSignal, replySignal } from './signals';
 
 /** An agent's line to its run, which holds the budget and alone takes answers. */
 export class ParentLink {
@@ -33,20 +33,20 @@ export class ParentLink {
   }
 
   async ask(part: number, question: NonNullable<ToolCall['question']>): Promise<string> {
-    await this.tell({ type: 'question', part, question });
+    await this.send({ type: 'question', part, question });
     await until(() => this.replies.length > 0);
     return this.replies.shift() ?? '';
   }
 
   reportSpending(wantsMore: boolean): Promise<void> {
     const { usage, grant } = this.agent.state;
-    return this.tell({ type: 'spent', usage, serial: grant.serial, wantsMore });
+    return this.send({ type: 'spent', usage, serial: grant.serial, wantsMore });
   }
 
-  tell(news: AgentNews): Promise<void> {
+  send(event: AgentEvent): Promise<void> {
     const { run, spool } = this.agent.context;
     return CancellationScope.nonCancellable(() =>
-      getExternalWorkflowHandle(run).signal(newsSignal, spool, news),
+      getExternalWorkflowHandle(run).signal(agentEventSignal, spool, event),
     );
   }
 }

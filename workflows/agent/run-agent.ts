@@ -29,7 +29,7 @@ async function converse(agent: AgentInput): Promise<AgentResult> {
     if (parent.pausing) ending ??= await paused;
   } catch (error) {
     if (isCancellation(error)) {
-      await parent.tell({ type: 'cancelled', state });
+      await parent.send({ type: 'cancelled', state });
       throw error;
     }
     ending = { passed: false, output: '', interrupted: true, ...causeOf(error) };

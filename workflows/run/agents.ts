@@ -2,13 +2,13 @@ import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import type { Result } from '../../interpreter';
 import type { AgentSpec, StepContext } from '../../protocol/step';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
-import type { AgentNews, Expectation } from '../../record/agent';
+import type { AgentEvent, Expectation } from '../../record/agent';
 import { agentQuestion, replyFor } from '../../record/agent-questions';
 import { firstState, memoryOf } from '../../record/agent-state';
 import type { CarriedAgents, PausedAgent } from '../../record/carried';
 import { strictSchema } from '../../record/reply';
 import type { RunState } from '../../record/run-state';
-import { grantSignal, newsSignal, pauseSignal, replySignal } from '../messages';
+import { agentEventSignal, grantSignal, pauseSignal, replySignal } from '../agent/signals';
 import { onSignal, until } from '../ordering';
 import { AgentLink } from './agent-link';
 import { Account, type Budget } from './budget';
@@ -26,18 +26,18 @@ export interface Assignment {
 }
 
 /** An agent step that has begun and not ended. */
-interface Running extends Pick<PausedAgent, 'state' | 'answers'> {
+interface RunningAgent extends Pick<PausedAgent, 'state' | 'answers'> {
   link: AgentLink;
   account: Account;
   /** What is done on its behalf ends with it. */
-  errands: CancellationScope;
+  eventScope: CancellationScope;
 }
 
 /** Runs agents as child workflows, lends them money and passes on their questions. */
 export class Agents {
   private readonly paused: Map<string, PausedAgent>;
-  /** By spool, which is how an agent signs its news. */
-  private readonly running = new Map<string, Running>();
+  /** By spool, which is how an agent signs its events. */
+  private readonly running = new Map<string, RunningAgent>();
   private children = 0;
   private pausing = false;
 
@@ -47,9 +47,9 @@ export class Agents {
     private readonly budget: Budget,
   ) {
     this.paused = new Map(state.start?.agents?.paused);
-    onSignal(newsSignal, (spool, news) => {
+    onSignal(agentEventSignal, (spool, event) => {
       const agent = this.running.get(spool);
-      agent?.errands.run(() => this.attend(news, agent)).catch(ignoreCancellation);
+      agent?.eventScope.run(() => this.onAgentEvent(event, agent)).catch(ignoreCancellation);
     });
   }
 
@@ -88,7 +88,7 @@ export class Agents {
       if (!result.passed) memories.set(step.id, memoryOf(last, interrupted === true, result.error));
       return { ...result, usage: last.usage };
     } finally {
-      agent.errands.cancel();
+      agent.eventScope.cancel();
       this.running.delete(context.spool);
       this.budget.close(account);
     }
@@ -114,7 +114,7 @@ export class Agents {
     return [...this.paused, ...running];
   }
 
-  private begin({ step, context, budgetUsd }: Assignment): Running {
+  private begin({ step, context, budgetUsd }: Assignment): RunningAgent {
     const {
       state,
       answers = {},
@@ -128,23 +128,23 @@ export class Agents {
     );
     account.usage = charged;
     account.serial = state?.grant.serial ?? 0;
-    const agent = { state, answers, link, account, errands: new CancellationScope() };
+    const agent = { state, answers, link, account, eventScope: new CancellationScope() };
     this.running.set(context.spool, agent);
     this.budget.open(account);
     return agent;
   }
 
-  private async attend(news: AgentNews, { account, link, answers }: Running): Promise<void> {
-    if (news.type === 'cancelled') {
-      this.budget.record(account, news.state.usage, account.serial);
-      this.state.memories.set(account.step.id, memoryOf(news.state, true));
-    } else if (news.type === 'spent') {
-      const isCurrent = news.serial === account.serial;
-      this.budget.record(account, news.usage, news.serial);
-      if (news.wantsMore && isCurrent) account.send(await this.budget.lend(account));
+  private async onAgentEvent(event: AgentEvent, { account, link, answers }: RunningAgent): Promise<void> {
+    if (event.type === 'cancelled') {
+      this.budget.record(account, event.state.usage, account.serial);
+      this.state.memories.set(account.step.id, memoryOf(event.state, true));
+    } else if (event.type === 'spent') {
+      const isCurrent = event.serial === account.serial;
+      this.budget.record(account, event.usage, event.serial);
+      if (event.wantsMore && isCurrent) account.send(await this.budget.lend(account));
     } else {
-      const reply = (answers[news.part] ??= replyFor(
-        await this.questions.ask(agentQuestion(account.step, news)),
+      const reply = (answers[event.part] ??= replyFor(
+        await this.questions.ask(agentQuestion(account.step, event)),
       ));
       link.tell((child) => child.signal(replySignal, reply));
     }

@@ -1,6 +1,6 @@
 import type { Answer } from '../../interpreter';
 import { dollars, NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
-import type { Grant } from '../../record/agent';
+import type { BudgetGrant } from '../../record/agent';
 import { budgetIn, budgetQuestion } from '../../record/agent-questions';
 import type { QuestionSpec } from '../../record/questions';
 import type { RunView } from '../../record/view';
@@ -19,7 +19,7 @@ export class Account {
   constructor(
     readonly step: { id: string; name: string },
     public capUsd: number,
-    readonly send: (grant: Grant) => void,
+    readonly send: (grant: BudgetGrant) => void,
   ) {}
 
   get heldUsd(): number {
@@ -61,7 +61,7 @@ export class Budget {
     if (!this.hasUnlent()) this.recall();
   }
 
-  async lend(account: Account): Promise<Grant> {
+  async lend(account: Account): Promise<BudgetGrant> {
     const { step, usage } = account;
     if (usage.costUsd >= account.capUsd) {
       const raised = budgetIn(
@@ -116,7 +116,7 @@ export class Budget {
     }
   }
 
-  private refuse(account: Account, refusal: Grant['refusal']): Grant {
+  private refuse(account: Account, refusal: BudgetGrant['refusal']): BudgetGrant {
     return { serial: ++account.serial, limitUsd: 0, remainingUsd: 0, refusal };
   }
 

@@ -1,6 +1,6 @@
-import { BUILTINS, judgeAssignment } from './builtins';
+import { BUILTINS, checkAssignment } from './builtins';
 import { AS_COMMAND, AS_NAME, type Findings } from './findings';
-import { judgeLaunched, judgeProgramInput, readsCode } from './programs';
+import { checkLaunched, checkProgramInput, readsCode } from './programs';
 import { valuesOf, type Word } from './word';
 import { unwrap } from './wrappers';
 
@@ -10,24 +10,24 @@ const PRINTS_ARGUMENTS = /^(echo|printf|basename|dirname|realpath|expr|yes)$/;
 const READS_INTO_VARIABLES = /^(read|readarray|mapfile)$/;
 
 /** Refuses the values of a simple command that bash, or a shell that it starts, could run. */
-export function judgeCommand(words: Word[], findings: Findings): void {
+export function checkCommand(words: Word[], findings: Findings): void {
   const command = withoutAssignments(words);
-  for (const word of words.slice(0, words.length - command.length)) judgeAssignment(word, findings);
+  for (const word of words.slice(0, words.length - command.length)) checkAssignment(word, findings);
   const [name, ...args] = unwrap(command, findings);
   if (!name) return;
   findings.refuse(name.values, AS_COMMAND);
   if (findings.functions.has(name.text)) findings.assign('@', valuesOf(args));
   BUILTINS.get(name.text)?.(args, findings, name.text);
-  judgeLaunched([name, ...args], findings);
+  checkLaunched([name, ...args], findings);
 }
 
-/** Judges the values that reach a command's standard input. */
-export function judgeInput(words: Word[], values: number[], findings: Findings): void {
+/** Checks the values that reach a command's standard input. */
+export function checkInput(words: Word[], values: number[], findings: Findings): void {
   if (values.length === 0) return;
   const command = withoutAssignments(words);
   const shell = readsCode(command, findings);
   if (shell) findings.refuse(values, `in the input of \`${shell}\`, which runs it`);
-  judgeProgramInput(command, values, findings);
+  checkProgramInput(command, values, findings);
   const [name, ...args] = command;
   if (!READS_INTO_VARIABLES.test(name?.text ?? '')) return;
   for (const variable of ['REPLY', 'MAPFILE', ...args.map(({ text }) => text)])
@@ -35,7 +35,7 @@ export function judgeInput(words: Word[], values: number[], findings: Findings):
 }
 
 /** The inside of `[[ … ]]`, which unlike `[ … ]` evaluates the sides of a numeric comparison. */
-export function judgeTest(words: Word[], findings: Findings): void {
+export function checkTest(words: Word[], findings: Findings): void {
   for (const [index, { text }] of words.entries()) {
     const [left, right] = [words[index - 1], words[index + 1]];
     if (text === '-v') findings.refuse(valuesOf([right]), AS_NAME);
