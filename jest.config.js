@@ -1,3 +1,5 @@
+const { HEAVY_PACKAGES } = require('./scripts/compile');
+
 // Published as ES modules only. Node can require them; jest needs them converted.
 const ES_MODULES = [
   'ansi-regex',
@@ -13,10 +15,12 @@ const ES_MODULES = [
   'wrap-ansi',
 ];
 
+const SWC = { jsc: { target: 'es2023' }, module: { type: 'commonjs', lazy: { patterns: [HEAVY_PACKAGES] } } };
+
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  transform: { '\\.m?[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  transform: { '\\.m?[jt]s$': ['@swc/jest', SWC] },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_MODULES.join('|')})/)`, '<rootDir>/dist/'],
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',

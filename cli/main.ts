@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
+import { CommanderError } from '@commander-js/extra-typings';
 import { fullDiskBehind } from '../client/local/full-disk';
 import { printable } from '../display/printable';
 import { TenutoError, UsageError } from '../project/errors';

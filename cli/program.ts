@@ -1,19 +1,19 @@
-import { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { VERSION } from '../client/version';
-import { addAgentCommands } from './groups/agents';
-import { addDecisionCommands } from './groups/decisions';
-import { addEngineCommands } from './groups/engine';
-import { addPlanCommands } from './groups/plans';
-import { addRunCommands } from './groups/runs';
-import { addAskingCommands } from './groups/sentences';
-import { addSetupCommands } from './groups/setup';
-import { addSharingCommands } from './groups/sharing';
-import { addUnattendedCommands } from './groups/unattended';
-import { addWritingCommands } from './groups/writing';
+import { addAgentCommands } from './commands/agents';
+import { addDecisionCommands } from './commands/decisions';
+import { addEngineCommands } from './commands/engine';
+import { addRunCommands } from './commands/runs';
+import { addSetupCommands } from './commands/setup';
+import { addUnattendedCommands } from './commands/unattended';
+import { addWritingCommands } from './commands/writing';
+import { addPlanCommands } from './plans/commands';
+import { addSentenceCommands } from './sentences/commands';
+import { addSharingCommands } from './sharing/commands';
 
 /** In the order of `--help`. */
 const GROUPS = [
-  addAskingCommands,
+  addSentenceCommands,
   addRunCommands,
   addDecisionCommands,
   addPlanCommands,

@@ -14,13 +14,13 @@ import type {
 
 // What the server sends and the page reads.
 
-/** A message on a live feed: news, or the reason that there is none. */
+/** A message on a live feed: an update, or the reason that there is none. */
 export interface FeedMessage<T> {
   news?: T;
-  trouble?: Trouble;
+  trouble?: FeedError;
 }
 
-export interface Trouble {
+export interface FeedError {
   message: string;
   /** Someone ran `tenuto down`. */
   stopped?: boolean;
@@ -37,7 +37,7 @@ export interface Drawing {
   chart: Chart;
 }
 
-export interface RunNews {
+export interface RunUpdate {
   /** Sent first, and again when the run is resumed. `steps` then has all of them. */
   opening?: { drawing?: Drawing; temporalUrl: string | null };
   run: Omit<Run, 'steps' | 'vars'>;
@@ -45,7 +45,7 @@ export interface RunNews {
   steps: StepRecord[];
 }
 
-export type StepNews = TranscriptPart[];
+export type StepUpdate = TranscriptPart[];
 
 export interface PlanView {
   name: string;

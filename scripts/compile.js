@@ -2,20 +2,26 @@ const { mkdirSync, writeFileSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { transformFileSync } = require('@swc/core');
 
+const EVERYTHING = '.';
 const PACKAGES = '^[^.]';
+const HEAVY_PACKAGES =
+  '^(@anthropic-ai/sdk|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|image-size|@vscode/ripgrep)$';
 
 /**
- * The imports that are loaded when first used, since loading is most of a command's time. The first path that fits counts.
- * A worker loads its own code at the start, so that an upgrade cannot mix two versions in it.
+ * For each source path, the imports that are loaded when first used, since loading is most of a command's time. The
+ * first path that fits counts. A worker loads its own code at the start, so that an upgrade cannot mix two versions in it.
  */
 const LAZY = [
-  [/^(cli|client|display)\/|^(features\/)?index\.ts$/, ['.']],
+  [/^(cli|client|display)\/|^(features\/)?index\.ts$/, [EVERYTHING]],
   // The compiler reads the table of operations, and needs nothing that they run on.
   [/^features\//, [PACKAGES, '^(\\.\\./)+(activities|client|display)/']],
   [/^(dsl|project|storage)\//, [PACKAGES]],
+  // These two call Linux's C library through koffi.
+  [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper)$']],
+  [/^activities\//, [HEAVY_PACKAGES]],
 ];
 
-module.exports = function compile(sources, dist) {
+function compile(sources, dist) {
   for (const source of sources) {
     const [, patterns = []] = LAZY.find(([path]) => path.test(source)) ?? [];
     const { code } = transformFileSync(source, {
@@ -27,4 +33,6 @@ module.exports = function compile(sources, dist) {
     mkdirSync(dirname(target), { recursive: true });
     writeFileSync(target, code);
   }
-};
+}
+
+module.exports = { compile, HEAVY_PACKAGES };

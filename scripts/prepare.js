@@ -38,7 +38,7 @@ function install() {
 async function build(sources, flows) {
   console.error('Building…');
   fs.rmSync('dist', { recursive: true, force: true });
-  require('./compile')(sources, 'dist');
+  require('./compile').compile(sources, 'dist');
   for (const flow of flows) fs.cpSync(flow, join('dist', flow));
   run(process.execPath, [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.types.json']);
   fs.chmodSync('dist/cli/main.js', 0o755);

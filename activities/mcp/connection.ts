@@ -4,6 +4,7 @@ import {
   ProtocolError,
   SdkHttpError,
   SSEClientTransport,
+  StreamableHTTPClientTransport,
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client';
@@ -11,7 +12,7 @@ import { addressOf, type McpAddress, type McpEntry } from '../../project/mcp';
 import type { Variables } from '../../project/variables';
 import { cut, replacer } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
-import { HttpTransport } from './http';
+import { httpTransport } from './http';
 import { ServerProcess } from './process';
 
 const START_TIMEOUT_MS = 30_000;
@@ -76,7 +77,7 @@ export class Connection {
 
   async close(): Promise<void> {
     this.onClose();
-    if (this.transport instanceof HttpTransport)
+    if (this.transport instanceof StreamableHTTPClientTransport)
       await within(GOODBYE_MS, this.transport.terminateSession()).catch(() => undefined);
     await this.transport.close();
   }
@@ -104,8 +105,9 @@ export class Connection {
 
 function transportTo(address: McpAddress, variables: Variables, spool: Spool): Transport {
   if (address.type === 'stdio') return new ServerProcess(address, variables, spool);
-  const Remote = address.type === 'sse' ? SSEClientTransport : HttpTransport;
-  return new Remote(new URL(address.url), { requestInit: { headers: address.headers } });
+  const url = new URL(address.url);
+  const options = { requestInit: { headers: address.headers } };
+  return address.type === 'sse' ? new SSEClientTransport(url, options) : httpTransport(url, options);
 }
 
 /** The SDK's own timeouts leave out the opening of a transport and of an event stream. */

@@ -6,7 +6,7 @@ import { writeDurably } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, cancelSignal, type WorkerContext } from '../context';
 import { endProcesses } from '../jobs/processes';
-import type { Connection } from './connection';
+import { Connection, SessionLost } from './connection';
 
 /** By the run's spool, then by the server's name. */
 const connections = new Map<string, Map<string, Connection>>();
@@ -53,9 +53,8 @@ export class Server {
   }
 
   private async using<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
-    const { Connection, SessionLost } = await import('./connection');
     const attempt = async (): Promise<T> => {
-      const connection = this.connect(Connection);
+      const connection = this.connect();
       await connection.ready;
       return work(connection);
     };
@@ -65,7 +64,7 @@ export class Server {
     });
   }
 
-  private connect(Session: typeof Connection): Connection {
+  private connect(): Connection {
     const { activity, entry, run } = this;
     // A cancelled step's activity can lag behind the end of its run, and nothing would stop its server.
     if (existsSync(activity.step.file('ended'))) throw new Error('the step was cancelled');
@@ -73,7 +72,7 @@ export class Server {
     const spool = activity.home.spool(`${run}/mcp/${randomUUID()}`);
     const connection: Connection =
       ofRun.get(entry.name) ??
-      new Session(entry, activity.variables, spool, () => {
+      new Connection(entry, activity.variables, spool, () => {
         if (ofRun.get(entry.name) === connection) ofRun.delete(entry.name);
       });
     connections.set(run, ofRun.set(entry.name, connection));

@@ -6,7 +6,9 @@ import type { AgentSpec } from '../../protocol/step';
 import { mapStrings } from '../../protocol/text';
 import type { Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, fatal } from '../context';
+import { anthropic } from './anthropic';
 import { usageOf } from './cost';
+import { openai } from './openai';
 import { type Completion, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
 import { completeUnlessStalled, StallError } from './stall';
@@ -58,9 +60,7 @@ async function firstToAnswer(
   stallMs: number,
 ): Promise<Answered> {
   const endpoint = activity.settings.endpoints[agent.runner];
-  const provider = endpoint
-    ? (await import('./openai')).openai(activity, endpoint)
-    : (await import('./anthropic')).anthropic(activity);
+  const provider = endpoint ? openai(activity, endpoint) : anthropic(activity);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
   let soonest: RateLimitHold = { until: Infinity, reason: '' };

@@ -2,6 +2,8 @@ import type dns from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { BlockList, isIPv6, type Server, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import { RequestError, Server as Proxy } from 'proxy-chain';
+import { getProxyForUrl } from 'proxy-from-env';
 import type { Variables } from '../../project/variables';
 
 /** Loopback, "any address", and link-local, where a cloud machine is handed its credentials. */
@@ -44,8 +46,6 @@ export function closedAddresses(others: string[]): (address: string) => boolean 
 }
 
 async function createProxy(cluster: string | undefined): Promise<Server> {
-  const { RequestError, Server: Proxy } = await import('proxy-chain');
-  const { getProxyForUrl } = await import('proxy-from-env');
   const isClosed = closedAddresses((cluster ? await addressesOf(cluster) : []).map(({ address }) => address));
   return new Proxy({
     async prepareRequestFunction({ hostname, port, isHttp, request }) {

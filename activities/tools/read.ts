@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { imageSize } from 'image-size';
 import { z } from 'zod';
 import type { ToolOutput } from '../models/conversation';
 import { permitted, readBytes } from '../sandbox/files';
@@ -67,8 +68,7 @@ function page(text: string, { view_range: [first = 1, last = -1] = [], start_col
     : `${shown}[The file has ${lines.length} lines. Read on with view_range [${next}, ${end}]]`;
 }
 
-async function image(bytes: Buffer): Promise<ToolOutput> {
-  const { imageSize } = await import('image-size');
+function image(bytes: Buffer): ToolOutput {
   const { type = '', width, height } = imageSize(bytes);
   if (!Object.hasOwn(IMAGE_TYPES, type)) throw new Error(`It is a ${type} image. Convert it to PNG or JPEG.`);
   if (Math.max(width, height) > IMAGE_PIXELS)

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { rgPath } from '@vscode/ripgrep';
 import { z } from 'zod';
 import { detachSignal } from '../context';
 import { isWithin } from '../sandbox/paths';
@@ -37,7 +38,6 @@ export async function ripgrep(
   sandbox: Sandbox,
   { root, options, withIgnored, wants }: Search,
 ): Promise<Found> {
-  const { rgPath } = await import('@vscode/ripgrep');
   const ignoring = withIgnored ? ['--no-ignore'] : ['--no-require-git', '--glob=!node_modules'];
   const argv = [
     rgPath,

@@ -1,49 +1,101 @@
+import type { Command } from '@commander-js/extra-typings';
 import { printableLine } from '../../display/printable';
 import { openWorkspace } from '../../features';
-import { type AgentInfo, listAgents } from '../../project/agents/list';
-import { EXIT, type ExitCode } from '../exit';
-import { table, widthOf, wrap } from '../terminal/layout';
-import { colorsFor, type JsonOption, print, printJson } from '../terminal/output';
+import { addEndpoint } from '../../project/agents/endpoints';
+import { importAgents } from '../../project/agents/import';
+import { listAgents } from '../../project/agents/list';
+import { promoteAgent } from '../../project/agents/promote';
+import { UsageError } from '../../project/errors';
+import { command, exitWith } from '../command';
+import { EXIT } from '../exit';
+import { promotionLines } from '../follow/promote';
+import { withTenuto } from '../session';
+import { agentsText } from '../terminal/agents';
+import { table } from '../terminal/layout';
+import { print, printJson, report } from '../terminal/output';
 
-const ABOUT_CHARS = 200;
+const USER = 'in ~/.claude/agents/, for every project';
 
-const colors = colorsFor(process.stdout);
-
-export default function agents({ json }: JsonOption): ExitCode {
-  const all = listAgents(openWorkspace());
-  if (json) printJson(all);
-  else print([agentTable(all), ...notesOn(all)].join('\n\n'));
-  return EXIT.ok;
+export function addAgentCommands(program: Command): void {
+  program.commandsGroup('Agents:');
+  const agents = command(program, 'agents', 'list, import, promote or add agents')
+    // Commander gives a flag that both have to the parent, wherever it stands.
+    .hook('preSubcommand', (parent, child) => void child.setOptionValue('json', parent.opts().json))
+    .action(
+      exitWith(({ json }) => {
+        const all = listAgents(openWorkspace());
+        if (json) printJson(all);
+        else print(agentsText(all));
+        return EXIT.ok;
+      }),
+    );
+  addImport(agents);
+  addPromote(agents);
+  addRegister(agents);
 }
 
-function agentTable(all: AgentInfo[]): string {
-  const rows = all.map((agent) => [
-    `${agent.available ? colors.green('✓') : colors.red('✗')} ${printableLine(agent.name)}`,
-    agent.kind,
-    printableLine(about(agent)).slice(0, ABOUT_CHARS),
-  ]);
-  const heading = ['  AGENT', 'KIND', 'ABOUT'].map((name) => colors.dim(name));
-  return table([heading, ...rows], widthOf(process.stdout));
+function addImport(parent: Command): void {
+  command(parent, 'import <path>', "copy agent files, such as a plugin's")
+    .option('--user', USER)
+    .option('--force', 'replace agents of the same name')
+    .action(
+      exitWith((path, { json, user, force }) => {
+        const saved = importAgents(openWorkspace(), path, { user, force });
+        const rows = saved.map(({ status, name, file }) => [
+          status,
+          printableLine(name),
+          printableLine(file),
+        ]);
+        if (json) printJson(saved);
+        else print(table(rows, Infinity));
+        if (saved.every(({ status }) => status !== 'skipped')) return EXIT.ok;
+        report('A skipped file exists already, with other content. --force replaces it.');
+        return EXIT.failed;
+      }),
+    );
 }
 
-function about({ kind, description, available, readOnly, model, file = '' }: AgentInfo): string {
-  if (kind === 'program') return available ? description : `npm install -g ${description}`;
-  if (kind === 'endpoint') return model ? `${model} at ${description}` : description;
-  return `${description || file}${readOnly ? ' (read-only)' : ''}`;
+function addPromote(parent: Command): void {
+  command(parent, 'promote <run> [name]', "keep a run's temporary agent as a file")
+    .option('--user', USER)
+    .option('--force', 'replace an agent of the same name')
+    .action(
+      exitWith(async (run, name, { json, user, force }) => {
+        const promoted = await withTenuto(async (tenuto) => {
+          const flow = await (await tenuto.find(run)).plan();
+          return promoteAgent(tenuto.workspace, flow, name, { user, force });
+        });
+        const skipped = promoted.status === 'skipped';
+        if (json) printJson(promoted);
+        else (skipped ? report : print)(promotionLines(promoted).join('\n'));
+        return skipped ? EXIT.failed : EXIT.ok;
+      }),
+    );
 }
 
-/** Each once, as one missing key stops many agents. A program's row says all there is to say. */
-function notesOn(all: AgentInfo[]): string[] {
-  const notes = all
-    .filter(({ kind }) => kind !== 'program')
-    .flatMap(({ problem, warning }) => [
-      ...(problem ? [`${colors.red('✗')} ${printableLine(problem)}`] : []),
-      ...(warning ? [`${colors.yellow('!')} ${printableLine(warning)}`] : []),
-    ]);
-  const lines = [...new Set(notes)].map((note) =>
-    wrap(note, widthOf(process.stdout) - 2)
-      .map((line) => line.trim())
-      .join('\n  '),
-  );
-  return lines.length > 0 ? [lines.join('\n')] : [];
+function addRegister(parent: Command): void {
+  command(parent, 'add <name>', 'register an OpenAI-compatible endpoint')
+    .requiredOption('--url <url>', 'what comes before /chat/completions')
+    .option('--key-variable <NAME>', 'the variable that holds its key')
+    .option('--model <model>', 'for steps that name none')
+    .option('--price <in,out>', 'dollars for a million tokens, or 0')
+    .option('--force', 'replace an endpoint of the same name')
+    .action(
+      exitWith((name, { json, force, price, ...endpoint }) => {
+        const priced = { ...endpoint, price: price === undefined ? undefined : readPrice(price) };
+        const added = addEndpoint(openWorkspace(), name, priced, { force });
+        if (json) printJson(added);
+        else print(printableLine(`Added ${name} to ${added.file}. In a flow: ${name}:"your task"`));
+        for (const warning of added.warnings) report(`${printableLine(warning)}.`);
+        return EXIT.ok;
+      }),
+    );
+}
+
+function readPrice(text: string): { input: number; output: number } {
+  if (text === '0') return { input: 0, output: 0 };
+  const [, input, output] = /^(\d*\.?\d+), ?(\d*\.?\d+)$/.exec(text) ?? [];
+  if (!output)
+    throw new UsageError('--price is dollars for a million tokens in and out, such as 0.5,2, or 0');
+  return { input: Number(input), output: Number(output) };
 }

@@ -1,4 +1,4 @@
-import type { Argument, Command, Option } from 'commander';
+import type { Argument, CommandUnknownOpts as Command, Option } from '@commander-js/extra-typings';
 import { recentRuns } from '../../client/recent-runs';
 import { openWorkspace } from '../../features';
 import { listFlows } from '../../project/flow-list';

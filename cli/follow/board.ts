@@ -2,9 +2,16 @@ import { printableLine } from '../../display/printable';
 import { type Colors, fit } from '../../display/terminal';
 import { cost, duration } from '../../display/words';
 import { isActive, type Run, type StepRecord } from '../../index';
-import { commandLine, markOf, newsOf } from '../terminal/words';
+import { commandLine, markOf, progressText } from '../terminal/words';
 import type { Row } from './outline';
 import { type TreeLayout, treeLines } from './tree';
+
+/** Shows a run's progress on stderr. */
+export interface Display {
+  update(run: Run): void;
+  /** `run` is the last that was seen of it. */
+  close(run: Run | undefined): void;
+}
 
 /** What a display shows of a run's work. */
 export interface Board {
@@ -15,7 +22,7 @@ export interface Board {
   events: (run: Run, colors: Colors) => Iterable<[key: string, line: () => string]>;
   /** What to do once the run has failed. */
   nextStepHint(run: Run): string;
-  /** Whether `resume` is that way. */
+  /** Whether `resume` can go on with it. */
   resumes: boolean;
 }
 
@@ -49,14 +56,14 @@ export function quietBoard(resumes: boolean): Board {
     lines: ({ steps }, { colors, width }) =>
       steps
         .filter(({ status }) => status === 'running')
-        .map((step) => fit(stepLine(step, step.retryAt ? '' : newsOf(step), colors), width)),
+        .map((step) => fit(stepLine(step, step.retryAt ? '' : progressText(step), colors), width)),
     events: (run, colors) => [...events(run, colors)].filter(([key]) => key.startsWith('retry')),
   };
 }
 
 export function stepLine(step: StepRecord, about: string | undefined, colors: Colors): string {
   const figures = isActive(step) ? [] : [duration(step.ms), cost(step.costUsd)];
-  const news = isActive(step) && !step.retryAt ? '' : newsOf(step);
-  const parts = [printableLine(step.name), about, ...figures, news];
+  const progress = isActive(step) && !step.retryAt ? '' : progressText(step);
+  const parts = [printableLine(step.name), about, ...figures, progress];
   return `${markOf(step.status, colors)} ${parts.filter(Boolean).join('  ')}`;
 }

@@ -4,6 +4,7 @@ import { isPlanFlow } from '../../features/plans/client/plans';
 import { isOpen, type Run, type RunHandle, type RunStatus, type Tenuto } from '../../index';
 import type { Presentation } from '../../protocol/schemas';
 import { EXIT, type ExitCode } from '../exit';
+import { PlanBoard } from '../plans/board';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 import { Screen } from '../terminal/screen';
 import { commandLine } from '../terminal/words';
@@ -11,7 +12,6 @@ import { type Board, quietBoard, stepBoard } from './board';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
 import { PlainDisplay } from './plain';
-import { PlanBoard } from './plan-board';
 import { offerPromotion } from './promote';
 import { offerRecovery } from './recover';
 
@@ -109,7 +109,8 @@ function needsPerson({ questions, steps }: Run): boolean {
 
 function conclude(run: Run, board: Board, json: boolean | undefined): void {
   const { id, status, error, output } = run;
-  if (error) report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(ends(error.message))}`);
+  if (error)
+    report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(firstAndLastLines(error.message))}`);
   if (status === 'failed') report(colors.dim(board.nextStepHint(run)));
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);
@@ -118,7 +119,7 @@ function conclude(run: Run, board: Board, json: boolean | undefined): void {
 }
 
 /** A failure's first line says what happened, and its last lines usually say why. */
-function ends(message: string): string {
+function firstAndLastLines(message: string): string {
   const lines = message.split('\n');
   return lines.length <= 30 ? message : [lines[0], '…', ...lines.slice(-28)].join('\n');
 }

@@ -6,8 +6,7 @@ import { colorsFor } from '../terminal/output';
 import { questionLines } from '../terminal/question';
 import { Screen } from '../terminal/screen';
 import { howToAnswer } from '../terminal/words';
-import type { Board } from './board';
-import type { Display } from './display';
+import type { Board, Display } from './board';
 import { askInTerminal } from './interview';
 import { statusLine } from './tree';
 

@@ -2,9 +2,8 @@ import { printableLine } from '../../display/printable';
 import type { Run } from '../../index';
 import { colorsFor, report } from '../terminal/output';
 import { questionLines } from '../terminal/question';
-import { howToAnswer, newsOf } from '../terminal/words';
-import type { Board } from './board';
-import type { Display } from './display';
+import { howToAnswer, progressText } from '../terminal/words';
+import type { Board, Display } from './board';
 import { statusLine } from './tree';
 
 const colors = colorsFor(process.stderr);
@@ -19,7 +18,7 @@ export class PlainDisplay implements Display {
     for (const [key, line] of this.board.events(run, colors)) this.once(key, line);
     for (const decision of run.deciding) {
       if (decision.retryAt)
-        this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${newsOf(decision)}`);
+        this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${progressText(decision)}`);
     }
     for (const { id, answers, reason } of run.decisions) {
       const verdicts = Object.entries(answers).map(([key, holds]) => `${key}: ${holds ? 'yes' : 'no'}`);

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { printable } from '../../display/printable';
 import { type Run, type RunHandle, type Tenuto, TenutoError } from '../../index';
 import { compileAndReport } from '../compile';
-import { printLogs } from '../log-printer';
+import { printLogs } from '../terminal/logs';
 import { report } from '../terminal/output';
 import { Screen } from '../terminal/screen';
 

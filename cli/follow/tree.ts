@@ -1,8 +1,8 @@
 import type { Colors } from '../../display/terminal';
 import { cost, duration } from '../../display/words';
 import { isActive, isOpen, type Run, type StepRecord } from '../../index';
-import { spread } from '../terminal/layout';
-import { inColorOf, markOf, newsOf } from '../terminal/words';
+import { justify } from '../terminal/layout';
+import { inColorOf, markOf, progressText } from '../terminal/words';
 import type { Row } from './outline';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -44,7 +44,7 @@ export function around<T>(focus: number, rows: T[], line: (row: T) => string, la
 export function statusLine(run: Run, colors: Colors): string {
   const elapsed = (run.endedAt ? Date.parse(run.endedAt) : Date.now()) - Date.parse(run.startedAt);
   const [decision] = run.deciding;
-  const deciding = decision && `deciding a condition${decision.retryAt ? `, ${newsOf(decision)}` : ''}`;
+  const deciding = decision && `deciding a condition${decision.retryAt ? `, ${progressText(decision)}` : ''}`;
   const figures = [duration(elapsed), cost(run.usage.costUsd), deciding, run.heldUp]
     .filter(Boolean)
     .join(' · ');
@@ -62,24 +62,28 @@ function rowLine(
   const shown = active[0] ?? executions.at(-1);
   if (!shown) {
     const mark = row.node === undefined ? '' : isOpen(run.status) ? '○ ' : '· ';
-    return spread(guide + colors.dim(`${mark}${row.label}  ${row.about}`.trimEnd()), '', width);
+    return justify(guide + colors.dim(`${mark}${row.label}  ${row.about}`.trimEnd()), '', width);
   }
 
   const spinning = animated && shown.status === 'running';
   const mark = spinning
     ? colors.cyan(SPINNER[Math.floor(Date.now() / 100) % SPINNER.length])
     : markOf(shown.status, colors);
-  const news = newsOf(shown);
+  const progress = progressText(shown);
   const about =
     shown.status === 'failed'
-      ? colors.red(news)
-      : isActive(shown) && news
-        ? news
-        : colors.dim(news || row.about);
+      ? colors.red(progress)
+      : isActive(shown) && progress
+        ? progress
+        : colors.dim(progress || row.about);
   const spent = executions.reduce((sum, { costUsd }) => sum + costUsd, 0);
   const figures = [cost(spent), duration(shown.ms).padStart(5)].filter(Boolean).join('  ');
   const label = active.length > 0 ? colors.bold(row.label) : row.label;
-  return spread(`${guide}${mark} ${label}${tally(executions, colors)}  ${about}`, colors.dim(figures), width);
+  return justify(
+    `${guide}${mark} ${label}${tally(executions, colors)}  ${about}`,
+    colors.dim(figures),
+    width,
+  );
 }
 
 /** A step in a loop or an `each` is one row, with a count for each status. */

@@ -36,7 +36,7 @@ export function addQuestionTools(tools: Toolbox): void {
         return send(handle, question, { ...replyOf(question, form), by: whoAmI() });
       }
       if (!tools.canShowForms(context))
-        throw forTheTerminal('this client cannot show forms', handle, question);
+        throw answerInTerminalError('this client cannot show forms', handle, question);
       return inputRequired({
         inputRequests: { form: inputRequired.elicit(formOf(handle.id, question)) },
         requestState: JSON.stringify({ run: handle.id, question: question.id }),
@@ -64,7 +64,8 @@ export function addAnswerTool(tools: Toolbox): void {
 async function openQuestion(handle: RunHandle, wanted: string | undefined): Promise<Question> {
   const question = findQuestion((await handle.status()).questions, wanted);
   if (typeof question === 'string') throw new TenutoError(question);
-  if (question.secret) throw forTheTerminal('a secret must not pass through this client', handle, question);
+  if (question.secret)
+    throw answerInTerminalError('a secret must not pass through this client', handle, question);
   return question;
 }
 
@@ -74,7 +75,7 @@ async function send(handle: RunHandle, { id }: Question, reply: Reply): Promise<
   return { run: handle.id, ...receipt, ...reply };
 }
 
-function forTheTerminal(why: string, { id }: RunHandle, question: Question): TenutoError {
+function answerInTerminalError(why: string, { id }: RunHandle, question: Question): TenutoError {
   return new TenutoError(
     `${why}. Tell the person to answer in their own terminal: ${howToAnswer(id, question)}`,
   );

@@ -18,7 +18,7 @@ export function wrap(text: string, width: number): string[] {
 }
 
 /** `right` ends at the edge, and `left` is cut to make room. */
-export function spread(left: string, right: string, width: number): string {
+export function justify(left: string, right: string, width: number): string {
   if (right === '') return fit(left, width);
   if (width === Infinity) return `${left}  ${right}`;
   const room = width - stringWidth(right) - 2;

@@ -8,7 +8,7 @@ import { tenutoCommand } from '../../protocol/shell';
 
 type Status = RunStatus | StepRecord['status'];
 
-const LOOKS: Record<Status, { mark: string; color: 'cyan' | 'yellow' | 'green' | 'red' | 'dim' }> = {
+const STATUS_STYLES: Record<Status, { mark: string; color: 'cyan' | 'yellow' | 'green' | 'red' | 'dim' }> = {
   running: { mark: '●', color: 'cyan' },
   waiting: { mark: '?', color: 'yellow' },
   passed: { mark: '✓', color: 'green' },
@@ -19,14 +19,14 @@ const LOOKS: Record<Status, { mark: string; color: 'cyan' | 'yellow' | 'green' |
 };
 
 export function inColorOf(status: Status, text: string, colors: Colors): string {
-  return colors[LOOKS[status].color](text);
+  return colors[STATUS_STYLES[status].color](text);
 }
 
 export function markOf(status: Status, colors: Colors): string {
-  return inColorOf(status, LOOKS[status].mark, colors);
+  return inColorOf(status, STATUS_STYLES[status].mark, colors);
 }
 
-export function newsOf(step: Partial<StepRecord>): string {
+export function progressText(step: Partial<StepRecord>): string {
   return printableLine(latestOf(step));
 }
 

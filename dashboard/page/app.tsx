@@ -35,11 +35,11 @@ const PLACES = [
   { path: 'editor', label: 'Editor', Icon: PencilRuler },
 ];
 
-const latest = (_: unknown, news: Overview): Overview => news;
+const latest = (_: unknown, update: Overview): Overview => update;
 
 export function App(): ReactNode {
   const [place = '', subject] = useRoute();
-  const { state: overview, trouble } = useFeed('/runs', latest);
+  const { state: overview, error } = useFeed('/runs', latest);
   const { data: plans } = useApi<PlanView[]>('/plans', place === 'plans' ? 1000 : 3000);
   useQuestionAlerts(overview?.runs);
   const runs = overview?.runs ?? [];
@@ -80,21 +80,21 @@ export function App(): ReactNode {
         <ThemeSwitch />
       </nav>
       <main>
-        {trouble && <EngineTrouble trouble={trouble} />}
+        {error && <ConnectionBanner error={error} />}
         {Object.hasOwn(views, place) ? views[place] : views['']}
       </main>
     </div>
   );
 }
 
-function EngineTrouble({ trouble }: Required<Pick<Feed<unknown>, 'trouble'>>): ReactNode {
+function ConnectionBanner({ error }: Required<Pick<Feed<unknown>, 'error'>>): ReactNode {
   const start = useAction();
   return (
     <div className="banner" role="alert">
-      {trouble.disconnected
+      {error.disconnected
         ? 'The dashboard does not answer. If `tenuto ui` was started again, open the new address that it printed.'
-        : `The engine is down: ${trouble.message}. This page goes on once it is back.`}
-      {trouble.stopped && (
+        : `The engine is down: ${error.message}. This page goes on once it is back.`}
+      {error.stopped && (
         <button disabled={start.isPending} onClick={() => start.mutate(['/engine/start'])}>
           Start it
         </button>

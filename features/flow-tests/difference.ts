@@ -1,9 +1,9 @@
+import { structuredPatch } from 'diff';
+
 const CONTEXT_LINES = 4;
 
 /** A heading, then the lines of both with `-` before the expected and `+` before the actual. */
-export async function difference(what: string, expected: string[], actual: string[]): Promise<string> {
-  // Loaded late, since a test that passes has no use for it.
-  const { structuredPatch } = await import('diff');
+export function difference(what: string, expected: string[], actual: string[]): string {
   const asFile = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
   const { hunks } = structuredPatch('', '', asFile(expected), asFile(actual), '', '', {
     context: CONTEXT_LINES,

@@ -16,20 +16,16 @@ export interface Observed {
 type Unmet = string | undefined;
 
 /** One message for each expectation that does not hold. */
-export async function unmetOf(expect: Expectations, { ending, vars, steps }: Observed): Promise<string[]> {
+export function unmetOf(expect: Expectations, { ending, vars, steps }: Observed): string[] {
   const path = steps.map(({ node }) => node.name);
   // A variable is empty text until it is first captured.
   const valueOf = (name: string): Value => (Object.hasOwn(vars, name) ? (vars[name] ?? null) : '');
   const unmet = [
     checkStatus(expect.status, ending),
     expect.error && checkError(expect.error, ending),
-    expect.path && !isDeepStrictEqual(expect.path, path)
-      ? await difference('path', expect.path, path)
-      : undefined,
-    ...(await Promise.all(
-      [...expect.vars].map(([name, value]) => checkValue(`vars.${name}`, value, valueOf(name))),
-    )),
-    expect.output === undefined ? undefined : await checkValue('output', expect.output, ending.output),
+    expect.path && !isDeepStrictEqual(expect.path, path) ? difference('path', expect.path, path) : undefined,
+    ...[...expect.vars].map(([name, value]) => checkValue(`vars.${name}`, value, valueOf(name))),
+    expect.output === undefined ? undefined : checkValue('output', expect.output, ending.output),
     ...[...expect.prompts].map(([key, parts]) => checkPrompt(key, parts, steps)),
   ];
   return unmet.filter((message) => message !== undefined);
@@ -44,7 +40,7 @@ function checkError(parts: string[], { error }: Ending): Unmet {
   return error ? checkText('error', parts, error.message) : 'error: the run ended without one';
 }
 
-async function checkValue(what: string, expected: Value, actual: Value): Promise<Unmet> {
+function checkValue(what: string, expected: Value, actual: Value): Unmet {
   if (isDeepStrictEqual(expected, actual)) return undefined;
   // Short texts are quoted, so that spaces at their ends show.
   const byLine = [expected, actual].every((value) => typeof value === 'string' && value.includes('\n'));

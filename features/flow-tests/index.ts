@@ -70,7 +70,7 @@ async function run({ compiled, spec, params }: FlowTest): Promise<Omit<TestResul
   });
   const steps = effects.trace.steps();
   const vars = flow.variables();
-  if (ending && spec.expect) problems.push(...(await unmetOf(spec.expect, { ending, vars, steps })));
+  if (ending && spec.expect) problems.push(...unmetOf(spec.expect, { ending, vars, steps }));
   return {
     passed: problems.length === 0,
     path: steps.map(({ node }) => node.name),

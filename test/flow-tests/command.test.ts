@@ -1,12 +1,17 @@
-import command from '../../cli/commands/test';
+import { Command } from '@commander-js/extra-typings';
+import { addTest } from '../../cli/flow-tests/command';
 import { project, testFile } from './project';
 
-async function tenutoTest(files: Record<string, string>, options = {}) {
+async function tenutoTest(files: Record<string, string>, ...flags: string[]) {
   let stdout = '';
   jest.spyOn(process, 'cwd').mockReturnValue(project(files));
   const pipe = { write: (text: string) => (stdout += text) } as unknown as typeof process.stdout;
   jest.spyOn(process, 'stdout', 'get').mockReturnValue(pipe);
-  const code = await command([], options);
+  const program = new Command();
+  addTest(program);
+  await program.parseAsync(['test', ...flags], { from: 'user' });
+  const code = process.exitCode;
+  process.exitCode = undefined;
   jest.restoreAllMocks();
   return { code, stdout };
 }
@@ -28,7 +33,7 @@ const RELEASE = {
 };
 
 test('it draws each path, and a difference where a test fails', async () => {
-  expect(await tenutoTest(RELEASE, { coverage: true })).toEqual({
+  expect(await tenutoTest(RELEASE, '--coverage')).toEqual({
     code: 1,
     stdout: `✓ green.flow.test
   [lint ‖ test] → @review
@@ -52,7 +57,7 @@ Arms that no test took (2 of 4):
 
 test('--json gives a list, with the untaken arms on request', async () => {
   const green = { file: 'green.flow.test', passed: true, path: ['lint', 'test', '@review'], message: null };
-  expect(JSON.parse((await tenutoTest(RELEASE, { json: true })).stdout)).toEqual([
+  expect(JSON.parse((await tenutoTest(RELEASE, '--json')).stdout)).toEqual([
     green,
     {
       file: 'red.flow.test',
@@ -61,7 +66,7 @@ test('--json gives a list, with the untaken arms on request', async () => {
       message: 'path differs (- expected, + actual):\n    lint\n    test\n  - fix\n  + report',
     },
   ]);
-  expect(JSON.parse((await tenutoTest(RELEASE, { json: true, coverage: true })).stdout)[0]).toEqual({
+  expect(JSON.parse((await tenutoTest(RELEASE, '--json', '--coverage')).stdout)[0]).toEqual({
     ...green,
     untaken: [
       { file: 'release.flow', line: 2, column: 27, condition: '(if rejected)' },
@@ -73,7 +78,7 @@ test('--json gives a list, with the untaken arms on request', async () => {
 test('an arm counts once however often its action is used, and a kept result is no arm', async () => {
   const flow = '@check := [ a (if failed)~> b ]\n@check -> @check -> c (if passed):ok~>';
   const files = { 'a.flow.test': testFile('mocks: {a: {$calls: [{$fail: red}, ok]}}', flow) };
-  expect(await tenutoTest(files, { coverage: true })).toEqual({
+  expect(await tenutoTest(files, '--coverage')).toEqual({
     code: 0,
     stdout: '✓ a.flow.test\n  a ✗ → b → a → c\n\nEvery arm was taken (1 of 1).\n\n1 passed\n',
   });

@@ -1,5 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join, relative } from 'node:path';
 import { REPOSITORY } from '../support/world';
 
 const DIST = join(REPOSITORY, 'dist');
@@ -19,6 +21,51 @@ function loadedBy(setUp: string, work: string): string[] {
   return JSON.parse(execFileSync(process.execPath, ['-e', script], { cwd: DIST, env: {}, encoding: 'utf8' }));
 }
 
+/** The files that a program of ours has loaded when it exits. */
+function loadedByProgram(main: string, ...args: string[]): string[] {
+  const script = `
+    process.on('exit', () => require('fs').writeSync(3, JSON.stringify(Object.keys(require.cache))));
+    require('module').runMain();
+  `;
+  const { output } = spawnSync(process.execPath, ['-e', script, join(DIST, main), ...args], {
+    env: {},
+    encoding: 'utf8',
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+  return JSON.parse(output[3]!);
+}
+
+describe('at its start, a worker', () => {
+  let loaded: string[];
+  // With no arguments it stops as soon as it is loaded.
+  beforeAll(() => void (loaded = loadedByProgram('worker/main.js')));
+
+  test('loads every file of ours that it imports, so that an upgrade cannot mix two versions in it', () => {
+    const own = loaded.filter((file) => file.startsWith(DIST));
+    const imported = own.flatMap((file) =>
+      [...readFileSync(file, 'utf8').matchAll(/\brequire\("(\.[^"]*)"\)/g)].map(([, path]) =>
+        createRequire(file).resolve(path!),
+      ),
+    );
+    const late = [...new Set(imported)].filter((file) => !own.includes(file));
+    expect(own).toContain(join(DIST, 'activities', 'mcp', 'connection.js'));
+    expect(late.map((file) => relative(DIST, file))).toEqual([]);
+  });
+
+  test('loads no package that is heavy or bound to a platform', () => {
+    const heavy = /node_modules\/(@anthropic-ai|openai|@modelcontextprotocol|proxy-chain|koffi|@vscode)\//;
+    expect(loaded.filter((file) => heavy.test(file))).toEqual([]);
+  });
+});
+
+test('`tenuto --help` loads the declarations of the commands, and nothing that they run on', () => {
+  const loaded = loadedByProgram('cli/main.js', '--help');
+  expect(loaded).toContain(join(DIST, 'cli', 'commands', 'runs.js'));
+  const packages = loaded.filter((file) => file.includes('node_modules'));
+  expect(packages.filter((file) => !file.includes('commander'))).toEqual([]);
+  expect(loaded.filter((file) => /dist\/(features|activities|dashboard)\//.test(file))).toEqual([]);
+});
+
 // A worker compiles flows that are started by name, and may do so after an upgrade has changed the files under it.
 test('in a worker, compiling a flow loads none of the files that an upgrade replaces', () => {
   const worker = "const features = require('./features/worker').WORKER_FEATURES;";
@@ -37,7 +84,7 @@ test('a command loads the operations only for a flow that has one, and even then
 test('`tenuto test` runs a flow test without loading Temporal', () => {
   const work = `
     const { testFlow } = require('./features/flow-tests');
-    require('./cli/commands/test');
+    require('./cli/program').createProgram();
     await testFlow('../library/starter/hello.flow.test', require('./features').openWorkspace());
   `;
   const loaded = loadedBy('', work);

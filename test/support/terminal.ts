@@ -29,6 +29,7 @@ export function onTerminal(folder: Folder, ...args: string[]) {
   }
 
   return {
+    emulator,
     exited,
     screen,
     raw: () => raw,

@@ -8,6 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Lock } from '../../../storage/lock';
 import { writeInput } from './input';
 import { messagesFrom, type Reply, type Request, send, SOCKET } from './messages';
+import { isInOurNamespace } from './peer';
+import * as subreaper from './subreaper';
 import { Supervisors } from './supervisors';
 
 const TICK_MS = 250;
@@ -49,12 +51,12 @@ async function serve(socket: Socket, supervisors: Supervisors): Promise<void> {
 
 async function main(): Promise<void> {
   const folder = process.cwd();
-  const supervisors = new Supervisors(process.platform === 'linux' ? await import('./subreaper') : undefined);
-  const peer = process.platform === 'linux' ? await import('./peer') : undefined;
+  const isLinux = process.platform === 'linux';
+  const supervisors = new Supervisors(isLinux ? subreaper : undefined);
   let clients = 0;
   let lastBusy = Date.now();
   const server = createServer((socket) => {
-    if (peer && !peer.isInOurNamespace(socket)) return void socket.destroy();
+    if (isLinux && !isInOurNamespace(socket)) return void socket.destroy();
     clients++;
     lastBusy = Date.now();
     void serve(socket, supervisors).finally(() => clients--);

@@ -1,19 +1,19 @@
 import { useEffect, useState } from 'react';
 import type { StepRecord } from '../../../index';
-import type { FeedMessage, RunNews, Trouble } from '../../shapes';
+import type { FeedError, FeedMessage, RunUpdate } from '../../shapes';
 import { TOKEN, url } from './api';
 
 const RECONNECT_MS = 1000;
 
 export interface Feed<State> {
   state?: State;
-  trouble?: Trouble & { disconnected?: boolean };
+  error?: FeedError & { disconnected?: boolean };
 }
 
-/** Folds a feed's news into one state, and connects again whenever it is cut off. `fold` must not change. */
-export function useFeed<News, State>(
+/** Folds a feed's updates into one state, and connects again whenever it is cut off. `fold` must not change. */
+export function useFeed<Update, State>(
   path: string,
-  fold: (state: State | undefined, news: News) => State,
+  fold: (state: State | undefined, update: Update) => State,
 ): Feed<State> {
   const [feed, setFeed] = useState<Feed<State> & { path: string }>({ path });
   useEffect(() => {
@@ -25,12 +25,12 @@ export function useFeed<News, State>(
         `ws://${location.host}/api/live${path}${path.includes('?') ? '&' : '?'}token=${TOKEN}`,
       );
       socket.onmessage = ({ data }: MessageEvent<string>) => {
-        const { news, trouble } = JSON.parse(data) as FeedMessage<News>;
-        if (news) state = fold(state, news);
-        setFeed({ path, state, trouble });
+        const { news: update, trouble: error } = JSON.parse(data) as FeedMessage<Update>;
+        if (update) state = fold(state, update);
+        setFeed({ path, state, error });
       };
       socket.onclose = () => {
-        setFeed({ path, state, trouble: { message: 'The dashboard does not answer.', disconnected: true } });
+        setFeed({ path, state, error: { message: 'The dashboard does not answer.', disconnected: true } });
         retry = window.setTimeout(connect, RECONNECT_MS);
       };
     };
@@ -44,16 +44,16 @@ export function useFeed<News, State>(
   return feed.path === path ? feed : {};
 }
 
-export interface LiveRun extends NonNullable<RunNews['opening']> {
-  run: RunNews['run'];
+export interface LiveRun extends NonNullable<RunUpdate['opening']> {
+  run: RunUpdate['run'];
   steps: StepRecord[];
 }
 
 export function useRun(id: string): Feed<LiveRun> {
-  return useFeed(url`/runs/${id}`, withRunNews);
+  return useFeed(url`/runs/${id}`, applyRunUpdate);
 }
 
-function withRunNews(before: LiveRun | undefined, { opening, run, steps }: RunNews): LiveRun {
+function applyRunUpdate(before: LiveRun | undefined, { opening, run, steps }: RunUpdate): LiveRun {
   if (opening || !before) return { temporalUrl: null, ...opening, run, steps };
   return {
     ...before,

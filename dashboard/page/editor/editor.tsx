@@ -106,7 +106,7 @@ function OpenEditor({ path, draft }: { path: string; draft: Draft }): ReactNode 
             onChange={draft.setText}
             onCursor={setCursor}
             reveal={cursor}
-            diagnostics={checked?.text === text ? ownOf(checked, path) : undefined}
+            diagnostics={checked?.text === text ? diagnosticsOfFile(checked, path) : undefined}
           />
           <ul className="diagnostics" aria-label="Problems">
             {checked?.diagnostics.slice(0, 50).map((one, index) => (
@@ -149,6 +149,6 @@ function nodeAt(offset: number | undefined, checked: Checked | undefined): strin
   return around.sort(([, left], [, right]) => left.end - left.start - (right.end - right.start))[0]?.[0];
 }
 
-function ownOf({ diagnostics }: Checked, path: string): Checked['diagnostics'] {
+function diagnosticsOfFile({ diagnostics }: Checked, path: string): Checked['diagnostics'] {
   return diagnostics.filter(({ file }) => file === path);
 }

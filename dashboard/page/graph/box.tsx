@@ -21,7 +21,7 @@ import type { Side } from '../../../dsl/edit';
 import type { StepRecord } from '../../../index';
 import { isActive } from '../../../protocol/run';
 import { useNow } from '../data/browser';
-import { Mark, toneOf } from '../parts/basics';
+import { Mark, statusClass } from '../parts/basics';
 import { timeOf } from '../run/figures';
 import type { PlacedBox } from './layout';
 
@@ -76,7 +76,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
   const look = [
     'box',
     shape,
-    shown && toneOf(shown.status),
+    shown && statusClass(shown.status),
     executions && !shown && 'unreached',
     selected === id && 'selected',
     side && `drop-${side}`,
@@ -92,7 +92,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
       {shape !== 'dot' && (
         <button className="face" title={box.detail ?? name} onClick={() => select(id, covers)}>
           {shape === 'step' ? (
-            <StepFace box={box} ran={ran} shown={shown} />
+            <StepLabel box={box} ran={ran} shown={shown} />
           ) : kind === 'choice' ? (
             'if'
           ) : (
@@ -110,7 +110,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
   );
 }
 
-function StepFace({ box, ran, shown }: { box: PlacedBox; ran: Execution[]; shown?: Execution }): ReactNode {
+function StepLabel({ box, ran, shown }: { box: PlacedBox; ran: Execution[]; shown?: Execution }): ReactNode {
   const now = useNow(shown?.status === 'running' || shown?.status === 'waiting');
   const Icon = ICONS[box.kind] ?? Cog;
   const failures = ran.filter(({ status }) => status === 'failed').length;

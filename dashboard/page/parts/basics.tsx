@@ -2,7 +2,7 @@ import { Check, Circle, CircleHelp, LoaderCircle, type LucideIcon, Minus, X } fr
 import type { FormEvent, ReactNode } from 'react';
 import { url } from '../data/api';
 
-const LOOKS: Record<string, [tone: string, LucideIcon]> = {
+const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   running: ['busy', LoaderCircle],
   waiting: ['asking', CircleHelp],
   passed: ['good', Check],
@@ -14,20 +14,26 @@ const LOOKS: Record<string, [tone: string, LucideIcon]> = {
   cancelled: ['idle', Minus],
 };
 
-export function toneOf(status = ''): string {
-  return LOOKS[status]?.[0] ?? 'idle';
+export function statusClass(status = ''): string {
+  return STATUS_STYLES[status]?.[0] ?? 'idle';
 }
 
 export function Mark({ status = 'pending' }: { status?: string }): ReactNode {
-  const Icon = LOOKS[status]?.[1] ?? Circle;
+  const Icon = STATUS_STYLES[status]?.[1] ?? Circle;
   return (
-    <Icon size={14} strokeWidth={2.5} className={`mark ${toneOf(status)}`} role="img" aria-label={status} />
+    <Icon
+      size={14}
+      strokeWidth={2.5}
+      className={`mark ${statusClass(status)}`}
+      role="img"
+      aria-label={status}
+    />
   );
 }
 
 export function Status({ status }: { status: string }): ReactNode {
   return (
-    <span className={`status ${toneOf(status)}`}>
+    <span className={`status ${statusClass(status)}`}>
       <Mark status={status} />
       {status}
     </span>

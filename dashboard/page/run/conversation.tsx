@@ -9,8 +9,8 @@ import { Markdown, Plain } from '../parts/text';
 
 const ALL = 1_000_000;
 
-function withPassages(before: TranscriptPart[] = [], news: TranscriptPart[]): TranscriptPart[] {
-  return [...new Map([...before, ...news].map((one) => [one.part, one])).values()].sort(
+function mergeTranscript(before: TranscriptPart[] = [], added: TranscriptPart[]): TranscriptPart[] {
+  return [...new Map([...before, ...added].map((one) => [one.part, one])).values()].sort(
     (left, right) => left.part - right.part,
   );
 }
@@ -26,9 +26,9 @@ export function Conversation({
   last?: number;
 }): ReactNode {
   // Its end makes a new feed, which has the last line too.
-  const { state: all, trouble } = useFeed(
+  const { state: all, error } = useFeed(
     url`/runs/${run}/steps/${step.id}?last=${last}&live=${String(isActive(step))}`,
-    withPassages,
+    mergeTranscript,
   );
   const parts = all?.slice(-last) ?? [];
   const isAgent = step.model !== undefined || parts.some(({ prompt, tool }) => prompt ?? tool);
@@ -60,7 +60,7 @@ export function Conversation({
       {all?.every(({ prompt, tool, stdout, stderr }) => !(prompt ?? tool) && !stdout && !stderr) && (
         <p className="muted">{isActive(step) ? 'No output yet.' : 'No output.'}</p>
       )}
-      <Problem error={trouble} />
+      <Problem error={error} />
     </div>
   );
 }

@@ -22,7 +22,7 @@ export function criticalPath(steps: StepRecord[], now: number): Set<string> {
   return path;
 }
 
-/** The dearest first. All passes and items of a step count as one. */
+/** The costliest first. All passes and items of a step count as one. */
 export function spending(steps: StepRecord[]): { node: string; name: string; usd: number }[] {
   return [...Map.groupBy(steps, ({ node }) => node)]
     .map(([node, all]) => ({

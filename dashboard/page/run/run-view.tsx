@@ -20,7 +20,7 @@ interface Selection {
 }
 
 export function RunView({ id }: { id: string }): ReactNode {
-  const { state: live, trouble } = useRun(id);
+  const { state: live, error } = useRun(id);
   const [tab, setTab] = useState('Graph');
   const [selection, setSelection] = useState<Selection>();
   const action = useAction();
@@ -28,7 +28,7 @@ export function RunView({ id }: { id: string }): ReactNode {
   if (!live)
     return (
       <div className="page">
-        <Problem error={trouble} />
+        <Problem error={error} />
       </div>
     );
 

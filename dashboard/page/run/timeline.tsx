@@ -5,11 +5,11 @@ import type { StepRecord } from '../../../index';
 import { isOpen } from '../../../protocol/run';
 import { useNow } from '../data/browser';
 import type { LiveRun } from '../data/feed';
-import { Mark, toneOf } from '../parts/basics';
+import { Mark, statusClass } from '../parts/basics';
 import { criticalPath, labelOf, spending, timeOf } from './figures';
 
 const ROW_HEIGHT = 28;
-const DEAREST = 5;
+const COSTLIEST_STEPS = 5;
 
 export function Timeline({
   live: { run, steps },
@@ -26,7 +26,7 @@ export function Timeline({
     estimateSize: () => ROW_HEIGHT,
     overscan: 10,
   });
-  const { critical, dearest, start, span } = useMemo(() => {
+  const { critical, costliest, start, span } = useMemo(() => {
     const first = steps.reduce((least, { startedAt }) => Math.min(least, Date.parse(startedAt)), Infinity);
     const end = steps.reduce(
       (most, step) => Math.max(most, Date.parse(step.startedAt) + timeOf(step, now)),
@@ -34,7 +34,7 @@ export function Timeline({
     );
     return {
       critical: criticalPath(steps, now),
-      dearest: spending(steps).slice(0, DEAREST),
+      costliest: spending(steps).slice(0, COSTLIEST_STEPS),
       start: first,
       span: Math.max(1, end - first),
     };
@@ -42,8 +42,8 @@ export function Timeline({
   const share = (part: number, whole: number): string => `${(100 * part) / whole}%`;
   return (
     <div className="timeline">
-      {dearest.length > 0 && <h2>Where the money went</h2>}
-      {dearest.map(({ node, name, usd }) => (
+      {costliest.length > 0 && <h2>Where the money went</h2>}
+      {costliest.map(({ node, name, usd }) => (
         <div key={node} className="lane">
           <span>{name}</span>
           <span className="track">
@@ -71,7 +71,7 @@ export function Timeline({
                 </span>
                 <span className="track">
                   <i
-                    className={toneOf(step.status)}
+                    className={statusClass(step.status)}
                     style={{
                       left: share(Date.parse(step.startedAt) - start, span),
                       width: share(timeOf(step, now), span),

@@ -31,7 +31,7 @@ export function Plans({ plans, chosen }: { plans: PlanView[]; chosen?: string })
         </Empty>
       )}
       {plan?.problem && <Problem error={{ message: plan.problem }} />}
-      {plan?.status && <Standing plan={plan.status} />}
+      {plan?.status && <PlanProgress plan={plan.status} />}
       {plan?.draft && (
         <section className="card stack">
           <header className="row">
@@ -47,7 +47,7 @@ export function Plans({ plans, chosen }: { plans: PlanView[]; chosen?: string })
   );
 }
 
-function Standing({ plan }: { plan: PlanStatus }): ReactNode {
+function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
   const tasks = plan.phases.flatMap((phase) => phase.tasks);
   const merged = tasks.filter(({ state }) => state === 'merged').length;
   return (

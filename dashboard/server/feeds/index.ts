@@ -6,9 +6,9 @@ import { z } from 'zod';
 import { StoppedError, type Tenuto } from '../../../index';
 import type { FeedMessage } from '../../shapes';
 import { queryOf } from '../input';
-import { overviewNews } from './overview';
-import { runNews } from './run';
-import { stepNews } from './step';
+import { overviewUpdates } from './overview';
+import { runUpdates } from './run';
+import { stepUpdates } from './step';
 
 const RETRY_MS = 1000;
 /** The client waits much longer than this before it gives up on a call. */
@@ -16,7 +16,7 @@ const SILENCE_MS = 8000;
 
 const stepSchema = z.object({ last: z.coerce.number().int().positive().optional() });
 
-/** A source yields after every look: news, or nothing when all is as it was. */
+/** A source yields after every poll: an update, or nothing when all is as it was. */
 type Source = (signal: AbortSignal) => AsyncIterable<unknown>;
 
 /** WebSockets, because a browser allows a host only six event streams among all its tabs. */
@@ -25,15 +25,15 @@ export function feeds(tenuto: Tenuto): Hono {
   return new Hono()
     .get(
       '/runs',
-      feed(() => () => overviewNews(tenuto)),
+      feed(() => () => overviewUpdates(tenuto)),
     )
     .get(
       '/runs/:id',
-      feed((c) => (signal) => runNews(tenuto, param(c, 'id'), signal)),
+      feed((c) => (signal) => runUpdates(tenuto, param(c, 'id'), signal)),
     )
     .get(
       '/runs/:id/steps/:step',
-      feed((c) => () => stepNews(tenuto, param(c, 'id'), param(c, 'step'), queryOf(c, stepSchema).last)),
+      feed((c) => () => stepUpdates(tenuto, param(c, 'id'), param(c, 'step'), queryOf(c, stepSchema).last)),
     );
 }
 
@@ -41,14 +41,14 @@ function feed(sourceFor: (c: Context) => Source): MiddlewareHandler {
   return upgradeWebSocket((c) => {
     const closed = new AbortController();
     return {
-      onOpen: (_, socket) => void pump(sourceFor(c), socket.raw as WebSocket, closed.signal),
+      onOpen: (_, socket) => void sendUpdates(sourceFor(c), socket.raw as WebSocket, closed.signal),
       onClose: () => closed.abort(),
     };
   });
 }
 
-/** After trouble the source starts afresh, so the page recovers by itself. */
-async function pump(source: Source, socket: WebSocket, signal: AbortSignal): Promise<void> {
+/** After an error the source starts afresh, so the page recovers by itself. */
+async function sendUpdates(source: Source, socket: WebSocket, signal: AbortSignal): Promise<void> {
   // Waiting for each message to leave keeps a slow reader from filling the memory.
   const send = (message: FeedMessage<unknown>): Promise<unknown> =>
     new Promise((sent) => socket.send(JSON.stringify(message), sent));
@@ -60,9 +60,9 @@ async function pump(source: Source, socket: WebSocket, signal: AbortSignal): Pro
 
   while (!signal.aborted) {
     try {
-      for await (const news of source(signal)) {
+      for await (const update of source(signal)) {
         if (signal.aborted) break;
-        if (news !== undefined || isSilent) await send({ news });
+        if (update !== undefined || isSilent) await send({ news: update });
         isSilent = false;
         silence.refresh();
       }

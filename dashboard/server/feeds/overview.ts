@@ -5,7 +5,7 @@ import type { Overview } from '../../shapes';
 const POLL_MS = 300;
 const ENDED_RUNS = 20;
 
-export async function* overviewNews(tenuto: Tenuto): AsyncGenerator<Overview | undefined> {
+export async function* overviewUpdates(tenuto: Tenuto): AsyncGenerator<Overview | undefined> {
   let sent = '';
   for (let open = 0; ; await sleep(POLL_MS)) {
     let listed = await tenuto.list({ limit: open + ENDED_RUNS });

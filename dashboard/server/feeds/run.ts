@@ -9,17 +9,17 @@ import {
   type StepRecord,
   type Tenuto,
 } from '../../../index';
-import type { RunNews } from '../../shapes';
+import type { RunUpdate } from '../../shapes';
 
 const RESUME_POLL_MS = 400;
 const OUTPUT_CHARS = 100_000;
 
 /** Follows a run to its end, and again whenever it is resumed. */
-export async function* runNews(
+export async function* runUpdates(
   tenuto: Tenuto,
   id: string,
   signal: AbortSignal,
-): AsyncGenerator<RunNews | undefined> {
+): AsyncGenerator<RunUpdate | undefined> {
   const handle = await tenuto.find(id);
   while (!signal.aborted) {
     yield* untilEnded(handle, tenuto.services.uiUrl(handle.id), signal);
@@ -35,12 +35,12 @@ async function* untilEnded(
   handle: RunHandle,
   temporalUrl: string | null,
   signal: AbortSignal,
-): AsyncGenerator<RunNews | undefined> {
+): AsyncGenerator<RunUpdate | undefined> {
   const known = new Map<string, StepRecord>();
   let flow: CompiledFlow | undefined;
   let sent: string | undefined;
   for await (const whole of handle.watch({ signal, unattended: true })) {
-    let opening: RunNews['opening'];
+    let opening: RunUpdate['opening'];
     // A run that was started by name has its compiled flow a moment later.
     if (!flow && ((flow = await handle.plan()) || sent === undefined)) {
       opening = { drawing: flow && { body: flow.body, chart: chartOf(flow) }, temporalUrl };
@@ -48,7 +48,7 @@ async function* untilEnded(
     }
     const steps = whole.steps.filter((step) => !looksSame(known.get(step.id), step));
     for (const step of steps) known.set(step.id, step);
-    const run = headOf(whole);
+    const run = withoutSteps(whole);
     const now = JSON.stringify(run);
     yield opening || steps.length > 0 || now !== sent ? { opening, run, steps } : undefined;
     sent = now;
@@ -61,7 +61,7 @@ function looksSame(before: StepRecord | undefined, step: StepRecord): boolean {
   return before === step || (before !== undefined && look(before) === look(step));
 }
 
-function headOf({ steps, vars, ...run }: Run): RunNews['run'] {
+function withoutSteps({ steps, vars, ...run }: Run): RunUpdate['run'] {
   const text = valueText(run.output);
   const rest = '\n… (`tenuto status` has the rest)';
   return text.length > OUTPUT_CHARS ? { ...run, output: text.slice(0, OUTPUT_CHARS) + rest } : run;

@@ -1,0 +1,50 @@
+import { basename } from 'node:path';
+import { printable, printableLine } from '../../display/printable';
+import { ago, cost, valueText } from '../../display/words';
+import { type CompiledFlow, dollars, type QueuePosition, type Run, type RunSummary } from '../../index';
+import { outline } from '../follow/outline';
+import { statusLine, treeLines } from '../follow/tree';
+import { paragraphs, table, widthOf } from './layout';
+import { colorsFor } from './output';
+import { questionLines } from './question';
+import { howToAnswer, inColorOf } from './words';
+
+export type ListedRun = RunSummary & { queue?: QueuePosition };
+
+export function runTable(runs: ListedRun[]): string {
+  const colors = colorsFor(process.stdout);
+  const rows = runs.map(({ id, status, startedAt, usage, project, queue }) => [
+    printableLine(id),
+    queue ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`)) : inColorOf(status, status, colors),
+    ago(startedAt),
+    cost(usage.costUsd),
+    printableLine(basename(project)),
+  ]);
+  const heading = ['RUN', 'STATUS', 'STARTED', 'COST', 'PROJECT'].map((name) => colors.dim(name));
+  return table([heading, ...rows], widthOf(process.stdout));
+}
+
+export function statusText(run: Run, flow: CompiledFlow | undefined, url: string | null): string {
+  const colors = colorsFor(process.stdout);
+  const width = widthOf(process.stdout);
+  const { id, error, output, usage } = run;
+  const tokens = `${usage.inputTokens} tokens in, ${usage.outputTokens} out, of a ${dollars(run.budgetUsd)} budget`;
+  const sections = [
+    [
+      colors.bold(printableLine(id)),
+      ...treeLines(flow ? outline(flow) : [], run, { colors, width, height: 200 }),
+      statusLine(run, colors) + (usage.inputTokens > 0 ? colors.dim(` · ${tokens}`) : ''),
+    ],
+    run.decisions
+      .slice(-10)
+      .map(({ answers, reason }) => `◆ ${printableLine(`${JSON.stringify(answers)} ${reason}`)}`),
+    ...run.questions.map((question) => [
+      ...questionLines(question, { colors, width, contextLines: Infinity }),
+      `  ${howToAnswer(id, question)}`,
+    ]),
+    error ? [`${colors.red(`${printableLine(error.step)}:`)} ${printable(error.message)}`] : [],
+    output ? [printable(valueText(output))] : [],
+    url ? [colors.dim(url)] : [],
+  ];
+  return paragraphs(sections);
+}
