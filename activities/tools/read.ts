@@ -33,7 +33,7 @@ export const read: Tool<Input> = {
   input,
   readOnly: true,
   subject: ({ file_path }) => file_path,
-  async run(request, { sandbox }) {
+  run(request, { sandbox }) {
     const path = permitted(sandbox.policy, request.file_path, 'read');
     const bytes = readBytes(path);
     if (/^\.(png|jpe?g|gif|webp)$/i.test(extname(path))) return image(bytes);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from '@commander-js/extra-typings';
-import open from 'open';
+import openBrowser from 'open';
 import { dryRun } from '../../client/dry-run';
 import { serveDashboard } from '../../dashboard/server';
 import { printable, printableLine } from '../../display/printable';
@@ -61,8 +61,7 @@ function addRun(parent: Command): void {
     .option('--concurrency <count>', "how many of the queue's runs go on at once (default 1)", count)
     .option('--dry-run', 'show the steps, agents and models, and start nothing')
     .action(
-      exitWith((flow, options) => {
-        return withTenuto(async (tenuto) => {
+      exitWith((flow, options) => withTenuto(async (tenuto) => {
           const compiled = compileAndReport(flow, tenuto.workspace, options);
           if (!compiled) return EXIT.usage;
           const { param: params = {}, headless: unattended, fallback, budget: budgetUsd, id, json } = options;
@@ -89,8 +88,7 @@ function addRun(parent: Command): void {
             report(`This runs it once. To run it on its schedule: ${commandLine('schedule', 'add', flow)}`);
           if (queue) report(`It waits in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
           return follow(tenuto, handle, options);
-        });
-      }),
+        })),
     );
 }
 
@@ -239,7 +237,7 @@ function addUi(parent: Command): void {
           );
         }
         // With no browser, the address is there to copy.
-        if (mayOpen && !json && process.stdout.isTTY) await open(url).catch(() => undefined);
+        if (mayOpen && !json && process.stdout.isTTY) await openBrowser(url).catch(() => undefined);
         await stopped;
         await dashboard.close();
         // A feed may be in the middle of a call that would connect again.

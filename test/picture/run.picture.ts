@@ -9,14 +9,14 @@ import { REPOSITORY, useWorld } from '../support/world';
 const FILES = {
   'fix.flow': `Explore:"Find why the login test fails":cause ->
 general-purpose:"Fix this: {cause}" ->
-[ code-reviewer:"Review the change" || Bash:"node --test" ] ->
+[ code-reviewer:"Review the change" || Bash:"node login.test.js" ] ->
 @review:"Commit it?" ->
 Bash:"git commit -am 'Fix the login test'"`,
   'session.js': 'exports.expiry = (now, seconds) => now + seconds;',
   'login.test.js': "require('assert').equal(require('./session').expiry(0, 60), 60_000);",
 };
 
-const EDIT = { file_path: 'session.js', content: 'exports.expiry = (now, seconds) => now + seconds * 1000;' };
+const FIX = [{ name: 'read', input: { file_path: 'session.js' } }, { name: 'write', input: { file_path: 'session.js', content: 'exports.expiry = (now, seconds) => now + seconds * 1000;' } }];
 
 const CELL = { width: 8.4, height: 20 };
 const MARGIN = 18;
@@ -31,12 +31,12 @@ test('docs/run.svg', async () => {
     const usage = { input_tokens: 6000 + prompt.length * 90, output_tokens: 900 };
     if (prompt.includes('Find why')) return { usage, text: 'The expiry adds seconds to milliseconds.' };
     if (!prompt.includes('Fix this')) return { usage, text: 'The change is small and correct.' };
-    return turn === 1 ? { usage, tools: [{ name: 'Write', input: EDIT }] } : { usage, text: 'Fixed.' };
+    return turn <= FIX.length ? { usage, tools: [FIX[turn - 1]!] } : { usage, text: 'Fixed.' };
   };
   const folder = world.folder(FILES);
   await folder.tenuto('up');
   const terminal = onTerminal(folder, 'run', 'fix.flow');
-  await terminal.when(/Commit it\?[^]*Reject/);
+  await terminal.when('Approve');
   await sleep(500);
   writeFileSync(join(REPOSITORY, 'docs', 'run.svg'), svgOf('$ tenuto run fix.flow', terminal.emulator));
   terminal.close();

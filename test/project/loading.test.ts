@@ -40,16 +40,18 @@ describe('at its start, a worker', () => {
   // With no arguments it stops as soon as it is loaded.
   beforeAll(() => void (loaded = loadedByProgram('worker/main.js')));
 
-  test('loads every file of ours that it imports, so that an upgrade cannot mix two versions in it', () => {
+  test('loads every file of ours that it may run, so that an upgrade cannot mix two versions in it', () => {
     const own = loaded.filter((file) => file.startsWith(DIST));
     const imported = own.flatMap((file) =>
       [...readFileSync(file, 'utf8').matchAll(/\brequire\("(\.[^"]*)"\)/g)].map(([, path]) =>
         createRequire(file).resolve(path!),
       ),
     );
-    const late = [...new Set(imported)].filter((file) => !own.includes(file));
+    // Only commands and client operations use these, and each of those has a process of its own.
+    const forClients = /(^|\/)(client|display)\/|^project\/workspace\.js$/;
+    const late = imported.filter((file) => !own.includes(file)).map((file) => relative(DIST, file));
     expect(own).toContain(join(DIST, 'activities', 'mcp', 'connection.js'));
-    expect(late.map((file) => relative(DIST, file))).toEqual([]);
+    expect(late.filter((file) => !forClients.test(file))).toEqual([]);
   });
 
   test('loads no package that is heavy or bound to a platform', () => {
