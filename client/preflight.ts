@@ -4,7 +4,7 @@ import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
 import { UsageError } from '../project/errors';
-import { findProjectRoot } from '../project/locations';
+import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { modelsFor, noModelFor } from '../project/model-choice';
 import { priceWarning } from '../project/models';
@@ -12,7 +12,6 @@ import { defaultRunner, type RunnerContext, whyUnavailable } from '../project/ru
 import { sandboxProblem } from '../project/sandbox';
 import { misspeltSettings } from '../project/settings/misspelt';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
-import { Home } from '../storage/home';
 
 interface StartContext extends RunnerContext {
   /** Where the run will work. */
@@ -26,7 +25,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
   return [
     ...(unconfined ? [`the setting \`sandbox\` is required, but ${unconfined}`] : []),
     ...nameProblems(flow),
-    ...misspeltSettings(findProjectRoot(cwd), Home.pathFrom(variables, cwd), variables),
+    ...misspeltSettings(findProjectRoot(cwd), homePathFrom(variables, cwd), variables),
     ...paramProblems(flow, options.params),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),

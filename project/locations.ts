@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 /** Where Tenuto itself is installed. */
 export const PACKAGE_ROOT = dirname(require.resolve('tenuto/package.json'));
@@ -11,6 +11,11 @@ const STICKY = 0o1000;
 export const PLACEHOLDER_MODE = STICKY | 0o755;
 
 const PROJECT_MARKS = ['.tenuto', '.git'];
+
+/** The folder where Tenuto keeps its own data. */
+export function homePathFrom(variables: Record<string, string | undefined>, cwd: string): string {
+  return resolve(cwd, variables.TENUTO_HOME || join(variables.HOME || homedir(), '.tenuto'));
+}
 
 /** The nearest folder at or above `cwd` that has `.tenuto` or `.git`, else `cwd` itself. */
 export function findProjectRoot(cwd: string): string {

@@ -1,8 +1,7 @@
 import { realpathSync } from 'node:fs';
-import { Home } from '../storage/home';
 import { UsageError } from './errors';
 import type { Features } from './features';
-import { findProjectRoot } from './locations';
+import { findProjectRoot, homePathFrom } from './locations';
 import { readSettings } from './settings/read';
 import type { Settings } from './settings/schema';
 import { type Environment, readEnvironment, type Variables, variablesOf } from './variables';
@@ -34,7 +33,7 @@ export class Workspace {
     }
     this.project = findProjectRoot(this.cwd);
     this.shell = env;
-    this.homePath = Home.pathFrom(this.variables, this.cwd);
+    this.homePath = homePathFrom(this.variables, this.cwd);
   }
 
   /** The same shell, in another folder. */

@@ -15,6 +15,8 @@ const LAZY = [
   [/^(cli|client|display)\/|^(features\/)?index\.ts$/, [EVERYTHING]],
   // The compiler reads the table of operations, and needs nothing that they run on.
   [/^features\//, [PACKAGES, '^(\\.\\./)+(activities|client|display)/']],
+  // `check` opens a workspace, and needs none of its settings.
+  [/^project\/workspace\.ts$/, ['^\\./settings/']],
   [/^(dsl|project|storage)\//, [PACKAGES]],
   // These two call Linux's C library through koffi.
   [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper)$']],

@@ -1,6 +1,5 @@
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { BlobStore } from './blobs';
 import { type BucketSettings, BucketStore } from './bucket';
 import { Cipher } from './cipher';
@@ -68,10 +67,6 @@ export class Home {
     this.starts = new StartMarks(join(path, 'starts'));
     this.vault = new Vault(join(path, 'secret.key'), keys, pool !== undefined);
     this.server = new Daemon(join(path, 'server'));
-  }
-
-  static pathFrom(variables: Record<string, string | undefined>, cwd: string): string {
-    return resolve(cwd, variables.TENUTO_HOME || join(variables.HOME || homedir(), '.tenuto'));
   }
 
   worker(name: string): Daemon<WorkerState> {

@@ -25,7 +25,7 @@ export interface Tool<Input = unknown> {
   /** For a tool whose calls are questions for a person. The workflow asks them, in place of `run`. */
   question?(input: Input): ToolCall['question'];
   /** A call that fails is an output for the model, and so is anything thrown. */
-  run(input: Input, context: ToolContext): Promise<ToolOutput>;
+  run(input: Input, context: ToolContext): ToolOutput | Promise<ToolOutput>;
 }
 
 /** The tools of one agent. */

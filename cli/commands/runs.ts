@@ -61,7 +61,8 @@ function addRun(parent: Command): void {
     .option('--concurrency <count>', "how many of the queue's runs go on at once (default 1)", count)
     .option('--dry-run', 'show the steps, agents and models, and start nothing')
     .action(
-      exitWith((flow, options) => withTenuto(async (tenuto) => {
+      exitWith((flow, options) =>
+        withTenuto(async (tenuto) => {
           const compiled = compileAndReport(flow, tenuto.workspace, options);
           if (!compiled) return EXIT.usage;
           const { param: params = {}, headless: unattended, fallback, budget: budgetUsd, id, json } = options;
@@ -88,7 +89,8 @@ function addRun(parent: Command): void {
             report(`This runs it once. To run it on its schedule: ${commandLine('schedule', 'add', flow)}`);
           if (queue) report(`It waits in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
           return follow(tenuto, handle, options);
-        })),
+        }),
+      ),
     );
 }
 

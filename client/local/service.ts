@@ -5,11 +5,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { TenutoError } from '../../project/errors';
-import { PACKAGE_ROOT } from '../../project/locations';
+import { homePathFrom, PACKAGE_ROOT } from '../../project/locations';
 import type { Workspace } from '../../project/workspace';
 import { digest } from '../../storage/digest';
 import { writeDurably } from '../../storage/files';
-import { Home } from '../../storage/home';
 import type { Engine } from '../engine';
 import { machineVariables } from './daemons';
 import { MANAGERS, type ServiceManager } from './service-managers';
@@ -81,7 +80,7 @@ export class LoginService {
     const { variables, homePath } = this.workspace;
     const HOME = variables.HOME || homedir();
     const suffix = `-${digest(homePath, 8)}`;
-    const name = `tenuto${homePath === Home.pathFrom({ HOME }, HOME) ? '' : suffix}`;
+    const name = `tenuto${homePath === homePathFrom({ HOME }, HOME) ? '' : suffix}`;
     const file = manager.fileOf(name, HOME, variables);
     return { manager, name, file, existed: existsSync(file) };
   }

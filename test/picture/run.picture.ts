@@ -16,7 +16,13 @@ Bash:"git commit -am 'Fix the login test'"`,
   'login.test.js': "require('assert').equal(require('./session').expiry(0, 60), 60_000);",
 };
 
-const FIX = [{ name: 'read', input: { file_path: 'session.js' } }, { name: 'write', input: { file_path: 'session.js', content: 'exports.expiry = (now, seconds) => now + seconds * 1000;' } }];
+const FIX = [
+  { name: 'read', input: { file_path: 'session.js' } },
+  {
+    name: 'write',
+    input: { file_path: 'session.js', content: 'exports.expiry = (now, seconds) => now + seconds * 1000;' },
+  },
+];
 
 const CELL = { width: 8.4, height: 20 };
 const MARGIN = 18;
