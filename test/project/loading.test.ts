@@ -68,6 +68,12 @@ test('`tenuto --help` loads the declarations of the commands, and nothing that t
   expect(loaded.filter((file) => /dist\/(features|activities|dashboard)\//.test(file))).toEqual([]);
 });
 
+test('`tenuto check` loads neither the settings nor the storage', () => {
+  const loaded = loadedByProgram('cli/main.js', 'check', join(REPOSITORY, 'library/starter/hello.flow'));
+  expect(loaded).toContain(join(DIST, 'project', 'check.js'));
+  expect(loaded.filter((file) => /node_modules\/zod\/|dist\/storage\//.test(file))).toEqual([]);
+});
+
 // A worker compiles flows that are started by name, and may do so after an upgrade has changed the files under it.
 test('in a worker, compiling a flow loads none of the files that an upgrade replaces', () => {
   const worker = "const features = require('./features/worker').WORKER_FEATURES;";
