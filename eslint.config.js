@@ -72,7 +72,13 @@ module.exports = defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       eqeqeq: 'error',
-      'no-restricted-syntax': ['error', { selector: 'ImportExpression', message: 'Import it at the top. scripts/compile.js says what loads on first use.' }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ImportExpression',
+          message: 'Import it at the top. scripts/compile.js says what loads on first use.',
+        },
+      ],
       'imports/layers': ['error', LAYERS],
       'imports/no-cycle': 'error',
       '@typescript-eslint/consistent-type-imports': 'error',
