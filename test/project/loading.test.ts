@@ -25,6 +25,7 @@ function loadedBy(setUp: string, work: string): string[] {
 function loadedByProgram(main: string, ...args: string[]): string[] {
   const script = `
     process.on('exit', () => require('fs').writeSync(3, JSON.stringify(Object.keys(require.cache))));
+    process.execArgv = [];
     require('module').runMain();
   `;
   const { output } = spawnSync(process.execPath, ['-e', script, join(DIST, main), ...args], {
