@@ -4,7 +4,7 @@ const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { homedir } = require('node:os');
 const { dirname, join } = require('node:path');
-const { neutral } = require('../dist/client/local/daemons');
+const { machineVariables } = require('../dist/client/local/daemons');
 const { provideTemporal } = require('../dist/client/local/temporal-program');
 const dependencies = require('../test/programs/real/versions.json');
 
@@ -34,7 +34,7 @@ async function main() {
     PATH: `${PATH}:/usr/sbin:/sbin`,
     TMPDIR,
     TENUTO_TEMPORAL_BIN: await provideTemporal(
-      { ...neutral(process.env), TENUTO_TEMPORAL_BIN },
+      { ...machineVariables(process.env), TENUTO_TEMPORAL_BIN },
       console.error,
     ),
     TENUTO_TEST_PROGRAMS: join(cache, 'node_modules', '.bin'),
