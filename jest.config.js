@@ -8,7 +8,6 @@ const ES_MODULES = [
   'get-east-asian-width',
   'get-port',
   'is-fullwidth-code-point',
-  's3mini',
   'slice-ansi',
   'string-width',
   'strip-ansi',

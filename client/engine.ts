@@ -12,10 +12,12 @@ import {
 import { readEnvironment, type Variables, variablesOf } from '../project/variables';
 import type { Workspace } from '../project/workspace';
 import { isPool, poolQueue } from '../protocol/pool';
+import { awsVariables } from '../storage/aws-credentials';
 import { fullDisk, isFull } from '../storage/disk-space';
 import { StorageError } from '../storage/errors';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
+import { machineVariables } from './local/daemons';
 import { addressOf, DIRECT, ensureServer } from './local/server';
 import { provideTemporal } from './local/temporal-program';
 import { LocalWorker, taskQueueOf, workerName } from './local/worker';
@@ -60,7 +62,7 @@ export class Engine {
   ) {
     this.variables = workspace.variables;
     this.deployment = readDeploymentSettings(this.variables);
-    this.home = openHome(workspace.homePath, this.deployment);
+    this.home = openHome(workspace.homePath, this.deployment, this.variables);
     this.taskQueue = this.queueOf(workspace.project);
     try {
       this.remote = namedCluster(this.variables);
@@ -173,10 +175,10 @@ export class Engine {
   /** Another project's key and bucket are those in its own `.env`, not in this one's. */
   private variablesFor(project: string): Variables {
     if (project === this.workspace.project) return this.variables;
-    const ours = storageVariables(this.variables);
+    const ours = { ...storageVariables(this.variables), ...awsVariables(this.variables) };
     const theirs = variablesOf(readEnvironment(project, project, this.workspace.environment.shell));
     const rest = Object.entries(this.variables).filter(([name]) => !(name in ours));
-    return { ...Object.fromEntries(rest), ...storageVariables(theirs) };
+    return { ...Object.fromEntries(rest), ...storageVariables(theirs), ...awsVariables(theirs) };
   }
 
   /** The id of this project's worker in the pool, if it has one. */
@@ -230,9 +232,11 @@ export class Engine {
   }
 }
 
-function openHome(path: string, deployment: DeploymentSettings): Home {
+function openHome(path: string, deployment: DeploymentSettings, all: Variables): Home {
+  // The worker has no others, so credentials that a command finds are found there too.
+  const variables = { ...machineVariables(all), ...awsVariables(all) };
   try {
-    return new Home(path, deployment);
+    return new Home(path, { ...deployment, variables });
   } catch (error) {
     throw new UsageError(`cannot use TENUTO_HOME: ${(error as Error).message}`);
   }

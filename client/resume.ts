@@ -11,7 +11,7 @@ import { resumeStateOf } from '../record/run-record';
 import type { Engine } from './engine';
 import type { RunHandle } from './run-handle';
 import { chainOf, type Description } from './run-reader';
-import { type StartOptions, startRun } from './start';
+import { checkStart, type Resumed, type StartOptions, startRun } from './start';
 import { hasClosed, summaryOf } from './summary';
 import { endProcesses, terminate } from './terminate';
 
@@ -20,14 +20,48 @@ export interface ResumeOptions
     RewindOptions,
     Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {}
 
+type Changes = ResumeOptions & { edited?: CompiledFlow };
+
+interface Restart {
+  workspace: Workspace;
+  flow: CompiledFlow;
+  options: StartOptions;
+  resumed: Resumed;
+}
+
 /** Starts a run that has ended again, under the same id, with the journal of what it had finished. */
 export async function resumeRun(
   engine: Engine,
   workspace: Workspace,
   handle: RunHandle,
-  { from, skip, edited, ...changes }: ResumeOptions & { edited?: CompiledFlow },
+  changes: Changes,
 ): Promise<RunHandle> {
-  const info = await ended(engine, handle);
+  const prepare = (info: Description): Promise<Restart> => prepareRestart(engine, workspace, handle, info, changes);
+  let info = await handle.reader.describe();
+  // What it had under way runs again, so it must not be running still.
+  if (info.status.name === 'TERMINATED') await endProcesses(engine, info);
+  if (!hasClosed(info)) {
+    if (!(await handle.reader.trouble(info)))
+      throw new UsageError(`${handle.id} has not ended. Watch it, or cancel it first`);
+    // A stuck run is ended only once it is known that it can start again.
+    const trial = await prepare(info);
+    checkStart(engine, trial.workspace, trial.flow, trial.options);
+    await terminate(engine, info, 'It was stuck, and is resumed');
+    const { runId } = info;
+    info = await engine.call(({ workflow }) => workflow.getHandle(handle.id, runId).describe());
+  }
+  const restart = await prepare(info);
+  return startRun(engine, restart.workspace, restart.flow, restart.options, restart.resumed);
+}
+
+/** Throws if the run cannot be resumed with these changes. */
+async function prepareRestart(
+  engine: Engine,
+  workspace: Workspace,
+  handle: RunHandle,
+  info: Description,
+  { from, skip, edited, ...changes }: Changes,
+): Promise<Restart> {
   const { id, status } = summaryOf(info);
   const record = await handle.reader.record(info);
   if (!record) throw new UsageError(`${id} never began, so there is nothing to resume. Run the flow again`);
@@ -61,25 +95,13 @@ export async function resumeRun(
     unattended: changes.unattended,
     fallback: changes.fallback ?? earlier.fallback,
   };
-  return startRun(engine, workspace.at(engine.folderOf(setting)), flow, options, {
+  const resumed = {
     ledger: { ...ledger, budgetUsd },
     journal: rewound.journal,
     runId: info.runId,
     earlierSpools: spoolsOf(resumeState, chainOf(info)),
-  });
-}
-
-/** A run that is stuck is ended here. What it had under way runs again, so it must not be running still. */
-async function ended(engine: Engine, { id, reader }: RunHandle): Promise<Description> {
-  const info = await reader.describe();
-  if (info.status.name === 'TERMINATED') await endProcesses(engine, info);
-  if (hasClosed(info)) return info;
-  if (!(await reader.trouble(info)))
-    throw new UsageError(`${id} has not ended. Watch it, or cancel it first`);
-  // If what it stored cannot be read, it is better left as it is.
-  await reader.record(info);
-  await terminate(engine, info, 'It was stuck, and is resumed');
-  return engine.call(({ workflow }) => workflow.getHandle(id, info.runId).describe());
+  };
+  return { workspace: workspace.at(engine.folderOf(setting)), flow, options, resumed };
 }
 
 /** A resumed run of format 1 kept no such list, but its steps name theirs. */

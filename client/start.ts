@@ -54,7 +54,7 @@ export interface StartOptions {
   presentation?: Presentation;
 }
 
-interface Resumed {
+export interface Resumed {
   ledger: Ledger;
   journal: JournalState;
   /** The Temporal run that it goes on from. */
@@ -125,27 +125,34 @@ export async function startRun(
 
 export type FullInput = RunInput & Required<Pick<RunInput, 'plan' | 'setting'>>;
 
-/** Throws a `UsageError` if the run could not finish. `environment` names the file for its variables. */
+/** Throws a `UsageError` if the run could not finish. It changes nothing. */
+export function checkStart(engine: Engine, { cwd, variables, settings }: Workspace, flow: CompiledFlow, options: StartOptions): RunInput {
+  const { data: request, error } = parseRunInput({ ...options, plan: flow });
+  if (error) throw new UsageError(describeIssues(error));
+  // A run that is only submitted from here gets the keys and programs of the worker that takes it.
+  const problems = engine.onlySubmits
+    ? [...nameProblems(flow), ...paramProblems(flow, request.params)]
+    : startProblems(flow, request, { variables, settings, cwd });
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  // Later, there would be no way to tell anyone that they are wrong.
+  readNotifySettings(settings.notify, variables);
+  return request;
+}
+
+/** Throws as `checkStart` does. `environment` names the file for its variables. */
 export async function inputFor(
   engine: Engine,
-  { project, cwd, variables, settings }: Workspace,
+  workspace: Workspace,
   flow: CompiledFlow,
   options: StartOptions,
   environment: string,
   sealedBefore?: string[],
 ): Promise<FullInput> {
-  const { data: request, error } = parseRunInput({ ...options, plan: flow });
-  if (error) throw new UsageError(describeIssues(error));
-  // A run that is only submitted from here gets the keys and programs of the worker that takes it.
+  const { project, cwd, variables, settings } = workspace;
   const { onlySubmits } = engine;
-  const problems = onlySubmits
-    ? [...nameProblems(flow), ...paramProblems(flow, request.params)]
-    : startProblems(flow, request, { variables, settings, cwd });
-  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  const request = checkStart(engine, workspace, flow, options);
   if (!onlySubmits)
     for (const caution of startWarnings(flow, request, { variables, settings })) engine.notice(caution);
-  // Later, there would be no way to tell anyone that they are wrong.
-  readNotifySettings(settings.notify, variables);
 
   const { queue } = request;
   if (queue && Object.hasOwn(settings.queues, queue.name)) queue.concurrency ??= settings.queues[queue.name];

@@ -3,6 +3,7 @@ import { StorageError } from './errors';
 
 /** No JSON and no protobuf message starts with a zero byte. */
 const MAGIC = Buffer.from('\0tenuto1');
+const ALGORITHM = 'aes-256-gcm';
 const ID_BYTES = 4;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -13,7 +14,30 @@ interface Key {
   hashing: Buffer;
 }
 
-/** AES-256-GCM under the first key. Earlier keys still decrypt, and what was never encrypted passes through. */
+export interface Encrypted {
+  nonce: Buffer;
+  body: Buffer;
+  tag: Buffer;
+}
+
+/** AES-256-GCM, behind every stored format. */
+export function encryptWith(key: Buffer, content: Uint8Array, nonce: Buffer = randomBytes(NONCE_BYTES)): Encrypted {
+  const cipher = createCipheriv(ALGORITHM, key, nonce);
+  const body = Buffer.concat([cipher.update(content), cipher.final()]);
+  return { nonce, body, tag: cipher.getAuthTag() };
+}
+
+/** Absent if the key is another, or the data was altered. */
+export function decryptWith(key: Buffer, { nonce, body, tag }: Encrypted): Buffer | undefined {
+  try {
+    const decipher = createDecipheriv(ALGORITHM, key, nonce, { authTagLength: TAG_BYTES }).setAuthTag(tag);
+    return Buffer.concat([decipher.update(body), decipher.final()]);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Encrypts payloads and blobs under the first key. Earlier keys still decrypt, and what was never encrypted passes through. */
 export class Cipher {
   private readonly keys: Key[];
 
@@ -39,10 +63,9 @@ export class Cipher {
   encrypt(content: Uint8Array, { repeatable = false } = {}): Uint8Array {
     const [key] = this.keys;
     if (!key) return content;
-    const nonce = repeatable ? Buffer.from(this.hash(content), 'hex') : randomBytes(NONCE_BYTES);
-    const header = Buffer.concat([MAGIC, key.id, nonce.subarray(0, NONCE_BYTES)]);
-    const cipher = createCipheriv('aes-256-gcm', key.encrypting, header.subarray(-NONCE_BYTES));
-    return Buffer.concat([header, cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+    const fixed = repeatable ? Buffer.from(this.hash(content), 'hex').subarray(0, NONCE_BYTES) : undefined;
+    const { nonce, body, tag } = encryptWith(key.encrypting, content, fixed);
+    return Buffer.concat([MAGIC, key.id, nonce, body, tag]);
   }
 
   decrypt(content: Uint8Array): Buffer {
@@ -58,12 +81,12 @@ export class Cipher {
           : 'a run is encrypted, and TENUTO_ENCRYPTION_KEY is not set',
       );
     }
-    try {
-      const decipher = createDecipheriv('aes-256-gcm', key.encrypting, bytes.subarray(nonceAt, bodyAt));
-      decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-      return Buffer.concat([decipher.update(bytes.subarray(bodyAt, -TAG_BYTES)), decipher.final()]);
-    } catch {
-      throw new StorageError('encrypted data is damaged, or was altered');
-    }
+    const plain = decryptWith(key.encrypting, {
+      nonce: bytes.subarray(nonceAt, bodyAt),
+      body: bytes.subarray(bodyAt, -TAG_BYTES),
+      tag: bytes.subarray(-TAG_BYTES),
+    });
+    if (!plain) throw new StorageError('encrypted data is damaged, or was altered');
+    return plain;
   }
 }

@@ -29,6 +29,8 @@ export interface WorkerState {
   local: boolean;
   /** Who it is in its pool. That outlasts the process, since runs wait for it by this name. */
   id?: string;
+  /** A digest of the `AWS_*` variables that it was started with. */
+  aws?: string;
   /** A digest of the key and the bucket that it was started with. */
   storage?: string;
   /** That of the histories which it writes. Absent for format 1. */
@@ -44,6 +46,8 @@ export interface Shared {
   keys?: Buffer[];
   bucket?: BucketSettings;
   pool?: string;
+  /** Those with which the bucket's credentials are found, if its settings have no keys. */
+  variables?: Record<string, string>;
 }
 
 /** The folder where a user's database, blobs, spools and logs live. */
@@ -57,12 +61,12 @@ export class Home {
 
   constructor(
     readonly path: string,
-    { keys = [], bucket, pool }: Shared = {},
+    { keys = [], bucket, pool, variables = {} }: Shared = {},
   ) {
     open(path);
     const folder = new FolderStore(join(path, 'blobs'));
     this.cipher = new Cipher(keys);
-    this.blobs = new BlobStore(bucket ? [new BucketStore(bucket), folder] : [folder], this.cipher);
+    this.blobs = new BlobStore(bucket ? [new BucketStore(bucket, variables), folder] : [folder], this.cipher);
     this.environments = new Environments(join(path, 'environments'));
     this.starts = new StartMarks(join(path, 'starts'));
     this.vault = new Vault(join(path, 'secret.key'), keys, pool !== undefined);

@@ -1,5 +1,6 @@
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
+import { decryptWith, encryptWith } from './cipher';
 import { StorageError } from './errors';
 import { ifPresent, writeDurably } from './files';
 import { Lock } from './lock';
@@ -17,10 +18,8 @@ export class Vault {
 
   async seal(secret: string): Promise<string> {
     if (secret === '') return secret;
-    const nonce = randomBytes(12);
-    const cipher = createCipheriv('aes-256-gcm', this.sharedKeys[0] ?? (await this.ownKey()), nonce);
-    const body = Buffer.concat([cipher.update(secret), cipher.final()]);
-    return `<<sealed:${[nonce, body, cipher.getAuthTag()].map((part) => part.toString('base64url')).join('.')}>>`;
+    const { nonce, body, tag } = encryptWith(this.sharedKeys[0] ?? (await this.ownKey()), Buffer.from(secret));
+    return `<<sealed:${[nonce, body, tag].map((part) => part.toString('base64url')).join('.')}>>`;
   }
 
   /** A secret that came in a raw signal was never sealed, and stands for itself. */
@@ -30,12 +29,9 @@ export class Vault {
       .map((part) => Buffer.from(part, 'base64url'));
     if (!nonce || !body || !tag) return token;
     for (const key of [...this.sharedKeys, ...(ifPresent(() => [readFileSync(this.keyFile)]) ?? [])]) {
-      try {
-        const decipher = createDecipheriv('aes-256-gcm', key, nonce).setAuthTag(tag);
-        return Buffer.concat([decipher.update(body), decipher.final()]).toString();
-      } catch {
-        // A token does not say which key sealed it.
-      }
+      // A token does not say which key sealed it.
+      const secret = decryptWith(key, { nonce, body, tag });
+      if (secret) return secret.toString();
     }
     throw new StorageError(
       `a secret was sealed with a key that is neither in TENUTO_ENCRYPTION_KEY nor in ${this.keyFile}`,

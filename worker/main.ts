@@ -37,7 +37,7 @@ const TUNING = {
 async function main(): Promise<void> {
   const [homePath, name] = z.tuple([z.string(), z.string()]).parse(process.argv.slice(2));
   const deployment = readDeploymentSettings(process.env as Variables);
-  const home = new Home(homePath, deployment);
+  const home = new Home(homePath, { ...deployment, variables: process.env as Variables });
   const daemon = home.worker(name);
   const state = daemon.state();
   if (!state) throw new Error(`${daemon.folder} describes no worker`);

@@ -1,21 +1,18 @@
-import { execFile } from 'node:child_process';
 import type { Variables } from '../../project/variables';
+import { Git } from '../../storage/git/git';
 
-const LIMIT_BYTES = 200_000;
+const LIMIT_CHARS = 200_000;
 
 /** For a reviewer's prompt. Most programs can be kept read-only only by taking away their shell, and so git. */
 export async function changesIn(cwd: string, env: Variables): Promise<string> {
-  const git = (...args: string[]): Promise<string> =>
-    new Promise((resolve) => {
-      // Outside a repository, or before its first commit, there is simply no output.
-      execFile(
-        'git',
-        ['--no-optional-locks', ...args],
-        { cwd, env, maxBuffer: LIMIT_BYTES },
-        (error, stdout) => resolve(error instanceof RangeError ? `${stdout}\n(cut here)\n` : stdout),
-      );
-    });
+  const git = new Git(cwd, env);
+  const outputOf = async (...args: string[]): Promise<string> => {
+    // Without git, outside a repository, or before its first commit, there is simply no output.
+    const { stdout } = await git.attempt(args, { limit: LIMIT_CHARS }).catch(() => ({ stdout: '' }));
+    return stdout.length >= LIMIT_CHARS ? `${stdout}\n(cut here)\n` : stdout;
+  };
   const changes =
-    (await git('status', '--short')) + (await git('diff', '--no-ext-diff', '--no-color', 'HEAD'));
+    (await outputOf('status', '--short')) +
+    (await outputOf('diff', '--no-ext-diff', '--no-textconv', '--no-color', 'HEAD'));
   return changes && `\n\n<uncommitted_changes>\n${changes}</uncommitted_changes>`;
 }

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import type { Variables } from '../../project/variables';
+import { Git } from '../../storage/git/git';
 import { realPath } from './paths';
 
 /** Where the git repository around a working folder keeps what. */
@@ -23,8 +22,7 @@ export async function findRepository(
   home: string,
   env: Variables,
 ): Promise<Repository | undefined> {
-  const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', args, { cwd, env })).stdout;
+  const git = (...args: string[]): Promise<string> => new Git(cwd, env).run(args, { asConfigured: true });
   const places = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'];
   // It fails outside a repository, and where there is no git.
   const found = await git('rev-parse', ...places).catch(() => '');

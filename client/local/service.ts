@@ -13,7 +13,7 @@ import type { Engine } from '../engine';
 import { machineVariables } from './daemons';
 import { MANAGERS, type ServiceManager } from './service-managers';
 import { Services } from './services';
-import { workerName } from './worker';
+import { bucketCredentialVariables, workerName } from './worker';
 
 const SERVICE_MAIN = join(PACKAGE_ROOT, 'dist', 'client', 'local', 'service-main.js');
 
@@ -43,8 +43,10 @@ export class LoginService {
     // A cluster's key does not belong in the unit's file.
     const { variables } = workspace;
     const cluster = Object.entries(variables).filter(([variable]) => /^(TENUTO_)?TEMPORAL_/.test(variable));
+    // Those in `.env` are this project's alone, and are read from there.
+    const aws = Object.entries(bucketCredentialVariables(variables)).filter(([variable]) => workspace.environment.shell[variable]);
     await home.environments.save(SERVICE, {
-      shell: { ...machineVariables(variables), ...Object.fromEntries(cluster) },
+      shell: { ...machineVariables(variables), ...Object.fromEntries([...cluster, ...aws]) },
       dotenv: {},
     });
     home.worker(workerName(taskQueue, engine.remote)).mark(SERVICE);

@@ -6,9 +6,10 @@ import { basename, dirname, join } from 'node:path';
 import type { Cluster } from '../../project/cluster';
 import { PACKAGE_ROOT } from '../../project/locations';
 import { readDeploymentSettings, storageVariables } from '../../project/settings/deployment';
-import type { Variables } from '../../project/variables';
+import { type Variables, variablesOf } from '../../project/variables';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
 import { isPool } from '../../protocol/pool';
+import { awsVariables } from '../../storage/aws-credentials';
 import { type Daemon, KEEP_ALIVE } from '../../storage/daemon';
 import { digest } from '../../storage/digest';
 import { FORMATS } from '../../storage/format';
@@ -17,6 +18,7 @@ import { slug } from '../ids';
 import { failedToStart, isReady, machineVariables, untilUp } from './daemons';
 
 const START_ATTEMPTS = 5;
+const AWS_IDENTITY = /^AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_ARN|CONTAINER_\w+|\w+_FILE)$/;
 const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
 
 export function taskQueueOf(project: string): string {
@@ -48,12 +50,14 @@ export class LocalWorker {
     const { daemon, state, variables } = this;
     // A shell that merely lacks the key must not turn encryption off.
     const storage = this.isOwn ? storageDigest(variables) : undefined;
+    const aws = this.isOwn ? awsDigest(variables) : undefined;
     // One that started before this copy of Tenuto was built or installed runs older code.
     const isCurrent = (): boolean =>
       daemon.isAlive() &&
       daemon.state()?.address === state.address &&
       (daemon.state()?.format ?? 1) >= FORMATS.history &&
       (!storage || daemon.state()?.storage === storage) &&
+      (!aws || daemon.state()?.aws === aws) &&
       (daemon.markedAt('state.json') ?? 0) >= builtAt();
     if (!isCurrent()) {
       await daemon.exclusively(async () => {
@@ -62,11 +66,13 @@ export class LocalWorker {
         const cluster = Object.entries(variables).filter(
           ([name]) => !state.local && name.startsWith('TEMPORAL_'),
         );
-        const needed = {
+        const shell = {
           ...machineVariables(variables),
           ...storageVariables(variables),
           ...Object.fromEntries(cluster),
         };
+        // They count as those of `.env` do, so a run that takes the worker's variables keeps them from its agents.
+        const needed = variablesOf({ shell, dotenv: bucketCredentialVariables(variables) });
         // In a pool it also works for runs that bring no variables of their own.
         await this.start(isPool(state.taskQueue) ? variables : needed);
       });
@@ -113,7 +119,7 @@ export class LocalWorker {
     return daemon.start(
       argv,
       variables,
-      { ...state, id, storage, foreground, format: FORMATS.history },
+      { ...state, id, storage, aws: awsDigest(variables), foreground, format: FORMATS.history },
       foreground,
     );
   }
@@ -122,6 +128,18 @@ export class LocalWorker {
 function storageDigest(variables: Variables): string | undefined {
   const { keys, bucket } = readDeploymentSettings(variables);
   return keys.length > 0 || bucket ? digest(JSON.stringify([keys, bucket]), 8) : undefined;
+}
+
+/** The `AWS_*` variables, if the bucket has no keys of its own. */
+export function bucketCredentialVariables(variables: Variables): Variables {
+  const { bucket } = readDeploymentSettings(variables);
+  return bucket && !bucket.accessKeyId ? awsVariables(variables) : {};
+}
+
+/** Absent for a shell that names no credentials, which must not take away those that the worker has. */
+function awsDigest(variables: Variables): string | undefined {
+  const named = Object.entries(bucketCredentialVariables(variables)).filter(([name]) => AWS_IDENTITY.test(name));
+  return named.length > 0 ? digest(JSON.stringify(named.sort()), 8) : undefined;
 }
 
 function builtAt(): number {

@@ -1,31 +1,20 @@
-import { type Client, isGrpcServiceError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { defaultPayloadConverter, optionalTsToMs, type Payload } from '@temporalio/common';
 import type { temporal } from '@temporalio/proto';
 import { FATAL_FAILURE } from '../../protocol/step';
+import { historyPages } from '../../storage/history';
 import { revealed, type Stores } from '../../storage/payloads';
 
 export type HistoryEvent = temporal.api.history.v1.IHistoryEvent;
 type Failure = temporal.api.failure.v1.IFailure;
 
-const GRPC_NOT_FOUND = 5;
-
 /** Gives the events of a Temporal run, or of the latest with this id. Empty if there is none. */
 export type Histories = (workflowId: string, runId?: string) => Promise<HistoryEvent[]>;
 
-export function historiesOf({ workflowService, options }: Client): Histories {
+export function historiesOf(client: Client): Histories {
   return async (workflowId, runId) => {
-    const request = { namespace: options.namespace, execution: { workflowId, runId } };
     const events: HistoryEvent[] = [];
-    let nextPageToken: Uint8Array | undefined;
-    try {
-      do {
-        const page = await workflowService.getWorkflowExecutionHistory({ ...request, nextPageToken });
-        events.push(...(page.history?.events ?? []));
-        nextPageToken = page.nextPageToken;
-      } while (nextPageToken?.length);
-    } catch (error) {
-      if (!isGrpcServiceError(error) || Number(error.code) !== GRPC_NOT_FOUND) throw error;
-    }
+    for await (const page of historyPages(client, { workflowId, runId })) events.push(...page);
     return events;
   };
 }

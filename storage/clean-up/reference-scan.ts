@@ -1,11 +1,11 @@
-import { type Client, isGrpcServiceError, type WorkflowExecutionInfo } from '@temporalio/client';
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
+import { historyPages, unlessNotFound } from '../history';
 import type { Home } from '../home';
 import { claimIn } from '../payloads';
 
 /** A blob's hash, or the Temporal run id that a spool is named after. */
 const NAME = /[0-9a-f]{64}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
-const GRPC_NOT_FOUND = 5;
 
 /**
  * Finds what a cluster still needs: whatever a retained history or a schedule names, and whatever those
@@ -31,10 +31,10 @@ export class ReferenceScan {
     const ownQueues = new Set(home.workerNames().map((name) => home.worker(name).state()?.taskQueue));
     for await (const { scheduleId } of client.schedule.list()) {
       const schedule = client.workflowService.describeSchedule({ namespace, scheduleId });
-      this.look(await schedule.catch(unlessGone));
+      this.look(await schedule.catch(unlessNotFound));
     }
     for await (const run of client.workflow.list({ query: runsQuery })) {
-      await this.lookAtRun(run, ownQueues.has(run.taskQueue)).catch(unlessGone);
+      await this.lookAtRun(run, ownQueues.has(run.taskQueue)).catch(unlessNotFound);
     }
     for (let hash; (hash = this.unread.pop());) this.look(await home.blobs.get(hash));
     return this;
@@ -50,15 +50,10 @@ export class ReferenceScan {
       if (pendingActivities.length > 0) this.asOf = Math.min(this.asOf, startTime.getTime());
     }
     this.look(runId);
-    let nextPageToken: Uint8Array | undefined;
-    do {
-      const page = await workflowService.getWorkflowExecutionHistory({ ...request, nextPageToken });
-      this.look(page.history, isOurs);
-      nextPageToken = page.nextPageToken;
-    } while (nextPageToken?.length);
+    for await (const events of historyPages(this.client, request.execution)) this.look(events, isOurs);
   }
 
-  /** A blob that a run of ours claims is read even if it was not listed, so that its absence stops the survey. */
+  /** A blob that a run of ours claims is read even if it was not listed, so that its absence stops the scan. */
   private look(value: unknown, isOurs = false): void {
     if (value instanceof Uint8Array) return this.look(this.home.cipher.decrypt(value).toString('latin1'));
     if (typeof value === 'string') {
@@ -76,9 +71,4 @@ export class ReferenceScan {
     // A copy, because a match keeps the whole text that it was found in alive.
     if (this.blobs.has(name) || this.spools.has(name)) this.needs.add(Buffer.from(name).toString());
   }
-}
-
-/** Retention may end between the listing and the look. */
-function unlessGone(error: unknown): undefined {
-  if (!isGrpcServiceError(error) || Number(error.code) !== GRPC_NOT_FOUND) throw error;
 }

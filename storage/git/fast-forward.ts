@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import type { Git } from './git';
 import { gitFolderOf, isGitFolder, movedSubmodules } from './modules';
-import { KEPT } from './submodule-stores';
+import { KEPT } from './kept-branch';
 
 /**
  * Takes a checkout's submodules to where the commit `to` has them, and then calls `move`. Git alone would leave

@@ -37,6 +37,8 @@ interface Call {
   input?: string;
   /** Past this many characters, the output is cut and git is stopped. */
   limit?: number;
+  /** Leaves out Tenuto's own settings, to learn what the user's git would do. Only for commands that start nothing. */
+  asConfigured?: boolean;
 }
 
 /** The git program, in one folder. */
@@ -92,10 +94,10 @@ export class Git {
 
   async attempt(
     args: string[],
-    { input = '', limit = Infinity }: Call = {},
+    { input = '', limit = Infinity, asConfigured = false }: Call = {},
   ): Promise<{ code: number | null; stdout: string; stderr: string }> {
     const { cwd, env } = this;
-    const git = spawn('git', [...SETTINGS, ...this.flags, ...args], {
+    const git = spawn('git', [...(asConfigured ? [] : SETTINGS), ...this.flags, ...args], {
       cwd,
       env,
       stdio: ['pipe', 'pipe', 'pipe', ...this.locks],

@@ -2,14 +2,13 @@ import { cpSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync } from 
 import { dirname, join, relative, sep } from 'node:path';
 import { digest } from '../digest';
 import type { Git } from './git';
+import { KEPT, keptBranch } from './kept-branch';
 import { DRAFT, gitFolderOf, isGitFolder, submoduleFoldersIn, submodulePlaces } from './modules';
 import type { Repository } from './repository';
 
 /** The git folders of a checkout's submodules, by their places, such as `modules/lib/modules/inner`. */
 export type Sources = Record<string, string>;
 
-/** Starts the name of a branch that Tenuto made only so that a commit is not lost. */
-export const KEPT = 'tenuto/kept-';
 const COPIED_SETTINGS = String.raw`^(remote\.|submodule\.|user\.|filter\.|lfs\.(push)?url)`;
 
 /**
@@ -126,10 +125,6 @@ export class SubmoduleStores {
   }
 }
 
-/** A branch for a commit that would otherwise be on none. */
-export function keptBranch(commit: string): string {
-  return KEPT + commit.slice(0, 12);
-}
 
 export async function sourcesIn(checkout: Git, outer = ''): Promise<Sources> {
   const sources: Sources = {};

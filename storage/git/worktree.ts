@@ -14,7 +14,8 @@ import {
 } from './modules';
 import type { Repository } from './repository';
 import { SetUpFiles } from './set-up-files';
-import { keptBranch, SubmoduleStores } from './submodule-stores';
+import { keptBranch } from './kept-branch';
+import { SubmoduleStores } from './submodule-stores';
 import { updateSubmodules } from './submodules';
 import { obstaclesIn, type Stray, straysIn } from './unsaved';
 import { foldersOf } from './worktree-include';

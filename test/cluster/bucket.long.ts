@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { BucketStore } from '../../storage/bucket';
 import { CLI, type Folder, until, useWorld } from '../support/world';
 
 const world = useWorld();
+process.env.AWS_EC2_METADATA_DISABLED = 'true';
 
 type Refusal = [status: number, code: string];
 
@@ -12,7 +14,8 @@ type Refusal = [status: number, code: string];
 const objects = new Map<string, Buffer>();
 let refuse: (method: string, body: Buffer) => Refusal | undefined | false;
 const server = createServer(async (request, response) => {
-  const { method = '', url = '' } = request;
+  const { method = '' } = request;
+  const [url] = request.url!.split('?');
   const body = method === 'PUT' ? await buffer(request) : objects.get(url);
   const [status, code] = refuse(method, body ?? Buffer.alloc(0)) || (body ? [200] : [404, 'NoSuchKey']);
   if (code)
@@ -33,6 +36,7 @@ beforeEach(async () => {
   refuse = () => undefined;
   project ??= world.project().withEnv({
     TENUTO_S3_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/bucket`,
+    AWS_EC2_METADATA_DISABLED: 'true',
     TENUTO_S3_ACCESS_KEY_ID: 'made-up-id',
     TENUTO_S3_SECRET_ACCESS_KEY: 'made-up-secret',
   });
@@ -88,4 +92,12 @@ test('a workflow task that cannot fetch its input names the cause', async () => 
       .find(Boolean);
   });
   expect(failure.message).toMatch(/^cannot use the bucket at .*: AccessDenied \(HTTP 403\)/);
+});
+
+test('a URL with no path is the bucket itself, and requests carry no checksum', async () => {
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const store = new BucketStore({ url, accessKeyId: 'made-up-id', secretAccessKey: 'made-up-secret' }, {});
+  const [[request]] = await Promise.all([once(server, 'request'), store.write('ab/one', Buffer.from('text'))]);
+  expect(objects.get('/tenuto/ab/one')?.toString()).toBe('text');
+  expect(Object.keys(request.headers).join()).not.toMatch(/checksum|trailer|content-encoding/);
 });

@@ -51,6 +51,7 @@ export async function startBucket(weed: string, root: string) {
   return {
     folder,
     env: {
+      AWS_EC2_METADATA_DISABLED: 'true',
       TENUTO_S3_URL: `${server}/tenuto`,
       TENUTO_S3_ACCESS_KEY_ID: access.id,
       TENUTO_S3_SECRET_ACCESS_KEY: access.secret,

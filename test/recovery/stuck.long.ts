@@ -167,3 +167,31 @@ test('with its blobs gone, a run says which it lacks, and cancel ends it', async
     stderr: expect.stringMatching(/^error: the blob/),
   });
 });
+
+test('a mistake in `resume` leaves a stuck run open', async () => {
+  const folder = world.folder();
+  const handle = await folder.start('Bash:"echo a >> log" -> @review');
+  await handle.nextQuestion();
+  await folder.tenuto('down');
+  await raw(folder, async ({ workflow, workflowService }) => {
+    const [namespace, run] = ['default', workflow.getHandle(handle.id)];
+    await workflowService.resetStickyTaskQueue({ namespace, execution: { workflowId: handle.id } });
+    const taskQueue = { name: (await run.describe()).taskQueue };
+    for (const message of ['broken', 'still broken']) {
+      await run.signal('nothing');
+      const { taskToken } = await workflowService.pollWorkflowTaskQueue({ namespace, taskQueue });
+      await workflowService.respondWorkflowTaskFailed({ namespace, taskToken, cause: 14, failure: { message } });
+    }
+  });
+
+  const client = folder.client();
+  await expect(client.resume(handle.id, { from: 'misspelt' })).rejects.toThrow(/misspelt/);
+  await expect(client.resume(handle.id, { params: { MISSPELT: 'x' } })).rejects.toThrow(/MISSPELT/);
+  const { status } = await raw(folder, ({ workflow }) => workflow.getHandle(handle.id).describe());
+  expect(status.name).toBe('RUNNING');
+
+  const resumed = await client.resume(handle.id);
+  await resumed.nextQuestion();
+  await resumed.answer({ decision: 'approve' });
+  expect([(await resumed.result()).status, folder.read('log')]).toEqual(['completed', 'a\n']);
+});

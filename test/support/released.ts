@@ -13,7 +13,10 @@ const sources = require('./tsconfig.json').include
 require('./scripts/compile')(sources, 'dist');
 require('./scripts/bundle')(path.resolve('dist'));`;
 
-/** Builds that release from this repository's history, and returns the path of its CLI. */
+/**
+ * Builds that release from this repository's history, and returns the path of its CLI. It runs on today's packages,
+ * so `s3mini`, its client for buckets, is a development dependency.
+ */
 export function buildRelease(): string {
   const cwd = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'released-'));
   const input = execFileSync('git', ['archive', FORMAT_1], { cwd: REPOSITORY, maxBuffer: Infinity });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type Check, describeCheck } from '../../../activities/git/check';
 import { beginMerge, leaveMerge, mergeCommit } from '../../../activities/git/merge';
-import { keptBranch } from '../../../storage/git/submodule-stores';
+import { keptBranch } from '../../../storage/git/kept-branch';
 import { hasConflictMarkers } from '../../../storage/git/unsaved';
 import { workerOperation } from '../../operation';
 import { mergeMessage, mergesOnBranch, shortCommit } from '../branches';
