@@ -1,11 +1,11 @@
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { isUtf8 } from 'node:buffer';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { isActive, type StepRecord } from '../protocol/run';
 import { ifPresent, readText } from '../storage/files';
 import type { Home } from '../storage/home';
 import type { Spool, Stream } from '../storage/spool';
-import type { Hider } from './progress';
+import type { Redactor } from './progress';
 
 const CHUNK_BYTES = 1024 * 1024;
 const SCRATCH = { id: 'scratch', name: 'scratch folder' };
@@ -30,7 +30,7 @@ export class LogReader {
   /** What is new since the last call. Unless `toTheEnd`, a running step's unfinished line is left for later. */
   *read(
     steps: StepRecord[],
-    { hide, scratch }: { hide: Hider; scratch: string },
+    { hide, scratch }: { hide: Redactor; scratch: string },
     toTheEnd: boolean,
   ): Iterable<LogEntry> {
     const finishedBefore = this.finished.size;
@@ -54,7 +54,7 @@ export class LogReader {
   }
 
   /** The files that the run's agents have put in its scratch folder, or changed, since the last call. */
-  private *scratch(spool: string, hide: Hider): Iterable<LogEntry> {
+  private *scratch(spool: string, hide: Redactor): Iterable<LogEntry> {
     const cwd = this.home.scratch(spool).path;
     const paths = globSync('**', { cwd, absolute: true, followSymbolicLinks: false, deep: 3 }).sort();
     for (const path of paths.slice(0, SCRATCH_FILES)) {

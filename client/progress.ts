@@ -2,15 +2,15 @@ import { isActive, type Run, type StepRecord } from '../protocol/run';
 import { hiding, oneLine } from '../protocol/text';
 import type { Home } from '../storage/home';
 
-export type Hider = <T>(data: T) => T;
+export type Redactor = <T>(data: T) => T;
 
 /** Spools hold what really happened, so secrets are hidden when they are read. */
-export function hiderOf(home: Home, secrets: string[]): Hider {
+export function redactorFor(home: Home, secrets: string[]): Redactor {
   return hiding(secrets.flatMap((token) => [token, home.vault.unseal(token)]));
 }
 
 /** Adds what each running step is doing and has cost so far, which only its spool knows. */
-export function withProgress(run: Run, home: Home, hide: Hider): Run {
+export function withProgress(run: Run, home: Home, hide: Redactor): Run {
   let unreportedUsd = 0;
   const steps = run.steps.map((step): StepRecord => {
     if (!isActive(step)) return step;

@@ -10,7 +10,7 @@ import type { EntryDetails } from '../record/carried';
 import { resumeStateOf } from '../record/run-record';
 import type { Engine } from './engine';
 import type { RunHandle } from './run-handle';
-import { chainOf, type Description } from './run-reader';
+import { type Description, firstRunIdOf } from './run-reader';
 import { checkStart, type Resumed, type StartOptions, startRun } from './start';
 import { hasClosed, summaryOf } from './summary';
 import { endProcesses, terminate } from './terminate';
@@ -36,7 +36,8 @@ export async function resumeRun(
   handle: RunHandle,
   changes: Changes,
 ): Promise<RunHandle> {
-  const prepare = (info: Description): Promise<Restart> => prepareRestart(engine, workspace, handle, info, changes);
+  const prepare = (info: Description): Promise<Restart> =>
+    prepareRestart(engine, workspace, handle, info, changes);
   let info = await handle.reader.describe();
   // What it had under way runs again, so it must not be running still.
   if (info.status.name === 'TERMINATED') await endProcesses(engine, info);
@@ -99,7 +100,7 @@ async function prepareRestart(
     ledger: { ...ledger, budgetUsd },
     journal: rewound.journal,
     runId: info.runId,
-    earlierSpools: spoolsOf(resumeState, chainOf(info)),
+    earlierSpools: spoolsOf(resumeState, firstRunIdOf(info)),
   };
   return { workspace: workspace.at(engine.folderOf(setting)), flow, options, resumed };
 }

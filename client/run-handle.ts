@@ -26,7 +26,7 @@ import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
 import { unlessMissing } from './missing';
 import { withStallReason } from './pool/stall-reason';
-import { type Hider, hiderOf, withProgress } from './progress';
+import { type Redactor, redactorFor, withProgress } from './progress';
 import { pauseUnlessClosed } from './run-lookup';
 import { type Description, positionOf, RunReader } from './run-reader';
 import { sealedAnswer } from './sealing';
@@ -51,7 +51,7 @@ export interface WatchOptions {
 /** One run. Nothing here holds it up: it goes on whether or not anyone has a handle. */
 export class RunHandle {
   readonly reader: RunReader;
-  private hide: Hider = (data) => data;
+  private hide: Redactor = (data) => data;
   private scratch = '';
 
   constructor(
@@ -85,7 +85,7 @@ export class RunHandle {
   /** Those that it was given, with secrets hidden. */
   async params(): Promise<Record<string, string>> {
     const { input } = (await this.reader.record(await this.reader.describe())) ?? {};
-    return hiderOf(this.engine.home, input?.setting.secrets ?? [])(input?.params ?? {});
+    return redactorFor(this.engine.home, input?.setting.secrets ?? [])(input?.params ?? {});
   }
 
   /**
@@ -250,7 +250,7 @@ export class RunHandle {
   private async changes(info: Description, seen: Seen): Promise<Changes> {
     const { home } = this.engine;
     const changes = await this.reader.changes(info, seen);
-    this.hide = hiderOf(home, changes.secrets);
+    this.hide = redactorFor(home, changes.secrets);
     this.scratch = changes.scratch;
     const { steps, ...rest } = changes.run;
     const whole = await ValueStore.of(home.blobs)

@@ -57,7 +57,7 @@ export class RunReader {
 
   changes(info: Description, seen: Seen): Promise<Changes> {
     return this.ask<Changes>(info, [CHANGES_QUERY, seen], (record, heldUp) => {
-      const scratch = record?.input.setting.earlierSpools?.[0] ?? chainOf(info);
+      const scratch = record?.input.setting.earlierSpools?.[0] ?? firstRunIdOf(info);
       const changes = record && stateOf(record).view.changes({ revision: 0 }, scratch);
       // Its revisions are not the workflow's, so a watcher has to start over.
       return {
@@ -161,6 +161,6 @@ export function positionOf({ runId, historyLength, raw }: Description): string {
 }
 
 /** The id of its first Temporal run, which its spool is named after. */
-export function chainOf({ raw }: Description): string {
+export function firstRunIdOf({ raw }: Description): string {
   return raw.workflowExecutionInfo?.firstRunId ?? '';
 }

@@ -126,7 +126,12 @@ export async function startRun(
 export type FullInput = RunInput & Required<Pick<RunInput, 'plan' | 'setting'>>;
 
 /** Throws a `UsageError` if the run could not finish. It changes nothing. */
-export function checkStart(engine: Engine, { cwd, variables, settings }: Workspace, flow: CompiledFlow, options: StartOptions): RunInput {
+export function checkStart(
+  engine: Engine,
+  { cwd, variables, settings }: Workspace,
+  flow: CompiledFlow,
+  options: StartOptions,
+): RunInput {
   const { data: request, error } = parseRunInput({ ...options, plan: flow });
   if (error) throw new UsageError(describeIssues(error));
   // A run that is only submitted from here gets the keys and programs of the worker that takes it.

@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '../project/locations';
 import { earlierSpoolsIn } from '../protocol/names';
 import type { Engine } from './engine';
 import { unlessMissing } from './missing';
-import { chainOf, type Description } from './run-reader';
+import { type Description, firstRunIdOf } from './run-reader';
 
 const END_PROCESSES = join(PACKAGE_ROOT, 'dist', 'worker', 'end-processes.js');
 
@@ -22,9 +22,12 @@ export async function terminate(engine: Engine, info: Description, reason: strin
 /** Those on this machine, also from before a resume. */
 export async function endProcesses({ home }: Engine, info: Description): Promise<void> {
   const earlier = earlierSpoolsIn(info.memo);
-  await promisify(execFile)(process.execPath, [END_PROCESSES, home.path, chainOf(info), ...earlier]).catch(
-    ({ stderr }: { stderr: string }) => {
-      throw new TenutoError(`the processes of ${info.workflowId} could not be ended: ${stderr.trim()}`);
-    },
-  );
+  await promisify(execFile)(process.execPath, [
+    END_PROCESSES,
+    home.path,
+    firstRunIdOf(info),
+    ...earlier,
+  ]).catch(({ stderr }: { stderr: string }) => {
+    throw new TenutoError(`the processes of ${info.workflowId} could not be ended: ${stderr.trim()}`);
+  });
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { cut } from '../protocol/text';
 import { readText } from '../storage/files';
 import type { Spool, Stream } from '../storage/spool';
-import type { Hider } from './progress';
+import type { Redactor } from './progress';
 
 /** Of each text. `logs` has all of it. */
 const SHOWN_BYTES = 100_000;
@@ -27,7 +27,7 @@ export class Transcript {
   constructor(
     private readonly spool: Spool,
     readonly isLive: boolean,
-    private readonly hide: Hider,
+    private readonly hide: Redactor,
   ) {}
 
   /** The parts that are new or have grown since the last call, among the `last` ones. */

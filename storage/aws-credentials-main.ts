@@ -10,7 +10,9 @@ async function reply(region: string | undefined): Promise<CredentialsReply> {
   try {
     const found = await new S3Client({ region }).config.credentials();
     const { accessKeyId, secretAccessKey, sessionToken, expiration } = found;
-    return { credentials: { accessKeyId, secretAccessKey, sessionToken, expiration: expiration?.toISOString() } };
+    return {
+      credentials: { accessKeyId, secretAccessKey, sessionToken, expiration: expiration?.toISOString() },
+    };
   } catch (error) {
     const { name, message, code, $metadata } = error as Partial<S3ServiceException & NodeJS.ErrnoException>;
     const isPassing = ($metadata?.httpStatusCode ?? 0) >= 500 || PASSING.test(`${name} ${code} ${message}`);

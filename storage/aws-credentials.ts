@@ -30,7 +30,9 @@ export class CredentialsError extends Error {
 }
 
 export function awsVariables(variables: Variables): Variables {
-  return Object.fromEntries(Object.entries(variables).filter(([name, text]) => text && name.startsWith('AWS_')));
+  return Object.fromEntries(
+    Object.entries(variables).filter(([name, text]) => text && name.startsWith('AWS_')),
+  );
 }
 
 /**

@@ -59,7 +59,9 @@ export class BucketStore implements ObjectStore {
   }
 
   async write(key: string, Body: Uint8Array): Promise<void> {
-    await this.request((s3, options) => s3.send(new PutObjectCommand({ ...this.locate(key), Body }), options));
+    await this.request((s3, options) =>
+      s3.send(new PutObjectCommand({ ...this.locate(key), Body }), options),
+    );
   }
 
   renew(): Promise<boolean> {
@@ -84,7 +86,9 @@ export class BucketStore implements ObjectStore {
   }
 
   async remove(key: string): Promise<void> {
-    await this.request((s3, options) => s3.send(new DeleteObjectCommand(this.locate(key)), options).catch(unlessAbsent));
+    await this.request((s3, options) =>
+      s3.send(new DeleteObjectCommand(this.locate(key)), options).catch(unlessAbsent),
+    );
   }
 
   private locate(key: string): { Bucket: string; Key: string } {

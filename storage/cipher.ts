@@ -21,7 +21,11 @@ export interface Encrypted {
 }
 
 /** AES-256-GCM, behind every stored format. */
-export function encryptWith(key: Buffer, content: Uint8Array, nonce: Buffer = randomBytes(NONCE_BYTES)): Encrypted {
+export function encryptWith(
+  key: Buffer,
+  content: Uint8Array,
+  nonce: Buffer = randomBytes(NONCE_BYTES),
+): Encrypted {
   const cipher = createCipheriv(ALGORITHM, key, nonce);
   const body = Buffer.concat([cipher.update(content), cipher.final()]);
   return { nonce, body, tag: cipher.getAuthTag() };

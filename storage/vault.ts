@@ -18,7 +18,10 @@ export class Vault {
 
   async seal(secret: string): Promise<string> {
     if (secret === '') return secret;
-    const { nonce, body, tag } = encryptWith(this.sharedKeys[0] ?? (await this.ownKey()), Buffer.from(secret));
+    const { nonce, body, tag } = encryptWith(
+      this.sharedKeys[0] ?? (await this.ownKey()),
+      Buffer.from(secret),
+    );
     return `<<sealed:${[nonce, body, tag].map((part) => part.toString('base64url')).join('.')}>>`;
   }
 

@@ -73,7 +73,7 @@ async function main(): Promise<void> {
   const stop = stopper(workers, deployment.drainMs);
   void runUpkeep(context, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
   void cleanUpPeriodically(home, daemon, user, deployment);
-  void recovery.keepWatch(client, home, taskQueue);
+  void recovery.watchForStuckRuns(client, home, taskQueue);
   daemon.mark('ready');
   log.info(state, 'Ready');
   await running;

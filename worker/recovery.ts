@@ -40,7 +40,7 @@ export class Recovery {
     };
   }
 
-  async keepWatch(client: Client, home: Home, taskQueue: string): Promise<never> {
+  async watchForStuckRuns(client: Client, home: Home, taskQueue: string): Promise<never> {
     const look = async (filter: string, isSuspect: boolean): Promise<void> => {
       const query = `TaskQueue = ${quoted(taskQueue)} AND ExecutionStatus = 'Running'${filter}`;
       for await (const { workflowId, runId, type, memo } of client.workflow.list({ query })) {

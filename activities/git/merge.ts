@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { GitError } from '../../storage/git/git';
 import { type IndexEntry, indexOf, type Module, submoduleAt } from '../../storage/git/modules';
-import { obtain, updateSubmodules } from '../../storage/git/submodules';
+import { fetchCommit, updateSubmodules } from '../../storage/git/submodules';
 import type { Worktree } from '../../storage/git/worktree';
 
 // A merge is tried the other way round, in the worktree, where a conflict or a broken tree harms nobody.
@@ -15,7 +15,7 @@ export async function beginMerge(worktree: Worktree, commit: string, tip: string
   const submodules: { prefix: string; commit: string }[] = [];
   const merge = async (module: Module, theirs: string): Promise<void> => {
     const { git, prefix, gitFolder, parent } = module;
-    await clearLitter(worktree, module, theirs);
+    await removeSetUpFiles(worktree, module, theirs);
     const options = ['--no-commit', '--no-autostash', '--no-verify-signatures'];
     await git
       .asAuthor(['merge', parent ? '--ff' : '--no-ff', ...options, theirs])
@@ -48,13 +48,17 @@ async function mergeable(
 ): Promise<string | undefined> {
   const [base, ours, theirs] = sides.filter(({ isSubmodule }) => isSubmodule).map(({ object }) => object);
   if (!base || !ours || !theirs) return undefined;
-  await obtain(submodule, theirs, stores);
+  await fetchCommit(submodule, theirs, stores);
   const { git } = submodule;
   return (await git.contains(ours, base)) && (await git.contains(theirs, base)) ? theirs : undefined;
 }
 
 /** A set-up file here may be tracked on the other side. */
-async function clearLitter({ setUpFiles }: Worktree, { git, prefix }: Module, theirs: string): Promise<void> {
+async function removeSetUpFiles(
+  { setUpFiles }: Worktree,
+  { git, prefix }: Module,
+  theirs: string,
+): Promise<void> {
   const listed = new Set(setUpFiles.paths());
   if (listed.size === 0) return;
   const tracked = async (commit: string): Promise<string[]> =>

@@ -12,7 +12,7 @@ import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { beginMerge, leaveMerge, mergeCommit } from './merge';
 import { SetUpError, setUpWorktree } from './set-up';
 
-interface Opening {
+interface OpenWorktreeInput {
   context: StepContext;
   branch?: string;
   from?: string;
@@ -22,25 +22,25 @@ interface Opening {
 }
 
 /** The start of a `worktree` block. */
-export async function openWorktree(worker: WorkerContext, opening: Opening): Promise<Checkout> {
-  const { context, key } = opening;
+export async function openWorktree(worker: WorkerContext, input: OpenWorktreeInput): Promise<Checkout> {
+  const { context, key } = input;
   const activity = new ActivityContext(worker, context);
   const repository = await Repository.around(context.cwd, activity.variables);
   const { git } = repository;
   const branch =
-    opening.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key, 6)}`;
+    input.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key, 6)}`;
   if (branch.startsWith('-') || (await git.attempt(['check-ref-format', `refs/heads/${branch}`])).code !== 0)
     throw new GitError(`\`${branch}\` cannot be the name of a branch`);
-  return alone(repository, branch, () => open(activity, repository, branch, opening));
+  return withBranchLock(repository, branch, () => open(activity, repository, branch, input));
 }
 
 async function open(
   activity: ActivityContext,
   repository: Repository,
   branch: string,
-  opening: Opening,
+  input: OpenWorktreeInput,
 ): Promise<Checkout> {
-  const { context, key, setup, ...given } = opening;
+  const { context, key, setup, ...given } = input;
   const { git } = repository;
   // The person may have switched branches since an earlier attempt.
   const { block } = Worktree.recorded(repository, branch)?.state ?? {};
@@ -62,7 +62,7 @@ async function open(
   mkdirSync(cwd, { recursive: true });
   if (setup) {
     try {
-      await setUpWorktree(activity, worktree, { command: setup, cwd, parts: freeParts(activity) });
+      await setUpWorktree(activity, worktree, { command: setup, cwd, parts: unusedSpoolParts(activity) });
     } catch (error) {
       // The body has not begun, and a resume names another branch.
       if (error instanceof SetUpError && !given.branch) await worktree.remove(worktree.state.base);
@@ -80,7 +80,7 @@ async function open(
 }
 
 /** Below zero, since a run that comes back to a block does so with the spool of its next step. */
-function freeParts({ step }: ActivityContext): number[] {
+function unusedSpoolParts({ step }: ActivityContext): number[] {
   let part = -1;
   while (existsSync(step.part(part).path)) part--;
   return [part, part - 1];
@@ -91,11 +91,11 @@ export async function mergeWorktree(worker: WorkerContext, context: StepContext)
   const { checkout, run } = context;
   if (!checkout) throw new Error('this step is in no worktree');
   const repository = await Repository.around(checkout.origin, new ActivityContext(worker, context).variables);
-  return alone(repository, checkout.branch, () => merge(repository, checkout, run));
+  return withBranchLock(repository, checkout.branch, () => merge(repository, checkout, run));
 }
 
 /** An attempt that timed out, as in a freeze, may still be at work. The next would undo its merge under its hands. */
-function alone<T>(repository: Repository, branch: string, work: () => Promise<T>): Promise<T> {
+function withBranchLock<T>(repository: Repository, branch: string, work: () => Promise<T>): Promise<T> {
   return Lock.during(repository.lockFile(`block-${digest(branch, 16)}`), work, detachSignal());
 }
 
@@ -112,17 +112,19 @@ async function merge(repository: Repository, checkout: Checkout, run: string): P
   }
   if (!worktree?.isWhole || worktree.state.wasLost)
     throw new GitError(
-      `${branch} was not merged: ${wentMissing(checkout)}. To do the block's work again, resume with \`--from worktree\``,
+      `${branch} was not merged: ${missingWorktreeMessage(checkout)}. To do the block's work again, resume with \`--from worktree\``,
     );
 
   const notMerged = (why: string): GitError =>
     new GitError(`${branch} was not merged: ${why}\nThe work is in ${worktree.state.path}`);
   await leaveMerge(worktree);
   const commit = await worktree.commit(`Work of ${run}`);
-  const strays = (await worktree.strays()).map(({ what, commit: id }) => `${what} (${id.slice(0, 8)})`);
-  if (strays.length > 0)
+  const unreachable = (await worktree.unreachableCommits()).map(
+    ({ what, commit: id }) => `${what} (${id.slice(0, 8)})`,
+  );
+  if (unreachable.length > 0)
     throw notMerged(
-      `no branch holds ${strays.join(', or ')}. Bring that in, or give it a branch with \`git branch\``,
+      `no branch holds ${unreachable.join(', or ')}. Bring that in, or give it a branch with \`git branch\``,
     );
 
   const last = await repository.withLock('merge', [], async () => {
@@ -157,6 +159,6 @@ async function merge(repository: Repository, checkout: Checkout, run: string): P
   await worktree.remove(holders.some((holder) => holder !== branch) ? last : undefined);
 }
 
-export function wentMissing({ branch, cwd }: Checkout): string {
+export function missingWorktreeMessage({ branch, cwd }: Checkout): string {
   return `its worktree ${cwd} went missing, with whatever was not committed to ${branch}`;
 }

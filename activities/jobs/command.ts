@@ -1,13 +1,20 @@
+import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Variables } from '../../project/variables';
+import { shellWord } from '../../protocol/shell';
 import type { PartContext } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
 import { ActivityContext, detachSignal, type WorkerContext } from '../context';
-import { describeEnd, runJob } from './job';
-import { scriptArgv } from './script';
+import { bashOf, describeEnd, runJob } from './job';
 import { stepVariables } from './step-variables';
 
 const OUTPUT_LIMIT_BYTES = 32 * 1024 * 1024;
 const STDERR_LIMIT_BYTES = 64 * 1024;
+
+// The script and its values go by file, since an argument is limited to 128 KB. The file of values is
+// emptied once read, because it may hold secrets.
+const LOADER =
+  '. "$1/values"; : > "$1/values"; __tenuto_script=$(< "$1/script"); shift; eval "$__tenuto_script"';
 
 export interface CommandInput {
   context: PartContext;
@@ -67,4 +74,12 @@ export async function runCommand(
 function stderrOf(spool: Spool): string {
   const isCut = spool.read('stderr', STDERR_LIMIT_BYTES, 1).length > 0;
   return `${isCut ? '(the start of stderr is in `tenuto logs`)\n' : ''}${spool.tail('stderr', STDERR_LIMIT_BYTES)}`;
+}
+
+/** The arguments that run `script` with each of `values` in the shell variable `__tenuto_<index>`. */
+function scriptArgv(spool: Spool, env: Variables, script: string, values: string[] = []): string[] {
+  const assignments = values.map((value, index) => `__tenuto_${index}=${shellWord(value)}\n`);
+  writeFileSync(spool.file('values'), assignments.join(''), { mode: 0o600 });
+  writeFileSync(spool.file('script'), script);
+  return [bashOf(env), '-c', LOADER, 'bash', spool.path];
 }

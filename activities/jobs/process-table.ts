@@ -33,9 +33,13 @@ type ProcessLink = Pick<Process, 'pid' | 'parent' | 'group' | 'session' | 'isAsl
 export function listProcesses(): Process[] {
   if (process.platform !== 'linux')
     return parsePs(execFileSync('/bin/ps', ['-AEww', '-o', PS_COLUMNS], { maxBuffer: Infinity }).toString());
-  return listProcessLinks().map((kin) => {
-    const variables = fromProc(kin.pid, 'environ').split('\0');
-    return identified(kin, valueIn(variables, JOB_VARIABLE) ? fromProc(kin.pid, 'cmdline') : '', variables);
+  return listProcessLinks().map((link) => {
+    const variables = fromProc(link.pid, 'environ').split('\0');
+    return describeProcess(
+      link,
+      valueIn(variables, JOB_VARIABLE) ? fromProc(link.pid, 'cmdline') : '',
+      variables,
+    );
   });
 }
 
@@ -64,20 +68,20 @@ export function parsePs(table: string): Process[] {
       /^ *(\d+) +(\d+) +(\d+) +(\S)\S* +(.*)/.exec(line) ?? [];
     if (!state || state === 'Z') return [];
     const isAsleep = 'SI'.includes(state);
-    const kin = { pid: Number(pid), parent: Number(parent), group: Number(group), isAsleep };
-    return [identified(kin, command, command.split(' '))];
+    const link = { pid: Number(pid), parent: Number(parent), group: Number(group), isAsleep };
+    return [describeProcess(link, command, command.split(' '))];
   });
 }
 
-function identified(kin: ProcessLink, command: string, variables: string[]): Process {
+function describeProcess(link: ProcessLink, command: string, variables: string[]): Process {
   const name = SUPERVISING.test(command) ? (NAMED.exec(command) ?? NAMED_BY_PATH.exec(command)) : null;
   return {
-    ...kin,
+    ...link,
     command,
     job: name?.[1] ?? valueIn(variables, JOB_VARIABLE),
     supervises: name !== null,
     endedGroup: Number(name?.[2]) || undefined,
-    isDaemon: valueIn(variables, DAEMON_VARIABLE) === String(kin.pid),
+    isDaemon: valueIn(variables, DAEMON_VARIABLE) === String(link.pid),
   };
 }
 

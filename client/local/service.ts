@@ -44,7 +44,9 @@ export class LoginService {
     const { variables } = workspace;
     const cluster = Object.entries(variables).filter(([variable]) => /^(TENUTO_)?TEMPORAL_/.test(variable));
     // Those in `.env` are this project's alone, and are read from there.
-    const aws = Object.entries(bucketCredentialVariables(variables)).filter(([variable]) => workspace.environment.shell[variable]);
+    const aws = Object.entries(bucketCredentialVariables(variables)).filter(
+      ([variable]) => workspace.environment.shell[variable],
+    );
     await home.environments.save(SERVICE, {
       shell: { ...machineVariables(variables), ...Object.fromEntries([...cluster, ...aws]) },
       dotenv: {},

@@ -18,7 +18,8 @@ import { slug } from '../ids';
 import { failedToStart, isReady, machineVariables, untilUp } from './daemons';
 
 const START_ATTEMPTS = 5;
-const AWS_IDENTITY = /^AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_ARN|CONTAINER_\w+|\w+_FILE)$/;
+const AWS_IDENTITY =
+  /^AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_ARN|CONTAINER_\w+|\w+_FILE)$/;
 const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
 
 export function taskQueueOf(project: string): string {
@@ -138,7 +139,9 @@ export function bucketCredentialVariables(variables: Variables): Variables {
 
 /** Absent for a shell that names no credentials, which must not take away those that the worker has. */
 function awsDigest(variables: Variables): string | undefined {
-  const named = Object.entries(bucketCredentialVariables(variables)).filter(([name]) => AWS_IDENTITY.test(name));
+  const named = Object.entries(bucketCredentialVariables(variables)).filter(([name]) =>
+    AWS_IDENTITY.test(name),
+  );
   return named.length > 0 ? digest(JSON.stringify(named.sort()), 8) : undefined;
 }
 

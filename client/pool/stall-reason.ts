@@ -11,7 +11,7 @@ import { unlessMissing } from '../missing';
 import type { RunInfo } from '../summary';
 
 type Pending = temporal.api.workflow.v1.IPendingActivityInfo;
-type HoldUp = Pick<StepRecord, 'action' | 'retryAt'>;
+type StallReason = Pick<StepRecord, 'action' | 'retryAt'>;
 
 /** A worker that is alive takes an activity at once. */
 const UNTAKEN_MS = 3000;
@@ -19,7 +19,7 @@ const SCHEDULED = 1;
 const MAX_AGENTS = 50;
 
 /** A watcher looks several times a second. */
-const recent = new LRUCache<string, Map<string, HoldUp>>({ max: 100, ttl: 1000 });
+const recent = new LRUCache<string, Map<string, StallReason>>({ max: 100, ttl: 1000 });
 
 const fullHomes = new LRUCache<string, boolean>({ max: 10, ttl: 1000, memoMethod: (home) => isFull(home) });
 
@@ -31,14 +31,14 @@ export async function withStallReason(run: Run, info: RunInfo, engine: Engine): 
     return !run.endedAt && fullHomes.memo(path) ? withFullDisk(run, waitingForSpace(path)) : run;
   const worker = holderIn(info.memo);
   if (run.endedAt) return { ...run, worker };
-  const holdUps = recent.get(info.runId) ?? (await engine.call((client) => find(run, info, client, engine)));
-  if (!recent.has(info.runId)) recent.set(info.runId, holdUps);
-  if (holdUps.size === 0) return { ...run, worker };
+  const reasons = recent.get(info.runId) ?? (await engine.call((client) => find(run, info, client, engine)));
+  if (!recent.has(info.runId)) recent.set(info.runId, reasons);
+  if (reasons.size === 0) return { ...run, worker };
 
   // A run also does things outside any step, such as announcing its end.
   const ofSteps = new Set([...run.steps, ...run.deciding].map(({ spool }) => spool));
-  const ofRun = [...holdUps].find(([spool]) => !ofSteps.has(spool))?.[1];
-  const explain = <T extends { spool: string }>(one: T): T => ({ ...one, ...holdUps.get(one.spool) });
+  const ofRun = [...reasons].find(([spool]) => !ofSteps.has(spool))?.[1];
+  const explain = <T extends { spool: string }>(one: T): T => ({ ...one, ...reasons.get(one.spool) });
   return {
     ...run,
     worker,
@@ -53,21 +53,26 @@ function withFullDisk(run: Run, action: string): Run {
   return { ...run, heldUp: action, steps };
 }
 
-async function find(run: Run, info: RunInfo, client: Client, engine: Engine): Promise<Map<string, HoldUp>> {
+async function find(
+  run: Run,
+  info: RunInfo,
+  client: Client,
+  engine: Engine,
+): Promise<Map<string, StallReason>> {
   const { raw } = await client.workflow.getHandle(run.id).describe();
   const agents = (raw.pendingChildren ?? []).slice(0, MAX_AGENTS);
   const ofAgents = await Promise.all(agents.map(({ workflowId }) => pendingIn(client, workflowId ?? '')));
-  const holdUps = new Map<string, HoldUp>();
+  const reasons = new Map<string, StallReason>();
   for (const pending of [...(raw.pendingActivities ?? []), ...ofAgents.flat()]) {
     const [heartbeat] = pending.heartbeatDetails?.payloads ?? [];
     const wait =
       heartbeat &&
       defaultPayloadConverter.fromPayload<SpaceWait | undefined>(await revealed(engine.home, heartbeat));
-    if (wait?.reason) holdUps.set(wait.spool, { action: wait.reason, retryAt: undefined });
-    const holdUp = await holdUpOf(pending, holderIn(info.memo), engine);
-    if (holdUp) holdUps.set(pending.activityId?.split('@')[1] ?? '', holdUp);
+    if (wait?.reason) reasons.set(wait.spool, { action: wait.reason, retryAt: undefined });
+    const stallReason = await stallReasonOf(pending, holderIn(info.memo), engine);
+    if (stallReason) reasons.set(pending.activityId?.split('@')[1] ?? '', stallReason);
   }
-  return holdUps;
+  return reasons;
 }
 
 async function pendingIn(client: Client, agent: string): Promise<Pending[]> {
@@ -75,11 +80,11 @@ async function pendingIn(client: Client, agent: string): Promise<Pending[]> {
   return info?.raw.pendingActivities ?? [];
 }
 
-async function holdUpOf(
+async function stallReasonOf(
   { state, scheduledTime, nextAttemptScheduleTime, lastFailure, activityOptions }: Pending,
   holder: string | undefined,
   { home }: Engine,
-): Promise<HoldUp | undefined> {
+): Promise<StallReason | undefined> {
   if (Number(state) !== SCHEDULED) return undefined;
   const retryAt = optionalTsToDate(nextAttemptScheduleTime);
   if (retryAt && lastFailure?.applicationFailureInfo?.type === 'Waiting') {

@@ -9,7 +9,6 @@ import { Workspace } from '../../project/workspace';
 import type { Engine } from '../engine';
 import type { FullInput, StartOptions } from '../start';
 import { fileOf, sourceIn } from './source';
-import { zoneIn, zoneNamed } from './zones';
 
 /** These describe the session that added a schedule, and nobody chose them. */
 const OF_A_SESSION = /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|(npm|SSH|XDG_SESSION|TERM|TMUX|VSCODE)(_.*)?)$/;
@@ -155,4 +154,22 @@ function pick(
   keeps: (name: string, value: string) => boolean,
 ): Record<string, string> {
   return Object.fromEntries(Object.entries(values).filter(([name, value]) => keeps(name, value)));
+}
+
+/** The zone's name as the server spells it. With no name, this process's zone. */
+function zoneNamed(name: string | undefined): string {
+  try {
+    const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions();
+    if (timeZone && timeZone !== 'Etc/Unknown') return timeZone;
+  } catch {
+    // Reported below.
+  }
+  throw new UsageError(
+    `the time zone ${name ?? 'of this machine'} is not known. Name one, as in tz="Europe/Warsaw"`,
+  );
+}
+
+/** `TZ` may also be the path of a file, which only the system can read. */
+function zoneIn({ TZ = '' }: Variables): string | undefined {
+  return /^:?([^:/].*)/.exec(TZ)?.[1];
 }

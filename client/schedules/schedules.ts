@@ -19,7 +19,7 @@ import { allSchedules, findSchedule, scheduleIds, scheduleOf } from './lookup';
 import { fileOf, SOURCE_KEY, sourceOf } from './source';
 import { type ScheduleSummary, summarize } from './summary';
 import { needsShortWindow, policiesOf, shortestGap, specOf } from './timing';
-import { environmentOf, forget, keepFor, wakeScheduled } from './workers';
+import { environmentOf, removeScheduleEnvironment, saveScheduleEnvironment, wakeScheduled } from './workers';
 
 const POLL_MS = 50;
 const WAIT_MS = 15_000;
@@ -81,7 +81,7 @@ export class Schedules {
         },
       },
     };
-    await keepFor(engine, taskQueue, id, workspace.environment);
+    await saveScheduleEnvironment(engine, taskQueue, id, workspace.environment);
     const saved = await engine.call(
       async (client) => {
         await put(client, wanted);
@@ -135,7 +135,7 @@ export class Schedules {
   async remove(name: string): Promise<string> {
     const { scheduleId, action } = await this.find(name);
     await this.engine.call((client) => client.schedule.getHandle(scheduleId).delete().catch(unlessMissing));
-    await forget(this.engine, action.taskQueue, scheduleId);
+    await removeScheduleEnvironment(this.engine, action.taskQueue, scheduleId);
     return scheduleId;
   }
 

@@ -13,7 +13,7 @@ export function environmentOf(engine: Engine, taskQueue: string, schedule: strin
   return prefixOf(engine, taskQueue) + digest(schedule, 16);
 }
 
-export async function keepFor(
+export async function saveScheduleEnvironment(
   engine: Engine,
   taskQueue: string,
   schedule: string,
@@ -26,7 +26,11 @@ export async function keepFor(
   daemon.mark(SCHEDULED);
 }
 
-export async function forget(engine: Engine, taskQueue: string, schedule: string): Promise<void> {
+export async function removeScheduleEnvironment(
+  engine: Engine,
+  taskQueue: string,
+  schedule: string,
+): Promise<void> {
   const { home, remote } = engine;
   await home.environments.remove(environmentOf(engine, taskQueue, schedule));
   if (!home.environments.names().some((name) => name.startsWith(prefixOf(engine, taskQueue))))

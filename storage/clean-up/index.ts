@@ -49,11 +49,11 @@ export async function registerCluster({ blobs }: Home, user: StoreUser): Promise
 /** Removes the blobs and spools that no retained run or schedule needs, of this cluster or any other. */
 export function cleanUp(home: Home, user: StoreUser, options: CleanUpOptions): Promise<CleanUpResult> {
   return Lock.during(join(home.path, 'clean-up.lock'), async () => {
-    const stock = await Promise.all(home.blobs.stores.map(stockOf));
+    const listings = await Promise.all(home.blobs.stores.map(listBlobs));
     const spools = namesIn(join(home.path, 'spools'));
-    const hashes = new Set(stock.flatMap(({ blobs }) => blobs.map(({ hash }) => hash)));
-    // The survey starts its clock after the listing, so what was stored in between goes by the listing's.
-    const listedAt = Math.min(...stock.map(({ at }) => at));
+    const hashes = new Set(listings.flatMap(({ blobs }) => blobs.map(({ hash }) => hash)));
+    // The scan starts its clock after the listing, so what was stored in between goes by the listing's.
+    const listedAt = Math.min(...listings.map(({ at }) => at));
     const scan = await new ReferenceScan(home, user.client, hashes, new Set(spools)).take(user.runsQuery);
     const own: Entry = {
       name: nameOf(user),
@@ -63,17 +63,17 @@ export function cleanUp(home: Home, user: StoreUser, options: CleanUpOptions): P
     const ownKey = await ClusterRegistry.keyOf(user.client);
 
     const result: CleanUpResult = { blobs: 0, blobBytes: 0, spools: 0, others: [] };
-    for (const { store, blobs } of stock) {
+    for (const { store, blobs } of listings) {
       const registry = new ClusterRegistry(store);
       if (!options.dryRun) await registry.write(ownKey, own);
       const others = [...(await registry.entries())].filter(([key]) => key !== ownKey);
       for (const [key, { name, asOf }] of others)
         result.others.push({ name, asOf: new Date(asOf).toISOString(), entry: `${store.location}/${key}` });
-      const isSpare = judge([own, ...others.map(([, entry]) => entry)], options);
+      const isRemovable = removalRule([own, ...others.map(([, entry]) => entry)], options);
 
       for (const { hash, key, bytes, storedAt } of blobs) {
         // A run may have stored the same content again since the listing.
-        if (!isSpare(hash, storedAt) || !isSpare(hash, await store.storedAt(key))) continue;
+        if (!isRemovable(hash, storedAt) || !isRemovable(hash, await store.storedAt(key))) continue;
         if (!options.dryRun) await store.remove(key);
         result.blobs++;
         result.blobBytes += bytes;
@@ -81,7 +81,7 @@ export function cleanUp(home: Home, user: StoreUser, options: CleanUpOptions): P
       // The home's own store is the last, and its registry speaks for the spools too.
       for (const name of store === home.blobs.stores.at(-1) ? spools : []) {
         const path = join(home.path, 'spools', name);
-        if (!isSpare(name, statSync(path, { throwIfNoEntry: false })?.mtimeMs)) continue;
+        if (!isRemovable(name, statSync(path, { throwIfNoEntry: false })?.mtimeMs)) continue;
         if (!options.dryRun) await rm(path, { recursive: true, force: true });
         result.spools++;
       }
@@ -90,13 +90,13 @@ export function cleanUp(home: Home, user: StoreUser, options: CleanUpOptions): P
   });
 }
 
-interface Stock {
+interface BlobListing {
   store: ObjectStore;
   at: number;
   blobs: { hash: string; key: string; bytes: number; storedAt: number }[];
 }
 
-async function stockOf(store: ObjectStore): Promise<Stock> {
+async function listBlobs(store: ObjectStore): Promise<BlobListing> {
   const at = Date.now();
   const blobs = (await store.list()).flatMap((item) => {
     const hash = hashOf(item.key);
@@ -105,7 +105,10 @@ async function stockOf(store: ObjectStore): Promise<Stock> {
   return { store, at, blobs };
 }
 
-function judge(entries: Entry[], { graceMs }: CleanUpOptions): (name: string, storedAt?: number) => boolean {
+function removalRule(
+  entries: Entry[],
+  { graceMs }: CleanUpOptions,
+): (name: string, storedAt?: number) => boolean {
   const needs = new Set(entries.flatMap((entry) => entry.needs));
   const before = Math.min(...entries.map(({ asOf }) => asOf)) - graceMs;
   return (name, storedAt = Infinity) => storedAt < before && !needs.has(name);

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import type { Git } from './git';
+import { KEPT_BRANCH_PREFIX } from './kept-branch';
 import { gitFolderOf, isGitFolder, movedSubmodules } from './modules';
-import { KEPT } from './kept-branch';
 
 /**
  * Takes a checkout's submodules to where the commit `to` has them, and then calls `move`. Git alone would leave
@@ -27,7 +27,8 @@ export async function movingSubmodules(
         head === before ||
         (!branch &&
           (await git.contains(head, before)) &&
-          (await git.run(['for-each-ref', `--contains=${head}`, `refs/heads/${KEPT}*`])) !== '');
+          (await git.run(['for-each-ref', `--contains=${head}`, `refs/heads/${KEPT_BRANCH_PREFIX}*`])) !==
+            '');
       if (!isFree) continue;
       // A linked worktree has a clone of its own.
       const [kind, , ...place] = relative(realpathSync(shared), gitFolder).split(sep);

@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { digest } from '../digest';
 import { readJson, writeDurably } from '../files';
 
-interface Stamp {
+interface FileFingerprint {
   /** While this holds, the file need not be read. */
   stat: string;
   content: string;
@@ -16,13 +16,13 @@ interface Stamp {
  * counts, since it may hold secrets. What a set-up command made counts for as long as it is unchanged.
  */
 export class SetUpFiles {
-  private readonly files: Map<string, Stamp | 'copy'>;
+  private readonly files: Map<string, FileFingerprint | 'copy'>;
 
   constructor(
     private readonly root: string,
     private readonly file: string,
   ) {
-    this.files = new Map(readJson<[string, Stamp | 'copy'][]>(file));
+    this.files = new Map(readJson<[string, FileFingerprint | 'copy'][]>(file));
   }
 
   /** Changed or not. */

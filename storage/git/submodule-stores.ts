@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync } from 
 import { dirname, join, relative, sep } from 'node:path';
 import { digest } from '../digest';
 import type { Git } from './git';
-import { KEPT, keptBranch } from './kept-branch';
+import { KEPT_BRANCH_PREFIX, keptBranch } from './kept-branch';
 import { DRAFT, gitFolderOf, isGitFolder, submoduleFoldersIn, submodulePlaces } from './modules';
 import type { Repository } from './repository';
 
@@ -94,7 +94,7 @@ export class SubmoduleStores {
         '--format=%(refname:lstrip=2)',
         `--merged=${commit}`,
         '--list',
-        `${KEPT}*`,
+        `${KEPT_BRANCH_PREFIX}*`,
       );
       await git.run(['update-ref', `refs/heads/${keptBranch(commit)}`, commit]);
       // The new branch holds all that these do. Git refuses one that is checked out.
@@ -124,7 +124,6 @@ export class SubmoduleStores {
     return this.repository.withLock(`submodule-${digest(this.storeOf(clone), 12)}`, gitLocks, work);
   }
 }
-
 
 export async function sourcesIn(checkout: Git, outer = ''): Promise<Sources> {
   const sources: Sources = {};

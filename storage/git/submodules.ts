@@ -48,7 +48,7 @@ export async function updateSubmodules(
       // Where the folder went missing, its git folder still knows what was checked out and staged.
       await git.run(['checkout-index', '--all', '--force', '--index']);
     } else if (!found || (await git.resolve('HEAD')) !== commit) {
-      await obtain(module, commit, stores);
+      await fetchCommit(module, commit, stores);
       await git.run(['read-tree', '--reset', '-u', commit]);
       await git.run(['update-ref', '--no-deref', '-m', 'tenuto', 'HEAD', commit]);
     }
@@ -57,7 +57,7 @@ export async function updateSubmodules(
 }
 
 /** Brings a commit into a submodule, over the network only if no repository on this machine has it. */
-export async function obtain(
+export async function fetchCommit(
   { git, gitFolder, prefix }: Module,
   commit: string,
   stores: SubmoduleStores,

@@ -13,7 +13,7 @@ const HALF_DONE = {
 };
 
 /** Why a module cannot be committed as it is. Its `changes` are without set-up files. */
-export function obstaclesIn(
+export function commitBlockersIn(
   { git, prefix, gitFolder, index, changes }: ModuleStatus,
   isMerging: boolean,
 ): string[] {
@@ -41,7 +41,7 @@ export function hasConflictMarkers(file: string): boolean {
 }
 
 /** A commit that was made in a worktree, and that no branch leads to. */
-export interface Stray {
+export interface UnreachableCommit {
   commit: string;
   what: string;
   /** The git folder of the submodule that has it. */
@@ -58,10 +58,10 @@ export async function stashesIn(git: Git): Promise<{ commit: string; subject: st
  * Commits that were left behind on a detached HEAD, and stashes that are not applied. All worktrees share the
  * superproject's stashes, so there `own` tells which are this worktree's.
  */
-export async function straysIn(
+export async function unreachableCommitsIn(
   git: Git,
   own?: { branch: string; earlierStashes: string[] },
-): Promise<Stray[]> {
+): Promise<UnreachableCommit[]> {
   const { stdout } = await git.attempt(['log', '--walk-reflogs', '--format=%gs', 'HEAD', '--']);
   const left = new Set(
     [...stdout.matchAll(/^checkout: moving from (\S+) to /gm)].map(([, name = '']) => name),
@@ -69,17 +69,17 @@ export async function straysIn(
   const detached = [...left].filter((name) => /^[0-9a-f]{40,}$/.test(name));
   const labels = [own?.branch, ...left, ...(detached.length > 0 ? ['(no branch)'] : [])];
 
-  const strays: Stray[] = [];
+  const unreachable: UnreachableCommit[] = [];
   for (const commit of detached)
     if (!(await git.reaches(commit)))
-      strays.push({ commit, what: 'a commit that was made on a detached HEAD' });
+      unreachable.push({ commit, what: 'a commit that was made on a detached HEAD' });
   for (const { commit, subject } of await stashesIn(git)) {
     const label = /^(?:WIP on|On) ([^:]+):/.exec(subject)?.[1];
     const isOwn = !own || (labels.includes(label) && !own.earlierStashes.includes(commit));
     if (isOwn && !(await git.reaches(commit)) && !(await isApplied(git, commit)))
-      strays.push({ commit, what: `the stash "${subject}"` });
+      unreachable.push({ commit, what: `the stash "${subject}"` });
   }
-  return strays;
+  return unreachable;
 }
 
 /** Whether HEAD has each file as the stash does. Its third parent holds the untracked ones. */

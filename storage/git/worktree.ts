@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeDurably } from '../files';
 import { type Change, type Git, GitError } from './git';
+import { keptBranch } from './kept-branch';
 import {
   gitFolderOf,
   type Module,
@@ -14,16 +15,15 @@ import {
 } from './modules';
 import type { Repository } from './repository';
 import { SetUpFiles } from './set-up-files';
-import { keptBranch } from './kept-branch';
 import { SubmoduleStores } from './submodule-stores';
 import { updateSubmodules } from './submodules';
-import { obstaclesIn, type Stray, straysIn } from './unsaved';
+import { commitBlockersIn, type UnreachableCommit, unreachableCommitsIn } from './unsaved';
 import { foldersOf } from './worktree-include';
 import { fileOf, gitLocksOf, keyOf, readState, type WorktreeState } from './worktree-state';
 
 const FROM_STDIN = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
-interface Committing {
+interface CommitOptions {
   /** Called for each module once it is staged. It may take some of that back. */
   inspect?: (module: Module) => Promise<void>;
   /** The commit is only for the reflog, so nothing is refused, and nothing is kept on a submodule's branch. */
@@ -31,7 +31,7 @@ interface Committing {
 }
 
 /** A module whose `changes` are without set-up files. */
-interface Surveyed extends ModuleStatus {
+interface ModuleChanges extends ModuleStatus {
   setUpFiles: string[];
 }
 
@@ -85,7 +85,7 @@ export class Worktree {
 
   /** What is not committed, in submodules too, apart from set-up files. */
   async changes(): Promise<Change[]> {
-    return (await this.survey()).flatMap(({ prefix, changes }) =>
+    return (await this.moduleChanges()).flatMap(({ prefix, changes }) =>
       changes.map((change) => ({ ...change, path: prefix + change.path })),
     );
   }
@@ -96,11 +96,11 @@ export class Worktree {
   }
 
   /** Why a commit would not put all that is here on the worktree's branch, or would put too much there. */
-  async obstacles(modules?: Surveyed[]): Promise<string[]> {
+  async commitBlockers(modules?: ModuleChanges[]): Promise<string[]> {
     const { git, state } = this;
     const { branch, base, merging } = state;
-    const found = (modules ?? (await this.survey())).flatMap((module) =>
-      obstaclesIn(module, merging !== undefined),
+    const found = (modules ?? (await this.moduleChanges())).flatMap((module) =>
+      commitBlockersIn(module, merging !== undefined),
     );
     const known = base && (await git.resolve(base)) ? [base] : [];
     const current = await git.branch();
@@ -127,33 +127,33 @@ export class Worktree {
     return found;
   }
 
-  async strays(): Promise<Stray[]> {
+  async unreachableCommits(): Promise<UnreachableCommit[]> {
     const { git, stores } = this;
     const { branch, gitFolder, earlierStashes = [] } = this.state;
-    const strays = await straysIn(git, { branch, earlierStashes });
+    const unreachable = await unreachableCommitsIn(git, { branch, earlierStashes });
     for (const clone of submoduleFoldersIn(gitFolder)) {
       const store = stores.storeOf(clone);
-      for (const { commit, what } of await straysIn(git.inGitFolder(clone))) {
+      for (const { commit, what } of await unreachableCommitsIn(git.inGitFolder(clone))) {
         const isKept = existsSync(store) && (await git.inGitFolder(store).reaches(commit));
         const name = clone.slice(gitFolder.length).replaceAll('/modules/', '/').slice(1);
-        if (!isKept) strays.push({ commit, what: `${what}, in the submodule ${name}`, clone });
+        if (!isKept) unreachable.push({ commit, what: `${what}, in the submodule ${name}`, clone });
       }
     }
-    return strays;
+    return unreachable;
   }
 
-  /** Gives a stray commit the branch that `keptBranch` names. */
-  async keep({ commit, clone }: Stray): Promise<void> {
+  /** Gives an unreachable commit the branch that `keptBranch` names. */
+  async keep({ commit, clone }: UnreachableCommit): Promise<void> {
     await (clone ? this.stores.keep(clone, commit) : this.repository.moveBranch(keptBranch(commit), commit));
   }
 
   /** Commits all that is there, submodules first, on the worktree's own branch, and returns the commit. */
-  async commit(message: string, { inspect, isAbandoned }: Committing = {}): Promise<string> {
+  async commit(message: string, { inspect, isAbandoned }: CommitOptions = {}): Promise<string> {
     const { branch, path } = this.state;
-    const modules = await this.survey();
-    const obstacles = isAbandoned ? [] : await this.obstacles(modules);
-    if (obstacles.length > 0)
-      throw new GitError(`the worktree cannot be committed: ${obstacles.join('\n')}\nThe work is in ${path}`);
+    const modules = await this.moduleChanges();
+    const blockers = isAbandoned ? [] : await this.commitBlockers(modules);
+    if (blockers.length > 0)
+      throw new GitError(`the worktree cannot be committed: ${blockers.join('\n')}\nThe work is in ${path}`);
     // An agent may have made a branch of its own.
     if ((await this.git.branch()) !== branch)
       await this.withLock((git) => git.run(['checkout', '--quiet', '-B', branch]));
@@ -198,7 +198,7 @@ export class Worktree {
   async undoSince(before: Change[]): Promise<string[]> {
     const known = new Set(before.map(({ path }) => path));
     const made: string[] = [];
-    for (const module of (await this.survey()).toReversed()) {
+    for (const module of (await this.moduleChanges()).toReversed()) {
       const { prefix } = module;
       const changes = module.changes.filter(({ path }) => !isAmong(prefix + path, known));
       const pathsOf = (untracked: boolean): string[] =>
@@ -248,11 +248,11 @@ export class Worktree {
     return repository.withLock(keyOf(repository, branch), locks, (git) => work(git.at(path)));
   }
 
-  private async survey(): Promise<Surveyed[]> {
+  private async moduleChanges(): Promise<ModuleChanges[]> {
     const listed = new Set(this.state.litter);
-    const modules: Surveyed[] = [];
+    const modules: ModuleChanges[] = [];
     for (const module of await statusOf(this.root)) {
-      const surveyed: Surveyed = { ...module, changes: [], setUpFiles: [] };
+      const surveyed: ModuleChanges = { ...module, changes: [], setUpFiles: [] };
       for (const change of module.changes) {
         const path = module.prefix + change.path;
         if (change.isUntracked && (isAmong(path, listed) || (await this.setUpFiles.has(path))))
@@ -264,7 +264,7 @@ export class Worktree {
     return modules;
   }
 
-  private async stage(module: Surveyed, git: Git): Promise<void> {
+  private async stage(module: ModuleChanges, git: Git): Promise<void> {
     const { prefix, index, changes, setUpFiles } = module;
     const repositories = changes.map(({ path }) => path).filter((path) => path.endsWith('/'));
     // Git matches every file against every pattern, so a folder that has only set-up files is left out as a whole.

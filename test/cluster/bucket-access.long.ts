@@ -21,7 +21,9 @@ const BIG = 'Bash:"yes large | head -n 30000"';
 let awsStatus = 200;
 const aws = createServer((_, response) => {
   const body = `<AssumeRoleResponse><AssumeRoleResult>${ASSUMED}</AssumeRoleResult></AssumeRoleResponse>`;
-  response.writeHead(awsStatus).end(awsStatus === 200 ? body : '<ErrorResponse><Error><Code>Away</Code></Error></ErrorResponse>');
+  response
+    .writeHead(awsStatus)
+    .end(awsStatus === 200 ? body : '<ErrorResponse><Error><Code>Away</Code></Error></ErrorResponse>');
 });
 
 (weed ? describe : describe.skip)('a real S3 server', () => {
@@ -53,17 +55,20 @@ const aws = createServer((_, response) => {
   const ROLE = `[profile team]\nrole_arn = arn:aws:iam::123456789012:role/made-up\nsource_profile = base
 [profile base]\naws_access_key_id = other\naws_secret_access_key = other`;
 
-  test.each(['', '/a/prefix'])('objects are written, read, listed and removed under the path "%s"', async (path) => {
-    const store = withKeys(url + path);
-    const content = randomBytes(3_000_000);
-    expect([await store.list('ab/'), await store.read('ab/one')]).toEqual([[], undefined]);
-    await store.write('ab/one', content);
-    expect(content.equals((await store.read('ab/one'))!)).toBe(true);
-    expect(await store.list('ab/')).toMatchObject([{ key: 'ab/one', bytes: content.length }]);
-    expect(await store.storedAt('ab/one')).toBeGreaterThan(0);
-    await store.remove('ab/one');
-    expect(await store.read('ab/one')).toBeUndefined();
-  });
+  test.each(['', '/a/prefix'])(
+    'objects are written, read, listed and removed under the path "%s"',
+    async (path) => {
+      const store = withKeys(url + path);
+      const content = randomBytes(3_000_000);
+      expect([await store.list('ab/'), await store.read('ab/one')]).toEqual([[], undefined]);
+      await store.write('ab/one', content);
+      expect(content.equals((await store.read('ab/one'))!)).toBe(true);
+      expect(await store.list('ab/')).toMatchObject([{ key: 'ab/one', bytes: content.length }]);
+      expect(await store.storedAt('ab/one')).toBeGreaterThan(0);
+      await store.remove('ab/one');
+      expect(await store.read('ab/one')).toBeUndefined();
+    },
+  );
 
   test.each([
     ['keys', `[profile team]\n${KEYS}`],
@@ -110,7 +115,8 @@ const aws = createServer((_, response) => {
 
   test('the worker keeps its profile for a shell that names none, and takes another that is named', async () => {
     const plain = project({ config: `[profile team]\n${KEYS}`, 'f.flow': BIG });
-    const named = (AWS_PROFILE: string) => plain.withEnv({ AWS_PROFILE, AWS_CONFIG_FILE: join(plain.path, 'config') });
+    const named = (AWS_PROFILE: string) =>
+      plain.withEnv({ AWS_PROFILE, AWS_CONFIG_FILE: join(plain.path, 'config') });
     await named('missing').tenuto('up');
     await named('team').tenuto('up');
     const { id } = await plain.json('run', 'f.flow', '--detach');

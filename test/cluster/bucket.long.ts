@@ -97,7 +97,10 @@ test('a workflow task that cannot fetch its input names the cause', async () => 
 test('a URL with no path is the bucket itself, and requests carry no checksum', async () => {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const store = new BucketStore({ url, accessKeyId: 'made-up-id', secretAccessKey: 'made-up-secret' }, {});
-  const [[request]] = await Promise.all([once(server, 'request'), store.write('ab/one', Buffer.from('text'))]);
+  const [[request]] = await Promise.all([
+    once(server, 'request'),
+    store.write('ab/one', Buffer.from('text')),
+  ]);
   expect(objects.get('/tenuto/ab/one')?.toString()).toBe('text');
   expect(Object.keys(request.headers).join()).not.toMatch(/checksum|trailer|content-encoding/);
 });

@@ -180,7 +180,12 @@ test('a mistake in `resume` leaves a stuck run open', async () => {
     for (const message of ['broken', 'still broken']) {
       await run.signal('nothing');
       const { taskToken } = await workflowService.pollWorkflowTaskQueue({ namespace, taskQueue });
-      await workflowService.respondWorkflowTaskFailed({ namespace, taskToken, cause: 14, failure: { message } });
+      await workflowService.respondWorkflowTaskFailed({
+        namespace,
+        taskToken,
+        cause: 14,
+        failure: { message },
+      });
     }
   });
 

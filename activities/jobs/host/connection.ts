@@ -33,7 +33,7 @@ export class HostConnection {
     signal: AbortSignal,
     work: (host: HostConnection) => Promise<T>,
   ): Promise<T> {
-    const socket = await reach(new Daemon(join(home, JOB_HOSTS, BUILD)), signal);
+    const socket = await connectToHost(new Daemon(join(home, JOB_HOSTS, BUILD)), signal);
     const hangUp = (): unknown => socket.destroy();
     signal.addEventListener('abort', hangUp);
     try {
@@ -58,7 +58,7 @@ export class HostConnection {
 /** The start that is under way for each host. A wide fan-out would otherwise queue for its lock. */
 const starts = new Map<string, Promise<unknown>>();
 
-async function reach(daemon: Daemon<object>, signal: AbortSignal): Promise<Socket> {
+async function connectToHost(daemon: Daemon<object>, signal: AbortSignal): Promise<Socket> {
   for (let started = 0; ; await sleep(POLL_MS, undefined, { signal })) {
     const socket = connectIn(daemon.folder);
     try {

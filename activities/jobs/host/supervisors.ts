@@ -29,7 +29,9 @@ export class Supervisors {
 
   /** It starts before this returns, with the locks as its own. Resolves when its job has ended, with any complaint. */
   async run(launch: Launch, locks: [job: number, copy: number]): Promise<string> {
-    const supervisor = this.linux ? asSubreaper(this.linux, launch, locks) : await plainly(launch, locks);
+    const supervisor = this.linux
+      ? asSubreaper(this.linux, launch, locks)
+      : await asChildProcess(launch, locks);
     const { pid, line } = supervisor;
     this.lines++;
     return new Promise((resolve) => {
@@ -84,7 +86,7 @@ function asSubreaper(linux: Linux, { argv, cwd, env }: Launch, locks: number[]):
   }
 }
 
-async function plainly(
+async function asChildProcess(
   { argv: [program = '', ...args], cwd, env }: Launch,
   locks: number[],
 ): Promise<Supervisor> {

@@ -69,8 +69,8 @@ async function unsavedIn(worktree: Worktree, commit: string): Promise<string | u
       ? `git no longer knows ${path} as its worktree, so its files cannot be checked`
       : undefined;
   if (!(await worktree.holdsOnly(commit))) return `${path} has work that is not committed to it`;
-  const [obstacle] = await worktree.obstacles();
+  const [obstacle] = await worktree.commitBlockers();
   if (obstacle) return `in ${path}, ${obstacle}`;
-  const [stray] = await worktree.strays();
-  return stray && `in ${path}, no branch holds ${stray.what}`;
+  const [unreachable] = await worktree.unreachableCommits();
+  return unreachable && `in ${path}, no branch holds ${unreachable.what}`;
 }

@@ -1,5 +1,5 @@
 import { type ActivityContext, detachSignal } from '../../../activities/context';
-import { wentMissing } from '../../../activities/git/worktrees';
+import { missingWorktreeMessage } from '../../../activities/git/worktrees';
 import { Repository } from '../../../storage/git/repository';
 import { Worktree } from '../../../storage/git/worktree';
 import { planBranch, taskOfBranch } from '../branches';
@@ -93,7 +93,8 @@ export class TaskContext extends PlanContext {
       await Repository.around(checkout.origin, activity.variables),
       checkout.branch,
     );
-    if (!worktree || worktree.state.wasLost) throw new Error(`${wentMissing(checkout)}. Run the plan again`);
+    if (!worktree || worktree.state.wasLost)
+      throw new Error(`${missingWorktreeMessage(checkout)}. Run the plan again`);
     return new TaskContext(activity, worktree, names);
   }
 

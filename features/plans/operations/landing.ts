@@ -39,10 +39,10 @@ export const mergeTask = workerOperation({ commit: z.string() }, async (activity
 
 /** A stash that an agent forgot is not part of what was judged, so it holds nothing up. */
 async function keepStrays({ worktree, folder, task }: TaskContext): Promise<void> {
-  for (const stray of await worktree.strays()) {
-    const text = `The agent left ${stray.what}. That is not merged, and is kept on the branch ${keptBranch(stray.commit)}.`;
+  for (const unreachable of await worktree.unreachableCommits()) {
+    const text = `The agent left ${unreachable.what}. That is not merged, and is kept on the branch ${keptBranch(unreachable.commit)}.`;
     await folder.update((record) => addItem(record, { kind: 'review', task: task.id, text }));
-    await worktree.keep(stray);
+    await worktree.keep(unreachable);
   }
 }
 
