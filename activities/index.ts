@@ -14,6 +14,7 @@ import { operate } from './operations';
 import { awaitEnd, joinQueue } from './queue';
 import { recoverRun } from './recover';
 import { closeRun, isAvailable, prepareRun } from './run';
+import { recordVerdict } from './sandbox/permissions';
 import { prepareScheduled } from './scheduled';
 import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
@@ -40,6 +41,7 @@ const ACTIVITIES = {
   fingerprintFiles: withValues(fingerprintFiles),
   runCommand: runCommandStep,
   endJobs,
+  recordVerdict,
   takeTurn: withValues(takeTurn),
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),

@@ -46,21 +46,27 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, context: 
   const standsIn =
     !chosen && isProgram(usual) && nodes.some((node) => runnerOf(node, flow, options, '') === '');
   const unconfined = sandboxProblemFor(flow, context);
+  const without =
+    context.settings.sandbox === 'off'
+      ? "Agents' commands run with no sandbox"
+      : 'The run will wait for you before its first sandboxed command';
   return [
     ...(standsIn
       ? [`ANTHROPIC_API_KEY is not set, so \`${usual}\` runs the agents, under your own login.`]
       : []),
-    ...(unconfined ? [`Agents' commands run with no sandbox: ${unconfined}`] : []),
+    ...(unconfined ? [`${without}: ${unconfined}`] : []),
     ...new Set(unpriced),
   ];
 }
 
-/** Only Tenuto's own agent has a sandbox to miss. */
 function sandboxProblemFor(flow: CompiledFlow, context: RunnerContext): string | undefined {
   const usual = defaultRunner(context);
-  const willRun = ({ runner = usual }: Agent): boolean =>
-    !isProgram(runner) && !whyUnavailable(runner, context);
-  return Object.values(flow.agents).some(willRun) ? sandboxProblem(context) : undefined;
+  const willRun = ({ runner = usual }: Agent): boolean => !whyUnavailable(runner, context);
+  const isSandboxed = (node: Node): boolean =>
+    (node.kind === 'command' && node.sandbox === true) ||
+    (node.kind === 'worktree' && node.setup !== undefined);
+  const needsOne = Object.values(flow.agents).some(willRun) || [...walk(flow.body)].some(isSandboxed);
+  return needsOne ? sandboxProblem(context) : undefined;
 }
 
 export function nameProblems({ name }: CompiledFlow): string[] {

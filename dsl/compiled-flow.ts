@@ -160,6 +160,8 @@ export interface CommandStep extends StepBase {
   env?: string[];
   timeoutMs?: number;
   retries?: number;
+  /** It runs within the bounds of an agent's commands. */
+  sandbox?: true;
 }
 
 export interface McpStep extends StepBase {

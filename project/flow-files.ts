@@ -7,6 +7,7 @@ import type { Features } from './features';
 import { displayPath, filesIn, projectFolders } from './folders';
 import { PACKAGE_ROOT } from './locations';
 import { readTextFile } from './text-files';
+import { refuseUnreviewed } from './unreviewed-flows';
 
 const STDIN = 0;
 
@@ -35,10 +36,11 @@ export function readFlow(target: string, lookup: FlowLookup): SourceFile {
   if (target === '-') return { file: '-', text: readTextFile(STDIN, 'the input') };
   const path = resolve(cwd, target);
   const named = isFile(path) && target.includes('.') ? undefined : findByName(target, flowFolders(lookup));
-  if (named) return read(named, cwd);
-  if (isFile(`${path}.flow`) && !isFile(path)) return read(`${path}.flow`, cwd);
-  if (existsSync(path)) return { file: target, text: readTextFile(path, target) };
-  throw notFound(target, [cwd, ...flowFolders(lookup)], cwd);
+  if (named) return read(named, lookup);
+  if (isFile(`${path}.flow`) && !isFile(path)) return read(`${path}.flow`, lookup);
+  if (!existsSync(path)) throw notFound(target, [cwd, ...flowFolders(lookup)], cwd);
+  refuseUnreviewed(lookup.homePath, path, target);
+  return { file: target, text: readTextFile(path, target) };
 }
 
 /** Reads the flow that `@call:name` means in the file `caller`. */
@@ -48,7 +50,7 @@ export function readCalledFlow(name: string, caller: string, lookup: FlowLookup)
   const folders = [beside, ...flowFolders(lookup)];
   const path = findByName(name, folders);
   if (!path) throw notFound(name, folders, cwd);
-  return read(path, cwd);
+  return read(path, lookup);
 }
 
 /** The targets, with each folder replaced by the flows in it. */
@@ -63,8 +65,9 @@ export function expandFolders(targets: string[], cwd: string): string[] {
   return [...new Set(files)];
 }
 
-function read(path: string, cwd: string): SourceFile {
+function read(path: string, { cwd, homePath }: FlowLookup): SourceFile {
   const file = displayPath(path, cwd);
+  refuseUnreviewed(homePath, path, file);
   return { file, text: readTextFile(path, file) };
 }
 

@@ -4,6 +4,7 @@ import type { Entry } from '../interpreter/journal/entry';
 import { Journal, type JournalHooks } from '../interpreter/journal/journal';
 import type { ReadyInput } from '../protocol/resume-state';
 import type { Carried, CarriedAgents, EntryDetails, Memory } from './carried';
+import { isPermissionKey } from './permissions';
 import { Questions, type StartTimer } from './questions';
 import { type RunIdentity, RunView } from './view';
 
@@ -43,11 +44,12 @@ export class RunState {
   carried(journal: Journal, paused: CarriedAgents['paused'], budgetRefused: boolean): Carried {
     const { view, questions } = this;
     const { usage, budgetUsd, secrets } = view;
+    const open = questions.carried();
     return {
       ledger: { usage, budgetUsd, secrets, ...questions.ledger() },
       journal: journal.state(),
       view: view.carried(),
-      desk: questions.carried(),
+      desk: { ...open, questions: open.questions.filter(({ key }) => !isPermissionKey(key)) },
       agents: { memories: [...this.memories], paused },
       budgetRefused,
     };

@@ -12,19 +12,19 @@ export interface Check {
   output: string;
 }
 
-/** Runs a command that is no step of a flow, as a job, or waits for the job that runs it already. */
+/** Runs a command that is no step of a flow, or waits for the job that runs it already. An agent may have written what it runs. */
 export async function runCheck(
   activity: ActivityContext,
   command: string,
   options: Pick<CommandInput, 'context' | 'timeoutMs'>,
 ): Promise<{ check: Check; wasInterrupted: boolean }> {
   const script = `exec 2>&1\n${activity.unseal(command)}`;
-  const env = activity.environment.givenByName ? envNamesIn(script) : undefined;
+  const env = envNamesIn(script);
   const {
     passed,
     output,
     error = '',
-  } = await runCommand(activity.worker, { ...options, script, env, values: [] });
+  } = await runCommand(activity.worker, { ...options, script, env, values: [], sandbox: true });
   const end = stripVTControlCharacters(`${output.slice(-OUTPUT_CHARS)}\n${error}`);
   return {
     check: { command, passed, output: end.trim().toWellFormed() },

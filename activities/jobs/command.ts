@@ -5,8 +5,10 @@ import { shellWord } from '../../protocol/shell';
 import type { PartContext } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
 import { ActivityContext, detachSignal, type WorkerContext } from '../context';
+import { realPath } from '../sandbox/paths';
+import { type ConfinedJob, Sandbox } from '../sandbox/sandbox';
 import { bashOf, describeEnd, runJob } from './job';
-import { stepVariables } from './step-variables';
+import { sandboxedStepVariables, stepVariables } from './step-variables';
 
 const OUTPUT_LIMIT_BYTES = 32 * 1024 * 1024;
 const STDERR_LIMIT_BYTES = 64 * 1024;
@@ -24,6 +26,8 @@ export interface CommandInput {
   cwd?: string;
   env?: string[];
   timeoutMs?: number;
+  /** It runs within the bounds of an agent's commands. */
+  sandbox?: boolean;
 }
 
 export interface CommandResult {
@@ -35,24 +39,29 @@ export interface CommandResult {
 /** A `Bash` step. A command that fails is a result, not a failed activity, so Temporal never repeats it. */
 export async function runCommand(
   worker: WorkerContext,
-  { context, script, env: named, timeoutMs, ...sealed }: CommandInput,
+  { context, script, env: named, timeoutMs, sandbox: isSandboxed, ...sealed }: CommandInput,
 ): Promise<CommandResult> {
   const activity = new ActivityContext(worker, context);
   const spool = activity.partOf(context);
   const { values, stdin, cwd = '.' } = activity.unseal(sealed);
-  const { env, withheld } = stepVariables(activity, named);
-  const end = await runJob(
-    spool,
-    () => ({
-      argv: scriptArgv(spool, env, script, values),
-      cwd: resolve(context.cwd, cwd),
-      env,
-      stdin,
-      timeoutMs,
-      maxOutputBytes: OUTPUT_LIMIT_BYTES + 1,
-    }),
-    detachSignal(),
-  );
+  const { env, withheld } = (isSandboxed ? sandboxedStepVariables : stepVariables)(activity, named);
+  const describe = (): ConfinedJob => ({
+    argv: scriptArgv(spool, env, script, values),
+    cwd: resolve(context.cwd, cwd),
+    env,
+    stdin,
+    timeoutMs,
+    maxOutputBytes: OUTPUT_LIMIT_BYTES + 1,
+    // A sandbox hides the rest of the spool.
+    rules: [
+      { path: realPath(spool.file('script')), access: 'read' },
+      { path: realPath(spool.file('values')), access: 'write' },
+    ],
+  });
+  const sandbox = isSandboxed ? await Sandbox.open(activity, false) : undefined;
+  const end = await (sandbox
+    ? sandbox.run(spool, describe, detachSignal())
+    : runJob(spool, describe, detachSignal()));
 
   if (end.how === 'output-lost') return { passed: false, output: '', error: describeEnd(end) };
   const stdout = spool.read('stdout', 0, OUTPUT_LIMIT_BYTES + 1);
@@ -64,11 +73,8 @@ export async function runCommand(
     };
   const output = stdout.toString().replace(/\n$/, '');
   if (end.how === 'exited' && end.code === 0) return activity.mask({ passed: true, output });
-  return activity.mask({
-    passed: false,
-    output,
-    error: `${describeEnd(end, timeoutMs)}\n${stderrOf(spool)}`.trim() + withheld,
-  });
+  const cause = [`${describeEnd(end, timeoutMs)}\n${stderrOf(spool)}`.trim(), await sandbox?.explain(spool)];
+  return activity.mask({ passed: false, output, error: cause.filter(Boolean).join('\n') + withheld });
 }
 
 function stderrOf(spool: Spool): string {
@@ -81,5 +87,5 @@ function scriptArgv(spool: Spool, env: Variables, script: string, values: string
   const assignments = values.map((value, index) => `__tenuto_${index}=${shellWord(value)}\n`);
   writeFileSync(spool.file('values'), assignments.join(''), { mode: 0o600 });
   writeFileSync(spool.file('script'), script);
-  return [bashOf(env), '-c', LOADER, 'bash', spool.path];
+  return [bashOf(env), '-c', LOADER, 'bash', realPath(spool.path)];
 }

@@ -123,7 +123,7 @@ function write(spool: Spool, text: string | undefined, signal: AbortSignal): Pro
   });
 }
 
-function hasStarted(spool: Spool): boolean {
+export function hasStarted(spool: Spool): boolean {
   return spool.has('started') || spool.has('exit');
 }
 

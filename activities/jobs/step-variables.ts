@@ -1,5 +1,7 @@
 import { dotenvOnly, type Variables } from '../../project/variables';
 import type { ActivityContext } from '../context';
+import { allowLine } from '../sandbox/allow-line';
+import { agentVariables } from '../sandbox/variables';
 
 /** The last line of a key that lacks its quotes reads as a name with the value `=` or none. It must not be shown. */
 const NO_VALUE = /^=*$/;
@@ -24,5 +26,20 @@ export function stepVariables(
       left.length > 0
         ? `\nNot given from .env: ${left.join(', ')}. If the command needs one, name it there, as in \`NAME=$NAME command\`, or list it in a flow's \`env\`.`
         : '',
+  };
+}
+
+/** The same in a sandbox, where the shell's secrets are left out too, unless they are `named`. */
+export function sandboxedStepVariables(
+  activity: ActivityContext,
+  named = Object.keys(activity.environment.dotenv),
+): { env: Variables; withheld: string } {
+  const env: Variables = { ...agentVariables(activity, { env: named }), TENUTO_RUN: activity.context.run };
+  const left = Object.entries(activity.environment.dotenv).flatMap(([name, value]) =>
+    name in env || NO_VALUE.test(value) ? [] : name,
+  );
+  return {
+    env,
+    withheld: left[0] ? `\nNot given from .env: ${left.join(', ')}. ${allowLine('env', 'NAME')}` : '',
   };
 }

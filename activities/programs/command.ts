@@ -7,7 +7,7 @@ import { hiding } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, fatal } from '../context';
 import type { Job } from '../jobs/job';
-import { agentVariables } from '../tools/environment';
+import { agentVariables } from '../sandbox/variables';
 import { abilitiesOf } from './abilities';
 import { changesIn } from './changes';
 import type { Program } from './program';

@@ -8,21 +8,31 @@ import { text } from 'node:stream/consumers';
 import { BUBBLEWRAP_BASE } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
 import type { Confinement } from './confinement';
+import { localPorts } from './network/hosts';
+import { forwardPort, proxyVariables, serveProxy } from './network/proxy';
 import { entryAt, isWithin, realPath } from './paths';
-import { proxyVariables, serveProxy } from './proxy';
 import { accessTo, inOrder, rulesFor } from './rules';
+import { privateTempOptions } from './temp-folders';
 
 const PROXY_PORT = 31280;
 const ATTEMPTS = 3;
 
-/** The sandbox has a network of its own. This opens a port on it, and hands the port out to the proxy. */
-const OPEN_PORT = `const server = require('net').createServer().listen(${PROXY_PORT}, '127.0.0.1', () => process.send('port', server, () => process.exit()))`;
-const PRELUDE = `NODE_OPTIONS= "$1" -e "$2" < /dev/null || exit
+/** The sandbox has a network of its own. This opens ports on it, and hands each out to the launcher. */
+const OPEN_PORTS = `
+const open = (port) => new Promise((done) => {
+  const server = require('net').createServer().listen(port, '127.0.0.1', () => process.send(port, server, done));
+});
+Promise.all(process.argv[1].split(',').map(Number).map(open)).then(() => process.exit());`;
+/** Until the command starts, stderr is bubblewrap's own. The command's comes as descriptor 5. */
+const PRELUDE = `NODE_OPTIONS= "$1" -e "$2" "$3" < /dev/null || exit
 unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE
-shift 2
-exec "$@" 3>&- 2>&1`;
+shift 3
+exec "$@" 3>&- 2>&5 5>&-`;
 
-export function bubblewrapOptions({ rules, cwd, emptyFile }: Confinement): string[] {
+export function bubblewrapOptions(
+  { rules, cwd, emptyFile }: Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>,
+  firstMounts: string[] = [],
+): string[] {
   const hiddenFolders: string[] = [];
   const mounts = rules.flatMap(({ path, access }) => {
     const entry = entryAt(path);
@@ -37,6 +47,7 @@ export function bubblewrapOptions({ rules, cwd, emptyFile }: Confinement): strin
   });
   return [
     ...BUBBLEWRAP_BASE,
+    ...firstMounts,
     ...mounts,
     ...hiddenFolders.flatMap((path) => ['--remount-ro', path]),
     '--chdir',
@@ -47,28 +58,39 @@ export function bubblewrapOptions({ rules, cwd, emptyFile }: Confinement): strin
 /** Resolves with the command's exit code. */
 export async function runInBubblewrap(confinement: Confinement, variables: Variables): Promise<number> {
   const assignments = Object.entries({ ...variables, ...proxyVariables(PROXY_PORT) });
+  const { network, argv } = confinement;
+  const ports = [...new Set([PROXY_PORT, ...localPorts(network)])];
+  const visible = confinement.rules.filter(({ access }) => access !== 'none').map(({ path }) => path);
+  const temp = privateTempOptions([
+    ...visible,
+    process.execPath,
+    __dirname,
+    argv[0] ?? '',
+    ...Object.values(variables),
+  ]);
   for (let attempt = 1; ; attempt++) {
     const rules = inOrder([...confinement.rules, ...rulesFor('none', openSockets())]);
     const options = [
-      ...bubblewrapOptions({ ...confinement, rules }),
+      ...bubblewrapOptions({ ...confinement, rules }, temp),
       ...assignments.flatMap((pair) => ['--setenv', ...pair]),
     ];
-    const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORT, ...confinement.argv];
+    const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORTS, ports.join(), ...argv];
     // The options hold secrets, so they go by a pipe, where `ps` does not show them.
     const child = spawn(confinement.program, ['--args', '4', ...inside], {
       env: {},
-      stdio: ['inherit', 'inherit', 'pipe', 'ipc', 'pipe'],
+      stdio: ['inherit', 'inherit', 'pipe', 'ipc', 'pipe', process.stderr.fd],
     });
     (child.stdio[4] as Writable)
       .on('error', () => undefined)
       .end(options.map((option) => `${option}\0`).join(''));
-    let hasStarted = false;
-    child.once('message', (_, port) => {
-      hasStarted = true;
-      serveProxy(port as Server, confinement.server.host);
+    let opened = 0;
+    child.on('message', (port: number, listener: Server) => {
+      opened++;
+      if (port === PROXY_PORT) serveProxy(listener, network);
+      else forwardPort(listener, port);
     });
     const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
-    if (hasStarted) return child.exitCode ?? 1;
+    if (opened === ports.length) return child.exitCode ?? 1;
     // A file that was to be hidden may have vanished just before its mount.
     if (attempt === ATTEMPTS) throw new Error(complaint.trim());
   }

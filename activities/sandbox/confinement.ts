@@ -1,3 +1,4 @@
+import type { NetworkRules } from './network/hosts';
 import type { Rule } from './rules';
 
 /** All that it takes to run one program in a sandbox. */
@@ -9,8 +10,7 @@ export interface Confinement {
   /** Shown in place of a hidden file. */
   emptyFile: string;
   argv: string[];
-  /** The ports of this home's server, and the host of a cluster elsewhere. */
-  server: { ports: number[]; host?: string };
+  network: NetworkRules;
 }
 
 /**

@@ -15,7 +15,7 @@ export function permitted(policy: Policy, given: string, use: 'read' | 'write'):
   );
   const path = realPath(named);
   const access = policy.accessTo(path);
-  if (access === 'none' || (isEnvFile(named) && !entryAt(path)?.isDirectory()))
+  if (access === 'none' || (isEnvFile(named) && !entryAt(path)?.isDirectory() && !policy.isOpened(path)))
     throw new Error(`${given} may hold secrets, so it is closed to agents.`);
   if (use === 'read' || access === 'write') return path;
   if (readOnly) throw new Error(`You only look, so you can write only in ${scratch.path}`);

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
+import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
 import type { Scratch } from '../../storage/scratch';
+import { monorepoRoot } from './monorepo';
 import { entryAt, isWithin, realPath } from './paths';
 import type { Repository } from './repository';
 import { type Access, accessTo, inOrder, type Rule, rulesFor } from './rules';
@@ -30,6 +32,9 @@ export interface Site {
   repository?: Repository;
   readOnly: boolean;
   variables: Variables;
+  allow: Pick<Settings['allow'], 'read' | 'write'>;
+  /** Set in a worktree that Tenuto made: the folder that it was made from. */
+  origin?: string;
 }
 
 export function userHome({ HOME }: Variables): string {
@@ -48,17 +53,28 @@ export class Policy {
   readonly controls: string[];
   /** Where flows are found by name. They may hold the project's own code too. */
   readonly flowFolders: string[];
+  /** The folders that hold controls: the working folder, the project, and the others that it may write in. */
+  readonly roots: string[];
+  /** Commands may write there, to install and build. The file tools keep to the working folder. */
+  private readonly monorepo?: string;
+  private readonly readable: string[];
+  private readonly writable: string[];
 
   constructor(readonly site: Site) {
-    const { cwd, project, tenutoHome, scratch, repository, readOnly, variables } = site;
+    const { cwd, project, tenutoHome, scratch, repository, readOnly, variables, allow } = site;
     const home = userHome(variables);
-    const roots = [...new Set([cwd, project])];
+    this.readable = allowedPaths(allow.read, site);
+    this.writable = allowedPaths(allow.write, site);
+    this.monorepo = monorepoRoot(cwd, repository?.root ?? project, home);
+    const workFolders = [cwd, ...(this.monorepo ? [this.monorepo] : []), ...this.writable];
+    const roots = (this.roots = [...new Set([...workFolders, project])]);
     const dotenvs = roots
       .map((root) => realPath(join(root, '.env')))
       .filter((path) => entryAt(path)?.isFile());
-    const hidden = [tenutoHome, ...credentialPaths(home, variables), ...dotenvs].map((path) =>
-      realPath(path),
-    );
+    const hidden = [tenutoHome, ...credentialPaths(home, variables), ...dotenvs]
+      .map((path) => realPath(path))
+      .filter((path) => !this.isOpened(path));
+    const opened = this.readable.filter((path) => !workFolders.includes(path));
     const grounds = inOrder([
       ...rulesFor('none', hidden),
       ...rulesFor(
@@ -68,38 +84,74 @@ export class Policy {
       // A worktree may lie in a hidden folder.
       ...rulesFor(
         'read',
-        repository && repository.root !== cwd && isWithin(cwd, repository.root) ? [repository.root] : [],
+        repository && !workFolders.includes(repository.root) && isWithin(cwd, repository.root)
+          ? [repository.root]
+          : [],
       ),
-      ...rulesFor(readOnly ? 'read' : 'write', [cwd, ...(repository?.folders ?? [])]),
+      ...rulesFor('read', opened),
+      ...rulesFor(readOnly ? 'read' : 'write', [...workFolders, ...(repository?.folders ?? [])]),
       ...rulesFor('write', [scratch.path]),
       ...rulesFor('read', [scratch.provided]),
     ]);
     const isWritable = (path: string): boolean => accessTo(path, grounds) === 'write';
 
     const flowFolders = roots.map((root) => join(root, 'workflows'));
+    // A repository that git could not tell about is left alone altogether.
+    const unknown = [
+      ...(repository ? [] : [cwd]),
+      ...this.writable.filter((path) => path !== repository?.root),
+    ];
     this.controls = [
       ...roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
       ...HOME_CONTROLS.map((name) => join(home, name)),
       ...flowFolders.filter((path) => entryAt(path)?.isSymbolicLink()),
-      // A repository that git could not tell about is left alone altogether.
-      ...(repository ? [repository.hooks, ...repository.controls] : [join(cwd, '.git')].filter(entryAt)),
+      ...(repository
+        ? [repository.hooks, ...repository.controls, ...(cwd === repository.root ? [] : [join(cwd, '.git')])]
+        : []),
+      ...unknown.map((folder) => join(folder, '.git')).filter(entryAt),
     ].filter((path) => isWritable(path) || isWritable(realPath(path)));
     this.flowFolders = flowFolders.filter(isWritable);
     const fixed = this.controls.map((path) => realPath(path)).filter(isWritable);
     this.rules = inOrder([...grounds, ...rulesFor('read', fixed)]);
   }
 
-  /** For a real path. Beyond the rules, it goes by names, which a sandbox on Linux cannot. */
+  /** Whether the settings name this very path. Naming a folder does not show the secrets below it. */
+  isOpened(path: string): boolean {
+    return this.readable.includes(path) || this.writable.includes(path);
+  }
+
+  /** For the file tools, and a real path. Beyond the rules, it goes by names, which a sandbox on Linux cannot. */
   accessTo(path: string): Access {
-    if (isEnvFile(path) && !entryAt(path)?.isDirectory()) return 'none';
+    const { cwd, scratch } = this.site;
+    if (isEnvFile(path) && !entryAt(path)?.isDirectory() && !this.isOpened(path)) return 'none';
     // Seen from the worker, these hold its own variables and descriptors.
     if (['/proc', '/sys', '/dev/fd'].some((folder) => isWithin(path, folder))) return 'none';
     const access = accessTo(path, this.rules);
-    if (access !== 'write' || isWithin(path, this.site.scratch.path)) return access;
+    if (access !== 'write' || isWithin(path, scratch.path)) return access;
+    if (![cwd, ...this.writable].some((folder) => isWithin(path, folder))) return 'read';
     const isGit = path.toLowerCase().split(sep).includes('.git');
     const isFlow =
       isFlowFile(path) &&
       (existsSync(path) || this.flowFolders.some((folder) => isWithin(path, realPath(folder))));
     return isGit || isFlow ? 'read' : 'write';
   }
+}
+
+/**
+ * The real paths that `allow.read` or `allow.write` name. In a worktree, a path of the project means the worktree's
+ * copy. Nothing opens Tenuto's own home.
+ */
+function allowedPaths(entries: string[], { cwd, project, origin, tenutoHome, variables }: Site): string[] {
+  const own = origin ? resolve(cwd, relative(realPath(origin), project)) : project;
+  return entries.flatMap((entry) => {
+    const path = resolve(
+      project,
+      entry.replace(/^~(?=\/|$)/, () => userHome(variables)),
+    );
+    const isInProject = isWithin(path, project);
+    const real = realPath(isInProject ? join(own, relative(project, path)) : path);
+    // An agent can make a link in the project, and must not choose by that what is opened.
+    if (isInProject) return isWithin(real, own) ? real : [];
+    return isWithin(real, realPath(tenutoHome)) ? [] : real;
+  });
 }

@@ -12,6 +12,8 @@ export interface Repository {
   hooks: string;
   /** What else decides which programs git runs, and the remotes that are folders on this machine. */
   controls: string[];
+  /** The files among those that its settings include. */
+  includes?: string[];
   pushUrls: string[];
   ignoreFile?: string;
   attributesFile?: string;
@@ -56,6 +58,7 @@ export async function findRepository(
       ...included,
       ...localRemotes.map((url) => pathOf(url)),
     ],
+    includes: included,
     pushUrls: valuesOf(/^remote\..*\.pushurl$/),
     ignoreFile: valuesOf(/^core\.excludesfile$/)
       .map((value) => pathOf(value))

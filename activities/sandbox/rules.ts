@@ -25,6 +25,12 @@ export function inOrder(rules: Rule[]): Rule[] {
   return [...new Map(sorted.map((rule) => [rule.path, rule])).values()];
 }
 
+/** Where both have a rule for one path, that of `overrides` counts. */
+export function withRules(rules: Rule[], overrides: Rule[]): Rule[] {
+  const kept = rules.filter(({ path }) => !overrides.some((one) => one.path === path));
+  return inOrder([...kept, ...overrides]);
+}
+
 /** `rules` are in order. What none of them covers can be read. */
 export function accessTo(path: string, rules: Rule[]): Access {
   const name = folded(resolve(path));

@@ -1,37 +1,42 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { namedCluster } from '../../project/cluster';
 import { PACKAGE_ROOT } from '../../project/locations';
-import { findSandbox, withPathOutside } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
+import { readJson } from '../../storage/files';
 import { Scratch } from '../../storage/scratch';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, fatal } from '../context';
-import { bashOf, type Job, type JobEnd, runJob } from '../jobs/job';
+import { bashOf, hasStarted, type Job, type JobEnd, runJob } from '../jobs/job';
 import { JOB_VARIABLE } from '../jobs/process-table';
 import { endProcesses } from '../jobs/processes';
 import { bubblewrapOptions } from './bubblewrap';
 import { type Confinement, INNER } from './confinement';
-import { entryAt, isWithin, realPath } from './paths';
+import { explainFailure } from './explain';
+import { askingAboutHosts } from './network/questions';
+import { type NetworkOpenings, networkRules } from './network/rules';
+import { entryAt, realPath } from './paths';
+import { tellRun } from './permissions';
 import { Policy, userHome } from './policy';
+import { awaitSandbox, sandboxProgram, trustedVariables } from './program';
 import { findRepository } from './repository';
+import { type Rule, withRules } from './rules';
 import { seatbeltProfile } from './seatbelt';
 import { shellVariables } from './shell-variables';
 import { survey } from './survey';
 import { settleWatches, startWatch } from './watch';
 
 const LAUNCHER = join(PACKAGE_ROOT, 'dist', 'activities', 'sandbox', 'launcher.js');
+const CONFINEMENT = 'sandbox.json';
+const EXPLAINED_BYTES = 16_000;
 /** The command comes on stdin, since an argument is limited to 128 KB and the spool is hidden. */
 const READ_AND_RUN = 'exec 2>&1; __tenuto_script=$(cat); exec < /dev/null; eval "$__tenuto_script"';
 const FOR_THE_LAUNCHER = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const FOR_GIT = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
-/** The program that makes this run's sandboxes. Nothing if there is none and the settings allow that. */
-export function sandboxProgram(activity: ActivityContext): string | undefined {
-  const { settings } = activity;
-  const { program, problem } = findSandbox({ variables: trustedVariables(activity), settings });
-  if (problem && settings.sandbox === 'required') throw fatal(`\`sandbox\` is required, but ${problem}`);
-  return program;
+/** A job, and what its sandbox opens beside the policy and the settings. */
+export interface ConfinedJob extends Job, NetworkOpenings {
+  /** These win over the policy's rules for the same paths. */
+  rules?: Rule[];
 }
 
 export function scratchOf({ home, context }: ActivityContext): Scratch {
@@ -48,11 +53,10 @@ export function scratchOf({ home, context }: ActivityContext): Scratch {
   return scratch;
 }
 
-/** Where one agent's tools work. */
+/** Where one agent, or one command that tests an agent's work, is confined. */
 export class Sandbox {
   private constructor(
     private readonly activity: ActivityContext,
-    private readonly program: string | undefined,
     readonly policy: Policy,
   ) {}
 
@@ -72,53 +76,90 @@ export class Sandbox {
     };
     return new Sandbox(
       activity,
-      sandboxProgram(activity),
-      new Policy({ ...site, repository, readOnly, variables }),
+      new Policy({
+        ...site,
+        repository,
+        readOnly,
+        variables,
+        allow: activity.settings.allow,
+        origin: context.checkout?.origin,
+      }),
     );
   }
 
-  /** Runs a shell command as a job. Nothing that it starts outlives it. */
-  async runShell(
+  /** Runs a shell command as a job. */
+  runShell(
     spool: Spool,
     { command, variables, timeoutMs }: { command: string; variables: Variables; timeoutMs: number },
     signal: AbortSignal,
   ): Promise<JobEnd> {
-    const describe = async (): Promise<Job> => ({
-      ...(await this.shell(spool, variables)),
-      stdin: command,
-      stdoutIsLog: true,
-      timeoutMs,
-    });
-    const end = await runJob(spool, describe, signal);
+    const argv = [bashOf(variables), '-c', READ_AND_RUN];
+    const { cwd } = this.policy.site;
+    return this.run(
+      spool,
+      () => ({ argv, cwd, env: variables, stdin: command, stdoutIsLog: true, timeoutMs }),
+      signal,
+    );
+  }
+
+  /** As `runJob`, within the sandbox. Nothing that the job starts outlives it. */
+  async run(
+    spool: Spool,
+    describe: () => ConfinedJob | Promise<ConfinedJob>,
+    signal: AbortSignal,
+  ): Promise<JobEnd> {
+    const { activity } = this;
+    const program = hasStarted(spool) ? undefined : await awaitSandbox(activity, signal);
+    const confined = async (): Promise<Job> => this.confine(spool, await describe(), program);
+    const end = await askingAboutHosts(activity, spool, runJob(spool, confined, signal));
     // On Linux, a sandbox takes its processes with it.
-    if (!this.program || process.platform !== 'linux') await endProcesses(spool.name);
-    await settleWatches(this.activity.home);
+    if (!spool.has(CONFINEMENT) || process.platform !== 'linux') await endProcesses(spool.name);
+    await settleWatches(activity.home);
     return end;
+  }
+
+  /** For a job that failed: why the sandbox may be the cause, if it may. The run's `status` shows it too. */
+  async explain(spool: Spool): Promise<string> {
+    const confinement = readJson<Confinement>(spool.file(CONFINEMENT));
+    // A job that an earlier version started has no rules for its network.
+    if (!confinement?.network) return '';
+    const output = `${spool.tail('stdout', EXPLAINED_BYTES)}\n${spool.tail('stderr', EXPLAINED_BYTES)}`;
+    const message = this.activity.mask(explainFailure(confinement, this.policy, output).join('\n'));
+    if (message) await tellRun(this.activity, { type: 'blocked', message });
+    return message;
   }
 
   /** The command line that runs one of Tenuto's own programs within these bounds, with no network. */
   async offline(argv: string[]): Promise<string[]> {
-    if (!this.program) return argv;
-    const confinement = await this.confinement(this.program, argv);
+    const program = sandboxProgram(this.activity);
+    if (!program) return argv;
+    const bounds = await this.bounds();
     const options =
-      process.platform === 'darwin' ? ['-p', seatbeltProfile(confinement)] : bubblewrapOptions(confinement);
-    return [this.program, ...options, ...argv];
+      process.platform === 'darwin' ? ['-p', seatbeltProfile(bounds)] : bubblewrapOptions(bounds);
+    return [program, ...options, ...argv];
   }
 
-  private async shell(spool: Spool, given: Variables): Promise<Job> {
-    const { activity, program, policy } = this;
-    const { cwd } = policy.site;
-    const env = { ...given, ...(await shellVariables(policy, program !== undefined)) };
-    const argv = [bashOf(env), '-c', READ_AND_RUN];
-    if (!program) return { argv, cwd, env };
+  private async confine(spool: Spool, given: ConfinedJob, program: string | undefined): Promise<Job> {
+    const { activity, policy } = this;
+    const { rules = [], services, unwanted, ...job } = given;
+    const env = { ...job.env, ...(await shellVariables(policy, program !== undefined)) };
+    if (!program) return { ...job, env };
 
-    const confinement = await this.confinement(program, argv);
+    const bounds = await this.bounds();
+    const confinement: Confinement = {
+      ...bounds,
+      program,
+      rules: withRules(bounds.rules, rules),
+      cwd: job.cwd,
+      argv: job.argv,
+      network: networkRules(activity, spool, { services, unwanted }),
+    };
     if (!policy.site.readOnly) await startWatch(activity.home, spool, policy, confinement.rules);
-    writeFileSync(spool.file('sandbox.json'), JSON.stringify(confinement));
-    const inner = Object.entries({ ...env, PWD: cwd, [JOB_VARIABLE]: spool.name });
+    writeFileSync(spool.file(CONFINEMENT), JSON.stringify(confinement));
+    const inner = Object.entries({ ...env, PWD: job.cwd, [JOB_VARIABLE]: spool.name });
     return {
-      argv: [process.execPath, LAUNCHER, spool.file('sandbox.json')],
-      cwd,
+      ...job,
+      argv: [process.execPath, LAUNCHER, spool.file(CONFINEMENT)],
       env: {
         ...only(FOR_THE_LAUNCHER, trustedVariables(activity)),
         ...Object.fromEntries(inner.map(([name, value]) => [`${INNER}${name}`, value])),
@@ -126,26 +167,12 @@ export class Sandbox {
     };
   }
 
-  private async confinement(program: string, argv: string[]): Promise<Confinement> {
+  private async bounds(): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {
     const { cwd, scratch } = this.policy.site;
     const emptyFile = join(scratch.provided, 'empty');
     writeFileSync(emptyFile, '');
-    const local = this.activity.home.server.state();
-    const server = {
-      ports: local ? [local.port, local.uiPort] : [],
-      host: namedCluster(this.activity.variables)?.address.replace(/:\d+$/, ''),
-    };
-    return { program, rules: await survey(this.policy), cwd, emptyFile, argv, server };
+    return { rules: await survey(this.policy), cwd, emptyFile };
   }
-}
-
-/** For programs that run outside the sandbox. A project that is the whole home keeps the home's programs. */
-function trustedVariables({ context, variables }: ActivityContext): Variables {
-  const home = userHome(variables);
-  return withPathOutside(
-    [context.cwd, context.project].filter((folder) => !isWithin(home, folder)),
-    variables,
-  );
 }
 
 function only(names: RegExp, variables: Variables): Variables {

@@ -1,11 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import type { Variables } from '../../project/variables';
 import type { Confinement } from './confinement';
-import { proxyVariables, serveProxy } from './proxy';
-import type { Rule } from './rules';
-import { ENV_SAMPLE_ENDINGS } from './secrets';
+import { localPorts } from './network/hosts';
+import { proxyVariables, serveProxy } from './network/proxy';
+import { realPath } from './paths';
+import { type Rule, rulesFor, withRules } from './rules';
+import { ENV_SAMPLE_ENDINGS, isEnvFile } from './secrets';
 
 /** Users, logs, temp folders and certificates. Not the keychain, and nothing that starts programs. */
 const SERVICES = [
@@ -32,6 +36,8 @@ const ENV_FILES = `(deny file-read-data file-write* (require-all (vnode-type REG
 
 /** A later line overrides an earlier one. Without `closedPorts`, there is no network at all. */
 export function seatbeltProfile({ rules }: Pick<Confinement, 'rules'>, closedPorts?: number[]): string {
+  // A rule for one such file is from the settings.
+  const opened = rules.filter(({ path }) => isEnvFile(path));
   const network = closedPorts && [
     '(allow network-bind network-inbound (local ip "*:*"))',
     '(allow network-outbound (remote ip "localhost:*"))',
@@ -41,25 +47,41 @@ export function seatbeltProfile({ rules }: Pick<Confinement, 'rules'>, closedPor
       .filter(({ access }) => access === 'write')
       .map(({ path }) => `(allow network-bind network-outbound (subpath ${quoted(path)}))`),
   ];
-  return [BASE, ...rules.flatMap(linesFor), ENV_FILES, ...(network ?? [])].join('\n');
+  return [BASE, ...rules.flatMap(linesFor), ENV_FILES, ...opened.flatMap(linesFor), ...(network ?? [])].join(
+    '\n',
+  );
 }
 
 /** Resolves with the command's exit code. */
 export async function runInSeatbelt(confinement: Confinement, variables: Variables): Promise<number> {
-  const { program, argv, cwd, server } = confinement;
+  const { program, argv, cwd, network } = confinement;
   // There is one loopback for all, so what listens on it already is not the command's own.
-  const closedPorts = [...new Set([...server.ports, ...listeningPorts()])];
+  const closedPorts = [...new Set([...network.own.ports, ...listeningPorts()])].filter(
+    (port) => !localPorts(network).includes(port),
+  );
   const listener = createServer().listen(0, '127.0.0.1');
   await once(listener, 'listening');
-  serveProxy(listener, server.host);
-  const env = { ...variables, ...proxyVariables((listener.address() as AddressInfo).port) };
-  const child = spawn(program, ['-p', seatbeltProfile(confinement, closedPorts), ...argv], {
+  serveProxy(listener, network);
+  const suffix = { DIRHELPER_USER_DIR_SUFFIX: `tenuto-${randomUUID().slice(-12)}` };
+  const temp = ownTempFolders(suffix);
+  const rules = withRules(confinement.rules, rulesFor('write', temp));
+  const env = { ...variables, ...suffix, ...proxyVariables((listener.address() as AddressInfo).port) };
+  const child = spawn(program, ['-p', seatbeltProfile({ rules }, closedPorts), ...argv], {
     cwd,
     env,
     stdio: 'inherit',
   });
   await once(child, 'exit');
+  for (const folder of temp) await rm(folder, { recursive: true, force: true }).catch(() => undefined);
   return child.exitCode ?? 1;
+}
+
+/** A program that ignores `$TMPDIR` asks the system, which gives it a subfolder with this suffix. */
+function ownTempFolders(env: { DIRHELPER_USER_DIR_SUFFIX: string }): string[] {
+  return ['DARWIN_USER_TEMP_DIR', 'DARWIN_USER_CACHE_DIR']
+    .map((name) => spawnSync('/usr/bin/getconf', [name], { env, encoding: 'utf8' }).stdout.trim())
+    .filter((folder) => folder.includes(env.DIRHELPER_USER_DIR_SUFFIX))
+    .map((folder) => realPath(folder));
 }
 
 function linesFor({ path, access }: Rule): string[] {

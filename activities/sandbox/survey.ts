@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
+import { namesIn } from '../../storage/files';
 import { ancestorsOf, entryAt, isWithin, realPath } from './paths';
 import { isFlowFile, type Policy, userHome } from './policy';
 import { accessTo, foldersToPin, inOrder, type Rule, rulesFor } from './rules';
@@ -16,8 +17,8 @@ const recent = new LRUCache<string, Promise<string[]>>({ max: 100, ttl: 60_000 }
 
 /** The policy's rules, with one more for each file that it knows only by name. */
 export async function survey(policy: Policy): Promise<Rule[]> {
-  const { cwd, project, repository, scratch, variables } = policy.site;
-  const roots = outermost([cwd, project, repository?.root ?? cwd]);
+  const { cwd, repository, scratch, variables } = policy.site;
+  const roots = outermost([...policy.roots, repository?.root ?? cwd]);
   const neighbourhood = [userHome(variables), ...roots.map((root) => dirname(root))].filter(
     (path) => path !== '/',
   );
@@ -40,7 +41,10 @@ export async function survey(policy: Policy): Promise<Rule[]> {
     [...new Set(paths)].map((path) => realPath(path)).filter((path) => entryAt(path)?.isFile());
 
   const flows = fresh.filter(isFlowFile);
-  const flowFolders = policy.flowFolders.filter((folder) => flows.some((flow) => isWithin(flow, folder)));
+  // Only one that holds the project's own code, and no flow, stays writable.
+  const flowFolders = policy.flowFolders.filter(
+    (folder) => namesIn(folder).length === 0 || flows.some((flow) => isWithin(flow, folder)),
+  );
   const fixed = [...files(flows), ...flowFolders].filter((path) => accessTo(path, policy.rules) === 'write');
   const guarded = policy.rules.filter(({ path, access }) => access !== 'write' && entryAt(path));
   return inOrder([
@@ -53,7 +57,12 @@ export async function survey(policy: Policy): Promise<Rule[]> {
       ),
     ),
     ...rulesFor('read', fixed),
-    ...rulesFor('none', files([...fresh, ...cached.flat(), ...above].filter(isEnvFile))),
+    ...rulesFor(
+      'none',
+      files([...fresh, ...cached.flat(), ...above].filter(isEnvFile)).filter(
+        (path) => !policy.isOpened(path),
+      ),
+    ),
   ]);
 }
 

@@ -1,6 +1,7 @@
 import { cpSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { markUnreviewed } from '../../project/unreviewed-flows';
 import { namesIn } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
 import { entryAt, realPath } from './paths';
@@ -12,22 +13,22 @@ export interface Before {
   links: [path: string, target: string][];
   /** Those that hold no flow, and so stay writable. */
   flowFolders: string[];
+  /** A person may be working in these folders too, as nobody does in a worktree of Tenuto's. */
+  isShared?: boolean;
   /** Where `git init` is welcome, but no pointer to another repository. */
   newRepository?: string;
 }
 
 /** Moves aside what a command should not have made, and says so in its output. */
-export function undo({ absent, links, flowFolders, newRepository }: Before, spool: Spool): void {
+export function undo({ absent, links, flowFolders, isShared, newRepository }: Before, spool: Spool): void {
+  const flows = flowFolders.flatMap(flowsIn);
+  // Nothing tells whether the command made it or a person, so it stays, and is not trusted.
+  for (const path of isShared ? flows : []) attempt(spool, path, () => distrust(path, spool));
   const pointers = [newRepository ?? []].flat().filter((path) => !entryAt(path)?.isDirectory());
   const replaced = links.filter(
     ([path, target]) => !entryAt(path)?.isSymbolicLink() || readlinkSync(path) !== target,
   );
-  const forbidden = [
-    ...pointers,
-    ...absent,
-    ...replaced.map(([path]) => path),
-    ...flowFolders.flatMap(flowsIn),
-  ];
+  const forbidden = [...pointers, ...absent, ...replaced.map(([path]) => path), ...(isShared ? [] : flows)];
   for (const [index, path] of forbidden.entries()) {
     if (!entryAt(path) || realPath(dirname(path)) !== dirname(path)) continue;
     attempt(spool, path, () => {
@@ -39,6 +40,14 @@ export function undo({ absent, links, flowFolders, newRepository }: Before, spoo
     });
   }
   for (const [path, target] of replaced) attempt(spool, path, () => symlinkSync(target, path));
+}
+
+function distrust(path: string, spool: Spool): void {
+  markUnreviewed(spool.home.path, path);
+  spool.append(
+    'stderr',
+    `Agents may not create flows. ${path} appeared meanwhile, and will not run until a person has saved it.\n`,
+  );
 }
 
 /** One checkout's trouble must not stop the commands of every other. */

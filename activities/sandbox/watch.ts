@@ -1,21 +1,22 @@
-import { mkdirSync, readlinkSync, rmdirSync, rmSync } from 'node:fs';
+import { readlinkSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { PLACEHOLDER_MODE } from '../../project/locations';
 import { spaceWaiter } from '../../storage/disk-space';
 import { namesIn, readJson, writeDurably } from '../../storage/files';
 import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
 import type { Spool } from '../../storage/spool';
 import { entryAt } from './paths';
-import { type Policy, PROJECT_CONTROLS } from './policy';
+import { makePlaceholder, removePlaceholder } from './placeholders';
+import type { Policy } from './policy';
 import { accessTo, type Rule } from './rules';
 import { type Before, undo } from './undo';
 
-/**
- * A mount can guard only what exists, and cannot guard a link. So while a command runs, an empty folder
- * stands in for a missing control, which git does not see. Where even that would be in the way, what the
- * command did is undone when it ends. The record is on disk, so that any worker can finish the job.
- */
+/** Git could not work with a placeholder for one of these, and no person makes one by hand. */
+const GIT_POINTERS = ['commondir', 'gitdir'];
+/** Other steps add these at any time. */
+const GIT_FOLDERS = ['worktrees', 'modules'];
+
+/** What to tidy up when a command has ended. The record is on disk, so that any worker can finish the job. */
 interface Watch extends Before {
   spool: string;
   placeholders: string[];
@@ -28,40 +29,38 @@ export function startWatch(
   { site, controls, flowFolders }: Policy,
   rules: Rule[],
 ): Promise<void> {
-  const { cwd, project, repository } = site;
-  const standIns = [cwd, project]
-    .flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name)))
-    // In a subfolder, that one would mark the root of another project.
-    .filter((path) => cwd === project || path !== join(cwd, '.tenuto'))
-    .concat(repository?.hooks ?? [])
-    .filter((path) => controls.includes(path) && entryAt(dirname(path)));
+  const { cwd, repository, origin } = site;
   const git = join(cwd, '.git');
+  const guarded = [...controls, ...flowFolders.filter((path) => accessTo(path, rules) === 'read')];
+  const isPointer = (path: string): boolean => GIT_POINTERS.includes(basename(path));
+  const standIns = guarded.filter((path) => !isPointer(path) && !GIT_FOLDERS.includes(basename(path)));
   return withWatches(home, async (watches) => {
     const shared = [...watches.values()].flatMap(({ placeholders }) => placeholders);
-    const placeholders = standIns.filter((path) => shared.includes(path) || !entryAt(path));
+    const placeholders = standIns.filter(
+      (path) => shared.includes(path) || (!entryAt(path) && entryAt(dirname(path))?.isDirectory()),
+    );
     const watch: Watch = {
       spool: spool.name,
       placeholders,
-      absent: [...controls, repository ? git : join(git, 'commondir')].filter(
-        // Other steps add worktrees and submodules at any time.
-        (path) =>
-          !entryAt(path) &&
-          !placeholders.includes(path) &&
-          !['worktrees', 'modules'].includes(basename(path)),
-      ),
+      absent: [
+        ...standIns,
+        ...guarded.filter(isPointer),
+        ...(repository ? [] : [join(git, 'commondir')]),
+      ].filter((path) => !entryAt(path) && !placeholders.includes(path)),
+      isShared: origin === undefined,
       links: controls
         .filter((path) => entryAt(path)?.isSymbolicLink())
         .map((path) => [path, readlinkSync(path)]),
       flowFolders: flowFolders.filter(
         (path) => accessTo(path, rules) === 'write' && !entryAt(path)?.isSymbolicLink(),
       ),
-      newRepository: entryAt(git) ? undefined : git,
+      newRepository: repository || entryAt(git) ? undefined : git,
     };
     await writeDurably(
       join(folderOf(home), `${spool.name.replaceAll('/', '.')}.json`),
       JSON.stringify(watch),
     );
-    for (const path of placeholders) mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
+    for (const path of placeholders) makePlaceholder(path, repository?.includes?.includes(path) || undefined);
   });
 }
 
@@ -99,18 +98,10 @@ function underLock(home: Home, work: Work): Promise<void> {
       if (Lock.isHeld(spool.file('job.lock'))) continue;
       watches.delete(file);
       const needed = [...watches.values()].flatMap(({ placeholders }) => placeholders);
-      watch.placeholders.filter((path) => !needed.includes(path)).forEach(removeIfEmpty);
+      watch.placeholders.filter((path) => !needed.includes(path)).forEach(removePlaceholder);
       undo(watch, spool);
       rmSync(file);
     }
     return work(watches);
   });
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // A person has put something in it, or removed it.
-  }
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { detachSignal } from '../context';
 import { describeEnd } from '../jobs/job';
-import { agentVariables } from './environment';
+import { agentVariables } from '../sandbox/variables';
 import { Grants } from './grants';
 import { abridgedFile } from './long-output';
 import type { Tool } from './tool';
@@ -30,7 +30,8 @@ export const bash: Tool<z.infer<typeof input>> = {
     const end = await sandbox.runShell(spool, { command, variables, timeoutMs }, detachSignal());
     const output = abridgedFile('stdout', context) + spool.tail('stderr', 4000);
     if (end.how === 'exited' && end.code === 0) return { content: output.trim() ? output : '(no output)' };
-    return { content: `${output}\n[${describeEnd(end, timeoutMs)}]`.trim(), is_error: true };
+    const cause = await sandbox.explain(spool);
+    return { content: `${output}\n[${describeEnd(end, timeoutMs)}]\n${cause}`.trim(), is_error: true };
   },
 };
 

@@ -8,8 +8,9 @@ const BOUNDS =
   '`.env` files and credentials are closed to you. You may commit, but not push, and not change git hooks, git config, ' +
   'flows, `.tenuto`, `.claude` or `.mcp.json`. These limits are deliberate: if the task needs more, say so in your reply, and do not look for a way round.';
 const SANDBOX =
-  'Commands run in a sandbox. Other folders are read-only, /tmp too, so use $TMPDIR. The internet is reached over HTTP and HTTPS, ' +
-  'through the proxy in $HTTPS_PROXY. localhost has only the servers that the same command started.';
+  'Commands run in a sandbox. Other folders are read-only, and /tmp is emptied after each command. Other machines are reached over HTTP and HTTPS, ' +
+  'through the proxy in $HTTPS_PROXY. The package registries are open. Any other host needs leave from a person, so use one only if the task needs it. ' +
+  'localhost has only the servers that the same command started, and those that the settings allow.';
 
 /** Tells an agent its bounds, so that it does not spend turns on finding them. */
 export function briefing(activity: ActivityContext, agent: AgentSpec, hasSandboxedShell: boolean): string {

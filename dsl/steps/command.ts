@@ -1,5 +1,5 @@
 import { readOptions } from '../analysis/options';
-import { duration, environmentNames, template, wholeNumber } from '../analysis/readers';
+import { duration, environmentNames, template, wholeNumber, yesOrNo } from '../analysis/readers';
 import { optionalText } from '../analysis/symbol-table';
 import { resolvePieces } from '../analysis/templates';
 import type { CommandStep, Reference, Template } from '../compiled-flow';
@@ -17,6 +17,7 @@ const OPTIONS = {
   stdin: template,
   cwd: template,
   env: environmentNames,
+  sandbox: yesOrNo,
 };
 
 const UNCOMMITTED = 'The working tree has uncommitted changes.';
@@ -49,7 +50,7 @@ export function cleanTreeGuard(step: StepSite, entry: Entry | undefined): Comman
 function command(step: StepSite, pieces: Piece[], copiedFrom?: Entry): CommandStep {
   const { reporter, symbols } = step.flow;
   if (copiedFrom) symbols.countUse(copiedFrom, step.item.span);
-  const { timeout, retry, stdin, cwd, env = [] } = readOptions(step, step, OPTIONS);
+  const { timeout, retry, stdin, cwd, env = [], sandbox } = readOptions(step, step, OPTIONS);
   const parts = resolvePieces(pieces, step, 'nothing');
   const uses = parts.filter((part) => typeof part !== 'string');
   const spliced = splicedInto(stdin);
@@ -75,6 +76,7 @@ function command(step: StepSite, pieces: Piece[], copiedFrom?: Entry): CommandSt
     env: envOf(step, env, [...parts, ' ', ...(stdin ?? [])]),
     timeoutMs: timeout,
     retries: retry,
+    sandbox: sandbox || undefined,
   };
 }
 

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { isMap, parseDocument } from 'yaml';
+import { isMap } from 'yaml';
 import { compile } from '../../dsl';
 import { isName } from '../../dsl/syntax/names';
 import { describeIssues } from '../../protocol/schemas';
@@ -9,10 +7,9 @@ import { compilerHost } from '../flows';
 import { displayPath } from '../folders';
 import { ANTHROPIC, priceWarning } from '../models';
 import { whyUnavailable } from '../runners';
+import { editSettings, projectSettingsFile } from '../settings/edit';
 import { type Endpoint, endpointSchema } from '../settings/types';
-import { readTextFile } from '../text-files';
 import type { Workspace } from '../workspace';
-import { writeText } from './files';
 
 export interface AddedEndpoint extends Endpoint {
   name: string;
@@ -34,17 +31,14 @@ export function addEndpoint(
   if (!isName(name)) throw new UsageError('the name of an endpoint has only letters, digits, `_` and `-`');
   if (!isFree(name, workspace)) throw new UsageError(`\`${name}\` already means something else in a flow`);
 
-  const path = join(project, '.tenuto', 'config.yaml');
-  const file = displayPath(path, cwd);
-  const before = existsSync(path) ? readTextFile(path, file) : '';
-  const document = parseDocument(before);
-  if (document.hasIn(['endpoints', name]) && !force)
-    throw new UsageError(`${file} has an endpoint \`${name}\` already. --force replaces it`);
-  const table = document.get('endpoints');
-  if (isMap(table) && table.items.length === 0) table.flow = false;
-  document.setIn(['endpoints', name], endpoint);
-  const after = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-  writeText(path, file, before.includes('\r\n') ? after.replace(/\r?\n/g, '\r\n') : after);
+  const file = displayPath(projectSettingsFile(project), cwd);
+  editSettings(project, file, (document) => {
+    if (document.hasIn(['endpoints', name]) && !force)
+      throw new UsageError(`${file} has an endpoint \`${name}\` already. --force replaces it`);
+    const table = document.get('endpoints');
+    if (isMap(table) && table.items.length === 0) table.flow = false;
+    document.setIn(['endpoints', name], endpoint);
+  });
 
   const warnings = [
     whyUnavailable(name, { variables, settings: workspace.settings }),

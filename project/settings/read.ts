@@ -18,7 +18,7 @@ export function readSettings(project: string, home: string, variables: Variables
       checked(schema, { [key]: text }, variable),
     ),
   ];
-  return schema.parse(layers.reduce(overlay, {}));
+  return schema.parse({ ...layers.reduce(overlay, {}), allow: allowedBy(layers) });
 }
 
 type Layer = Record<string, unknown>;
@@ -31,6 +31,15 @@ function overlay(below: Layer, above: Layer): Layer {
     return [key, isTable(value) && isTable(under) ? { ...under, ...value } : value];
   });
   return { ...below, ...Object.fromEntries(merged) };
+}
+
+/** What one file opens, no other closes. */
+function allowedBy(layers: Layer[]): Layer {
+  const lists: Record<string, unknown[]> = {};
+  for (const { allow = {} } of layers)
+    for (const [key, list] of Object.entries(allow as typeof lists))
+      lists[key] = [...(lists[key] ?? []), ...list];
+  return lists;
 }
 
 function readFile(path: string): Layer {

@@ -5,6 +5,7 @@ import { isProgram } from '../../dsl/programs';
 import { ANTHROPIC } from '../models';
 import { fileSchemaOf, type Setting, type SettingTable, type Values } from './setting';
 import {
+  allowSchema,
   durationSchema,
   endpointSchema,
   httpUrlSchema,
@@ -109,6 +110,18 @@ export const RUN_SETTINGS = {
     variable: 'TENUTO_SANDBOX',
     inFile: true,
     description: 'Whether agents use the [sandbox](security.md): `auto`, `required` or `off`',
+  },
+  allow: {
+    type: allowSchema,
+    default: {},
+    inFile: true,
+    description: 'The hosts, ports, paths and variables that [the sandbox opens](security.md#allowing-more)',
+  },
+  hostWaitSeconds: {
+    type: z.number().nonnegative(),
+    default: 120,
+    inFile: true,
+    description: 'How long a connection to a [new host](security.md#network) waits for your answer',
   },
   endpoints: {
     type: z

@@ -35,6 +35,25 @@ export const roleSchema = z.strictObject({
   prompt: z.string().optional(),
 });
 
+const listOf = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> =>
+  z.array(item).default([]);
+
+/** What the sandbox opens. */
+export const allowSchema = z.strictObject({
+  hosts: listOf(
+    z
+      .string()
+      .regex(
+        /^(\*|(\*\.)?[\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/i,
+        'expected a host such as api.example.com or "*.example.com", with no https:// and no path',
+      ),
+  ),
+  ports: listOf(z.int().min(1).max(65_535)),
+  write: listOf(z.string().min(1)),
+  read: listOf(z.string().min(1)),
+  env: listOf(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable')),
+});
+
 export type Price = z.infer<typeof priceSchema>;
 
 export type Endpoint = z.infer<typeof endpointSchema>;

@@ -4,6 +4,7 @@ import type { Question } from '../../protocol/run';
 import type { AgentEvent } from '../agent';
 import { agentQuestion, budgetIn, budgetQuestion, replyFor } from '../agent-questions';
 import { memoryOf } from '../agent-state';
+import { recordedPermissionQuestion } from '../permissions';
 import type { QuestionSpec } from '../questions';
 import type { RunState } from '../run-state';
 import type { Accounts } from './accounts';
@@ -68,6 +69,8 @@ export class RecordedQuestions {
         this.waiting.delete(spec);
       } else if (question.name === 'budget') {
         this.openBudget(question);
+      } else {
+        this.openPermission(question);
       }
     }
   }
@@ -99,6 +102,14 @@ export class RecordedQuestions {
       : budgetQuestion(asker, 'run', view.usage.costUsd, view.budgetUsd);
     questions.open({ ...spec, prompt: question.prompt, default: question.default }, question);
     this.awaitBudget(spec.key, asker.id);
+  }
+
+  /** Its answer changes nothing here. But while it is open, an answer that names no question is not taken. */
+  private openPermission(question: Question): void {
+    const spec = recordedPermissionQuestion(question);
+    if (!spec) return;
+    this.state.questions.open(spec, question);
+    this.state.questions.answerTo(spec.key, this.withdrawalOf(spec.key)).catch(() => undefined);
   }
 
   private awaitBudget(key: string, step: string): void {

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { sandboxProblem } from '../../project/sandbox';
+import { namespaceFix, sandboxProblem } from '../../project/sandbox';
 import { readSettings } from '../../project/settings/read';
 import { Folder, until, useWorld } from '../support/world';
 import {
@@ -172,14 +172,21 @@ describe('settings, flows and agent files', () => {
   });
 
   test('cannot be created, and guarding them leaves nothing behind', async () => {
+    const folder = world.folder();
+    await resultsOf(world, folder, attempts(CONTROLS));
+    expect(listing(folder)).toEqual([]);
+  });
+
+  test("a flow that is made among the project's own code does not run", async () => {
     const folder = world.folder({ 'workflows/code.ts': '' });
     const results = await resultsOf(world, folder, [
       ...attempts(CONTROLS),
       bash('echo new > workflows/code.ts'),
     ]);
     expect(results.slice(0, 5)).toEqual(Array(5).fill(failed('agents may not change it')));
-    expect(results[5].content).toContain(`Agents may not create or replace ${folder.path}/workflows/b.flow`);
-    expect(listing(folder)).toEqual(['workflows', 'workflows/code.ts']);
+    expect(results[5].content).toContain(`Agents may not create flows. ${folder.path}/workflows/b.flow`);
+    expect(listing(folder)).toEqual(['workflows', 'workflows/b.flow', 'workflows/code.ts']);
+    expect((await folder.tenuto('run', 'b')).stderr).toContain('the agent may have written it');
     expect(folder.read('workflows/code.ts')).toBe('new\n');
   });
 
@@ -249,14 +256,19 @@ describe('with no sandbox', () => {
     expect(offeredTools(world)).not.toContain('bash');
   });
 
-  test('the reason names the install command', () => {
+  test('the reason names the fix for the system', () => {
     const problemWith = ({ PATH }: Folder['env']) =>
       sandboxProblem({ variables: { PATH: PATH! }, settings: readSettings(world.root, world.root, {}) });
     expect(problemWith(world.env)).toBeUndefined();
     expect(problemWith({ PATH: world.folder().path })).toMatch(/not on the PATH.*apt install bubblewrap/);
     expect(problemWith(withBrokenSandbox().env)).toMatch(
-      /No permissions to create new namespace.*apt install/,
+      /No permissions to create new namespace.*(--security-opt|sudo)/,
     );
+    const fixOn = (isContainer: boolean, appArmorRestricts: boolean) =>
+      namespaceFix('/usr/bin/bwrap', { isContainer, appArmorRestricts });
+    expect(fixOn(true, true)).toContain('--security-opt seccomp=unconfined');
+    expect(fixOn(false, true)).toMatch(/"\/usr\/bin\/bwrap".*userns.*apparmor_parser -r/);
+    expect(fixOn(false, false)).toContain('user.max_user_namespaces');
   });
 
   test('`required` stops an agent before its first request', async () => {

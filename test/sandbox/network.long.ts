@@ -5,24 +5,12 @@ import { type AddressInfo, connect, createServer as createSocketServer } from 'n
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import which from 'which';
-import { closedAddresses } from '../../activities/sandbox/proxy';
+import { closedAddresses, matchesHost, targetOf } from '../../activities/sandbox/network/hosts';
 import { CLI, isRunning, until, useWorld } from '../support/world';
 import { bash, failed, lastResults, ok, resultsOf, script } from '../tools/calls';
+import { FILES, get } from './get';
 
 const world = useWorld();
-
-/** `get URL` goes through the proxy, also for localhost, and `get URL tunnel` as HTTPS would. */
-const FILES = {
-  'get.js': `
-    const http = require('http');
-    const [url, tunnel] = process.argv.slice(2);
-    const { hostname: host, port } = new URL(process.env.HTTPS_PROXY);
-    const show = (response) => { process.stdout.write(response.statusCode + ' '); response.pipe(process.stdout); };
-    if (!tunnel) http.get({ host, port, path: url, agent: false }, show);
-    else http.request({ host, port, method: 'CONNECT', path: url.split('/')[2] }).end().on('connect', (response, socket) =>
-      response.statusCode === 200 ? http.get(url, { createConnection: () => socket }, show) : (console.log(response.statusCode), socket.destroy()));`,
-};
-const get = (url: string, how = '') => `node get.js '${url}' ${how}`;
 
 test("an agent cannot reach Tenuto's server, nor anything else that listens on this machine", async () => {
   const folder = world.folder(FILES);
@@ -67,6 +55,20 @@ test("the machine's other addresses and a cluster's are closed too", () => {
   const isClosed = closedAddresses(['203.0.113.1']);
   expect([...own, '::1', '::', '203.0.113.1'].filter((address) => !isClosed(address))).toEqual([]);
   expect(['203.0.113.2', '2001:db8::1'].filter(isClosed)).toEqual([]);
+});
+
+test.each([
+  ['api.example.com', 'https://API.example.com./x', true],
+  ['example.com', 'https://api.example.com', false],
+  ['*.example.com', 'https://a.b.example.com', true],
+  ['*.example.com', 'https://badexample.com', false],
+  ['*.example.com', 'https://example.com.test', false],
+  ['example.com:8443', 'https://example.com:8443', true],
+  ['example.com:8443', 'https://example.com', false],
+  ['[2001:db8::1]', 'http://[2001:DB8:0::1]:81', true],
+  ['*', 'http://example.com', true],
+])('the pattern %s on %s: %s', (pattern, url, fits) => {
+  expect(matchesHost([pattern], targetOf(url))).toBe(fits);
 });
 
 test('an agent reaches a server that it starts itself', async () => {
@@ -142,12 +144,18 @@ const ip = which.sync('ip', { path: `${process.env.PATH}:/usr/sbin:/sbin`, nothr
   const site = 'http://203.0.113.7:8080';
   const urls = [`${site}/plain`, 'http://registry.test/named', `${site}/a.git/git-receive-pack`];
   script(world, [bash([get(`${site}/tunnel`, 'tunnel'), ...urls.map((url) => get(url))].join('\n'))]);
-  const folder = world.project({ ...FILES, 'fetch.flow': 'general-purpose' }).withEnv({
-    PATH: `${world.env.PATH}:${join(ip!, '..')}`,
-    TENUTO_HOME: join(world.root, 'island'),
-    HTTP_PROXY: 'http://127.0.0.1:3128',
-    NO_PROXY: '203.0.113.7,127.0.0.1',
-  });
+  const folder = world
+    .project({
+      ...FILES,
+      'fetch.flow': 'general-purpose',
+      '.tenuto/config.yaml': 'allow: { hosts: [203.0.113.7, registry.test] }',
+    })
+    .withEnv({
+      PATH: `${world.env.PATH}:${join(ip!, '..')}`,
+      TENUTO_HOME: join(world.root, 'island'),
+      HTTP_PROXY: 'http://127.0.0.1:3128',
+      NO_PROXY: '203.0.113.7,127.0.0.1',
+    });
   const island = '--map-root-user --net --pid --fork --mount-proc --kill-child';
   const inside = [
     process.execPath,

@@ -26,6 +26,7 @@ import type { RunView } from '../../record/view';
 import { activity, causeOf } from '../activity';
 import { isIdle, until } from '../ordering';
 import type { Agents, Assignment } from './agents';
+import type { Permissions } from './permissions';
 import type { QuestionHandlers } from './question-handlers';
 
 /** The server allows 2,000 pending activities or children. */
@@ -45,6 +46,7 @@ export class DurableEffects implements Effects {
     private readonly view: RunView,
     private readonly questions: QuestionHandlers,
     private readonly agents: Agents,
+    private readonly permissions: Permissions,
   ) {}
 
   agent({ execution, step, agent, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
@@ -75,12 +77,12 @@ export class DurableEffects implements Effects {
   }
 
   command({ execution, command, values, stdin, cwd }: CommandRequest): Promise<Result> {
-    const { name, script, env, timeoutMs } = execution.node;
+    const { name, script, env, timeoutMs, sandbox } = execution.node;
     // A job enforces its own deadline, so it holds even with no worker.
     return this.work(execution, undefined, (context) =>
       activity(
         'runCommand',
-        { context: { ...context, part: 0 }, script, values, stdin, cwd, env, timeoutMs },
+        { context: { ...context, part: 0 }, script, values, stdin, cwd, env, timeoutMs, sandbox },
         `${name}: ${previewed(this.view.hidingSecrets(command))}`,
       ),
     );
@@ -206,6 +208,7 @@ export class DurableEffects implements Effects {
     while (this.working >= MAX_STEPS_AT_ONCE) await until(() => this.working < MAX_STEPS_AT_ONCE);
     const context = this.contextOf(id);
     this.working++;
+    this.permissions.stepBegan(id, context);
     try {
       if (checkout) await this.enter(checkout, context);
       return await (timeoutMs
@@ -221,6 +224,7 @@ export class DurableEffects implements Effects {
       return { passed: false, output: '', error: `timed out after ${timeoutMs / 1000} s` };
     } finally {
       this.working--;
+      this.permissions.stepEnded(id);
     }
   }
 

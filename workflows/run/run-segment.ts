@@ -10,6 +10,7 @@ import { until } from '../ordering';
 import { Agents } from './agents';
 import { Budget } from './budget';
 import { DurableEffects } from './effects';
+import { Permissions } from './permissions';
 import type { QuestionHandlers } from './question-handlers';
 import { Rollover } from './rollover';
 
@@ -29,7 +30,13 @@ export class RunSegment {
     const { view, start } = state;
     this.budget = new Budget(view, questions, until, start?.budgetRefused);
     this.agents = new Agents(state, questions, this.budget);
-    this.effects = new DurableEffects(input.setting, view, questions, this.agents);
+    this.effects = new DurableEffects(
+      input.setting,
+      view,
+      questions,
+      this.agents,
+      new Permissions(view, questions),
+    );
     this.rollover = new Rollover(input.maxHistoryEvents, view.active.size);
     this.journal = state.journal({
       beforeReplay: () => this.rollover.beforeReplay(),

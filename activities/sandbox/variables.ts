@@ -13,10 +13,10 @@ const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;
 /** Nothing works without these. In a sandbox, the proxy is replaced by Tenuto's own. */
 const ESSENTIAL = /^(PATH|HOME|(HTTPS?|ALL)_PROXY)$/i;
 
-/** The starter's variables without `.env` and without secrets, plus those that the step names in `env=`. */
+/** The starter's variables without `.env` and without secrets, plus those that the step names in `env=`, or `allow.env` does. */
 export function agentVariables(
   { environment, variables, settings }: ActivityContext,
-  { env }: AgentSpec,
+  { env }: Pick<AgentSpec, 'env'>,
 ): Variables {
   const keys = Object.values(settings.endpoints).map(({ keyVariable }) => keyVariable);
   const isSecret = (name: string, value: string): boolean =>
@@ -28,6 +28,8 @@ export function agentVariables(
   const ordinary = Object.entries(environment.shell).filter(
     ([name, value]) => ESSENTIAL.test(name) || !isSecret(name, value),
   );
-  const granted = Object.entries(variables).filter(([name]) => env.includes(name));
+  const granted = Object.entries(variables).filter(
+    ([name]) => env.includes(name) || settings.allow.env.includes(name),
+  );
   return Object.fromEntries([...ordinary, ...granted]);
 }
