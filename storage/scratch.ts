@@ -5,6 +5,7 @@ import { namesIn } from './files';
 
 const KEEP_MS = 7 * 24 * 60 * 60_000;
 const CLOSED = '.closed';
+const PROGRAMS = '.programs';
 
 /** A run's folder for what its agents need only for a while. It is all that they see of the home. */
 export class Scratch {
@@ -12,11 +13,14 @@ export class Scratch {
   readonly cache: string;
   /** What Tenuto leaves for agents. They cannot change it, so it is safe to write here. */
   readonly provided: string;
+  /** What agent programs keep for the run. It lies beside the folder, since each may see only its own part. */
+  readonly programs: string;
 
   constructor(readonly path: string) {
     this.temp = join(path, '.tmp');
     this.cache = join(path, '.cache');
     this.provided = join(path, '.provided');
+    this.programs = `${path}${PROGRAMS}`;
   }
 
   create(): this {
@@ -36,8 +40,9 @@ export class Scratch {
     for (const name of namesIn(folder).filter((one) => one.endsWith(CLOSED))) {
       const mark = join(folder, name);
       const closedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-      if (Date.now() - closedAt > KEEP_MS && (await discard(mark.slice(0, -CLOSED.length))))
-        await discard(mark);
+      if (Date.now() - closedAt <= KEEP_MS) continue;
+      const { path, programs } = new Scratch(mark.slice(0, -CLOSED.length));
+      if ((await discard(programs)) && (await discard(path))) await discard(mark);
     }
   }
 }
