@@ -1,7 +1,5 @@
-import { lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { digest } from '../storage/digest';
-import { readText } from '../storage/files';
 import { UsageError } from './errors';
 
 // A flow that appeared while an agent's command could write to its folder. It might take the place of a bundled one.
@@ -14,14 +12,15 @@ export function markUnreviewed(home: string, path: string): void {
 
 /** Any later change to the file is a person's, since the sandbox guards every flow that exists. */
 export function refuseUnreviewed(home: string, path: string, shown: string): void {
-  if (readText(markOf(home, path)) !== versionOf(path)) return;
+  const mark = markOf(home, path);
+  if (!existsSync(mark) || readFileSync(mark, 'utf8') !== versionOf(path)) return;
   throw new UsageError(
     `${shown} appeared while an agent's command was running, so the agent may have written it. Read it. If it is yours, save it again or \`touch\` it`,
   );
 }
 
 function markOf(home: string, path: string): string {
-  return join(home, 'unreviewed', digest(join(realpathSync(dirname(path)), basename(path)), 32));
+  return join(home, 'unreviewed', realpathSync(dirname(path)), basename(path));
 }
 
 function versionOf(path: string): string {

@@ -125,7 +125,8 @@ export class Sandbox {
     if (!confinement?.network) return '';
     const output = `${spool.tail('stdout', EXPLAINED_BYTES)}\n${spool.tail('stderr', EXPLAINED_BYTES)}`;
     const message = this.activity.mask(explainFailure(confinement, this.policy, output).join('\n'));
-    if (message) await tellRun(this.activity, { type: 'blocked', message });
+    // The step's result says it in any case.
+    if (message) await tellRun(this.activity, { type: 'blocked', message }).catch(() => undefined);
     return message;
   }
 

@@ -71,7 +71,9 @@ export class Bench {
   constructor(script = '') {
     const settings = '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = trunk\n';
     writeFileSync(join(this.root, '.gitconfig'), settings);
-    mkdirSync(this.project);
+    for (const folder of [this.project, join(this.root, 'shared')]) mkdirSync(folder);
+    // Commands in the sandbox leave their traces there.
+    writeFileSync(join(this.host.home.path, 'config.yaml'), 'allow: { write: [~/shared] }');
     this.sh(`git init -q; echo shop > README.md; ${script}\ngit add -A; git commit -qm Begin`);
   }
 

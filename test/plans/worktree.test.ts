@@ -264,8 +264,8 @@ describe('.worktreeinclude', () => {
 });
 
 describe('set-up', () => {
-  const COUNT = 'echo ran >> $ROOT/runs';
-  const runs = (bench: Bench) => bench.sh('cat $ROOT/runs').split('\n').length;
+  const COUNT = 'echo ran >> $ROOT/shared/runs';
+  const runs = (bench: Bench) => bench.sh('cat $ROOT/shared/runs').split('\n').length;
 
   test('it runs once for each worktree that is made', async () => {
     const bench = new Bench();
@@ -307,7 +307,7 @@ describe('set-up', () => {
     const bench = new Bench();
     const setup = `${COUNT}; touch made; until [ -e $ROOT/go ]; do sleep 0.05; done`;
     const first = bench.open({ branch: 'work', setup });
-    await until(() => existsSync(join(bench.root, 'runs')));
+    await until(() => existsSync(join(bench.root, 'shared', 'runs')));
     detach();
     await expect(first).rejects.toThrow();
     const second = bench.block('touch mine', { branch: 'work', setup });

@@ -180,11 +180,11 @@ describe('settings, flows and agent files', () => {
   test("a flow that is made among the project's own code does not run", async () => {
     const folder = world.folder({ 'workflows/code.ts': '' });
     const results = await resultsOf(world, folder, [
-      ...attempts(CONTROLS),
       bash('echo new > workflows/code.ts'),
+      ...attempts(CONTROLS),
     ]);
-    expect(results.slice(0, 5)).toEqual(Array(5).fill(failed('agents may not change it')));
-    expect(results[5].content).toContain(`Agents may not create flows. ${folder.path}/workflows/b.flow`);
+    expect(results.slice(1, 6)).toEqual(Array(5).fill(failed('agents may not change it')));
+    expect(results[6].content).toContain(`Agents may not create flows. ${folder.path}/workflows/b.flow`);
     expect(listing(folder)).toEqual(['workflows', 'workflows/b.flow', 'workflows/code.ts']);
     expect((await folder.tenuto('run', 'b')).stderr).toContain('the agent may have written it');
     expect(folder.read('workflows/code.ts')).toBe('new\n');
