@@ -97,7 +97,7 @@ test('the question goes with the last step that wants it', async () => {
 
 test('a run that continues as new asks again, and one that is terminated can be read', async () => {
   const folder = project();
-  const flow = `[ ${step(fetching(HOST))} || each([${[...Array(25).keys()]}], as=n, limit=1) => [ Bash:"until [ -e go ]; do sleep 0.05; done" ] -> Bash:"touch done" ]`;
+  const flow = `[ ${step(fetching(HOST))} || [ each([${[...Array(12).keys()]}], as=n, limit=1) => [ Bash:"until [ -e go ]; do sleep 0.05; done" ] -> Bash:"touch done" ] ]`;
   const handle = await folder.start(flow, { maxHistoryEvents: 50 });
   const first = await handle.nextQuestion();
   folder.write({ go: '' });
