@@ -146,6 +146,7 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       TENUTO_POOL: ${TENUTO_POOL:-main}
       TENUTO_METRICS_ADDRESS: 0.0.0.0:9464
+      TENUTO_SANDBOX: ${TENUTO_SANDBOX:-auto}
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
     volumes:
       - ${TENUTO_FLOWS:-./examples}:/project/workflows:ro

@@ -7,6 +7,7 @@ import type { Spool } from '../../storage/spool';
 import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { realPath } from '../sandbox/paths';
 import { type ConfinedJob, Sandbox } from '../sandbox/sandbox';
+import { hiddenTestSettings } from '../sandbox/test-settings';
 import { bashOf, describeEnd, runJob } from './job';
 import { sandboxedStepVariables, stepVariables } from './step-variables';
 
@@ -73,7 +74,11 @@ export async function runCommand(
     };
   const output = stdout.toString().replace(/\n$/, '');
   if (end.how === 'exited' && end.code === 0) return activity.mask({ passed: true, output });
-  const cause = [`${describeEnd(end, timeoutMs)}\n${stderrOf(spool)}`.trim(), await sandbox?.explain(spool)];
+  const cause = [
+    `${describeEnd(end, timeoutMs)}\n${stderrOf(spool)}`.trim(),
+    await sandbox?.explain(spool),
+    sandbox && hiddenTestSettings(sandbox.policy, resolve(context.cwd, cwd)),
+  ];
   return activity.mask({ passed: false, output, error: cause.filter(Boolean).join('\n') + withheld });
 }
 

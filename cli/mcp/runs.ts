@@ -15,7 +15,7 @@ export function addRunTools(tools: Toolbox): void {
   // It takes no `fallback` and is never unattended: either would let the model pass a checkpoint.
   tools.add('start_run', {
     description:
-      "Starts a flow in the background. Its commands run as the user, with no sandbox, and its agents spend the user's money.",
+      "Starts a flow in the background. Its Bash steps run as the user, with no sandbox unless they set sandbox=true, and its agents spend the user's money.",
     input: {
       ...FLOW,
       params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),

@@ -15,13 +15,15 @@ export function fetchedText(flow: FetchedFlow, colors: Colors): string {
       (line, index) => `${colors.cyan(index === 0 ? shown : ' '.repeat(shown.length))}  ${line}`,
     );
   };
+  const commandLines = (inSandbox: boolean): string[] =>
+    commands
+      .filter(({ sandboxed }) => sandboxed === inSandbox)
+      .flatMap(({ step, text }) => entry(step, text));
   return [
     colors.bold(name) + (description ? `: ${printableLine(description)}` : ''),
     colors.dim(`${url}\nsha256 ${sha256}`),
-    ...section(
-      'Commands, which run as you, with no sandbox:',
-      commands.flatMap(({ step, text }) => entry(step, text)),
-    ),
+    ...section('Commands, which run as you, with no sandbox:', commandLines(false)),
+    ...section('Commands, which run in the sandbox:', commandLines(true)),
     ...section(
       'Agents:',
       agents.flatMap((agent) => entry(agent.name, permissionsText(agent))),
@@ -37,11 +39,10 @@ export function fetchedText(flow: FetchedFlow, colors: Colors): string {
   ].join('\n');
 }
 
-function permissionsText({ steps, readOnly, unconfined, env }: AgentUse): string {
+function permissionsText({ steps, readOnly, env }: AgentUse): string {
   return [
     counted(steps, 'step'),
     readOnly ? 'only reads' : 'can change files and run commands',
-    unconfined && "outside Tenuto's sandbox",
     env.length > 0 && `sees ${env.join(' and ')}`,
   ]
     .filter(Boolean)

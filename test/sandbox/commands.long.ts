@@ -47,7 +47,7 @@ describe('a command that runs what an agent wrote', () => {
   test('says which line would allow what failed', async () => {
     const library = world.folder();
     const folder = world.project({ '.env.test': 'PORT=1' });
-    const flow = `Bash(sandbox=true):"grep PORT .env.test || ls -l .env.test; touch ${library.path}/built; env | grep -q =given"`;
+    const flow = `Bash(sandbox=true):"grep PORT .env.test; touch ${library.path}/built; env | grep -q =given"`;
     const withPassword = folder.withEnv({ DB_PASSWORD: 'given' });
     const { error } = await withPassword.run(flow);
     expect(error!.message).toContain(`allow: { write: [${library.path}] }`);
