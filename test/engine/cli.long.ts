@@ -40,16 +40,22 @@ test('a deleted folder is named as the cause', async () => {
   expect(await ended).toMatchObject({ code: 2, stderr: 'error: the current folder no longer exists\n' });
 });
 
-(process.platform === 'linux' ? test : test.skip)('with no sandbox, `required` refuses the run', async () => {
-  const folder = world.folder({ 'f.flow': 'Plan', 'bin/bwrap': '#!/bin/sh\nexit 1' });
-  chmodSync(join(folder.path, 'bin', 'bwrap'), 0o755);
-  const without = folder.withEnv({ PATH: `${join(folder.path, 'bin')}:${folder.env.PATH}` });
-  const refused = await without.withEnv({ TENUTO_SANDBOX: 'required' }).tenuto('run', 'f.flow');
-  expect(refused).toMatchObject({
-    code: 2,
-    stderr: expect.stringMatching(/is required, but .*bwrap cannot make a sandbox here/),
-  });
-});
+(process.platform === 'linux' ? test : test.skip)(
+  'with no sandbox each run says that it will wait, and `required` refuses',
+  async () => {
+    const folder = world.folder({ 'f.flow': 'Plan', 'bin/bwrap': '#!/bin/sh\nexit 1' });
+    chmodSync(join(folder.path, 'bin', 'bwrap'), 0o755);
+    const without = folder.withEnv({ PATH: `${join(folder.path, 'bin')}:${folder.env.PATH}` });
+    const refused = await without.withEnv({ TENUTO_SANDBOX: 'required' }).tenuto('run', 'f.flow');
+    expect(refused).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/is required, but .*bwrap cannot make a sandbox here/),
+    });
+    expect((await without.tenuto('run', 'f.flow', '--headless')).stderr).toMatch(
+      /^The run will wait for you before its first sandboxed command: /,
+    );
+  },
+);
 
 test('with no key and `claude` on the PATH, that runs the agents, and the run says so', async () => {
   const folder = world.folder({ 'f.flow': '@go -> Plan', 'bin/claude': '#!/bin/sh\nexit 1' });

@@ -35,14 +35,18 @@ test('a block is opened and merged once, wherever either is cut short', async ()
   const bench = new Bench(
     `${SUBMODULES}; git -C lib rm -q inner; git -C lib commit -qm Flat; echo .env | tee .gitignore .worktreeinclude .env`,
   );
-  const opening = { context: await bench.context(), key: 'one', setup: 'echo ran >> $ROOT/runs; touch made' };
+  const opening = {
+    context: await bench.context(),
+    key: 'one',
+    setup: 'echo ran >> ~/shared/runs; touch made',
+  };
   const checkout = await cutEverywhere(() => openWorktree(bench.host, opening));
   expect(await openWorktree(bench.host, opening)).toEqual(checkout);
   bench.sh('{ cat .env; tail -1 lib/code.txt; } > lib/mine.txt', checkout.cwd);
   await bench.block('echo other > lib/other.txt');
   await cutEverywhere(() => bench.merge(checkout));
   await bench.merge(checkout);
-  expect(bench.sh('cat $ROOT/runs lib/mine.txt lib/other.txt')).toBe('ran\n.env\n9\nother');
+  expect(bench.sh('cat ~/shared/runs lib/mine.txt lib/other.txt')).toBe('ran\n.env\n9\nother');
   expect(bench.sh('git log --first-parent --format=%s')).toMatch(/^Merge .*\nMerge .*\nBegin$/);
   expect(bench.sh('git status --porcelain; git branch; ls $ROOT/.tenuto/worktrees; git ls-files made')).toBe(
     '* trunk',
@@ -80,9 +84,9 @@ test('an attempt that Temporal has given up on may still be merging when the nex
 test('the operations of a plan', async () => {
   const bench = new Bench('git init -q --bare $ROOT/origin; git remote add origin $ROOT/origin');
   const written = {
-    setup: 'echo ran >> $ROOT/runs; touch made',
+    setup: 'echo ran >> ~/shared/runs; touch made',
     verify: [
-      'echo checked >> $ROOT/checks; touch report; until [ -e $ROOT/go ]; do sleep 0.05; done; ! [ -e a -a -e b ]',
+      'echo checked >> ~/shared/checks; touch report; until [ -e $ROOT/go ]; do sleep 0.05; done; ! [ -e a -a -e b ]',
     ],
     max_fixes: 0,
     push: true,
@@ -108,7 +112,10 @@ test('the operations of a plan', async () => {
     const call = () =>
       operate(bench.host, { context, operation, arguments: given }).then(({ output }) => output);
     const orError = () => call().catch(({ message }: Error) => ({ error: message }));
-    const effects = () => [folder.read(), bench.sh('git for-each-ref; cat $ROOT/runs $ROOT/checks || true')];
+    const effects = () => [
+      folder.read(),
+      bench.sh('git for-each-ref; cat ~/shared/runs ~/shared/checks || true'),
+    ];
     if (meanwhile) await Promise.all([orError(), meanwhile()]);
     // This one makes an item of whatever error its push meets, and a worker that dies meets none.
     const first = await (operation === 'close-plan'
