@@ -1,18 +1,21 @@
 import type { Variables } from '../../project/variables';
-import { Git } from '../../storage/git/git';
+import type { Spool } from '../../storage/spool';
+import type { Sandbox } from '../sandbox/sandbox';
 
-const LIMIT_CHARS = 200_000;
+const LIMIT_BYTES = 200_000;
+const TIMEOUT_MS = 5 * 60_000;
+/** Without git, outside a repository, or before its first commit, there is simply no output. */
+const COMMAND = `unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR
+look() { git --no-optional-locks -c core.fsmonitor=false -c core.quotePath=false "$@" 2> /dev/null; }
+{ look status --short; look diff --no-ext-diff --no-textconv --no-color HEAD; } | head -c ${LIMIT_BYTES}`;
 
-/** For a reviewer's prompt. Most programs can be kept read-only only by taking away their shell, and so git. */
-export async function changesIn(cwd: string, env: Variables): Promise<string> {
-  const git = new Git(cwd, env);
-  const outputOf = async (...args: string[]): Promise<string> => {
-    // Without git, outside a repository, or before its first commit, there is simply no output.
-    const { stdout } = await git.attempt(args, { limit: LIMIT_CHARS }).catch(() => ({ stdout: '' }));
-    return stdout.length >= LIMIT_CHARS ? `${stdout}\n(cut here)\n` : stdout;
-  };
-  const changes =
-    (await outputOf('status', '--short')) +
-    (await outputOf('diff', '--no-ext-diff', '--no-textconv', '--no-color', 'HEAD'));
+/**
+ * For a reviewer's prompt. Most programs can be kept read-only only by taking away their shell, and so git. Git runs
+ * in the sandbox, since it starts the filters that the changes themselves may name.
+ */
+export async function changesIn(sandbox: Sandbox, spool: Spool, variables: Variables, signal: AbortSignal): Promise<string> {
+  await sandbox.runShell(spool, { command: COMMAND, variables, timeoutMs: TIMEOUT_MS }, signal);
+  const bytes = spool.read('stdout', 0, LIMIT_BYTES);
+  const changes = `${bytes.toString()}${bytes.length === LIMIT_BYTES ? '\n(cut here)\n' : ''}`;
   return changes && `\n\n<uncommitted_changes>\n${changes}</uncommitted_changes>`;
 }

@@ -42,11 +42,14 @@ const TOOL_NAMES: Record<string, string> = {
 export const codex: Program<Event> = {
   login: ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
   notesFile: 'AGENTS.md',
+  readsByShell: true,
 
-  command({ prompt, model, effort, schema, session, abilities, save }) {
-    const sandbox = abilities && !changesFiles(abilities) ? 'read-only' : 'workspace-write';
+  command({ prompt, model, effort, schema, session, abilities, isSandboxed, save }) {
+    const own = abilities && !changesFiles(abilities) ? 'read-only' : 'workspace-write';
+    const sandbox = isSandboxed ? 'danger-full-access' : own;
     const config = [
       'approval_policy="never"',
+      'check_for_update_on_startup=false',
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
       ...(abilities ? limits(abilities) : []),
     ];

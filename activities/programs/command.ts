@@ -1,4 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentProgram } from '../../dsl/programs';
 import { findProgram } from '../../project/find-program';
 import { whyUnavailable } from '../../project/runners';
 import type { Variables } from '../../project/variables';
@@ -6,15 +8,19 @@ import type { AgentSpec } from '../../protocol/step';
 import { hiding } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, fatal } from '../context';
-import type { Job } from '../jobs/job';
+import { realPath } from '../sandbox/paths';
+import { sandboxProgram } from '../sandbox/program';
+import { rulesFor } from '../sandbox/rules';
+import type { ConfinedJob } from '../sandbox/sandbox';
 import { agentVariables } from '../sandbox/variables';
 import { abilitiesOf } from './abilities';
-import { changesIn } from './changes';
+import type { ProgramHome } from './home';
 import type { Program } from './program';
 import type { Session } from './session';
 
 /** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
 export interface Launch {
+  name: AgentProgram;
   program: Program;
   agent: AgentSpec;
   job: Spool;
@@ -32,20 +38,18 @@ export interface Launch {
 /** Anything shorter is a placeholder, such as a local server takes, and may be an ordinary word. */
 const KEY_LENGTH = 16;
 
-export async function jobFor(activity: ActivityContext, launch: Launch): Promise<Job> {
-  const { program, agent, job, model, session, remainingUsd } = launch;
+export async function jobFor(activity: ActivityContext, launch: Launch, home: ProgramHome): Promise<ConfinedJob> {
+  const { program, agent, job, prompt, model, session, remainingUsd } = launch;
   const path = findProgram(agent.runner, activity.variables);
   if (!path) throw fatal(whyUnavailable(agent.runner, activity) ?? `\`${agent.runner}\` is gone`);
 
   const { cwd } = activity.context;
-  const env = { ...agentVariables(activity, agent), ...loginOf(program, activity) };
-  const isNewReview = agent.base === 'code-reviewer' && !session;
-  const prompt =
-    activity.unseal(launch.prompt) +
-    (isNewReview ? await changesIn(cwd, agentVariables(activity, agent)) : '');
+  const env = { ...agentVariables(activity, agent), ...loginOf(program, activity, home) };
+  const given = realPath(job.file('given'));
+  mkdirSync(given, { recursive: true });
   const save = (name: string, content: string): string => {
-    writeFileSync(job.file(name), content, { mode: 0o600 });
-    return job.file(name);
+    writeFileSync(join(given, name), content, { mode: 0o600 });
+    return join(given, name);
   };
   const abilities = abilitiesOf(agent);
   const command = program.command({
@@ -57,27 +61,30 @@ export async function jobFor(activity: ActivityContext, launch: Launch): Promise
     session: session?.id,
     abilities,
     remainingUsd,
+    isSandboxed: sandboxProgram(activity) !== undefined,
     save,
   });
-  return {
+  const plain = {
     argv: [path, ...command.args],
     cwd,
     env: { ...env, ...command.env },
     stdin: command.stdin ?? prompt,
+    rules: rulesFor('read', [given]),
   };
+  return activity.settings.sandbox === 'off' ? plain : home.enter(plain, model);
 }
 
 /** Masks the run's secrets, and the program's keys, which an error or a reply may repeat. */
-export function maskFor(program: Program, activity: ActivityContext): <T>(data: T) => T {
-  const keys = Object.entries(loginOf(program, activity)).filter(
+export function maskFor(program: Program, activity: ActivityContext, home: ProgramHome): <T>(data: T) => T {
+  const keys = Object.entries(loginOf(program, activity, home)).filter(
     ([name, value]) => /KEY|TOKEN/.test(name) && value.length >= KEY_LENGTH,
   );
   const hideKeys = hiding(keys.map(([, key]) => key));
   return (data) => hideKeys(activity.mask(data));
 }
 
-function loginOf({ login }: Program, { variables }: ActivityContext): Variables {
+function loginOf({ login }: Program, { variables }: ActivityContext, home: ProgramHome): Variables {
   return Object.fromEntries(
-    Object.entries(variables).filter(([name, value]) => value && login.includes(name)),
+    [home.dotenv(), variables].flatMap((set) => Object.entries(set)).filter(([name, value]) => value && login.includes(name)),
   );
 }

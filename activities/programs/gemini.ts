@@ -41,7 +41,7 @@ export const gemini: Program<Event> = {
   limitNotice:
     /^Attempt \d+ failed(?= with status 429|: .*(?:quota|retry (?:in|after)))[:\s]*(.*?)(?:\.? Retrying after \d+ms.*)?$/i,
 
-  command({ prompt, cwd, env, model, session, abilities, save }) {
+  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save }) {
     // It fills in what is unset from the project's .env, and only the person's own settings can stop that.
     const blanks = dotenvNames(cwd, env).map((name) => [name, env[name] ?? ''] as const);
     return {
@@ -52,7 +52,7 @@ export const gemini: Program<Event> = {
         ...option('--resume', session),
       ],
       stdin: withoutMentions(prompt),
-      env: { ...Object.fromEntries(blanks), GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+      env: { ...Object.fromEntries(blanks), GEMINI_CLI_TRUST_WORKSPACE: 'true', ...(isSandboxed && { GEMINI_SANDBOX: 'false' }) },
     };
   },
 

@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, detachSignal } from '../context';
-import { runJob } from '../jobs/job';
-import { endProcesses } from '../jobs/processes';
-import { jobFor, type Launch, maskFor } from './command';
+import { type Launch, maskFor } from './command';
+import { ConfinedProgram } from './confined';
 import { type End, endAtExit, endSoFar } from './end';
 import { countUsage, type Session } from './session';
 import { Transcript } from './transcript';
@@ -18,7 +17,8 @@ export type Outcome = End & { usage: Usage; session?: Session; model: string; ha
 /** Starts the program, or attaches to it, and sees it to its end. Nothing that it started outlives it. */
 export async function runProgram(activity: ActivityContext, launch: Launch): Promise<Outcome> {
   const { program, agent, job, log, logStart } = launch;
-  const mask = maskFor(program, activity);
+  const confined = await ConfinedProgram.open(activity, launch);
+  const mask = maskFor(program, activity, confined.home);
   const transcript = new Transcript(launch.model ?? agent.runner, activity.settings, mask);
   const watcher = new Watcher({
     program,
@@ -29,12 +29,14 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
   const stderr = (): string => stripVTControlCharacters(job.tail('stderr', STDERR_BYTES)).trim();
 
   async function watch(): Promise<End> {
-    const running = runJob(job, () => jobFor(activity, launch), detachSignal());
+    const running = confined.run();
     const report = reporter(activity, launch);
     for (;;) {
       const exit = await Promise.race([running, sleep(POLL_MS)]);
       watcher.catchUp(exit !== undefined);
       report(transcript);
+      await confined.serve();
+      if (confined.isWaiting()) watcher.excuse();
       const end = exit
         ? endAtExit(transcript, exit, stderr())
         : endSoFar(transcript, launch, watcher.isIdle(launch.stallMs));
@@ -46,10 +48,11 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
   const end = await watch().catch(async (error: unknown): Promise<End> => {
     // A cancelled step still owns up to what it spent. A worker that shuts down leaves the program running.
     if (cancelled.aborted) return { how: 'stopped' };
-    if (!detachSignal().aborted) await endProcesses(job.name);
+    if (!detachSignal().aborted) await confined.end();
     throw error;
   });
-  await endProcesses(job.name);
+  await confined.end();
+  if (end.how !== 'stopped') await confined.explain(end);
   if ('reason' in end && stderr()) log.append('stderr', mask(`${stderr()}\n`));
   const { model, hasBegun } = transcript;
   return { ...mask(end), ...countUsage(launch.session, transcript), model, hasBegun, at: Date.now() };

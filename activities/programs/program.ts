@@ -13,6 +13,8 @@ export interface Program<Event = never> {
   keepsBudget?: boolean;
   /** It says nothing of a tool call until that has ended. */
   hidesRunningTools?: boolean;
+  /** Its shell is its only way to read, so only a sandbox can keep it from writing. */
+  readsByShell?: boolean;
   command(invocation: Invocation): Command;
   read(event: Event, transcript: Transcript): void;
   /** For a program that tells of a rate limit only on stderr, and then waits: the notice in such a line. */
@@ -29,6 +31,8 @@ export interface Invocation extends Pick<AgentSpec, 'effort' | 'schema' | 'tools
   /** All that the agent may do. Absent if it may do anything. */
   abilities?: Ability[];
   remainingUsd: number;
+  /** It runs in Tenuto's sandbox, within which its own could not start. */
+  isSandboxed: boolean;
   /** Writes a file for this invocation, and returns its path. */
   save: (name: string, content: string) => string;
 }

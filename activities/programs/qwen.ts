@@ -40,7 +40,7 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ prompt, cwd, env, model, session, abilities, save }) {
+  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
@@ -56,7 +56,7 @@ export const qwen: Program<Event> = {
         ...option('--resume', session),
       ],
       stdin: withoutMentions(prompt),
-      env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: save('defaults.json', JSON.stringify(defaults)) },
+      env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: save('defaults.json', JSON.stringify(defaults)), ...(isSandboxed && { QWEN_SANDBOX: 'false' }) },
     };
   },
 

@@ -49,7 +49,7 @@ export async function programTurn(
       }),
     );
     const launch = {
-      ...{ program, agent, job, log, logStart, prompt, model, session },
+      ...{ name, program, agent, job, log, logStart, prompt, model, session },
       spentUsd: request.spent.costUsd + usage.costUsd,
       remainingUsd: request.remainingUsd - usage.costUsd,
       // A model that really thinks for this long gets further the next time.

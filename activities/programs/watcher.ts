@@ -52,6 +52,11 @@ export class Watcher {
     this.appendToLog(Buffer.from(transcript.takeLog()));
   }
 
+  /** Its silence so far has a reason, such as a question that a person has not answered. */
+  excuse(): void {
+    this.lastHeard = performance.now();
+  }
+
   /** Whether it has been silent for longer than what it is doing explains. */
   isIdle(stallMs: number): boolean {
     const { program, transcript } = this.watch;

@@ -1,6 +1,7 @@
 import { chmodSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { PLACEHOLDER_MODE } from '../../project/locations';
+import { namesIn } from '../../storage/files';
 import { entryAt } from './paths';
 
 // A mount can guard only what exists. So while a command runs, something empty stands in for a missing control.
@@ -8,10 +9,21 @@ import { entryAt } from './paths';
 /** Git and shells stop at a folder in the place of one of these. Elsewhere a folder is better, since git does not see it. */
 const FILES = /^(config\.worktree|\.gitconfig|\.(bash_)?profile|\.bashrc|\.zsh(env|rc))$/;
 
+/** OpenCode stops if it can neither find nor write a `.gitignore` in this folder. */
+const OPENCODE = '.opencode';
+const OPENCODE_IGNORES = 'node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore';
+
 export function makePlaceholder(path: string, isFile = FILES.test(basename(path))): void {
   if (entryAt(path) || !entryAt(dirname(path))?.isDirectory()) return;
   if (isFile) writeFileSync(path, '', { flag: 'a' });
   else mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
+}
+
+/** Writes the file that OpenCode itself would write there. */
+export function readyForOpenCode(control: string): void {
+  const file = join(control, '.gitignore');
+  if (basename(control) === OPENCODE && entryAt(control)?.isDirectory() && !entryAt(file))
+    writeFileSync(file, OPENCODE_IGNORES, { flag: 'wx' });
 }
 
 /** One that a person has put something in is theirs from then on. */
@@ -19,6 +31,7 @@ export function removePlaceholder(path: string): void {
   const entry = entryAt(path);
   if (entry?.isFile() && entry.size === 0) return rmSync(path, { force: true });
   if (!entry?.isDirectory()) return;
+  if (basename(path) === OPENCODE && namesIn(path).join() === '.gitignore') rmSync(join(path, '.gitignore'));
   try {
     rmdirSync(path);
   } catch {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
 import type { Scratch } from '../../storage/scratch';
@@ -11,7 +11,10 @@ import { type Access, accessTo, inOrder, type Rule, rulesFor } from './rules';
 import { credentialPaths, isEnvFile } from './secrets';
 
 /** In a project's root or a working folder, these tell Tenuto and agent programs what to run. */
-export const PROJECT_CONTROLS = ['.tenuto', '.claude', '.mcp.json'];
+export const PROJECT_CONTROLS = [
+  ...['.tenuto', '.claude', '.mcp.json', '.agents', '.codex', '.gemini', '.qwen'],
+  ...['.opencode', 'opencode.json', 'opencode.jsonc'],
+];
 /** These matter when the working folder is the user's home. */
 const HOME_CONTROLS = [
   '.gitconfig',
@@ -21,6 +24,11 @@ const HOME_CONTROLS = [
   '.bashrc',
   '.zshenv',
   '.zshrc',
+  '.ssh',
+  '.claude.json',
+  '.config/opencode',
+  '.cache/opencode',
+  '.local/share/opencode',
 ];
 const READABLE_IN_CLAUDE = ['agents', 'commands', 'plugins', 'skills', 'workflows'];
 
@@ -101,6 +109,9 @@ export class Policy {
       ...(repository ? [] : [cwd]),
       ...this.writable.filter((path) => path !== repository?.root),
     ];
+    // A hidden folder that is not there yet has no mount to keep an agent from making it.
+    const isExposed = (path: string): boolean =>
+      isWritable(path) || isWritable(realPath(path)) || (!entryAt(path) && isWritable(dirname(path)));
     this.controls = [
       ...roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
       ...HOME_CONTROLS.map((name) => join(home, name)),
@@ -109,7 +120,7 @@ export class Policy {
         ? [repository.hooks, ...repository.controls, ...(cwd === repository.root ? [] : [join(cwd, '.git')])]
         : []),
       ...unknown.map((folder) => join(folder, '.git')).filter(entryAt),
-    ].filter((path) => isWritable(path) || isWritable(realPath(path)));
+    ].filter(isExposed);
     this.flowFolders = flowFolders.filter(isWritable);
     const fixed = this.controls.map((path) => realPath(path)).filter(isWritable);
     this.rules = inOrder([...grounds, ...rulesFor('read', fixed)]);

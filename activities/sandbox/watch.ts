@@ -6,7 +6,7 @@ import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
 import type { Spool } from '../../storage/spool';
 import { entryAt } from './paths';
-import { makePlaceholder, removePlaceholder } from './placeholders';
+import { makePlaceholder, readyForOpenCode, removePlaceholder } from './placeholders';
 import type { Policy } from './policy';
 import { accessTo, type Rule } from './rules';
 import { type Before, undo } from './undo';
@@ -61,6 +61,7 @@ export function startWatch(
       JSON.stringify(watch),
     );
     for (const path of placeholders) makePlaceholder(path, repository?.includes?.includes(path) || undefined);
+    controls.forEach(readyForOpenCode);
   });
 }
 

@@ -1,5 +1,7 @@
-import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { PROGRAMS } from '../../dsl/programs';
 import type { Folder, World } from '../support/world';
 import type { Take } from './recordings';
@@ -33,12 +35,18 @@ export function stage(world: World, takes: Cue[], base: Folder = world.folder())
       ANTHROPIC_API_KEY: undefined,
     }),
     calls: (): Call[] =>
-      readdirSync(path)
-        .filter((name) => name.startsWith('call-'))
-        .sort()
-        .map((name) => JSON.parse(readFileSync(join(path, name), 'utf8'))),
+      globSync(`scratch/*/.${basename(path)}/call-*`, { cwd: world.tenutoHome, absolute: true, dot: true })
+        .map((file) => JSON.parse(readFileSync(file, 'utf8')))
+        .sort((left, right) => left.at - right.at)
+        .map((call) => ({ ...call, pid: pidOf(call.title), commandPid: pidOf(`${call.title}-command`) })),
     go: () => writeFileSync(join(path, 'go'), ''),
   };
+}
+
+/** A process's own id means nothing outside its sandbox. One that has ended gets an id that none can have. */
+function pidOf(title: string) {
+  const table = execFileSync('ps', ['-eo', 'pid=,args=']).toString();
+  return Number(new RegExp(`^\\s*(\\d+) ${title}( |$)`, 'm').exec(table)?.[1] ?? 2 ** 30);
 }
 
 export function sessionOf({ stdout }: Take) {
