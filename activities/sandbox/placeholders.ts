@@ -1,20 +1,29 @@
 import { chmodSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { findProgram } from '../../project/find-program';
 import { PLACEHOLDER_MODE } from '../../project/locations';
 import { namesIn } from '../../storage/files';
 import { entryAt } from './paths';
+import type { Site } from './policy';
 
 // A mount can guard only what exists. So while a command runs, something empty stands in for a missing control.
 
 /** Git and shells stop at a folder in the place of one of these. Elsewhere a folder is better, since git does not see it. */
 const FILES = /^(config\.worktree|\.gitconfig|\.(bash_)?profile|\.bashrc|\.zsh(env|rc))$/;
 
+/** So does OpenCode, for those who have it. */
+const OPENCODE_FILES = /^opencode\.jsonc?$/;
 /** OpenCode stops if it can neither find nor write a `.gitignore` in this folder. */
 const OPENCODE = '.opencode';
 const OPENCODE_IGNORES = 'node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore';
 
-export function makePlaceholder(path: string, isFile = FILES.test(basename(path))): void {
+export function makePlaceholder(path: string, { repository, variables }: Site): void {
   if (entryAt(path) || !entryAt(dirname(path))?.isDirectory()) return;
+  const name = basename(path);
+  const isFile =
+    FILES.test(name) ||
+    repository?.includes?.includes(path) ||
+    (OPENCODE_FILES.test(name) && findProgram('opencode', variables));
   if (isFile) writeFileSync(path, '', { flag: 'a' });
   else mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
 }

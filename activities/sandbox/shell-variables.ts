@@ -70,7 +70,7 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
     ...ENV_FILES,
     ...ENV_SAMPLES.map((pattern) => `!${pattern}`),
     ...[cwd, project].flatMap((root) =>
-      PROJECT_CONTROLS.map((name) => `/${relative(repository?.root ?? cwd, join(root, name))}/`),
+      PROJECT_CONTROLS.map((name) => `/${relative(repository?.root ?? cwd, join(root, name))}`),
     ),
   ];
   const attributes = [

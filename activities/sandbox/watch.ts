@@ -60,7 +60,7 @@ export function startWatch(
       join(folderOf(home), `${spool.name.replaceAll('/', '.')}.json`),
       JSON.stringify(watch),
     );
-    for (const path of placeholders) makePlaceholder(path, repository?.includes?.includes(path) || undefined);
+    for (const path of placeholders) makePlaceholder(path, site);
     controls.forEach(readyForOpenCode);
   });
 }
