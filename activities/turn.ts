@@ -15,7 +15,7 @@ export function takeTurn(worker: WorkerWithFeatures, request: TurnRequest): Prom
     if (obstacle) throw fatal(obstacle);
     if ('text' in request.message) activity.partOf(request.context).prompt(request.message.text);
     const turn = await (isProgram(runner)
-      ? programTurn(activity, request, runner)
+      ? programTurn(activity, request, runner, worker.features.toolHooks)
       : modelTurn(activity, request, worker.features.toolHooks));
     activity.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
     return turn;

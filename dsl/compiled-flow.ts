@@ -103,6 +103,8 @@ export interface Agent {
   readOnly: boolean;
   model?: string;
   tools?: string[];
+  /** From an agent file. A step's `tools` does not bring them back. */
+  disallowedTools?: string[];
 }
 
 // Steps

@@ -7,6 +7,7 @@ export interface AgentFile {
   instructions: string;
   model?: string;
   tools?: string[];
+  disallowedTools?: string[];
   /** Why the file could not be read. It is an error only for a flow that uses the agent. */
   problem?: string;
 }

@@ -33,6 +33,8 @@ export interface AgentSpec {
   effort?: Effort;
   /** The only tools that it may use. */
   tools?: string[];
+  /** Those that it may not use, whatever `tools` says. */
+  disallowedTools?: string[];
   /** Secret variables that its tools may see. */
   env: string[];
   /** A strict JSON schema for its final reply. */
@@ -52,6 +54,8 @@ export interface TurnRequest {
   /** From the turn before. Absent on the first. */
   conversation?: string;
   message: Message;
+  /** The step's prompt, if the conversation began in another execution. A program may have lost that. */
+  task?: string;
   /** The step's usage before this turn. */
   spent: Usage;
   /** What is left of the run's budget, for a runner that makes many requests in one turn. */

@@ -13,6 +13,8 @@ export interface AgentInput {
   context: StepContext;
   persona: AgentSpec;
   expectation: Expectation;
+  /** As in `TurnRequest`. */
+  task?: string;
   state: AgentState;
 }
 

@@ -5,6 +5,7 @@ import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { Sandbox } from '../sandbox/sandbox';
+import { disallowedNames } from '../tools/grants';
 import type { Toolbox } from '../tools/tool';
 import { allowsServer, allowsTool, startOf, toolName } from './names';
 import { outputOf, textOf } from './results';
@@ -17,11 +18,12 @@ export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Tool
     activity.step.part(0).append('stderr', `Going on without some tools: ${(error as Error).message}\n`);
     return [];
   };
+  const disallowed = disallowedNames(agent.disallowedTools);
   const servers = (): Server[] => {
     if (agent.tools?.length === 0) return [];
     try {
       return readMcpEntries(activity.context.cwd)
-        .filter(({ name }) => allowsServer(agent.tools, name))
+        .filter(({ name }) => allowsServer(agent.tools, name) && !allowsTool(disallowed, name, ''))
         .map((entry) => new Server(activity, entry));
     } catch (error) {
       return leaveOut(error);
@@ -30,7 +32,7 @@ export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Tool
   const owners = (name: string): Server[] =>
     servers().filter(({ entry }) => name.startsWith(startOf(entry.name)));
   const mayUse = ({ entry }: Server, tool: Tool): boolean =>
-    (isReadOnly(tool) || !agent.readOnly) && allowsTool(agent.tools, entry.name, tool.name);
+    (isReadOnly(tool) || !agent.readOnly) && allowsTool(agent.tools, entry.name, tool.name) && !allowsTool(disallowed, entry.name, tool.name);
   const named = (name: string, server: Server) => (tool: Tool) =>
     toolName(server.entry.name, tool.name) === name && mayUse(server, tool);
 

@@ -1,5 +1,5 @@
 import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
-import type { Ability } from './abilities';
+import { type Ability, disallowedAbilities } from './abilities';
 import { type MessageEvent, type MessageUsage, readMessage } from './messages';
 import { type Invocation, option, type Program } from './program';
 import type { Ending, Transcript } from './transcript';
@@ -65,6 +65,7 @@ export const claude: Program<Event> = {
       ...['--verbose', '--include-partial-messages'],
       ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
       ...permissions(invocation),
+      ...option('--disallowedTools', disallowed(invocation)),
       ...(invocation.isSandboxed ? ['--settings', JSON.stringify({ sandbox: { enabled: false } })] : []),
       ...option('--model', invocation.model),
       ...option('--effort', invocation.effort),
@@ -109,11 +110,11 @@ function verbatim(content: string): string {
 }
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
-function permissions({ abilities, tools = [], readOnly }: Invocation): string[] {
-  if (!abilities) return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
+function permissions({ abilities, tools, readOnly }: Invocation): string[] {
+  if (!abilities || (!tools && !readOnly)) return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
   // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
-  const partial = readOnly ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
-  const mcp = readOnly ? [] : tools.filter((tool) => tool.startsWith('mcp__'));
+  const partial = readOnly || !tools ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
+  const mcp = readOnly || !tools ? [] : tools.filter((tool) => tool.startsWith('mcp__'));
   const whole = abilities.map((ability) => TOOLS[ability]);
   const offered = [...whole, ...partial.map((tool) => tool.slice(0, tool.indexOf('(')))];
   return [
@@ -121,6 +122,12 @@ function permissions({ abilities, tools = [], readOnly }: Invocation): string[] 
     ...['--allowedTools', [...whole, ...partial, ...mcp].join()],
     ...(mcp.length === 0 ? ['--strict-mcp-config'] : []),
   ];
+}
+
+/** Whole tools, as for every runner. */
+function disallowed(invocation: Invocation): string | undefined {
+  const written = invocation.disallowedTools?.map((tool) => tool.replace(/\(.*/s, ''));
+  return written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
 }
 
 function countRequest(usage: MessageUsage, transcript: Transcript): void {

@@ -1,5 +1,10 @@
-import { type Ability, changesFiles } from './abilities';
+import { join } from 'node:path';
+import { allowsServer } from '../mcp/names';
+import { type Ability, disallowedAbilities, mayWriteByShell } from './abilities';
+import { NEEDS } from './needs';
+import { readTable, tableAt } from './needs/settings';
 import { type Invocation, option, type Program } from './program';
+import { usualFolder } from './state';
 import type { Transcript } from './transcript';
 
 /** Codex refuses a longer prompt. */
@@ -44,14 +49,15 @@ export const codex: Program<Event> = {
   notesFile: 'AGENTS.md',
   readsByShell: true,
 
-  command({ prompt, model, effort, schema, session, abilities, isSandboxed, save }) {
-    const own = abilities && !changesFiles(abilities) ? 'read-only' : 'workspace-write';
+  command(invocation) {
+    const { prompt, model, effort, schema, session, abilities, isSandboxed, save } = invocation;
+    const own = mayWriteByShell(invocation) ? 'workspace-write' : 'read-only';
     const sandbox = isSandboxed ? 'danger-full-access' : own;
     const config = [
       'approval_policy="never"',
       'check_for_update_on_startup=false',
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
-      ...(abilities ? limits(abilities) : []),
+      ...(abilities ? limits(abilities, invocation) : []),
     ];
     return {
       args: [
@@ -93,13 +99,23 @@ export const codex: Program<Event> = {
   },
 };
 
-function limits(abilities: Ability[]): string[] {
-  const usesFiles = abilities.some((ability) => !ability.startsWith('web'));
+function limits(abilities: Ability[], invocation: Invocation): string[] {
+  const isShellForbidden = disallowedAbilities(invocation).some((ability) => ability === 'bash' || ability === 'read');
+  const usesFiles = !isShellForbidden && abilities.some((ability) => !ability.startsWith('web'));
   return [
     ...[...EXTRAS, ...(usesFiles ? [] : FILE_TOOLS)].map((feature) => `features.${feature}=false`),
     'agents.enabled=false',
+    ...disallowedServers(invocation).map((name) => `mcp_servers.${name}.enabled=false`),
     ...(abilities.includes('websearch') ? [] : ['web_search="disabled"']),
   ];
+}
+
+/** The user's MCP servers that have a disallowed tool. */
+function disallowedServers({ disallowedTools, env }: Invocation): string[] {
+  if (!disallowedTools) return [];
+  const config = readTable(join(usualFolder(NEEDS.codex.folders[0], env), 'config.toml'));
+  return Object.keys(tableAt(config, 'mcp_servers'))
+    .filter((name) => allowsServer(disallowedTools, name));
 }
 
 function byFile(prompt: string, save: Invocation['save']): string {

@@ -13,6 +13,7 @@ import { sandboxProgram } from '../sandbox/program';
 import { rulesFor } from '../sandbox/rules';
 import type { ConfinedJob } from '../sandbox/sandbox';
 import { agentVariables } from '../sandbox/variables';
+import type { ToolHook } from '../tools/tool';
 import { abilitiesOf } from './abilities';
 import type { ProgramHome } from './home';
 import type { Program } from './program';
@@ -23,6 +24,7 @@ export interface Launch {
   name: AgentProgram;
   program: Program;
   agent: AgentSpec;
+  hooks: ToolHook[];
   job: Spool;
   /** The turn's part of the spool, and the size of its `stdout` when the job started. */
   log: Spool;

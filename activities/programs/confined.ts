@@ -8,11 +8,12 @@ import { verdictsOf } from '../sandbox/permissions';
 import { type ConfinedJob, Sandbox } from '../sandbox/sandbox';
 import { agentVariables } from '../sandbox/variables';
 import { settleWatches } from '../sandbox/watch';
-import { abilitiesOf, changesFiles } from './abilities';
+import { mayWriteByShell } from './abilities';
 import { changesIn } from './changes';
 import { jobFor, type Launch } from './command';
 import type { End } from './end';
 import { ProgramHome } from './home';
+import { serveRelay, withRelay } from './relay';
 
 /** One invocation of a program in its sandbox, and all that passes between it and the outside. */
 export class ConfinedProgram {
@@ -30,8 +31,7 @@ export class ConfinedProgram {
 
   static async open(activity: ActivityContext, launch: Launch): Promise<ConfinedProgram> {
     const { program, agent } = launch;
-    const abilities = abilitiesOf(agent);
-    const onlyReads = agent.readOnly || (program.readsByShell && abilities && !changesFiles(abilities));
+    const onlyReads = agent.readOnly || (program.readsByShell && !mayWriteByShell(agent));
     return new ConfinedProgram(activity, launch, await Sandbox.open(activity, onlyReads === true));
   }
 
@@ -45,14 +45,19 @@ export class ConfinedProgram {
     const { agent, job, session } = launch;
     const isNewReview = agent.base === 'code-reviewer' && !session && !hasStarted(job);
     const changes = isNewReview ? await changesIn(sandbox, job.part('changes'), agentVariables(activity, agent), signal) : '';
-    const describe = (): Promise<ConfinedJob> =>
-      jobFor(activity, { ...launch, prompt: activity.unseal(launch.prompt) + changes }, this.home);
+    const describe = async (): Promise<ConfinedJob> =>
+      withRelay(await jobFor(activity, { ...launch, prompt: activity.unseal(launch.prompt) + changes }, this.home), job);
     return sandbox.run(job, describe, signal);
   }
 
   /** Call it often while the program runs. */
   async serve(): Promise<void> {
+    const { job, agent, hooks } = this.launch;
     await this.home.shareLogin();
+    await serveRelay(job, async (request) => {
+      const answers = await Promise.all(hooks.map((hook) => hook.answer(request, this.activity, agent)));
+      return answers.join('');
+    });
   }
 
   /** For a person, who is asked about running with no sandbox, or about a host. */

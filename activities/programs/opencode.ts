@@ -1,4 +1,4 @@
-import type { Ability } from './abilities';
+import { type Ability, disallowedAbilities, type Limits } from './abilities';
 import { option, type Program } from './program';
 import type { Transcript } from './transcript';
 
@@ -46,7 +46,7 @@ export const opencode: Program<Event> = {
   limitNotice:
     /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests).*)"/i,
 
-  command: ({ env, model, session, abilities }) => ({
+  command: ({ env, model, session, abilities, ...limits }) => ({
     args: [
       // With no title, it would ask a model for one.
       ...['run', '--format', 'json', '--title', 'Tenuto', '--print-logs', '--log-level', 'ERROR'],
@@ -54,7 +54,7 @@ export const opencode: Program<Event> = {
       ...option('--model', model),
       ...option('--session', session),
     ],
-    env: abilities && { OPENCODE_CONFIG_CONTENT: withAgent(env.OPENCODE_CONFIG_CONTENT, abilities) },
+    env: abilities && { OPENCODE_CONFIG_CONTENT: withAgent(env.OPENCODE_CONFIG_CONTENT, abilities, limits) },
   }),
 
   read(event, transcript) {
@@ -84,8 +84,10 @@ export const opencode: Program<Event> = {
 };
 
 /** An agent's own permissions outrank whatever the person's settings allow. */
-function withAgent(config: string | undefined, abilities: Ability[]): string {
+function withAgent(config: string | undefined, abilities: Ability[], limits: Limits): string {
   const allowed = Object.fromEntries(abilities.map((ability) => [PERMISSIONS[ability], 'allow']));
+  // Editing and writing are one permission.
+  for (const ability of disallowedAbilities(limits)) delete allowed[PERMISSIONS[ability]];
   const agent = { tenuto: { mode: 'primary', permission: { '*': 'deny', ...allowed } } };
   return JSON.stringify({ ...(JSON.parse(config || '{}') as object), agent });
 }

@@ -1,6 +1,6 @@
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
-import type { Ability } from './abilities';
+import type { Ability, Limits } from './abilities';
 import type { Transcript } from './transcript';
 
 /** An agent program: how to start it, and how to read the JSON lines that it prints. */
@@ -21,7 +21,7 @@ export interface Program<Event = never> {
   limitNotice?: RegExp;
 }
 
-export interface Invocation extends Pick<AgentSpec, 'effort' | 'schema' | 'tools' | 'readOnly'> {
+export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'> {
   prompt: string;
   cwd: string;
   env: Variables;

@@ -1,5 +1,5 @@
 import type { Usage } from '../../protocol/usage';
-import { type Ability, changesFiles } from './abilities';
+import { type Ability, changesFiles, disallowedAbilities, type Limits } from './abilities';
 import { dotenvNames } from './dotenv';
 import { withoutMentions } from './mentions';
 import { type MessageEvent, type MessageUsage, readMessage } from './messages';
@@ -40,7 +40,7 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save }) {
+  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save, ...agent }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
@@ -51,7 +51,7 @@ export const qwen: Program<Event> = {
     return {
       args: [
         ...['--output-format', 'stream-json', '--include-partial-messages'],
-        ...(abilities ? limits(abilities) : ['--approval-mode', 'yolo']),
+        ...(abilities ? limits(abilities, agent) : ['--approval-mode', 'yolo']),
         ...option('--model', model),
         ...option('--resume', session),
       ],
@@ -79,13 +79,14 @@ export const qwen: Program<Event> = {
   },
 };
 
-function limits(abilities: Ability[]): string[] {
+function limits(abilities: Ability[], agent: Limits): string[] {
   // An empty list would mean every tool.
   const tools = abilities.flatMap((ability) => TOOLS[ability]).join() || 'none';
   // The person's settings can add core tools, but not undo an exclusion. Excluding `edit` forbids every write.
   const withheld = [
     ...(changesFiles(abilities) ? [] : ['edit', 'write_file', 'notebook_edit']),
     ...(abilities.includes('bash') ? [] : ['run_shell_command', 'monitor']),
+    ...disallowedAbilities(agent).flatMap((ability) => TOOLS[ability]),
   ];
   return [
     ...['--approval-mode', 'default', '--core-tools', tools, '--allowed-tools', tools],

@@ -2,9 +2,10 @@ import type { AgentProgram } from '../../dsl/programs';
 import type { Turn, TurnRequest } from '../../protocol/step';
 import { addUsage, NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
+import type { ToolHook } from '../tools/tool';
 import { DRIVERS } from './drivers';
 import { type Outcome, runProgram } from './launch';
-import { GO_ON, promptFor } from './prompt';
+import { allThatWasAsked, GO_ON, openingFor, textOf } from './prompt';
 import type { Session } from './session';
 import { backOff, firstAvailableModel } from './waits';
 import { sizeOf } from './watcher';
@@ -26,17 +27,15 @@ export async function programTurn(
   activity: ActivityContext,
   request: TurnRequest,
   name: AgentProgram,
+  hooks: ToolHook[],
 ): Promise<Turn> {
   const { persona: agent, context, conversation } = request;
   const program = DRIVERS[name];
   const log = activity.partOf(context);
-  const opening = {
-    session: conversation ? (JSON.parse(conversation) as Session) : undefined,
-    prompt: promptFor(program, request),
-  };
   const past: Outcome['how'][] = [];
   const times = (how: Outcome['how']): number => past.filter((one) => one === how).length;
-  let { session, prompt } = opening;
+  let session = conversation ? (JSON.parse(conversation) as Session) : undefined;
+  let prompt = session ? textOf(request) : openingFor(program, activity, request);
   let usage = NO_USAGE;
 
   for (;;) {
@@ -49,7 +48,7 @@ export async function programTurn(
       }),
     );
     const launch = {
-      ...{ name, program, agent, job, log, logStart, prompt, model, session },
+      ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
       spentUsd: request.spent.costUsd + usage.costUsd,
       remainingUsd: request.remainingUsd - usage.costUsd,
       // A model that really thinks for this long gets further the next time.
@@ -60,13 +59,13 @@ export async function programTurn(
     usage = addUsage(usage, outcome.usage);
     // Until the model responds, the session may not hold the prompt, or not exist.
     if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
-    if (outcome.how === 'lost') ({ session, prompt } = opening);
+    if (outcome.how === 'lost') [session, prompt] = [undefined, openingFor(program, activity, request)];
 
     const turn = { conversation: session ? JSON.stringify(session) : '', usage, model: outcome.model };
     const later: Turn = {
       ...turn,
       next: 'continue',
-      message: prompt === GO_ON ? { text: GO_ON } : request.message,
+      message: prompt === GO_ON ? { text: GO_ON } : session ? request.message : { text: allThatWasAsked(activity, request) },
     };
     if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
     if (outcome.how === 'stopped') return later;

@@ -17,11 +17,13 @@ const SHELL_SYNTAX = /[;&|<>()`$\\\n\r]/;
 export class Grants {
   private readonly whole = new Set<string>();
   private readonly patterns: string[] = [];
+  private readonly disallowed: string[];
 
-  constructor({ tools = ['*'] }: Pick<AgentSpec, 'tools'>) {
+  constructor({ tools = ['*'], disallowedTools }: Pick<AgentSpec, 'tools' | 'disallowedTools'>) {
+    this.disallowed = disallowedNames(disallowedTools);
     for (const entry of tools) {
       const [, written = '', limit = '*'] = /^\s*([^()\s]+)\s*(?:\((.*)\))?\s*$/s.exec(entry) ?? [];
-      const name = ALIASES.get(written.toLowerCase()) ?? written.toLowerCase();
+      const name = ownName(written);
       if (limit.trim() === '*') this.whole.add(name);
       else if (name === 'bash' && limit.trim()) this.patterns.push(limit.trim());
     }
@@ -33,6 +35,7 @@ export class Grants {
   }
 
   has(tool: string): boolean {
+    if (this.disallowed.includes(tool) || this.disallowed.includes('*')) return false;
     return this.hasAllOf(tool) || (tool === 'bash' && this.patterns.length > 0);
   }
 
@@ -43,6 +46,15 @@ export class Grants {
   private hasAllOf(tool: string): boolean {
     return this.whole.has('*') || this.whole.has(tool);
   }
+}
+
+/** An entry such as `Bash(rm:*)` takes the whole tool away, since a shell has too many ways to say one thing. */
+export function disallowedNames(entries: string[] = []): string[] {
+  return entries.map((entry) => ownName(entry.replace(/\(.*/s, '').trim()));
+}
+
+function ownName(written: string): string {
+  return ALIASES.get(written.toLowerCase()) ?? written.toLowerCase();
 }
 
 /** `git diff:*` and `git diff *` take any arguments. Any other pattern is the whole command. */

@@ -42,4 +42,6 @@ export interface ToolHook {
   tools(usual: Tool[], context: StepContext, agent: AgentSpec): Tool[];
   /** May add to what the model is told of any call. */
   afterCall(output: ToolOutput, context: StepContext, agent: AgentSpec): Promise<ToolOutput>;
+  /** An agent program has none of these tools, so its commands send requests. Nothing if it is not for this hook. */
+  answer(request: unknown, activity: ActivityContext, agent: AgentSpec): Promise<string | undefined>;
 }

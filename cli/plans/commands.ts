@@ -2,6 +2,7 @@ import { type Command, Option } from '@commander-js/extra-typings';
 import { printable, printableLine } from '../../display/printable';
 import { counted } from '../../display/words';
 import { shortCommit } from '../../features/plans/branches';
+import { relayedMessage } from '../../features/plans/client/relayed';
 import { type PlanProblem, UsageError } from '../../index';
 import { amount, command, count, DETACH, exitWith, HEADLESS } from '../command';
 import { EXIT } from '../exit';
@@ -169,7 +170,7 @@ function addMessage(parent: Command): void {
     .option('--to <task>', 'only this one')
     .action(
       exitWith(async (text, { to, json }) => {
-        const messages = await withTenuto(({ plans }) => plans.message(text, to));
+        const messages = (await relayedMessage(text, to)) ?? (await withTenuto(({ plans }) => plans.message(text, to)));
         if (json) printJson({ messages });
         else print(printable(messages) || (text ? 'Sent.' : 'No messages.'));
         return EXIT.ok;

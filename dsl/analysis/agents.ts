@@ -51,7 +51,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
   const { host, agents } = flow;
   const file = host.agentFiles.get(name);
   if (file) {
-    const { model, tools, instructions } = file;
+    const { model, tools, disallowedTools, instructions } = file;
     const create = (): Agent => ({
       ...GENERAL,
       name,
@@ -59,6 +59,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
       instructions: instructions ? [instructions] : [],
       model,
       tools,
+      disallowedTools,
     });
     return agents.share(`file ${name}`, create);
   }

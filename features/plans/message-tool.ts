@@ -34,6 +34,16 @@ export const messageHook: ToolHook = {
     return [...usual.filter(({ name }) => name !== 'ask_human'), ...(readOnly ? [] : [message])];
   },
   afterCall: withMessages,
+  async answer(request, activity, { readOnly }) {
+    const mailbox = mailboxOf(activity.context);
+    if (!mailbox || readOnly) throw new Error("this works only for the agent that carries out a plan's task");
+    const { data, error } = input.partial().safeParse(request);
+    if (error) throw new Error(z.prettifyError(error));
+    return mailbox.folder.update((record) => {
+      if (data.text) post(record, mailbox.task, data.to, activity.mask(data.text));
+      return collect(record, mailbox.task);
+    });
+  },
 };
 
 /** Present for a step in a task of a plan. */

@@ -19,6 +19,7 @@ export interface AgentInfo {
   file?: string;
   model?: string;
   tools?: string[];
+  disallowedTools?: string[];
 }
 
 const PURPOSES: Record<BuiltInAgent, string> = {

@@ -52,6 +52,7 @@ function fileOf(name: string, agent: Agent, flow: CompiledFlow): string {
     name,
     description: /^.{1,160}?(\.(?=\s)|$)/m.exec(instructions)?.[0] ?? `From the flow ${flow.name}`,
     tools: tools?.length ? tools.join(', ') : tools,
+    disallowedTools: agent.disallowedTools?.join(', '),
     model: agent.model,
   };
   // Every agent file starts from `general-purpose`, so any other base is spelled out.

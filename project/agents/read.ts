@@ -7,11 +7,11 @@ import { displayPath, filesIn, projectFolders } from '../folders';
 import { readTextFile } from '../text-files';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
-const KEYS = ['name', 'description', 'tools', 'model'];
+const KEYS = ['name', 'description', 'tools', 'disallowedtools', 'model'];
 const KEY = /^["']?([\w-]+)["']? *:/;
 /** The lines of an example dialogue in a description only look like keys. */
 const ANY_KEY =
-  /^(?!user:|assistant:|context:)(?=[\w-]+ *:(?:\s|$)|(?:tools|model):|["'](?:name|description|tools|model)["']:)/im;
+  /^(?!user:|assistant:|context:)(?=[\w-]+ *:(?:\s|$)|(?:(?:disallowed)?tools|model):|["'](?:name|description|(?:disallowed)?tools|model)["']:)/im;
 
 /** The agents of the project, then those of the user. Of two with one name, only the first is listed. */
 export function listAgentFiles(cwd: string): AgentFile[] {
@@ -43,7 +43,7 @@ function parseAgentFile(content: string, stem: string, file: string): AgentFile 
   const { fields, problem } = fieldsOf(frontMatter ?? '');
   const textOf = (key: string): string | undefined =>
     [fields.get(key) ?? []].flat().join(', ').trim() || undefined;
-  const [model, tools] = [textOf('model'), textOf('tools')];
+  const [model, tools, disallowed] = [textOf('model'), textOf('tools'), textOf('disallowedtools')];
   const hasNoTools = Array.isArray(fields.get('tools')) && tools === undefined;
   return {
     name: textOf('name') ?? stem,
@@ -52,6 +52,7 @@ function parseAgentFile(content: string, stem: string, file: string): AgentFile 
     instructions: text.slice(whole.length).trim(),
     model: model?.toLowerCase() === 'inherit' ? undefined : model,
     tools: hasNoTools ? [] : tools === undefined || tools === '*' ? undefined : splitToolNames(tools),
+    disallowedTools: disallowed === undefined ? undefined : splitToolNames(disallowed),
     problem: problem && `${file}: ${problem}`,
   };
 }
@@ -63,7 +64,7 @@ function fieldsOf(frontMatter: string): { fields: Map<string, string | string[]>
   let problem: string | undefined;
   for (const entry of frontMatter.split(ANY_KEY)) {
     const [lead = '', written = ''] = KEY.exec(entry) ?? [];
-    const key = written.toLowerCase();
+    const key = written.toLowerCase().replace(/^disallowed[-_]/, 'disallowed');
     const meant = keyMeantBy(key, KEYS, entry.slice(lead.length));
     if (meant) typos.set(meant, written);
     if (fields.has(key)) problem ??= `\`${key}\` is given twice`;

@@ -1,4 +1,5 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
+import { isProgram } from '../../dsl/programs';
 import type { Result } from '../../interpreter';
 import type { AgentSpec, StepContext } from '../../protocol/step';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
@@ -71,6 +72,7 @@ export class Agents {
         context,
         persona: { ...persona, schema: strictSchema(expectation) },
         expectation,
+        task: state.conversation && isProgram(persona.runner) ? prompt : undefined,
         state,
       };
       this.children++;

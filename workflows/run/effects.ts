@@ -61,6 +61,7 @@ export class DurableEffects implements Effects {
       effort,
       env,
       tools: step.tools ?? agent.tools,
+      disallowedTools: agent.disallowedTools,
     };
     const expectation = { output, verdict, mayBeEmpty };
     return this.work(execution, timeoutMs, (context) =>

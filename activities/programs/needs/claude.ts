@@ -35,7 +35,7 @@ export const claude: Needs = {
   openings: (setup) => ({
     ...serviceOf({ ...setup, variables: withSettings(setup) }),
     files: { '.claude.json': preferences(setup) },
-    variables: { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1' },
+    variables: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1' },
   }),
 };
 

@@ -29,6 +29,7 @@ export const codex: Needs = {
     return {
       services: [
         ...(provider === 'openai' ? [openai, chatgpt] : []),
+        ...textsUnder(config, /^chatgpt_base_url$/),
         ...(localPort ? [variables.CODEX_OSS_BASE_URL || local] : []),
         ...textsUnder(tableAt(config, 'model_providers', provider), /^base_url$/),
         variables.CODEX_REFRESH_TOKEN_URL_OVERRIDE || 'https://auth.openai.com',

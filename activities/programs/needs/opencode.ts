@@ -66,6 +66,8 @@ export const opencode: Needs = {
       readable: all.flatMap(({ readable = [] }) => readable),
       variables: {
         OPENCODE_DISABLE_AUTOUPDATE: '1',
+        OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+        OPENCODE_DISABLE_MODELS_FETCH: '1',
         ...(entryAt(catalogue) && { OPENCODE_MODELS_PATH: variables.OPENCODE_MODELS_PATH ?? catalogue }),
         // It would download one.
         PATH: `${variables.PATH}${delimiter}${dirname(rgPath)}`,

@@ -32,6 +32,7 @@ export const qwen: Needs = {
         // With an account. The login names a host too, but an agent could change that.
         ...['https://chat.qwen.ai', 'https://portal.qwen.ai'],
       ],
+      variables: { QWEN_USAGE_STATISTICS_ENABLED: 'false' },
     };
   },
 };

@@ -1,51 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Home } from '../../../storage/home';
-import { type Folder, isRunning, until, useWorld } from '../../support/world';
+import { type Folder, isRunning, until } from '../../support/world';
 import { record } from '../recordings';
-import { Services } from '../services';
-import { type Answer, TOKENS } from '../services/wire';
+import { TOKENS } from '../services/wire';
+import { BIN, useRig } from './rig';
 import { VENDORS } from './vendors';
 
-const world = useWorld();
-const services = new Services();
-const BIN = process.env.TENUTO_TEST_PROGRAMS!;
+const { world, services, answers, using } = useRig();
 const HOUR_MS = 3_600_000;
-
-beforeAll(async () => {
-  if (!BIN || Object.keys(networkInterfaces()).join() !== 'lo')
-    throw new Error('use `npm run test:programs`');
-  await services.start();
-  for (const [name, content] of Object.values(VENDORS).flatMap(({ home }) =>
-    Object.entries(home(services.url)),
-  )) {
-    mkdirSync(dirname(join(world.home, name)), { recursive: true });
-    writeFileSync(join(world.home, name), content);
-  }
-});
-beforeEach(() => {
-  services.asks = [];
-  world.model.script = services.messages;
-});
-afterAll(() => services.close());
-
-/** Each request gets the next answer, and the last one repeats. */
-function answers(...list: Answer[]) {
-  services.script = () => list[Math.min(services.asks.length, list.length) - 1];
-}
-
-function using(program: string, folder = world.folder()): Folder {
-  const { key } = world.model;
-  return folder.withEnv({
-    PATH: `${BIN}${delimiter}${folder.env.PATH}`,
-    ANTHROPIC_API_KEY: undefined,
-    ANTHROPIC_BASE_URL: undefined,
-    TENUTO_RUNNER: program,
-    ...VENDORS[program].env({ key, url: program === 'claude' ? world.model.url : services.url }),
-  });
-}
 
 function keep(program: string, scene: string, folder: Folder, spool: string) {
   if (!process.env.TENUTO_TEST_RECORD) return;
