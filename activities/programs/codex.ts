@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Variables } from '../../project/variables';
 import { allowsServer } from '../mcp/names';
 import { type Ability, disallowedAbilities, mayWriteByShell } from './abilities';
 import { NEEDS } from './needs';
@@ -55,7 +56,7 @@ export const codex: Program<Event> = {
     const sandbox = isSandboxed ? 'danger-full-access' : own;
     const config = [
       'approval_policy="never"',
-      'check_for_update_on_startup=false',
+      ...(isSandboxed ? quiet(invocation) : []),
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
       ...(abilities ? limits(abilities, invocation) : []),
     ];
@@ -99,6 +100,12 @@ export const codex: Program<Event> = {
   },
 };
 
+/** With plugins on, it fetches their catalogue from GitHub at each start. */
+function quiet({ env }: Invocation): string[] {
+  const plugins = namesInConfig('plugins', env).length > 0 ? [] : ['features.plugins=false'];
+  return ['check_for_update_on_startup=false', 'analytics.enabled=false', ...plugins];
+}
+
 function limits(abilities: Ability[], invocation: Invocation): string[] {
   const isShellForbidden = disallowedAbilities(invocation).some((ability) => ability === 'bash' || ability === 'read');
   const usesFiles = !isShellForbidden && abilities.some((ability) => !ability.startsWith('web'));
@@ -111,11 +118,13 @@ function limits(abilities: Ability[], invocation: Invocation): string[] {
 }
 
 /** The user's MCP servers that have a disallowed tool. */
-function disallowedServers({ disallowedTools, env }: Invocation): string[] {
-  if (!disallowedTools) return [];
-  const config = readTable(join(usualFolder(NEEDS.codex.folders[0], env), 'config.toml'));
-  return Object.keys(tableAt(config, 'mcp_servers'))
+function disallowedServers({ disallowedTools = [], env }: Invocation): string[] {
+  return namesInConfig('mcp_servers', env)
     .filter((name) => allowsServer(disallowedTools, name));
+}
+
+function namesInConfig(table: string, env: Variables): string[] {
+  return Object.keys(tableAt(readTable(join(usualFolder(NEEDS.codex.folders[0], env), 'config.toml')), table));
 }
 
 function byFile(prompt: string, save: Invocation['save']): string {

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { log } from '@temporalio/activity';
 import { parse } from 'dotenv';
 import type { AgentProgram } from '../../dsl/programs';
 import type { Variables } from '../../project/variables';
@@ -85,7 +86,7 @@ export class ProgramHome {
     this.lastLook = Date.now();
     await this.locked(async () => {
       for (const login of this.logins()) await login.exchange();
-    });
+    }).catch(warn);
   }
 
   /** The last job to leave takes the copy of the login away. */
@@ -95,7 +96,7 @@ export class ProgramHome {
       for (const login of this.logins()) await login.exchange();
       rmSync(this.mark, { force: true });
       if (namesIn(dirname(this.mark)).length === 0) for (const login of this.logins()) login.remove();
-    });
+    }).catch(warn);
   }
 
   private logins(): LoginCopy[] {
@@ -115,4 +116,9 @@ export class ProgramHome {
   private locked<T>(work: () => Promise<T>): Promise<T> {
     return Lock.during(join(this.records, 'lock'), work);
   }
+}
+
+/** The program's work is not lost for this. The copy stays, and the next exchange tries again. */
+function warn(error: unknown): void {
+  log.warn("A program's login could not be shared with the user's own", { error });
 }

@@ -6,13 +6,15 @@ const SECURITY = '/usr/bin/security';
 const OPTIONS = { encoding: 'utf8', timeout: 5000 } as const;
 /** `security -i` cuts a longer line. */
 const LINE_LENGTH = 4000;
+const NOT_FOUND = 44;
 
 /** A password in the keychain of macOS, which no sandbox can reach. Nothing if there is no such item. */
 export function keychainItem(service: string, account: string): LoginStore | undefined {
   const item = ['-a', account, '-s', service];
   const read = (): string | undefined => {
     const { status, stdout } = spawnSync(SECURITY, ['find-generic-password', ...item, '-w'], OPTIONS);
-    return status === 0 ? stdout.trim() : undefined;
+    // After any other failure it is empty, which counts as not readable just now.
+    return status === NOT_FOUND ? undefined : String(stdout ?? '').trim();
   };
   const write = (text: string): Promise<void> => {
     const args = ['add-generic-password', '-U', ...item, '-X', Buffer.from(text).toString('hex')];
@@ -21,5 +23,5 @@ export function keychainItem(service: string, account: string): LoginStore | und
     const { status, stderr } = spawnSync(SECURITY, input.length < LINE_LENGTH ? ['-i'] : args, { ...OPTIONS, input });
     return status === 0 ? Promise.resolve() : Promise.reject(new Error(`the keychain refused: ${stderr}`));
   };
-  return read() === undefined ? undefined : { read, write };
+  return read() ? { read, write } : undefined;
 }

@@ -6,7 +6,7 @@ import { Grants } from './grants';
 
 const BOUNDS =
   '`.env` files and credentials are closed to you. You may commit, but not push, and not change git hooks, git config, ' +
-  'flows, `.tenuto`, `.claude` or `.mcp.json`. These limits are deliberate: if the task needs more, say so in your reply, and do not look for a way round.';
+  'flows, `.tenuto`, `.mcp.json` or the settings of agent programs, such as `.claude`. These limits are deliberate: if the task needs more, say so in your reply, and do not look for a way round.';
 const SANDBOX =
   'Commands run in a sandbox. Other folders are read-only, and /tmp is emptied after each command. Other machines are reached over HTTP and HTTPS, ' +
   'through the proxy in $HTTPS_PROXY. The package registries are open. Any other host needs leave from a person, so use one only if the task needs it. ' +

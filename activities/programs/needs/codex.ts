@@ -21,14 +21,13 @@ export const codex: Needs = {
 
   openings({ folder, variables }) {
     const config = { ...readTable('/etc/codex/config.toml'), ...readTable(join(folder, 'config.toml')) };
-    const [provider = 'openai'] = textsUnder({ name: config.model_provider }, /name/);
+    const provider = typeof config.model_provider === 'string' ? config.model_provider : 'openai';
     const localPort = LOCAL_PROVIDERS.get(provider);
     const local = `http://localhost:${variables.CODEX_OSS_PORT || localPort}`;
     const [openai = 'https://api.openai.com'] = textsUnder(config, /^openai_base_url$/);
-    const [chatgpt = 'https://chatgpt.com'] = textsUnder(config, /^chatgpt_base_url$/);
     return {
       services: [
-        ...(provider === 'openai' ? [openai, chatgpt] : []),
+        ...(provider === 'openai' ? [openai, 'https://chatgpt.com'] : []),
         ...textsUnder(config, /^chatgpt_base_url$/),
         ...(localPort ? [variables.CODEX_OSS_BASE_URL || local] : []),
         ...textsUnder(tableAt(config, 'model_providers', provider), /^base_url$/),
