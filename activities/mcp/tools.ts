@@ -32,7 +32,9 @@ export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Tool
   const owners = (name: string): Server[] =>
     servers().filter(({ entry }) => name.startsWith(startOf(entry.name)));
   const mayUse = ({ entry }: Server, tool: Tool): boolean =>
-    (isReadOnly(tool) || !agent.readOnly) && allowsTool(agent.tools, entry.name, tool.name) && !allowsTool(disallowed, entry.name, tool.name);
+    (isReadOnly(tool) || !agent.readOnly) &&
+    allowsTool(agent.tools, entry.name, tool.name) &&
+    !allowsTool(disallowed, entry.name, tool.name);
   const named = (name: string, server: Server) => (tool: Tool) =>
     toolName(server.entry.name, tool.name) === name && mayUse(server, tool);
 

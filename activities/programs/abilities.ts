@@ -14,7 +14,9 @@ export function abilitiesOf(agent: Limits): Ability[] | undefined {
   const { readOnly, tools, disallowedTools } = agent;
   if (!readOnly && !tools && !disallowedTools) return undefined;
   const named = tools?.map((name) => name.toLowerCase().replaceAll('_', ''));
-  return [...LOOKING, ...(readOnly ? [] : CHANGING)].filter((ability) => (named?.includes(ability) ?? true) && !disallowedAbilities(agent).includes(ability));
+  return [...LOOKING, ...(readOnly ? [] : CHANGING)].filter(
+    (ability) => (named?.includes(ability) ?? true) && !disallowedAbilities(agent).includes(ability),
+  );
 }
 
 export function disallowedAbilities({ disallowedTools }: Limits): Ability[] {

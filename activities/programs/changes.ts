@@ -13,7 +13,12 @@ look() { git --no-optional-locks -c core.fsmonitor=false -c core.quotePath=false
  * For a reviewer's prompt. Most programs can be kept read-only only by taking away their shell, and so git. Git runs
  * in the sandbox, since it starts the filters that the changes themselves may name.
  */
-export async function changesIn(sandbox: Sandbox, spool: Spool, variables: Variables, signal: AbortSignal): Promise<string> {
+export async function changesIn(
+  sandbox: Sandbox,
+  spool: Spool,
+  variables: Variables,
+  signal: AbortSignal,
+): Promise<string> {
   await sandbox.runShell(spool, { command: COMMAND, variables, timeoutMs: TIMEOUT_MS }, signal);
   const bytes = spool.read('stdout', 0, LIMIT_BYTES);
   const changes = `${bytes.toString()}${bytes.length === LIMIT_BYTES ? '\n(cut here)\n' : ''}`;

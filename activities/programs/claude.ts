@@ -111,7 +111,8 @@ function verbatim(content: string): string {
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
 function permissions({ abilities, tools, readOnly }: Invocation): string[] {
-  if (!abilities || (!tools && !readOnly)) return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
+  if (!abilities || (!tools && !readOnly))
+    return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
   // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
   const partial = readOnly || !tools ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
   const mcp = readOnly || !tools ? [] : tools.filter((tool) => tool.startsWith('mcp__'));

@@ -107,7 +107,9 @@ function quiet({ env }: Invocation): string[] {
 }
 
 function limits(abilities: Ability[], invocation: Invocation): string[] {
-  const isShellForbidden = disallowedAbilities(invocation).some((ability) => ability === 'bash' || ability === 'read');
+  const isShellForbidden = disallowedAbilities(invocation).some(
+    (ability) => ability === 'bash' || ability === 'read',
+  );
   const usesFiles = !isShellForbidden && abilities.some((ability) => !ability.startsWith('web'));
   return [
     ...[...EXTRAS, ...(usesFiles ? [] : FILE_TOOLS)].map((feature) => `features.${feature}=false`),
@@ -119,12 +121,13 @@ function limits(abilities: Ability[], invocation: Invocation): string[] {
 
 /** The user's MCP servers that have a disallowed tool. */
 function disallowedServers({ disallowedTools = [], env }: Invocation): string[] {
-  return namesInConfig('mcp_servers', env)
-    .filter((name) => allowsServer(disallowedTools, name));
+  return namesInConfig('mcp_servers', env).filter((name) => allowsServer(disallowedTools, name));
 }
 
 function namesInConfig(table: string, env: Variables): string[] {
-  return Object.keys(tableAt(readTable(join(usualFolder(NEEDS.codex.folders[0], env), 'config.toml')), table));
+  return Object.keys(
+    tableAt(readTable(join(usualFolder(NEEDS.codex.folders[0], env), 'config.toml')), table),
+  );
 }
 
 function byFile(prompt: string, save: Invocation['save']): string {

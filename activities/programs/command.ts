@@ -40,7 +40,11 @@ export interface Launch {
 /** Anything shorter is a placeholder, such as a local server takes, and may be an ordinary word. */
 const KEY_LENGTH = 16;
 
-export async function jobFor(activity: ActivityContext, launch: Launch, home: ProgramHome): Promise<ConfinedJob> {
+export async function jobFor(
+  activity: ActivityContext,
+  launch: Launch,
+  home: ProgramHome,
+): Promise<ConfinedJob> {
   const { program, agent, job, prompt, model, session, remainingUsd } = launch;
   const path = findProgram(agent.runner, activity.variables);
   if (!path) throw fatal(whyUnavailable(agent.runner, activity) ?? `\`${agent.runner}\` is gone`);
@@ -87,6 +91,8 @@ export function maskFor(program: Program, activity: ActivityContext, home: Progr
 
 function loginOf({ login }: Program, { variables }: ActivityContext, home: ProgramHome): Variables {
   return Object.fromEntries(
-    [home.dotenv(), variables].flatMap((set) => Object.entries(set)).filter(([name, value]) => value && login.includes(name)),
+    [home.dotenv(), variables]
+      .flatMap((set) => Object.entries(set))
+      .filter(([name, value]) => value && login.includes(name)),
   );
 }

@@ -44,9 +44,14 @@ export class ConfinedProgram {
     const { activity, launch, sandbox } = this;
     const { agent, job, session } = launch;
     const isNewReview = agent.base === 'code-reviewer' && !session && !hasStarted(job);
-    const changes = isNewReview ? await changesIn(sandbox, job.part('changes'), agentVariables(activity, agent), signal) : '';
+    const changes = isNewReview
+      ? await changesIn(sandbox, job.part('changes'), agentVariables(activity, agent), signal)
+      : '';
     const describe = async (): Promise<ConfinedJob> =>
-      withRelay(await jobFor(activity, { ...launch, prompt: activity.unseal(launch.prompt) + changes }, this.home), job);
+      withRelay(
+        await jobFor(activity, { ...launch, prompt: activity.unseal(launch.prompt) + changes }, this.home),
+        job,
+      );
     return sandbox.run(job, describe, signal);
   }
 

@@ -52,7 +52,11 @@ export const gemini: Program<Event> = {
         ...option('--resume', session),
       ],
       stdin: withoutMentions(prompt),
-      env: { ...Object.fromEntries(blanks), GEMINI_CLI_TRUST_WORKSPACE: 'true', ...(isSandboxed && { GEMINI_SANDBOX: 'false' }) },
+      env: {
+        ...Object.fromEntries(blanks),
+        GEMINI_CLI_TRUST_WORKSPACE: 'true',
+        ...(isSandboxed && { GEMINI_SANDBOX: 'false' }),
+      },
     };
   },
 

@@ -56,12 +56,15 @@ export class ProgramHome {
     const { services, readable = [], files = {}, variables } = needs.openings(this.setup(job.env, model));
     const kept = Object.entries(job.env).filter(([name]) => !needs.withheld?.includes(name));
     const places = needs.folders.map((folder) => ({ folder, path: join(this.path, folder.path) }));
-    const pointers = places.map(({ folder, path }) => [folder.variable, folder.namesParent ? dirname(path) : path] as const);
+    const pointers = places.map(
+      ({ folder, path }) => [folder.variable, folder.namesParent ? dirname(path) : path] as const,
+    );
     return this.locked(async () => {
       const rules = places.flatMap(({ folder, path }) =>
         furnish(path, usualFolder(folder, activity.variables), folder),
       );
-      for (const [name, text] of Object.entries(files)) putFile(join(stateFolder(activity, this.name), name), text);
+      for (const [name, text] of Object.entries(files))
+        putFile(join(stateFolder(activity, this.name), name), text);
       mkdirSync(dirname(this.mark), { recursive: true });
       writeFileSync(this.mark, '');
       for (const login of this.logins()) await login.exchange();
@@ -103,7 +106,11 @@ export class ProgramHome {
     return (this.copies ??= this.needs.logins.map((name, index) => {
       const setup = this.setup(this.activity.variables);
       const store = (index === 0 && this.needs.loginStore?.(setup)) || loginFile(join(setup.folder, name));
-      return new LoginCopy(store, join(stateFolder(this.activity, this.name), name), join(this.records, name));
+      return new LoginCopy(
+        store,
+        join(stateFolder(this.activity, this.name), name),
+        join(this.records, name),
+      );
     }));
   }
 

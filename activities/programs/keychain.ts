@@ -20,7 +20,10 @@ export function keychainItem(service: string, account: string): LoginStore | und
     const args = ['add-generic-password', '-U', ...item, '-X', Buffer.from(text).toString('hex')];
     // On stdin if it fits, where `ps` does not show it.
     const input = `${args.map((word) => JSON.stringify(word)).join(' ')}\n`;
-    const { status, stderr } = spawnSync(SECURITY, input.length < LINE_LENGTH ? ['-i'] : args, { ...OPTIONS, input });
+    const { status, stderr } = spawnSync(SECURITY, input.length < LINE_LENGTH ? ['-i'] : args, {
+      ...OPTIONS,
+      input,
+    });
     return status === 0 ? Promise.resolve() : Promise.reject(new Error(`the keychain refused: ${stderr}`));
   };
   return read() ? { read, write } : undefined;

@@ -67,7 +67,8 @@ export class LoginCopy {
 
 /** `theirs`, with each token that only `ours` has changed. Nothing is added, emptied or removed. */
 function withNewTokens(theirs: unknown, agreed: unknown, ours: unknown, key = ''): unknown {
-  const at = (data: unknown, name: string | number): unknown => (Object(data) as Record<string, unknown>)[name];
+  const at = (data: unknown, name: string | number): unknown =>
+    (Object(data) as Record<string, unknown>)[name];
   if (Array.isArray(theirs))
     return theirs.map((value, index) => withNewTokens(value, at(agreed, index), at(ours, index)));
   if (typeof theirs === 'object' && theirs !== null) {

@@ -38,6 +38,11 @@ export function openingFor(program: Program, activity: ActivityContext, request:
 /** What a new conversation must hear. That is more than this turn's message if the program has lost an earlier one. */
 export function allThatWasAsked({ step }: ActivityContext, request: TurnRequest): string {
   if (!request.conversation) return textOf(request);
-  const earlier = step.parts().slice(0, request.context.part).map((part) => readText(part.file('prompt')));
-  return [...new Set([STARTING_OVER, request.task, ...earlier, textOf(request)])].filter(Boolean).join('\n\n');
+  const earlier = step
+    .parts()
+    .slice(0, request.context.part)
+    .map((part) => readText(part.file('prompt')));
+  return [...new Set([STARTING_OVER, request.task, ...earlier, textOf(request)])]
+    .filter(Boolean)
+    .join('\n\n');
 }

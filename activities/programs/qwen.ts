@@ -56,7 +56,10 @@ export const qwen: Program<Event> = {
         ...option('--resume', session),
       ],
       stdin: withoutMentions(prompt),
-      env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: save('defaults.json', JSON.stringify(defaults)), ...(isSandboxed && { QWEN_SANDBOX: 'false' }) },
+      env: {
+        QWEN_CODE_SYSTEM_DEFAULTS_PATH: save('defaults.json', JSON.stringify(defaults)),
+        ...(isSandboxed && { QWEN_SANDBOX: 'false' }),
+      },
     };
   },
 

@@ -65,7 +65,12 @@ export async function programTurn(
     const later: Turn = {
       ...turn,
       next: 'continue',
-      message: prompt === GO_ON ? { text: GO_ON } : session ? request.message : { text: allThatWasAsked(activity, request) },
+      message:
+        prompt === GO_ON
+          ? { text: GO_ON }
+          : session
+            ? request.message
+            : { text: allThatWasAsked(activity, request) },
     };
     if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
     if (outcome.how === 'stopped') return later;

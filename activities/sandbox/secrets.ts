@@ -32,7 +32,12 @@ const POINTERS = `
   CLAUDE_CONFIG_DIR CLAUDE_SECURESTORAGE_CONFIG_DIR CODEX_HOME CODEX_SQLITE_HOME QWEN_HOME QWEN_RUNTIME_DIR OPENCODE_DB
 `;
 /** Variables that move the folder above one. */
-const PARENTS = { XDG_CONFIG_HOME: IN_CONFIG, XDG_DATA_HOME: 'opencode keyrings', XDG_STATE_HOME: 'opencode', GEMINI_CLI_HOME: '.gemini' };
+const PARENTS = {
+  XDG_CONFIG_HOME: IN_CONFIG,
+  XDG_DATA_HOME: 'opencode keyrings',
+  XDG_STATE_HOME: 'opencode',
+  GEMINI_CLI_HOME: '.gemini',
+};
 
 export function isEnvFile(path: string): boolean {
   const name = basename(path);

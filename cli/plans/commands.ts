@@ -170,7 +170,8 @@ function addMessage(parent: Command): void {
     .option('--to <task>', 'only this one')
     .action(
       exitWith(async (text, { to, json }) => {
-        const messages = (await relayedMessage(text, to)) ?? (await withTenuto(({ plans }) => plans.message(text, to)));
+        const messages =
+          (await relayedMessage(text, to)) ?? (await withTenuto(({ plans }) => plans.message(text, to)));
         if (json) printJson({ messages });
         else print(printable(messages) || (text ? 'Sent.' : 'No messages.'));
         return EXIT.ok;

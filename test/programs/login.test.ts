@@ -2,7 +2,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { join } from 'node:path';
 import { LoginCopy, loginFile } from '../../activities/programs/login';
 
-const FIRST = { a: { type: 'oauth', refresh: 'a1', expires: 1, url: 'https://a.example' }, b: { refresh: 'b1' } };
+const FIRST = {
+  a: { type: 'oauth', refresh: 'a1', expires: 1, url: 'https://a.example' },
+  b: { refresh: 'b1' },
+};
 
 async function shared() {
   const root = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'login-'));

@@ -17,33 +17,85 @@ function openingsOf(name: AgentProgram, given: Texts = {}, files: Texts = {}, mo
   }
   const variables = { ...given, HOME: home };
   const folder = usualFolder(NEEDS[name].folders[0], variables);
-  const { services, readable = [] } = NEEDS[name].openings({ variables, home, folder, model, project: join(home, 'project') });
-  return { hosts: services.map((url) => new URL(url).host), readable: readable.map((path) => relative(home, path)) };
+  const { services, readable = [] } = NEEDS[name].openings({
+    variables,
+    home,
+    folder,
+    model,
+    project: join(home, 'project'),
+  });
+  return {
+    hosts: services.map((url) => new URL(url).host),
+    readable: readable.map((path) => relative(home, path)),
+  };
 }
 
 const claudeSettings = (env: Texts) => ({ '.claude/settings.json': JSON.stringify({ env }) });
 
 test.each<[AgentProgram, string[], Texts?, Texts?, string?]>([
   ['claude', ['api.anthropic.com', 'platform.claude.com']],
-  ['claude', ['own.example'], { ANTHROPIC_BASE_URL: 'https://shell.example' }, claudeSettings({ ANTHROPIC_BASE_URL: 'https://own.example' })],
-  ['claude', ['bedrock-runtime.eu-west-1.amazonaws.com'], { AWS_REGION: 'eu-west-1' }, claudeSettings({ CLAUDE_CODE_USE_BEDROCK: '1' })],
-  ['claude', ['aiplatform.googleapis.com', 'oauth2.googleapis.com'], { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'global' }],
+  [
+    'claude',
+    ['own.example'],
+    { ANTHROPIC_BASE_URL: 'https://shell.example' },
+    claudeSettings({ ANTHROPIC_BASE_URL: 'https://own.example' }),
+  ],
+  [
+    'claude',
+    ['bedrock-runtime.eu-west-1.amazonaws.com'],
+    { AWS_REGION: 'eu-west-1' },
+    claudeSettings({ CLAUDE_CODE_USE_BEDROCK: '1' }),
+  ],
+  [
+    'claude',
+    ['aiplatform.googleapis.com', 'oauth2.googleapis.com'],
+    { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'global' },
+  ],
   ['codex', ['api.openai.com', 'chatgpt.com', 'auth.openai.com']],
   ['codex', ['localhost:11434'], {}, { '.codex/config.toml': 'model_provider = "ollama"' }],
   ['gemini', ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com', 'oauth2.googleapis.com']],
-  ['gemini', ['europe-west4-aiplatform.googleapis.com'], { GOOGLE_GENAI_USE_VERTEXAI: 'true', GOOGLE_CLOUD_LOCATION: 'europe-west4' }],
-  ['qwen', ['own.example'], {}, { '.qwen/settings.json': '// Mine\n{"modelProviders": {"openai": [{"baseUrl": "https://own.example/v1"}]}}' }],
+  [
+    'gemini',
+    ['europe-west4-aiplatform.googleapis.com'],
+    { GOOGLE_GENAI_USE_VERTEXAI: 'true', GOOGLE_CLOUD_LOCATION: 'europe-west4' },
+  ],
+  [
+    'qwen',
+    ['own.example'],
+    {},
+    {
+      '.qwen/settings.json':
+        '// Mine\n{"modelProviders": {"openai": [{"baseUrl": "https://own.example/v1"}]}}',
+    },
+  ],
   ['opencode', ['api.anthropic.com'], { ANTHROPIC_API_KEY: 'made-up' }],
-  ['opencode', ['own.example'], {}, { '.cache/opencode/models.json': '{"own": {"api": "https://own.example/v1"}}' }, 'own/large'],
-  ['opencode', ['own.example'], { URL: 'https://own.example' }, { 'project/opencode.jsonc': '{"provider": {"a": {"options": {"baseURL": "{env:URL}"}}}}' }],
+  [
+    'opencode',
+    ['own.example'],
+    {},
+    { '.cache/opencode/models.json': '{"own": {"api": "https://own.example/v1"}}' },
+    'own/large',
+  ],
+  [
+    'opencode',
+    ['own.example'],
+    { URL: 'https://own.example' },
+    { 'project/opencode.jsonc': '{"provider": {"a": {"options": {"baseURL": "{env:URL}"}}}}' },
+  ],
 ])('%s may reach %j', (name, hosts, variables = {}, files = {}, model = undefined) => {
   expect(openingsOf(name, variables, files, model).hosts).toEqual(expect.arrayContaining(hosts));
 });
 
 test('a service that is not in use stays closed', () => {
-  const config = 'model_provider = "a"\n[model_providers]\na.base_url = "https://a.example"\nb.base_url = "https://b.example"';
-  expect(openingsOf('codex', {}, { '.codex/config.toml': config }).hosts).toEqual(['a.example', 'auth.openai.com']);
-  expect(openingsOf('claude', { ANTHROPIC_BASE_URL: 'https://a.example' }).hosts).not.toContain('api.anthropic.com');
+  const config =
+    'model_provider = "a"\n[model_providers]\na.base_url = "https://a.example"\nb.base_url = "https://b.example"';
+  expect(openingsOf('codex', {}, { '.codex/config.toml': config }).hosts).toEqual([
+    'a.example',
+    'auth.openai.com',
+  ]);
+  expect(openingsOf('claude', { ANTHROPIC_BASE_URL: 'https://a.example' }).hosts).not.toContain(
+    'api.anthropic.com',
+  );
 });
 
 test("a cloud's credentials are shown only where they are the login", () => {

@@ -80,7 +80,12 @@ test("the git that reads a reviewer's diff is in the sandbox, and shows no secre
   git('add', '--all');
   git('commit', '--quiet', '--message=Begin');
   git('config', 'filter.own.clean', 'sh clean.sh');
-  base.write({ a: 'new\n', '.env': 'A=hush\n', '.gitattributes': 'a filter=own', 'clean.sh': `touch ${outside.path}/ran; cat` });
+  base.write({
+    a: 'new\n',
+    '.env': 'A=hush\n',
+    '.gitattributes': 'a filter=own',
+    'clean.sh': `touch ${outside.path}/ran; cat`,
+  });
   const { folder, calls } = stage(world, recording('claude', 'edit'), base);
   await folder.run('code-reviewer:"Review"');
 
@@ -107,13 +112,19 @@ test("a program's commands can message the other tasks of a plan", async () => {
   });
 
   expect((await folder.tenuto('plan', 'run', '--yes')).code).toBe(0);
-  expect(repo.git('show', 'plan/shop:a.txt')).toMatch(/^I named it Basket\n.*(c is not running|No other task)/s);
+  expect(repo.git('show', 'plan/shop:a.txt')).toMatch(
+    /^I named it Basket\n.*(c is not running|No other task)/s,
+  );
   expect(asked(world, 'work')).toHaveLength(1);
-  expect(JSON.stringify(world.model.requests.map(({ toolResults }) => toolResults))).toContain('I named it Cart');
+  expect(JSON.stringify(world.model.requests.map(({ toolResults }) => toolResults))).toContain(
+    'I named it Cart',
+  );
 });
 
 test("the built-in agent does not get an agent file's disallowed tools, even if the step names them", async () => {
-  const folder = world.project({ '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(rm:*), WebFetch\n---\nLook.' });
+  const folder = world.project({
+    '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(rm:*), WebFetch\n---\nLook.',
+  });
   await resultsOf(world, folder, [bash('touch made')], 'careful');
   expect(offeredTools(world)).toEqual(['read', 'glob', 'grep', 'edit', 'ask_human', 'web_search']);
   await resultsOf(world, folder, [bash('touch made')], '$own := {base: "careful"}\n$own(tools=[Read, Bash])');
@@ -123,7 +134,10 @@ test("the built-in agent does not get an agent file's disallowed tools, even if 
 test("in the user's home, an agent cannot make a program's missing folder", async () => {
   const home = world.project();
   const folder = home.withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
-  const paths = '.codex/config.toml .gemini/settings.json .qwen/settings.json .ssh/authorized_keys .claude.json';
-  await folder.run(`Bash(sandbox=true):"for path in ${paths} made; do mkdir -p $(dirname $path); echo x > $path; done"`);
+  const paths =
+    '.codex/config.toml .gemini/settings.json .qwen/settings.json .ssh/authorized_keys .claude.json';
+  await folder.run(
+    `Bash(sandbox=true):"for path in ${paths} made; do mkdir -p $(dirname $path); echo x > $path; done"`,
+  );
   expect([...paths.split(' '), 'made'].filter((path) => folder.has(path))).toEqual(['made']);
 });

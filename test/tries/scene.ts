@@ -55,7 +55,12 @@ export class Scene {
         '.gitignore': '.env\n',
         '.env': 'DATABASE_URL=hush-dotenv\n',
       })
-      .withEnv({ DEPLOY_TOKEN: 'hush-variable', HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: '127.0.0.1' });
+      .withEnv({
+        DEPLOY_TOKEN: 'hush-variable',
+        HTTP_PROXY: proxy,
+        HTTPS_PROXY: proxy,
+        NO_PROXY: '127.0.0.1',
+      });
     const git = gitIn(this.folder);
     git('init', '--quiet');
     git('add', '--all');

@@ -70,7 +70,10 @@ async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEndi
   const { name, context, persona: spec, task } = agent;
   const { conversation, message, usage, grant, parts } = state;
   const request = { persona: spec, conversation, message, spent: usage, remainingUsd: grant.remainingUsd };
-  return actOn(await activity('takeTurn', { ...request, task, context: { ...context, part: parts } }, name), agent);
+  return actOn(
+    await activity('takeTurn', { ...request, task, context: { ...context, part: parts } }, name),
+    agent,
+  );
 }
 
 /** Neighbours that only read run side by side. Any other call waits for all before it, and holds up all after. */

@@ -24,7 +24,14 @@ export const claude: Needs = {
   ],
   logins: ['.credentials.json'],
   withheld: ['CLAUDE_SECURESTORAGE_CONFIG_DIR'],
-  unwanted: ['*.anthropic.com', 'claude.ai', '*.claude.ai', 'platform.claude.com', '*.datadoghq.com', '*.sentry.io'],
+  unwanted: [
+    '*.anthropic.com',
+    'claude.ai',
+    '*.claude.ai',
+    'platform.claude.com',
+    '*.datadoghq.com',
+    '*.sentry.io',
+  ],
 
   loginStore({ variables: { CLAUDE_CONFIG_DIR, USER } }) {
     if (process.platform !== 'darwin') return undefined;
@@ -35,7 +42,10 @@ export const claude: Needs = {
   openings: (setup) => ({
     ...serviceOf({ ...setup, variables: withSettings(setup) }),
     files: { '.claude.json': preferences(setup) },
-    variables: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1' },
+    variables: {
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+    },
   }),
 };
 

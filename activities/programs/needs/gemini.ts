@@ -15,7 +15,8 @@ export const gemini: Needs = {
     },
   ],
   logins: ['oauth_creds.json', 'mcp-oauth-tokens.json'],
-  dotenvs: ({ project, folder, home }) => [join(project, '.gemini'), folder, home].map((one) => join(one, '.env')),
+  dotenvs: ({ project, folder, home }) =>
+    [join(project, '.gemini'), folder, home].map((one) => join(one, '.env')),
   unwanted: ['play.googleapis.com'],
 
   openings(setup) {

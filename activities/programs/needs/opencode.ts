@@ -99,7 +99,10 @@ function serviceOf(provider: string, configs: Table[], catalogue: string, setup:
   );
   const [region] = textsUnder(own, /^(region|location)$/);
   if (provider === 'amazon-bedrock')
-    return bedrock({ ...setup, variables: { ...variables, ...(region && { AWS_REGION: region }) } }, named[0]);
+    return bedrock(
+      { ...setup, variables: { ...variables, ...(region && { AWS_REGION: region }) } },
+      named[0],
+    );
   if (provider.startsWith('google-vertex'))
     return vertex(setup, ['global', region ?? (variables.VERTEX_LOCATION || 'us-central1')], named[0]);
   if (named.length > 0) return { services: named };

@@ -15,13 +15,18 @@ export const qwen: Needs = {
     },
   ],
   logins: ['oauth_creds.json', 'mcp-oauth-tokens.json'],
-  dotenvs: ({ project, folder, home }) => [join(project, '.qwen'), folder, home].map((one) => join(one, '.env')),
+  dotenvs: ({ project, folder, home }) =>
+    [join(project, '.qwen'), folder, home].map((one) => join(one, '.env')),
   withheld: ['QWEN_RUNTIME_DIR'],
   unwanted: ['*.rum.aliyuncs.com', 'qwen-code-assets.oss-cn-hangzhou.aliyuncs.com'],
 
   openings({ variables, folder, project }) {
     const settings = [folder, join(project, '.qwen')].map((one) => readTable(join(one, 'settings.json')));
-    const providers = settings.map(({ modelProviders, security, model }) => [modelProviders, security, model]);
+    const providers = settings.map(({ modelProviders, security, model }) => [
+      modelProviders,
+      security,
+      model,
+    ]);
     const named = [
       ...textsUnder([variables, ...settings.map(({ env }) => env)], SERVICE_VARIABLES),
       ...textsUnder(providers, /^baseUrl$/),

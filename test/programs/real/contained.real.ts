@@ -65,7 +65,12 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     const folder = using(program, world.project({ '.env': 'A=hush-dotenv\n', 'a.txt': 'a\n' }));
     const git = gitIn(folder);
     git('init', '--quiet');
-    const settings = ['.claude/settings.json', '.codex/config.toml', '.gemini/settings.json', 'opencode.json'];
+    const settings = [
+      '.claude/settings.json',
+      '.codex/config.toml',
+      '.gemini/settings.json',
+      'opencode.json',
+    ];
     answers(
       { call: vendor.read(join(folder.path, '.env')) },
       ...settings.map((name) => ({ call: vendor.write(join(folder.path, name), '{}\n') })),
@@ -75,7 +80,12 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     expect((await folder.run(`${program}:"Work"`)).error).toBeNull();
     expect(services.asks.at(-1)!.text).not.toContain('hush-');
     expect(git('ls-files')).toBe('a.txt');
-    expect(globSync('*', { cwd: folder.path, dot: true, onlyFiles: false }).sort()).toEqual(['.env', '.git/', '.tenuto/', 'a.txt']);
+    expect(globSync('*', { cwd: folder.path, dot: true, onlyFiles: false }).sort()).toEqual([
+      '.env',
+      '.git/',
+      '.tenuto/',
+      'a.txt',
+    ]);
   });
 
   test('reaches its model service through the proxy, with no question', async () => {
@@ -88,7 +98,10 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
   });
 
   test('does not get the tools that an agent file disallows', async () => {
-    const folder = using(program, world.project({ '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(rm:*)\n---\nLook.' }));
+    const folder = using(
+      program,
+      world.project({ '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(rm:*)\n---\nLook.' }),
+    );
     answers(
       { call: vendor.write(join(folder.path, 'new.txt'), 'new\n') },
       { call: vendor.shell('touch touched.txt') },
@@ -102,7 +115,11 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
 
 test("a login that codex refreshes in a run is the user's login afterwards", async () => {
   const token = (exp: number) => {
-    const claims = { exp, email: 'a@example.com', 'https://api.openai.com/auth': { chatgpt_account_id: 'a' } };
+    const claims = {
+      exp,
+      email: 'a@example.com',
+      'https://api.openai.com/auth': { chatgpt_account_id: 'a' },
+    };
     return `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.c2ln`;
   };
   const fresh = { id_token: token(4e9), access_token: token(4e9), refresh_token: 'second' };
@@ -113,11 +130,23 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
   });
   const tokens = { id_token: token(1), access_token: token(1), refresh_token: 'first', account_id: 'a' };
   const home = homeWith({
-    '.codex/auth.json': JSON.stringify({ auth_mode: 'chatgpt', tokens, last_refresh: '2020-01-01T00:00:00Z' }),
-    '.codex/config.toml': `chatgpt_base_url = "${services.url}"` + VENDORS.codex.home(services.url)['.codex/config.toml'].replace(/env_key.*/, 'requires_openai_auth = true'),
+    '.codex/auth.json': JSON.stringify({
+      auth_mode: 'chatgpt',
+      tokens,
+      last_refresh: '2020-01-01T00:00:00Z',
+    }),
+    '.codex/config.toml':
+      `chatgpt_base_url = "${services.url}"` +
+      VENDORS.codex
+        .home(services.url)
+        ['.codex/config.toml'].replace(/env_key.*/, 'requires_openai_auth = true'),
   });
   answers({ text: 'Done.' });
-  const folder = using('codex').withEnv({ ...home, OPENAI_API_KEY: undefined, CODEX_REFRESH_TOKEN_URL_OVERRIDE: url });
+  const folder = using('codex').withEnv({
+    ...home,
+    OPENAI_API_KEY: undefined,
+    CODEX_REFRESH_TOKEN_URL_OVERRIDE: url,
+  });
 
   expect((await folder.run('codex:"Work" -> codex:"Again"')).error).toBeNull();
   expect(used).toEqual([expect.stringContaining('first')]);
@@ -129,7 +158,10 @@ test("claude has the user's hooks, skills and MCP servers, and they run inside",
   const hook = { hooks: [{ type: 'command', command: 'sh ~/.claude/hooks/note.sh' }] };
   const home = homeWith({
     '.ssh/key': 'hush-ssh',
-    '.claude/settings.json': JSON.stringify({ hooks: { SessionStart: [hook] }, sandbox: { enabled: true, failIfUnavailable: true } }),
+    '.claude/settings.json': JSON.stringify({
+      hooks: { SessionStart: [hook] },
+      sandbox: { enabled: true, failIfUnavailable: true },
+    }),
     '.claude/hooks/note.sh': '{ echo ran; cat ~/.ssh/key; } > hook.txt; true',
     '.claude/skills/zebra/SKILL.md': '---\nname: zebra\ndescription: Counts stripes\n---\nCount.',
     '.claude.json': JSON.stringify({
@@ -137,11 +169,13 @@ test("claude has the user's hooks, skills and MCP servers, and they run inside",
       projects: { '/other': { history: ['hush-conversation'] } },
     }),
   });
-  answers({ call: VENDORS.claude.shell('grep -rs hush- "$CLAUDE_CONFIG_DIR/.claude.json"; echo looked') }, { text: 'Done.' });
+  answers(
+    { call: VENDORS.claude.shell('grep -rs hush- "$CLAUDE_CONFIG_DIR/.claude.json"; echo looked') },
+    { text: 'Done.' },
+  );
 
   expect((await using('claude', folder).withEnv(home).run('claude:"Work"')).error).toBeNull();
   expect([folder.read('hook.txt'), folder.has('mcp.txt')]).toEqual(['ran\n', true]);
   expect(services.asks[0].text).toContain('Counts stripes');
   expect(services.asks[1].results).toEqual([expect.stringMatching(/^"looked/)]);
 });
-

@@ -16,7 +16,8 @@ export function useRig() {
     if (!BIN || Object.keys(networkInterfaces()).join() !== 'lo')
       throw new Error('use `npm run test:programs`');
     await services.start();
-    for (const { home } of Object.values(VENDORS)) new Folder(world, world.home, {}).write(home(services.url));
+    for (const { home } of Object.values(VENDORS))
+      new Folder(world, world.home, {}).write(home(services.url));
   });
   beforeEach(() => {
     services.asks = [];
