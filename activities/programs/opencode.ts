@@ -1,3 +1,5 @@
+import { delimiter, dirname } from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
 import { type Ability, disallowedAbilities, type Limits } from './abilities';
 import { option, type Program } from './program';
 import type { Transcript } from './transcript';
@@ -54,7 +56,13 @@ export const opencode: Program<Event> = {
       ...option('--model', model),
       ...option('--session', session),
     ],
-    env: abilities && { OPENCODE_CONFIG_CONTENT: withAgent(env.OPENCODE_CONFIG_CONTENT, abilities, limits) },
+    env: {
+      // Without ripgrep, it would download one for each run.
+      PATH: `${env.PATH}${delimiter}${dirname(rgPath)}`,
+      ...(abilities && {
+        OPENCODE_CONFIG_CONTENT: withAgent(env.OPENCODE_CONFIG_CONTENT, abilities, limits),
+      }),
+    },
   }),
 
   read(event, transcript) {

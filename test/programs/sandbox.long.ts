@@ -97,7 +97,9 @@ test("the git that reads a reviewer's diff is in the sandbox, and shows no secre
 test("a program's commands can message the other tasks of a plan", async () => {
   const report = { summary: 'SAID', notes: [], for_a_person: [], deviation: 'none', deviation_reason: '' };
   const message = `node ${CLI} plan message`;
-  const repo = repository(world, { shop: { tasks: [task('a', { worker: 'codex' }), task('b')] } });
+  const repo = repository(world, {
+    shop: { roles: { other: { agent: 'codex' } }, tasks: [task('a', { role: 'other' }), task('b')] },
+  });
   const folder = codexThatRuns(
     `until ${message} --to b 'I named it Cart' > /dev/null 2>&1; do sleep 0.1; done
     until ${message} | grep Basket > a.txt; do sleep 0.1; done

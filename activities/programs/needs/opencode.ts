@@ -1,5 +1,4 @@
-import { delimiter, dirname, join } from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
+import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { entryAt } from '../../sandbox/paths';
 import { readyForOpenCode } from '../../sandbox/placeholders';
@@ -69,8 +68,6 @@ export const opencode: Needs = {
         OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
         OPENCODE_DISABLE_MODELS_FETCH: '1',
         ...(entryAt(catalogue) && { OPENCODE_MODELS_PATH: variables.OPENCODE_MODELS_PATH ?? catalogue }),
-        // It would download one.
-        PATH: `${variables.PATH}${delimiter}${dirname(rgPath)}`,
       },
     };
   },
