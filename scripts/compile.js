@@ -5,7 +5,7 @@ const { transformFileSync } = require('@swc/core');
 const EVERYTHING = '.';
 const PACKAGES = '^[^.]';
 const HEAVY_PACKAGES =
-  '^(@anthropic-ai/sdk|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|image-size|@vscode/ripgrep)$';
+  '^(@anthropic-ai/sdk|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|image-size|smol-toml|@vscode/ripgrep)$';
 
 /**
  * For each source path, the imports that are loaded when first used, since loading is most of a command's time. The
@@ -20,6 +20,8 @@ const LAZY = [
   [/^(dsl|project|storage)\//, [PACKAGES]],
   // These two call Linux's C library through koffi.
   [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper)$']],
+  // The launcher starts for each command, and most commands never use the network.
+  [/^activities\/sandbox\/network\/proxy\.ts$/, [HEAVY_PACKAGES, '^\\./(gate|relay)$']],
   [/^activities\//, [HEAVY_PACKAGES]],
 ];
 

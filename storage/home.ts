@@ -102,8 +102,13 @@ export class Home {
     return this.starts.removeExpired(join(this.path, 'spools'));
   }
 
-  removeExpiredScratch(): Promise<void> {
-    return Scratch.removeExpired(join(this.path, 'scratch'));
+  /** A folder that the sandboxes of several runs share. */
+  cache(name: string): string {
+    return Scratch.keepAWhile(join(this.path, 'caches', name));
+  }
+
+  async removeExpiredScratch(): Promise<void> {
+    for (const folder of ['scratch', 'caches']) await Scratch.removeExpired(join(this.path, folder));
   }
 }
 

@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmod, lstat, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { namesIn } from './files';
+import { digest } from './digest';
+import { namesIn, writeDurably } from './files';
 
 const KEEP_MS = 7 * 24 * 60 * 60_000;
 const CLOSED = '.closed';
@@ -10,6 +11,7 @@ const PROGRAMS = '.programs';
 /** A run's folder for what its agents need only for a while. It is all that they see of the home. */
 export class Scratch {
   readonly temp: string;
+  /** Package managers' caches. Each folder in it is opened to the commands that may use it. */
   readonly cache: string;
   /** What Tenuto leaves for agents. They cannot change it, so it is safe to write here. */
   readonly provided: string;
@@ -18,8 +20,8 @@ export class Scratch {
 
   constructor(readonly path: string) {
     this.temp = join(path, '.tmp');
-    this.cache = join(path, '.cache');
     this.provided = join(path, '.provided');
+    this.cache = join(this.provided, 'cache');
     this.programs = `${path}${PROGRAMS}`;
   }
 
@@ -29,11 +31,25 @@ export class Scratch {
     return this;
   }
 
+  /** The path of a file with this text, which agents can read. */
+  async provide(name: string, text: string): Promise<string> {
+    const path = join(this.provided, `${name}-${digest(text, 12)}`);
+    if (!existsSync(path)) await writeDurably(path, text);
+    return path;
+  }
+
   /** The agents' own files stay for a week, for `logs`. */
   async close(): Promise<void> {
     if (namesIn(this.path).length === 0) return;
     writeFileSync(`${this.path}${CLOSED}`, '');
     await Promise.all([this.temp, this.cache].map(discard));
+  }
+
+  /** Makes a folder that `removeExpired` takes a week after the last such call. */
+  static keepAWhile(path: string): string {
+    mkdirSync(path, { recursive: true });
+    writeFileSync(`${path}${CLOSED}`, '');
+    return path;
   }
 
   static async removeExpired(folder: string): Promise<void> {
@@ -47,10 +63,23 @@ export class Scratch {
   }
 }
 
-/** A folder that an agent made read-only must not fail a run. */
+/** A folder that cannot be removed must not fail a run. */
 function discard(path: string): Promise<boolean> {
-  return rm(path, { recursive: true, force: true }).then(
-    () => true,
-    () => false,
-  );
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
+  return remove()
+    .catch(() => unlock(path).then(remove))
+    .then(
+      () => true,
+      () => false,
+    );
+}
+
+/** Go makes the folders of its cache read-only. No link is followed. */
+async function unlock(folder: string): Promise<void> {
+  if (!(await lstat(folder)).isDirectory()) return;
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    // The removal that failed may still be at work on other folders.
+    if (entry.isDirectory()) await unlock(join(folder, entry.name)).catch(() => undefined);
+  }
 }

@@ -9,7 +9,7 @@ import { BUBBLEWRAP_BASE } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
 import type { Confinement } from './confinement';
 import { localPorts } from './network/hosts';
-import { forwardPort, proxyVariables, serveProxy } from './network/proxy';
+import { type Exits, withProxy } from './network/proxy';
 import { entryAt, isWithin, realPath } from './paths';
 import { accessTo, inOrder, rulesFor } from './rules';
 import { privateTempOptions } from './temp-folders';
@@ -30,7 +30,12 @@ shift 3
 exec "$@" 3>&- 2>&5 5>&-`;
 
 export function bubblewrapOptions(
-  { rules, cwd, emptyFile }: Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>,
+  {
+    rules,
+    mounts: substitutes = [],
+    cwd,
+    emptyFile,
+  }: Pick<Confinement, 'rules' | 'mounts' | 'cwd' | 'emptyFile'>,
   firstMounts: string[] = [],
 ): string[] {
   const hiddenFolders: string[] = [];
@@ -49,6 +54,7 @@ export function bubblewrapOptions(
     ...BUBBLEWRAP_BASE,
     ...firstMounts,
     ...mounts,
+    ...substitutes.flatMap(({ from, to, access }) => [access === 'write' ? '--bind' : '--ro-bind', from, to]),
     ...hiddenFolders.flatMap((path) => ['--remount-ro', path]),
     '--chdir',
     cwd,
@@ -56,8 +62,12 @@ export function bubblewrapOptions(
 }
 
 /** Resolves with the command's exit code. */
-export async function runInBubblewrap(confinement: Confinement, variables: Variables): Promise<number> {
-  const assignments = Object.entries({ ...variables, ...proxyVariables(PROXY_PORT) });
+export async function runInBubblewrap(
+  confinement: Confinement,
+  variables: Variables,
+  exits: Exits,
+): Promise<number> {
+  const assignments = Object.entries(withProxy(variables, PROXY_PORT));
   const { network, argv } = confinement;
   const ports = [...new Set([PROXY_PORT, ...localPorts(network)])];
   const visible = confinement.rules.filter(({ access }) => access !== 'none').map(({ path }) => path);
@@ -86,8 +96,8 @@ export async function runInBubblewrap(confinement: Confinement, variables: Varia
     let opened = 0;
     child.on('message', (port: number, listener: Server) => {
       opened++;
-      if (port === PROXY_PORT) serveProxy(listener, network);
-      else forwardPort(listener, port);
+      if (port === PROXY_PORT) exits.serveProxy(listener);
+      else exits.forwardPort(listener, port);
     });
     const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
     if (opened === ports.length) return child.exitCode ?? 1;

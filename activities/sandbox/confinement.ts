@@ -1,11 +1,20 @@
 import type { NetworkRules } from './network/hosts';
 import type { Rule } from './rules';
 
+/** On Linux, shows a file or a folder in the place of another. */
+export interface Mount {
+  from: string;
+  to: string;
+  access: 'read' | 'write';
+}
+
 /** All that it takes to run one program in a sandbox. */
 export interface Confinement {
   /** `bwrap` or `sandbox-exec`. */
   program: string;
   rules: Rule[];
+  /** These win over the rules. */
+  mounts?: Mount[];
   cwd: string;
   /** Shown in place of a hidden file. */
   emptyFile: string;

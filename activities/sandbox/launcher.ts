@@ -3,6 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { runInBubblewrap } from './bubblewrap';
 import { type Confinement, INNER } from './confinement';
+import { Exits } from './network/proxy';
+import { type Login, LOGINS } from './packages/registry';
 import { runInSeatbelt } from './seatbelt';
 
 const NOT_RUN = 126;
@@ -11,9 +13,10 @@ const confinement = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8')) as C
 const variables = Object.entries(process.env)
   .filter(([name]) => name.startsWith(INNER))
   .map(([name, value = '']): [string, string] => [name.slice(INNER.length), value]);
+const exits = new Exits(confinement.network, JSON.parse(process.env[LOGINS] ?? '[]') as Login[]);
 const run = process.platform === 'darwin' ? runInSeatbelt : runInBubblewrap;
 
-run(confinement, Object.fromEntries(variables)).then(
+run(confinement, Object.fromEntries(variables), exits).then(
   (code) => process.exit(code),
   (error: Error) => {
     console.error(`The command did not run, because its sandbox could not be made: ${error.message}`);

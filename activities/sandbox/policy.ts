@@ -5,6 +5,7 @@ import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
 import type { Scratch } from '../../storage/scratch';
 import { monorepoRoot } from './monorepo';
+import { settingsWithSecrets } from './packages/read';
 import { entryAt, isWithin, realPath } from './paths';
 import type { Repository } from './repository';
 import { type Access, accessTo, inOrder, type Rule, rulesFor } from './rules';
@@ -63,6 +64,8 @@ export class Policy {
   readonly flowFolders: string[];
   /** The folders that hold controls: the working folder, the project, and the others that it may write in. */
   readonly roots: string[];
+  /** Package managers' files. A command sees them without their tokens. */
+  readonly settingsWithSecrets: string[];
   /** Commands may write there, to install and build. The file tools keep to the working folder. */
   private readonly monorepo?: string;
   private readonly readable: string[];
@@ -79,7 +82,8 @@ export class Policy {
     const dotenvs = roots
       .map((root) => realPath(join(root, '.env')))
       .filter((path) => entryAt(path)?.isFile());
-    const hidden = [tenutoHome, ...credentialPaths(home, variables), ...dotenvs]
+    this.settingsWithSecrets = settingsWithSecrets(home, variables, roots);
+    const hidden = [tenutoHome, ...credentialPaths(home, variables), ...dotenvs, ...this.settingsWithSecrets]
       .map((path) => realPath(path))
       .filter((path) => !this.isOpened(path));
     const opened = this.readable.filter((path) => !workFolders.includes(path));

@@ -14,6 +14,8 @@ import { type Confinement, INNER } from './confinement';
 import { explainFailure } from './explain';
 import { askingAboutHosts } from './network/questions';
 import { type NetworkOpenings, networkRules } from './network/rules';
+import { providePackages } from './packages/provide';
+import { LOGINS } from './packages/registry';
 import { entryAt, realPath } from './paths';
 import { tellRun } from './permissions';
 import { Policy, userHome } from './policy';
@@ -146,23 +148,25 @@ export class Sandbox {
     const env = { ...job.env, ...(await shellVariables(policy, program !== undefined)) };
     if (!program) return { ...job, env };
 
-    const bounds = await this.bounds();
+    const [bounds, packages] = await Promise.all([this.bounds(), providePackages(activity, policy, env)]);
     const confinement: Confinement = {
       ...bounds,
       program,
-      rules: withRules(bounds.rules, rules),
+      rules: withRules(bounds.rules, [...packages.rules, ...rules]),
+      mounts: packages.mounts,
       cwd: job.cwd,
       argv: job.argv,
-      network: networkRules(activity, spool, { services, unwanted }),
+      network: networkRules(activity, spool, { services, unwanted }, packages.network),
     };
     if (!policy.site.readOnly) await startWatch(activity.home, spool, policy, confinement.rules);
     writeFileSync(spool.file(CONFINEMENT), JSON.stringify(confinement));
-    const inner = Object.entries({ ...env, PWD: job.cwd, [JOB_VARIABLE]: spool.name });
+    const inner = Object.entries({ ...env, ...packages.variables, PWD: job.cwd, [JOB_VARIABLE]: spool.name });
     return {
       ...job,
       argv: [process.execPath, LAUNCHER, spool.file(CONFINEMENT)],
       env: {
         ...only(FOR_THE_LAUNCHER, trustedVariables(activity)),
+        [LOGINS]: JSON.stringify(packages.logins),
         ...Object.fromEntries(inner.map(([name, value]) => [`${INNER}${name}`, value])),
       },
     };

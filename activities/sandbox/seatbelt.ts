@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import type { Variables } from '../../project/variables';
 import type { Confinement } from './confinement';
 import { localPorts } from './network/hosts';
-import { proxyVariables, serveProxy } from './network/proxy';
+import { type Exits, withProxy } from './network/proxy';
 import { realPath } from './paths';
 import { type Rule, rulesFor, withRules } from './rules';
 import { ENV_SAMPLE_ENDINGS, isEnvFile } from './secrets';
@@ -53,7 +53,11 @@ export function seatbeltProfile({ rules }: Pick<Confinement, 'rules'>, closedPor
 }
 
 /** Resolves with the command's exit code. */
-export async function runInSeatbelt(confinement: Confinement, variables: Variables): Promise<number> {
+export async function runInSeatbelt(
+  confinement: Confinement,
+  variables: Variables,
+  exits: Exits,
+): Promise<number> {
   const { program, argv, cwd, network } = confinement;
   // There is one loopback for all, so what listens on it already is not the command's own.
   const closedPorts = [...new Set([...network.own.ports, ...listeningPorts()])].filter(
@@ -61,11 +65,11 @@ export async function runInSeatbelt(confinement: Confinement, variables: Variabl
   );
   const listener = createServer().listen(0, '127.0.0.1');
   await once(listener, 'listening');
-  serveProxy(listener, network);
+  exits.serveProxy(listener);
   const suffix = { DIRHELPER_USER_DIR_SUFFIX: `tenuto-${randomUUID().slice(-12)}` };
   const temp = ownTempFolders(suffix);
   const rules = withRules(confinement.rules, rulesFor('write', temp));
-  const env = { ...variables, ...suffix, ...proxyVariables((listener.address() as AddressInfo).port) };
+  const env = withProxy({ ...variables, ...suffix }, (listener.address() as AddressInfo).port);
   const child = spawn(program, ['-p', seatbeltProfile({ rules }, closedPorts), ...argv], {
     cwd,
     env,

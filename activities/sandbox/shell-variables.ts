@@ -1,16 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Variables } from '../../project/variables';
-import { digest } from '../../storage/digest';
-import { writeDurably } from '../../storage/files';
-import { entryAt, realPath } from './paths';
+import { textAt } from './packages/settings';
+import { isWithin, realPath } from './paths';
 import { type Policy, PROJECT_CONTROLS, userHome } from './policy';
 import { ENV_SAMPLE_ENDINGS } from './secrets';
 
 const REMOTE_PREFIXES = ['https://', 'http://', 'ssh://', 'git://', 'git@'];
 /** Git reports that it does not know this protocol, by name. */
 const NO_PUSH = 'agents-may-not-push://';
-const CACHES = ['npm_config_cache', 'YARN_CACHE_FOLDER', 'PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE'];
 const ENV_FILES = ['.env', '.env.*', '.envrc'];
 const ENV_SAMPLES = ENV_SAMPLE_ENDINGS.map((ending) => `.env*.${ending}`);
 
@@ -25,7 +22,6 @@ export async function shellVariables(policy: Policy, isSandboxed: boolean): Prom
     ...(isSandboxed ? await gitInSandbox(policy) : []),
   ];
   return {
-    ...(isSandboxed && packageManagers(policy)),
     TENUTO_SCRATCH: scratch.path,
     TMPDIR: scratch.temp,
     GIT_EDITOR: 'true',
@@ -40,21 +36,9 @@ export async function shellVariables(policy: Policy, isSandboxed: boolean): Prom
   };
 }
 
-/** Their usual caches are read-only, and `.npmrc` is hidden for its tokens. */
-function packageManagers({ site: { scratch, variables } }: Policy): Variables {
-  const registry = /^registry\s*=\s*(https?:[^\s@]+)\s*$/m.exec(
-    textAt(join(userHome(variables), '.npmrc')),
-  )?.[1];
-  const isNamed = variables.npm_config_registry ?? variables.NPM_CONFIG_REGISTRY;
-  return {
-    ...Object.fromEntries(CACHES.map((name) => [name, join(scratch.cache, name.toLowerCase())])),
-    ...(registry && !isNamed && { npm_config_registry: registry }),
-  };
-}
-
 /**
  * A hidden `.env` looks empty, and `git add -A` must not commit it so: a new one is ignored, and a tracked
- * one is filtered to what the index has. The controls are ignored since `git stash -u` could not remove them.
+ * one is filtered to what the index has. So is a settings file without its tokens. The controls are ignored since `git stash -u` could not remove them.
  */
 async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
   const { cwd, project, scratch, repository, variables } = policy.site;
@@ -62,31 +46,32 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
     const config = variables.XDG_CONFIG_HOME || join(userHome(variables), '.config');
     const source = realPath(usersOwn ?? join(config, 'git', name));
     const text = [policy.accessTo(source) === 'none' ? '' : textAt(source), ...lines, ''].join('\n');
-    const path = join(scratch.provided, `git-${name}-${digest(text, 12)}`);
-    if (!existsSync(path)) await writeDurably(path, text);
-    return path;
+    return scratch.provide(`git-${name}`, text);
   };
+  const top = repository?.root ?? cwd;
+  const redacted = policy.settingsWithSecrets
+    .filter((path) => isWithin(path, top) && !policy.isOpened(path))
+    .map((path) => `/${relative(top, path)}`);
   const ignored = [
+    ...redacted,
     ...ENV_FILES,
     ...ENV_SAMPLES.map((pattern) => `!${pattern}`),
     ...[cwd, project].flatMap((root) =>
-      PROJECT_CONTROLS.map((name) => `/${relative(repository?.root ?? cwd, join(root, name))}`),
+      PROJECT_CONTROLS.map((name) => `/${relative(top, join(root, name))}`),
     ),
   ];
   const attributes = [
     ...ENV_FILES.map((pattern) => `${pattern} filter=tenuto-hidden`),
     ...ENV_SAMPLES.map((pattern) => `${pattern} !filter`),
+    ...redacted.map((pattern) => `${JSON.stringify(pattern)} filter=tenuto-redacted`),
   ];
   return [
     ['core.excludesFile', await extended('ignore', repository?.ignoreFile, ignored)],
     ['core.attributesFile', await extended('attributes', repository?.attributesFile, attributes)],
     ['filter.tenuto-hidden.clean', 'test -s %f && cat || git cat-file blob :%f 2>/dev/null || true'],
+    ['filter.tenuto-redacted.clean', 'git cat-file blob :%f 2>/dev/null || cat'],
     // The keys are out of reach.
     ['commit.gpgSign', 'false'],
     ['tag.gpgSign', 'false'],
   ];
-}
-
-function textAt(path: string): string {
-  return entryAt(realPath(path))?.isFile() ? readFileSync(path, 'utf8') : '';
 }

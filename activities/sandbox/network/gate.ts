@@ -1,12 +1,15 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { isIP } from 'node:net';
+import { isIP, type LookupFunction } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Verdict } from '../../../protocol/permissions';
 import { allowLine } from '../allow-line';
+import { PackageHosts } from '../packages/known-hosts';
+import type { Login } from '../packages/registry';
 import { Verdicts } from '../verdicts';
 import { appendEvent } from './events';
 import {
+  bare,
   closedAddresses,
   isLoopback,
   localPorts,
@@ -14,6 +17,7 @@ import {
   type NetworkRules,
   type Target,
 } from './hosts';
+import { Upstream } from './upstream';
 
 const POLL_MS = 100;
 /** So that no command can bury a person in questions, or its own output in refusals. */
@@ -31,18 +35,32 @@ export class Gate {
   private readonly verdicts: Verdicts;
   private closed?: Promise<(address: string) => boolean>;
 
-  constructor(private readonly rules: NetworkRules) {
+  readonly upstream: Upstream;
+  readonly packages: PackageHosts;
+
+  constructor(
+    private readonly rules: NetworkRules,
+    logins: Login[] = [],
+  ) {
     this.verdicts = new Verdicts(rules.verdicts);
+    this.upstream = new Upstream(logins, rules.packages.authorities);
+    this.packages = new PackageHosts(rules.packages, this.upstream);
   }
 
   async check(target: Target): Promise<Decision> {
     const decision = await this.decide(target);
-    const isNews = 'refusal' in decision && !matchesHost(this.rules.unwanted, target);
-    if (isNews && this.refusals.size < MAX_HOSTS && !this.refusals.has(decision.refusal)) {
-      this.refusals.add(decision.refusal);
-      appendEvent(this.rules.log, { type: 'refused', reason: decision.refusal });
-    }
+    if (!('refusal' in decision)) this.packages.noteReached(target);
+    else if (!matchesHost(this.rules.unwanted, target)) this.report(decision.refusal);
     return decision;
+  }
+
+  /** Notes a reason why the command may fail, and returns it. */
+  report(reason: string): string {
+    if (this.refusals.size < MAX_HOSTS && !this.refusals.has(reason)) {
+      this.refusals.add(reason);
+      appendEvent(this.rules.log, { type: 'refused', reason });
+    }
+    return reason;
   }
 
   private async decide(target: Target): Promise<Decision> {
@@ -57,7 +75,7 @@ export class Gate {
     // Even looking a name up would send it out, so the person comes first. An address that stays closed needs nobody.
     const isLocal = isLoopback(host) || (isIP(bare(host)) !== 0 && isClosed(bare(host)));
     if (!isLocal && !isService && !matchesHost(rules.hosts, target)) {
-      const verdict = matchesHost(rules.unwanted, target) ? 'no' : await this.verdictOn(host);
+      const verdict = matchesHost(rules.unwanted, target) ? 'no' : await this.verdictOn(target);
       const line = allowLine('hosts', host);
       if (verdict === 'no') return refused(`${host}: that was refused for this run. ${line}`);
       if (!verdict) return refused(`${host}: nobody has allowed it yet. ${line}`);
@@ -73,8 +91,10 @@ export class Gate {
     return refused(isHere ? `port ${port} of this machine. ${allowLine('ports', port)}` : `${host}.`);
   }
 
-  private async verdictOn(host: string): Promise<Verdict | undefined> {
+  private async verdictOn(target: Target): Promise<Verdict | undefined> {
+    const { host } = target;
     const read = (): Verdict | undefined => this.verdicts.read({ kind: 'network', host });
+    if (!read() && (await this.packages.includes(target))) return 'for this run';
     const wait = async (): Promise<void> => {
       appendEvent(this.rules.log, { type: 'asked', host });
       for (const deadline = Date.now() + this.rules.waitMs; !read() && Date.now() < deadline;)
@@ -95,6 +115,12 @@ function addressesOf(host: string): Promise<LookupAddress[]> {
   return lookup(bare(host), { all: true }).catch(() => []);
 }
 
-function bare(host: string): string {
-  return host.replace(/^\[|\]$/g, '');
+/** A second look-up could give an address that was not checked. */
+export function lookupOf(addresses: LookupAddress[]): LookupFunction {
+  return (host, { all }, done) => {
+    const [first] = addresses;
+    if (!first) done(new Error(`${host} was not found`), []);
+    else if (all) done(null, addresses);
+    else done(null, first.address, first.family);
+  };
 }

@@ -1,5 +1,6 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import type { PackageRules } from '../packages/registry';
 
 /** Loopback, "any address", and link-local, where a cloud machine is handed its credentials. */
 const LOCAL_NETWORKS = ['127.0.0.0/8', '0.0.0.0/8', '169.254.0.0/16', '::/127', 'fe80::/10', 'fd00:ec2::/32'];
@@ -19,6 +20,8 @@ export interface NetworkRules {
   ports: number[];
   /** Model services and package registries. The user's own settings name them, so they may be at any address. */
   services: Target[];
+  /** How to find the other hosts that packages come from. */
+  packages: PackageRules;
   /** Patterns of hosts that are refused with no question, such as a program's telemetry. */
   unwanted: string[];
   /** Tenuto's own servers: their ports on this machine, and the host of a cluster elsewhere. */
@@ -34,6 +37,16 @@ export interface NetworkRules {
 export function targetOf(url: string): Target {
   const { hostname, port, protocol } = new URL(url);
   return { host: hostname.replace(/\.$/, ''), port: Number(port) || (protocol === 'http:' ? 80 : 443) };
+}
+
+export function isAt(url: string, target: Target): boolean {
+  const { host, port } = targetOf(url);
+  return host === target.host && port === target.port;
+}
+
+/** Without the brackets of an IPv6 address. */
+export function bare(host: string): string {
+  return host.replace(/^\[|\]$/g, '');
 }
 
 /** A pattern is `example.com`, `*.example.com` for all below it, or `*`. It may end in `:port`. */

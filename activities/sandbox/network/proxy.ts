@@ -1,45 +1,55 @@
 import type dns from 'node:dns';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { connect, type Server, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import { RequestError, Server as Proxy } from 'proxy-chain';
+import { RequestError, Server as ChainedProxy } from 'proxy-chain';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Variables } from '../../../project/variables';
-import { Gate } from './gate';
+import type { Login } from '../packages/registry';
+import { Gate, lookupOf } from './gate';
 import { isLoopback, type NetworkRules, targetOf } from './hosts';
+import { Relay } from './relay';
 
-/** Sends a command to the proxy for everything but `localhost`. */
-export function proxyVariables(port: number): Variables {
-  const url = `http://127.0.0.1:${port}`;
-  const lower = {
-    http_proxy: url,
-    https_proxy: url,
-    all_proxy: url,
-    no_proxy: 'localhost,127.0.0.1,::1,0.0.0.0',
-  };
-  const upper = Object.entries(lower).map(([name, value]): [string, string] => [name.toUpperCase(), value]);
-  return { ...lower, ...Object.fromEntries(upper), NODE_USE_ENV_PROXY: '1' };
+/** The ways out of one command's sandbox. */
+export class Exits {
+  // Most commands never use the network, so they do not wait for these to load.
+  private loaded?: { proxy: Server; relay: Relay };
+
+  constructor(
+    private readonly rules: NetworkRules,
+    private readonly logins: Login[],
+  ) {}
+
+  /** The way to other machines. */
+  serveProxy(listener: Server): void {
+    listener.on('connection', (socket: Socket) => {
+      socket.on('error', () => socket.destroy());
+      this.load().proxy.emit('connection', socket);
+    });
+  }
+
+  /** Joins a port inside the sandbox to the same port of this machine, whatever the protocol. */
+  forwardPort(listener: Server, port: number): void {
+    const registry = this.logins.find(
+      ({ url }) => isLoopback(targetOf(url).host) && targetOf(url).port === port,
+    );
+    Object.assign(listener, { allowHalfOpen: true }).on('connection', (inner: Socket) => {
+      if (registry) return this.load().relay.accept(inner, new URL(registry.url).origin);
+      const outer = connect({ host: 'localhost', port, allowHalfOpen: true, autoSelectFamily: true });
+      pipeline(inner, outer, inner, () => undefined);
+    });
+  }
+
+  private load(): { proxy: Server; relay: Relay } {
+    if (this.loaded) return this.loaded;
+    const gate = new Gate(this.rules, this.logins);
+    const relay = new Relay(gate, this.rules.packages.identity);
+    return (this.loaded = { proxy: createProxy(gate, relay), relay });
+  }
 }
 
-/** A sandbox's way to other machines. */
-export function serveProxy(listener: Server, rules: NetworkRules): void {
-  // Most commands never use the network, so they do not wait for this to load.
-  let proxy: Server | undefined;
-  listener.on('connection', (socket: Socket) => {
-    socket.on('error', () => socket.destroy());
-    (proxy ??= createProxy(new Gate(rules))).emit('connection', socket);
-  });
-}
-
-/** Joins a port inside a sandbox to the same port of this machine, whatever the protocol. */
-export function forwardPort(listener: Server, port: number): void {
-  Object.assign(listener, { allowHalfOpen: true }).on('connection', (inner: Socket) => {
-    const outer = connect({ host: 'localhost', port, allowHalfOpen: true, autoSelectFamily: true });
-    pipeline(inner, outer, inner, () => undefined);
-  });
-}
-
-function createProxy(gate: Gate): Server {
-  return new Proxy({
+function createProxy(gate: Gate, relay: Relay): Server {
+  const proxy = new ChainedProxy({
     async prepareRequestFunction({ hostname, port, isHttp, request }) {
       const url = `${isHttp ? 'http' : 'https'}://${hostname}:${port}`;
       if (request.url?.endsWith('git-receive-pack')) throw new RequestError('Agents may not push.\n', 403);
@@ -49,13 +59,50 @@ function createProxy(gate: Gate): Server {
       // Behind a company's proxy, it may be that only the proxy can look names up.
       const upstreamProxyUrl = !isLoopback(target.host) && getProxyForUrl(url);
       if (upstreamProxyUrl) return { upstreamProxyUrl };
-      const { addresses } = decision;
-      const [first] = addresses;
-      if (!first) throw new RequestError(`${hostname} was not found.\n`, 502);
-      // A second look-up could give an address that was not checked.
-      const checked = (_: string, { all }: dns.LookupOptions, done: (...result: unknown[]) => void): void =>
-        all ? done(null, addresses) : done(null, first.address, first.family);
-      return { dnsLookup: checked as typeof dns.lookup };
+      if (decision.addresses.length === 0) throw new RequestError(`${hostname} was not found.\n`, 502);
+      return { dnsLookup: lookupOf(decision.addresses) as typeof dns.lookup };
     },
-  }).server;
+  });
+  const privateOrigin = (url = ''): string | undefined =>
+    URL.canParse(url) ? relay.originAt(targetOf(url)) : undefined;
+  return proxy.server
+    .removeAllListeners('request')
+    .removeAllListeners('connect')
+    .on('request', (request: IncomingMessage, response: ServerResponse) => {
+      // Once npm has used a proxy for plain HTTP, it asks for HTTPS addresses in this form.
+      const secure = /^http:\/\/([\w.-]+):443\//.exec(request.url ?? '')?.[1];
+      const origin = privateOrigin(request.url) ?? (secure && `https://${secure}`);
+      if (origin) relay.answer(request, response, origin);
+      else void proxy.onRequest(request, response);
+    })
+    .on('connect', (request: IncomingMessage, socket: Socket, head: Buffer) => {
+      const origin = privateOrigin(`https://${request.url}`);
+      if (!origin) return void proxy.onConnect(request, socket, head);
+      socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
+      relay.accept(socket, origin);
+    });
+}
+
+/** A command's variables, with those that send it to the proxy for everything but `localhost`. */
+export function withProxy(variables: Variables, port: number): Variables {
+  const url = `http://127.0.0.1:${port}`;
+  const lower = {
+    http_proxy: url,
+    https_proxy: url,
+    all_proxy: url,
+    no_proxy: 'localhost,127.0.0.1,::1,0.0.0.0',
+  };
+  const upper = Object.entries(lower).map(([name, value]): [string, string] => [name.toUpperCase(), value]);
+  // The JVM reads none of those, and Maven heeds the JVM only when told to.
+  const java = [
+    ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`),
+    '-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true',
+  ];
+  return {
+    ...variables,
+    ...lower,
+    ...Object.fromEntries(upper),
+    NODE_USE_ENV_PROXY: '1',
+    JAVA_TOOL_OPTIONS: [variables.JAVA_TOOL_OPTIONS ?? [], java].flat().join(' '),
+  };
 }

@@ -1,6 +1,7 @@
 import { namedCluster } from '../../../project/cluster';
 import type { Spool } from '../../../storage/spool';
 import type { ActivityContext } from '../../context';
+import type { PackageRules } from '../packages/registry';
 import { verdictsOf } from '../permissions';
 import { isLoopback, type NetworkRules, targetOf } from './hosts';
 
@@ -20,12 +21,16 @@ export function networkRules(
   activity: ActivityContext,
   spool: Spool,
   openings: NetworkOpenings,
+  packages: PackageRules,
 ): NetworkRules {
   const { allow, hostWaitSeconds } = activity.settings;
   return {
     hosts: allow.hosts,
     ports: allow.ports,
-    services: (openings.services ?? []).filter((url) => URL.canParse(url)).map(targetOf),
+    services: [...(openings.services ?? []), ...packages.registries.map(({ url }) => url)]
+      .filter((url) => URL.canParse(url))
+      .map(targetOf),
+    packages,
     unwanted: openings.unwanted ?? [],
     own: ownServers(activity),
     verdicts: verdictsOf(activity).folder,
