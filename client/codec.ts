@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { createAdaptorServer } from '@hono/node-server';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { temporal } from '@temporalio/proto';
@@ -11,6 +13,8 @@ import { hasToken } from '../interpreter/large-values';
 import { TenutoError } from '../project/errors';
 import { ValueStore } from '../record/value-store';
 import { encrypted, revealed, type Stores } from '../storage/payloads';
+import { isLoopbackHost } from './local/guard/pages';
+import { admitting, openSocketTables, Peers, plainAddress } from './local/guard/peers';
 
 const { Payloads } = temporal.api.common.v1;
 
@@ -30,23 +34,50 @@ export interface CodecServer {
 /** Temporal's codec server protocol. Decoding also fetches what is in the blob store. */
 export async function serveCodec(stores: Stores, address: string, ui: string | null): Promise<CodecServer> {
   const origin = ui && new URL(ui).origin;
-  const { fetch } = createApp(stores, origin);
-  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
+  const { fetch } = createApp(stores, origin, isLoopbackHost(address));
+  const http = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
+  const tables = openSocketTables();
+  const peers = new Peers(process.getuid?.() ?? 0, tables);
+  const open = new Set<Socket>();
+  // Who calls from another machine cannot be told. It takes an address that the user chose to let them in.
+  const server = admitting(
+    async (socket) => !isFromThisMachine(socket) || peers.isOwner(socket),
+    (socket) => {
+      open.add(socket.once('close', () => open.delete(socket)));
+      http.emit('connection', socket);
+    },
+  );
+  const closeTables = (): void => tables.splice(0).forEach((table) => closeSync(table));
   const [, host = '', port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
   try {
     await once(server.listen(Number(port), host), 'listening');
   } catch (error) {
+    closeTables();
     throw new TenutoError(`cannot listen on ${address} (TENUTO_CODEC_ADDRESS): ${(error as Error).message}`);
   }
   return {
     url: `http://${address.replace(/\d+$/, String((server.address() as AddressInfo).port))}`,
     origin,
-    close: () => void server.close().closeAllConnections(),
+    close() {
+      server.close(closeTables);
+      for (const socket of open) socket.destroy();
+    },
   };
 }
 
-function createApp(stores: Stores, origin: string | null): Hono {
+function isFromThisMachine({ remoteAddress = '127.0.0.1' }: Socket): boolean {
+  const from = plainAddress(remoteAddress).replace(/%.*/, '');
+  if (from.startsWith('127.') || from === '::1') return true;
+  return Object.values(networkInterfaces()).some((own) => own?.some(({ address }) => address === from));
+}
+
+function createApp(stores: Stores, origin: string | null, isOnLoopback: boolean): Hono {
   return new Hono()
+    .use(async (context, next) =>
+      !isOnLoopback || isLoopbackHost(context.req.header('host'))
+        ? next()
+        : context.text('the codec endpoint does not answer to this name\n', 403),
+    )
     .use(async (context, next) => {
       const from = context.req.header('origin');
       // Otherwise any page that the user has open could have it decrypt.

@@ -156,7 +156,8 @@ export class Engine {
       const joined = this.home.environments.load(name);
       return joined && known ? this.localWorker(taskQueue, known, address, variablesOf(joined)) : undefined;
     }
-    const root = project || known;
+    // A run's own word for its project may be a stranger's.
+    const root = known || project;
     if (!root || (this.remote && !existsSync(root))) return undefined;
     return this.localWorker(taskQueue, root, address, this.variablesFor(root));
   }

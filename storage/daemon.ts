@@ -39,6 +39,10 @@ export class Daemon<State> {
     return readJson(this.file('state.json'));
   }
 
+  saveState(state: State): Promise<void> {
+    return writeDurably(this.file('state.json'), JSON.stringify(state));
+  }
+
   log(): string {
     return readText(this.file('log')) ?? '';
   }
@@ -71,18 +75,20 @@ export class Daemon<State> {
     env: NodeJS.ProcessEnv,
     state: State,
     foreground = false,
+    /** They become its descriptors 4 and up. */
+    inherited: number[] = [],
   ): Promise<ChildProcess> {
     return Lock.during(this.file('lock'), async (lock) => {
       for (const name of ['pid', 'ready']) this.unmark(name);
       if (existsSync(this.file('log'))) renameSync(this.file('log'), this.file('log.previous'));
-      await writeDurably(this.file('state.json'), JSON.stringify(state));
+      await this.saveState(state);
       const log = openSync(this.file('log'), 'a');
       const output = foreground ? 'inherit' : log;
       const child = spawn('/bin/sh', ['-c', INTRODUCE_AND_RUN, 'sh', ...argv], {
         cwd: this.folder,
         env,
         detached: !foreground,
-        stdio: ['ignore', output, output, lock.fd],
+        stdio: ['ignore', output, output, lock.fd, ...inherited],
       });
       closeSync(log);
       await once(child, 'spawn');

@@ -15,10 +15,26 @@ import { Vault } from './vault';
 
 export const JOB_HOSTS = 'job-hosts';
 
-export interface ServerState {
-  program: string;
+export interface ServerPorts {
   port: number;
   uiPort: number;
+  metricsPort?: number;
+}
+
+export interface ServerState {
+  program: string;
+  /** The guard listens on these two. */
+  port: number;
+  uiPort: number;
+  /** Absent for a server that an earlier Tenuto started. */
+  guard?: {
+    /** The program that gave the server a network of its own, if one could. */
+    isolatedBy?: string;
+    /** Where the server itself listens. */
+    inner: ServerPorts;
+  };
+  /** Every port of a server that has no network of its own, once it is ready. */
+  otherPorts?: number[];
 }
 
 export interface WorkerState {

@@ -3,7 +3,7 @@ import { TenutoError } from '../../project/errors';
 import type { Variables } from '../../project/variables';
 import type { Daemon } from '../../storage/daemon';
 
-const START_TIMEOUT_MS = 60_000;
+export const START_TIMEOUT_MS = 60_000;
 
 /** What describes the machine and its network, not the project. */
 const INHERITED =

@@ -10,7 +10,7 @@ import { workerName } from './worker';
 
 export interface Finding {
   name: string;
-  /** With a `warning`, some flows cannot run. With an `error`, none can. */
+  /** With a `warning`, some flows cannot run, or are less protected. With an `error`, none can. */
   status: 'ok' | 'warning' | 'error';
   detail: string;
 }
@@ -53,6 +53,18 @@ const CHECKS: Record<string, Check> = {
       client.workflowService.describeNamespace({ namespace: client.options.namespace }),
     );
     return ok(`${address}, namespace ${namespaceInfo?.name}`);
+  },
+  guard({ remote, home }) {
+    if (remote) return ok("none; the cluster's own authentication applies");
+    const { guard } = (home.server.isAlive() && home.server.state()) || {};
+    if (!guard) return ok('starts with the server');
+    if (guard.isolatedBy)
+      return ok(`only you reach the server, in a network namespace made by ${guard.isolatedBy}`);
+    const fix =
+      process.platform === 'linux' ? '. To keep them out, allow user namespaces and run `tenuto down`' : '';
+    return warning(
+      `the server has no network namespace. Other users cannot start or answer a run, but can read or stop one${fix}`,
+    );
   },
   async storage({ home }) {
     const [store] = home.blobs.stores;

@@ -8,7 +8,7 @@ import { StorageError } from '../../storage/errors';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
 import { type Finding, runDoctor } from './doctor';
-import { LOOPBACK } from './server';
+import { LOOPBACK } from './temporal-command';
 
 export interface UpResult {
   address: string;

@@ -1,0 +1,78 @@
+import { once } from 'node:events';
+import { closeSync } from 'node:fs';
+import { type AddressInfo, createServer, type Server } from 'node:net';
+import { join } from 'node:path';
+import getPort, { clearLockedPorts } from 'get-port';
+import { PACKAGE_ROOT } from '../../../project/locations';
+import type { Variables } from '../../../project/variables';
+import type { Home, ServerState } from '../../../storage/home';
+import { machineVariables } from '../daemons';
+import { DATABASE, LOOPBACK, USUAL_PORTS } from '../temporal-command';
+import { findIsolation } from './namespace';
+import { PORTS_CLOSED_TO_PAGES } from './pages';
+import { openSocketTables } from './peers';
+import { Stamps } from './stamps/stamps';
+
+const GUARD_MAIN = join(PACKAGE_ROOT, 'dist', 'client', 'local', 'guard', 'main.js');
+/** The guard's heap holds next to nothing, and its threads would only idle. */
+const SMALL = ['--max-semi-space-size=1', '--v8-pool-size=1'];
+
+/** The mark of a guard that was given a network of its own, and could not use it. */
+export const NO_LOOPBACK = 'no-loopback';
+
+/** Starts the guard, which starts the server. It gets the two public ports already open, since it may not see them. */
+export async function launch(home: Home, variables: Variables, program: string): Promise<void> {
+  const { server } = home;
+  const isolation = server.markedAt(NO_LOOPBACK) ? undefined : await findIsolation(variables);
+  if (!isolation) await Stamps.begin(server.file('stamps'), join(home.path, DATABASE));
+  const wanted = server.state() ?? USUAL_PORTS;
+  const [grpc, ui] = [await listen(wanted.port), await listen(wanted.uiPort)];
+  const tables = openSocketTables();
+  try {
+    const guard = isolation
+      ? { isolatedBy: isolation[0], inner: USUAL_PORTS }
+      : { inner: await unguardedPorts() };
+    const state: ServerState = { program, port: portOf(grpc), uiPort: portOf(ui), guard };
+    const args = [home.path, String(process.getuid?.()), String(tables.length)];
+    const argv = [...(isolation ?? []), process.execPath, ...SMALL, GUARD_MAIN, ...args];
+    for (const mark of ['stopped', NO_LOOPBACK]) server.unmark(mark);
+    // The server does not start for a user who has no name, as in some containers.
+    const env = { USER: 'tenuto', ...machineVariables(variables) };
+    await server.start(argv, env, state, false, [fdOf(grpc), fdOf(ui), ...tables]);
+  } finally {
+    for (const listener of [grpc, ui]) listener.close();
+    for (const table of tables) closeSync(table);
+  }
+}
+
+/** On that port, or else on any. */
+async function listen(port: number): Promise<Server> {
+  const listener = createServer((socket) => socket.destroy());
+  try {
+    await once(listener.listen({ host: LOOPBACK, port, exclusive: true }), 'listening');
+    return listener;
+  } catch (error) {
+    if (port === 0) throw error;
+    return listen(0);
+  }
+}
+
+async function unguardedPorts(): Promise<NonNullable<ServerState['guard']>['inner']> {
+  // It would not give this process the same ports twice.
+  clearLockedPorts();
+  // Homes that start at the same moment would otherwise all choose the same.
+  const closed = PORTS_CLOSED_TO_PAGES.toSorted(() => Math.random() - 0.5);
+  return {
+    port: await getPort({ host: LOOPBACK }),
+    uiPort: await getPort({ host: LOOPBACK, port: closed }),
+    metricsPort: await getPort({ host: LOOPBACK, port: closed }),
+  };
+}
+
+function portOf(listener: Server): number {
+  return (listener.address() as AddressInfo).port;
+}
+
+function fdOf(listener: Server): number {
+  return (listener as Server & { _handle: { fd: number } })._handle.fd;
+}
