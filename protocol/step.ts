@@ -1,6 +1,6 @@
 import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
 import type { RunSetting } from './schemas';
-import type { Usage } from './usage';
+import type { Need, Usage } from './usage';
 
 /** What every activity of a step is told. */
 export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'environment' | 'secrets'> {
@@ -58,7 +58,7 @@ export interface TurnRequest {
   task?: string;
   /** The step's usage before this turn. */
   spent: Usage;
-  /** What is left of the run's budget, for a runner that makes many requests in one turn. */
+  /** What the turn may spend of the run's budget. If that is too little, it makes no request and states its need. */
   remainingUsd: number;
 }
 
@@ -76,11 +76,18 @@ export type Turn = {
   conversation: string;
   usage: Usage;
   model: string;
+  /** Of the next turn. Format 1 had none. */
+  need?: Need;
 } & (
   | { next: 'reply'; text: string }
   | { next: 'tools'; calls: ToolCall[] }
   /** The turn was paused, cut off, discarded or spent on compaction. The next one is sent `message`. */
-  | { next: 'continue'; message: Message }
+  | {
+      next: 'continue';
+      message: Message;
+      /** It ran out of money, which is no fault of the model's. */
+      isShort?: boolean;
+    }
   | { next: 'fail'; error: string }
 );
 

@@ -7,6 +7,20 @@ export interface Usage {
 
 export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
 
+/** What an agent must hold for its next request. */
+export interface Need {
+  /** The most that it can cost before its reply. */
+  inputUsd: number;
+  /** A reply of the length that is expected. */
+  outputUsd: number;
+  /** The shortest reply that is worth a request. */
+  leastOutputUsd: number;
+}
+
+export function wantedUsd(need?: Need): number {
+  return need ? need.inputUsd + need.outputUsd : 0;
+}
+
 export function addUsage(left: Usage, right: Usage, times = 1): Usage {
   return {
     inputTokens: left.inputTokens + right.inputTokens * times,

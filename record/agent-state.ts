@@ -1,5 +1,5 @@
 import type { Turn } from '../protocol/step';
-import { addUsage, NO_USAGE } from '../protocol/usage';
+import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
 import type { AgentInput, AgentResult, AgentState, Expectation } from './agent';
 import type { Memory } from './carried';
 import { readReply, replyInstructions } from './reply';
@@ -30,13 +30,28 @@ export function memoryOf(
   return { conversation, error, unsent: interrupted ? message : undefined };
 }
 
+/** What is left of its slice of the budget. */
+export function heldUsd({ grant, usage }: AgentState): number {
+  return grant.limitUsd - usage.costUsd;
+}
+
+/** Whether it can take a turn without a word to the run. The last of a budget is used, though it is less than it wants. */
+export function holdsEnough(state: AgentState): boolean {
+  const { grant, usage, need } = state;
+  if (grant.once) return heldUsd(state) > 0;
+  return usage.costUsd < grant.renewAtUsd && heldUsd(state) > 0 && heldUsd(state) >= wantedUsd(need);
+}
+
 /** Moves the agent's state past a turn. Returns the step's ending if that was the last. */
 export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEnding | undefined {
   state.conversation = turn.conversation;
   state.model = turn.model;
   state.usage = addUsage(state.usage, turn.usage);
   state.parts++;
-  state.stumbles = turn.next === 'continue' ? state.stumbles + 1 : 0;
+  state.need = turn.need;
+  state.reservedUsd = undefined;
+  if (turn.next !== 'continue') state.stumbles = 0;
+  else if (!turn.isShort) state.stumbles++;
   state.message = turn.next === 'continue' ? turn.message : { results: [] };
   switch (turn.next) {
     case 'fail':

@@ -1,7 +1,7 @@
 import type { Shape } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
 import type { AgentSpec, Message, StepContext, ToolCall } from '../protocol/step';
-import type { Usage } from '../protocol/usage';
+import type { Need, Usage } from '../protocol/usage';
 
 // What a run and its agents say to each other.
 
@@ -34,6 +34,9 @@ export interface AgentState {
   model?: string;
   usage: Usage;
   grant: BudgetGrant;
+  need?: Need;
+  /** What the turn that is under way may spend. It keeps that in the next Temporal run too. */
+  reservedUsd?: number;
   /** The number of the next turn's, or the first call's, part of the spool. */
   parts: number;
   repairs: number;
@@ -52,15 +55,18 @@ export interface AgentResult extends Result {
 /** A slice of the run's budget. Signals can overtake each other, so the highest serial counts. */
 export interface BudgetGrant {
   serial: number;
-  /** The agent starts no request once its whole cost has reached this. Zero takes a slice back. */
+  /** No request may take the agent's whole cost past this. Zero takes a slice back. */
   limitUsd: number;
-  remainingUsd: number;
+  /** At this cost it asks for a new slice. */
+  renewAtUsd: number;
+  /** Others are waiting, so it gives the rest back after one turn. */
+  once?: boolean;
   /** A person chose to stop. */
   refusal?: Pick<Result, 'error' | 'fatal'>;
 }
 
 export type AgentEvent =
   /** It holds no more of the slice with this serial. */
-  | { type: 'spent'; usage: Usage; serial: number; wantsMore: boolean }
+  | { type: 'spent'; usage: Usage; serial: number; wantsMore: boolean; need?: Need }
   | { type: 'question'; part: number; question: NonNullable<ToolCall['question']> }
   | { type: 'cancelled'; state: AgentState };

@@ -1,4 +1,6 @@
 import Anthropic, { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { MessageStream } from '@anthropic-ai/sdk/lib/MessageStream';
+import { Stream } from '@anthropic-ai/sdk/streaming';
 import type { ActivityContext } from '../context';
 import {
   classifyStatus,
@@ -9,6 +11,7 @@ import {
   retryAfterMs,
   ServiceError,
 } from './provider';
+import { countsIn } from './tokens';
 
 const DEFAULT_URL = 'https://api.anthropic.com';
 const MAX_OUTPUT_TOKENS = 64_000;
@@ -25,6 +28,7 @@ export function anthropic({ variables }: ActivityContext): Provider {
     maxRetries: 0,
   });
   return {
+    maxTokens: MAX_OUTPUT_TOKENS,
     complete: (request) =>
       complete(client, request).catch((error: unknown) => {
         throw error instanceof AnthropicError
@@ -35,41 +39,57 @@ export function anthropic({ variables }: ActivityContext): Provider {
 }
 
 async function complete(client: Anthropic, request: Completion): Promise<Reply> {
-  const { model, system, tools, messages, effort, schema, onText, onProgress, stallMs, signal } = request;
+  const { model, system, tools, messages, effort, schema, maxTokens, onText, stallMs, signal } = request;
   const format = schema && { type: 'json_schema' as const, schema };
-  const stream = client.messages
-    .stream(
-      {
-        model,
-        system,
-        messages,
-        max_tokens: MAX_OUTPUT_TOKENS,
-        cache_control: { type: 'ephemeral' },
-        ...(tools.length > 0 && { tools }),
-        ...((effort ?? format) && { output_config: { effort, format } }),
-      },
-      { signal, timeout: stallMs, streamIdleTimeout: stallMs },
-    )
-    .on('streamEvent', onProgress)
-    .on('text', (text) => onText(text));
-  const { content, stop_reason, usage } = await stream.finalMessage().catch((error: unknown) => {
+  const events = await client.messages.create(
+    {
+      model,
+      system,
+      messages,
+      stream: true,
+      max_tokens: maxTokens,
+      cache_control: { type: 'ephemeral' },
+      ...(tools.length > 0 && { tools }),
+      ...((effort ?? format) && { output_config: { effort, format } }),
+    },
+    { signal, timeout: stallMs, streamIdleTimeout: stallMs },
+  );
+  const stream = MessageStream.fromReadableStream(
+    new Stream(() => metered(events, request), events.controller).toReadableStream(),
+  ).on('text', (text) => onText(text));
+  const { content, stop_reason } = await stream.finalMessage().catch((error: unknown) => {
     // The reply is whole, and only the end of the connection did not come.
     const [whole] = stream.receivedMessages;
     if (whole) return whole;
+    events.controller.abort();
     throw error;
   });
   if (!stop_reason) throw new ServiceError('temporary', 'the reply ended early');
-  return {
-    content,
-    stopReason: stop_reason,
-    tokens: {
-      input: usage.input_tokens,
-      cacheRead: usage.cache_read_input_tokens ?? 0,
-      cacheWrite: usage.cache_creation_input_tokens ?? 0,
-      output: usage.output_tokens,
-      webSearches: usage.server_tool_use?.web_search_requests,
-    },
-  };
+  if (stop_reason === 'max_tokens') request.meter.filled(maxTokens);
+  return { content, stopReason: stop_reason };
+}
+
+/** Takes the usage out of the events, since the SDK drops a whole reply over one that has none. */
+async function* metered(
+  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  { meter, onProgress }: Completion,
+): AsyncGenerator<object> {
+  for await (const event of events) {
+    onProgress();
+    meter.heard(event.type === 'content_block_delta' && event.delta.type !== 'signature_delta' ? event.delta : {});
+    if (event.type === 'message_start') {
+      // Its count of output is of the reply so far.
+      meter.report({ ...countsIn(event.message.usage), output: undefined });
+      yield { ...event, message: { ...event.message, usage: {} } };
+    } else if (event.type === 'message_delta') {
+      meter.report(countsIn(event.usage));
+      yield { ...event, usage: {} };
+    } else {
+      if (event.type === 'content_block_start' && event.content_block.type === 'web_search_tool_result')
+        meter.searched();
+      yield event;
+    }
+  }
 }
 
 function explain(error: AnthropicError, model: string, origin: string): ServiceError {

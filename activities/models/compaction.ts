@@ -4,6 +4,7 @@ import type { AgentSpec, Turn } from '../../protocol/step';
 import { cut } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
+import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
 import { requestReply } from './request';
 
@@ -19,6 +20,7 @@ export async function compact(
   activity: ActivityContext,
   agent: AgentSpec,
   conversation: Conversation,
+  allowance: Allowance,
 ): Promise<Turn> {
   const [first, ...rest] = await conversation.messages();
   if (!first || rest.length === 0)
@@ -38,15 +40,19 @@ export async function compact(
       tools: [],
       messages: [{ role: 'user', content: text }],
       onText: () => undefined,
+      allowance,
     });
     if (reply === 'too-long') {
       if (length > SHORTEST_TRANSCRIPT_CHARS) continue;
       throw ApplicationFailure.nonRetryable("the prompt leaves no room to work in the model's context");
     }
+    const { usage, model, need } = reply;
+    // Half of the notes would lose the rest of the work for good.
+    if (reply.isClipped)
+      return { conversation: conversation.head, usage, model, need, next: 'continue', message: { results: [] }, isShort: true };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
-    const { usage, model } = reply;
     return {
       conversation: fresh.head,
       usage,

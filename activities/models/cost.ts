@@ -2,10 +2,13 @@ import { priceOf } from '../../project/models';
 import type { Settings } from '../../project/settings/schema';
 import type { Endpoint } from '../../project/settings/types';
 import type { Usage } from '../../protocol/usage';
-import type { Tokens } from './provider';
+import type { Tokens } from './tokens';
 
 const CACHE_WRITE_FACTOR = 1.25;
 const WEB_SEARCH_USD = 0.01;
+
+/** Prices tokens for one model. */
+export type Pricing = (tokens: Tokens) => Usage;
 
 export function usageOf(model: string, tokens: Tokens, { prices }: Settings, endpoint?: Endpoint): Usage {
   const price = priceOf(model, prices, endpoint);

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
-import { type Reply, ServiceError, type Tokens } from './provider';
-
-const CHARS_PER_TOKEN = 4;
+import { type Reply, ServiceError } from './provider';
 
 interface Call {
   id: string;
@@ -16,14 +14,12 @@ export class ChatReply {
   private text = '';
   private refused = false;
   private finish?: string;
-  private usage?: OpenAI.CompletionUsage;
   private readonly calls: Call[] = [];
   private readonly callsByIndex = new Map<number, Call>();
 
   constructor(private readonly onText: (text: string) => void) {}
 
-  add({ choices, usage }: Partial<OpenAI.ChatCompletionChunk>): void {
-    this.usage = usage ?? this.usage;
+  add({ choices }: Partial<OpenAI.ChatCompletionChunk>): void {
     const { delta, finish_reason } = choices?.[0] ?? {};
     this.finish = finish_reason ?? this.finish;
     if (delta?.refusal) this.refused = true;
@@ -44,8 +40,7 @@ export class ChatReply {
     }
   }
 
-  /** `request` is measured only if the service did not count its tokens. */
-  end(request: unknown): Reply {
+  end(): Reply {
     if (!this.finish) throw new ServiceError('temporary', 'the reply ended early');
     const calls = this.calls.map(({ id, name, json }) => ({
       type: 'tool_use' as const,
@@ -56,7 +51,6 @@ export class ChatReply {
     return {
       content: [{ type: 'text', text: this.text }, ...calls],
       stopReason: this.stopReason(calls),
-      tokens: this.tokens(request),
     };
   }
 
@@ -65,13 +59,6 @@ export class ChatReply {
     // A call whose arguments are not whole must not run, whatever the service says.
     if (this.finish === 'length' || calls.some(({ input }) => !input)) return 'max_tokens';
     return calls.length > 0 ? 'tool_use' : 'end_turn';
-  }
-
-  private tokens(request: unknown): Tokens {
-    const input = this.usage?.prompt_tokens || estimate(request);
-    const output = this.usage?.completion_tokens || estimate([this.text, this.calls]);
-    const cacheRead = Math.min(input, this.usage?.prompt_tokens_details?.cached_tokens ?? 0);
-    return { input: input - cacheRead, cacheRead, cacheWrite: 0, output };
   }
 }
 
@@ -82,9 +69,4 @@ function objectIn(json: string): object | undefined {
   } catch {
     return undefined;
   }
-}
-
-function estimate(data: unknown): number {
-  const text = JSON.stringify(data, (key, value: unknown) => (key === 'image_url' ? undefined : value));
-  return Math.ceil(text.length / CHARS_PER_TOKEN);
 }

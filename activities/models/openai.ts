@@ -6,6 +6,10 @@ import { explain } from './openai-errors';
 import { toChatMessages, toChatTools } from './openai-messages';
 import { ChatReply } from './openai-reply';
 import { type Completion, keyIn, type Provider, type Reply, ServiceError } from './provider';
+import { splitInput } from './tokens';
+
+/** A request that can pay for this many names no limit, and gets the model's own. */
+const MAX_OUTPUT_TOKENS = 128_000;
 
 /** What a request can do without, and the words by which a service refuses it. */
 const EXTRAS = {
@@ -13,6 +17,10 @@ const EXTRAS = {
   effort: /reasoning[ _.]effort|support thinking/i,
   usage: /stream_options/i,
   images: /image|vision|multimodal/i,
+  // Most servers know only `max_tokens`. OpenAI's reasoning models refuse it, and name its successor.
+  maxTokens: /max_completion_tokens/i,
+  // A limit is refused when the model's own is lower.
+  limit: /max[_ ]?(completion_|output_?|new_)?tokens|(completion|output) tokens|in the completion/i,
 };
 
 type Extra = keyof typeof EXTRAS;
@@ -45,16 +53,20 @@ export function openai({ variables }: ActivityContext, endpoint: Endpoint): Prov
       const refused = (Object.keys(EXTRAS) as Extra[]).find(
         (extra) => !without.includes(extra) && EXTRAS[extra].test(failure.message),
       );
-      if (failure.kind === 'invalid' && refused) return complete(request, [...without, refused]);
+      const isAboutLimit = failure.kind === 'too-long' && (refused === 'maxTokens' || refused === 'limit');
+      if (refused && (failure.kind === 'invalid' || isAboutLimit)) return complete(request, [...without, refused]);
       throw failure;
     }
   }
 
-  return { complete: (request) => complete(request, []) };
+  return {
+    maxTokens: MAX_OUTPUT_TOKENS,
+    complete: (request) => complete(request, request.maxTokens < MAX_OUTPUT_TOKENS ? [] : ['maxTokens', 'limit']),
+  };
 }
 
 function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body {
-  const { model, system, messages, effort, schema } = request;
+  const { model, system, messages, effort, schema, maxTokens } = request;
   const has = (extra: Extra): boolean => !without.includes(extra);
   const tools = toChatTools(request.tools);
   // A local server may hold every token to the schema, and then the model can never call a tool.
@@ -63,6 +75,7 @@ function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body
     model,
     messages: toChatMessages(system, messages, has('images')),
     stream: true,
+    ...(has('limit') && (has('maxTokens') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens })),
     ...(has('usage') && { stream_options: { include_usage: true } }),
     ...(tools.length > 0 && { tools }),
     ...(effort && has('effort') && { reasoning_effort: effort }),
@@ -77,7 +90,7 @@ function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body
 async function stream(
   client: OpenAI,
   body: Body,
-  { onText, onProgress, stallMs, signal }: Completion,
+  { meter, onText, onProgress, stallMs, signal }: Completion,
 ): Promise<Reply> {
   const { data: chunks, response } = await client.chat.completions
     .create(body, { signal, timeout: stallMs })
@@ -91,10 +104,15 @@ async function stream(
   }
   const reply = new ChatReply(onText);
   for await (const chunk of chunks) {
-    if (isProgress(chunk)) onProgress();
+    if (isProgress(chunk)) {
+      onProgress();
+      meter.heard({ ...chunk.choices[0]?.delta, role: undefined });
+    }
+    const { prompt_tokens, prompt_tokens_details, completion_tokens } = chunk.usage ?? {};
+    meter.report({ ...splitInput(prompt_tokens, prompt_tokens_details?.cached_tokens), output: completion_tokens });
     reply.add(chunk);
   }
-  return reply.end(body);
+  return reply.end();
 }
 
 /** Some services keep the connection open with empty chunks. Each has a field of its own for reasoning. */

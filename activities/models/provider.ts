@@ -2,9 +2,12 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import type { Setup } from './conversation';
+import type { Meter } from './meter';
 
 /** A model service. Conversations are kept in the Messages API's shape, and other services translate. */
 export interface Provider {
+  /** The longest reply that it is ever asked for, in tokens. */
+  maxTokens: number;
   /** Throws a `ServiceError` for anything that the service or the network did. */
   complete(request: Completion): Promise<Reply>;
 }
@@ -12,6 +15,10 @@ export interface Provider {
 export interface Completion extends Setup, Pick<AgentSpec, 'effort' | 'schema'> {
   model: string;
   messages: Anthropic.MessageParam[];
+  /** The longest reply that the budget allows. */
+  maxTokens: number;
+  /** It is told every part of the reply, and every count of tokens. */
+  meter: Meter;
   onText: (text: string) => void;
   /** Called for each part of the reply, text or not, but not for what only keeps the connection open. */
   onProgress: () => void;
@@ -23,16 +30,6 @@ export interface Completion extends Setup, Pick<AgentSpec, 'effort' | 'schema'> 
 export interface Reply {
   content: Anthropic.ContentBlockParam[];
   stopReason: Anthropic.StopReason;
-  tokens: Tokens;
-}
-
-export interface Tokens {
-  /** Neither read from the cache nor written to it. */
-  input: number;
-  cacheRead: number;
-  cacheWrite: number;
-  output: number;
-  webSearches?: number;
 }
 
 export type FailureKind =

@@ -4,30 +4,46 @@ import { modelsFor, noModelFor } from '../../project/model-choice';
 import { priceWarning } from '../../project/models';
 import type { AgentSpec } from '../../protocol/step';
 import { mapStrings } from '../../protocol/text';
-import type { Usage } from '../../protocol/usage';
+import { type Need, NO_USAGE, type Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, fatal } from '../context';
+import { type Allowance, mostInputTokens, Shortfall, WorstCase } from './allowance';
 import { anthropic } from './anthropic';
-import { usageOf } from './cost';
+import { type Pricing, usageOf } from './cost';
+import { Meter } from './meter';
 import { openai } from './openai';
-import { type Completion, type Reply, ServiceError } from './provider';
+import { type Completion, type Provider, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
 import { completeUnlessStalled, StallError } from './stall';
+import { tokensIn } from './tokens';
 
 /** With the backoff, about an hour. A rate limit is waited out however long it takes. */
 const MAX_FAILURES = 60;
 /** A model that thinks for long may send only pings meanwhile, so each stall doubles the time, up to a multiple. */
 const LONGEST_STALL = 8;
-/** The service may charge for each, and no usage comes back to count against the budget. */
+/** The service may charge for each. */
 const MAX_STALLS = 6;
+/** A reply that the budget cut short gets this many times the room. */
+const GROWTH = 4;
 
-export type Request = Omit<Completion, 'model' | 'signal' | 'stallMs' | 'onProgress'>;
+export interface Request extends Omit<Completion, 'model' | 'maxTokens' | 'meter' | 'signal' | 'stallMs' | 'onProgress'> {
+  allowance: Allowance;
+  /** The size of the conversation up to its last reply, as the service counted it. */
+  countedTokens?: number;
+}
 
 export interface Answered extends Reply {
   model: string;
   usage: Usage;
+  /** The budget cut it short. */
+  isClipped: boolean;
+  /** Of the request after it. */
+  need: Need;
 }
 
-/** Makes one model request, and sorts a failure into retry soon, retry at a stated time, or never. */
+/**
+ * Makes one model request, and sorts a failure into retry soon, retry at a stated time, or never. It throws a
+ * `Shortfall` if the allowance does not cover the request.
+ */
 export async function requestReply(
   activity: ActivityContext,
   agent: AgentSpec,
@@ -70,17 +86,12 @@ async function firstToAnswer(
     let hold = holdOn(key);
     if (!hold) {
       try {
-        const reply = await completeUnlessStalled(provider, {
-          ...request,
-          messages,
-          model,
-          stallMs,
-          signal: cancelSignal(),
-        });
+        const pricing: Pricing = (tokens) => usageOf(model, tokens, activity.settings, endpoint);
+        const reply = await withinAllowance(provider, pricing, { ...request, messages, model, stallMs });
         const warning =
           endpoint && messages.length === 1 && priceWarning(model, activity.settings.prices, endpoint);
         if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
-        return { ...reply, model, usage: usageOf(model, reply.tokens, activity.settings, endpoint) };
+        return reply;
       } catch (error) {
         if (!(error instanceof ServiceError && error.kind === 'limited')) throw error;
         hold = placeHold(key, `rate limit on ${error.message}`, error.retryAfterMs);
@@ -89,6 +100,40 @@ async function firstToAnswer(
     if (hold.until < soonest.until) soonest = hold;
   }
   throw retryAt(activity, soonest);
+}
+
+/** Clips the reply to what the allowance pays for, and charges the request to it, however it ends. */
+async function withinAllowance(
+  provider: Provider,
+  pricing: Pricing,
+  { allowance, countedTokens, ...request }: Request & Pick<Completion, 'model' | 'stallMs'>,
+): Promise<Answered> {
+  const { model, system, tools, messages } = request;
+  const worstCase = new WorstCase(pricing, request, mostInputTokens(request, countedTokens));
+  const affordable = worstCase.outputTokensFor(allowance.leftUsd);
+  if (affordable === undefined) throw new Shortfall(worstCase.need(), model);
+
+  const maxTokens = Math.min(affordable, provider.maxTokens);
+  const signal = cancelSignal();
+  const used = (): Usage => pricing(meter.tokens());
+  const meter: Meter = new Meter(tokensIn([system, tools, messages]), () => allowance.pending(used()));
+  allowance.pending(used());
+  const reply = await completeUnlessStalled(provider, { ...request, maxTokens, meter, signal }).catch(
+    (error: unknown) => {
+      // Only a request that the service refused, or never took up, is free.
+      allowance.charge(meter.hasBegun || signal.aborted ? used() : NO_USAGE);
+      throw error;
+    },
+  );
+  const usage = used();
+  allowance.charge(usage);
+
+  // A reply that ends far below the limit has met some other limit.
+  const isClipped =
+    reply.stopReason === 'max_tokens' && maxTokens < provider.maxTokens && usage.outputTokens >= maxTokens / 2;
+  const expected = Math.min(isClipped ? maxTokens * GROWTH : usage.outputTokens, provider.maxTokens);
+  const next = new WorstCase(pricing, request, usage.inputTokens + usage.outputTokens);
+  return { ...reply, model, usage, isClipped, need: next.need(expected) };
 }
 
 /** What has gone wrong for one turn. Temporal's count of attempts has rate limits and lost workers in it too. */

@@ -1,8 +1,11 @@
-import type { Message, Turn, TurnRequest } from '../../protocol/step';
-import type { ActivityContext } from '../context';
+import { ApplicationFailure } from '@temporalio/activity';
+import { modelsFor } from '../../project/model-choice';
+import type { AgentSpec, Message, Turn, TurnRequest } from '../../protocol/step';
+import { type ActivityContext, cancelSignal } from '../context';
 import { projectNotes, rolePrompt } from '../prompts';
 import type { Toolbox, ToolHook } from '../tools/tool';
 import { openToolbox } from '../tools/toolbox';
+import { Allowance, Shortfall } from './allowance';
 import { compact } from './compaction';
 import { callsIn, Conversation, type Entry, textOf } from './conversation';
 import { type Answered, requestReply } from './request';
@@ -27,8 +30,36 @@ export async function modelTurn(
     await open(activity, request, toolbox),
     activity.unseal(request.message),
   );
+  const allowance = new Allowance(activity.partOf(context), request.remainingUsd);
+  const cancelled = cancelSignal();
+  try {
+    return { ...(await respond(activity, request, conversation, allowance, toolbox)), usage: allowance.spent };
+  } catch (error) {
+    // However the turn ends, it owns up to what its attempts have spent.
+    const unfinished = { next: 'continue', isShort: true, usage: allowance.spent } as const;
+    if (error instanceof Shortfall) {
+      const { model, need } = error;
+      return { ...unfinished, conversation: conversation.head, message: NOTHING_NEW, model, need };
+    }
+    if (cancelled.aborted) {
+      const model = modelsFor(agent, activity.settings)[0] ?? agent.runner;
+      return { ...unfinished, conversation: request.conversation ?? '', message: request.message, model };
+    }
+    if (!(error instanceof ApplicationFailure && error.nonRetryable)) throw error;
+    throw ApplicationFailure.nonRetryable(error.message, error.type, allowance.spent);
+  }
+}
+
+async function respond(
+  activity: ActivityContext,
+  { persona: agent, context }: TurnRequest,
+  conversation: Conversation,
+  allowance: Allowance,
+  getToolbox: () => Toolbox,
+): Promise<Turn> {
   const last = conversation.entries.findLast((entry) => entry.role === 'assistant');
-  if (last && last.tokens > activity.settings.compactAtTokens) return compact(activity, agent, conversation);
+  if (last && last.tokens > activity.settings.compactAtTokens)
+    return compact(activity, agent, conversation, allowance);
 
   const log = activity.partOf(context);
   activity.step.report({ action: 'thinking' });
@@ -38,10 +69,12 @@ export async function modelTurn(
     effort: agent.effort,
     schema: agent.schema,
     onText: (text) => log.append('stdout', text),
+    allowance,
+    countedTokens: last?.tokens,
   });
   return reply === 'too-long'
-    ? compact(activity, agent, conversation)
-    : conclude(activity, toolbox, conversation, reply);
+    ? compact(activity, agent, conversation, allowance)
+    : conclude(activity, agent, getToolbox, conversation, reply);
 }
 
 async function open(
@@ -79,18 +112,19 @@ async function extend(
 
 async function conclude(
   activity: ActivityContext,
+  agent: AgentSpec,
   getToolbox: () => Toolbox,
   before: Conversation,
   reply: Answered,
 ): Promise<Turn> {
-  const { usage, model, stopReason } = reply;
+  const { usage, model, need, stopReason, isClipped } = reply;
   // The service sends blank text blocks at times, and refuses to be sent them.
   const content = reply.content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
   const isFull = stopReason === 'model_context_window_exceeded';
   const tokens = isFull ? Number.MAX_SAFE_INTEGER : usage.inputTokens + usage.outputTokens;
   const entry: Entry = { role: 'assistant', content, tokens };
   const calls = callsIn(entry);
-  const discarded = { conversation: before.head, usage, model };
+  const discarded = { conversation: before.head, usage, model, need };
   const kept = async (): Promise<typeof discarded> =>
     content.length > 0 ? { ...discarded, conversation: (await before.with(entry)).head } : discarded;
 
@@ -104,11 +138,14 @@ async function conclude(
       const full = await before.with({ ...entry, content: [{ type: 'text', text: textOf(content) || '…' }] });
       return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
     }
-    case 'max_tokens':
-      if (calls.length > 0 || textOf(content) === '') {
-        return { ...discarded, next: 'continue', message: { text: SMALLER_CALLS } };
-      }
-      return { ...(await kept()), next: 'continue', message: { text: GO_ON } };
+    case 'max_tokens': {
+      const isText = calls.length === 0 && textOf(content) !== '';
+      // It is asked for again, with more room. A reply that is held to a schema cannot start in its middle.
+      if (isClipped && (!isText || agent.schema))
+        return { ...discarded, next: 'continue', message: NOTHING_NEW, isShort: true };
+      if (!isText) return { ...discarded, next: 'continue', message: { text: SMALLER_CALLS } };
+      return { ...(await kept()), next: 'continue', message: { text: GO_ON }, isShort: isClipped };
+    }
     case 'pause_turn':
       return { ...(await kept()), next: 'continue', message: NOTHING_NEW };
     default: {

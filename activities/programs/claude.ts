@@ -1,6 +1,7 @@
-import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
+import type { Usage } from '../../protocol/usage';
+import { countsIn, latest, type MessageUsage } from '../models/tokens';
 import { type Ability, disallowedAbilities } from './abilities';
-import { type MessageEvent, type MessageUsage, readMessage } from './messages';
+import { type MessageEvent, readMessage } from './messages';
 import { type Invocation, option, type Program } from './program';
 import type { Ending, Transcript } from './transcript';
 
@@ -15,12 +16,14 @@ const TOOLS: Record<Ability, string> = {
   bash: 'Bash',
 };
 
-interface ModelUsage {
-  inputTokens: number;
-  cacheReadInputTokens: number;
-  cacheCreationInputTokens: number;
-  outputTokens: number;
-  costUSD: number;
+type ModelUsage = Partial<
+  Record<'inputTokens' | 'cacheReadInputTokens' | 'cacheCreationInputTokens' | 'outputTokens' | 'costUSD', unknown>
+>;
+
+interface StreamEvent {
+  type: string;
+  usage?: MessageUsage | null;
+  message?: { usage?: MessageUsage | null };
 }
 
 interface Result {
@@ -33,13 +36,13 @@ interface Result {
   errors?: string[];
   api_error_status?: number | null;
   /** Of the whole session. */
-  modelUsage: Record<string, ModelUsage>;
+  modelUsage?: Record<string, ModelUsage | null> | null;
 }
 
 type Event = { session_id?: string } & (
   | MessageEvent
   | Result
-  | { type: 'stream_event'; event: { type: string; usage?: MessageUsage } }
+  | { type: 'stream_event'; event: StreamEvent }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
   | { type: 'system'; subtype: string; error_status?: number; retry_delay_ms?: number }
 );
@@ -86,7 +89,7 @@ export const claude: Program<Event> = {
         if (event.message.model !== '<synthetic>') readMessage(event, transcript);
         break;
       case 'stream_event':
-        if (event.event.usage) countRequest(event.event.usage, transcript);
+        countRequest(event.event, transcript);
         break;
       case 'rate_limit_event': {
         const { status, resetsAt } = event.rate_limit_info;
@@ -99,7 +102,7 @@ export const claude: Program<Event> = {
         break;
       case 'result':
         transcript.ending = endingOf(event, transcript);
-        transcript.total = totalOf(Object.values(event.modelUsage));
+        transcript.spending.total = totalOf(event, transcript);
     }
   },
 };
@@ -131,15 +134,11 @@ function disallowed(invocation: Invocation): string | undefined {
   return written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
 }
 
-function countRequest(usage: MessageUsage, transcript: Transcript): void {
-  transcript.used(
-    transcript.priced({
-      input: usage.input_tokens,
-      cacheRead: usage.cache_read_input_tokens,
-      cacheWrite: usage.cache_creation_input_tokens,
-      output: usage.output_tokens,
-    }),
-  );
+function countRequest({ type, usage, message }: StreamEvent, transcript: Transcript): void {
+  if (type === 'message_start') transcript.opening = { ...countsIn(message?.usage), output: undefined };
+  if (type !== 'message_delta') return;
+  transcript.spending.request(latest(transcript.opening, countsIn(usage)));
+  transcript.opening = undefined;
 }
 
 function endingOf(event: Result, { resetsAt }: Transcript): Ending {
@@ -150,15 +149,17 @@ function endingOf(event: Result, { resetsAt }: Transcript): Ending {
   return { failure: { message, status: event.api_error_status ?? undefined, resetsAt } };
 }
 
-function totalOf(models: ModelUsage[]): Usage | undefined {
-  if (models.length === 0) return undefined;
-  return models.reduce(
-    (total, model) =>
-      addUsage(total, {
-        inputTokens: model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens,
-        outputTokens: model.outputTokens,
-        costUsd: model.costUSD,
-      }),
-    NO_USAGE,
+function totalOf({ modelUsage }: Result, { spending }: Transcript): Usage | undefined {
+  return spending.sum(
+    Object.entries(modelUsage ?? {}).map(([model, used]) => ({
+      model,
+      costUsd: used?.costUSD,
+      tokens: {
+        input: used?.inputTokens,
+        cacheRead: used?.cacheReadInputTokens,
+        cacheWrite: used?.cacheCreationInputTokens,
+        output: used?.outputTokens,
+      },
+    })),
   );
 }

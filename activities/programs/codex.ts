@@ -6,6 +6,8 @@ import { NEEDS } from './needs';
 import { readTable, tableAt } from './needs/settings';
 import { type Invocation, option, type Program } from './program';
 import { usualFolder } from './state';
+import { type Reported, splitInput } from '../models/tokens';
+import type { LogFormat } from './session-log';
 import type { Transcript } from './transcript';
 
 /** Codex refuses a longer prompt. */
@@ -32,10 +34,22 @@ type Event =
   | { type: 'error'; message: string }
   | { type: 'turn.failed'; error: { message: string } }
   /** Its usage is that of the whole session. */
-  | {
-      type: 'turn.completed';
-      usage: Record<'input_tokens' | 'cached_input_tokens' | 'output_tokens', number>;
-    };
+  | { type: 'turn.completed'; usage?: TokenUsage };
+
+type TokenUsage = Partial<Record<'input_tokens' | 'cached_input_tokens' | 'output_tokens', unknown>> | null;
+
+const ROLLOUT: LogFormat<{ type: string; timestamp: string; payload: { response_id: string; usage?: TokenUsage } }> = {
+  path: (session) => [
+    (name) => name === 'sessions',
+    // The year, the month and the day.
+    ...Array.from({ length: 3 }, () => (name: string) => /^\d+$/.test(name)),
+    (name) => name.endsWith(`-${session}.jsonl`),
+  ],
+  request: ({ type, timestamp, payload }) =>
+    type === 'token_usage_record'
+      ? { id: `${timestamp} ${payload.response_id}`, at: timestamp, tokens: tokensOf(payload.usage) }
+      : undefined,
+};
 
 const TOOL_NAMES: Record<string, string> = {
   command_execution: 'shell',
@@ -46,6 +60,7 @@ const TOOL_NAMES: Record<string, string> = {
 };
 
 export const codex: Program<Event> = {
+  log: ROLLOUT,
   login: ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY', 'AZURE_OPENAI_API_KEY'],
   notesFile: 'AGENTS.md',
   readsByShell: true,
@@ -92,13 +107,16 @@ export const codex: Program<Event> = {
         transcript.ending = { failure: event.error };
         break;
       case 'turn.completed': {
-        const { input_tokens: input, cached_input_tokens: cacheRead, output_tokens: output } = event.usage;
-        transcript.total = transcript.priced({ input: input - cacheRead, cacheRead, output });
+        transcript.spending.total = transcript.spending.sum([{ tokens: tokensOf(event.usage) }]);
         transcript.ending = { reply: transcript.text };
       }
     }
   },
 };
+
+function tokensOf(usage: TokenUsage | undefined): Reported {
+  return { ...splitInput(usage?.input_tokens, usage?.cached_input_tokens), output: usage?.output_tokens };
+}
 
 /** With plugins on, it fetches their catalogue from GitHub at each start. */
 function quiet({ env }: Invocation): string[] {

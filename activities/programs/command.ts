@@ -33,7 +33,9 @@ export interface Launch {
   model?: string;
   session?: Session;
   spentUsd: number;
+  /** It is stopped once it has spent this. The reserve is for the request that takes it past. */
   remainingUsd: number;
+  reserveUsd: number;
   stallMs: number;
 }
 

@@ -16,12 +16,22 @@ const NOISE = /^(warning\b|yolo mode|ripgrep|\s+at ).*\n?/gim;
 
 /** Why a program that is still running should be ended now, if it should. */
 export function endSoFar(transcript: Transcript, launch: Launch, isIdle: boolean): End | undefined {
-  const { ending, limit, usage, isBetweenRequests } = transcript;
+  const { ending, limit } = transcript;
   if (ending) return isIdle ? stated(ending) : undefined;
   if (limit) return failed({ ...limit, status: 429 });
-  if (isBetweenRequests && !launch.program.keepsBudget && usage.costUsd >= launch.remainingUsd)
-    return { how: 'stopped' };
+  if (isAtBudget(transcript, launch)) return { how: 'stopped' };
   return isIdle ? { how: 'stalled', reason: 'it went silent' } : undefined;
+}
+
+function isAtBudget({ spending, isBetweenRequests }: Transcript, launch: Launch): boolean {
+  const { costUsd } = spending.usage();
+  // Its requests may have outgrown the reserve.
+  const limitUsd = launch.remainingUsd - Math.max(0, spending.dearestUsd - launch.reserveUsd);
+  const knowsItsCost = !spending.hasEstimates && costUsd === spending.reported.costUsd;
+  if (launch.program.keepsBudget && knowsItsCost && limitUsd === launch.remainingUsd) return false;
+  // A tool call is left to finish, unless the program was too quick to be caught before it.
+  const spentUsd = isBetweenRequests ? costUsd : spending.reported.costUsd - spending.lastUsd;
+  return spentUsd > 0 && spentUsd >= limitUsd;
 }
 
 export function endAtExit({ ending, limit, hasBegun }: Transcript, exit: JobEnd, stderr: string): End {

@@ -1,7 +1,11 @@
+import { NO_USAGE, type Usage } from '../../protocol/usage';
+import { isCount, isSound, type Reported, splitInput } from '../models/tokens';
 import type { Ability } from './abilities';
 import { dotenvNames } from './dotenv';
 import { withoutMentions } from './mentions';
 import { option, type Program } from './program';
+import type { LogFormat } from './session-log';
+import type { Transcript } from './transcript';
 
 const TOOLS: Record<Ability, string[]> = {
   read: ['read_file', 'list_directory'],
@@ -24,10 +28,25 @@ type Event =
       type: 'result';
       status: string;
       error?: { message: string };
-      stats?: { models: Record<string, Record<'total_tokens' | 'input_tokens' | 'cached', number>> };
+      stats?: { models?: Record<string, Counts<'total_tokens' | 'input_tokens' | 'cached'>> };
     };
 
+type Counts<Name extends string> = Partial<Record<Name, unknown>> | null;
+
+const CHAT: LogFormat<{ id: string; timestamp: string; model?: string; tokens?: Counts<'input' | 'cached' | 'total'> }> = {
+  path: (session) => [
+    (name) => name === 'tmp',
+    // A folder for each project.
+    () => true,
+    (name) => name === 'chats',
+    (name) => name.endsWith(`-${session.slice(0, 8)}.jsonl`),
+  ],
+  request: ({ id, timestamp, model, tokens }) =>
+    tokens ? { id, at: timestamp, model, tokens: tokensOf(tokens.input, tokens.cached, tokens.total) } : undefined,
+};
+
 export const gemini: Program<Event> = {
+  log: CHAT,
   login: [
     'GEMINI_API_KEY',
     'GOOGLE_API_KEY',
@@ -79,12 +98,7 @@ export const gemini: Program<Event> = {
         transcript.line(event.message);
         break;
       case 'result':
-        for (const [model, used] of Object.entries(event.stats?.models ?? {})) {
-          // Its count of output leaves out thinking.
-          const output = used.total_tokens - used.input_tokens;
-          const input = used.input_tokens - used.cached;
-          transcript.used(transcript.priced({ input, cacheRead: used.cached, output }, model));
-        }
+        transcript.spending.atLeast(totalOf(event.stats?.models ?? {}, transcript));
         transcript.ending =
           event.status === 'success'
             ? { reply: transcript.text }
@@ -92,6 +106,20 @@ export const gemini: Program<Event> = {
     }
   },
 };
+
+/** Its count of output leaves out thinking. */
+function tokensOf(input: unknown, cached: unknown, total: unknown): Reported {
+  return { ...splitInput(input, cached), output: isCount(total) && isCount(input) ? total - input : undefined };
+}
+
+/** Of this invocation, with the requests that it made for its own purposes. */
+function totalOf(models: Record<string, Counts<'total_tokens' | 'input_tokens' | 'cached'>>, { spending }: Transcript): Usage {
+  const parts = Object.entries(models).map(([model, used]) => ({
+    model,
+    tokens: tokensOf(used?.input_tokens, used?.cached, used?.total_tokens),
+  }));
+  return spending.sum(parts.filter(({ tokens }) => isSound(tokens))) ?? NO_USAGE;
+}
 
 /** An admin policy outranks whatever the person's own settings allow. */
 function policyFor(abilities: Ability[]): string {

@@ -7,6 +7,7 @@ import { ConfinedProgram } from './confined';
 import { type End, endAtExit, endSoFar } from './end';
 import { countUsage, type Session } from './session';
 import { Transcript } from './transcript';
+import { usageWatch } from './usage-watch';
 import { Watcher } from './watcher';
 
 const POLL_MS = 100;
@@ -31,9 +32,11 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
   async function watch(): Promise<End> {
     const running = confined.run();
     const report = reporter(activity, launch);
+    const count = usageWatch(activity, launch, transcript);
     for (;;) {
       const exit = await Promise.race([running, sleep(POLL_MS)]);
       watcher.catchUp(exit !== undefined);
+      count();
       report(transcript);
       await confined.serve();
       if (confined.isWaiting()) watcher.excuse();
@@ -61,8 +64,8 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
 /** Writes progress only when it has changed. */
 function reporter({ step }: ActivityContext, { spentUsd }: Launch): (transcript: Transcript) => void {
   let last = '';
-  return ({ action, usage }) => {
-    const progress = { action, costUsd: spentUsd + usage.costUsd };
+  return ({ action, spending }) => {
+    const progress = { action, costUsd: spentUsd + spending.usage().costUsd };
     if (JSON.stringify(progress) !== last) step.report(progress);
     last = JSON.stringify(progress);
   };

@@ -10,7 +10,7 @@ export class LineReader {
   private unfinished = '';
 
   constructor(
-    private readonly spool: Spool,
+    private readonly spool: Pick<Spool, 'read'>,
     private readonly stream: Stream,
   ) {}
 

@@ -1,19 +1,13 @@
+import type { MessageUsage } from '../models/tokens';
 import type { Transcript } from './transcript';
 
 // Claude Code and Qwen Code both print messages in the shape of the Messages API.
-
-export interface MessageUsage {
-  input_tokens?: number;
-  output_tokens?: number;
-  cache_read_input_tokens?: number;
-  cache_creation_input_tokens?: number;
-}
 
 export interface MessageEvent {
   type: 'assistant' | 'user';
   /** Set on a subagent's messages. */
   parent_tool_use_id: string | null;
-  message: { model?: string; content: Content; usage?: MessageUsage };
+  message: { model?: string; content: Content; usage?: MessageUsage | null };
 }
 
 type Content = string | Block[];

@@ -1,6 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { type Ability, disallowedAbilities, type Limits } from './abilities';
+import { sumOf } from '../models/tokens';
 import { option, type Program } from './program';
 import type { Transcript } from './transcript';
 
@@ -17,8 +18,8 @@ const PERMISSIONS: Record<Ability, string> = {
 
 interface Finish {
   reason: string;
-  cost: number;
-  tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+  cost?: unknown;
+  tokens?: { input?: unknown; output?: unknown; reasoning?: unknown; cache?: { read?: unknown; write?: unknown } };
 }
 
 interface ToolUse {
@@ -101,15 +102,9 @@ function withAgent(config: string | undefined, abilities: Ability[], limits: Lim
 }
 
 function finish({ reason, cost, tokens }: Finish, transcript: Transcript): void {
-  const { input, cache, output, reasoning } = tokens;
-  const usage = transcript.priced({
-    input,
-    cacheRead: cache.read,
-    cacheWrite: cache.write,
-    output: output + reasoning,
-  });
-  // It reports no cost for a model whose price it does not know.
-  transcript.used({ ...usage, costUsd: cost || usage.costUsd });
+  const { input, cache, output, reasoning } = tokens ?? {};
+  const reported = { input, cacheRead: cache?.read, cacheWrite: cache?.write, output: sumOf(output, reasoning ?? 0) };
+  transcript.spending.request(reported, { costUsd: cost });
   if (reason === 'tool-calls' || transcript.isBetweenRequests) return;
   transcript.ending ??=
     reason === 'stop'

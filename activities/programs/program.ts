@@ -1,6 +1,7 @@
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import type { Ability, Limits } from './abilities';
+import type { LogFormat } from './session-log';
 import type { Transcript } from './transcript';
 
 /** An agent program: how to start it, and how to read the JSON lines that it prints. */
@@ -19,6 +20,8 @@ export interface Program<Event = never> {
   read(event: Event, transcript: Transcript): void;
   /** For a program that tells of a rate limit only on stderr, and then waits: the notice in such a line. */
   limitNotice?: RegExp;
+  /** For a program that prints its usage only when it ends. */
+  log?: LogFormat;
 }
 
 export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'> {

@@ -1,10 +1,9 @@
-import type { Usage } from '../../protocol/usage';
+import { type MessageUsage, type Reported, splitInput } from '../models/tokens';
 import { type Ability, changesFiles, disallowedAbilities, type Limits } from './abilities';
 import { dotenvNames } from './dotenv';
 import { withoutMentions } from './mentions';
-import { type MessageEvent, type MessageUsage, readMessage } from './messages';
+import { type MessageEvent, readMessage } from './messages';
 import { option, type Program } from './program';
-import type { Transcript } from './transcript';
 
 const TOOLS: Record<Ability, string[]> = {
   read: ['read_file', 'list_directory'],
@@ -27,7 +26,7 @@ const EXTRAS = [
 type Event = { session_id?: string } & (
   | MessageEvent
   /** Its usage is that of the whole session. */
-  | { type: 'result'; is_error: boolean; result?: string; error?: { message: string }; usage: MessageUsage }
+  | { type: 'result'; is_error: boolean; result?: string; error?: { message: string }; usage?: MessageUsage }
 );
 
 export const qwen: Program<Event> = {
@@ -69,12 +68,15 @@ export const qwen: Program<Event> = {
       case 'assistant':
       case 'user':
         readMessage(event, transcript);
-        if (event.message.usage) transcript.used(priced(event.message.usage, transcript));
+        // Only the last message of a reply has its counts.
+        if (event.message.usage?.input_tokens || event.message.usage?.output_tokens)
+          transcript.spending.request(tokensOf(event.message.usage));
         break;
       case 'result':
-        if (event.usage.input_tokens) transcript.total = priced(event.usage, transcript);
+        transcript.spending.total = transcript.spending.sum([{ tokens: tokensOf(event.usage) }]);
         // It prints an error as if the model had said it.
-        transcript.hasBegun = transcript.usage.inputTokens > 0;
+        if (event.is_error) transcript.spending.replyWasNone();
+        transcript.hasBegun = transcript.spending.usage(true).inputTokens > 0;
         transcript.ending = event.is_error
           ? { failure: { message: event.error?.message ?? 'it gave no reason' } }
           : { reply: event.result ?? '' };
@@ -97,7 +99,6 @@ function limits(abilities: Ability[], agent: Limits): string[] {
   ];
 }
 
-function priced(usage: MessageUsage, transcript: Transcript): Usage {
-  const { input_tokens: input = 0, cache_read_input_tokens: cacheRead = 0, output_tokens: output } = usage;
-  return transcript.priced({ input: input - cacheRead, cacheRead, output });
+function tokensOf(usage: MessageUsage | undefined): Reported {
+  return { ...splitInput(usage?.input_tokens, usage?.cache_read_input_tokens), output: usage?.output_tokens };
 }

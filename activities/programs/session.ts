@@ -8,6 +8,8 @@ export interface Session {
   counted: Usage;
   /** An invocation ended with no report, and the program's totals may leave that one out. */
   hasGap: boolean;
+  /** The cost of its dearest request. Format 1 kept none. */
+  dearestUsd?: number;
 }
 
 /** What one invocation used, and the session after it. */
@@ -15,9 +17,15 @@ export function countUsage(
   before: Session | undefined,
   transcript: Transcript,
 ): { usage: Usage; session?: Session } {
-  const { session: id, total, usage: seen } = transcript;
+  const { session: id, spending } = transcript;
+  const { total } = spending;
+  const seen = spending.usage(true);
   const counted = before?.counted ?? NO_USAGE;
   const added = total && subtractUsage(total, counted);
-  const usage = !added || added.costUsd < (before?.hasGap ? seen.costUsd : 0) ? seen : added;
-  return { usage, session: id ? { id, counted: total ?? addUsage(counted, seen), hasGap: !total } : before };
+  const leastUsd = before?.hasGap || spending.hasEstimates ? spending.reported.costUsd : 0;
+  const isWhole = added && added.inputTokens > 0 && added.costUsd >= leastUsd;
+  const usage = addUsage(isWhole ? added : seen, transcript.isMidRequest ? spending.brokenOff(transcript.text.length) : NO_USAGE);
+  if (!id) return { usage, session: before };
+  const dearestUsd = Math.max(before?.dearestUsd ?? 0, spending.dearestUsd);
+  return { usage, session: { id, counted: total ?? addUsage(counted, spending.reported), hasGap: !total, dearestUsd } };
 }

@@ -1,9 +1,9 @@
 import type { Settings } from '../../project/settings/schema';
 import { cut, oneLine } from '../../protocol/text';
-import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
 import { usageOf } from '../models/cost';
-import type { Tokens } from '../models/provider';
+import type { Reported } from '../models/tokens';
 import type { Failure } from './failures';
+import { Spending } from './spending';
 
 const TOOL_OUTPUT_LENGTH = 2000;
 /** The fields that say what a tool call is about, most telling first. */
@@ -30,10 +30,9 @@ export class Transcript {
   limit?: Failure;
   /** When the account's limit ends, from a program that says so apart from its error. */
   resetsAt?: number;
-  /** Of this invocation, request by request. */
-  usage: Usage = NO_USAGE;
-  /** Of the whole session, from a program that reports that. */
-  total?: Usage;
+  readonly spending = new Spending((tokens, model = this.model) => usageOf(model, tokens, this.settings));
+  /** The counts that came with the start of the reply that is under way. */
+  opening?: Reported;
   /** The model has responded, so the session holds the prompt. */
   hasBegun = false;
   /** What the model has said since its last tool call. */
@@ -52,6 +51,12 @@ export class Transcript {
     private readonly mask: (text: string) => string,
   ) {}
 
+  /** The model has been asked, and its reply has not been counted. */
+  get isMidRequest(): boolean {
+    if (this.ending || this.limit) return false;
+    return this.opening !== undefined || (this.hasBegun && this.runningTools.size === 0);
+  }
+
   /** A whole message. */
   said(text: string): void {
     this.text = '';
@@ -63,6 +68,7 @@ export class Transcript {
   /** A piece of a message. */
   saying(text: string): void {
     this.goesOn();
+    this.spending.wrote(text.length);
     this.text += text;
     this.write(text);
   }
@@ -70,6 +76,7 @@ export class Transcript {
   toolStarted(id: string, name: string, input: Record<string, unknown> = {}): void {
     const subject = SUBJECTS.map((field) => input[field]).find((value) => typeof value === 'string');
     this.goesOn();
+    this.spending.wrote(JSON.stringify(input).length);
     this.runningTools.add(id);
     this.text = '';
     this.action = oneLine(this.mask(`${name} ${subject ?? ''}`), 120);
@@ -77,19 +84,11 @@ export class Transcript {
   }
 
   toolEnded(id: string, output = ''): void {
+    this.spending.read(output.length);
     this.runningTools.delete(id);
     this.line(cut(this.mask(output.trimEnd()), TOOL_OUTPUT_LENGTH).replace(/^(?=.)/gm, '  '));
     this.isBetweenRequests = this.runningTools.size === 0;
     if (this.isBetweenRequests) this.action = 'thinking';
-  }
-
-  used(usage: Usage): void {
-    this.usage = addUsage(this.usage, usage);
-  }
-
-  priced(tokens: Partial<Tokens>, model = this.model): Usage {
-    const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0 } = tokens;
-    return usageOf(model, { input, cacheRead, cacheWrite, output }, this.settings);
   }
 
   /** Adds a line of its own to the log. */
@@ -105,6 +104,7 @@ export class Transcript {
   }
 
   goesOn(): void {
+    if (!this.hasBegun || this.isBetweenRequests) this.spending.replyBegan();
     this.hasBegun = true;
     this.isBetweenRequests = false;
     this.ending = this.limit = undefined;

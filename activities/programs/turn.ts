@@ -1,11 +1,12 @@
 import type { AgentProgram } from '../../dsl/programs';
-import type { Turn, TurnRequest } from '../../protocol/step';
-import { addUsage, NO_USAGE } from '../../protocol/usage';
+import type { Message, Turn, TurnRequest } from '../../protocol/step';
+import { addUsage, type Need, NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
 import type { ToolHook } from '../tools/tool';
 import { DRIVERS } from './drivers';
 import { type Outcome, runProgram } from './launch';
 import { allThatWasAsked, GO_ON, openingFor, textOf } from './prompt';
+import { divide, programNeed } from './reserve';
 import type { Session } from './session';
 import { backOff, firstAvailableModel } from './waits';
 import { sizeOf } from './watcher';
@@ -38,6 +39,18 @@ export async function programTurn(
   let prompt = session ? textOf(request) : openingFor(program, activity, request);
   let usage = NO_USAGE;
 
+  const need = (model: string = name): Need => programNeed(model, session, activity.settings);
+  const standing = (model: string | undefined): Pick<Turn, 'conversation' | 'usage' | 'model' | 'need'> => ({
+    conversation: session ? JSON.stringify(session) : '',
+    usage,
+    model: model ?? name,
+    need: need(model),
+  });
+  const message = (): Message => {
+    if (prompt === GO_ON) return { text: GO_ON };
+    return session ? request.message : { text: allThatWasAsked(activity, request) };
+  };
+
   for (;;) {
     const job = activity.step.part(`${context.part}-${past.length}`);
     // The spools of open runs have this part under its name.
@@ -47,10 +60,13 @@ export async function programTurn(
         logStart: sizeOf(log.file('stdout')),
       }),
     );
+    const slice = divide(request.remainingUsd - usage.costUsd, need(model));
+    if (slice.remainingUsd <= 0 && !job.has('begun'))
+      return { ...standing(model), next: 'continue', message: message(), isShort: true };
     const launch = {
       ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
       spentUsd: request.spent.costUsd + usage.costUsd,
-      remainingUsd: request.remainingUsd - usage.costUsd,
+      ...slice,
       // A model that really thinks for this long gets further the next time.
       stallMs: activity.settings.stallSeconds * 1000 * 2 ** times('stalled'),
     };
@@ -61,19 +77,10 @@ export async function programTurn(
     if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
     if (outcome.how === 'lost') [session, prompt] = [undefined, openingFor(program, activity, request)];
 
-    const turn = { conversation: session ? JSON.stringify(session) : '', usage, model: outcome.model };
-    const later: Turn = {
-      ...turn,
-      next: 'continue',
-      message:
-        prompt === GO_ON
-          ? { text: GO_ON }
-          : session
-            ? request.message
-            : { text: allThatWasAsked(activity, request) },
-    };
+    const turn = { ...standing(model), model: outcome.model };
+    const later = { ...turn, next: 'continue', message: message() } as const;
     if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
-    if (outcome.how === 'stopped') return later;
+    if (outcome.how === 'stopped') return { ...later, isShort: usage.costUsd > 0 };
 
     const error = `${name}: ${outcome.reason}`;
     // A thrown failure carries no usage, so that is handed in first.
@@ -81,7 +88,6 @@ export async function programTurn(
     if (outcome.how === 'fatal')
       throw fatal(`${error}\nCheck that \`${name}\` is logged in, and works by itself in this folder.`);
     if (times(outcome.how) > (MAX_RETRIES[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
-    if (usage.costUsd >= request.remainingUsd) return later;
     backOff(activity, name, model, outcome, times(outcome.how));
   }
 }

@@ -77,8 +77,10 @@ async function lastState(agent: AgentInput, events: HistoryEvent[], decoder: Dec
   let turn: string | undefined;
   for await (const fact of factsIn(events, decoder)) {
     if (fact.type === 'began' && fact.name === 'takeTurn') {
-      const { conversation, message, spent, context } = fact.input as TurnRequest;
+      const { conversation, message, spent, remainingUsd, context } = fact.input as TurnRequest;
       state = { ...state, conversation, message, usage: spent, parts: context.part, calls: undefined };
+      // Format 1 names no step, and reserved nothing.
+      if (context.step) state.reservedUsd = remainingUsd;
       turn = fact.id;
     } else if (fact.type === 'ended' && fact.id === turn && 'value' in fact.end) {
       const next = { ...state };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ActivityContext } from '../../activities/context';
+import { Allowance } from '../../activities/models/allowance';
 import { requestReply } from '../../activities/models/request';
 import type { AgentSpec } from '../../protocol/step';
 import { Home } from '../../storage/home';
@@ -23,6 +24,7 @@ async function failuresOfTurn(settings: string) {
     tools: [],
     messages: [{ role: 'user' as const, content: 'Go.' }],
     onText() {},
+    allowance: new Allowance(home.spool(`run/${info.activityId}`), 20),
   };
   const failures: ApplicationFailure[] = [];
   for (; !failures.at(-1)?.nonRetryable; info.attempt++) {

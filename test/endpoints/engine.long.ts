@@ -141,7 +141,7 @@ describe('money', () => {
     };
     inOrder({ text: 'a', usage }, 'b', 'c');
     const run = await folder().run('paid -> local -> unpriced');
-    expect(run.steps.map(({ costUsd }) => costUsd)).toEqual([0.00146, 0, 0.012]);
+    expect(run.steps.map(({ costUsd }) => costUsd)).toEqual([0.00146, 0, 0.015]);
     expect(run.usage).toMatchObject({ inputTokens: 3000, outputTokens: 300 });
     const { stdout, stderr } = await folder().tenuto('logs', run.id);
     expect((stdout + stderr).match(/\S+ has no known price/g)).toEqual(['gpt-new has no known price']);
@@ -153,6 +153,34 @@ describe('money', () => {
     expect(startWarnings(compiled!, { params: {} }, workspace)).toEqual([
       expect.stringMatching(/^gpt-new has no known price/),
     ]);
+  });
+
+  test('the reply is limited to what is left, by the name that the service knows', async () => {
+    const message = "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+    chat.script = ({ body }) => ('max_tokens' in body ? { error: { status: 400, message } } : 'Done.');
+    expect((await folder().run('paid', { budgetUsd: 0.1 })).output).toBe('Done.');
+    expect(chat.requests).toHaveLength(2);
+    expect(chat.requests[1].body.max_completion_tokens).toBeLessThan(10_000);
+  });
+
+  test.each([
+    'max_tokens is too large: 50000. This model supports at most 16384 completion tokens',
+    "This model's maximum context length is 8192 tokens. However, you requested 51000 tokens (1000 in the messages, 50000 in the completion)",
+  ])("a limit above the model's own is left out: %s", async (message) => {
+    chat.script = ({ body }) =>
+      'max_tokens' in body || 'max_completion_tokens' in body ? { error: { status: 400, message } } : 'Done.';
+    expect((await folder().run('paid', { budgetUsd: 1 })).output).toBe('Done.');
+  });
+
+  test('counts that are not counts are estimated', async () => {
+    const replies = [-5, '12', null, 0, 1e308].map((count) => ({
+      text: 'Done.',
+      usage: { prompt_tokens: count, completion_tokens: count, prompt_tokens_details: { cached_tokens: count } } as never,
+    }));
+    inOrder(...replies);
+    const { steps } = await folder().run(replies.map(() => 'paid:"Work"').join(' -> '));
+    for (const { costUsd } of steps) expect(costUsd).toBeCloseTo(0.002, 2);
+    expect(Math.min(...steps.map(({ costUsd }) => costUsd))).toBeGreaterThan(0.0005);
   });
 
   test('a service that counts no tokens still meets the budget', async () => {

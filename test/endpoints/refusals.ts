@@ -43,6 +43,8 @@ const bodySchema = z.strictObject({
   model: z.string(),
   messages: z.array(message).min(1),
   stream: z.literal(true),
+  max_tokens: z.int().min(1).optional(),
+  max_completion_tokens: z.int().min(1).optional(),
   stream_options: z.strictObject({ include_usage: z.boolean() }).optional(),
   tools: z.array(tool).min(1).max(128).optional(),
   reasoning_effort: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),

@@ -1,4 +1,5 @@
-import { gate, until, useWorld } from '../support/world';
+import { sampleOf } from '../support/model-service';
+import { gate, isRunning, until, useWorld } from '../support/world';
 
 const world = useWorld();
 
@@ -13,6 +14,13 @@ function spend(turns: number) {
     ...(turn < turns ? { tools: LOOK } : { text: 'Done.' }),
   });
 }
+
+/** What the service would bill for Sonnet's replies of up to 10,000 tokens each. */
+function billed() {
+  return world.model.requests.reduce((sum, { body }) => sum + Math.min(10_000, body.max_tokens) / 100_000, 0);
+}
+
+const fanOut = (count: number, step = 'Plan') => `Bash:"seq ${count}":items -> each({items}, as=n, limit=${count}) => [ ${step} ]`;
 
 test('tokens and cost are counted for each step and for the run', async () => {
   const usage = {
@@ -44,50 +52,152 @@ test('at the cap the run asks, and goes on with a higher one', async () => {
   const question = await handle.nextQuestion();
   expect(question).toMatchObject({
     name: 'budget',
-    prompt: expect.stringContaining('spent $0.30 of its $0.30'),
-    default: '0.60',
+    prompt: expect.stringContaining('spent $0.31 of its $0.30'),
+    default: '0.62',
   });
-  expect(world.model.requests).toHaveLength(3);
+  expect(billed()).toBeLessThan(0.311);
 
   expect(await handle.answer({ text: '0.2' })).toEqual({
     taken: false,
-    reason: 'the new budget must be a number above $0.30',
+    reason: 'the new budget must be a number above $0.31',
   });
   await handle.answer({ text: '$5' });
-  expect(await handle.result()).toMatchObject({ status: 'completed', budgetUsd: 5, usage: { costUsd: 0.6 } });
+  expect(await handle.result()).toMatchObject({ status: 'completed', budgetUsd: 5 });
+  expect((await handle.result()).usage.costUsd).toBeCloseTo(billed(), 6);
 });
 
-test('a fan-out overshoots by at most one request for each agent, and asks once', async () => {
+test.each([
+  ['in one history', undefined],
+  ['across rollovers', 150],
+])('a fan-out passes its budget by less than one request, and asks once, %s', async (_, maxHistoryEvents) => {
   spend(Infinity);
-  const handle = await world
-    .folder()
-    .start('Bash:"seq 50":items -> each({items}, as=item, limit=6) => [ Plan (if "broken")~> Plan ]', {
-      budgetUsd: 2,
-    });
+  const flow = fanOut(Number(process.env.AGENTS ?? 20), 'Plan (if "broken")~> Plan');
+  const handle = await world.folder().start(flow, { budgetUsd: 1, maxHistoryEvents });
   await handle.nextQuestion();
   await handle.answer({ decision: 'reject' });
   const run = await handle.result();
 
-  expect(run).toMatchObject({
-    status: 'rejected',
-    error: { message: "stopped at the run's budget of $2.00" },
-  });
-  expect(world.model.requests.length).toBeGreaterThanOrEqual(20);
-  expect(world.model.requests.length).toBeLessThanOrEqual(26);
-  expect(run.usage.costUsd).toBeCloseTo(world.model.requests.length * 0.1);
+  expect(run).toMatchObject({ status: 'rejected', error: { message: "stopped at the run's budget of $1.00" } });
+  expect(run.usage.costUsd).toBeCloseTo(billed(), 6);
+  expect(billed()).toBeGreaterThanOrEqual(1 - 1e-6);
+  expect(billed()).toBeLessThan(1.011);
 });
 
-test("an agent that sits on its slice does not hold up another's work", async () => {
-  const slow = gate();
-  world.model.script = async ({ prompt, turn }) => {
-    if (prompt === 'slow')
-      return slow.opened.then(() => ({ text: 'Done.', usage: { input_tokens: 0, output_tokens: 0 } }));
-    return { usage: TEN_CENTS, ...(turn < 10 ? { tools: LOOK } : { text: 'Done.' }) };
+test('web searches are reserved too', async () => {
+  const usage = { input_tokens: 0, output_tokens: 100, server_tool_use: { web_search_requests: 10 } as never };
+  world.model.script = () => ({ tools: LOOK, usage });
+  const handle = await world.folder().start(fanOut(10, 'general-purpose'), { budgetUsd: 0.5 });
+  expect((await handle.nextQuestion())?.prompt).toContain('spent $0.51 of');
+  await handle.cancel();
+});
+
+test('fifty agents on the default budget have their requests under way together', async () => {
+  const all = gate();
+  world.model.script = () => {
+    if (world.model.requests.length === 50) all.open();
+    return all.opened.then(() => 'Done.');
   };
-  const handle = await world.folder().start('Plan:"slow" || Plan:"busy"', { budgetUsd: 1.05 });
+  expect((await world.folder().run(fanOut(50, 'general-purpose(model=opus)'))).status).toBe('completed');
+  expect(world.model.requests).toHaveLength(50);
+});
+
+test("an agent that is not using its slice does not hold up another's work", async () => {
+  world.model.script = ({ prompt, turn }) => {
+    if (prompt === 'slow') return turn === 1 ? { tools: [{ name: 'ask_human', input: { question: 'Well?' } }] } : 'Done.';
+    return { usage: { input_tokens: 0, output_tokens: 1000 }, ...(turn < 28 ? { tools: LOOK } : { text: 'Done.' }) };
+  };
+  const handle = await world.folder().start('Plan:"slow" || Plan:"busy"', { budgetUsd: 0.3 });
   await until(async () => (await handle.status()).steps[1]?.status === 'passed');
-  slow.open();
-  expect(await handle.result()).toMatchObject({ status: 'completed', usage: { costUsd: 1 } });
+  await handle.answer({ text: 'Yes.' });
+  expect((await handle.result()).status).toBe('completed');
+});
+
+describe('a reply that the budget clips', () => {
+  const LONG = { input_tokens: 0, output_tokens: 60_000 };
+
+  test('is asked about, and then continued, however often that happens', async () => {
+    world.model.script = ({ turn }) => (turn <= 12 ? { text: `${turn % 10}`, usage: LONG } : '.');
+    const handle = await world.folder().start('Plan', { budgetUsd: 0.02 });
+    for (let raises = 2, question; (question = await handle.nextQuestion()); raises++)
+      await handle.answer({ question: question.id, text: String(0.02 * raises) });
+    expect(await handle.result()).toMatchObject({ status: 'completed', output: '123456789012.' });
+    expect(world.model.requests[0].body.max_tokens).toBe(2000);
+  });
+
+  test('is asked for again with more room, with no question while the run has money', async () => {
+    world.model.script = ({ body, turn }) =>
+      turn === 1 ? { json: sampleOf(body.output_config!.format!.schema), usage: LONG } : 'A piece.';
+    const run = await world.folder().run('Plan(output={count: number}):found', { budgetUsd: 1.2 });
+    expect(run).toMatchObject({ status: 'completed', vars: { found: { count: 1 } } });
+    const [first, second] = world.model.requests.map(({ body }) => body);
+    expect([first.max_tokens < 60_000, second.max_tokens]).toEqual([true, 64_000]);
+    expect(second.messages).toEqual(first.messages);
+  });
+
+  test('does not become the notes of a compaction', async () => {
+    world.model.script = ({ body, prompt }) => {
+      if (!body.tools) return { text: body.max_tokens < 60_000 ? 'Half.' : 'Whole.', usage: LONG };
+      return prompt.includes('notes_on_work') ? prompt : { tools: LOOK };
+    };
+    const project = world.project({ '.tenuto/config.yaml': 'compactAtTokens: 1' });
+    const handle = await project.start('Plan', { budgetUsd: 0.3 });
+    await handle.nextQuestion();
+    await handle.answer({ text: '10' });
+    expect((await handle.result()).output).toContain('Whole.');
+  });
+});
+
+describe('usage that is not reported is estimated', () => {
+  const TEXT = 'word '.repeat(8000);
+  /** The text is 10,000 tokens. */
+  const expectOneRequest = (costUsd: number) => expect(costUsd).toBeCloseTo(0.105, 2);
+
+  test('when it is missing or malformed', async () => {
+    const counts = [null, -5, '12', 'NaN', 0, 1e308].map((count) => ({ input_tokens: count, output_tokens: count }));
+    const usages = [undefined, null, {}, 'none', ...counts];
+    world.model.script = ({ prompt }) => ({ text: TEXT, rawUsage: { usage: usages[Number(prompt)] } });
+    const run = await world.folder().run(usages.map((_, index) => `Plan:"${index}"`).join(' || '));
+    expect(world.model.requests).toHaveLength(usages.length);
+    for (const { costUsd } of run.steps) expectOneRequest(costUsd);
+  });
+
+  test('for replies that break off, until they have used the budget up', async () => {
+    world.model.script = () => ({ text: TEXT, breakStream: 'close' });
+    const handle = await world.folder().start('Plan', { budgetUsd: 0.2 });
+    expect((await handle.nextQuestion())?.name).toBe('budget');
+    expect(world.model.requests).toHaveLength(2);
+    await handle.cancel();
+  });
+
+  test('for a turn that then fails for good', async () => {
+    world.model.script = () =>
+      world.model.requests.length === 1 ? { text: TEXT, breakStream: 'error' } : { error: { status: 400 } };
+    const run = await world.folder().run('Plan');
+    expect(run.status).toBe('failed');
+    expectOneRequest(run.usage.costUsd);
+  });
+
+  async function halfWay(folder = world.folder()) {
+    world.model.script = () =>
+      world.model.requests.length === 1 ? { text: `${TEXT}end`, breakStream: 'stall' } : { text: 'Done.', usage: { input_tokens: 1 } };
+    const handle = await folder.start('Plan');
+    await until(async () => (await folder.tenuto('logs', handle.id)).stdout.includes('word end'));
+    return handle;
+  }
+
+  test('for a step that is cancelled', async () => {
+    expectOneRequest((await (await halfWay()).cancel()).usage.costUsd);
+  });
+
+  test('for a worker that dies', async () => {
+    const project = world.project();
+    const handle = await halfWay(project);
+    const { workerPid } = await project.client().services.up();
+    process.kill(workerPid!, 'SIGKILL');
+    await until(() => !isRunning(workerPid!));
+    await project.client().services.up();
+    expectOneRequest((await handle.result()).usage.costUsd);
+  });
 });
 
 test("a step's own budget stops that step alone", async () => {
@@ -96,7 +206,7 @@ test("a step's own budget stops that step alone", async () => {
   expect((await handle.nextQuestion())?.prompt).toMatch(/^The step Plan has spent \$0.20/);
   await handle.answer({ decision: 'reject' });
   expect(await handle.result()).toMatchObject({ status: 'completed', output: 'handled' });
-  expect(world.model.requests).toHaveLength(2);
+  expect(billed()).toBeCloseTo(0.2, 2);
 });
 
 describe('a rate limit', () => {

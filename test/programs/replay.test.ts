@@ -32,7 +32,7 @@ describe.each(Object.keys(PROGRAMS))('%s', (program) => {
     const run = await handle.result();
 
     // Three requests of 600 new, 400 cached and 50 output tokens. An unknown model counts as the dearest.
-    const costUsd = program === 'claude' ? 0.00522 : 0.02064;
+    const costUsd = program === 'claude' ? 0.00522 : 0.0267;
     expect(run).toMatchObject({ output: WROTE, usage: { inputTokens: 3000, outputTokens: 150, costUsd } });
     expect(calls()[0].prompt).toMatch(/one step of a workflow.*Write hello\.txt$/s);
     const log = await logOf(handle);
@@ -115,7 +115,7 @@ describe('limits', () => {
 });
 
 describe('money', () => {
-  test('claude is given what is left, and goes on when the budget is raised', async () => {
+  test('claude is given its share of what is left, and goes on when the budget is raised', async () => {
     const { folder, calls } = stage(world, recording('claude', 'budget'));
     const handle = await folder.start('claude:"Work"', { budgetUsd: 0.001 });
     expect((await handle.nextQuestion())?.name).toBe('budget');
@@ -124,7 +124,7 @@ describe('money', () => {
     expect(await handle.result()).toMatchObject({ output: 'Done.', usage: { costUsd: 0.00348 } });
     expect(calls().map((call) => Number(valueOf('--max-budget-usd', call)))).toEqual([
       0.001,
-      expect.closeTo(0.99826, 5),
+      expect.closeTo(0.38, 1),
     ]);
   });
 
@@ -137,6 +137,14 @@ describe('money', () => {
     expect((await handle.nextQuestion())?.name).toBe('budget');
     expect(isRunning(calls()[0].pid)).toBe(false);
     await handle.cancel();
+  });
+
+  test.each(Object.keys(PROGRAMS))('%s is not free when its usage is malformed', async (program) => {
+    const counts = /(?<="(\w*tokens|\w*Tokens|input|output|cached|cost|costUSD)":)[\d.e-]+/g;
+    const takes = ['-7', '"many"'].map((count) => edited(recording(program, 'edit')[0], counts, count));
+    const run = await stage(world, takes).folder.run(`${program}:"a" -> ${program}:"b"`);
+    expect(run.output).toBe(WROTE);
+    for (const { costUsd } of run.steps) expect(costUsd).toBeGreaterThan(0.01);
   });
 
   test('a cancelled step ends its processes, and what it spent is counted', async () => {

@@ -69,7 +69,7 @@ test('steps of every kind, with an agent that uses tools, asks and spends its bu
     return schema
       ? { json: sampleOf(schema) }
       : turn === 1
-        ? { tools, usage: { output_tokens: 20_000 } }
+        ? { tools, usage: { input_tokens: 100_000 } }
         : 'Done.';
   };
   const chat = await startChatServices();

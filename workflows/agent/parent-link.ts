@@ -1,6 +1,7 @@
 import { CancellationScope, getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { ToolCall } from '../../protocol/step';
 import type { AgentEvent, AgentInput } from '../../record/agent';
+import { heldUsd, holdsEnough } from '../../record/agent-state';
 import { onSignal, until } from '../ordering';
 import { agentEventSignal, grantSignal, pauseSignal, replySignal } from './signals';
 
@@ -18,18 +19,28 @@ export class ParentLink {
     onSignal(grantSignal, (grant) => {
       if (grant.serial <= state.grant.serial) return;
       state.grant = grant;
-      if (grant.limitUsd === 0) this.reportSpending(false).catch(() => undefined);
+      if (grant.limitUsd === 0 && state.reservedUsd === undefined) this.giveBack();
     });
   }
 
-  /** Waits until another request may start, or a person has said that none may. */
-  async funding(): Promise<void> {
+  /** Waits for the money for a turn. Returns what the turn may spend, or nothing if a person has said to stop. */
+  async reserve(): Promise<number | undefined> {
     const { state } = this.agent;
-    while (!state.grant.refusal && state.usage.costUsd >= state.grant.limitUsd) {
+    if (state.reservedUsd !== undefined) return state.reservedUsd;
+    let isEnough = holdsEnough(state);
+    while (!isEnough && !state.grant.refusal) {
       const { serial } = state.grant;
       await this.reportSpending(true);
       await until(() => state.grant.serial > serial);
+      isEnough = heldUsd(state) > 0;
     }
+    return state.grant.refusal ? undefined : (state.reservedUsd = heldUsd(state));
+  }
+
+  /** After a turn, since a slice cannot be given back while a request counts on it. */
+  release(): void {
+    const { grant } = this.agent.state;
+    if (grant.once || grant.limitUsd === 0) this.giveBack();
   }
 
   async ask(part: number, question: NonNullable<ToolCall['question']>): Promise<string> {
@@ -38,15 +49,21 @@ export class ParentLink {
     return this.replies.shift() ?? '';
   }
 
-  reportSpending(wantsMore: boolean): Promise<void> {
-    const { usage, grant } = this.agent.state;
-    return this.send({ type: 'spent', usage, serial: grant.serial, wantsMore });
-  }
-
   send(event: AgentEvent): Promise<void> {
     const { run, spool } = this.agent.context;
     return CancellationScope.nonCancellable(() =>
       getExternalWorkflowHandle(run).signal(agentEventSignal, spool, event),
     );
+  }
+
+  private giveBack(): void {
+    this.reportSpending(false).catch(() => undefined);
+  }
+
+  /** The agent holds nothing from then on. */
+  private reportSpending(wantsMore: boolean): Promise<void> {
+    const { state } = this.agent;
+    state.grant.limitUsd = 0;
+    return this.send({ type: 'spent', usage: state.usage, serial: state.grant.serial, wantsMore, need: state.need });
   }
 }

@@ -1,7 +1,8 @@
-import { ApplicationFailure, CancellationScope, continueAsNew, isCancellation } from '@temporalio/workflow';
+import { ActivityFailure, ApplicationFailure, CancellationScope, continueAsNew, isCancellation } from '@temporalio/workflow';
 import type { Value } from '../../dsl/compiled-flow';
 import { hasToken, isLarge } from '../../interpreter/large-values';
 import type { ToolCall, ToolResult } from '../../protocol/step';
+import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
 import type { AgentInput, AgentResult } from '../../record/agent';
 import { actOn, type AgentEnding } from '../../record/agent-state';
 import { activity, causeOf } from '../activity';
@@ -32,6 +33,7 @@ async function converse(agent: AgentInput): Promise<AgentResult> {
       await parent.send({ type: 'cancelled', state });
       throw error;
     }
+    state.usage = addUsage(state.usage, usageIn(error));
     ending = { passed: false, output: '', interrupted: true, ...causeOf(error) };
   }
   if (!ending) return continueAsNew<typeof runAgent>(agent);
@@ -49,6 +51,13 @@ async function converse(agent: AgentInput): Promise<AgentResult> {
   });
 }
 
+/** A turn that fails for good says what its attempts cost. */
+function usageIn(error: unknown): Usage {
+  const cause = error instanceof ActivityFailure ? error.cause : undefined;
+  const usage = cause instanceof ApplicationFailure ? (cause.details?.[0] as Usage | undefined) : undefined;
+  return usage ?? NO_USAGE;
+}
+
 /** A failed step's fields stay in reach, since the flow adds its error to them. */
 async function small({ passed, output }: AgentEnding): Promise<Value> {
   if ((!isLarge(output) && !hasToken(output)) || (!passed && typeof output !== 'string')) return output;
@@ -64,16 +73,16 @@ async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEndi
     Object.assign(state, { message: { results }, calls: undefined, parts: state.parts + results.length });
     return undefined;
   }
-  await parent.funding();
-  if (state.grant.refusal) return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
+  const remainingUsd = await parent.reserve();
+  if (remainingUsd === undefined) return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
 
   const { name, context, persona: spec, task } = agent;
-  const { conversation, message, usage, grant, parts } = state;
-  const request = { persona: spec, conversation, message, spent: usage, remainingUsd: grant.remainingUsd };
-  return actOn(
-    await activity('takeTurn', { ...request, task, context: { ...context, part: parts } }, name),
-    agent,
-  );
+  const { conversation, message, usage, parts } = state;
+  const request = { persona: spec, conversation, message, spent: usage, remainingUsd };
+  const turn = await activity('takeTurn', { ...request, task, context: { ...context, part: parts } }, name);
+  const ending = actOn(turn, agent);
+  if (!ending) parent.release();
+  return ending;
 }
 
 /** Neighbours that only read run side by side. Any other call waits for all before it, and holds up all after. */

@@ -3,7 +3,7 @@ import { isProgram } from '../../dsl/programs';
 import type { Result } from '../../interpreter';
 import type { AgentSpec, StepContext } from '../../protocol/step';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
-import type { AgentEvent, Expectation } from '../../record/agent';
+import type { AgentEvent, BudgetGrant, Expectation } from '../../record/agent';
 import { agentQuestion, replyFor } from '../../record/agent-questions';
 import { firstState, memoryOf } from '../../record/agent-state';
 import type { CarriedAgents, PausedAgent } from '../../record/carried';
@@ -48,6 +48,7 @@ export class Agents {
     private readonly budget: Budget,
   ) {
     this.paused = new Map(state.start?.agents?.paused);
+    for (const { state: last } of this.paused.values()) budget.carriedUsd += last?.reservedUsd ?? 0;
     onSignal(agentEventSignal, (spool, event) => {
       const agent = this.running.get(spool);
       agent?.eventScope.run(() => this.onAgentEvent(event, agent)).catch(ignoreCancellation);
@@ -60,7 +61,9 @@ export class Agents {
     const agent = this.begin(assignment);
     const { link, account } = agent;
     try {
-      const grant = await this.budget.lend(account);
+      const grant = agent.state
+? this.budget.restore(account, agent.state.reservedUsd)
+: await this.budget.lend(account);
       if (grant.refusal) return { passed: false, output: '', usage: account.usage, ...grant.refusal };
       await until(() => !this.pausing);
       const state = {
@@ -83,8 +86,8 @@ export class Agents {
         ...result
       } = await link.run(input).finally(() => this.children--);
       agent.state = last;
-      this.budget.record(account, last.usage, account.serial);
-      // It goes on in the next Temporal run, unless this one is cancelled first.
+      // One that is paused keeps its slice. It goes on in the next Temporal run, unless this one is cancelled first.
+      this.budget.record(account, last.usage, paused ? undefined : account.serial);
       if (paused) await until(() => false);
       view.update(step.id, { model: last.model });
       if (!result.passed) memories.set(step.id, memoryOf(last, interrupted === true, result.error));
@@ -116,7 +119,7 @@ export class Agents {
     return [...this.paused, ...running];
   }
 
-  private begin({ step, context, budgetUsd }: Assignment): RunningAgent {
+  private begin({ step, context, persona, budgetUsd }: Assignment): RunningAgent {
     const {
       state,
       answers = {},
@@ -125,9 +128,8 @@ export class Agents {
     } = this.paused.get(step.id) ?? {};
     this.paused.delete(step.id);
     const link = new AgentLink();
-    const account = new Account(step, capUsd, (grant) =>
-      link.tell((child) => child.signal(grantSignal, grant)),
-    );
+    const send = (grant: BudgetGrant): void => link.tell((child) => child.signal(grantSignal, grant));
+    const account = new Account(step, capUsd, send, isProgram(persona.runner));
     account.usage = charged;
     account.serial = state?.grant.serial ?? 0;
     const agent = { state, answers, link, account, eventScope: new CancellationScope() };
@@ -143,7 +145,7 @@ export class Agents {
     } else if (event.type === 'spent') {
       const isCurrent = event.serial === account.serial;
       this.budget.record(account, event.usage, event.serial);
-      if (event.wantsMore && isCurrent) account.send(await this.budget.lend(account));
+      if (event.wantsMore && isCurrent) account.send(await this.budget.lend(account, event.need));
     } else {
       const reply = (answers[event.part] ??= replyFor(
         await this.questions.ask(agentQuestion(account.step, event)),

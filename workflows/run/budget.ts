@@ -1,25 +1,28 @@
 import type { Answer } from '../../interpreter';
-import { dollars, NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
+import { dollars, type Need, NO_USAGE, subtractUsage, type Usage, wantedUsd } from '../../protocol/usage';
 import type { BudgetGrant } from '../../record/agent';
 import { budgetIn, budgetQuestion } from '../../record/agent-questions';
 import type { QuestionSpec } from '../../record/questions';
 import type { RunView } from '../../record/view';
+import { clipped, type Slice, sliceFor, type Supply } from './slices';
 
-const SLICE_USD = 0.5;
 const ROUNDING_USD = 1e-9;
+/** An agent learns what it needs from its first turn, which makes no request if its slice is too small. */
+const UNKNOWN_NEED: Need = { inputUsd: 0, outputUsd: 0, leastOutputUsd: 0 };
 
 /** One running agent's standing with the budget. */
 export class Account {
   usage = NO_USAGE;
   serial = 0;
   limitUsd = 0;
-  /** It was asked for its slice back, and has not yet said how much of it is spent. */
+  /** It knows that its slice is wanted back, and has not yet said how much of it is spent. */
   recalled = false;
 
   constructor(
     readonly step: { id: string; name: string },
     public capUsd: number,
     readonly send: (grant: BudgetGrant) => void,
+    readonly isProgram = false,
   ) {}
 
   get heldUsd(): number {
@@ -27,13 +30,25 @@ export class Account {
   }
 }
 
+/** An agent that waits for a slice. */
+interface Claim {
+  account: Account;
+  need: Need;
+  grant?: BudgetGrant;
+}
+
 /**
- * The run's budget. Agents are lent slices of it, so that most requests need no word with the run. When
- * all of it is spent or lent, the slices are called back, and a person is asked only if nothing is left.
+ * The run's budget. Agents are lent slices of it, and no request may cost more than its agent holds. When an agent's
+ * next request does not fit, the slices are called back. If it still does not fit, it is made alone, with all that
+ * is left. So only one request can pass the budget, and a person is asked only when nothing is left.
  */
 export class Budget {
+  /** Reserved by turns that were under way in the last Temporal run, and whose steps have not yet begun again. */
+  carriedUsd = 0;
   private asking = false;
+  private isSpent = false;
   private readonly accounts = new Set<Account>();
+  private claims: Claim[] = [];
 
   constructor(
     private readonly view: RunView,
@@ -49,85 +64,131 @@ export class Budget {
 
   close(account: Account): void {
     this.accounts.delete(account);
+    this.claims = this.claims.filter((claim) => claim.account !== account);
+    this.serve();
   }
 
   /** `usage` is the agent's total so far. With the serial of its latest grant, it also returns that slice. */
-  record(account: Account, usage: Usage, serial: number): void {
+  record(account: Account, usage: Usage, serial?: number): void {
     if (usage.inputTokens > account.usage.inputTokens || usage.costUsd > account.usage.costUsd) {
       this.view.charge(account.step.id, subtractUsage(usage, account.usage));
       account.usage = usage;
     }
     if (serial === account.serial) Object.assign(account, { limitUsd: 0, recalled: false });
-    if (!this.hasUnlent()) this.recall();
+    this.serve();
   }
 
-  async lend(account: Account): Promise<BudgetGrant> {
+  /** For an agent of the last Temporal run. It holds only what its turn had reserved, if one was under way. */
+  restore(account: Account, reservedUsd = 0): BudgetGrant {
+    this.carriedUsd -= reservedUsd;
+    if (reservedUsd === 0) return this.nothing(account);
+    this.isSpent = false;
+    return this.grant(account, { usd: reservedUsd, shareUsd: 0 }, true);
+  }
+
+  async lend(account: Account, need = UNKNOWN_NEED): Promise<BudgetGrant> {
     const { step, usage } = account;
     if (usage.costUsd >= account.capUsd) {
       const raised = budgetIn(
         await this.questions.ask(budgetQuestion(step, 'step', usage.costUsd, account.capUsd)),
       );
-      if (!raised)
-        return this.refuse(account, { error: `stopped at its budget of ${dollars(account.capUsd)}` });
+      if (!raised) return this.nothing(account, { error: `stopped at its budget of ${dollars(account.capUsd)}` });
       account.capUsd = raised;
     }
-    while (!this.refused && !this.hasUnlent())
-      await this.view.whileWaiting(step.id, () => this.replenish(step));
-    if (this.refused) {
-      return this.refuse(account, {
-        error: `stopped at the run's budget of ${dollars(this.view.budgetUsd)}`,
-        fatal: true,
-      });
-    }
 
-    const slice = Math.min(SLICE_USD, this.unlentUsd() / (2 * this.accounts.size));
-    account.limitUsd = Math.min(usage.costUsd + slice, account.capUsd);
-    const remainingUsd = Math.min(
-      this.view.budgetUsd - this.view.usage.costUsd,
-      account.capUsd - usage.costUsd,
-    );
-    return { serial: ++account.serial, limitUsd: account.limitUsd, remainingUsd };
+    const claim: Claim = { account, need };
+    // Those that have begun go first, so that a short budget finishes some steps, and does not just begin them all.
+    const place = usage.costUsd > 0 ? this.claims.findIndex((other) => other.account.usage.costUsd === 0) : -1;
+    this.claims.splice(place < 0 ? this.claims.length : place, 0, claim);
+    // The agents of a fan-out all come in first, and so get equal shares.
+    await this.until(() => true);
+    if (!claim.grant) this.serve();
+    while (!claim.grant) await this.view.whileWaiting(step.id, () => this.waitOrAsk(claim));
+    return claim.grant;
   }
 
-  private async replenish(step: Account['step']): Promise<void> {
-    const mayAsk = (): boolean => !this.asking && [...this.accounts].every(({ heldUsd }) => heldUsd === 0);
-    if (!mayAsk()) {
-      this.recall();
-      return this.until(() => this.refused || this.hasUnlent() || mayAsk());
-    }
+  private async waitOrAsk(claim: Claim): Promise<void> {
+    const mayAsk = (): boolean => this.isSpent && !this.asking;
+    if (!mayAsk()) return this.until(() => claim.grant !== undefined || mayAsk());
     this.asking = true;
     try {
       const { usage, budgetUsd } = this.view;
       const raised = budgetIn(
-        await this.questions.ask(budgetQuestion(step, 'run', usage.costUsd, budgetUsd)),
+        await this.questions.ask(budgetQuestion(claim.account.step, 'run', usage.costUsd, budgetUsd)),
       );
       if (raised) this.view.budgetUsd = raised;
       else this.refused = true;
+      this.serve();
     } finally {
       this.asking = false;
     }
+  }
+
+  /** Gives slices to those that wait, in their order, as far as the money goes. */
+  private serve(): void {
+    this.isSpent = false;
+    if (this.claims.length === 0) return;
+    if (this.refused) {
+      const error = `stopped at the run's budget of ${dollars(this.view.budgetUsd)}`;
+      for (const claim of this.claims.splice(0)) claim.grant = this.nothing(claim.account, { error, fatal: true });
+      return;
+    }
+
+    const supply = this.supply();
+    const isShort = supply.wantedUsd > supply.unlentUsd;
+    let { unlentUsd } = supply;
+    let isAnyLent = [...this.accounts].some(({ heldUsd }) => heldUsd > 0);
+    for (let claim; (claim = this.claims[0]) && unlentUsd > ROUNDING_USD; this.claims.shift()) {
+      const { account, need } = claim;
+      if (neededUsd(claim) > unlentUsd && isAnyLent) break;
+      const slice = sliceFor(need, supply, account);
+      const usd = Math.min(slice.usd, clipped(need, unlentUsd), clipped(need, roomUsd(account)));
+      claim.grant = this.grant(account, { ...slice, usd }, isShort);
+      unlentUsd -= usd;
+      isAnyLent = true;
+    }
+    if (this.claims.length === 0) return;
+    this.isSpent = !isAnyLent;
+    this.recall();
+  }
+
+  private supply(): Supply {
+    const leftUsd = this.view.budgetUsd - this.view.usage.costUsd - this.carriedUsd;
+    return {
+      leftUsd,
+      unlentUsd: [...this.accounts].reduce((rest, { heldUsd }) => rest - heldUsd, leftUsd),
+      wantedUsd: this.claims.reduce((sum, claim) => sum + neededUsd(claim), 0),
+      agents: this.accounts.size,
+      waiting: this.claims.length,
+    };
+  }
+
+  private grant(account: Account, { usd, shareUsd }: Slice, once: boolean): BudgetGrant {
+    const { costUsd } = account.usage;
+    account.limitUsd = costUsd + usd;
+    account.recalled = once;
+    const renewAtUsd = Math.min(costUsd + shareUsd, account.capUsd);
+    return { serial: ++account.serial, limitUsd: account.limitUsd, renewAtUsd, once };
   }
 
   private recall(): void {
     for (const account of this.accounts) {
       if (account.heldUsd === 0 || account.recalled) continue;
       account.recalled = true;
-      account.send({ serial: ++account.serial, limitUsd: 0, remainingUsd: 0 });
+      account.send(this.nothing(account));
     }
   }
 
-  private refuse(account: Account, refusal: BudgetGrant['refusal']): BudgetGrant {
-    return { serial: ++account.serial, limitUsd: 0, remainingUsd: 0, refusal };
+  private nothing(account: Account, refusal?: BudgetGrant['refusal']): BudgetGrant {
+    return { serial: ++account.serial, limitUsd: 0, renewAtUsd: 0, refusal };
   }
+}
 
-  private hasUnlent(): boolean {
-    return this.unlentUsd() > ROUNDING_USD;
-  }
+/** What is left of a step's own budget. */
+function roomUsd({ capUsd, usage }: Account): number {
+  return capUsd - usage.costUsd;
+}
 
-  private unlentUsd(): number {
-    return [...this.accounts].reduce(
-      (left, { heldUsd }) => left - heldUsd,
-      this.view.budgetUsd - this.view.usage.costUsd,
-    );
-  }
+function neededUsd({ account, need }: Claim): number {
+  return Math.min(wantedUsd(need), clipped(need, roomUsd(account)));
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Home } from '../../../storage/home';
 import { type Folder, isRunning, until } from '../../support/world';
 import { record } from '../recordings';
@@ -9,6 +10,11 @@ import { VENDORS } from './vendors';
 
 const { world, services, answers, using } = useRig();
 const HOUR_MS = 3_600_000;
+const TEN_CENTS_A_REQUEST = JSON.stringify({
+  prices: Object.fromEntries(
+    ['codex', 'opencode', 'stand-in', 'gemini-2.5-pro'].map((model) => [model, { input: 0, output: 2000 }]),
+  ),
+});
 
 function keep(program: string, scene: string, folder: Folder, spool: string) {
   if (!process.env.TENUTO_TEST_RECORD) return;
@@ -184,6 +190,28 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     expect(step.action).toContain(`rate limit on ${program}`);
     expect(Date.parse(step.retryAt!) / HOUR_MS).toBeCloseTo(reset.getTime() / HOUR_MS, 1);
     keep(program, 'quota', folder, step.spool);
+  });
+
+  test('is stopped at the budget, and goes on when it is raised', async () => {
+    const folder = using(program, world.project({ '.tenuto/config.yaml': TEN_CENTS_A_REQUEST }));
+    let isRaised = false;
+    services.script = async () => {
+      // No model answers at once.
+      await sleep(400);
+      return isRaised ? { text: 'Done.' } : { call: vendor.shell(`echo ${services.asks.length}`) };
+    };
+    const budgetUsd = program === 'claude' ? 0.008 : 0.5;
+    const handle = await folder.start(`${program}:"Count the zebras"`, { budgetUsd });
+    expect((await handle.nextQuestion())?.name).toBe('budget');
+    const { usage } = await handle.status();
+    expect(usage.costUsd / budgetUsd).toBeLessThan(1.3);
+    // Those that were broken off are counted too.
+    expect(usage.inputTokens).toBeGreaterThanOrEqual((services.asks.length - 1) * TOKENS.input);
+    isRaised = true;
+    await handle.answer({ text: '5' });
+
+    expect(await handle.result()).toMatchObject({ error: null, output: 'Done.' });
+    expect(services.asks.at(-1)!.text).toMatch(/Count the zebras.*echo 1/s);
   });
 
   test('fails the run when its key is refused', async () => {

@@ -13,6 +13,8 @@ export interface Reply {
   blocks?: object[];
   stopReason?: Anthropic.StopReason;
   usage?: Partial<Anthropic.Usage>;
+  /** Sent in place of the whole of `usage`. */
+  rawUsage?: { usage?: unknown };
   error?: Fault;
   /** Break off in mid-reply: end the stream, send an `error` event, go silent, or send only pings. */
   breakStream?: 'close' | 'error' | 'stall' | 'pings';
@@ -32,6 +34,8 @@ export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
     ...tools.map((tool) => ({ type: 'tool_use', id: newId('toolu'), caller: { type: 'direct' }, ...tool })),
   ] as Anthropic.ContentBlock[];
   const callsTools = content.some(({ type }) => type === 'tool_use');
+  const outputTokens = reply.usage?.output_tokens ?? tokensIn(content);
+  const isCutOff = outputTokens > body.max_tokens;
 
   return {
     id: newId('msg'),
@@ -41,7 +45,7 @@ export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
     content,
     container: null,
     diagnostics: null,
-    stop_reason: reply.stopReason ?? (callsTools ? 'tool_use' : 'end_turn'),
+    stop_reason: isCutOff ? 'max_tokens' : (reply.stopReason ?? (callsTools ? 'tool_use' : 'end_turn')),
     stop_details:
       reply.stopReason === 'refusal' ? { type: 'refusal', category: null, explanation: null } : null,
     stop_sequence: null,
@@ -57,6 +61,8 @@ export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
       service_tier: 'standard',
       speed: null,
       ...reply.usage,
+      ...(isCutOff && { output_tokens: body.max_tokens }),
     },
+    ...(reply.rawUsage && { usage: reply.rawUsage.usage as Anthropic.Usage }),
   };
 }

@@ -34,7 +34,7 @@ function eventsOf(message: Anthropic.Message): Event[] {
     content: [],
     stop_reason: null,
     stop_details: null,
-    usage: { ...usage, output_tokens: 1 },
+    usage: usage && { ...usage, output_tokens: 1 },
   };
   return [
     { type: 'message_start', message: { ...message, ...opening } },
