@@ -56,7 +56,11 @@ export class WorstCase {
   private readonly inputUsd: number;
   private readonly usdPerToken: number;
 
-  constructor(pricing: Pricing, { tools, messages }: Pick<Completion, 'tools' | 'messages'>, inputTokens: number) {
+  constructor(
+    pricing: Pricing,
+    { tools, messages }: Pick<Completion, 'tools' | 'messages'>,
+    inputTokens: number,
+  ) {
     const input = {
       input: 0,
       cacheRead: 0,

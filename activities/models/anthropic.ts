@@ -76,7 +76,9 @@ async function* metered(
 ): AsyncGenerator<object> {
   for await (const event of events) {
     onProgress();
-    meter.heard(event.type === 'content_block_delta' && event.delta.type !== 'signature_delta' ? event.delta : {});
+    meter.heard(
+      event.type === 'content_block_delta' && event.delta.type !== 'signature_delta' ? event.delta : {},
+    );
     if (event.type === 'message_start') {
       // Its count of output is of the reply so far.
       meter.report({ ...countsIn(event.message.usage), output: undefined });

@@ -49,7 +49,15 @@ export async function compact(
     const { usage, model, need } = reply;
     // Half of the notes would lose the rest of the work for good.
     if (reply.isClipped)
-      return { conversation: conversation.head, usage, model, need, next: 'continue', message: { results: [] }, isShort: true };
+      return {
+        conversation: conversation.head,
+        usage,
+        model,
+        need,
+        next: 'continue',
+        message: { results: [] },
+        isShort: true,
+      };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;

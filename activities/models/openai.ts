@@ -54,14 +54,16 @@ export function openai({ variables }: ActivityContext, endpoint: Endpoint): Prov
         (extra) => !without.includes(extra) && EXTRAS[extra].test(failure.message),
       );
       const isAboutLimit = failure.kind === 'too-long' && (refused === 'maxTokens' || refused === 'limit');
-      if (refused && (failure.kind === 'invalid' || isAboutLimit)) return complete(request, [...without, refused]);
+      if (refused && (failure.kind === 'invalid' || isAboutLimit))
+        return complete(request, [...without, refused]);
       throw failure;
     }
   }
 
   return {
     maxTokens: MAX_OUTPUT_TOKENS,
-    complete: (request) => complete(request, request.maxTokens < MAX_OUTPUT_TOKENS ? [] : ['maxTokens', 'limit']),
+    complete: (request) =>
+      complete(request, request.maxTokens < MAX_OUTPUT_TOKENS ? [] : ['maxTokens', 'limit']),
   };
 }
 
@@ -75,7 +77,8 @@ function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body
     model,
     messages: toChatMessages(system, messages, has('images')),
     stream: true,
-    ...(has('limit') && (has('maxTokens') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens })),
+    ...(has('limit') &&
+      (has('maxTokens') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens })),
     ...(has('usage') && { stream_options: { include_usage: true } }),
     ...(tools.length > 0 && { tools }),
     ...(effort && has('effort') && { reasoning_effort: effort }),
@@ -109,7 +112,10 @@ async function stream(
       meter.heard({ ...chunk.choices[0]?.delta, role: undefined });
     }
     const { prompt_tokens, prompt_tokens_details, completion_tokens } = chunk.usage ?? {};
-    meter.report({ ...splitInput(prompt_tokens, prompt_tokens_details?.cached_tokens), output: completion_tokens });
+    meter.report({
+      ...splitInput(prompt_tokens, prompt_tokens_details?.cached_tokens),
+      output: completion_tokens,
+    });
     reply.add(chunk);
   }
   return reply.end();

@@ -25,7 +25,10 @@ const MAX_STALLS = 6;
 /** A reply that the budget cut short gets this many times the room. */
 const GROWTH = 4;
 
-export interface Request extends Omit<Completion, 'model' | 'maxTokens' | 'meter' | 'signal' | 'stallMs' | 'onProgress'> {
+export interface Request extends Omit<
+  Completion,
+  'model' | 'maxTokens' | 'meter' | 'signal' | 'stallMs' | 'onProgress'
+> {
   allowance: Allowance;
   /** The size of the conversation up to its last reply, as the service counted it. */
   countedTokens?: number;
@@ -130,7 +133,9 @@ async function withinAllowance(
 
   // A reply that ends far below the limit has met some other limit.
   const isClipped =
-    reply.stopReason === 'max_tokens' && maxTokens < provider.maxTokens && usage.outputTokens >= maxTokens / 2;
+    reply.stopReason === 'max_tokens' &&
+    maxTokens < provider.maxTokens &&
+    usage.outputTokens >= maxTokens / 2;
   const expected = Math.min(isClipped ? maxTokens * GROWTH : usage.outputTokens, provider.maxTokens);
   const next = new WorstCase(pricing, request, usage.inputTokens + usage.outputTokens);
   return { ...reply, model, usage, isClipped, need: next.need(expected) };

@@ -9,7 +9,10 @@ const TAIL_BYTES = 1000;
 
 export function readTally(spool: Spool): Usage {
   // It is not flushed, so a power cut can leave half a line.
-  const last = spool.tail(FILE, TAIL_BYTES).match(/\{"inputTokens"[^{}\0]*\}/g)?.at(-1);
+  const last = spool
+    .tail(FILE, TAIL_BYTES)
+    .match(/\{"inputTokens"[^{}\0]*\}/g)
+    ?.at(-1);
   return last ? (JSON.parse(last) as Usage) : NO_USAGE;
 }
 

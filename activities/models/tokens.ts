@@ -67,7 +67,10 @@ function hasSoundInput({ input, cacheRead, cacheWrite, output }: Reported): bool
 }
 
 /** The report, with the estimate in place of whatever is missing or malformed. */
-export function mended(reported: Reported, estimate: Pick<Tokens, 'input' | 'output' | 'webSearches'>): Tokens {
+export function mended(
+  reported: Reported,
+  estimate: Pick<Tokens, 'input' | 'output' | 'webSearches'>,
+): Tokens {
   const count = (name: keyof Tokens): number => (isCount(reported[name]) ? reported[name] : 0);
   const [cacheRead, cacheWrite] = [count('cacheRead'), count('cacheWrite')];
   const leastInput = hasSoundInput(reported) ? 0 : estimate.input - cacheRead - cacheWrite;
@@ -85,7 +88,9 @@ export function tokensIn(data: unknown): number {
   let attached = 0;
   const text = JSON.stringify(data, (key, value: { type?: string; media_type?: string; data?: string }) => {
     if (key !== 'source' || value?.type !== 'base64') return value;
-    attached += value.media_type?.startsWith('image/') ? IMAGE_TOKENS : (value.data?.length ?? 0) / PDF_CHARS_PER_TOKEN;
+    attached += value.media_type?.startsWith('image/')
+      ? IMAGE_TOKENS
+      : (value.data?.length ?? 0) / PDF_CHARS_PER_TOKEN;
     return undefined;
   });
   return Math.ceil(Buffer.byteLength(text) / CHARS_PER_TOKEN + attached);

@@ -33,7 +33,10 @@ export async function modelTurn(
   const allowance = new Allowance(activity.partOf(context), request.remainingUsd);
   const cancelled = cancelSignal();
   try {
-    return { ...(await respond(activity, request, conversation, allowance, toolbox)), usage: allowance.spent };
+    return {
+      ...(await respond(activity, request, conversation, allowance, toolbox)),
+      usage: allowance.spent,
+    };
   } catch (error) {
     // However the turn ends, it owns up to what its attempts have spent.
     const unfinished = { next: 'continue', isShort: true, usage: allowance.spent } as const;

@@ -17,7 +17,10 @@ const TOOLS: Record<Ability, string> = {
 };
 
 type ModelUsage = Partial<
-  Record<'inputTokens' | 'cacheReadInputTokens' | 'cacheCreationInputTokens' | 'outputTokens' | 'costUSD', unknown>
+  Record<
+    'inputTokens' | 'cacheReadInputTokens' | 'cacheCreationInputTokens' | 'outputTokens' | 'costUSD',
+    unknown
+  >
 >;
 
 interface StreamEvent {

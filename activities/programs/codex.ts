@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { Variables } from '../../project/variables';
 import { allowsServer } from '../mcp/names';
+import { type Reported, splitInput } from '../models/tokens';
 import { type Ability, disallowedAbilities, mayWriteByShell } from './abilities';
 import { NEEDS } from './needs';
 import { readTable, tableAt } from './needs/settings';
 import { type Invocation, option, type Program } from './program';
-import { usualFolder } from './state';
-import { type Reported, splitInput } from '../models/tokens';
 import type { LogFormat } from './session-log';
+import { usualFolder } from './state';
 import type { Transcript } from './transcript';
 
 /** Codex refuses a longer prompt. */
@@ -38,7 +38,11 @@ type Event =
 
 type TokenUsage = Partial<Record<'input_tokens' | 'cached_input_tokens' | 'output_tokens', unknown>> | null;
 
-const ROLLOUT: LogFormat<{ type: string; timestamp: string; payload: { response_id: string; usage?: TokenUsage } }> = {
+const ROLLOUT: LogFormat<{
+  type: string;
+  timestamp: string;
+  payload: { response_id: string; usage?: TokenUsage };
+}> = {
   path: (session) => [
     (name) => name === 'sessions',
     // The year, the month and the day.

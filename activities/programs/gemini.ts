@@ -33,7 +33,12 @@ type Event =
 
 type Counts<Name extends string> = Partial<Record<Name, unknown>> | null;
 
-const CHAT: LogFormat<{ id: string; timestamp: string; model?: string; tokens?: Counts<'input' | 'cached' | 'total'> }> = {
+const CHAT: LogFormat<{
+  id: string;
+  timestamp: string;
+  model?: string;
+  tokens?: Counts<'input' | 'cached' | 'total'>;
+}> = {
   path: (session) => [
     (name) => name === 'tmp',
     // A folder for each project.
@@ -42,7 +47,9 @@ const CHAT: LogFormat<{ id: string; timestamp: string; model?: string; tokens?: 
     (name) => name.endsWith(`-${session.slice(0, 8)}.jsonl`),
   ],
   request: ({ id, timestamp, model, tokens }) =>
-    tokens ? { id, at: timestamp, model, tokens: tokensOf(tokens.input, tokens.cached, tokens.total) } : undefined,
+    tokens
+      ? { id, at: timestamp, model, tokens: tokensOf(tokens.input, tokens.cached, tokens.total) }
+      : undefined,
 };
 
 export const gemini: Program<Event> = {
@@ -109,11 +116,17 @@ export const gemini: Program<Event> = {
 
 /** Its count of output leaves out thinking. */
 function tokensOf(input: unknown, cached: unknown, total: unknown): Reported {
-  return { ...splitInput(input, cached), output: isCount(total) && isCount(input) ? total - input : undefined };
+  return {
+    ...splitInput(input, cached),
+    output: isCount(total) && isCount(input) ? total - input : undefined,
+  };
 }
 
 /** Of this invocation, with the requests that it made for its own purposes. */
-function totalOf(models: Record<string, Counts<'total_tokens' | 'input_tokens' | 'cached'>>, { spending }: Transcript): Usage {
+function totalOf(
+  models: Record<string, Counts<'total_tokens' | 'input_tokens' | 'cached'>>,
+  { spending }: Transcript,
+): Usage {
   const parts = Object.entries(models).map(([model, used]) => ({
     model,
     tokens: tokensOf(used?.input_tokens, used?.cached, used?.total_tokens),

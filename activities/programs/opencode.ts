@@ -1,7 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import { type Ability, disallowedAbilities, type Limits } from './abilities';
 import { sumOf } from '../models/tokens';
+import { type Ability, disallowedAbilities, type Limits } from './abilities';
 import { option, type Program } from './program';
 import type { Transcript } from './transcript';
 
@@ -19,7 +19,12 @@ const PERMISSIONS: Record<Ability, string> = {
 interface Finish {
   reason: string;
   cost?: unknown;
-  tokens?: { input?: unknown; output?: unknown; reasoning?: unknown; cache?: { read?: unknown; write?: unknown } };
+  tokens?: {
+    input?: unknown;
+    output?: unknown;
+    reasoning?: unknown;
+    cache?: { read?: unknown; write?: unknown };
+  };
 }
 
 interface ToolUse {
@@ -103,7 +108,12 @@ function withAgent(config: string | undefined, abilities: Ability[], limits: Lim
 
 function finish({ reason, cost, tokens }: Finish, transcript: Transcript): void {
   const { input, cache, output, reasoning } = tokens ?? {};
-  const reported = { input, cacheRead: cache?.read, cacheWrite: cache?.write, output: sumOf(output, reasoning ?? 0) };
+  const reported = {
+    input,
+    cacheRead: cache?.read,
+    cacheWrite: cache?.write,
+    output: sumOf(output, reasoning ?? 0),
+  };
   transcript.spending.request(reported, { costUsd: cost });
   if (reason === 'tool-calls' || transcript.isBetweenRequests) return;
   transcript.ending ??=

@@ -18,7 +18,10 @@ export function programNeed(model: string, session: Session | undefined, setting
 }
 
 /** Splits a slice into what the program may work with, and what is kept back. */
-export function divide(usd: number, { inputUsd, outputUsd }: Need): { remainingUsd: number; reserveUsd: number } {
+export function divide(
+  usd: number,
+  { inputUsd, outputUsd }: Need,
+): { remainingUsd: number; reserveUsd: number } {
   const reserveUsd = Math.max(inputUsd, Math.min(inputUsd + outputUsd, usd / 3));
   return { remainingUsd: Number((usd - reserveUsd).toFixed(6)), reserveUsd };
 }

@@ -46,7 +46,10 @@ export class SessionLog {
   }
 
   private fromTheStart(): LineReader {
-    return new LineReader({ read: (_, start, length) => attempt(() => this.read(start, length)) ?? Buffer.alloc(0) }, 'stdout');
+    return new LineReader(
+      { read: (_, start, length) => attempt(() => this.read(start, length)) ?? Buffer.alloc(0) },
+      'stdout',
+    );
   }
 
   private read(start: number, length: number): Buffer | undefined {

@@ -24,8 +24,14 @@ export function countUsage(
   const added = total && subtractUsage(total, counted);
   const leastUsd = before?.hasGap || spending.hasEstimates ? spending.reported.costUsd : 0;
   const isWhole = added && added.inputTokens > 0 && added.costUsd >= leastUsd;
-  const usage = addUsage(isWhole ? added : seen, transcript.isMidRequest ? spending.brokenOff(transcript.text.length) : NO_USAGE);
+  const usage = addUsage(
+    isWhole ? added : seen,
+    transcript.isMidRequest ? spending.brokenOff(transcript.text.length) : NO_USAGE,
+  );
   if (!id) return { usage, session: before };
   const dearestUsd = Math.max(before?.dearestUsd ?? 0, spending.dearestUsd);
-  return { usage, session: { id, counted: total ?? addUsage(counted, spending.reported), hasGap: !total, dearestUsd } };
+  return {
+    usage,
+    session: { id, counted: total ?? addUsage(counted, spending.reported), hasGap: !total, dearestUsd },
+  };
 }

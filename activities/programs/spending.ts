@@ -81,7 +81,9 @@ export class Spending {
   sum(parts: { tokens: Reported; model?: string; costUsd?: unknown }[]): Usage | undefined {
     if (parts.length === 0 || !parts.every(({ tokens }) => isSound(tokens))) return undefined;
     return parts
-      .map(({ tokens, model, costUsd }) => withCost(this.price(mended(tokens, { input: 0, output: 0 }), model), costUsd))
+      .map(({ tokens, model, costUsd }) =>
+        withCost(this.price(mended(tokens, { input: 0, output: 0 }), model), costUsd),
+      )
       .reduce((sum, usage) => addUsage(sum, usage), NO_USAGE);
   }
 
@@ -95,5 +97,7 @@ export class Spending {
 
 /** A program reports no cost for a model whose price it does not know. */
 function withCost(usage: Usage, costUsd: unknown): Usage {
-  return typeof costUsd === 'number' && Number.isFinite(costUsd) && costUsd > 0 ? { ...usage, costUsd } : usage;
+  return typeof costUsd === 'number' && Number.isFinite(costUsd) && costUsd > 0
+    ? { ...usage, costUsd }
+    : usage;
 }

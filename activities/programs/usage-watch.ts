@@ -8,7 +8,11 @@ import { stateFolder } from './state';
 import type { Transcript } from './transcript';
 
 /** Returns a function that brings the count up to date from the program's log, if it keeps one. */
-export function usageWatch(activity: ActivityContext, { name, program, job }: Launch, transcript: Transcript): () => void {
+export function usageWatch(
+  activity: ActivityContext,
+  { name, program, job }: Launch,
+  transcript: Transcript,
+): () => void {
   if (!program.log) return () => undefined;
   const folder = stateFolder(activity, name);
   const begunAt = (): number => statSync(job.file('begun'), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;

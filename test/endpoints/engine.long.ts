@@ -156,7 +156,8 @@ describe('money', () => {
   });
 
   test('the reply is limited to what is left, by the name that the service knows', async () => {
-    const message = "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+    const message =
+      "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
     chat.script = ({ body }) => ('max_tokens' in body ? { error: { status: 400, message } } : 'Done.');
     expect((await folder().run('paid', { budgetUsd: 0.1 })).output).toBe('Done.');
     expect(chat.requests).toHaveLength(2);
@@ -175,7 +176,11 @@ describe('money', () => {
   test('counts that are not counts are estimated', async () => {
     const replies = [-5, '12', null, 0, 1e308].map((count) => ({
       text: 'Done.',
-      usage: { prompt_tokens: count, completion_tokens: count, prompt_tokens_details: { cached_tokens: count } } as never,
+      usage: {
+        prompt_tokens: count,
+        completion_tokens: count,
+        prompt_tokens_details: { cached_tokens: count },
+      } as never,
     }));
     inOrder(...replies);
     const { steps } = await folder().run(replies.map(() => 'paid:"Work"').join(' -> '));

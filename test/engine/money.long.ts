@@ -20,7 +20,8 @@ function billed() {
   return world.model.requests.reduce((sum, { body }) => sum + Math.min(10_000, body.max_tokens) / 100_000, 0);
 }
 
-const fanOut = (count: number, step = 'Plan') => `Bash:"seq ${count}":items -> each({items}, as=n, limit=${count}) => [ ${step} ]`;
+const fanOut = (count: number, step = 'Plan') =>
+  `Bash:"seq ${count}":items -> each({items}, as=n, limit=${count}) => [ ${step} ]`;
 
 test('tokens and cost are counted for each step and for the run', async () => {
   const usage = {
@@ -77,14 +78,21 @@ test.each([
   await handle.answer({ decision: 'reject' });
   const run = await handle.result();
 
-  expect(run).toMatchObject({ status: 'rejected', error: { message: "stopped at the run's budget of $1.00" } });
+  expect(run).toMatchObject({
+    status: 'rejected',
+    error: { message: "stopped at the run's budget of $1.00" },
+  });
   expect(run.usage.costUsd).toBeCloseTo(billed(), 6);
   expect(billed()).toBeGreaterThanOrEqual(1 - 1e-6);
   expect(billed()).toBeLessThan(1.011);
 });
 
 test('web searches are reserved too', async () => {
-  const usage = { input_tokens: 0, output_tokens: 100, server_tool_use: { web_search_requests: 10 } as never };
+  const usage = {
+    input_tokens: 0,
+    output_tokens: 100,
+    server_tool_use: { web_search_requests: 10 } as never,
+  };
   world.model.script = () => ({ tools: LOOK, usage });
   const handle = await world.folder().start(fanOut(10, 'general-purpose'), { budgetUsd: 0.5 });
   expect((await handle.nextQuestion())?.prompt).toContain('spent $0.51 of');
@@ -103,8 +111,12 @@ test('fifty agents on the default budget have their requests under way together'
 
 test("an agent that is not using its slice does not hold up another's work", async () => {
   world.model.script = ({ prompt, turn }) => {
-    if (prompt === 'slow') return turn === 1 ? { tools: [{ name: 'ask_human', input: { question: 'Well?' } }] } : 'Done.';
-    return { usage: { input_tokens: 0, output_tokens: 1000 }, ...(turn < 28 ? { tools: LOOK } : { text: 'Done.' }) };
+    if (prompt === 'slow')
+      return turn === 1 ? { tools: [{ name: 'ask_human', input: { question: 'Well?' } }] } : 'Done.';
+    return {
+      usage: { input_tokens: 0, output_tokens: 1000 },
+      ...(turn < 28 ? { tools: LOOK } : { text: 'Done.' }),
+    };
   };
   const handle = await world.folder().start('Plan:"slow" || Plan:"busy"', { budgetUsd: 0.3 });
   await until(async () => (await handle.status()).steps[1]?.status === 'passed');
@@ -153,7 +165,10 @@ describe('usage that is not reported is estimated', () => {
   const expectOneRequest = (costUsd: number) => expect(costUsd).toBeCloseTo(0.105, 2);
 
   test('when it is missing or malformed', async () => {
-    const counts = [null, -5, '12', 'NaN', 0, 1e308].map((count) => ({ input_tokens: count, output_tokens: count }));
+    const counts = [null, -5, '12', 'NaN', 0, 1e308].map((count) => ({
+      input_tokens: count,
+      output_tokens: count,
+    }));
     const usages = [undefined, null, {}, 'none', ...counts];
     world.model.script = ({ prompt }) => ({ text: TEXT, rawUsage: { usage: usages[Number(prompt)] } });
     const run = await world.folder().run(usages.map((_, index) => `Plan:"${index}"`).join(' || '));
@@ -179,7 +194,9 @@ describe('usage that is not reported is estimated', () => {
 
   async function halfWay(folder = world.folder()) {
     world.model.script = () =>
-      world.model.requests.length === 1 ? { text: `${TEXT}end`, breakStream: 'stall' } : { text: 'Done.', usage: { input_tokens: 1 } };
+      world.model.requests.length === 1
+        ? { text: `${TEXT}end`, breakStream: 'stall' }
+        : { text: 'Done.', usage: { input_tokens: 1 } };
     const handle = await folder.start('Plan');
     await until(async () => (await folder.tenuto('logs', handle.id)).stdout.includes('word end'));
     return handle;

@@ -16,10 +16,13 @@ const scenario = fc.record({
   agents: fc.array(
     fc.record({
       /** `cached` is the part of the worst case of its input that is not charged. */
-      requests: fc.array(fc.record({ inputUsd: cents(1, 20), cached: cents(0, 90), outputUsd: cents(1, 40) }), {
-        minLength: 1,
-        maxLength: 6,
-      }),
+      requests: fc.array(
+        fc.record({ inputUsd: cents(1, 20), cached: cents(0, 90), outputUsd: cents(1, 40) }),
+        {
+          minLength: 1,
+          maxLength: 6,
+        },
+      ),
       capUsd: fc.option(cents(5, 100)),
       isProgram: fc.boolean(),
     }),
@@ -95,7 +98,11 @@ async function play({ budgetUsd, agents, raises, picks, together }) {
 
     /** Returns whether the reply was whole. */
     async function turn({ inputUsd, cached, outputUsd }, allowedUsd: number) {
-      const needing = (outputUsd: number): Need => ({ inputUsd, outputUsd, leastOutputUsd: LEAST_OUTPUT_USD });
+      const needing = (outputUsd: number): Need => ({
+        inputUsd,
+        outputUsd,
+        leastOutputUsd: LEAST_OUTPUT_USD,
+      });
       const roomUsd = allowedUsd - inputUsd + 1e-8;
       state.need = needing(USUAL_OUTPUT_USD);
       if (roomUsd < LEAST_OUTPUT_USD) return later().then(() => false);
@@ -115,8 +122,12 @@ async function play({ budgetUsd, agents, raises, picks, together }) {
     budget.open(account);
     const started = budget.lend(account).then((grant) => void (state.grant = grant));
     await started;
-    for (const left = [...requests]; left.length > 0; ) {
-      for (let isEnough = holdsEnough(state); !isEnough && !state.grant.refusal; isEnough = heldUsd(state) > 0) {
+    for (const left = [...requests]; left.length > 0;) {
+      for (
+        let isEnough = holdsEnough(state);
+        !isEnough && !state.grant.refusal;
+        isEnough = heldUsd(state) > 0
+      ) {
         const { serial } = state.grant;
         report(true);
         await until(() => state.grant.serial > serial);
@@ -164,7 +175,8 @@ test('every agent ends, every cent is counted, and only one request passes a bud
       // A person is asked only when nothing is left, and no request starts at a step's own cap.
       expect(askedWithUsd.filter((left) => left > 1e-6)).toEqual([]);
       expect(startedOverUsd.filter((over) => over >= 0)).toEqual([]);
-      if (!refused && given.agents.every(({ capUsd }) => capUsd === null)) expect(replies).toBe(requests.length);
+      if (!refused && given.agents.every(({ capUsd }) => capUsd === null))
+        expect(replies).toBe(requests.length);
     }),
     { seed: 13, numRuns: Number(process.env.JOURNAL_RUNS ?? 300) },
   ));

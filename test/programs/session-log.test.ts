@@ -17,7 +17,10 @@ const LOGS = {
     line: (id: string, timestamp: string, input: unknown) => ({
       timestamp,
       type: 'token_usage_record',
-      payload: { response_id: id, usage: { input_tokens: input, cached_input_tokens: 400, output_tokens: 50 } },
+      payload: {
+        response_id: id,
+        usage: { input_tokens: input, cached_input_tokens: 400, output_tokens: 50 },
+      },
     }),
   },
   gemini: {
@@ -32,32 +35,36 @@ const LOGS = {
   },
 };
 
-test.each(Object.entries(LOGS))("%s's count follows its log, and never goes down", (name, { format, path, line }) => {
-  const folder = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'log-'));
-  const file = join(folder, path);
-  const transcript = new Transcript(name, { prices: {} } as Settings, (text) => text);
-  transcript.session = SESSION;
-  const log = new SessionLog(format, folder, () => Date.parse(START));
-  const add = (id: string, input: unknown = 1000, at = START) => appendFileSync(file, `${JSON.stringify(line(id, at, input))}\n`);
-  const counted = () => (log.catchUp(transcript), transcript.spending.usage().inputTokens);
+test.each(Object.entries(LOGS))(
+  "%s's count follows its log, and never goes down",
+  (name, { format, path, line }) => {
+    const folder = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'log-'));
+    const file = join(folder, path);
+    const transcript = new Transcript(name, { prices: {} } as Settings, (text) => text);
+    transcript.session = SESSION;
+    const log = new SessionLog(format, folder, () => Date.parse(START));
+    const add = (id: string, input: unknown = 1000, at = START) =>
+      appendFileSync(file, `${JSON.stringify(line(id, at, input))}\n`);
+    const counted = () => (log.catchUp(transcript), transcript.spending.usage().inputTokens);
 
-  expect(counted()).toBe(0);
-  mkdirSync(dirname(file), { recursive: true });
-  add('of an earlier invocation', 1000, BEFORE);
-  for (const id of ['a', 'a', 'b']) add(id);
-  appendFileSync(file, 'null\n{"half\n');
-  expect(counted()).toBe(2000);
+    expect(counted()).toBe(0);
+    mkdirSync(dirname(file), { recursive: true });
+    add('of an earlier invocation', 1000, BEFORE);
+    for (const id of ['a', 'a', 'b']) add(id);
+    appendFileSync(file, 'null\n{"half\n');
+    expect(counted()).toBe(2000);
 
-  add('a', 1);
-  add('c', -1e9);
-  expect(counted()).toBe(3050);
+    add('a', 1);
+    add('c', -1e9);
+    expect(counted()).toBe(3050);
 
-  writeFileSync(file, '');
-  expect(counted()).toBe(3050);
-  for (const id of ['b', 'd']) add(id);
-  expect(counted()).toBe(4050);
+    writeFileSync(file, '');
+    expect(counted()).toBe(3050);
+    for (const id of ['b', 'd']) add(id);
+    expect(counted()).toBe(4050);
 
-  rmSync(file);
-  execFileSync('mkfifo', [file]);
-  expect(counted()).toBe(4050);
-});
+    rmSync(file);
+    execFileSync('mkfifo', [file]);
+    expect(counted()).toBe(4050);
+  },
+);

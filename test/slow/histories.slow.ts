@@ -4,8 +4,8 @@ import { RECOVERY } from '../../record/rebuild';
 import { machine, provide, startBucket, startWorker } from '../cluster/support';
 import { repository } from '../plans/support';
 import { sampleOf } from '../support/model-service';
-import { startChatServices } from '../unattended/chat-services';
 import { type Folder, REPOSITORY, until, useWorld } from '../support/world';
+import { startChatServices } from '../unattended/chat-services';
 
 // Records the histories that test/engine/replay.test.ts replays. It never replaces one: they stand for runs
 // that users have. After a change to workflow code, add a recording here.

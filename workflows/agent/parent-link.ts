@@ -64,6 +64,12 @@ export class ParentLink {
   private reportSpending(wantsMore: boolean): Promise<void> {
     const { state } = this.agent;
     state.grant.limitUsd = 0;
-    return this.send({ type: 'spent', usage: state.usage, serial: state.grant.serial, wantsMore, need: state.need });
+    return this.send({
+      type: 'spent',
+      usage: state.usage,
+      serial: state.grant.serial,
+      wantsMore,
+      need: state.need,
+    });
   }
 }

@@ -1,4 +1,10 @@
-import { ActivityFailure, ApplicationFailure, CancellationScope, continueAsNew, isCancellation } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  CancellationScope,
+  continueAsNew,
+  isCancellation,
+} from '@temporalio/workflow';
 import type { Value } from '../../dsl/compiled-flow';
 import { hasToken, isLarge } from '../../interpreter/large-values';
 import type { ToolCall, ToolResult } from '../../protocol/step';
@@ -74,7 +80,8 @@ async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEndi
     return undefined;
   }
   const remainingUsd = await parent.reserve();
-  if (remainingUsd === undefined) return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
+  if (remainingUsd === undefined)
+    return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
 
   const { name, context, persona: spec, task } = agent;
   const { conversation, message, usage, parts } = state;

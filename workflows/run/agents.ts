@@ -62,8 +62,8 @@ export class Agents {
     const { link, account } = agent;
     try {
       const grant = agent.state
-? this.budget.restore(account, agent.state.reservedUsd)
-: await this.budget.lend(account);
+        ? this.budget.restore(account, agent.state.reservedUsd)
+        : await this.budget.lend(account);
       if (grant.refusal) return { passed: false, output: '', usage: account.usage, ...grant.refusal };
       await until(() => !this.pausing);
       const state = {

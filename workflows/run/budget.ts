@@ -92,13 +92,15 @@ export class Budget {
       const raised = budgetIn(
         await this.questions.ask(budgetQuestion(step, 'step', usage.costUsd, account.capUsd)),
       );
-      if (!raised) return this.nothing(account, { error: `stopped at its budget of ${dollars(account.capUsd)}` });
+      if (!raised)
+        return this.nothing(account, { error: `stopped at its budget of ${dollars(account.capUsd)}` });
       account.capUsd = raised;
     }
 
     const claim: Claim = { account, need };
     // Those that have begun go first, so that a short budget finishes some steps, and does not just begin them all.
-    const place = usage.costUsd > 0 ? this.claims.findIndex((other) => other.account.usage.costUsd === 0) : -1;
+    const place =
+      usage.costUsd > 0 ? this.claims.findIndex((other) => other.account.usage.costUsd === 0) : -1;
     this.claims.splice(place < 0 ? this.claims.length : place, 0, claim);
     // The agents of a fan-out all come in first, and so get equal shares.
     await this.until(() => true);
@@ -130,7 +132,8 @@ export class Budget {
     if (this.claims.length === 0) return;
     if (this.refused) {
       const error = `stopped at the run's budget of ${dollars(this.view.budgetUsd)}`;
-      for (const claim of this.claims.splice(0)) claim.grant = this.nothing(claim.account, { error, fatal: true });
+      for (const claim of this.claims.splice(0))
+        claim.grant = this.nothing(claim.account, { error, fatal: true });
       return;
     }
 

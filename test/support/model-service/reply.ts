@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Fault } from './errors';
-import { inputTokensOf, tokensIn, type Body } from './request';
+import { type Body, inputTokensOf, tokensIn } from './request';
 import { signatureOf } from './signature';
 
 export interface Reply {
