@@ -152,7 +152,9 @@ test('a stranger who acts as a worker gets no command run, and no result taken',
   );
   expect(folder.has('forged')).toBe(false);
 
-  const slow = await folder.start('Bash:"touch began; sleep 600" -> Bash:"touch next"');
+  const slow = await folder.start(
+    'Bash:"touch began; while [ -e began ]; do sleep 0.1; done" -> Bash:"touch next"',
+  );
   await until(() => folder.has('began'));
   const { pendingActivities } = (await client.workflow.getHandle(slow.id).describe()).raw;
   await client.activity.complete({ workflowId: slow.id, activityId: pendingActivities![0].activityId! }, {});
