@@ -10,27 +10,61 @@ import { type Policy, userHome } from './policy';
 import { accessTo } from './rules';
 
 const MOST_OF_A_KIND = 3;
-const READ_ONLY = /EROFS|read-only file system|operation not permitted/i;
-const REFUSED = /ECONNREFUSED|connection refused|(could not|couldn't|can't|failed to) connect/i;
-const PATH = /(?<![\w:/.~-])(?:\.\.?)?\/[^\s'"`‘’“”:,;()[\]]+/g;
+const READ_ONLY =
+  process.platform === 'darwin' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
+const REFUSED = /ECONNREFUSED|connection( to \S+)? refused|(could not|couldn't|can't|failed to) connect/i;
+const NO_LOOKUP = /EAI_AGAIN|temporary failure in name resolution|UnknownHostException/i;
+const NO_TOKEN = /npm (error|ERR!) code E401|ERR_PNPM_FETCH_401/;
+/** The JVM starts by repeating its options. */
+const NOISE = /^Picked up /;
+/** What is installed there runs outside the sandbox too, so opening it is no advice to give. */
+const TOOLCHAINS = /\/(uv\/python|\.rustup|\.pyenv|\.nvm|\.sdkman)(\/|$)/;
+const PATH = /(?<![\w:/.~-])(?:\.\.?|\.git|\.husky)?\/[^\s'"`‘’“”:,;()[\]]+/g;
 const PORT = /(?:localhost|127\.0\.0\.1|::1\]?)\D{1,20}?(\d{2,5})\b/g;
 
 /** Why the sandbox may have made a command fail, going by its proxy and by the end of its output. */
 export function explainFailure(confinement: Confinement, policy: Policy, output: string): string[] {
-  const lines = stripVTControlCharacters(output).split('\n');
+  const lines = stripVTControlCharacters(output)
+    .split('\n')
+    .filter((line) => !NOISE.test(line));
+  const refusals = readEvents(confinement.network.log).flatMap((event) =>
+    event.type === 'refused' ? event.reason : [],
+  );
   const kinds = [
-    readEvents(confinement.network.log).flatMap((event) => (event.type === 'refused' ? event.reason : [])),
+    refusals,
+    refusals.length > 0 ? [] : networkAdvice(output),
     closedPorts(confinement, lines),
     readOnlyPaths(confinement, policy, lines),
-    hiddenPaths(confinement, policy, output),
+    hiddenPaths(confinement, policy, lines.join('\n')),
   ];
   return kinds.flatMap((reasons) => [...new Set(reasons)].slice(0, MOST_OF_A_KIND));
 }
 
+function networkAdvice(output: string): string[] {
+  if (NO_TOKEN.test(output))
+    return [
+      "The sandbox adds a registry's token only if ~/.npmrc has it. To allow it, add this there: //HOST/:_authToken=${NAME_OF_VARIABLE}",
+    ];
+  return NO_LOOKUP.test(output)
+    ? [
+        'The sandbox reaches other machines only through the proxy in $HTTPS_PROXY, which this program did not use.',
+      ]
+    : [];
+}
+
+/** For each line that states the `cause`, what `find` finds in it, or else in the nearest line before it. */
+function namedNear<T>(lines: string[], cause: RegExp, reach: number, find: (line: string) => T[]): T[] {
+  return lines.flatMap((line, index) => {
+    if (!cause.test(line)) return [];
+    const near = lines.slice(Math.max(0, index - reach), index + 1);
+    return near.map(find).findLast((found) => found.length > 0) ?? [];
+  });
+}
+
 function closedPorts({ network }: Confinement, lines: string[]): string[] {
-  const named = lines
-    .filter((line) => REFUSED.test(line))
-    .flatMap((line) => [...line.matchAll(PORT)].map(([, port]) => Number(port)));
+  const named = namedNear(lines, REFUSED, 6, (line) =>
+    [...line.matchAll(PORT)].map(([, port]) => Number(port)),
+  );
   return named
     .filter(
       (port) => !localPorts(network).includes(port) && !network.own.ports.includes(port) && mayListen(port),
@@ -50,10 +84,7 @@ function mayListen(port: number): boolean {
 
 function readOnlyPaths({ rules, cwd }: Confinement, policy: Policy, lines: string[]): string[] {
   if (policy.site.readOnly) return [];
-  // Some programs name the path a line or two before the cause.
-  const near = lines.filter((_, index) => lines.slice(index, index + 4).some((line) => READ_ONLY.test(line)));
-  const own = near.filter((line) => READ_ONLY.test(line)).flatMap((line) => line.match(PATH)?.at(-1) ?? []);
-  const named = own.length > 0 ? own : near.flatMap((line) => line.match(PATH)?.at(-1) ?? []);
+  const named = namedNear(lines, READ_ONLY, 3, (line) => line.match(PATH)?.slice(-1) ?? []);
   return named
     .map((path) => resolve(cwd, path))
     .filter((path) => accessTo(path, rules) === 'read')
@@ -63,6 +94,8 @@ function readOnlyPaths({ rules, cwd }: Confinement, policy: Policy, lines: strin
         policy.controls.some((one) => isWithin(path, one))
       )
         return `The sandbox keeps agents from changing ${path}, since it controls git, Tenuto or its agents.`;
+      if (TOOLCHAINS.test(path) || isWithin(path, policy.site.tenutoHome))
+        return `The sandbox keeps agents from changing ${path}. Install what is missing outside the sandbox.`;
       // The whole home is seldom what is meant.
       const [parent = path] = ancestorsOf(path);
       const folder =
@@ -71,12 +104,14 @@ function readOnlyPaths({ rules, cwd }: Confinement, policy: Policy, lines: strin
     });
 }
 
-function hiddenPaths({ rules, cwd }: Confinement, policy: Policy, output: string): string[] {
+function hiddenPaths({ rules, mounts = [], cwd }: Confinement, policy: Policy, output: string): string[] {
   const words = new Set(output.match(/[^\s'"`‘’“”:,;()[\]=]+/g));
   const named = [...words].map((word) =>
     resolve(cwd, word.replace(/^~(?=\/)/, userHome(policy.site.variables))),
   );
+  // A package manager's settings are shown, and their tokens are added outside.
   return named
+    .filter((path) => !mounts.some(({ to }) => to === path))
     .filter(
       (path) => accessTo(path, rules) === 'none' && !isWithin(path, policy.site.tenutoHome) && entryAt(path),
     )

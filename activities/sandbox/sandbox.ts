@@ -14,10 +14,11 @@ import { type Confinement, INNER } from './confinement';
 import { explainFailure } from './explain';
 import { askingAboutHosts } from './network/questions';
 import { type NetworkOpenings, networkRules } from './network/rules';
+import { copyHardLinks } from './packages/hard-links';
 import { providePackages } from './packages/provide';
 import { LOGINS } from './packages/registry';
 import { entryAt, realPath } from './paths';
-import { tellRun } from './permissions';
+import { runSpool, tellRun } from './permissions';
 import { Policy, userHome } from './policy';
 import { awaitSandbox, sandboxProgram, trustedVariables } from './program';
 import { findRepository } from './repository';
@@ -148,6 +149,8 @@ export class Sandbox {
     const env = { ...job.env, ...(await shellVariables(policy, program !== undefined)) };
     if (!program) return { ...job, env };
 
+    if (!policy.site.readOnly)
+      await copyHardLinks(policy.roots, runSpool(activity), (argv) => this.offline(argv));
     const [bounds, packages] = await Promise.all([this.bounds(), providePackages(activity, policy, env)]);
     const confinement: Confinement = {
       ...bounds,

@@ -7,7 +7,7 @@ import { hash, Registries, TOKEN } from '../sandbox/registries';
 import { type Folder, useWorld } from '../support/world';
 import { bash, resultsOf } from '../tools/calls';
 
-jest.setTimeout(300_000);
+jest.setTimeout(600_000);
 
 const world = useWorld();
 
@@ -211,8 +211,43 @@ test("go, which uses the user's own downloads", async () => {
   );
   await outside(folder, 'go get -modcacherw example.test/left');
   await inside(folder, 'go get example.test/right example.test/own; go build', 'go mod download');
-  expect(net.requests.filter(({ url }) => url.endsWith('left/@v/v1.0.0.zip'))).toHaveLength(1);
+  expect(net.requests.filter(({ url }) => url.endsWith('.org/example.test/left/@v/v1.0.0.zip'))).toHaveLength(
+    1,
+  );
   expect(await outside(folder, './app 2>&1')).toBe('left right own\n');
+});
+
+test('a failure is explained by the line that would allow it, and by no other', async () => {
+  const local = net.local.http;
+  const port = `allow: { ports: [${new URL(local).port}] }`;
+  const host = 'allow: { hosts: [files.test] }';
+  net.logins.set('registry.npmjs.org', 'none');
+  net.home.write({ '.npmrc': 'fetch-retries=0\nupdate-notifier=false' });
+  const cases: [string, string?][] = [
+    [`npm view left --registry ${local}`, port],
+    [`pnpm add left --registry ${local} --config.fetch-retries=0`, port],
+    [`pip download left --retries 1 -i ${local}`, port],
+    [`UV_HTTP_RETRIES=0 uv pip compile - -i ${local} <<< left`, port],
+    [`CARGO_NET_RETRY=0 cargo info left --index sparse+${local}/`, port],
+    [`GOPROXY=${local} go list -m example.test/left@v1.0.0`, port],
+    ['UV_HTTP_RETRIES=0 uv pip compile - -i https://files.test <<< left', host],
+    ['pnpm add left', '//HOST/:_authToken'],
+    ['uv venv ~/venv', 'allow: { write: [~/venv] }'],
+    ['cargo new ~/crate', 'allow: { write: [~/crate] }'],
+    ['git config core.hooksPath .husky/_', 'since it controls git'],
+    ['echo Look at ~/.npmrc; false'],
+  ];
+  const folder = net.project({ 'package.json': '{}' }, TOOLCHAINS);
+  await outside(folder, 'git init -q');
+  const results = await resultsOf(
+    world,
+    folder,
+    cases.map(([command]) => bash(command)),
+  );
+  const hints = results.map(({ content }) => String(content).match(/^The sandbox .*/gm) ?? content);
+  expect(hints).toEqual(
+    cases.map(([, hint]) => (hint ? [expect.stringContaining(hint)] : expect.any(String))),
+  );
 });
 
 describe('the JVM', () => {
