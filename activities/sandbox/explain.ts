@@ -12,9 +12,11 @@ import { accessTo } from './rules';
 const MOST_OF_A_KIND = 3;
 const READ_ONLY =
   process.platform === 'darwin' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
+/** What renaming a file over a guarded one gives. */
+const BUSY = /EBUSY|resource busy/i;
 const REFUSED = /ECONNREFUSED|connection( to \S+)? refused|(could not|couldn't|can't|failed to) connect/i;
 const NO_LOOKUP = /EAI_AGAIN|temporary failure in name resolution|UnknownHostException/i;
-const NO_TOKEN = /npm (error|ERR!) code E401|ERR_PNPM_FETCH_401/;
+const NO_TOKEN = /npm (error|ERR!) code E401|ERR_PNPM_FETCH_401|ERR_PNPM_[^]*\(401\s+Unauthorized\)/;
 /** The JVM starts by repeating its options. */
 const NOISE = /^Picked up /;
 /** What is installed there runs outside the sandbox too, so opening it is no advice to give. */
@@ -84,9 +86,10 @@ function mayListen(port: number): boolean {
 
 function readOnlyPaths({ rules, cwd }: Confinement, policy: Policy, lines: string[]): string[] {
   if (policy.site.readOnly) return [];
-  const named = namedNear(lines, READ_ONLY, 3, (line) => line.match(PATH)?.slice(-1) ?? []);
-  return named
-    .map((path) => resolve(cwd, path))
+  const pathsNear = (cause: RegExp): string[] =>
+    namedNear(lines, cause, 3, (line) => line.match(PATH)?.slice(-1) ?? []).map((path) => resolve(cwd, path));
+  const guarded = pathsNear(BUSY).filter((path) => rules.some((rule) => rule.path === path));
+  return [...pathsNear(READ_ONLY), ...guarded]
     .filter((path) => accessTo(path, rules) === 'read')
     .map((path) => {
       if (

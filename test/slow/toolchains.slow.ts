@@ -233,7 +233,7 @@ test('a failure is explained by the line that would allow it, and by no other', 
     ['UV_HTTP_RETRIES=0 uv pip compile - -i https://files.test <<< left', host],
     ['pnpm add left', '//HOST/:_authToken'],
     ['uv venv ~/venv', 'allow: { write: [~/venv] }'],
-    ['cargo new ~/crate', 'allow: { write: [~/crate] }'],
+    ['cargo new ~/made', 'allow: { write: [~/made] }'],
     ['git config core.hooksPath .husky/_', 'since it controls git'],
     ['echo Look at ~/.npmrc; false'],
   ];
