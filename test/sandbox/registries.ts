@@ -114,7 +114,9 @@ export class Registries {
 
   private answer(scheme: string, request: IncomingMessage, response: ServerResponse) {
     const { method = '', headers } = request;
-    const { href, host } = new URL(request.url!, `${scheme}://${headers.host}`);
+    // Once npm has used a proxy for plain HTTP, it sends whole URLs through tunnels too.
+    const path = request.url!.replace(/^http:\/\/[^/]+/, '');
+    const { href, host } = new URL(path, `${scheme}://${headers.host}`);
     const url = decodeURIComponent(href);
     this.requests.push({ method, url, authorization: headers.authorization });
     const page = this.pages.get(url);

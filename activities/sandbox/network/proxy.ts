@@ -69,9 +69,7 @@ function createProxy(gate: Gate, relay: Relay): Server {
     .removeAllListeners('request')
     .removeAllListeners('connect')
     .on('request', (request: IncomingMessage, response: ServerResponse) => {
-      // Once npm has used a proxy for plain HTTP, it asks for HTTPS addresses in this form.
-      const secure = /^http:\/\/([\w.-]+):443\//.exec(request.url ?? '')?.[1];
-      const origin = privateOrigin(request.url) ?? (secure && `https://${secure}`);
+      const origin = privateOrigin(request.url);
       if (origin) relay.answer(request, response, origin);
       else void proxy.onRequest(request, response);
     })
