@@ -13,7 +13,9 @@ const INSTALLERS = {
 };
 const NEEDED = ['python3', 'pip', 'cargo', 'go', 'javac', 'mvn', ...Object.keys(INSTALLERS)];
 
-const PATH = [process.env.PATH, ...Object.keys(INSTALLERS).map((name) => join(cache, name, 'bin'))].join(delimiter);
+const PATH = [process.env.PATH, ...Object.keys(INSTALLERS).map((name) => join(cache, name, 'bin'))].join(
+  delimiter,
+);
 const has = (name) => which.sync(name, { path: PATH, nothrow: true });
 
 for (const [name, [installer, ...args]] of Object.entries(INSTALLERS)) {
