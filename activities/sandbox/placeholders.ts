@@ -8,8 +8,8 @@ import type { Site } from './policy';
 
 // A mount can guard only what exists. So while a command runs, something empty stands in for a missing control.
 
-/** Git and shells stop at a folder in the place of one of these. Elsewhere a folder is better, since git does not see it. */
-const FILES = /^(config\.worktree|\.gitconfig|\.(bash_)?profile|\.bashrc|\.zsh(env|rc))$/;
+/** Git, npm and shells stop at a folder in the place of one of these. Elsewhere a folder is better, since git does not see it. */
+const FILES = /^(config\.worktree|\.(gitconfig|npmrc|netrc)|\.(bash_)?profile|\.bashrc|\.zsh(env|rc))$/;
 
 /** So does OpenCode, for those who have it. */
 const OPENCODE_FILES = /^opencode\.jsonc?$/;
@@ -26,6 +26,12 @@ export function makePlaceholder(path: string, { repository, variables }: Site): 
     (OPENCODE_FILES.test(name) && findProgram('opencode', variables));
   if (isFile) writeFileSync(path, '', { flag: 'a' });
   else mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
+}
+
+/** Whether it is missing, or holds no more than a placeholder would. */
+export function isVacant(path: string): boolean {
+  const entry = entryAt(path);
+  return !entry || (entry.isDirectory() ? namesIn(path).length === 0 : entry.size === 0);
 }
 
 /** Writes the file that OpenCode itself would write there. */

@@ -30,6 +30,8 @@ const HOME_CONTROLS = [
   '.config/opencode',
   '.cache/opencode',
   '.local/share/opencode',
+  ...['.npmrc', '.netrc', '.pip', '.cargo', '.m2', '.gradle'],
+  ...['.config/pip', '.config/uv', '.config/pnpm', '.config/go'],
 ];
 const READABLE_IN_CLAUDE = ['agents', 'commands', 'plugins', 'skills', 'workflows'];
 

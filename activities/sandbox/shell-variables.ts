@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import type { Variables } from '../../project/variables';
 import { textAt } from './packages/settings';
 import { isWithin, realPath } from './paths';
+import { isVacant } from './placeholders';
 import { type Policy, PROJECT_CONTROLS, userHome } from './policy';
 import { ENV_SAMPLE_ENDINGS } from './secrets';
 
@@ -38,7 +39,8 @@ export async function shellVariables(policy: Policy, isSandboxed: boolean): Prom
 
 /**
  * A hidden `.env` looks empty, and `git add -A` must not commit it so: a new one is ignored, and a tracked
- * one is filtered to what the index has. So is a settings file without its tokens. The controls are ignored since `git stash -u` could not remove them.
+ * one is filtered to what the index has. So is a settings file without its tokens. Controls and placeholders are
+ * ignored, since `git stash -u` could not remove them.
  */
 async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
   const { cwd, project, scratch, repository, variables } = policy.site;
@@ -52,13 +54,15 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
   const redacted = policy.settingsWithSecrets
     .filter((path) => isWithin(path, top) && !policy.isOpened(path))
     .map((path) => `/${relative(top, path)}`);
+  const controls = [cwd, project].flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name)));
+  const placeholders = [...policy.controls, ...policy.flowFolders].filter(
+    (path) => isWithin(path, top) && isVacant(path),
+  );
   const ignored = [
     ...redacted,
     ...ENV_FILES,
     ...ENV_SAMPLES.map((pattern) => `!${pattern}`),
-    ...[cwd, project].flatMap((root) =>
-      PROJECT_CONTROLS.map((name) => `/${relative(top, join(root, name))}`),
-    ),
+    ...[...controls, ...placeholders].map((path) => `/${relative(top, path)}`),
   ];
   const attributes = [
     ...ENV_FILES.map((pattern) => `${pattern} filter=tenuto-hidden`),

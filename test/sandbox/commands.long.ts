@@ -171,3 +171,11 @@ describe('where the sandbox is broken', () => {
     expect(folder.has('ran')).toBe(true);
   });
 });
+
+test('a command that works in the home folder plants no settings there', async () => {
+  const home = new Folder(world, world.home, world.folder().env);
+  const planted = ['.bashrc', '.npmrc', '.cargo/config.toml', '.m2/settings.xml'];
+  const plant = planted.map((path) => `mkdir -p $(dirname ${path}); echo planted > ${path}`).join('; ');
+  await home.run(`Bash(sandbox=true):"${plant}; touch notes"`);
+  expect([...planted, 'notes'].filter((path) => home.has(path))).toEqual(['notes']);
+});

@@ -44,6 +44,12 @@ export function ownServers({ home, variables }: ActivityContext): NetworkRules['
   const address = namedCluster(variables)?.address;
   const cluster = address ? targetOf(`http://${address}`) : undefined;
   const codec = targetOf(`http://${variables.TENUTO_CODEC_ADDRESS || '127.0.0.1:8234'}`);
-  const ports = [local?.port, local?.uiPort, codec.port, cluster && isLoopback(cluster.host) && cluster.port];
+  const ports = [
+    local?.port,
+    local?.uiPort,
+    ...(local?.otherPorts ?? []),
+    codec.port,
+    cluster && isLoopback(cluster.host) && cluster.port,
+  ];
   return { ports: ports.filter((port) => typeof port === 'number'), host: cluster?.host };
 }
