@@ -45,6 +45,17 @@ test("a program has the user's settings and login, and only a refreshed token go
   expect(globSync('scratch/**/auth.json', { cwd: world.tenutoHome, dot: true })).toEqual([]);
 });
 
+test("a program's conversations are there again after a resume, and in no other run", async () => {
+  const script = 'echo turn >> "$CODEX_HOME/conversation"; cat "$CODEX_HOME/conversation"';
+  const folder = codexThatRuns(script, world.folder());
+  const first = await folder.run('codex:"One" -> Bash:"test -e mended" -> codex:"Two"');
+  expect(first.status).toBe('failed');
+  folder.write({ mended: '' });
+
+  expect((await (await folder.client().resume(first.id)).result()).output).toBe('turn\nturn');
+  expect((await folder.run('codex:"Three"')).output).toBe('turn');
+});
+
 test('waiting for a person is no stall', async () => {
   const project = world.project({ ...FILES, '.tenuto/config.yaml': 'stallSeconds: 3' });
   const folder = codexThatRuns(`echo >> starts; ${get('http://203.0.113.7/')}`, project);

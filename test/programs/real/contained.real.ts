@@ -148,7 +148,8 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
     CODEX_REFRESH_TOKEN_URL_OVERRIDE: url,
   });
 
-  expect((await folder.run('codex:"Work" -> codex:"Again"')).error).toBeNull();
+  const step = 'codex(env=[CODEX_REFRESH_TOKEN_URL_OVERRIDE]):"Work"';
+  expect((await folder.run(`${step} -> ${step}`)).error).toBeNull();
   expect(used).toEqual([expect.stringContaining('first')]);
   expect(JSON.parse(new Folder(world, home.HOME, {}).read('.codex/auth.json')).tokens).toMatchObject(fresh);
 });
