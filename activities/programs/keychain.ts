@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { LoginStore } from './login';
+import type { LoginStore } from './needs/needs';
 
 const SECURITY = '/usr/bin/security';
 /** A locked keychain asks for its password, and nobody may be there. */

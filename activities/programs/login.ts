@@ -2,16 +2,11 @@ import { rmSync } from 'node:fs';
 import { readText, writeDurably } from '../../storage/files';
 import { readBytes } from '../sandbox/files';
 import { entryAt, realPath } from '../sandbox/paths';
+import type { LoginStore } from './needs/needs';
 import { putFile } from './private-folder';
 
 /** All that a refresh changes. An agent can write the copy, and other fields may name a host or a command. */
 const REFRESHED = /^(access|refresh|id)(_?token)?$|expir|^last_refresh$/i;
-
-/** Where the user's own login is kept. */
-export interface LoginStore {
-  read(): string | undefined;
-  write(text: string): Promise<void>;
-}
 
 export function loginFile(path: string): LoginStore {
   return { read: () => readText(path), write: (text) => writeDurably(realPath(path), text) };

@@ -35,6 +35,12 @@ export function readyForOpenCode(control: string): void {
     writeFileSync(file, OPENCODE_IGNORES, { flag: 'wx' });
 }
 
+/** Whether a placeholder stands there, or is about to. */
+export function isMissingOrEmpty(path: string): boolean {
+  const entry = entryAt(path);
+  return !entry || (entry.isDirectory() ? namesIn(path).length === 0 : entry.size === 0);
+}
+
 /** One that a person has put something in is theirs from then on. */
 export function removePlaceholder(path: string): void {
   const entry = entryAt(path);

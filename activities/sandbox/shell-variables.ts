@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import type { Variables } from '../../project/variables';
 import { textAt } from './packages/settings';
 import { isWithin, realPath } from './paths';
+import { isMissingOrEmpty } from './placeholders';
 import { type Policy, PROJECT_CONTROLS, userHome } from './policy';
 import { ENV_SAMPLE_ENDINGS } from './secrets';
 
@@ -41,7 +42,7 @@ export async function shellVariables(policy: Policy, isSandboxed: boolean): Prom
  * one is filtered to what the index has. So is a settings file without its tokens. The controls are ignored since `git stash -u` could not remove them.
  */
 async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
-  const { cwd, project, scratch, repository, variables } = policy.site;
+  const { cwd, scratch, repository, variables } = policy.site;
   const extended = async (name: string, usersOwn: string | undefined, lines: string[]): Promise<string> => {
     const config = variables.XDG_CONFIG_HOME || join(userHome(variables), '.config');
     const source = realPath(usersOwn ?? join(config, 'git', name));
@@ -56,9 +57,12 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
     ...redacted,
     ...ENV_FILES,
     ...ENV_SAMPLES.map((pattern) => `!${pattern}`),
-    ...[cwd, project].flatMap((root) =>
-      PROJECT_CONTROLS.map((name) => `/${relative(top, join(root, name))}`),
-    ),
+    ...[
+      ...policy.roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
+      ...[...policy.controls, ...policy.flowFolders].filter(isMissingOrEmpty),
+    ]
+      .filter((path) => isWithin(path, top))
+      .map((path) => `/${relative(top, path)}`),
   ];
   const attributes = [
     ...ENV_FILES.map((pattern) => `${pattern} filter=tenuto-hidden`),

@@ -1,5 +1,4 @@
 import type { Variables } from '../../../project/variables';
-import type { LoginStore } from '../login';
 
 /** What a program needs from outside its sandbox. */
 export interface Needs {
@@ -28,6 +27,12 @@ export interface Folder {
   namesParent?: boolean;
   /** The entries that are the user's settings, skills and the like. The private folder has these too. */
   settings?: RegExp;
+}
+
+/** Where the user's own login is kept. */
+export interface LoginStore {
+  read(): string | undefined;
+  write(text: string): Promise<void>;
 }
 
 /** How the user has set a program up. */

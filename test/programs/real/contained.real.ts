@@ -128,6 +128,7 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
     used.push(await text(request));
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(fresh));
   });
+  const config = VENDORS.codex.home(services.url)['.codex/config.toml'];
   const tokens = { id_token: token(1), access_token: token(1), refresh_token: 'first', account_id: 'a' };
   const home = homeWith({
     '.codex/auth.json': JSON.stringify({
@@ -136,10 +137,7 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
       last_refresh: '2020-01-01T00:00:00Z',
     }),
     '.codex/config.toml':
-      `chatgpt_base_url = "${services.url}"` +
-      VENDORS.codex
-        .home(services.url)
-        ['.codex/config.toml'].replace(/env_key.*/, 'requires_openai_auth = true'),
+      `chatgpt_base_url = "${services.url}"${config.replace(/env_key.*/, 'requires_openai_auth = true')}`,
   });
   answers({ text: 'Done.' });
   const folder = using('codex').withEnv({
