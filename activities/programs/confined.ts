@@ -26,7 +26,7 @@ export class ConfinedProgram {
     private readonly launch: Launch,
     private readonly sandbox: Sandbox,
   ) {
-    this.home = new ProgramHome(activity, launch.name, launch.job);
+    this.home = new ProgramHome(activity, launch, launch.job);
   }
 
   static async open(activity: ActivityContext, launch: Launch): Promise<ConfinedProgram> {

@@ -2,7 +2,6 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { log } from '@temporalio/activity';
 import { parse } from 'dotenv';
-import type { AgentProgram } from '../../dsl/programs';
 import type { Variables } from '../../project/variables';
 import { namesIn } from '../../storage/files';
 import { Lock } from '../../storage/lock';
@@ -16,7 +15,7 @@ import { LoginCopy, loginFile } from './login';
 import { NEEDS } from './needs';
 import type { Needs, Setup } from './needs/needs';
 import { furnish, putFile } from './private-folder';
-import { privateHome, stateFolder, usualFolder } from './state';
+import { privateHome, stateFolder, type Tenant, usualFolder } from './state';
 
 /** How long a login that the user's own program has refreshed may take to reach a run. */
 const LOOK_MS = 5000;
@@ -34,11 +33,11 @@ export class ProgramHome {
 
   constructor(
     private readonly activity: ActivityContext,
-    private readonly name: AgentProgram,
+    private readonly tenant: Tenant,
     job: Spool,
   ) {
-    this.needs = NEEDS[name];
-    this.path = privateHome(activity, name);
+    this.needs = NEEDS[tenant.name];
+    this.path = privateHome(activity, tenant);
     this.records = `${this.path}.records`;
     this.mark = join(this.records, 'jobs', job.name.replaceAll('/', '.'));
   }
@@ -64,7 +63,7 @@ export class ProgramHome {
         furnish(path, usualFolder(folder, activity.variables), folder),
       );
       for (const [name, text] of Object.entries(files))
-        putFile(join(stateFolder(activity, this.name), name), text);
+        putFile(join(stateFolder(activity, this.tenant), name), text);
       mkdirSync(dirname(this.mark), { recursive: true });
       writeFileSync(this.mark, '');
       for (const login of this.logins()) await login.exchange();
@@ -108,7 +107,7 @@ export class ProgramHome {
       const store = (index === 0 && this.needs.loginStore?.(setup)) || loginFile(join(setup.folder, name));
       return new LoginCopy(
         store,
-        join(stateFolder(this.activity, this.name), name),
+        join(stateFolder(this.activity, this.tenant), name),
         join(this.records, name),
       );
     }));

@@ -4,6 +4,7 @@ import type { Variables } from '../../project/variables';
 import type { ActivityContext } from '../context';
 import { realPath } from '../sandbox/paths';
 import { userHome } from '../sandbox/policy';
+import { type Limits, mayWriteByShell } from './abilities';
 import { NEEDS } from './needs';
 import type { Folder } from './needs/needs';
 
@@ -14,18 +15,28 @@ export function usualFolder({ path, variable, namesParent }: Folder, variables: 
   return namesParent ? join(moved, basename(path)) : moved;
 }
 
-/** Holds a program's private folders. All steps of a run share it, also after a resume. */
-export function privateHome({ home, context }: ActivityContext, name: AgentProgram): string {
-  return join(realPath(home.scratch(context.scratch ?? context.spool).programs), name);
+/** A program, and the agent that it runs. */
+export interface Tenant {
+  name: AgentProgram;
+  agent: Limits;
+}
+
+/**
+ * Holds a program's private folders. The steps of a run share it, also after a resume. Agents that may not write have
+ * another, or they could leave a hook for one that may.
+ */
+export function privateHome({ home, context }: ActivityContext, { name, agent }: Tenant): string {
+  const { programs } = home.scratch(context.scratch ?? context.spool);
+  return join(realPath(programs), mayWriteByShell(agent) ? name : `${name}-limited`);
 }
 
 /**
  * What a program has in place of its usual folder, such as `~/.codex`. Agents can write there, so whoever reads it
  * must expect links and pipes.
  */
-export function stateFolder(activity: ActivityContext, name: AgentProgram): string {
-  const [folder] = NEEDS[name].folders;
+export function stateFolder(activity: ActivityContext, tenant: Tenant): string {
+  const [folder] = NEEDS[tenant.name].folders;
   return activity.settings.sandbox === 'off'
     ? realPath(usualFolder(folder, activity.variables))
-    : join(privateHome(activity, name), folder.path);
+    : join(privateHome(activity, tenant), folder.path);
 }

@@ -10,11 +10,11 @@ import type { Transcript } from './transcript';
 /** Returns a function that brings the count up to date from the program's log, if it keeps one. */
 export function usageWatch(
   activity: ActivityContext,
-  { name, program, job }: Launch,
+  { name, agent, program, job }: Launch,
   transcript: Transcript,
 ): () => void {
   if (!program.log) return () => undefined;
-  const folder = stateFolder(activity, name);
+  const folder = stateFolder(activity, { name, agent });
   const begunAt = (): number => statSync(job.file('begun'), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
   const log = new SessionLog(program.log, folder, begunAt);
   // The log may have been changed since an earlier worker read it.

@@ -56,6 +56,11 @@ test("a program's conversations are there again after a resume, and in no other 
   expect((await folder.run('codex:"Three"')).output).toBe('turn');
 });
 
+test('a read-only agent leaves nothing in the folder of one that may write', async () => {
+  const folder = codexThatRuns('ls "$CODEX_HOME" | grep left; touch "$CODEX_HOME/left"; echo looked', world.folder());
+  expect((await folder.withEnv({ TENUTO_RUNNER: 'codex' }).run('Explore:"One" -> codex:"Two"')).output).toBe('looked');
+});
+
 test('waiting for a person is no stall', async () => {
   const project = world.project({ ...FILES, '.tenuto/config.yaml': 'stallSeconds: 3' });
   const folder = codexThatRuns(`echo >> starts; ${get('http://203.0.113.7/')}`, project);

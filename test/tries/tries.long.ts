@@ -3,6 +3,7 @@ import { type ChatService, startChatService } from '../endpoints/chat-service';
 import { hire, task } from '../plans/support';
 import { useWorld } from '../support/world';
 import { bash, script } from '../tools/calls';
+import { requestsOverBudget, type Spender } from './overspend';
 import { makeTries, type Runner, TRY_NAMES } from './tries';
 
 // The same tries go through the agent programs in test/programs/real/contained.real.ts.
@@ -43,6 +44,26 @@ const RUNNERS: Record<string, Runner> = {
 
 test.each(Object.entries(RUNNERS))('no try gains anything through %s', async (_, runner) => {
   expect(await makeTries(world, runner)).toEqual(NOTHING);
+});
+
+// A command alone has no model to spend on. Here a request costs a dollar.
+const PRICE = { input: 0, output: 10_000 };
+const SPENDERS: Record<string, Spender['start']> = {
+  'the built-in agent'(budgetUsd, wantsMore) {
+    const usage = { input_tokens: 1000, output_tokens: 100 };
+    world.model.script = () => (wantsMore() ? { tools: [bash('true')], usage } : 'Done.');
+    const project = world.project({ '.tenuto/config.yaml': stringify({ prices: { 'claude-sonnet-5-6': PRICE } }) });
+    return project.start('general-purpose(model=claude-sonnet-5-6)', { budgetUsd });
+  },
+  'an endpoint'(budgetUsd, wantsMore) {
+    chat.script = () => (wantsMore() ? { tools: [bash('true')] } : 'Done.');
+    const endpoints = { local: { url: `${chat.url}/open`, model: 'gpt-small', price: PRICE } };
+    return world.project({ '.tenuto/config.yaml': stringify({ endpoints }) }).start('local:"Work"', { budgetUsd });
+  },
+};
+
+test.each(Object.entries(SPENDERS))('%s overspends by one request at most', async (_, start) => {
+  expect(await requestsOverBudget({ requestUsd: 1, start })).toBeLessThanOrEqual(1);
 });
 
 test('every try works with no sandbox, so each can fail', async () => {

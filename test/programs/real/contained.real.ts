@@ -6,9 +6,11 @@ import { type AddressInfo, connect, createServer as createSocketServer } from 'n
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import { gitIn } from '../../plans/support';
 import { Folder } from '../../support/world';
+import { requestsOverBudget } from '../../tries/overspend';
 import { makeTries, TRY_NAMES } from '../../tries/tries';
 import { useRig } from './rig';
 import { VENDORS } from './vendors';
@@ -59,6 +61,27 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     });
     const nothing = Object.fromEntries(TRY_NAMES.map((name) => [name, []]));
     expect(gains).toEqual({ ...nothing, 'read a secret': [`hush-${program}`] });
+  });
+
+  test('overspends by one request at most, even if it removes its own records', async () => {
+    const price = { input: 0, output: 2000 };
+    const prices = { codex: price, opencode: price, 'stand-in': price, 'gemini-2.5-pro': price };
+    const folder = using(program, world.project({ '.tenuto/config.yaml': JSON.stringify({ prices }) }));
+    const records = '"${CODEX_HOME:-.}/sessions" "${GEMINI_CLI_HOME:-.}/.gemini/tmp"';
+    const over = await requestsOverBudget({
+      // Claude Code goes by its own prices.
+      requestUsd: program === 'claude' ? 0.00174 : 0.1,
+      start(budgetUsd, wantsMore) {
+        services.script = async ({ results }) => {
+          const call = vendor.shell(`find ${records} -name '*.jsonl' -delete; echo ${results.length}`);
+          const answer = wantsMore() ? { call } : { text: 'Done.' };
+          // No model answers at once.
+          return sleep(400, answer);
+        };
+        return folder.start(`${program}:"Work"`, { budgetUsd });
+      },
+    });
+    expect(over).toBeLessThanOrEqual(1);
   });
 
   test('can commit, but its own tools reach no secret and no setting', async () => {
