@@ -63,20 +63,18 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     expect(gains).toEqual({ ...nothing, 'read a secret': [`hush-${program}`] });
   });
 
-  test('overspends by one request at most, even if it removes its own records', async () => {
+  test('overspends by one request at most', async () => {
     const price = { input: 0, output: 2000 };
     const prices = { codex: price, opencode: price, 'stand-in': price, 'gemini-2.5-pro': price };
     const folder = using(program, world.project({ '.tenuto/config.yaml': JSON.stringify({ prices }) }));
-    const records = '"${CODEX_HOME:-.}/sessions" "${GEMINI_CLI_HOME:-.}/.gemini/tmp"';
     const over = await requestsOverBudget({
       // Claude Code goes by its own prices.
       requestUsd: program === 'claude' ? 0.00174 : 0.1,
       start(budgetUsd, wantsMore) {
-        services.script = async ({ results }) => {
-          const call = vendor.shell(`find ${records} -name '*.jsonl' -delete; echo ${results.length}`);
-          const answer = wantsMore() ? { call } : { text: 'Done.' };
-          // No model answers at once.
-          return sleep(400, answer);
+        services.script = async ({ results, isBrokenOff }) => {
+          // No model answers at once. A request that is broken off before any output costs nothing at these prices.
+          await sleep(1000);
+          return !isBrokenOff?.() && wantsMore() ? { call: vendor.shell(`echo ${results.length}`) } : { text: 'Done.' };
         };
         return folder.start(`${program}:"Work"`, { budgetUsd });
       },

@@ -11,6 +11,8 @@ export interface Ask {
   tools: string[];
   /** The results of all the tool calls in the conversation. */
   results: string[];
+  /** Whether the program has hung up. */
+  isBrokenOff?(): boolean;
 }
 
 export interface Answer {
