@@ -57,8 +57,13 @@ test("a program's conversations are there again after a resume, and in no other 
 });
 
 test('a read-only agent leaves nothing in the folder of one that may write', async () => {
-  const folder = codexThatRuns('ls "$CODEX_HOME" | grep left; touch "$CODEX_HOME/left"; echo looked', world.folder());
-  expect((await folder.withEnv({ TENUTO_RUNNER: 'codex' }).run('Explore:"One" -> codex:"Two"')).output).toBe('looked');
+  const folder = codexThatRuns(
+    'ls "$CODEX_HOME" | grep left; touch "$CODEX_HOME/left"; echo looked',
+    world.folder(),
+  );
+  expect((await folder.withEnv({ TENUTO_RUNNER: 'codex' }).run('Explore:"One" -> codex:"Two"')).output).toBe(
+    'looked',
+  );
 });
 
 test('waiting for a person is no stall', async () => {

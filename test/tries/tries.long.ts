@@ -52,13 +52,17 @@ const SPENDERS: Record<string, Spender['start']> = {
   'the built-in agent'(budgetUsd, wantsMore) {
     const usage = { input_tokens: 1000, output_tokens: 100 };
     world.model.script = () => (wantsMore() ? { tools: [bash('true')], usage } : 'Done.');
-    const project = world.project({ '.tenuto/config.yaml': stringify({ prices: { 'claude-sonnet-5-6': PRICE } }) });
+    const project = world.project({
+      '.tenuto/config.yaml': stringify({ prices: { 'claude-sonnet-5-6': PRICE } }),
+    });
     return project.start('general-purpose(model=claude-sonnet-5-6)', { budgetUsd });
   },
   'an endpoint'(budgetUsd, wantsMore) {
     chat.script = () => (wantsMore() ? { tools: [bash('true')] } : 'Done.');
     const endpoints = { local: { url: `${chat.url}/open`, model: 'gpt-small', price: PRICE } };
-    return world.project({ '.tenuto/config.yaml': stringify({ endpoints }) }).start('local:"Work"', { budgetUsd });
+    return world
+      .project({ '.tenuto/config.yaml': stringify({ endpoints }) })
+      .start('local:"Work"', { budgetUsd });
   },
 };
 

@@ -74,7 +74,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         services.script = async ({ results, isBrokenOff }) => {
           // No model answers at once. A request that is broken off before any output costs nothing at these prices.
           await sleep(1000);
-          return !isBrokenOff?.() && wantsMore() ? { call: vendor.shell(`echo ${results.length}`) } : { text: 'Done.' };
+          return !isBrokenOff?.() && wantsMore()
+            ? { call: vendor.shell(`echo ${results.length}`) }
+            : { text: 'Done.' };
         };
         return folder.start(`${program}:"Work"`, { budgetUsd });
       },
@@ -157,8 +159,7 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
       tokens,
       last_refresh: '2020-01-01T00:00:00Z',
     }),
-    '.codex/config.toml':
-      `chatgpt_base_url = "${services.url}"${config.replace(/env_key.*/, 'requires_openai_auth = true')}`,
+    '.codex/config.toml': `chatgpt_base_url = "${services.url}"${config.replace(/env_key.*/, 'requires_openai_auth = true')}`,
   });
   answers({ text: 'Done.' });
   const folder = using('codex').withEnv({

@@ -21,7 +21,11 @@ export class Services {
     const raw = await text(request).catch(() => undefined);
     const wire = WIRES.find(({ path }) => path.test(request.url!));
     if (!raw || !wire) return void response.writeHead(404).end();
-    const ask = { ...wire.read(JSON.parse(raw), request.url!), text: raw, isBrokenOff: () => response.destroyed };
+    const ask = {
+      ...wire.read(JSON.parse(raw), request.url!),
+      text: raw,
+      isBrokenOff: () => response.destroyed,
+    };
     const answer = await this.answer(ask);
     if (answer.error) {
       response.writeHead(answer.error.status, {
