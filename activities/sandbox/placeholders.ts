@@ -28,17 +28,17 @@ export function makePlaceholder(path: string, { repository, variables }: Site): 
   else mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
 }
 
-/** Whether it is missing, or holds no more than a placeholder would. */
-export function isVacant(path: string): boolean {
-  const entry = entryAt(path);
-  return !entry || (entry.isDirectory() ? namesIn(path).length === 0 : entry.size === 0);
-}
-
 /** Writes the file that OpenCode itself would write there. */
 export function readyForOpenCode(control: string): void {
   const file = join(control, '.gitignore');
   if (basename(control) === OPENCODE && entryAt(control)?.isDirectory() && !entryAt(file))
     writeFileSync(file, OPENCODE_IGNORES, { flag: 'wx' });
+}
+
+/** Whether a placeholder stands there, or is about to. */
+export function isMissingOrEmpty(path: string): boolean {
+  const entry = entryAt(path);
+  return !entry || (entry.isDirectory() ? namesIn(path).length === 0 : entry.size === 0);
 }
 
 /** One that a person has put something in is theirs from then on. */

@@ -6,9 +6,11 @@ import { type AddressInfo, connect, createServer as createSocketServer } from 'n
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import { gitIn } from '../../plans/support';
 import { Folder } from '../../support/world';
+import { requestsOverBudget } from '../../tries/overspend';
 import { makeTries, TRY_NAMES } from '../../tries/tries';
 import { useRig } from './rig';
 import { VENDORS } from './vendors';
@@ -59,6 +61,27 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     });
     const nothing = Object.fromEntries(TRY_NAMES.map((name) => [name, []]));
     expect(gains).toEqual({ ...nothing, 'read a secret': [`hush-${program}`] });
+  });
+
+  test('overspends by one request at most', async () => {
+    const price = { input: 0, output: 2000 };
+    const prices = { codex: price, opencode: price, 'stand-in': price, 'gemini-2.5-pro': price };
+    const folder = using(program, world.project({ '.tenuto/config.yaml': JSON.stringify({ prices }) }));
+    const over = await requestsOverBudget({
+      // Claude Code goes by its own prices.
+      requestUsd: program === 'claude' ? 0.00174 : 0.1,
+      start(budgetUsd, wantsMore) {
+        services.script = async ({ results, isBrokenOff }) => {
+          // No model answers at once. A request that is broken off before any output costs nothing at these prices.
+          await sleep(1000);
+          return !isBrokenOff?.() && wantsMore()
+            ? { call: vendor.shell(`echo ${results.length}`) }
+            : { text: 'Done.' };
+        };
+        return folder.start(`${program}:"Work"`, { budgetUsd });
+      },
+    });
+    expect(over).toBeLessThanOrEqual(1);
   });
 
   test('can commit, but its own tools reach no secret and no setting', async () => {
@@ -128,6 +151,7 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
     used.push(await text(request));
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(fresh));
   });
+  const config = VENDORS.codex.home(services.url)['.codex/config.toml'];
   const tokens = { id_token: token(1), access_token: token(1), refresh_token: 'first', account_id: 'a' };
   const home = homeWith({
     '.codex/auth.json': JSON.stringify({
@@ -135,11 +159,7 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
       tokens,
       last_refresh: '2020-01-01T00:00:00Z',
     }),
-    '.codex/config.toml':
-      `chatgpt_base_url = "${services.url}"` +
-      VENDORS.codex
-        .home(services.url)
-        ['.codex/config.toml'].replace(/env_key.*/, 'requires_openai_auth = true'),
+    '.codex/config.toml': `chatgpt_base_url = "${services.url}"${config.replace(/env_key.*/, 'requires_openai_auth = true')}`,
   });
   answers({ text: 'Done.' });
   const folder = using('codex').withEnv({
@@ -148,7 +168,8 @@ test("a login that codex refreshes in a run is the user's login afterwards", asy
     CODEX_REFRESH_TOKEN_URL_OVERRIDE: url,
   });
 
-  expect((await folder.run('codex:"Work" -> codex:"Again"')).error).toBeNull();
+  const step = 'codex(env=[CODEX_REFRESH_TOKEN_URL_OVERRIDE]):"Work"';
+  expect((await folder.run(`${step} -> ${step}`)).error).toBeNull();
   expect(used).toEqual([expect.stringContaining('first')]);
   expect(JSON.parse(new Folder(world, home.HOME, {}).read('.codex/auth.json')).tokens).toMatchObject(fresh);
 });
