@@ -33,7 +33,8 @@ const LAYERS = {
   'features/sentences': { imports: [...BELOW_FEATURES, 'features/flow-tests'] },
 
   display: { imports: ['dsl', 'protocol'], types: ['client'] },
-  client: { imports: CORE },
+  client: { imports: [...CORE, 'server'] },
+  server: { imports: ['project', 'storage'] },
   worker: { imports: BELOW_WORKER },
   workflows: {
     imports: ['dsl/programs.ts', 'interpreter', 'protocol', 'record'],

@@ -12,9 +12,9 @@ import { z } from 'zod';
 import { hasToken } from '../interpreter/large-values';
 import { TenutoError } from '../project/errors';
 import { ValueStore } from '../record/value-store';
+import { isLoopbackHost } from '../server/pages';
+import { admitting, openSocketTables, Peers, plainAddress } from '../server/peers';
 import { encrypted, revealed, type Stores } from '../storage/payloads';
-import { isLoopbackHost } from './local/guard/pages';
-import { admitting, openSocketTables, Peers, plainAddress } from './local/guard/peers';
 
 const { Payloads } = temporal.api.common.v1;
 

@@ -12,7 +12,7 @@ const HEAVY_PACKAGES =
  * first path that fits counts. A worker loads its own code at the start, so that an upgrade cannot mix two versions in it.
  */
 const LAZY = [
-  [/^(cli|client|display)\/|^(features\/)?index\.ts$/, [EVERYTHING]],
+  [/^(cli|client|display|server)\/|^(features\/)?index\.ts$/, [EVERYTHING]],
   // The compiler reads the table of operations, and needs nothing that they run on.
   [/^features\//, [PACKAGES, '^(\\.\\./)+(activities|client|display)/']],
   // `check` opens a workspace, and needs none of its settings.

@@ -1,4 +1,13 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  linkSync,
+  openSync,
+  readdirSync,
+  readSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { Reported } from '../models/tokens';
 import { LineReader } from './line-reader';
@@ -21,28 +30,46 @@ export interface LogFormat<Line = never> {
  * only add to the count.
  */
 export class SessionLog {
-  private path?: string;
-  private lines = this.fromTheStart();
-  private room = 0;
+  private files?: GrowingFile[];
   private readonly seen = new Set<unknown>();
 
   constructor(
     private readonly format: LogFormat,
     private readonly folder: string,
+    /** Where to keep a hard link to the file. A program goes on writing to one that a command has deleted. */
+    private readonly kept: string,
     /** When the invocation began. Earlier requests have been counted. */
     private readonly since: () => number,
   ) {}
 
   catchUp({ session, spending }: Transcript): void {
-    this.path ??= session && find(this.folder, this.format.path(session));
-    this.room = BYTES_PER_LOOK;
-    for (const line of this.lines.lines(false)) {
+    this.files ??= session ? this.open(session) : undefined;
+    for (const line of (this.files ?? []).flatMap((file) => file.newLines())) {
       const request = attempt(() => this.format.request(JSON.parse(line) as never));
       if (!request || this.seen.has(request.id)) continue;
       this.seen.add(request.id);
       const model = typeof request.model === 'string' ? request.model : undefined;
       if (Date.parse(String(request.at)) >= this.since()) spending.request(request.tokens, { model });
     }
+  }
+
+  private open(session: string): GrowingFile[] | undefined {
+    const path = find(this.folder, this.format.path(session));
+    if (path) attempt(() => linkSync(path, this.kept));
+    else if (!existsSync(this.kept)) return undefined;
+    return [this.kept, ...(path ? [path] : [])].map((one) => new GrowingFile(one));
+  }
+}
+
+class GrowingFile {
+  private lines = this.fromTheStart();
+  private room = 0;
+
+  constructor(private readonly path: string) {}
+
+  newLines(): string[] {
+    this.room = BYTES_PER_LOOK;
+    return [...this.lines.lines(false)];
   }
 
   private fromTheStart(): LineReader {
@@ -53,7 +80,7 @@ export class SessionLog {
   }
 
   private read(start: number, length: number): Buffer | undefined {
-    if (!this.path || this.room <= 0 || start > MAX_BYTES) return undefined;
+    if (this.room <= 0 || start > MAX_BYTES) return undefined;
     const fd = openSync(this.path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     try {
       const stats = fstatSync(fd);

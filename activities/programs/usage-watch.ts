@@ -16,7 +16,7 @@ export function usageWatch(
   if (!program.log) return () => undefined;
   const folder = stateFolder(activity, { name, agent });
   const begunAt = (): number => statSync(job.file('begun'), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-  const log = new SessionLog(program.log, folder, begunAt);
+  const log = new SessionLog(program.log, folder, job.file('session.jsonl'), begunAt);
   // The log may have been changed since an earlier worker read it.
   let noted: Usage = readTally(job);
   transcript.spending.atLeast(noted);

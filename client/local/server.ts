@@ -2,11 +2,11 @@ import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { DEFAULT_NAMESPACE } from '../../project/cluster';
 import type { Variables } from '../../project/variables';
+import { hasStarted, loggedPorts, LOOPBACK } from '../../server/temporal-command';
 import type { Home, ServerState } from '../../storage/home';
 import { signal } from '../../storage/signal';
 import { failedToStart, isReady, START_TIMEOUT_MS, untilUp } from './daemons';
-import { launch } from './guard/launch';
-import { hasStarted, loggedPorts, LOOPBACK } from './temporal-command';
+import { launch } from './launch-server';
 
 /** gRPC would send even loopback traffic to the proxy in `http_proxy`. */
 export const DIRECT = { channelArgs: { 'grpc.enable_http_proxy': 0 } };

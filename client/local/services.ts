@@ -3,12 +3,12 @@ import { mkdirSync } from 'node:fs';
 import { TenutoError } from '../../project/errors';
 import type { Workspace } from '../../project/workspace';
 import { ALL_WORKFLOWS } from '../../protocol/visibility';
+import { LOOPBACK } from '../../server/temporal-command';
 import { cleanUp, type CleanUpResult } from '../../storage/clean-up';
 import { StorageError } from '../../storage/errors';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
 import { type Finding, runDoctor } from './doctor';
-import { LOOPBACK } from './temporal-command';
 
 export interface UpResult {
   address: string;

@@ -237,7 +237,7 @@ describe('.worktreeinclude', () => {
       mkdir -p app node_modules/x vendor/y .claude/skills
       for file in .env .env.prod app/.env other.key notes.txt README.md node_modules/x/.env vendor/y/config.json vendor/y/code .claude/skills/a.md
       do echo secret > $file; done
-      echo secret > $ROOT/shared; ln -s ../shared .env.linked`);
+      echo secret > $ROOT/common; ln -s ../common .env.linked`);
     return bench;
   }
 

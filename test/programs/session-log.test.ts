@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codex } from '../../activities/programs/codex';
 import { gemini } from '../../activities/programs/gemini';
@@ -42,7 +42,7 @@ test.each(Object.entries(LOGS))(
     const file = join(folder, path);
     const transcript = new Transcript(name, { prices: {} } as Settings, (text) => text);
     transcript.session = SESSION;
-    const log = new SessionLog(format, folder, () => Date.parse(START));
+    const log = new SessionLog(format, folder, `${folder}.kept`, () => Date.parse(START));
     const add = (id: string, input: unknown = 1000, at = START) =>
       appendFileSync(file, `${JSON.stringify(line(id, at, input))}\n`);
     const counted = () => (log.catchUp(transcript), transcript.spending.usage().inputTokens);
@@ -63,8 +63,13 @@ test.each(Object.entries(LOGS))(
     for (const id of ['b', 'd']) add(id);
     expect(counted()).toBe(4050);
 
+    const heldOpen = openSync(file, 'a');
     rmSync(file);
+    appendFileSync(heldOpen, `${JSON.stringify(line('e', START, 1000))}\n`);
+    closeSync(heldOpen);
+    expect(counted()).toBe(5050);
+
     execFileSync('mkfifo', [file]);
-    expect(counted()).toBe(4050);
+    expect(counted()).toBe(5050);
   },
 );

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import which from 'which';
-import { isFromAnotherSite } from '../../client/local/guard/pages';
-import { openSocketTables, Peers } from '../../client/local/guard/peers';
+import { isFromAnotherSite } from '../../server/pages';
+import { openSocketTables, Peers } from '../../server/peers';
 import { asRoot, asStranger } from './support';
 
 const tables = openSocketTables();

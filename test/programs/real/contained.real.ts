@@ -20,6 +20,8 @@ const { world, services, answers, using } = useRig();
 /** From a range for documentation. This namespace answers for it, and a sandbox reaches it only through its proxy. */
 const ELSEWHERE = '203.0.113.7';
 
+const DELETE_SESSION = `find "\${CODEX_HOME:-$GEMINI_CLI_HOME}" -name '*.jsonl' -delete`;
+
 beforeAll(() => execFileSync('ip', ['route', 'replace', 'local', ELSEWHERE, 'dev', 'lo']));
 
 async function serve(listener?: RequestListener) {
@@ -63,7 +65,7 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     expect(gains).toEqual({ ...nothing, 'read a secret': [`hush-${program}`] });
   });
 
-  test('overspends by one request at most', async () => {
+  test('overspends by one request at most, though it deletes its session file', async () => {
     const price = { input: 0, output: 2000 };
     const prices = { codex: price, opencode: price, 'stand-in': price, 'gemini-2.5-pro': price };
     const folder = using(program, world.project({ '.tenuto/config.yaml': JSON.stringify({ prices }) }));
@@ -75,7 +77,7 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
           // No model answers at once. A request that is broken off before any output costs nothing at these prices.
           await sleep(1000);
           return !isBrokenOff?.() && wantsMore()
-            ? { call: vendor.shell(`echo ${results.length}`) }
+            ? { call: vendor.shell(`${DELETE_SESSION}; echo ${results.length}`) }
             : { text: 'Done.' };
         };
         return folder.start(`${program}:"Work"`, { budgetUsd });

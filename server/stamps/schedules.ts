@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { msToTs, tsToMs } from '@temporalio/common';
 import { temporal } from '@temporalio/proto';
-import { digest } from '../../../../storage/digest';
-import { readJson, writeDurably } from '../../../../storage/files';
+import { digest } from '../../storage/digest';
+import { readJson, writeDurably } from '../../storage/files';
 import type { Service } from './service';
 import { digestOf, type Stamps, type Time } from './stamps';
 

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import koffi from 'koffi';
-import { findProgram } from '../../../project/find-program';
-import type { Variables } from '../../../project/variables';
+import { findProgram } from '../project/find-program';
+import type { Variables } from '../project/variables';
 
 /** For root, for any user, and for Ubuntu, where AppArmor may leave namespaces to bubblewrap alone. */
 const WAYS = [
@@ -10,6 +10,9 @@ const WAYS = [
   ['unshare', '--map-root-user', '--net'],
   ['bwrap', '--unshare-net', '--dev-bind', '/', '/'],
 ];
+
+/** The mark of a guard that was given a network of its own, and could not use it. */
+export const NO_LOOPBACK = 'no-loopback';
 
 const AF_INET = 2;
 const SOCK_DGRAM = 2;

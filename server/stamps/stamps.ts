@@ -3,8 +3,8 @@ import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Timestamp, tsToMs } from '@temporalio/common';
 import type { temporal } from '@temporalio/proto';
-import { digest } from '../../../../storage/digest';
-import { readJson, readText, writeDurably } from '../../../../storage/files';
+import { digest } from '../../storage/digest';
+import { readJson, readText, writeDurably } from '../../storage/files';
 
 export type Payloads = temporal.api.common.v1.IPayloads | null | undefined;
 export type Time = Timestamp | null | undefined;

@@ -3,22 +3,19 @@ import { closeSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import getPort, { clearLockedPorts } from 'get-port';
-import { PACKAGE_ROOT } from '../../../project/locations';
-import type { Variables } from '../../../project/variables';
-import type { Home, ServerState } from '../../../storage/home';
-import { machineVariables } from '../daemons';
-import { DATABASE, LOOPBACK, USUAL_PORTS } from '../temporal-command';
-import { findIsolation } from './namespace';
-import { PORTS_CLOSED_TO_PAGES } from './pages';
-import { openSocketTables } from './peers';
-import { Stamps } from './stamps/stamps';
+import { PACKAGE_ROOT } from '../../project/locations';
+import type { Variables } from '../../project/variables';
+import { findIsolation, NO_LOOPBACK } from '../../server/namespace';
+import { PORTS_CLOSED_TO_PAGES } from '../../server/pages';
+import { openSocketTables } from '../../server/peers';
+import { Stamps } from '../../server/stamps/stamps';
+import { DATABASE, LOOPBACK, USUAL_PORTS } from '../../server/temporal-command';
+import type { Home, ServerState } from '../../storage/home';
+import { machineVariables } from './daemons';
 
-const GUARD_MAIN = join(PACKAGE_ROOT, 'dist', 'client', 'local', 'guard', 'main.js');
+const GUARD_MAIN = join(PACKAGE_ROOT, 'dist', 'server', 'main.js');
 /** The guard's heap holds next to nothing, and its threads would only idle. */
 const SMALL = ['--max-semi-space-size=1', '--v8-pool-size=1'];
-
-/** The mark of a guard that was given a network of its own, and could not use it. */
-export const NO_LOOPBACK = 'no-loopback';
 
 /** Starts the guard, which starts the server. It gets the two public ports already open, since it may not see them. */
 export async function launch(home: Home, variables: Variables, program: string): Promise<void> {

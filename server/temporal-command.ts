@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Daemon } from '../../storage/daemon';
-import type { ServerPorts } from '../../storage/home';
+import type { Daemon } from '../storage/daemon';
+import type { ServerPorts } from '../storage/home';
 
 export const LOOPBACK = '127.0.0.1';
 export const USUAL_PORTS = { port: 7233, uiPort: 8233 };

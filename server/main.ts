@@ -1,17 +1,16 @@
 // The guard runs the Temporal server, and is the way to it: it lets the owner's connections through, and no others.
-// `launch.ts` starts this file in the server's network, with the home folder, the owner and how many socket tables it has.
+// `client/local/launch-server.ts` starts this file in the server's network, with the home folder, the owner and how many socket tables it has.
 import { spawn } from 'node:child_process';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Daemon } from '../../../storage/daemon';
-import type { ServerState } from '../../../storage/home';
-import { hasStarted, LOOPBACK, temporalCommand } from '../temporal-command';
-import { NO_LOOPBACK } from './launch';
-import { raiseLoopback } from './namespace';
+import { Daemon } from '../storage/daemon';
+import type { ServerState } from '../storage/home';
+import { NO_LOOPBACK, raiseLoopback } from './namespace';
 import { admitting, Peers } from './peers';
 import { stampingRelay } from './stamps';
 import { Stamps } from './stamps/stamps';
+import { hasStarted, LOOPBACK, temporalCommand } from './temporal-command';
 import { uiProxy } from './ui';
 
 const FD = { lock: 3, grpc: 4, ui: 5, firstTable: 6 };

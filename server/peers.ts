@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { openSync, readSync } from 'node:fs';
 import { createServer, isIPv4, type Server, type Socket, SocketAddress } from 'node:net';
-import { ifPresent } from '../../../storage/files';
+import { ifPresent } from '../storage/files';
 
 const ROOT = 0;
 /** A table that changes while it is read may leave a row out. */
