@@ -8,6 +8,7 @@ import { Account, Budget } from '../../workflows/run/budget';
 
 const LEAST_OUTPUT_USD = 0.01;
 const USUAL_OUTPUT_USD = 0.04;
+const MAX_STEPS = 10_000;
 
 const cents = (min: number, max: number) => fc.integer({ min, max }).map((count) => count / 100);
 
@@ -149,7 +150,8 @@ async function play({ budgetUsd, agents, raises, picks, together }) {
   }
 
   agents.forEach((agent, index) => void work(agent, index));
-  for (let step = 0; step < 100_000; step++) {
+  for (let step = 0; ; step++) {
+    if (step === MAX_STEPS) throw new Error('the agents go round in circles');
     await promisesSettled();
     const ready = [...waiters].filter(([holds]) => holds());
     for (const [holds, resolve] of ready) if (waiters.delete(holds)) resolve();
@@ -178,8 +180,19 @@ test('every agent ends, every cent is counted, and only one request passes a bud
       if (!refused && given.agents.every(({ capUsd }) => capUsd === null))
         expect(replies).toBe(requests.length);
     }),
-    { seed: 13, numRuns: Number(process.env.JOURNAL_RUNS ?? 300) },
+    // Shrinking takes minutes.
+    { seed: 13, endOnFailure: true, numRuns: Number(process.env.JOURNAL_RUNS ?? 300) },
   ));
+
+test('two agents whose recalls overtake their grants do not take the money from each other for ever', async () => {
+  const agents = [0.01, 0.02].map((inputUsd) => ({
+    requests: [{ inputUsd, cached: 0, outputUsd: 0.01 }],
+    capUsd: null,
+    isProgram: false,
+  }));
+  const played = await play({ budgetUsd: 0.09, agents, raises: 0, picks: [21, 0], together: true });
+  expect(played).toMatchObject({ ended: 2, replies: 2 });
+});
 
 /** Each request is Opus with its web searches at worst, and usually far less. */
 const usual = (count: number, turns: number, isProgram = false) =>
@@ -189,11 +202,19 @@ const usual = (count: number, turns: number, isProgram = false) =>
     isProgram,
   }));
 
-test.each([true, false])('fifty agents on $20 never wait (begun together: %s)', async (together) => {
-  const played = await play({ budgetUsd: 20, agents: usual(50, 8), raises: 0, picks: [0], together });
-  expect(played).toMatchObject({ replies: 400, waits: 0 });
-  expect(played.mostAtOnce).toBeGreaterThanOrEqual(together ? 50 : 25);
-  expect(played.signals).toBeLessThanOrEqual(75);
+const fifty = (together: boolean) =>
+  play({ budgetUsd: 20, agents: usual(50, 8), raises: 0, picks: [0], together });
+
+test('fifty agents that begin together on $20 never wait', async () => {
+  expect(await fifty(true)).toMatchObject({ replies: 400, waits: 0, mostAtOnce: 50, signals: 50 });
+});
+
+test('fifty that begin one by one need one recall, since the first were lent more than they use', async () => {
+  const played = await fifty(false);
+  expect(played.replies).toBe(400);
+  expect(played.waits).toBeLessThanOrEqual(1);
+  expect(played.mostAtOnce).toBeGreaterThanOrEqual(45);
+  expect(played.signals).toBeLessThan(300);
 });
 
 test('a turn that was under way at a rollover keeps what it reserved', async () => {

@@ -17,6 +17,8 @@ export class Account {
   limitUsd = 0;
   /** It knows that its slice is wanted back, and has not yet said how much of it is spent. */
   recalled = false;
+  /** Its cost when its last slice was recalled. */
+  recalledAtUsd?: number;
 
   constructor(
     readonly step: { id: string; name: string },
@@ -146,7 +148,9 @@ export class Budget {
       if (neededUsd(claim) > unlentUsd && isAnyLent) break;
       const slice = sliceFor(need, supply, account);
       const usd = Math.min(slice.usd, clipped(need, unlentUsd), clipped(need, roomUsd(account)));
-      claim.grant = this.grant(account, { ...slice, usd }, isShort);
+      // A recall can overtake its grant. Two agents would then take the money from each other for ever, unused.
+      const isOwedTurn = account.recalledAtUsd === account.usage.costUsd;
+      claim.grant = this.grant(account, { ...slice, usd }, isShort || isOwedTurn);
       unlentUsd -= usd;
       isAnyLent = true;
     }
@@ -170,6 +174,7 @@ export class Budget {
     const { costUsd } = account.usage;
     account.limitUsd = costUsd + usd;
     account.recalled = once;
+    account.recalledAtUsd = undefined;
     const renewAtUsd = Math.min(costUsd + shareUsd, account.capUsd);
     return { serial: ++account.serial, limitUsd: account.limitUsd, renewAtUsd, once };
   }
@@ -178,6 +183,7 @@ export class Budget {
     for (const account of this.accounts) {
       if (account.heldUsd === 0 || account.recalled) continue;
       account.recalled = true;
+      account.recalledAtUsd = account.usage.costUsd;
       account.send(this.nothing(account));
     }
   }
