@@ -54,6 +54,7 @@ async function complete(client: Anthropic, request: Completion): Promise<Reply> 
     },
     { signal, timeout: stallMs, streamIdleTimeout: stallMs },
   );
+  request.meter.isAccepted = true;
   const stream = MessageStream.fromReadableStream(
     new Stream(() => metered(events, request), events.controller).toReadableStream(),
   ).on('text', (text) => onText(text));

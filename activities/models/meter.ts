@@ -5,6 +5,8 @@ const CHARS_BETWEEN_READINGS = 4000;
 
 /** Follows one request as its reply comes in, so that it can be counted however it ends. */
 export class Meter {
+  /** The service has answered with a success. It may still refuse in the stream. */
+  isAccepted = false;
   /** The service has started on the reply, and may charge for it. */
   hasBegun = false;
   private reported: Reported = {};

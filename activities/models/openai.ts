@@ -105,6 +105,7 @@ async function stream(
       `${new URL(client.baseURL).origin} sent a web page. Check the endpoint's URL`,
     );
   }
+  meter.isAccepted = true;
   const reply = new ChatReply(onText);
   for await (const chunk of chunks) {
     if (isProgress(chunk)) {

@@ -2,6 +2,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { modelId } from '../../project/models';
 import type { ActivityContext } from '../context';
 
+const WAITING = 'Waiting';
 const MAX_BACKOFF_MS = 60_000;
 
 export interface RateLimitHold {
@@ -37,7 +38,12 @@ export function retryAt(activity: ActivityContext, { until, reason }: RateLimitH
   activity.step.report({ action: message, retryAt: new Date(until).toISOString() });
   return ApplicationFailure.create({
     message,
-    type: 'Waiting',
+    type: WAITING,
     nextRetryDelay: Math.max(1, until - Date.now()),
   });
+}
+
+/** Whether it came from `retryAt`. */
+export function isWait(error: unknown): boolean {
+  return error instanceof ApplicationFailure && error.type === WAITING;
 }

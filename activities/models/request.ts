@@ -124,7 +124,8 @@ async function withinAllowance(
   const reply = await completeUnlessStalled(provider, { ...request, maxTokens, meter, signal }).catch(
     (error: unknown) => {
       // Only a request that the service refused, or never took up, is free.
-      allowance.charge(meter.hasBegun || signal.aborted ? used() : NO_USAGE);
+      const wasTakenUp = meter.hasBegun || (meter.isAccepted && error instanceof StallError);
+      allowance.charge(wasTakenUp || signal.aborted ? used() : NO_USAGE);
       throw error;
     },
   );

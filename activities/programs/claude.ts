@@ -25,6 +25,7 @@ type ModelUsage = Partial<
 
 interface StreamEvent {
   type: string;
+  delta?: { stop_reason?: string | null };
   usage?: MessageUsage | null;
   message?: { usage?: MessageUsage | null };
 }
@@ -45,7 +46,7 @@ interface Result {
 type Event = { session_id?: string } & (
   | MessageEvent
   | Result
-  | { type: 'stream_event'; event: StreamEvent }
+  | { type: 'stream_event'; event: StreamEvent; parent_tool_use_id?: string | null }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
   | { type: 'system'; subtype: string; error_status?: number; retry_delay_ms?: number }
 );
@@ -93,6 +94,8 @@ export const claude: Program<Event> = {
         break;
       case 'stream_event':
         countRequest(event.event, transcript);
+        if (event.event.type === 'message_delta' && !event.parent_tool_use_id)
+          transcript.hasFinished = event.event.delta?.stop_reason === 'end_turn';
         break;
       case 'rate_limit_event': {
         const { status, resetsAt } = event.rate_limit_info;

@@ -23,14 +23,16 @@ export function endSoFar(transcript: Transcript, launch: Launch, isIdle: boolean
   return isIdle ? { how: 'stalled', reason: 'it went silent' } : undefined;
 }
 
-function isAtBudget({ spending, isBetweenRequests }: Transcript, launch: Launch): boolean {
+function isAtBudget({ spending, isBetweenRequests, text }: Transcript, launch: Launch): boolean {
   const { costUsd } = spending.usage();
   // Its requests may have outgrown the reserve.
   const limitUsd = launch.remainingUsd - Math.max(0, spending.dearestUsd - launch.reserveUsd);
   const knowsItsCost = !spending.hasEstimates && costUsd === spending.reported.costUsd;
   if (launch.program.keepsBudget && knowsItsCost && limitUsd === launch.remainingUsd) return false;
   // A tool call is left to finish, unless the program was too quick to be caught before it.
-  const spentUsd = isBetweenRequests ? costUsd : spending.reported.costUsd - spending.lastUsd;
+  // So is text, which may be its final reply. Both that request and the one before may have been counted.
+  const excusedUsd = text ? 2 * spending.dearestUsd : spending.lastUsd;
+  const spentUsd = isBetweenRequests ? costUsd : spending.reported.costUsd - excusedUsd;
   return spentUsd > 0 && spentUsd >= limitUsd;
 }
 
@@ -46,6 +48,12 @@ export function endAtExit({ ending, limit, hasBegun }: Transcript, exit: JobEnd,
     return { how: 'interrupted', reason };
   const words = stderr.replace(NOISE, '').trim();
   return failed({ message: words ? `${reason}: ${words}` : reason });
+}
+
+/** A program whose final reply used up its share has finished. If it were resumed, it would only say so. */
+export function unlessFinished(end: End, { hasFinished, text }: Transcript, { agent }: Launch): End {
+  const isReply = end.how === 'stopped' && hasFinished && text.trim() !== '' && !agent.schema;
+  return isReply ? stated({ reply: text }) : end;
 }
 
 function stated(ending: Ending): End {

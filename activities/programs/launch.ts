@@ -4,7 +4,7 @@ import type { Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, detachSignal } from '../context';
 import { type Launch, maskFor } from './command';
 import { ConfinedProgram } from './confined';
-import { type End, endAtExit, endSoFar } from './end';
+import { type End, endAtExit, endSoFar, unlessFinished } from './end';
 import { countUsage, type Session } from './session';
 import { Transcript } from './transcript';
 import { usageWatch } from './usage-watch';
@@ -43,7 +43,7 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
       const end = exit
         ? endAtExit(transcript, exit, stderr())
         : endSoFar(transcript, launch, watcher.isIdle(launch.stallMs));
-      if (end) return end;
+      if (end) return unlessFinished(end, transcript, launch);
     }
   }
 

@@ -7,7 +7,7 @@ import { projectNotes, rolePrompt } from '../prompts';
 import type { Program } from './program';
 
 export const GO_ON =
-  'You were interrupted. Go on with your task from where you are. A command that was running may be half done, so check before you repeat it.';
+  'You were interrupted. Go on with your task from where you are. A command that was running may be half done, so check before you repeat it. If you had finished, give your final reply again in full, since it did not arrive.';
 const STARTING_OVER =
   'Your conversation was lost. Below is what you were told in it. Some of the work may be done already, so check first.';
 const SANDBOX =

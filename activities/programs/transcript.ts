@@ -37,6 +37,8 @@ export class Transcript {
   hasBegun = false;
   /** What the model has said since its last tool call. */
   text = '';
+  /** The model has ended its turn with `text`, from a program that says so before its result. */
+  hasFinished = false;
   action = 'thinking';
   /** The tool calls are done, and the model is being asked what comes next. */
   isBetweenRequests = false;
@@ -106,7 +108,7 @@ export class Transcript {
   goesOn(): void {
     if (!this.hasBegun || this.isBetweenRequests) this.spending.replyBegan();
     this.hasBegun = true;
-    this.isBetweenRequests = false;
+    this.isBetweenRequests = this.hasFinished = false;
     this.ending = this.limit = undefined;
   }
 

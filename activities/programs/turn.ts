@@ -2,6 +2,7 @@ import type { AgentProgram } from '../../dsl/programs';
 import type { Message, Turn, TurnRequest } from '../../protocol/step';
 import { addUsage, type Need, NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
+import { isWait } from '../models/rate-limits';
 import type { ToolHook } from '../tools/tool';
 import { DRIVERS } from './drivers';
 import { type Outcome, runProgram } from './launch';
@@ -38,6 +39,7 @@ export async function programTurn(
   let session = conversation ? (JSON.parse(conversation) as Session) : undefined;
   let prompt = session ? textOf(request) : openingFor(program, activity, request);
   let usage = NO_USAGE;
+  let lastModel: string | undefined;
 
   const need = (model: string = name): Need => programNeed(model, session, activity.settings);
   const standing = (model: string | undefined): Pick<Turn, 'conversation' | 'usage' | 'model' | 'need'> => ({
@@ -51,43 +53,55 @@ export async function programTurn(
     return session ? request.message : { text: allThatWasAsked(activity, request) };
   };
 
-  for (;;) {
-    const job = activity.step.part(`${context.part}-${past.length}`);
-    // The spools of open runs have this part under its name.
-    const { model, logStart } = await job.part('plan').once(() =>
-      Promise.resolve({
-        model: firstAvailableModel(activity, agent),
-        logStart: sizeOf(log.file('stdout')),
-      }),
-    );
-    const slice = divide(request.remainingUsd - usage.costUsd, need(model));
-    if (slice.remainingUsd <= 0 && !job.has('begun'))
-      return { ...standing(model), next: 'continue', message: message(), isShort: true };
-    const launch = {
-      ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
-      spentUsd: request.spent.costUsd + usage.costUsd,
-      ...slice,
-      // A model that really thinks for this long gets further the next time.
-      stallMs: activity.settings.stallSeconds * 1000 * 2 ** times('stalled'),
+  try {
+    for (;;) {
+      const job = activity.step.part(`${context.part}-${past.length}`);
+      // The spools of open runs have this part under its name.
+      const { model, logStart } = await job.part('plan').once(() =>
+        Promise.resolve({
+          model: firstAvailableModel(activity, agent),
+          logStart: sizeOf(log.file('stdout')),
+        }),
+      );
+      const slice = divide(request.remainingUsd - usage.costUsd, need(model));
+      if (slice.remainingUsd <= 0 && !job.has('begun'))
+        return { ...standing(model), next: 'continue', message: message(), isShort: true };
+      const launch = {
+        ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
+        spentUsd: request.spent.costUsd + usage.costUsd,
+        ...slice,
+        // A model that really thinks for this long gets further the next time.
+        stallMs: activity.settings.stallSeconds * 1000 * 2 ** times('stalled'),
+      };
+      const outcome = await job.once(() => runProgram(activity, launch), detachSignal());
+      past.push(outcome.how);
+      lastModel = outcome.model;
+      usage = addUsage(usage, outcome.usage);
+      // Until the model responds, the session may not hold the prompt, or not exist.
+      if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
+      if (outcome.how === 'lost') [session, prompt] = [undefined, openingFor(program, activity, request)];
+
+      const turn = { ...standing(model), model: outcome.model };
+      const later = { ...turn, next: 'continue', message: message() } as const;
+      if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
+      if (outcome.how === 'stopped') return { ...later, isShort: usage.costUsd > 0 };
+
+      const error = `${name}: ${outcome.reason}`;
+      // A thrown failure carries no usage, so that is handed in first.
+      if (outcome.how === 'fatal' && usage.costUsd > 0) return later;
+      if (outcome.how === 'fatal')
+        throw fatal(`${error}\nCheck that \`${name}\` is logged in, and works by itself in this folder.`);
+      if (times(outcome.how) > (MAX_RETRIES[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
+      backOff(activity, name, model, outcome, times(outcome.how));
+    }
+  } catch (error) {
+    if (!isWait(error) || usage.costUsd === 0) throw error;
+    // A step that is cancelled while it waits reports nothing, so the next turn does the waiting.
+    return {
+      ...standing(lastModel),
+      next: 'continue',
+      message: message(),
+      isShort: past.at(-1) === 'limited',
     };
-    const outcome = await job.once(() => runProgram(activity, launch), detachSignal());
-    past.push(outcome.how);
-    usage = addUsage(usage, outcome.usage);
-    // Until the model responds, the session may not hold the prompt, or not exist.
-    if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
-    if (outcome.how === 'lost') [session, prompt] = [undefined, openingFor(program, activity, request)];
-
-    const turn = { ...standing(model), model: outcome.model };
-    const later = { ...turn, next: 'continue', message: message() } as const;
-    if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
-    if (outcome.how === 'stopped') return { ...later, isShort: usage.costUsd > 0 };
-
-    const error = `${name}: ${outcome.reason}`;
-    // A thrown failure carries no usage, so that is handed in first.
-    if (outcome.how === 'fatal' && usage.costUsd > 0) return later;
-    if (outcome.how === 'fatal')
-      throw fatal(`${error}\nCheck that \`${name}\` is logged in, and works by itself in this folder.`);
-    if (times(outcome.how) > (MAX_RETRIES[outcome.how] ?? 0)) return { ...turn, next: 'fail', error };
-    backOff(activity, name, model, outcome, times(outcome.how));
   }
 }

@@ -79,8 +79,8 @@ async function lastState(agent: AgentInput, events: HistoryEvent[], decoder: Dec
     if (fact.type === 'began' && fact.name === 'takeTurn') {
       const { conversation, message, spent, remainingUsd, context } = fact.input as TurnRequest;
       state = { ...state, conversation, message, usage: spent, parts: context.part, calls: undefined };
-      // Format 1 names no step, and reserved nothing.
-      if (context.step) state.reservedUsd = remainingUsd;
+      // Before grants had this field, a turn was told all that the run had left, and reserved none of it.
+      if (Object.hasOwn(state.grant, 'renewAtUsd')) state.reservedUsd = remainingUsd;
       turn = fact.id;
     } else if (fact.type === 'ended' && fact.id === turn && 'value' in fact.end) {
       const next = { ...state };

@@ -220,10 +220,45 @@ test('fifty that begin one by one need one recall, since the first were lent mor
 test('a turn that was under way at a rollover keeps what it reserved', async () => {
   const budget = new Budget(newView(1), { ask: () => new Promise(() => undefined) }, async () => undefined);
   const [old, fresh] = ['old', 'fresh'].map((id) => new Account({ id, name: id }, Infinity, () => undefined));
-  budget.carriedUsd = 0.9;
+  budget.carry('old', 0.9);
   budget.open(fresh);
   expect((await budget.lend(fresh)).limitUsd).toBeLessThanOrEqual(0.1);
   budget.open(old);
   expect(budget.restore(old, 0.9)).toMatchObject({ limitUsd: 0.9, once: true });
-  expect(budget.carriedUsd).toBe(0);
 });
+
+test.each([
+  ['begins again and ends', 1],
+  ['begins again and ends', 0.95],
+  ['ends first', 1],
+])(
+  'others wait, and nobody is asked, until a step that %s frees the $%d carried for it',
+  async (how, usd) => {
+    const ask = jest.fn();
+    const until = async (holds: () => boolean) => {
+      for (let looks = 0; !holds(); looks++) {
+        if (looks === MAX_STEPS) throw new Error('it waits for ever');
+        await promisesSettled();
+      }
+    };
+    const budget = new Budget(newView(1), { ask }, until);
+    const [old, fresh] = ['old', 'fresh'].map(
+      (id) => new Account({ id, name: id }, Infinity, () => undefined),
+    );
+    budget.carry('old', usd);
+    budget.open(fresh);
+    const lending = budget.lend(fresh, { inputUsd: 0.1, outputUsd: 0.1, leastOutputUsd: LEAST_OUTPUT_USD });
+    await promisesSettled();
+    expect(fresh.heldUsd).toBe(0);
+
+    if (how === 'ends first') budget.release('old');
+    else {
+      budget.open(old);
+      budget.restore(old, usd);
+      expect(fresh.heldUsd).toBe(0);
+      budget.close(old);
+    }
+    expect((await lending).limitUsd).toBeGreaterThanOrEqual(0.2);
+    expect(ask).not.toHaveBeenCalled();
+  },
+);

@@ -128,6 +128,27 @@ describe('money', () => {
     ]);
   });
 
+  test('a final reply that uses up the share of claude is the output', async () => {
+    const over = edited(
+      recording('claude', 'edit')[0],
+      '"subtype":"success"',
+      '"subtype":"error_max_budget_usd"',
+    );
+    const { folder, calls } = stage(world, [over, recording('claude', 'budget')[1]]);
+    expect((await folder.run('claude:"Write"')).output).toBe(WROTE);
+    expect(calls()).toHaveLength(1);
+  });
+
+  test('a step that is cancelled while it waits for a limit counts what it spent before', async () => {
+    const [edit] = recording('claude', 'edit');
+    const quota = edited(recording('claude', 'quota')[0], /(?<="resetsAt":)\d+/g, '4102444800');
+    const worked = edit.stdout.slice(0, inMidCommand(edit).pausesAt! + 1);
+    const { folder } = stage(world, [{ ...quota, stdout: [...worked, ...quota.stdout] }]);
+    const handle = await folder.start('claude(model=spent):"Work"');
+    await until(async () => (await handle.status()).steps[0]?.retryAt);
+    expect((await handle.cancel()).usage.costUsd).toBeCloseTo(0.00348, 5);
+  });
+
   test('a program that takes no budget is stopped between requests', async () => {
     const [edit] = recording('qwen', 'edit');
     const pausesAt = edit.stdout.findIndex((line) => line.includes('"tool_result"')) + 1;

@@ -4,6 +4,8 @@ import { gunzipSync } from 'node:zlib';
 import { matchNodes } from '../../dsl/match-nodes';
 import { resumedJournal } from '../../interpreter/journal/resumed';
 import { rebuild } from '../../record/rebuild';
+import { Accounts } from '../../record/rebuild/accounts';
+import { Decoder } from '../../record/rebuild/history';
 import { resumeStateOf, stateOf } from '../../record/run-record';
 import { Home } from '../../storage/home';
 import { eventsOf } from '../support/histories';
@@ -69,6 +71,23 @@ test('cut off at any event, a history gives the steps and the questions that the
     for (const { id } of run.questions) asked.add(id);
   }
   expect([...asked]).toEqual(['Plan-1', 'budget-2', 'review-3', 'ask-human-4']);
+});
+
+test.each([
+  ['2/agent-1', expect.any(Number)],
+  ['2-unreserved/agent-1', undefined],
+])('a turn that is under way in %s keeps only what it really reserved', async (name, reservedUsd) => {
+  const events = load(name);
+  const midTurn = events.slice(
+    0,
+    events.findIndex((event) => event.activityTaskScheduledEventAttributes) + 1,
+  );
+  const home = new Home(mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'home-')));
+  const accounts = new Accounts({} as never);
+  const account = accounts.begin('5', 'Plan', undefined);
+  await accounts.catchUp(account, midTurn, new Decoder(home));
+  expect(account.state?.message).toEqual({ text: 'Plan' });
+  expect(account.state?.reservedUsd).toEqual(reservedUsd);
 });
 
 test('a resumed run of format 1 shows what it kept', async () => {

@@ -10,6 +10,8 @@ export class ParentLink {
   pausing = false;
   /** Resolves when the run wants this agent's state back, and a turn that has just come in is dealt with. */
   readonly pause = CancellationScope.nonCancellable(() => until(() => this.pausing));
+  /** Reports that the run has not yet received. Continuing as new could lose them. */
+  unsent = 0;
   private readonly replies: string[] = [];
 
   constructor(private readonly agent: AgentInput) {
@@ -57,7 +59,10 @@ export class ParentLink {
   }
 
   private giveBack(): void {
-    this.reportSpending(false).catch(() => undefined);
+    this.unsent++;
+    this.reportSpending(false)
+      .finally(() => this.unsent--)
+      .catch(() => undefined);
   }
 
   /** The agent holds nothing from then on. */

@@ -32,7 +32,7 @@ async function converse(agent: AgentInput): Promise<AgentResult> {
   try {
     while (!ending && !isHistoryOver(SUGGESTED_SIZE))
       ending = await Promise.race([paused, advance(agent, parent)]);
-    if (!ending) await until(isIdle);
+    if (!ending) await until(() => isIdle() && parent.unsent === 0);
     if (parent.pausing) ending ??= await paused;
   } catch (error) {
     if (isCancellation(error)) {

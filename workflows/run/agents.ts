@@ -1,4 +1,4 @@
-import { CancellationScope, isCancellation } from '@temporalio/workflow';
+import { CancellationScope, isCancellation, sleep } from '@temporalio/workflow';
 import { isProgram } from '../../dsl/programs';
 import type { Result } from '../../interpreter';
 import type { AgentSpec, StepContext } from '../../protocol/step';
@@ -14,6 +14,9 @@ import { onSignal, until } from '../ordering';
 import { AgentLink } from './agent-link';
 import { Account, type Budget } from './budget';
 import type { QuestionHandlers } from './question-handlers';
+
+/** How long others wait for a step of the last Temporal run to begin again. */
+const PICK_UP_MS = 60_000;
 
 export interface Assignment {
   step: { id: string; name: string };
@@ -48,7 +51,8 @@ export class Agents {
     private readonly budget: Budget,
   ) {
     this.paused = new Map(state.start?.agents?.paused);
-    for (const { state: last } of this.paused.values()) budget.carriedUsd += last?.reservedUsd ?? 0;
+    for (const [id, { state: last }] of this.paused) budget.carry(id, last?.reservedUsd);
+    if (this.paused.size > 0) this.releaseUnclaimed().catch(ignoreCancellation);
     onSignal(agentEventSignal, (spool, event) => {
       const agent = this.running.get(spool);
       agent?.eventScope.run(() => this.onAgentEvent(event, agent)).catch(ignoreCancellation);
@@ -99,6 +103,11 @@ export class Agents {
     }
   }
 
+  /** A step of the last Temporal run may end before its agent has begun again. */
+  stepEnded(id: string): void {
+    this.budget.release(id);
+  }
+
   /** Has every agent hand its state back. Their jobs and requests go on, for the next run to pick up. */
   async pauseAll(): Promise<void> {
     this.pausing = true;
@@ -117,6 +126,13 @@ export class Agents {
       },
     ]);
     return [...this.paused, ...running];
+  }
+
+  /** A step may never begin again, or be in line behind the very agents that wait for its money. */
+  private async releaseUnclaimed(): Promise<void> {
+    await until(() => this.budget.hasWaitedForCarried);
+    await sleep(PICK_UP_MS, { summary: 'wait for reserved money' });
+    for (const id of this.paused.keys()) this.budget.release(id);
   }
 
   private begin({ step, context, persona, budgetUsd }: Assignment): RunningAgent {

@@ -45,8 +45,10 @@ interface Claim {
  * is left. So only one request can pass the budget, and a person is asked only when nothing is left.
  */
 export class Budget {
-  /** Reserved by turns that were under way in the last Temporal run, and whose steps have not yet begun again. */
-  carriedUsd = 0;
+  /** By step: what turns of the last Temporal run had reserved, until those steps begin again. */
+  private readonly carried = new Map<string, number>();
+  /** An agent has had to wait while some of the money was carried. */
+  hasWaitedForCarried = false;
   private asking = false;
   private isSpent = false;
   private readonly accounts = new Set<Account>();
@@ -80,12 +82,22 @@ export class Budget {
     this.serve();
   }
 
+  carry(step: string, reservedUsd = 0): void {
+    if (reservedUsd > 0) this.carried.set(step, reservedUsd);
+  }
+
+  /** Lets others have what was carried for a step. */
+  release(step: string): void {
+    if (this.carried.delete(step)) this.serve();
+  }
+
   /** For an agent of the last Temporal run. It holds only what its turn had reserved, if one was under way. */
   restore(account: Account, reservedUsd = 0): BudgetGrant {
-    this.carriedUsd -= reservedUsd;
     if (reservedUsd === 0) return this.nothing(account);
-    this.isSpent = false;
-    return this.grant(account, { usd: reservedUsd, shareUsd: 0 }, true);
+    const grant = this.grant(account, { usd: reservedUsd, shareUsd: 0 }, true);
+    this.carried.delete(account.step.id);
+    this.serve();
+    return grant;
   }
 
   async lend(account: Account, need = UNKNOWN_NEED): Promise<BudgetGrant> {
@@ -142,7 +154,7 @@ export class Budget {
     const supply = this.supply();
     const isShort = supply.wantedUsd > supply.unlentUsd;
     let { unlentUsd } = supply;
-    let isAnyLent = [...this.accounts].some(({ heldUsd }) => heldUsd > 0);
+    let isAnyLent = this.carried.size > 0 || [...this.accounts].some(({ heldUsd }) => heldUsd > 0);
     for (let claim; (claim = this.claims[0]) && unlentUsd > ROUNDING_USD; this.claims.shift()) {
       const { account, need } = claim;
       if (neededUsd(claim) > unlentUsd && isAnyLent) break;
@@ -156,11 +168,13 @@ export class Budget {
     }
     if (this.claims.length === 0) return;
     this.isSpent = !isAnyLent;
+    this.hasWaitedForCarried ||= this.carried.size > 0;
     this.recall();
   }
 
   private supply(): Supply {
-    const leftUsd = this.view.budgetUsd - this.view.usage.costUsd - this.carriedUsd;
+    const carriedUsd = [...this.carried.values()].reduce((sum, usd) => sum + usd, 0);
+    const leftUsd = this.view.budgetUsd - this.view.usage.costUsd - carriedUsd;
     return {
       leftUsd,
       unlentUsd: [...this.accounts].reduce((rest, { heldUsd }) => rest - heldUsd, leftUsd),

@@ -184,7 +184,9 @@ export class DurableEffects implements Effects {
 
   observe(event: FlowEvent): void {
     this.view.observe(event);
-    if (event.type === 'step-ended') this.questions.questions.withdrawFor(event.execution.id);
+    if (event.type !== 'step-ended') return;
+    this.questions.questions.withdrawFor(event.execution.id);
+    this.agents.stepEnded(event.execution.id);
   }
 
   /** Gives short steps a moment to finish. Longer ones are picked up by the next run, through their spools. */
