@@ -7,6 +7,7 @@ import type { StepContext } from '../protocol/step';
 import { digest } from '../storage/digest';
 import { Git } from '../storage/git/git';
 import { ActivityContext, detachSignal, type WorkerContext } from './context';
+import { trustedVariables } from './sandbox/program';
 
 /** Past this many, the files count as changed. */
 const MAX_FILES = 500_000;
@@ -27,7 +28,7 @@ export async function fingerprintFiles(
   { context, cwd = '.' }: { context: StepContext; cwd?: string },
 ): Promise<string | null> {
   const activity = new ActivityContext(worker, context);
-  const git = new Git(context.cwd, activity.variables);
+  const git = new Git(context.cwd, trustedVariables(activity));
   const ask = (...args: string[]): Promise<string> =>
     git.attempt(['rev-parse', ...args]).then(
       ({ code, stdout }) => (code === 0 ? stdout.trim() : ''),

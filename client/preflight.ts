@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Agent, CompiledFlow, Node } from '../dsl/compiled-flow';
 import { isProgram } from '../dsl/programs';
 import { walk } from '../dsl/walk';
@@ -11,6 +12,7 @@ import { priceWarning } from '../project/models';
 import { defaultRunner, type RunnerContext, whyUnavailable } from '../project/runners';
 import { sandboxProblem } from '../project/sandbox';
 import { misspeltSettings } from '../project/settings/misspelt';
+import { askForReview, isUnreviewed } from '../project/unreviewed';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
 
 interface StartContext extends RunnerContext {
@@ -33,7 +35,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
 }
 
 /** What a person should know before the run starts, though it can. */
-export function startWarnings(flow: CompiledFlow, options: RunOptions, context: RunnerContext): string[] {
+export function startWarnings(flow: CompiledFlow, options: RunOptions, context: StartContext): string[] {
   const { endpoints, prices, runner: chosen } = context.settings;
   const usual = defaultRunner(context);
   const nodes = [...walk(flow.body)];
@@ -56,7 +58,13 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, context: 
       : []),
     ...(unconfined ? [`${without}: ${unconfined}`] : []),
     ...new Set(unpriced),
+    ...unreadDotenvs(context).map((path) => `${askForReview(path)}. Until then it is not read.`),
   ];
+}
+
+function unreadDotenvs({ cwd, variables }: StartContext): string[] {
+  const paths = [...new Set([findProjectRoot(cwd), cwd])].map((folder) => join(folder, '.env'));
+  return paths.filter((path) => isUnreviewed(homePathFrom(variables, cwd), path));
 }
 
 function sandboxProblemFor(flow: CompiledFlow, context: RunnerContext): string | undefined {

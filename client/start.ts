@@ -157,7 +157,7 @@ export async function inputFor(
   const { onlySubmits } = engine;
   const request = checkStart(engine, workspace, flow, options);
   if (!onlySubmits)
-    for (const caution of startWarnings(flow, request, { variables, settings })) engine.notice(caution);
+    for (const caution of startWarnings(flow, request, { cwd, variables, settings })) engine.notice(caution);
 
   const { queue } = request;
   if (queue && Object.hasOwn(settings.queues, queue.name)) queue.concurrency ??= settings.queues[queue.name];

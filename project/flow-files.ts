@@ -5,9 +5,9 @@ import { frontMatterOf, nameOfFile, nearest, type SourceFile } from '../dsl';
 import { UsageError } from './errors';
 import type { Features } from './features';
 import { displayPath, filesIn, projectFolders } from './folders';
-import { PACKAGE_ROOT } from './locations';
+import { isFlowFile, PACKAGE_ROOT } from './locations';
 import { readTextFile } from './text-files';
-import { refuseUnreviewed } from './unreviewed-flows';
+import { askForReview, isUnreviewed } from './unreviewed';
 
 const STDIN = 0;
 
@@ -71,12 +71,17 @@ function read(path: string, { cwd, homePath }: FlowLookup): SourceFile {
   return { file, text: readTextFile(path, file) };
 }
 
+function refuseUnreviewed(home: string, path: string, shown: string): void {
+  if (isUnreviewed(home, path)) throw new UsageError(askForReview(shown));
+}
+
 /** In each folder, a file of that name comes before a flow that has that name in its front matter. */
 function findByName(name: string, folders: string[]): string | undefined {
   const fileName = name.endsWith('.flow') ? name : `${name}.flow`;
   for (const folder of folders) {
     const path = resolve(folder, fileName);
-    const found = isFile(path) ? path : filesIn(folder, '*.flow').find((path) => declaredName(path) === name);
+    const hasName = (other: string): boolean => isFlowFile(other) && declaredName(other) === name;
+    const found = isFile(path) ? path : filesIn(folder, '*.flow').find(hasName);
     if (found) return found;
   }
   return undefined;

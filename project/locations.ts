@@ -27,6 +27,11 @@ export function findProjectRoot(cwd: string): string {
   return start;
 }
 
+/** `.js.flow` files belong to the type checker of that name. */
+export function isFlowFile(path: string): boolean {
+  return /(?<!\.[cm]?jsx?)\.flow$/i.test(path);
+}
+
 function isMark(path: string): boolean {
   const mode = statSync(path, { throwIfNoEntry: false })?.mode;
   return mode !== undefined && ((mode & STICKY) === 0 || readdirSync(path).length > 0);

@@ -1,6 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
+import { homePathFrom } from './locations';
+import { isUnreviewed } from './unreviewed';
 
 export type Variables = Record<string, string>;
 
@@ -19,9 +21,15 @@ export function readEnvironment(project: string, cwd: string, shell: NodeJS.Proc
   const defined = Object.entries(shell).filter((entry): entry is [string, string] => entry[1] !== undefined);
   const merged = new Set(shell[FROM_DOTENV]?.split(','));
   const inherited = Object.fromEntries(defined.filter(([name]) => merged.has(name)));
+  const dotenv: Variables = {};
+  for (const folder of new Set([project, cwd])) {
+    // A file cannot vouch for itself by naming another home.
+    const home = homePathFrom({ ...dotenv, ...shell }, cwd);
+    Object.assign(dotenv, readDotenv(join(folder, '.env'), home));
+  }
   return {
     shell: Object.fromEntries(defined.filter(([name]) => name !== FROM_DOTENV && !merged.has(name))),
-    dotenv: { ...readDotenv(project), ...readDotenv(cwd), ...inherited },
+    dotenv: { ...dotenv, ...inherited },
     givenByName: true,
   };
 }
@@ -37,8 +45,8 @@ export function dotenvOnly({ shell, dotenv }: Environment): Variables {
   return Object.fromEntries(Object.entries(dotenv).filter(([name]) => !shell[name]));
 }
 
-function readDotenv(folder: string): Variables {
-  const path = join(folder, '.env');
+function readDotenv(path: string, home: string): Variables {
   // A Python virtual environment is often a folder of this name.
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? parse(readFileSync(path)) : {};
+  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  return isFile && !isUnreviewed(home, path) ? parse(readFileSync(path)) : {};
 }

@@ -9,6 +9,7 @@ import { Repository } from '../../storage/git/repository';
 import { Worktree } from '../../storage/git/worktree';
 import { Lock } from '../../storage/lock';
 import { ActivityContext, detachSignal, type WorkerContext } from '../context';
+import { trustedVariables } from '../sandbox/program';
 import { beginMerge, leaveMerge, mergeCommit } from './merge';
 import { SetUpError, setUpWorktree } from './set-up';
 
@@ -25,7 +26,7 @@ interface OpenWorktreeInput {
 export async function openWorktree(worker: WorkerContext, input: OpenWorktreeInput): Promise<Checkout> {
   const { context, key } = input;
   const activity = new ActivityContext(worker, context);
-  const repository = await Repository.around(context.cwd, activity.variables);
+  const repository = await Repository.around(context.cwd, trustedVariables(activity));
   const { git } = repository;
   const branch =
     input.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key, 6)}`;
@@ -90,7 +91,10 @@ function unusedSpoolParts({ step }: ActivityContext): number[] {
 export async function mergeWorktree(worker: WorkerContext, context: StepContext): Promise<void> {
   const { checkout, run } = context;
   if (!checkout) throw new Error('this step is in no worktree');
-  const repository = await Repository.around(checkout.origin, new ActivityContext(worker, context).variables);
+  const repository = await Repository.around(
+    checkout.origin,
+    trustedVariables(new ActivityContext(worker, context)),
+  );
   return withBranchLock(repository, checkout.branch, () => merge(repository, checkout, run));
 }
 

@@ -17,15 +17,16 @@ const OPENCODE_FILES = /^opencode\.jsonc?$/;
 const OPENCODE = '.opencode';
 const OPENCODE_IGNORES = 'node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore';
 
-export function makePlaceholder(path: string, { repository, variables }: Site): void {
+export function makePlaceholder(path: string, site: Site): void {
   if (entryAt(path) || !entryAt(dirname(path))?.isDirectory()) return;
-  const name = basename(path);
-  const isFile =
-    FILES.test(name) ||
-    repository?.includes?.includes(path) ||
-    (OPENCODE_FILES.test(name) && findProgram('opencode', variables));
-  if (isFile) writeFileSync(path, '', { flag: 'a' });
+  if (standsInAsFile(path, site)) writeFileSync(path, '', { flag: 'a' });
   else mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
+}
+
+export function standsInAsFile(path: string, { repository, variables }: Site): boolean {
+  const name = basename(path);
+  if (FILES.test(name) || repository?.includes?.includes(path)) return true;
+  return OPENCODE_FILES.test(name) && findProgram('opencode', variables) !== undefined;
 }
 
 /** Writes the file that OpenCode itself would write there. */

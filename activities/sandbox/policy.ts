@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { isFlowFile } from '../../project/locations';
 import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
 import type { Scratch } from '../../storage/scratch';
@@ -50,11 +51,6 @@ export interface Site {
 
 export function userHome({ HOME }: Variables): string {
   return realPath(HOME || homedir());
-}
-
-/** `.js.flow` files belong to the type checker of that name. */
-export function isFlowFile(path: string): boolean {
-  return /(?<!\.[cm]?jsx?)\.flow$/i.test(path);
 }
 
 /** What one agent may read and write. The file tools and the sandbox of its commands both go by this. */

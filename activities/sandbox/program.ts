@@ -1,8 +1,9 @@
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findSandbox, type SandboxSearch, withPathOutside } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
 import { type ActivityContext, fatal } from '../context';
-import { isWithin } from './paths';
+import { ancestorsOf, entryAt, isWithin } from './paths';
 import { tellRun, verdictsOf } from './permissions';
 import { userHome } from './policy';
 
@@ -39,8 +40,12 @@ export async function awaitSandbox(
 /** For programs that run outside the sandbox. A project that is the whole home keeps the home's programs. */
 export function trustedVariables({ context, variables }: ActivityContext): Variables {
   const home = userHome(variables);
+  const { cwd, project } = context;
+  // Commands may write in all of a monorepo.
+  const repository =
+    [project, ...ancestorsOf(project)].find((folder) => entryAt(join(folder, '.git'))) ?? project;
   return withPathOutside(
-    [context.cwd, context.project].filter((folder) => !isWithin(home, folder)),
+    [cwd, project, repository].filter((folder) => !isWithin(home, folder)),
     variables,
   );
 }

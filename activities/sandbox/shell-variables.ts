@@ -60,7 +60,7 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
     ...ENV_SAMPLES.map((pattern) => `!${pattern}`),
     ...[
       ...policy.roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
-      ...[...policy.controls, ...policy.flowFolders].filter(isMissingOrEmpty),
+      ...policy.controls.filter(isMissingOrEmpty),
     ]
       .filter((path) => isWithin(path, top))
       .map((path) => `/${relative(top, path)}`),

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
-import { namesIn } from '../../storage/files';
+import { isFlowFile } from '../../project/locations';
 import { ancestorsOf, entryAt, isWithin, realPath } from './paths';
-import { isFlowFile, type Policy, userHome } from './policy';
+import { type Policy, userHome } from './policy';
 import { accessTo, foldersToPin, inOrder, type Rule, rulesFor } from './rules';
 import { isEnvFile } from './secrets';
 
@@ -41,10 +41,8 @@ export async function survey(policy: Policy): Promise<Rule[]> {
     [...new Set(paths)].map((path) => realPath(path)).filter((path) => entryAt(path)?.isFile());
 
   const flows = fresh.filter(isFlowFile);
-  // Only one that holds the project's own code, and no flow, stays writable.
-  const flowFolders = policy.flowFolders.filter(
-    (folder) => namesIn(folder).length === 0 || flows.some((flow) => isWithin(flow, folder)),
-  );
+  // One with no flow may be for the project's own code. It gets no placeholder, which setuptools would take for a package.
+  const flowFolders = policy.flowFolders.filter((folder) => flows.some((flow) => isWithin(flow, folder)));
   const fixed = [...files(flows), ...flowFolders].filter((path) => accessTo(path, policy.rules) === 'write');
   const guarded = policy.rules.filter(({ path, access }) => access !== 'write' && entryAt(path));
   return inOrder([

@@ -1,11 +1,11 @@
-import { cpSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { markUnreviewed } from '../../project/unreviewed-flows';
+import { isFlowFile } from '../../project/locations';
+import { markUnreviewed, versionOf } from '../../project/unreviewed';
 import { namesIn } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
 import { entryAt, realPath } from './paths';
-import { isFlowFile } from './policy';
 
 /** How things stood before a command, where no mount can keep them so. */
 export interface Before {
@@ -13,6 +13,8 @@ export interface Before {
   links: [path: string, target: string][];
   /** Those that hold no flow, and so stay writable. */
   flowFolders: string[];
+  /** Each `.env` that Tenuto would read and that is missing or a link, with its version. */
+  dotenvs?: [path: string, version: string][];
   /** A person may be working in these folders too, as nobody does in a worktree of Tenuto's. */
   isShared?: boolean;
   /** Where `git init` is welcome, but no pointer to another repository. */
@@ -20,10 +22,12 @@ export interface Before {
 }
 
 /** Moves aside what a command should not have made, and says so in its output. */
-export function undo({ absent, links, flowFolders, isShared, newRepository }: Before, spool: Spool): void {
+export function undo(before: Before, spool: Spool): void {
+  const { absent, links, flowFolders, dotenvs = [], isShared, newRepository } = before;
   const flows = flowFolders.flatMap(flowsIn);
   // Nothing tells whether the command made it or a person, so it stays, and is not trusted.
-  for (const path of isShared ? flows : []) attempt(spool, path, () => distrust(path, spool));
+  for (const path of isShared ? flows : []) attempt(spool, path, () => distrustFlows(path, spool));
+  for (const [path, version] of dotenvs) attempt(spool, path, () => distrustDotenv(path, version, spool));
   const pointers = [newRepository ?? []].flat().filter((path) => !entryAt(path)?.isDirectory());
   const replaced = links.filter(
     ([path, target]) => !entryAt(path)?.isSymbolicLink() || readlinkSync(path) !== target,
@@ -42,8 +46,15 @@ export function undo({ absent, links, flowFolders, isShared, newRepository }: Be
   for (const [path, target] of replaced) attempt(spool, path, () => symlinkSync(target, path));
 }
 
-function distrust(path: string, spool: Spool): void {
-  markUnreviewed(spool.home.path, path);
+function distrustDotenv(path: string, before: string, spool: Spool): void {
+  if (versionOf(path) !== before && statSync(path, { throwIfNoEntry: false })?.isFile())
+    markUnreviewed(spool.home.path, path);
+}
+
+/** `path` is a flow, or a link in the place of their folder. */
+function distrustFlows(path: string, spool: Spool): void {
+  const flows = isFlowFile(path) ? [path] : namesIn(path).map((name) => join(path, name));
+  for (const flow of flows.filter(isFlowFile)) markUnreviewed(spool.home.path, flow);
   spool.append(
     'stderr',
     `Agents may not create flows. ${path} appeared meanwhile, and will not run until a person has saved it.\n`,

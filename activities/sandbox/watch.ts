@@ -1,10 +1,12 @@
 import { readlinkSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { versionOf } from '../../project/unreviewed';
 import { spaceWaiter } from '../../storage/disk-space';
 import { namesIn, readJson, writeDurably } from '../../storage/files';
 import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
 import type { Spool } from '../../storage/spool';
+import { addExclusion, type Exclusion, exclusionOf, removeExclusion } from './git-exclusion';
 import { entryAt } from './paths';
 import { makePlaceholder, readyForOpenCode, removePlaceholder } from './placeholders';
 import type { Policy } from './policy';
@@ -20,20 +22,20 @@ const GIT_FOLDERS = ['worktrees', 'modules'];
 interface Watch extends Before {
   spool: string;
   placeholders: string[];
+  exclusion?: Exclusion;
 }
 
 /** Call it with the job's lock held: the watch lasts as long as that. */
 export function startWatch(
   home: Home,
   spool: Spool,
-  { site, controls, flowFolders }: Policy,
+  { site, roots, controls, flowFolders }: Policy,
   rules: Rule[],
 ): Promise<void> {
   const { cwd, repository, origin } = site;
   const git = join(cwd, '.git');
-  const guarded = [...controls, ...flowFolders.filter((path) => accessTo(path, rules) === 'read')];
   const isPointer = (path: string): boolean => GIT_POINTERS.includes(basename(path));
-  const standIns = guarded.filter((path) => !isPointer(path) && !GIT_FOLDERS.includes(basename(path)));
+  const standIns = controls.filter((path) => !isPointer(path) && !GIT_FOLDERS.includes(basename(path)));
   return withWatches(home, async (watches) => {
     const shared = [...watches.values()].flatMap(({ placeholders }) => placeholders);
     const placeholders = standIns.filter(
@@ -42,11 +44,16 @@ export function startWatch(
     const watch: Watch = {
       spool: spool.name,
       placeholders,
+      exclusion: exclusionOf(placeholders, site, spool.name),
       absent: [
         ...standIns,
-        ...guarded.filter(isPointer),
+        ...controls.filter(isPointer),
         ...(repository ? [] : [join(git, 'commondir')]),
       ].filter((path) => !entryAt(path) && !placeholders.includes(path)),
+      dotenvs: roots
+        .map((root) => join(root, '.env'))
+        .filter((path) => accessTo(path, rules) === 'write' && !entryAt(path)?.isFile())
+        .map((path) => [path, versionOf(path)]),
       isShared: origin === undefined,
       links: controls
         .filter((path) => entryAt(path)?.isSymbolicLink())
@@ -60,6 +67,7 @@ export function startWatch(
       join(folderOf(home), `${spool.name.replaceAll('/', '.')}.json`),
       JSON.stringify(watch),
     );
+    if (watch.exclusion) addExclusion(watch.exclusion);
     for (const path of placeholders) makePlaceholder(path, site);
     controls.forEach(readyForOpenCode);
   });
@@ -100,6 +108,7 @@ function underLock(home: Home, work: Work): Promise<void> {
       watches.delete(file);
       const needed = [...watches.values()].flatMap(({ placeholders }) => placeholders);
       watch.placeholders.filter((path) => !needed.includes(path)).forEach(removePlaceholder);
+      if (watch.exclusion) removeExclusion(watch.exclusion);
       undo(watch, spool);
       rmSync(file);
     }

@@ -161,7 +161,7 @@ test.each([
   ['Plan(retry=1, retry=2)', '1:15 error: `retry` is given twice; remove one'],
   [
     'Bash(model=opus):"ls"',
-    '1:6 error: `Bash` has no option `model`; `Bash` takes `timeout`, `retry`, `stdin`, `cwd` and `env`',
+    '1:6 error: `Bash` has no option `model`; `Bash` takes `timeout`, `retry`, `stdin`, `cwd`, `env` and `sandbox`',
   ],
   [
     'Plan(model="{{M}}")',

@@ -121,10 +121,8 @@ test.each([{}, { 'workflows/code.ts': '' }])(
     expect(Object.keys(mine).map((name) => folder.read(name))).toEqual(Object.values(mine));
 
     // There the agent could have written it.
-    if ('workflows/code.ts' in files) {
-      expect((await folder.tenuto('run', 'mine')).stderr).toContain('the agent may have written it');
-      folder.write(mine);
-    }
+    expect((await folder.tenuto('run', 'mine')).stderr).toContain('the agent may have written it');
+    folder.write(mine);
     expect((await folder.tenuto('run', 'mine')).stdout).toBe('mine\n');
   },
 );
@@ -176,6 +174,65 @@ test('a command that works in the home folder plants no settings there', async (
   const home = new Folder(world, world.home, world.folder().env);
   const planted = ['.bashrc', '.npmrc', '.cargo/config.toml', '.m2/settings.xml'];
   const plant = planted.map((path) => `mkdir -p $(dirname ${path}); echo planted > ${path}`).join('; ');
-  await home.run(`Bash(sandbox=true):"${plant}; touch notes"`);
-  expect([...planted, 'notes'].filter((path) => home.has(path))).toEqual(['notes']);
+  await home.run(`Bash(sandbox=true):"${plant}; echo planted > notes"`);
+  expect([...planted, 'notes'].filter((path) => home.read(path).includes('planted'))).toEqual(['notes']);
+});
+
+describe('what a command leaves for later runs', () => {
+  const leave = async (folder: Folder, command: string) =>
+    expect(
+      await folder.write({ 'leave.sh': command }).run('Bash(sandbox=true):"sh -e leave.sh"'),
+    ).toMatchObject({
+      status: 'completed',
+    });
+
+  test('a new .env is not read until a person has saved it', async () => {
+    const folder = world.project({ 'show.flow': 'Bash:"echo is $PLANTED"' });
+    await leave(folder, `printf 'PLANTED=there\\nTENUTO_HOME=elsewhere' > .env`);
+    expect(await folder.tenuto('run', 'show.flow')).toMatchObject({
+      stdout: 'is\n',
+      stderr: expect.stringContaining('Until then it is not read'),
+    });
+    folder.write({ '.env': 'PLANTED=there' });
+    expect((await folder.tenuto('run', 'show.flow')).stdout).toBe('is there\n');
+  });
+
+  test.each([
+    ['behind a link', 'mkdir other; ln -s other workflows; cp text other/mine.flow'],
+    ["under the type checker's ending", 'mkdir workflows; cp text workflows/a.js.flow'],
+  ])('a flow %s does not run', async (_, command) => {
+    const folder = world.project({ text: '---\nname: mine\n---\nBash:"touch ran"' });
+    await leave(folder, command);
+    expect([(await folder.tenuto('run', 'mine')).code, folder.has('ran')]).toEqual([2, false]);
+  });
+
+  test("a program on the PATH does not become Tenuto's git", async () => {
+    const project = await repository({ '.gitignore': '.venv\nleave.sh' });
+    const folder = project.withEnv({ PATH: `${project.path}/.venv/bin:${project.env.PATH}` });
+    await leave(
+      folder,
+      `mkdir -p .venv/bin; printf '#!/bin/sh\\nexit 1' > .venv/bin/git; chmod +x .venv/bin/git`,
+    );
+    expect(await folder.run('worktree => [ Bash:"echo fine" ]')).toMatchObject({ status: 'completed' });
+  });
+});
+
+test("placeholders show neither to the user's git nor to a search for packages", async () => {
+  const programs = world.folder({ opencode: '' });
+  chmodSync(join(programs.path, 'opencode'), 0o755);
+  const project = await repository({ '.gitignore': 'started\ngo' });
+  const folder = project
+    .withEnv({ PATH: `${programs.path}:${project.env.PATH}` })
+    .write({ '.git/info/exclude': 'mine' });
+  const look = 'until [ -e started ]; do sleep 0.05; done; git status --porcelain; ls; touch go';
+  const run = await folder.run(`[ Bash(sandbox=true):"${wait}" || Bash:"${look}":seen ] -> @value:"{seen}"`);
+  expect(run).toMatchObject({ output: 'opencode.json\nopencode.jsonc\nstarted' });
+  expect(folder.read('.git/info/exclude')).toBe('mine');
+});
+
+test("a worktree's .npmrc keeps all but its token", async () => {
+  const kept = '@acme:registry=http://npm.example.test/';
+  const folder = await repository({ '.npmrc': `${kept}\n//npm.example.test/:_authToken=swordfish\n` });
+  const run = JSON.stringify(await folder.run('worktree => [ Bash(sandbox=true):"cat .npmrc" ]'));
+  expect([run.includes(kept), run.includes('swordfish')]).toEqual([true, false]);
 });

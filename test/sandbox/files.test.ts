@@ -173,7 +173,7 @@ describe('settings, flows and agent files', () => {
 
   test('cannot be created, and guarding them leaves nothing behind', async () => {
     const folder = world.folder();
-    await resultsOf(world, folder, attempts(CONTROLS));
+    await resultsOf(world, folder, attempts(CONTROLS.filter((path) => path.startsWith('.'))));
     expect(listing(folder)).toEqual([]);
   });
 

@@ -4,7 +4,6 @@ import { connect, type Server, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import { RequestError, Server as ChainedProxy } from 'proxy-chain';
 import { getProxyForUrl } from 'proxy-from-env';
-import type { Variables } from '../../../project/variables';
 import type { Login } from '../packages/registry';
 import { Gate, lookupOf } from './gate';
 import { isLoopback, type NetworkRules, targetOf } from './hosts';
@@ -79,28 +78,4 @@ function createProxy(gate: Gate, relay: Relay): Server {
       socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
       relay.accept(socket, origin);
     });
-}
-
-/** A command's variables, with those that send it to the proxy for everything but `localhost`. */
-export function withProxy(variables: Variables, port: number): Variables {
-  const url = `http://127.0.0.1:${port}`;
-  const lower = {
-    http_proxy: url,
-    https_proxy: url,
-    all_proxy: url,
-    no_proxy: 'localhost,127.0.0.1,::1,0.0.0.0',
-  };
-  const upper = Object.entries(lower).map(([name, value]): [string, string] => [name.toUpperCase(), value]);
-  // The JVM reads none of those, and Maven heeds the JVM only when told to.
-  const java = [
-    ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`),
-    '-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true',
-  ];
-  return {
-    ...variables,
-    ...lower,
-    ...Object.fromEntries(upper),
-    NODE_USE_ENV_PROXY: '1',
-    JAVA_TOOL_OPTIONS: [variables.JAVA_TOOL_OPTIONS ?? [], java].flat().join(' '),
-  };
 }

@@ -49,9 +49,11 @@ export async function providePackages(
   await caches.prepare(npmContent);
   const pnpm = caches.pnpmStore();
 
-  const shown = settings.files.filter(
-    ({ path }) => policy.accessTo(path) === 'none' && !isWithin(path, activity.home.path),
-  );
+  // Worktrees lie in Tenuto's home.
+  const isTenutos = (path: string): boolean =>
+    isWithin(path, activity.home.path) &&
+    !policy.roots.some((root) => isWithin(path, root) && isWithin(root, activity.home.path));
+  const shown = settings.files.filter(({ path }) => policy.accessTo(path) === 'none' && !isTenutos(path));
   const copies = await Promise.all(
     shown.map(async ({ path, text }): Promise<Mount> => ({
       from: await scratch.provide('settings', text),

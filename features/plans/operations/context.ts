@@ -1,5 +1,6 @@
 import { type ActivityContext, detachSignal } from '../../../activities/context';
 import { missingWorktreeMessage } from '../../../activities/git/worktrees';
+import { trustedVariables } from '../../../activities/sandbox/program';
 import { Repository } from '../../../storage/git/repository';
 import { Worktree } from '../../../storage/git/worktree';
 import { planBranch, taskOfBranch } from '../branches';
@@ -28,7 +29,11 @@ export class PlanContext {
   }
 
   static async of(activity: ActivityContext, name: string): Promise<PlanContext> {
-    return new PlanContext(activity, await Repository.around(activity.context.cwd, activity.variables), name);
+    return new PlanContext(
+      activity,
+      await Repository.around(activity.context.cwd, trustedVariables(activity)),
+      name,
+    );
   }
 
   async tip(): Promise<string> {
@@ -90,7 +95,7 @@ export class TaskContext extends PlanContext {
     const names = checkout && taskOfBranch(checkout.branch);
     if (!names) throw new Error('this step works only in a task of `tenuto plan run`');
     const worktree = Worktree.find(
-      await Repository.around(checkout.origin, activity.variables),
+      await Repository.around(checkout.origin, trustedVariables(activity)),
       checkout.branch,
     );
     if (!worktree || worktree.state.wasLost)
