@@ -1,4 +1,5 @@
-import { isRunning, until, useWorld } from '../support/world';
+import { execFileSync } from 'node:child_process';
+import { until, useWorld } from '../support/world';
 import { lines, repository } from './support';
 
 const world = useWorld();
@@ -68,13 +69,17 @@ test('a set-up outlives its worker, runs once across a resume, and is not commit
 
 test('cancel ends a set-up, and a resume runs it again', async () => {
   const repo = repository(world);
-  const pid = `${repo.path}/.git/pid`;
+  const begun = `${repo.path}/.git/begun`;
+  // A sandbox has process ids of its own, so it is known by its command line.
+  const sleep = `sleep 600.${process.pid}`;
+  const isAsleep = () =>
+    execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' }).split('\n').includes(sleep);
   const handle = await repo.start(
-    `worktree(branch="work", setup="touch deps; [ -e ${pid} ] || { echo $$ > ${pid}; sleep 600; }") => [ Bash:"touch mine" ]`,
+    `worktree(branch="work", setup="touch deps; [ -e ${begun} ] || { touch ${begun}; ${sleep}; }") => [ Bash:"touch mine" ]`,
   );
-  await until(() => repo.read('.git/pid'));
+  await until(isAsleep);
   await handle.cancel();
-  expect(isRunning(repo.read('.git/pid'))).toBe(false);
+  expect(isAsleep()).toBe(false);
   expect((await repo.tenuto('resume', handle.id)).code).toBe(0);
   expect(repo.git('ls-files')).toBe('README.md\nmine');
 });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { KEEP_ALIVE } from '../../storage/daemon';
@@ -45,7 +46,8 @@ export async function cutPower(world: World) {
     daemon.unmark(KEEP_ALIVE);
     await until(() => {
       const pid = daemon.pid();
-      if (pid) process.kill(pid, 'SIGKILL');
+      // The server's guard holds the lock a moment longer than the server lives.
+      if (pid) spawnSync('/bin/sh', ['-c', `kill -9 ${pid}`]);
       return !daemon.isAlive();
     });
   }
