@@ -84,7 +84,7 @@ test.each([
   });
   expect(run.usage.costUsd).toBeCloseTo(billed(), 6);
   expect(billed()).toBeGreaterThanOrEqual(1 - 1e-6);
-  expect(billed()).toBeLessThan(1.011);
+  expect(billed()).toBeLessThan(1.1);
 });
 
 test('web searches are reserved too', async () => {

@@ -95,7 +95,10 @@ onLinux('a step that needs more room than is left says so, and can be cancelled'
   const held = gate();
   world.model.script = async () => {
     await held.opened;
-    return { tools: [{ name: 'write', input: { file_path: 'big', content: 'x'.repeat(6_000_000) } }] };
+    return {
+      tools: [{ name: 'write', input: { file_path: 'big', content: 'x'.repeat(6_000_000) } }],
+      usage: { output_tokens: 1000 },
+    };
   };
   const { tenuto, json, fill } = await onSmallDisk({ 'f.flow': 'general-purpose:"Work"' });
   await tenuto('run', 'f.flow', '--id', 'f', '--detach');
