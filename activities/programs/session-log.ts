@@ -44,6 +44,7 @@ export class SessionLog {
 
   catchUp({ session, spending }: Transcript): void {
     this.files ??= session ? this.open(session) : undefined;
+    spending.hasLostLog ||= this.files?.some(({ path }) => !existsSync(path)) ?? false;
     for (const line of (this.files ?? []).flatMap((file) => file.newLines())) {
       const request = attempt(() => this.format.request(JSON.parse(line) as never));
       if (!request || this.seen.has(request.id)) continue;
@@ -57,7 +58,7 @@ export class SessionLog {
     const path = find(this.folder, this.format.path(session));
     if (path) attempt(() => linkSync(path, this.kept));
     else if (!existsSync(this.kept)) return undefined;
-    return [this.kept, ...(path ? [path] : [])].map((one) => new GrowingFile(one));
+    return [this.kept, ...(path ? [path] : [])].filter(existsSync).map((one) => new GrowingFile(one));
   }
 }
 
@@ -65,7 +66,7 @@ class GrowingFile {
   private lines = this.fromTheStart();
   private room = 0;
 
-  constructor(private readonly path: string) {}
+  constructor(readonly path: string) {}
 
   newLines(): string[] {
     this.room = BYTES_PER_LOOK;

@@ -12,6 +12,8 @@ export class Spending {
   total?: Usage;
   /** The program's own figures have a hole. */
   hasEstimates = false;
+  /** Its session file was deleted, so no more counts may come. */
+  hasLostLog = false;
   dearestUsd = 0;
   lastUsd = 0;
   private counted = NO_USAGE;
@@ -32,13 +34,13 @@ export class Spending {
   /** With estimates for replies that had no count. The count of the latest may still come, unless it `hasEnded`. */
   usage(hasEnded = false): Usage {
     const isCounting = this.reported.inputTokens > 0 || this.reported.costUsd > 0;
-    const excused = isCounting ? CALLS_IN_A_REPLY : hasEnded ? 0 : 1;
+    const excused = isCounting && !this.hasLostLog ? CALLS_IN_A_REPLY : hasEnded ? 0 : 1;
     if (this.uncounted <= excused) return this.reported;
     const input = this.contextTokens;
     const output = Math.ceil(this.outputTokens / this.uncounted);
     // A program sends its context again and again, so all but the first request find it cached.
-    const again = this.price({ input: 0, cacheRead: input, cacheWrite: 0, output });
-    const first = this.price({ input, cacheRead: 0, cacheWrite: 0, output });
+    const again = this.estimate({ input: 0, cacheRead: input, cacheWrite: 0, output });
+    const first = this.estimate({ input, cacheRead: 0, cacheWrite: 0, output });
     return addUsage(addUsage(this.reported, first), again, this.uncounted - excused - 1);
   }
 
@@ -92,6 +94,12 @@ export class Spending {
     const cacheRead = this.cachedTokens;
     const output = Math.ceil(replyChars / CHARS_PER_TOKEN);
     return this.price({ input: this.contextTokens - cacheRead, cacheRead, cacheWrite: 0, output });
+  }
+
+  /** Deleting the log must not make requests cheaper. */
+  private estimate(tokens: Tokens): Usage {
+    const usage = this.price(tokens);
+    return this.hasLostLog ? { ...usage, costUsd: Math.max(usage.costUsd, this.dearestUsd) } : usage;
   }
 }
 
