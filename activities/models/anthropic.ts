@@ -1,11 +1,12 @@
-import Anthropic, { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import type Anthropic from '@anthropic-ai/sdk';
+import { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { MessageStream } from '@anthropic-ai/sdk/lib/MessageStream';
 import { Stream } from '@anthropic-ai/sdk/streaming';
-import type { ActivityContext } from '../context';
+import type { Variables } from '../../project/variables';
+import { type AnthropicClient, anthropicClient } from './anthropic-client';
 import {
   classifyStatus,
   type Completion,
-  keyIn,
   type Provider,
   type Reply,
   retryAfterMs,
@@ -13,35 +14,25 @@ import {
 } from './provider';
 import { countsIn } from './tokens';
 
-const DEFAULT_URL = 'https://api.anthropic.com';
 const MAX_OUTPUT_TOKENS = 64_000;
 
-export function anthropic({ variables }: ActivityContext): Provider {
-  const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
-  if (!/^https?:\/\//.test(baseURL) || !URL.canParse(baseURL)) {
-    throw new ServiceError('fatal', 'ANTHROPIC_BASE_URL is not an http or https URL');
-  }
-  // Temporal owns retries.
-  const client = new Anthropic({
-    apiKey: keyIn(variables, 'ANTHROPIC_API_KEY'),
-    baseURL,
-    maxRetries: 0,
-  });
+export function anthropic({ variables }: { variables: Variables }): Provider {
+  const client = anthropicClient(variables);
   return {
     maxTokens: MAX_OUTPUT_TOKENS,
     complete: (request) =>
       complete(client, request).catch((error: unknown) => {
         throw error instanceof AnthropicError
-          ? explain(error, request.model, new URL(baseURL).origin)
+          ? explain(error, request.model, client.origin)
           : error;
       }),
   };
 }
 
-async function complete(client: Anthropic, request: Completion): Promise<Reply> {
+async function complete(client: AnthropicClient, request: Completion): Promise<Reply> {
   const { model, system, tools, messages, effort, schema, maxTokens, onText, stallMs, signal } = request;
   const format = schema && { type: 'json_schema' as const, schema };
-  const events = await client.messages.create(
+  const events = await client.send(
     {
       model,
       system,
