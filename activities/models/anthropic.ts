@@ -22,9 +22,7 @@ export function anthropic({ variables }: { variables: Variables }): Provider {
     maxTokens: MAX_OUTPUT_TOKENS,
     complete: (request) =>
       complete(client, request).catch((error: unknown) => {
-        throw error instanceof AnthropicError
-          ? explain(error, request.model, client.origin)
-          : error;
+        throw error instanceof AnthropicError ? explain(error, request.model, client.origin) : error;
       }),
   };
 }
