@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../../project/errors';
+import { COMMON_TOOLS, enforceableLimits, knowsRules } from '../../project/limits/check';
+import type { Limits } from '../../project/limits/read';
+import { showRule, wholeRule } from '../../project/limits/rules';
+import type { AgentSpec } from '../../protocol/step';
+import { digest } from '../../storage/digest';
+import { Git } from '../../storage/git/git';
+import { type ActivityContext, fatal } from '../context';
+import type { FileLimits } from '../sandbox/policy';
+import { trustedVariables } from '../sandbox/program';
+import { Sandbox } from '../sandbox/sandbox';
+import { guardsFor } from './guards';
+import { PathRules } from './paths';
+
+/** Each is a mount, and bubblewrap takes only so many arguments. */
+const MAX_GUARDS = 1500;
+
+/** They are read anew each time, so a change counts from the next call. One that cannot be kept ends the run. */
+export function limitsOf({ context, variables }: ActivityContext, agent: AgentSpec): Limits {
+  const { cwd, project, checkout } = context;
+  try {
+    return enforceableLimits(agent, { cwd, project, variables, isInWorktree: checkout !== undefined });
+  } catch (error) {
+    throw error instanceof UsageError ? fatal(`a limit cannot be kept: ${error.message}`) : error;
+  }
+}
+
+/** The agent without the tools that its limits take away whole. */
+export function restricted(agent: AgentSpec, { deny, ask, readOnly }: Limits): AgentSpec {
+  const { runner, disallowedTools: own = [] } = agent;
+  const taken = knowsRules(runner)
+    ? [...own, ...deny.filter(({ specifier }) => specifier === undefined).map(({ text }) => text)]
+    : [
+        // Such a program cannot keep part of a tool, and cannot ask.
+        ...own.map((entry) => entry.replace(/\(.*/s, '')),
+        ...COMMON_TOOLS.filter((tool) => wholeRule([...deny, ...ask], tool)),
+      ];
+  return {
+    ...agent,
+    readOnly: agent.readOnly || readOnly !== undefined,
+    disallowedTools: taken.length > 0 ? [...new Set(taken)] : undefined,
+  };
+}
+
+/** The agent's sandbox, with the files that its limits close. */
+export async function sandboxFor(activity: ActivityContext, agent: AgentSpec, readOnly = agent.readOnly): Promise<Sandbox> {
+  return Sandbox.open(activity, readOnly, await fileLimits(activity, limitsOf(activity, agent)));
+}
+
+async function fileLimits(activity: ActivityContext, { deny, ask, places }: Limits): Promise<FileLimits | undefined> {
+  const [denied, asked] = [new PathRules(deny, places), new PathRules(ask, places)];
+  if (denied.all.length + asked.all.length === 0) return undefined;
+  // The files are searched once for each step, and again if the rules change.
+  const record = activity.step.part(`guards-${digest(JSON.stringify(deny), 12)}`);
+  const guards = await record.once(async () => {
+    if (denied.all.length === 0) return [];
+    const git = new Git(places.top, trustedVariables(activity));
+    const tracked = existsSync(join(places.top, '.git')) ? await git.run(['ls-files', '-z']) : '';
+    return guardsFor(denied, places, tracked.split('\0').filter(Boolean), activity.variables.PATH ?? '');
+  });
+  if (guards.length > MAX_GUARDS) {
+    const last = guards[MAX_GUARDS]?.path ?? '';
+    const rule = denied.at(last, 'read') ?? denied.at(last, 'write');
+    throw fatal(
+      `a limit cannot be kept: the sandbox can guard ${MAX_GUARDS} paths, and rules such as ${rule && showRule(rule)} name ${guards.length}. Name their folders instead`,
+    );
+  }
+  return {
+    guards,
+    accessTo: (path) => (denied.at(path, 'read') ? 'none' : denied.at(path, 'write') ? 'read' : 'write'),
+    isSkipped: (path, root) => asked.at(path, 'read') !== undefined && !asked.at(root, 'read'),
+  };
+}

@@ -1,0 +1,61 @@
+import { readdir } from 'node:fs/promises';
+import { basename, delimiter, join } from 'node:path';
+import type { Places } from '../../project/limits/places';
+import { entryAt, isWithin } from '../sandbox/paths';
+import type { Rule } from '../sandbox/rules';
+import type { PathRules } from './paths';
+
+/** People close these to save tokens, or to stop edits by hand. Builds and tests need them. */
+const GENERATED = new RegExp(
+  `^(${String.raw`
+    \.git node_modules vendor \.?venv site-packages __pycache__ \.tox \.\w+_cache \.cache \.yarn \.gradle \.terraform Pods
+    dist build out target bin obj \.next \.nuxt \.svelte-kit \.turbo coverage \.nyc_output logs? te?mp
+    .*[.-]lock(b|\.json|\.yaml|\.hcl)? go\.sum .*\.(log|map|pyc|tsbuildinfo)`
+    .trim()
+    .split(/\s+/)
+    .join('|')})$`,
+);
+/** No command would start without these. */
+const SYSTEM = /^\/(bin|sbin|lib\w*|usr|etc|opt|proc|sys|dev|run|var|tmp|nix|System|Library|private)(\/|$)/;
+
+/**
+ * What the sandbox can do about denied files. It does not hide one that git tracks: git would show it anyway, and
+ * would take it for deleted.
+ */
+export async function guardsFor(denied: PathRules, places: Places, tracked: string[], programs: string): Promise<Rule[]> {
+  const withTracked = new Set<string>();
+  for (const file of tracked)
+    for (let path = join(places.top, file); path.length > places.top.length && !withTracked.has(path); path = join(path, '..'))
+      withTracked.add(path);
+
+  const guards: Rule[] = [];
+  const search = async (folder: string, isReadOnly: boolean): Promise<void> => {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      const path = join(folder, entry.name);
+      // A name that git tracks is the project's own, as a `bin` of scripts is.
+      if (entry.isSymbolicLink() || (GENERATED.test(entry.name) && !(entry.isDirectory() && withTracked.has(path)))) continue;
+      if (!withTracked.has(path) && denied.at(path, 'read')) {
+        guards.push({ path, access: 'none' });
+        continue;
+      }
+      const isFixed = !isReadOnly && denied.at(path, 'write') !== undefined;
+      if (isFixed) guards.push({ path, access: 'read' });
+      if (entry.isDirectory()) await search(path, isReadOnly || isFixed);
+    }
+  };
+  await search(places.top, false);
+  return [...guards, ...named(denied, places, [process.execPath, ...programs.split(delimiter)])];
+}
+
+/** Outside the working files, only what a rule names outright. That includes the user's checkout, seen from a worktree. */
+function named(denied: PathRules, { top, checkout, home }: Places, programs: string[]): Rule[] {
+  return denied.all.flatMap(({ globs, use }) =>
+    globs
+      .filter(({ pattern }) => /^(\*\*?(\/\*)?|\*\*\/[^*?[{/]+(\/\*\*)?|)$/.test(pattern))
+      .map(({ folder, pattern }) => join(folder, pattern.replaceAll('*', '')).replace(/(?<=.)\/$/, ''))
+      .filter((path) => entryAt(path) && denied.at(path, use) && !isWithin(path, top) && !GENERATED.test(basename(path)))
+      .filter((path) => ![top, checkout, ...programs].some((needed) => isWithin(needed, path)))
+      .filter((path) => use === 'write' || isWithin(path, checkout) || !SYSTEM.test(path) || isWithin(path, home))
+      .map((path): Rule => ({ path, access: use === 'read' ? 'none' : 'read' })),
+  );
+}

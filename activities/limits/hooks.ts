@@ -1,0 +1,188 @@
+import { z } from 'zod';
+import type { Hook } from '../../dsl/compiled-flow';
+import { cannotRun, isUnrunnableGuard } from '../../project/limits/check';
+import { canRun, isAdvisory, isHookFor, showHook } from '../../project/limits/hooks';
+import type { Places } from '../../project/limits/places';
+import type { Limits } from '../../project/limits/read';
+import { parseRules } from '../../project/limits/rules';
+import type { AgentSpec } from '../../protocol/step';
+import { oneLine } from '../../protocol/text';
+import { digest } from '../../storage/digest';
+import type { Spool } from '../../storage/spool';
+import { type ActivityContext, detachSignal, fatal } from '../context';
+import { bashOf, describeEnd } from '../jobs/job';
+import { realPath } from '../sandbox/paths';
+import { tellRun } from '../sandbox/permissions';
+import type { ConfinedJob } from '../sandbox/sandbox';
+import { agentVariables } from '../sandbox/variables';
+import { sandboxFor } from './agent';
+import type { Call, Input } from './calls';
+import type { Attempt } from './decide';
+import { hookCommand, userScripts } from './hook-command';
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
+const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
+const MAX_NOTE_LENGTH = 10_000;
+const BLOCKS = 2;
+/** The shell's codes for a program that is not executable, or not there. */
+const CANNOT_START = [126, 127];
+const DID_NOT_START = /cannot find (module|package)|ModuleNotFoundError|can't open file|cannot open .*: No such file|failed to spawn|^bwrap:/im;
+const STOPPED_BY_SANDBOX = /read-only file system|operation not permitted/i;
+/** The shell goes on after this, as when a hook's command cannot add to a log. */
+const FAILED_REDIRECTION = /^hook: line \d+: .*: (read-only file system|operation not permitted)$/gim;
+
+const text = z.string().optional().catch(undefined);
+const outputSchema = z.object({
+  continue: z.boolean().optional().catch(undefined),
+  stopReason: text,
+  systemMessage: text,
+  decision: text,
+  reason: text,
+  hookSpecificOutput: z
+    .object({
+      permissionDecision: text,
+      permissionDecisionReason: text,
+      updatedInput: z.record(z.string(), z.unknown()).optional().catch(undefined),
+      additionalContext: text,
+      updatedToolOutput: z.unknown().optional(),
+      updatedMCPToolOutput: z.unknown().optional(),
+    })
+    .optional()
+    .catch(undefined),
+});
+
+/** What a hook has to say about a call. */
+export interface HookResult {
+  /** Why it blocks the call, or objects to what the call did. */
+  objection?: string;
+  /** Set if a person is to decide: what asks for that. */
+  ask?: string;
+  input?: Input;
+  response?: unknown;
+  /** For the model. */
+  note?: string;
+}
+
+/** Runs the hooks of one tool call. Each is a job in the agent's sandbox, so a later attempt does not repeat it. */
+export class Hooks {
+  constructor(
+    private readonly activity: ActivityContext,
+    private readonly agent: AgentSpec,
+    private readonly limits: Limits,
+    private readonly spool: Spool,
+  ) {}
+
+  /** One after the other, since two formatters would race for a file. */
+  async run(event: string, call: Call, attempt: Attempt, fields: Input): Promise<HookResult[]> {
+    const { places } = this.limits;
+    const fits = ({ handler, file }: Hook): boolean =>
+      parseRules([handler.if ?? ''], { file, root: places.project }).every((rule) => attempt.mayMatch(rule));
+    const matching = this.limits.hooks.filter((hook) => hook.event === event && isHookFor(hook, call.tool) && fits(hook));
+    const guard = matching.find(isUnrunnableGuard);
+    if (guard) throw fatal(`a limit cannot be kept: ${cannotRun(guard)}`);
+
+    const stdin = JSON.stringify({
+      session_id: this.activity.context.spool.replaceAll('/', '-'),
+      transcript_path: '/dev/null',
+      cwd: realPath(this.activity.context.cwd),
+      permission_mode: this.agent.readOnly ? 'plan' : this.limits.only ? 'dontAsk' : 'default',
+      hook_event_name: event,
+      tool_name: call.tool,
+      tool_input: call.input,
+      ...fields,
+    });
+    const distinct = new Map(matching.filter(canRun).map((hook) => [keyOf(hook), hook]));
+    const results: HookResult[] = [];
+    for (const [key, hook] of distinct) {
+      const job = this.spool.part(`${event}-${key}`);
+      results.push(await job.once(() => this.runOne(hook, job, stdin), detachSignal()));
+    }
+    return results;
+  }
+
+  private async runOne(hook: Hook, job: Spool, stdin: string): Promise<HookResult> {
+    const name = showHook(hook);
+    const timeoutMs = (hook.handler.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const sandbox = await sandboxFor(this.activity, this.agent);
+    const end = await sandbox.run(job, () => ({ ...this.jobFor(hook, this.limits.places), stdin, timeoutMs }), detachSignal());
+    const isGuard = hook.event === 'PreToolUse' && !isAdvisory(hook);
+    if (end.how !== 'exited') {
+      const failure = `${name} gave no answer: ${describeEnd(end, timeoutMs)}`;
+      await this.tell(failure);
+      return isGuard ? { objection: failure } : {};
+    }
+
+    const stderr = job.tail('stderr', MAX_NOTE_LENGTH).trim();
+    const output = parseOutput(job.read('stdout', 0, MAX_OUTPUT_BYTES).toString());
+    if (output?.continue === false)
+      throw fatal(this.activity.mask(`${name} stopped the agent: ${output.stopReason ?? 'it gave no reason'}`));
+    if (output?.systemMessage) this.spool.append('stderr', `${output.systemMessage}\n`);
+    const hasFailed = end.code !== 0 && !output && (end.code !== BLOCKS || DID_NOT_START.test(stderr));
+    if (!hasFailed) {
+      if (/: (command )?not found$/m.test(stderr)) await this.tell(`${name} lacks a program: ${stderr}`);
+      const result = resultOf(name, output, end.code === BLOCKS ? stderr : undefined);
+      return isAdvisory(hook) ? { note: result.objection ?? result.note } : result;
+    }
+
+    const failure = `${name} failed with exit code ${end.code}: ${stderr}`;
+    const couldNotRun =
+      CANNOT_START.includes(end.code) || DID_NOT_START.test(stderr) || STOPPED_BY_SANDBOX.test(stderr.replace(FAILED_REDIRECTION, ''));
+    const cause = isGuard ? await sandbox.explain(job) : '';
+    const lostOnlyALog = stderr !== '' && stderr.replace(FAILED_REDIRECTION, '').trim() === '';
+    if (isGuard && (couldNotRun || (cause && !lostOnlyALog)))
+      throw fatal(this.activity.mask(`a limit cannot be kept: ${failure}\n${cause}`.trim()));
+    // As in Claude Code, a hook that ran and failed blocks nothing.
+    await this.tell(failure);
+    return {};
+  }
+
+  private jobFor({ handler }: Hook, places: Places): ConfinedJob {
+    const { activity, agent } = this;
+    const env = { ...agentVariables(activity, agent), CLAUDE_PROJECT_DIR: places.copy(places.project) };
+    const { command = '', args } = hookCommand(handler, places);
+    const filled = (word: string): string => word.replaceAll('${CLAUDE_PROJECT_DIR}', () => env.CLAUDE_PROJECT_DIR);
+    const script = args ? ['exec "$@"', 'hook', ...[command, ...args].map(filled)] : [command, 'hook'];
+    return {
+      argv: [bashOf(env), '-c', ...script],
+      cwd: activity.context.cwd,
+      env,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+      rules: userScripts(places),
+    };
+  }
+
+  /** In the step's log, and in `status`. */
+  private async tell(text: string): Promise<void> {
+    const message = this.activity.mask(text);
+    this.spool.append('stderr', `${message}\n`);
+    await tellRun(this.activity, { type: 'blocked', message: oneLine(message, 500) }).catch(() => undefined);
+  }
+}
+
+function keyOf({ handler: { command, args } }: Hook): string {
+  return digest(JSON.stringify([command, args]), 12);
+}
+
+function parseOutput(stdout: string): z.infer<typeof outputSchema> | undefined {
+  try {
+    return outputSchema.parse(JSON.parse(stdout));
+  } catch {
+    // Plain text means nothing.
+    return undefined;
+  }
+}
+
+/** `blocking` is the stderr of a hook that exited with 2. */
+function resultOf(name: string, output: z.infer<typeof outputSchema> = {}, blocking?: string): HookResult {
+  const { hookSpecificOutput: specific = {} } = output;
+  const decision = specific.permissionDecision ?? output.decision;
+  const reason = (specific.permissionDecisionReason ?? output.reason ?? blocking)?.slice(0, MAX_NOTE_LENGTH);
+  const objects = blocking !== undefined || [decision, output.decision].some((one) => /^(deny|block)$/.test(one ?? ''));
+  return {
+    objection: objects ? `${name} says: ${reason || 'no'}` : undefined,
+    ask: decision === 'ask' || decision === 'defer' ? `${name}${reason ? ` (${reason})` : ''}` : undefined,
+    input: specific.updatedInput,
+    response: specific.updatedToolOutput ?? specific.updatedMCPToolOutput,
+    note: specific.additionalContext?.slice(0, MAX_NOTE_LENGTH),
+  };
+}

@@ -1,0 +1,45 @@
+import type { Hook } from '../../dsl/compiled-flow';
+import { isProgram } from '../../dsl/programs';
+import type { AgentSpec } from '../../protocol/step';
+import { readClaudeSettings } from './claude-settings';
+import { readCodexSettings } from './codex-settings';
+import { Places, type Workplace } from './places';
+import { parseRules, type ToolRule } from './rules';
+
+export type LimitedAgent = Pick<AgentSpec, 'runner' | 'readOnly' | 'tools' | 'disallowedTools' | 'limits'>;
+
+/** All that settings and its own file forbid one agent. */
+export interface Limits {
+  places: Places;
+  deny: ToolRule[];
+  ask: ToolRule[];
+  /** In the mode `dontAsk`: the file that sets it, and all that the agent may do beyond looking. */
+  only?: { file: string; allow: ToolRule[] };
+  hooks: Hook[];
+  /** The setting that makes it read-only. */
+  readOnly?: string;
+  /** The limits that only Claude Code itself can apply. */
+  others: string[];
+}
+
+/** Throws a `UsageError` for a limit that cannot be read. */
+export function readLimits(agent: LimitedAgent, workplace: Workplace): Limits {
+  const places = new Places(workplace);
+  // It can do nothing that could be forbidden.
+  if (agent.tools?.length === 0) return { places, deny: [], ask: [], hooks: [], others: [] };
+  const claude = readClaudeSettings(places);
+  const codex = agent.runner === 'codex' || !isProgram(agent.runner) ? readCodexSettings(places) : undefined;
+  const own = { file: agent.limits?.file ?? "the agent's file", root: places.project };
+  const dontAsk = agent.limits?.dontAsk ? own.file : claude.dontAsk;
+  return {
+    places,
+    deny: [...parseRules(agent.disallowedTools ?? [], own), ...claude.deny, ...(codex?.deny ?? [])],
+    ask: [...claude.ask, ...(codex?.ask ?? [])],
+    only: dontAsk === undefined ? undefined : { file: dontAsk, allow: claude.allow },
+    hooks: [...claude.hooks, ...(claude.areHooksOff ? [] : (agent.limits?.hooks ?? []))],
+    readOnly: claude.plan
+      ? `\`defaultMode: plan\` in ${claude.plan}`
+      : codex?.readOnly && `the read-only mode in ${codex.readOnly}`,
+    others: claude.others,
+  };
+}
