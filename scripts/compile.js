@@ -22,6 +22,8 @@ const LAZY = [
   [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper)$']],
   // The launcher starts for each command, and most commands never use the network.
   [/^activities\/sandbox\/network\/proxy\.ts$/, [HEAVY_PACKAGES, '^\\./(gate|relay)$']],
+  // And on most, nothing replaces a guarded file.
+  [/^activities\/sandbox\/guards\.ts$/, ['^\\./(git-config|placeholders|remount)$', '/project/']],
   [/^activities\//, [HEAVY_PACKAGES]],
 ];
 

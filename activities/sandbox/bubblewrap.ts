@@ -8,6 +8,7 @@ import { text } from 'node:stream/consumers';
 import { BUBBLEWRAP_BASE } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
 import type { Confinement } from './confinement';
+import { guardsAmong, keepGuards } from './guards';
 import { localPorts } from './network/hosts';
 import type { Exits } from './network/proxy';
 import { withProxy } from './network/variables';
@@ -86,21 +87,33 @@ export async function runInBubblewrap(
       ...assignments.flatMap((pair) => ['--setenv', ...pair]),
     ];
     const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORTS, ports.join(), ...argv];
+    const guards = guardsAmong(rules);
     // The options hold secrets, so they go by a pipe, where `ps` does not show them.
-    const child = spawn(confinement.program, ['--args', '4', ...inside], {
+    const child = spawn(confinement.program, ['--args', '4', '--info-fd', '6', ...inside], {
       env: {},
-      stdio: ['inherit', 'inherit', 'pipe', 'ipc', 'pipe', process.stderr.fd],
+      stdio: ['inherit', 'inherit', 'pipe', 'ipc', 'pipe', process.stderr.fd, 'pipe'],
     });
     (child.stdio[4] as Writable)
       .on('error', () => undefined)
       .end(options.map((option) => `${option}\0`).join(''));
+    const info = text(child.stdio.at(6) as Readable);
+    const ended = new AbortController();
+    const guard = async (): Promise<void> => {
+      const { 'child-pid': pid } = JSON.parse(await info) as { 'child-pid': number };
+      await keepGuards(pid, guards, confinement, ended.signal).catch((error: Error) => {
+        if (ended.signal.aborted || !entryAt(`/proc/${pid}/root/dev`)) return;
+        console.error(`The command was stopped: ${error.message}`);
+        child.kill('SIGKILL');
+      });
+    };
     let opened = 0;
     child.on('message', (port: number, listener: Server) => {
-      opened++;
+      if (++opened === ports.length) void guard();
       if (port === PROXY_PORT) exits.serveProxy(listener);
       else exits.forwardPort(listener, port);
     });
     const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
+    ended.abort();
     if (opened === ports.length) return child.exitCode ?? 1;
     // A file that was to be hidden may have vanished just before its mount.
     if (attempt === ATTEMPTS) throw new Error(complaint.trim());

@@ -1,4 +1,6 @@
+import type { GitConfig } from './git-config';
 import type { NetworkRules } from './network/hosts';
+import type { Placeholder } from './placeholders';
 import type { Rule } from './rules';
 
 /** On Linux, shows a file or a folder in the place of another. */
@@ -20,6 +22,17 @@ export interface Confinement {
   emptyFile: string;
   argv: string[];
   network: NetworkRules;
+  /** Absent if the command cannot write. */
+  watched?: Watched;
+}
+
+/** What the launcher looks after while a command runs. */
+export interface Watched {
+  /** What stands in for each control that goes missing. */
+  placeholders: Placeholder[];
+  /** Where the launcher lists those that it has made. */
+  remadeFile: string;
+  gitConfigs: GitConfig[];
 }
 
 /**

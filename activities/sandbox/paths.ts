@@ -1,6 +1,9 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 
+/** Where the system's own programs are, which no agent can write. */
+export const SYSTEM_PATH = '/usr/bin:/bin:/run/current-system/sw/bin';
+
 const MAX_LINKS = 40;
 
 /** Of the entry itself, not of what it links to. Nothing if it is absent or out of reach. */
@@ -39,4 +42,9 @@ export function ancestorsOf(path: string): string[] {
 /** In the form in which two names of one file are equal. */
 export function folded(path: string): string {
   return process.platform === 'darwin' ? path.normalize().toLowerCase() : path;
+}
+
+/** Whether nothing is there, in a folder that exists. */
+export function canBeMade(path: string): boolean {
+  return !entryAt(path) && entryAt(dirname(path))?.isDirectory() === true;
 }

@@ -1,9 +1,9 @@
 import { chmodSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { findProgram } from '../../project/find-program';
 import { PLACEHOLDER_MODE } from '../../project/locations';
 import { namesIn } from '../../storage/files';
-import { entryAt } from './paths';
+import { canBeMade, entryAt } from './paths';
 import type { Site } from './policy';
 
 // A mount can guard only what exists. So while a command runs, something empty stands in for a missing control.
@@ -17,10 +17,16 @@ const OPENCODE_FILES = /^opencode\.jsonc?$/;
 const OPENCODE = '.opencode';
 const OPENCODE_IGNORES = 'node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore';
 
-export function makePlaceholder(path: string, site: Site): void {
-  if (entryAt(path) || !entryAt(dirname(path))?.isDirectory()) return;
-  if (standsInAsFile(path, site)) writeFileSync(path, '', { flag: 'a' });
+export interface Placeholder {
+  path: string;
+  isFile: boolean;
+}
+
+export function makePlaceholder({ path, isFile }: Placeholder): void {
+  if (!canBeMade(path)) return;
+  if (isFile) writeFileSync(path, '', { flag: 'a' });
   else mkdirSync(path, { recursive: true, mode: PLACEHOLDER_MODE });
+  readyForOpenCode(path);
 }
 
 export function standsInAsFile(path: string, { repository, variables }: Site): boolean {

@@ -161,7 +161,8 @@ export class Sandbox {
       argv: job.argv,
       network: networkRules(activity, spool, { services, unwanted }, packages.network),
     };
-    if (!policy.site.readOnly) await startWatch(activity.home, spool, policy, confinement.rules);
+    if (!policy.site.readOnly)
+      confinement.watched = await startWatch(activity.home, spool, policy, confinement.rules);
     writeFileSync(spool.file(CONFINEMENT), JSON.stringify(confinement));
     const inner = Object.entries({ ...env, ...packages.variables, PWD: job.cwd, [JOB_VARIABLE]: spool.name });
     return {

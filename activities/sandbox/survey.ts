@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
 import { isFlowFile } from '../../project/locations';
-import { ancestorsOf, entryAt, isWithin, realPath } from './paths';
+import { ancestorsOf, entryAt, isWithin, realPath, SYSTEM_PATH } from './paths';
 import { type Policy, userHome } from './policy';
 import { accessTo, foldersToPin, inOrder, type Rule, rulesFor } from './rules';
 import { isEnvFile } from './secrets';
@@ -82,7 +82,7 @@ function findOnce(run: string, args: string[]): Promise<string[]> {
 
 /** Its exit code is of no use: any folder that vanishes or is another user's makes it 1. */
 async function find(args: string[]): Promise<string[]> {
-  const env = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' };
+  const env = { PATH: SYSTEM_PATH };
   const child = spawn('find', args, { cwd: '/', env, stdio: ['ignore', 'pipe', 'ignore'] });
   const [listing] = await Promise.all([text(child.stdout), once(child, 'close')]);
   return listing.split('\0').filter(Boolean);

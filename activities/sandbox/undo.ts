@@ -2,28 +2,26 @@ import { cpSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { isFlowFile } from '../../project/locations';
-import { markUnreviewed, versionOf } from '../../project/unreviewed';
+import { markUnreviewed, type OpenPlaces, versionOf } from '../../project/unreviewed';
 import { namesIn } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
-import { entryAt, realPath } from './paths';
+import { type GitConfig, undoGitPrograms } from './git-config';
+import { entryAt, realPath, SYSTEM_PATH } from './paths';
 
 /** How things stood before a command, where no mount can keep them so. */
-export interface Before {
+export interface Before extends OpenPlaces {
   absent: string[];
   links: [path: string, target: string][];
-  /** Those that hold no flow, and so stay writable. */
-  flowFolders: string[];
-  /** Each `.env` that Tenuto would read and that is missing or a link, with its version. */
-  dotenvs?: [path: string, version: string][];
   /** A person may be working in these folders too, as nobody does in a worktree of Tenuto's. */
   isShared?: boolean;
   /** Where `git init` is welcome, but no pointer to another repository. */
   newRepository?: string;
+  gitConfigs?: GitConfig[];
 }
 
 /** Moves aside what a command should not have made, and says so in its output. */
-export function undo(before: Before, spool: Spool): void {
-  const { absent, links, flowFolders, dotenvs = [], isShared, newRepository } = before;
+export async function undo(before: Before, spool: Spool): Promise<void> {
+  const { absent, links, flowFolders, dotenvs = [], isShared, newRepository, gitConfigs = [] } = before;
   const flows = flowFolders.flatMap(flowsIn);
   // Nothing tells whether the command made it or a person, so it stays, and is not trusted.
   for (const path of isShared ? flows : []) attempt(spool, path, () => distrustFlows(path, spool));
@@ -44,6 +42,10 @@ export function undo(before: Before, spool: Spool): void {
     });
   }
   for (const [path, target] of replaced) attempt(spool, path, () => symlinkSync(target, path));
+  for (const config of gitConfigs) {
+    const said = await undoGitPrograms(config, { PATH: SYSTEM_PATH }).catch((error: Error) => failure(config.file, error));
+    if (said) spool.append('stderr', `${said}\n`);
+  }
 }
 
 function distrustDotenv(path: string, before: string, spool: Spool): void {
@@ -66,8 +68,12 @@ function attempt(spool: Spool, path: string, work: () => void): void {
   try {
     work();
   } catch (error) {
-    spool.append('stderr', `Could not undo the change to ${path}: ${(error as Error).message}\n`);
+    spool.append('stderr', `${failure(path, error as Error)}\n`);
   }
+}
+
+function failure(path: string, { message }: Error): string {
+  return `Could not undo the change to ${path}: ${message}`;
 }
 
 function isCopyable(path: string): boolean {

@@ -1,14 +1,16 @@
 import { readlinkSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { versionOf } from '../../project/unreviewed';
+import { basename, join } from 'node:path';
+import { versionOf, watchesOf } from '../../project/unreviewed';
 import { spaceWaiter } from '../../storage/disk-space';
 import { namesIn, readJson, writeDurably } from '../../storage/files';
 import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
 import type { Spool } from '../../storage/spool';
+import type { Watched } from './confinement';
+import { gitConfigsOf } from './git-config';
 import { addExclusion, type Exclusion, exclusionOf, removeExclusion } from './git-exclusion';
-import { entryAt } from './paths';
-import { makePlaceholder, readyForOpenCode, removePlaceholder } from './placeholders';
+import { canBeMade, entryAt } from './paths';
+import { makePlaceholder, readyForOpenCode, removePlaceholder, standsInAsFile } from './placeholders';
 import type { Policy } from './policy';
 import { accessTo, type Rule } from './rules';
 import { type Before, undo } from './undo';
@@ -18,6 +20,8 @@ const GIT_POINTERS = ['commondir', 'gitdir'];
 /** Other steps add these at any time. */
 const GIT_FOLDERS = ['worktrees', 'modules'];
 
+const REMADE = 'remade.json';
+
 /** What to tidy up when a command has ended. The record is on disk, so that any worker can finish the job. */
 interface Watch extends Before {
   spool: string;
@@ -26,60 +30,57 @@ interface Watch extends Before {
 }
 
 /** Call it with the job's lock held: the watch lasts as long as that. */
-export function startWatch(
-  home: Home,
-  spool: Spool,
-  { site, roots, controls, flowFolders }: Policy,
-  rules: Rule[],
-): Promise<void> {
-  const { cwd, repository, origin } = site;
-  const git = join(cwd, '.git');
-  const isPointer = (path: string): boolean => GIT_POINTERS.includes(basename(path));
-  const standIns = controls.filter((path) => !isPointer(path) && !GIT_FOLDERS.includes(basename(path)));
-  return withWatches(home, async (watches) => {
+export async function startWatch(home: Home, spool: Spool, policy: Policy, rules: Rule[]): Promise<Watched> {
+  const { site, controls } = policy;
+  const standIns = controls
+    .filter((path) => ![...GIT_POINTERS, ...GIT_FOLDERS].includes(basename(path)))
+    .map((path) => ({ path, isFile: standsInAsFile(path, site) }));
+  const gitConfigs = gitConfigsOf(policy);
+  await withWatches(home, async (watches) => {
     const shared = [...watches.values()].flatMap(({ placeholders }) => placeholders);
-    const placeholders = standIns.filter(
-      (path) => shared.includes(path) || (!entryAt(path) && entryAt(dirname(path))?.isDirectory()),
-    );
+    const needed = standIns.filter(({ path }) => shared.includes(path) || canBeMade(path));
+    const placeholders = needed.map(({ path }) => path);
     const watch: Watch = {
+      ...stateBefore(policy, rules, placeholders),
+      gitConfigs,
       spool: spool.name,
+      jobLock: spool.file('job.lock'),
       placeholders,
       exclusion: exclusionOf(placeholders, site, spool.name),
-      absent: [
-        ...standIns,
-        ...controls.filter(isPointer),
-        ...(repository ? [] : [join(git, 'commondir')]),
-      ].filter((path) => !entryAt(path) && !placeholders.includes(path)),
-      dotenvs: roots
-        .map((root) => join(root, '.env'))
-        .filter((path) => accessTo(path, rules) === 'write' && !entryAt(path)?.isFile())
-        .map((path) => [path, versionOf(path)]),
-      isShared: origin === undefined,
-      links: controls
-        .filter((path) => entryAt(path)?.isSymbolicLink())
-        .map((path) => [path, readlinkSync(path)]),
-      flowFolders: flowFolders.filter(
-        (path) => accessTo(path, rules) === 'write' && !entryAt(path)?.isSymbolicLink(),
-      ),
-      newRepository: repository || entryAt(git) ? undefined : git,
     };
-    await writeDurably(
-      join(folderOf(home), `${spool.name.replaceAll('/', '.')}.json`),
-      JSON.stringify(watch),
-    );
+    await writeDurably(join(watchesOf(home.path), `${spool.name.replaceAll('/', '.')}.json`), JSON.stringify(watch));
     if (watch.exclusion) addExclusion(watch.exclusion);
-    for (const path of placeholders) makePlaceholder(path, site);
+    needed.forEach(makePlaceholder);
     controls.forEach(readyForOpenCode);
   });
+  // Git could not work with a folder in the place of these either.
+  const placeholders = standIns.filter(({ path }) => !['.git', 'config'].includes(basename(path)));
+  return { placeholders, remadeFile: spool.file(REMADE), gitConfigs };
+}
+
+function stateBefore({ site, roots, controls, flowFolders }: Policy, rules: Rule[], placeholders: string[]): Before {
+  const { cwd, repository, origin } = site;
+  const git = join(cwd, '.git');
+  const isWritable = (path: string): boolean => accessTo(path, rules) === 'write';
+  return {
+    absent: [
+      ...controls.filter((path) => !GIT_FOLDERS.includes(basename(path))),
+      ...(repository ? [] : [join(git, 'commondir')]),
+    ].filter((path) => !entryAt(path) && !placeholders.includes(path)),
+    dotenvs: roots
+      .map((root) => join(root, '.env'))
+      .filter((path) => isWritable(path) && !entryAt(path)?.isFile())
+      .map((path) => [path, versionOf(path)]),
+    isShared: origin === undefined,
+    links: controls.filter((path) => entryAt(path)?.isSymbolicLink()).map((path) => [path, readlinkSync(path)]),
+    flowFolders: flowFolders.filter((path) => isWritable(path) && !entryAt(path)?.isSymbolicLink()),
+    newRepository: repository || entryAt(git) ? undefined : git,
+  };
 }
 
 /** Tidies up after every command that has ended. */
 export function settleWatches(home: Home): Promise<void> {
   return withWatches(home, () => Promise.resolve());
-}
-
-function folderOf(home: Home): string {
-  return join(home.path, 'watches');
 }
 
 type Work = (running: Map<string, Watch>) => Promise<void>;
@@ -95,8 +96,8 @@ function withWatches(home: Home, work: Work): Promise<void> {
 }
 
 function underLock(home: Home, work: Work): Promise<void> {
-  const folder = folderOf(home);
-  return Lock.during(join(folder, 'lock'), () => {
+  const folder = watchesOf(home.path);
+  return Lock.during(join(folder, 'lock'), async () => {
     const watches = new Map<string, Watch>();
     for (const name of namesIn(folder).filter((one) => one.endsWith('.json'))) {
       const watch = readJson<Watch>(join(folder, name));
@@ -107,9 +108,10 @@ function underLock(home: Home, work: Work): Promise<void> {
       if (Lock.isHeld(spool.file('job.lock'))) continue;
       watches.delete(file);
       const needed = [...watches.values()].flatMap(({ placeholders }) => placeholders);
-      watch.placeholders.filter((path) => !needed.includes(path)).forEach(removePlaceholder);
+      const made = [...watch.placeholders, ...(readJson<string[]>(spool.file(REMADE)) ?? [])];
+      made.filter((path) => !needed.includes(path)).forEach(removePlaceholder);
       if (watch.exclusion) removeExclusion(watch.exclusion);
-      undo(watch, spool);
+      await undo(watch, spool);
       rmSync(file);
     }
     return work(watches);
