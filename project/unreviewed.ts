@@ -40,7 +40,11 @@ function isOpenToCommand(home: string, path: string): boolean {
   return namesIn(watchesOf(home))
     .filter((name) => name.endsWith('.json'))
     .some((name) => {
-      const { dotenvs = [], flowFolders = [], jobLock } = readJson<OpenPlaces>(join(watchesOf(home), name)) ?? {};
+      const {
+        dotenvs = [],
+        flowFolders = [],
+        jobLock,
+      } = readJson<OpenPlaces>(join(watchesOf(home), name)) ?? {};
       const isNew =
         dotenvs.some(([dotenv, version]) => dotenv === real && version !== versionOf(real)) ||
         flowFolders.some((folder) => real.startsWith(join(folder, sep)));

@@ -34,7 +34,10 @@ export function gitConfigsOf({ controls, site }: Policy): GitConfig[] {
 }
 
 /** Puts back each changed setting that has git run a program. Returns what to tell the user, if there was one. */
-export async function undoGitPrograms({ file, text }: GitConfig, env: Variables): Promise<string | undefined> {
+export async function undoGitPrograms(
+  { file, text }: GitConfig,
+  env: Variables,
+): Promise<string | undefined> {
   const now = textOf(file);
   if (now === text) return undefined;
   // Git edits a copy, since a command could hold the lock on the file itself.

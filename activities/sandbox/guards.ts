@@ -52,7 +52,9 @@ export async function keepGuards(
 
     const complaints = lostAmong(guards, pid).flatMap((guard) => {
       const complaint = mountInside(pid, mountOptions(guard, emptyFile));
-      return complaint === undefined ? [] : `${guard.path} was replaced, and could not be guarded again (${complaint})`;
+      return complaint === undefined
+        ? []
+        : `${guard.path} was replaced, and could not be guarded again (${complaint})`;
     });
     failedLooks = complaints.length > 0 ? failedLooks + 1 : 0;
     if (failedLooks === MAX_FAILED_LOOKS) throw new Error(complaints.join('\n'));

@@ -14,7 +14,10 @@ export function mountInside(pid: number, args: string[]): string | undefined {
   const owner = ioctl(mounts, NS_GET_USERNS) as number;
   try {
     const isOurs = fstatSync(owner).ino === statSync('/proc/self/ns/user').ino;
-    const namespaces = [...(isOurs ? [] : ['--user=/dev/fd/3', '--preserve-credentials']), '--mount=/dev/fd/4'];
+    const namespaces = [
+      ...(isOurs ? [] : ['--user=/dev/fd/3', '--preserve-credentials']),
+      '--mount=/dev/fd/4',
+    ];
     const { status, stderr, error } = spawnSync('nsenter', [...namespaces, 'mount', '--no-mtab', ...args], {
       env: { PATH: SYSTEM_PATH },
       stdio: ['ignore', 'ignore', 'pipe', owner, mounts],

@@ -43,7 +43,9 @@ export async function undo(before: Before, spool: Spool): Promise<void> {
   }
   for (const [path, target] of replaced) attempt(spool, path, () => symlinkSync(target, path));
   for (const config of gitConfigs) {
-    const said = await undoGitPrograms(config, { PATH: SYSTEM_PATH }).catch((error: Error) => failure(config.file, error));
+    const said = await undoGitPrograms(config, { PATH: SYSTEM_PATH }).catch((error: Error) =>
+      failure(config.file, error),
+    );
     if (said) spool.append('stderr', `${said}\n`);
   }
 }

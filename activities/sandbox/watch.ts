@@ -48,7 +48,10 @@ export async function startWatch(home: Home, spool: Spool, policy: Policy, rules
       placeholders,
       exclusion: exclusionOf(placeholders, site, spool.name),
     };
-    await writeDurably(join(watchesOf(home.path), `${spool.name.replaceAll('/', '.')}.json`), JSON.stringify(watch));
+    await writeDurably(
+      join(watchesOf(home.path), `${spool.name.replaceAll('/', '.')}.json`),
+      JSON.stringify(watch),
+    );
     if (watch.exclusion) addExclusion(watch.exclusion);
     needed.forEach(makePlaceholder);
     controls.forEach(readyForOpenCode);
@@ -58,7 +61,11 @@ export async function startWatch(home: Home, spool: Spool, policy: Policy, rules
   return { placeholders, remadeFile: spool.file(REMADE), gitConfigs };
 }
 
-function stateBefore({ site, roots, controls, flowFolders }: Policy, rules: Rule[], placeholders: string[]): Before {
+function stateBefore(
+  { site, roots, controls, flowFolders }: Policy,
+  rules: Rule[],
+  placeholders: string[],
+): Before {
   const { cwd, repository, origin } = site;
   const git = join(cwd, '.git');
   const isWritable = (path: string): boolean => accessTo(path, rules) === 'write';
@@ -72,7 +79,9 @@ function stateBefore({ site, roots, controls, flowFolders }: Policy, rules: Rule
       .filter((path) => isWritable(path) && !entryAt(path)?.isFile())
       .map((path) => [path, versionOf(path)]),
     isShared: origin === undefined,
-    links: controls.filter((path) => entryAt(path)?.isSymbolicLink()).map((path) => [path, readlinkSync(path)]),
+    links: controls
+      .filter((path) => entryAt(path)?.isSymbolicLink())
+      .map((path) => [path, readlinkSync(path)]),
     flowFolders: flowFolders.filter((path) => isWritable(path) && !entryAt(path)?.isSymbolicLink()),
     newRepository: repository || entryAt(git) ? undefined : git,
   };

@@ -86,7 +86,9 @@ test('a git setting that runs a program is taken out again, however it got in', 
 test('a flow or a .env that a running command has made is not trusted by another run', async () => {
   const folder = world.project({ 'workflows/code.ts': '' });
   const make = `echo PLANTED=yes > .env; echo 'Bash:\\"true\\"' > workflows/new.flow`;
-  const run = await folder.start(`Bash(sandbox=true):"${make}; touch started; until [ -e go ]; do sleep 0.05; done"`);
+  const run = await folder.start(
+    `Bash(sandbox=true):"${make}; touch started; until [ -e go ]; do sleep 0.05; done"`,
+  );
   await until(() => folder.has('started'));
   expect((await folder.tenuto('run', 'new')).stderr).toContain('the agent may have written it');
   expect(await folder.run('Bash:"echo -$PLANTED-"')).toMatchObject({ output: '--' });
