@@ -11,6 +11,7 @@ const ES_MODULES = [
   'slice-ansi',
   'string-width',
   'strip-ansi',
+  'unbash',
   'wrap-ansi',
 ];
 

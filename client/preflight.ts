@@ -5,6 +5,7 @@ import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
 import { UsageError } from '../project/errors';
+import { checkLimits } from '../project/limits/check';
 import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { modelsFor, noModelFor } from '../project/model-choice';
@@ -31,6 +32,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
     ...paramProblems(flow, options.params),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),
+    ...checkLimits(flow, context).problems,
   ];
 }
 
@@ -58,6 +60,7 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, context: 
       : []),
     ...(unconfined ? [`${without}: ${unconfined}`] : []),
     ...new Set(unpriced),
+    ...checkLimits(flow, context).warnings,
     ...unreadDotenvs(context).map((path) => `${askForReview(path)}. Until then it is not read.`),
   ];
 }

@@ -105,6 +105,35 @@ export interface Agent {
   tools?: string[];
   /** From an agent file. A step's `tools` does not bring them back. */
   disallowedTools?: string[];
+  limits?: AgentLimits;
+}
+
+/** What an agent file asks for, beyond its lists of tools. */
+export interface AgentLimits {
+  file: string;
+  hooks?: Hook[];
+  maxTurns?: number;
+  /** It may do only what Claude Code's `permissions.allow` lists. */
+  dontAsk?: boolean;
+  /** It may change files only in a worktree. */
+  isolation?: boolean;
+}
+
+/** One of Claude Code's hooks. Its handler keeps the fields that only Claude Code knows. */
+export interface Hook {
+  event: string;
+  matcher: string;
+  file: string;
+  handler: {
+    type: string;
+    command?: string;
+    args?: string[];
+    if?: string;
+    timeout?: number;
+    async?: boolean;
+    asyncRewake?: boolean;
+    shell?: string;
+  };
 }
 
 // Steps

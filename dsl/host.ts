@@ -1,3 +1,4 @@
+import type { AgentLimits } from './compiled-flow';
 import type { SourceFile } from './source/source';
 
 export interface AgentFile {
@@ -8,6 +9,8 @@ export interface AgentFile {
   model?: string;
   tools?: string[];
   disallowedTools?: string[];
+  readOnly?: boolean;
+  limits?: AgentLimits;
   /** Why the file could not be read. It is an error only for a flow that uses the agent. */
   problem?: string;
 }

@@ -1,4 +1,3 @@
-export { splitToolNames } from './analysis/readers';
 export { type Compilation, compile } from './compile';
 export { type Diagnostic, fullMessage, isError, listErrors, type Severity } from './diagnostics/diagnostic';
 export { type Palette, renderDiagnostic } from './diagnostics/render';

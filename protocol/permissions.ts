@@ -5,7 +5,9 @@ import type { StepContext } from './step';
 export const SANDBOX_SIGNAL = 'tenuto:sandbox';
 
 /** Something that only a person may allow. Its `kind` is also the name of its question. */
-export type Permission = { kind: 'network'; host: string } | { kind: 'sandbox'; problem: string };
+export type Permission = { kind: 'network'; host: string } | { kind: 'sandbox'; problem: string }
+ /** A tool call that a rule or a hook (`by`) leaves to a person. */
+ | { kind: 'tool'; id: string; call: string; by: string };
 
 export const VERDICTS = ['for this run', 'always', 'no'] as const;
 
@@ -24,5 +26,6 @@ export interface VerdictInput {
 
 /** Steps that want the same thing share one question, and one answer. */
 export function subjectOf(permission: Permission): string {
+  if (permission.kind === 'tool') return `tool ${permission.id}`;
   return permission.kind === 'network' ? `network ${permission.host}` : permission.kind;
 }

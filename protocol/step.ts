@@ -1,4 +1,4 @@
-import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
+import type { AgentLimits, BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
 import type { RunSetting } from './schemas';
 import type { Need, Usage } from './usage';
 
@@ -35,6 +35,7 @@ export interface AgentSpec {
   tools?: string[];
   /** Those that it may not use, whatever `tools` says. */
   disallowedTools?: string[];
+  limits?: AgentLimits;
   /** Secret variables that its tools may see. */
   env: string[];
   /** A strict JSON schema for its final reply. */

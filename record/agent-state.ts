@@ -43,7 +43,7 @@ export function holdsEnough(state: AgentState): boolean {
 }
 
 /** Moves the agent's state past a turn. Returns the step's ending if that was the last. */
-export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEnding | undefined {
+export function actOn(turn: Turn, { state, expectation, persona }: AgentInput): AgentEnding | undefined {
   state.conversation = turn.conversation;
   state.model = turn.model;
   state.usage = addUsage(state.usage, turn.usage);
@@ -56,9 +56,13 @@ export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEndi
   switch (turn.next) {
     case 'fail':
       return { passed: false, output: '', error: turn.error };
-    case 'tools':
+    case 'tools': {
+      const { maxTurns, file } = persona.limits ?? {};
+      if (maxTurns && (state.toolTurns = (state.toolTurns ?? 0) + 1) >= maxTurns)
+        return { passed: false, output: '', error: `it was not done after ${maxTurns} turns, the \`maxTurns\` of ${file}` };
       state.calls = turn.calls;
       return undefined;
+    }
     case 'continue':
       if (state.stumbles <= MAX_STUMBLES) return undefined;
       return {

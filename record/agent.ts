@@ -42,6 +42,8 @@ export interface AgentState {
   repairs: number;
   /** Turns in a row that were cut off or discarded. */
   stumbles: number;
+  /** Turns that called tools. They are counted only for an agent with `maxTurns`. */
+  toolTurns?: number;
 }
 
 export interface AgentResult extends Result {

@@ -12,6 +12,10 @@ export function permissionQuestion(permission: Permission, asker: string): Quest
     const prompt = `${asker} needs a sandbox, but ${permission.problem}\n\nThe run goes on by itself once the sandbox works. Approve to let this run's commands do all that you can, or reject to refuse them.`;
     return { ...common, kind: 'approval', prompt };
   }
+  if (permission.kind === 'tool') {
+    const prompt = `${asker} wants to call ${permission.call}\n\nThat needs your leave, because of ${permission.by}. Approve to allow this exact call for the rest of the run.`;
+    return { ...common, kind: 'approval', prompt };
+  }
   return {
     ...common,
     kind: 'text',
@@ -29,7 +33,7 @@ export function recordedPermissionQuestion({
   prompt,
   choices,
 }: Question): QuestionSpec | undefined {
-  if (name !== 'network' && name !== 'sandbox') return undefined;
+  if (name !== 'network' && name !== 'sandbox' && name !== 'tool') return undefined;
   return { ...specFor(id), name, kind, prompt, choices };
 }
 

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { UsageError } from '../../project/errors';
 import { COMMON_TOOLS, enforceableLimits, knowsRules } from '../../project/limits/check';
 import type { Limits } from '../../project/limits/read';
-import { showRule, wholeRule } from '../../project/limits/rules';
+import { wholeRule } from '../../project/limits/rules';
 import type { AgentSpec } from '../../protocol/step';
 import { digest } from '../../storage/digest';
 import { Git } from '../../storage/git/git';
 import { type ActivityContext, fatal } from '../context';
+import { tellRun } from '../sandbox/permissions';
 import type { FileLimits } from '../sandbox/policy';
 import { trustedVariables } from '../sandbox/program';
 import { Sandbox } from '../sandbox/sandbox';
@@ -15,7 +16,7 @@ import { guardsFor } from './guards';
 import { PathRules } from './paths';
 
 /** Each is a mount, and bubblewrap takes only so many arguments. */
-const MAX_GUARDS = 1500;
+const MAX_GUARDS = 1000;
 
 /** They are read anew each time, so a change counts from the next call. One that cannot be kept ends the run. */
 export function limitsOf({ context, variables }: ActivityContext, agent: AgentSpec): Limits {
@@ -57,16 +58,14 @@ async function fileLimits(activity: ActivityContext, { deny, ask, places }: Limi
   const guards = await record.once(async () => {
     if (denied.all.length === 0) return [];
     const git = new Git(places.top, trustedVariables(activity));
-    const tracked = existsSync(join(places.top, '.git')) ? await git.run(['ls-files', '-z']) : '';
-    return guardsFor(denied, places, tracked.split('\0').filter(Boolean), activity.variables.PATH ?? '');
+    const tracked = existsSync(join(places.top, '.git')) ? await git.list('ls-files', '-z') : [];
+    const all = await guardsFor(denied, places, tracked, activity.variables.PATH ?? '');
+    if (all.length > MAX_GUARDS) {
+      const message = `Permission rules name ${all.length} paths, and the sandbox guards only ${MAX_GUARDS} of them. Name their folders instead.`;
+      await tellRun(activity, { type: 'blocked', message }).catch(() => undefined);
+    }
+    return all.toSorted((one, other) => Number(other.access === 'none') - Number(one.access === 'none')).slice(0, MAX_GUARDS);
   });
-  if (guards.length > MAX_GUARDS) {
-    const last = guards[MAX_GUARDS]?.path ?? '';
-    const rule = denied.at(last, 'read') ?? denied.at(last, 'write');
-    throw fatal(
-      `a limit cannot be kept: the sandbox can guard ${MAX_GUARDS} paths, and rules such as ${rule && showRule(rule)} name ${guards.length}. Name their folders instead`,
-    );
-  }
   return {
     guards,
     accessTo: (path) => (denied.at(path, 'read') ? 'none' : denied.at(path, 'write') ? 'read' : 'write'),

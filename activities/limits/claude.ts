@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { Hook } from '../../dsl/compiled-flow';
+import { hookSettings } from '../../project/limits/hooks';
 import type { Limits } from '../../project/limits/read';
 import type { ToolRule } from '../../project/limits/rules';
-import { readText } from '../../storage/files';
+import { textAt } from '../sandbox/packages/settings';
 import { hookCommand } from './hook-command';
 import { PathRules } from './paths';
 
@@ -15,7 +16,7 @@ export function claudeSettings(limits: Limits): object | undefined {
   if (deny.length + ask.length + hooks.length === 0 && !only) return undefined;
   return {
     permissions: { deny: entriesOf(deny, limits), ask: entriesOf(ask, limits), allow: entriesOf(only?.allow ?? [], limits, true) },
-    ...(hooks.length > 0 && { disableAllHooks: false, hooks: groupsOf(hooks, limits) }),
+    ...(hooks.length > 0 && { disableAllHooks: false, hooks: hookSettings(runnable(limits)) }),
   };
 }
 
@@ -34,12 +35,9 @@ function entriesOf(rules: ToolRule[], { places }: Limits, isGrant = false): stri
 }
 
 /** It runs a handler once, however many of its settings have it. So one that it finds by itself stays as it is. */
-function groupsOf(hooks: Hook[], { places }: Limits): Record<string, object[]> {
-  const own = readText(join(places.copy(places.cwd), '.claude', 'settings.json')) ?? '';
-  const groups: Record<string, object[]> = {};
-  for (const { event, matcher, handler } of hooks) {
-    const isItsOwn = own.includes(JSON.stringify(handler.command ?? ''));
-    (groups[event] ??= []).push({ matcher, hooks: [isItsOwn ? handler : hookCommand(handler, places)] });
-  }
-  return groups;
+function runnable({ hooks, places }: Limits): Hook[] {
+  const own = textAt(join(places.copy(places.cwd), '.claude', 'settings.json'));
+  return hooks.map((hook) =>
+    own.includes(JSON.stringify(hook.handler.command ?? '')) ? hook : { ...hook, handler: hookCommand(hook.handler, places) },
+  );
 }

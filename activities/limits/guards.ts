@@ -3,7 +3,7 @@ import { basename, delimiter, join } from 'node:path';
 import type { Places } from '../../project/limits/places';
 import { entryAt, isWithin } from '../sandbox/paths';
 import type { Rule } from '../sandbox/rules';
-import type { PathRules } from './paths';
+import type { FileUse, PathRules } from './paths';
 
 /** People close these to save tokens, or to stop edits by hand. Builds and tests need them. */
 const GENERATED = new RegExp(
@@ -23,28 +23,28 @@ const SYSTEM = /^\/(bin|sbin|lib\w*|usr|etc|opt|proc|sys|dev|run|var|tmp|nix|Sys
  * would take it for deleted.
  */
 export async function guardsFor(denied: PathRules, places: Places, tracked: string[], programs: string): Promise<Rule[]> {
-  const withTracked = new Set<string>();
+  const withTracked = new Set([places.top]);
   for (const file of tracked)
-    for (let path = join(places.top, file); path.length > places.top.length && !withTracked.has(path); path = join(path, '..'))
+    for (let path = join(places.top, file); !withTracked.has(path); path = join(path, '..'))
       withTracked.add(path);
 
   const guards: Rule[] = [];
-  const search = async (folder: string, isReadOnly: boolean): Promise<void> => {
-    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
-      const path = join(folder, entry.name);
-      // A name that git tracks is the project's own, as a `bin` of scripts is.
-      if (entry.isSymbolicLink() || (GENERATED.test(entry.name) && !(entry.isDirectory() && withTracked.has(path)))) continue;
-      if (!withTracked.has(path) && denied.at(path, 'read')) {
-        guards.push({ path, access: 'none' });
-        continue;
-      }
-      const isFixed = !isReadOnly && denied.at(path, 'write') !== undefined;
-      if (isFixed) guards.push({ path, access: 'read' });
-      if (entry.isDirectory()) await search(path, isReadOnly || isFixed);
+  const visit = async (path: string, isFolder: boolean, uses: FileUse[]): Promise<void> => {
+    if (uses.includes('read') && !withTracked.has(path) && denied.at(path, 'read'))
+      return void guards.push({ path, access: 'none' });
+    const isFixed = uses.includes('write') && denied.at(path, 'write') !== undefined;
+    if (isFixed) guards.push({ path, access: 'read' });
+    const open = uses.filter((use) => use === 'read' || !isFixed);
+    for (const entry of isFolder ? await readdir(path, { withFileTypes: true }).catch(() => []) : []) {
+      const inner = join(path, entry.name);
+      if (entry.isSymbolicLink()) continue;
+      if (!GENERATED.test(entry.name)) await visit(inner, entry.isDirectory(), open);
+      // With tracked files it is the project's own, as a `bin` of scripts is.
+      else if (entry.isDirectory() && withTracked.has(inner) && open.includes('write')) await visit(inner, true, ['write']);
     }
   };
-  await search(places.top, false);
-  return [...guards, ...named(denied, places, [process.execPath, ...programs.split(delimiter)])];
+  await visit(places.top, true, ['read', 'write']);
+  return [...named(denied, places, [process.execPath, ...programs.split(delimiter)]), ...guards];
 }
 
 /** Outside the working files, only what a rule names outright. That includes the user's checkout, seen from a worktree. */

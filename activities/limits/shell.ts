@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Command, parse, type SyntaxNode, type Word } from 'unbash';
+import { type Command, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { matchesWildcards } from '../../project/limits/rules';
 
 /** These run the command that follows their own options. */
@@ -86,7 +86,7 @@ export function fits(command: string, pattern: string): boolean {
 
 /** A variable may choose a program's folder, as in `$TMPDIR/check`, since rules go by its name. */
 function isComputed({ parts = [], value }: Word): boolean {
-  const inner = parts.flatMap((part) => (part.type === 'DoubleQuoted' ? part.parts : [part]));
+  const inner = parts.flatMap((part): readonly WordPart[] => (part.type === 'DoubleQuoted' ? part.parts : [part]));
   return inner.some(({ type }) => EXPANSIONS.includes(type)) && !/\/[\w.+-]+$/.test(value);
 }
 

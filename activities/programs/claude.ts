@@ -1,4 +1,5 @@
 import type { Usage } from '../../protocol/usage';
+import { claudeSettings } from '../limits/claude';
 import { countsIn, latest, type MessageUsage } from '../models/tokens';
 import { type Ability, disallowedAbilities } from './abilities';
 import { type MessageEvent, readMessage } from './messages';
@@ -73,7 +74,8 @@ export const claude: Program<Event> = {
       ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
       ...permissions(invocation),
       ...option('--disallowedTools', disallowed(invocation)),
-      ...(invocation.isSandboxed ? ['--settings', JSON.stringify({ sandbox: { enabled: false } })] : []),
+      ...option('--settings', settings(invocation)),
+      ...option('--max-turns', invocation.limits?.maxTurns?.toString()),
       ...option('--model', invocation.model),
       ...option('--effort', invocation.effort),
       ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
@@ -119,25 +121,32 @@ function verbatim(content: string): string {
 }
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
-function permissions({ abilities, tools, readOnly }: Invocation): string[] {
-  if (!abilities || (!tools && !readOnly))
-    return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
+function permissions({ abilities, tools, readOnly, permissions }: Invocation): string[] {
+  const grant = (mode: string, list: string): string[] => permissions?.only ? ['--permission-mode', 'dontAsk'] : ['--permission-mode', mode, '--allowedTools', list];
+  if (!abilities || (!tools && !readOnly)) return grant('acceptEdits', 'Bash,WebFetch,WebSearch');
   // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
   const partial = readOnly || !tools ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
   const mcp = readOnly || !tools ? [] : tools.filter((tool) => tool.startsWith('mcp__'));
   const whole = abilities.map((ability) => TOOLS[ability]);
   const offered = [...whole, ...partial.map((tool) => tool.slice(0, tool.indexOf('(')))];
   return [
-    ...['--permission-mode', 'dontAsk', '--tools', offered.join()],
-    ...['--allowedTools', [...whole, ...partial, ...mcp].join()],
+    ...['--tools', offered.join()],
+    ...grant('dontAsk', [...whole, ...partial, ...mcp].join()),
     ...(mcp.length === 0 ? ['--strict-mcp-config'] : []),
   ];
 }
 
-/** Whole tools, as for every runner. */
+function settings({ isSandboxed, permissions, save }: Invocation): string | undefined {
+  const limits = permissions && claudeSettings(permissions);
+  const text = JSON.stringify({ ...limits, ...(isSandboxed && { sandbox: { enabled: false } }) });
+  return limits ? save('settings.json', text) : isSandboxed ? text : undefined;
+}
+
+/** Whole tools. The other rules are in its settings. */
 function disallowed(invocation: Invocation): string | undefined {
-  const written = invocation.disallowedTools?.map((tool) => tool.replace(/\(.*/s, ''));
-  return written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
+  const written = invocation.disallowedTools?.filter((tool) => !tool.includes('('));
+  const whole = written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
+  return whole || undefined;
 }
 
 function countRequest({ type, usage, message }: StreamEvent, transcript: Transcript): void {

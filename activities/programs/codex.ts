@@ -82,8 +82,8 @@ export const codex: Program<Event> = {
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '--sandbox', sandbox],
-        // A command that the person's rules allow would run outside the sandbox.
-        ...(abilities ? ['--ignore-rules'] : []),
+        // A command that the person's rules allow would run outside its own sandbox.
+        ...(abilities && !isSandboxed ? ['--ignore-rules'] : []),
         ...config.flatMap((setting) => ['--config', setting]),
         ...option('--model', model),
         ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),

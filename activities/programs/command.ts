@@ -8,6 +8,7 @@ import type { AgentSpec } from '../../protocol/step';
 import { hiding } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, fatal } from '../context';
+import { limitsOf } from '../limits/agent';
 import { realPath } from '../sandbox/paths';
 import { sandboxProgram } from '../sandbox/program';
 import { rulesFor } from '../sandbox/rules';
@@ -68,6 +69,7 @@ export async function jobFor(
     model,
     session: session?.id,
     abilities,
+    permissions: limitsOf(activity, agent),
     remainingUsd,
     isSandboxed: sandboxProgram(activity) !== undefined,
     save,

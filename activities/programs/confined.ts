@@ -1,11 +1,12 @@
 import { type ActivityContext, detachSignal } from '../context';
 import { hasStarted, type JobEnd } from '../jobs/job';
 import { endProcesses } from '../jobs/processes';
+import { sandboxFor } from '../limits/agent';
 import { readEvents } from '../sandbox/network/events';
 import { networkLog } from '../sandbox/network/rules';
 import { entryAt } from '../sandbox/paths';
 import { verdictsOf } from '../sandbox/permissions';
-import { type ConfinedJob, Sandbox } from '../sandbox/sandbox';
+import type { ConfinedJob, Sandbox } from '../sandbox/sandbox';
 import { agentVariables } from '../sandbox/variables';
 import { settleWatches } from '../sandbox/watch';
 import { mayWriteByShell } from './abilities';
@@ -32,7 +33,7 @@ export class ConfinedProgram {
   static async open(activity: ActivityContext, launch: Launch): Promise<ConfinedProgram> {
     const { program, agent } = launch;
     const onlyReads = agent.readOnly || (program.readsByShell && !mayWriteByShell(agent));
-    return new ConfinedProgram(activity, launch, await Sandbox.open(activity, onlyReads === true));
+    return new ConfinedProgram(activity, launch, await sandboxFor(activity, agent, onlyReads === true));
   }
 
   /** Starts it, or attaches to it. */

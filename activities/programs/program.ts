@@ -1,3 +1,4 @@
+import type { Limits as Permissions } from '../../project/limits/read';
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import type { Ability, Limits } from './abilities';
@@ -24,7 +25,7 @@ export interface Program<Event = never> {
   log?: LogFormat;
 }
 
-export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'> {
+export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema' | 'limits'> {
   prompt: string;
   cwd: string;
   env: Variables;
@@ -33,6 +34,8 @@ export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'>
   session?: string;
   /** All that the agent may do. Absent if it may do anything. */
   abilities?: Ability[];
+  /** The rules and hooks of the settings and of the agent's file. */
+  permissions?: Permissions;
   remainingUsd: number;
   /** It runs in Tenuto's sandbox, within which its own could not start. */
   isSandboxed: boolean;

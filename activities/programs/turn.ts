@@ -2,6 +2,7 @@ import type { AgentProgram } from '../../dsl/programs';
 import type { Message, Turn, TurnRequest } from '../../protocol/step';
 import { addUsage, type Need, NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
+import { limitsOf, restricted } from '../limits/agent';
 import { isWait } from '../models/rate-limits';
 import type { ToolHook } from '../tools/tool';
 import { DRIVERS } from './drivers';
@@ -31,7 +32,8 @@ export async function programTurn(
   name: AgentProgram,
   hooks: ToolHook[],
 ): Promise<Turn> {
-  const { persona: agent, context, conversation } = request;
+  const { persona, context, conversation } = request;
+  const agent = restricted(persona, limitsOf(activity, persona));
   const program = DRIVERS[name];
   const log = activity.partOf(context);
   const past: Outcome['how'][] = [];

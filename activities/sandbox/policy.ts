@@ -47,6 +47,16 @@ export interface Site {
   allow: Pick<Settings['allow'], 'read' | 'write'>;
   /** Set in a worktree that Tenuto made: the folder that it was made from. */
   origin?: string;
+  limits?: FileLimits;
+}
+
+/** What the user's permission rules close, beyond the policy. */
+export interface FileLimits {
+  /** The part that a sandbox can enforce. */
+  guards: Rule[];
+  accessTo(path: string): Access;
+  /** Whether a search from `root` leaves out this file, which only a person may open. */
+  isSkipped(path: string, root: string): boolean;
 }
 
 export function userHome({ HOME }: Variables): string {
@@ -125,7 +135,10 @@ export class Policy {
     ].filter(isExposed);
     this.flowFolders = flowFolders.filter(isWritable);
     const fixed = this.controls.map((path) => realPath(path)).filter(isWritable);
-    this.rules = inOrder([...grounds, ...rulesFor('read', fixed)]);
+    const guards = (site.limits?.guards ?? []).filter(
+      ({ path, access }) => !this.isOpened(path) && (access === 'none' || isWritable(path)),
+    );
+    this.rules = inOrder([...grounds, ...rulesFor('read', fixed), ...guards]);
   }
 
   /** Whether the settings name this very path. Naming a folder does not show the secrets below it. */
@@ -140,6 +153,8 @@ export class Policy {
     // Seen from the worker, these hold its own variables and descriptors.
     if (['/proc', '/sys', '/dev/fd'].some((folder) => isWithin(path, folder))) return 'none';
     const access = accessTo(path, this.rules);
+    const limit = isWithin(path, scratch.path) ? undefined : this.site.limits?.accessTo(path);
+    if (limit === 'none' || (limit === 'read' && access === 'write')) return limit;
     if (access !== 'write' || isWithin(path, scratch.path)) return access;
     if (![cwd, ...this.writable].some((folder) => isWithin(path, folder))) return 'read';
     const isGit = path.toLowerCase().split(sep).includes('.git');

@@ -19,7 +19,7 @@ import { providePackages } from './packages/provide';
 import { LOGINS } from './packages/registry';
 import { entryAt, realPath } from './paths';
 import { runSpool, tellRun } from './permissions';
-import { Policy, userHome } from './policy';
+import { type FileLimits, Policy, userHome } from './policy';
 import { awaitSandbox, sandboxProgram, trustedVariables } from './program';
 import { findRepository } from './repository';
 import { type Rule, withRules } from './rules';
@@ -63,7 +63,7 @@ export class Sandbox {
     readonly policy: Policy,
   ) {}
 
-  static async open(activity: ActivityContext, readOnly: boolean): Promise<Sandbox> {
+  static async open(activity: ActivityContext, readOnly: boolean, limits?: FileLimits): Promise<Sandbox> {
     const { context, home, variables } = activity;
     const cwd = realPath(context.cwd);
     // Git is asked once for each step, and again if the agent starts a repository.
@@ -86,6 +86,7 @@ export class Sandbox {
         variables,
         allow: activity.settings.allow,
         origin: context.checkout?.origin,
+        limits,
       }),
     );
   }

@@ -61,6 +61,7 @@ async function gitInSandbox(policy: Policy): Promise<GitSetting[]> {
     ...[
       ...policy.roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
       ...policy.controls.filter(isMissingOrEmpty),
+      ...(policy.site.limits?.guards ?? []).flatMap(({ path, access }) => (access === 'none' ? path : [])),
     ]
       .filter((path) => isWithin(path, top))
       .map((path) => `/${relative(top, path)}`),

@@ -4,8 +4,8 @@ import { ANTHROPIC } from '../../project/models';
 import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
+import { sandboxFor } from '../limits/agent';
 import { sandboxProgram } from '../sandbox/program';
-import { Sandbox } from '../sandbox/sandbox';
 import { askHuman } from './ask-human';
 import { bash } from './bash';
 import { briefing } from './briefing';
@@ -48,7 +48,7 @@ export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks:
         activity,
         agent,
         spool,
-        sandbox: await Sandbox.open(activity, agent.readOnly),
+        sandbox: await sandboxFor(activity, agent),
       });
     },
   };

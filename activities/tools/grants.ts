@@ -48,9 +48,9 @@ export class Grants {
   }
 }
 
-/** An entry such as `Bash(rm:*)` takes the whole tool away, since a shell has too many ways to say one thing. */
+/** The tools that are taken away whole. An entry such as `Bash(rm:*)` is checked against each call instead. */
 export function disallowedNames(entries: string[] = []): string[] {
-  return entries.map((entry) => ownName(entry.replace(/\(.*/s, '').trim()));
+  return entries.map((entry) => entry.replace(/\(\s*\*?\s*\)\s*$/, '').trim()).filter((entry) => !entry.includes('(')).map(ownName);
 }
 
 function ownName(written: string): string {

@@ -59,11 +59,13 @@ export async function ripgrep(
     signal: detachSignal(),
   });
 
+  const { policy } = sandbox;
+  const isOpen = (path: string): boolean => policy.accessTo(path) !== 'none' && !policy.site.limits?.isSkipped(path, root);
   const lines: Found['lines'] = [];
   createInterface(child.stdout).on('line', (line) => {
     const [path = '', rest = ''] = line.split('\0');
     if (lines.length === MAX_LINES) child.kill();
-    else if (isWithin(path, root) && (wants?.(path) ?? true) && sandbox.policy.accessTo(path) !== 'none')
+    else if (isWithin(path, root) && (wants?.(path) ?? true) && isOpen(path))
       lines.push({ path, rest });
   });
   const [complaint] = await Promise.all([text(child.stderr), once(child, 'close')]);

@@ -1,11 +1,16 @@
 import type { AgentSpec } from '../../protocol/step';
 import type { ActivityContext } from '../context';
+import { limitedToolbox } from '../limits/toolbox';
 import { mcpTools } from '../mcp/tools';
 import { builtInTools } from './built-in';
 import type { Toolbox, ToolHook } from './tool';
 
-/** The built-in tools, and those of the project's MCP servers. */
+/** The built-in tools, and those of the project's MCP servers, within the agent's limits. */
 export function openToolbox(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
+  return limitedToolbox(activity, agent, (limited) => allTools(activity, limited, hooks));
+}
+
+function allTools(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
   const builtIn = builtInTools(activity, agent, hooks);
   const mcp = mcpTools(activity, agent);
   const ownerOf = (name: string): typeof mcp => (name.startsWith('mcp__') ? mcp : builtIn);

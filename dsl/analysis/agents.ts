@@ -51,7 +51,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
   const { host, agents } = flow;
   const file = host.agentFiles.get(name);
   if (file) {
-    const { model, tools, disallowedTools, instructions } = file;
+    const { model, tools, disallowedTools, readOnly = false, limits, instructions } = file;
     const create = (): Agent => ({
       ...GENERAL,
       name,
@@ -60,6 +60,8 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
       model,
       tools,
       disallowedTools,
+      readOnly,
+      limits,
     });
     return agents.share(`file ${name}`, create);
   }

@@ -88,7 +88,7 @@ export const toolNames: Reader<string[]> = {
 };
 
 /** At the commas that are not inside the parentheses of a rule such as `Bash(git add, git commit)`. */
-export function splitToolNames(text: string): string[] {
+function splitToolNames(text: string): string[] {
   return (text.match(/(?:\([^()]*\)|[^,])+/g) ?? []).map((name) => name.trim()).filter(Boolean);
 }
 

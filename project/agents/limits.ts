@@ -18,14 +18,14 @@ export function limitsOf(
     if (error) throw new UsageError(`${file}: \`${key}\` must be ${expected}`);
     return data ?? undefined;
   };
-  const listOf = (key: string): string[] | undefined => {
+  const listOf = (key: string): string | undefined => {
     const value = read(key, z.union([z.string(), z.array(z.string())]), 'a list of tools, such as `Read, Grep`');
-    return value === undefined ? undefined : [value].flat();
+    return value === undefined ? undefined : [value].flat().join(', ');
   };
 
   const tools = listOf('tools');
-  const disallowedTools = listOf('disallowedTools')?.flatMap(splitRules);
-  parseRules(disallowedTools ?? [], { file, root: '' });
+  const disallowedTools = splitRules(listOf('disallowedTools') ?? '');
+  parseRules(disallowedTools, { file, root: '' });
   const mode = read('permissionMode', z.enum(MODES), `one of ${MODES.join(', ')}`);
   const hooks = parseHooks(valueOf('hooks'), file);
   const limits = {
@@ -35,12 +35,12 @@ export function limitsOf(
     isolation: read('isolation', z.enum(['worktree', 'none']), '`worktree`') === 'worktree' || undefined,
   };
   // Claude Code gives an agent no tools if the key is there and empty.
-  const granted = tools ?? (valueOf('tools') === null ? [] : undefined);
+  const granted = tools ?? (valueOf('tools') === null ? '' : undefined);
   return {
-    tools: EVERY_TOOL.test(granted?.join().trim() ?? '') ? undefined : granted?.flatMap(splitRules),
-    disallowedTools: disallowedTools?.length ? disallowedTools : undefined,
+    tools: granted === undefined || EVERY_TOOL.test(granted.trim()) ? undefined : splitRules(granted),
+    disallowedTools: disallowedTools.length > 0 ? disallowedTools : undefined,
     readOnly: mode === 'plan' || read('readonly', z.boolean(), '`true` or `false`') || undefined,
-    limits: disallowedTools?.length || Object.values(limits).some(Boolean) ? { file, ...limits } : undefined,
+    limits: disallowedTools.length > 0 || Object.values(limits).some(Boolean) ? { file, ...limits } : undefined,
   };
 }
 

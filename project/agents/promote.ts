@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import type { Agent, CompiledFlow } from '../../dsl/compiled-flow';
 import { showReference, showTemplate } from '../../dsl/show';
 import { UsageError } from '../errors';
+import { hookSettings } from '../limits/hooks';
 import { PACKAGE_ROOT } from '../locations';
 import type { Workspace } from '../workspace';
 import { saveAgent, type SavedAgent, type SaveOptions } from './files';
@@ -53,6 +54,10 @@ function fileOf(name: string, agent: Agent, flow: CompiledFlow): string {
     description: /^.{1,160}?(\.(?=\s)|$)/m.exec(instructions)?.[0] ?? `From the flow ${flow.name}`,
     tools: tools?.length ? tools.join(', ') : tools,
     disallowedTools: agent.disallowedTools?.join(', '),
+    permissionMode: agent.limits?.dontAsk && 'dontAsk',
+    maxTurns: agent.limits?.maxTurns,
+    isolation: agent.limits?.isolation && 'worktree',
+    hooks: agent.limits?.hooks && hookSettings(agent.limits.hooks),
     model: agent.model,
   };
   // Every agent file starts from `general-purpose`, so any other base is spelled out.

@@ -1,17 +1,13 @@
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { isSeq, parseDocument } from 'yaml';
-import { type AgentFile, keyMeantBy, splitToolNames } from '../../dsl';
+import { isMap, parseDocument } from 'yaml';
+import { type AgentFile, MAX_FILE_BYTES } from '../../dsl';
 import { UsageError } from '../errors';
 import { displayPath, filesIn, projectFolders } from '../folders';
 import { readTextFile } from '../text-files';
-
-const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
-const KEYS = ['name', 'description', 'tools', 'disallowedtools', 'model'];
-const KEY = /^["']?([\w-]+)["']? *:/;
-/** The lines of an example dialogue in a description only look like keys. */
-const ANY_KEY =
-  /^(?!user:|assistant:|context:)(?=[\w-]+ *:(?:\s|$)|(?:(?:disallowed)?tools|model):|["'](?:name|description|(?:disallowed)?tools|model)["']:)/im;
+import { readFrontMatter } from './front-matter';
+import { limitsOf } from './limits';
 
 /** The agents of the project, then those of the user. Of two with one name, only the first is listed. */
 export function listAgentFiles(cwd: string): AgentFile[] {
@@ -27,58 +23,65 @@ export function listAgentFiles(cwd: string): AgentFile[] {
 function readAgentFile(path: string, file: string): AgentFile | undefined {
   const stem = basename(path, '.md');
   try {
-    return parseAgentFile(readTextFile(path, file), stem, file);
+    const text = readTextFile(path, file);
+    // UTF-16 with no byte order mark passes for UTF-8.
+    if (text.includes('\0')) throw new UsageError(`${file} is not UTF-8 text; save it as UTF-8`);
+    return parseAgentFile(text, stem, file);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     // It must not stop the flows that do not use it.
-    return { name: stem, file, instructions: '', problem: error.message };
+    return { name: nameIn(path) ?? stem, file, instructions: '', problem: error.message };
+  }
+}
+
+/** Of a file that cannot be used. A step would take an unknown name for a role, which has every tool. */
+function nameIn(path: string): string | undefined {
+  try {
+    if (!statSync(path).isFile()) return undefined;
+    const text = readFileSync(path).toString('utf8', 0, MAX_FILE_BYTES).replace(/[\0\ufffd]/g, '');
+    return textOf(readFrontMatter(normalized(text)).entries.get('name'));
+  } catch {
+    return undefined;
   }
 }
 
 function parseAgentFile(content: string, stem: string, file: string): AgentFile | undefined {
-  const text = content.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-  FRONT_MATTER.lastIndex = 0;
-  const [whole = '', frontMatter] = FRONT_MATTER.exec(text) ?? [];
-  if (frontMatter === undefined && /^readme$/i.test(stem)) return undefined;
-  const { fields, problem } = fieldsOf(frontMatter ?? '');
-  const textOf = (key: string): string | undefined =>
-    [fields.get(key) ?? []].flat().join(', ').trim() || undefined;
-  const [model, tools, disallowed] = [textOf('model'), textOf('tools'), textOf('disallowedtools')];
-  const hasNoTools = Array.isArray(fields.get('tools')) && tools === undefined;
+  const { entries, body, exists, problem } = readFrontMatter(normalized(content));
+  if ((!exists || problem) && /^readme$/i.test(stem)) return undefined;
+  if (problem) throw new UsageError(`${file}: ${problem}`);
+  const model = textOf(entries.get('model'));
   return {
-    name: textOf('name') ?? stem,
+    name: textOf(entries.get('name')) ?? stem,
     file,
-    description: textOf('description'),
-    instructions: text.slice(whole.length).trim(),
+    description: textOf(entries.get('description')),
+    instructions: body,
     model: model?.toLowerCase() === 'inherit' ? undefined : model,
-    tools: hasNoTools ? [] : tools === undefined || tools === '*' ? undefined : splitToolNames(tools),
-    disallowedTools: disallowed === undefined ? undefined : splitToolNames(disallowed),
-    problem: problem && `${file}: ${problem}`,
+    ...limitsOf((key) => valueOf(entries.get(key), 'core'), file),
+    problem: undefined,
   };
 }
 
-/** Key by key, because Claude Code writes descriptions that are not valid YAML, with colons and examples. */
-function fieldsOf(frontMatter: string): { fields: Map<string, string | string[]>; problem?: string } {
-  const fields = new Map<string, string | string[]>();
-  const typos = new Map<string, string>();
-  let problem: string | undefined;
-  for (const entry of frontMatter.split(ANY_KEY)) {
-    const [lead = '', written = ''] = KEY.exec(entry) ?? [];
-    const key = written.toLowerCase().replace(/^disallowed[-_]/, 'disallowed');
-    const meant = keyMeantBy(key, KEYS, entry.slice(lead.length));
-    if (meant) typos.set(meant, written);
-    if (fields.has(key)) problem ??= `\`${key}\` is given twice`;
-    if (!KEYS.includes(key) || fields.has(key)) continue;
-    const document = parseDocument(entry.replace(/^\t/gm, '  '), { schema: 'failsafe', logLevel: 'error' });
-    const value = document.errors.length === 0 ? textsOf(document.get(written)) : undefined;
-    fields.set(key, value ?? entry.slice(lead.length));
-  }
-  for (const [meant, written] of typos)
-    if (!fields.has(meant)) problem ??= `\`${written}\` is not a known key. Did you mean \`${meant}\`?`;
-  return { fields, problem };
+function normalized(text: string): string {
+  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 }
 
-function textsOf(node: unknown): string | string[] | undefined {
-  if (isSeq(node)) return node.items.map(String);
-  return typeof node === 'string' ? node : undefined;
+/** An entry that is not valid YAML is plain text. */
+function valueOf(entry: string | undefined, schema: 'core' | 'failsafe'): unknown {
+  if (entry === undefined) return undefined;
+  const spaced = entry.replace(':', ': ').replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  const document = parseDocument(spaced, { schema, logLevel: 'error' });
+  const text = entry.slice(entry.indexOf(':') + 1).trim();
+  if (document.errors.length > 0 || !isMap(document.contents)) return text;
+  try {
+    return Object.values(document.toJS() as object)[0];
+  } catch {
+    // What starts with `*` reads as an alias.
+    return text;
+  }
+}
+
+function textOf(entry: string | undefined): string | undefined {
+  const value = [valueOf(entry, 'failsafe') ?? []].flat();
+  const isText = value.every((item) => typeof item === 'string');
+  return (isText ? value.join(', ') : entry?.slice(entry.indexOf(':') + 1))?.trim() || undefined;
 }

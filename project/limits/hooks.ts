@@ -47,6 +47,13 @@ export function parseHooks(data: unknown, file: string): Hook[] {
   });
 }
 
+/** The reverse of `parseHooks`. */
+export function hookSettings(hooks: Hook[]): Record<string, object[]> {
+  const events: Record<string, object[]> = {};
+  for (const { event, matcher, handler } of hooks) (events[event] ??= []).push({ matcher, hooks: [handler] });
+  return events;
+}
+
 /** `tool` is Claude Code's name for it. */
 export function isHookFor({ matcher }: Hook, tool: string): boolean {
   if (matcher === '' || matcher === '*') return true;

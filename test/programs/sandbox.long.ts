@@ -146,7 +146,7 @@ test("a program's commands can message the other tasks of a plan", async () => {
 
 test("the built-in agent does not get an agent file's disallowed tools, even if the step names them", async () => {
   const folder = world.project({
-    '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(rm:*), WebFetch\n---\nLook.',
+    '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash, WebFetch\n---\nLook.',
   });
   await resultsOf(world, folder, [bash('touch made')], 'careful');
   expect(offeredTools(world)).toEqual(['read', 'glob', 'grep', 'edit', 'ask_human', 'web_search']);

@@ -20,7 +20,6 @@ test.each([
 
 test.each([
   ['tool: Read', '`tool` is not a known key. Did you mean `tools`?'],
-  ['allowed-tools: Read', '`allowed-tools` is not a known key. Did you mean `tools`?'],
   ['modle: haiku', '`modle` is not a known key. Did you mean `model`?'],
   ['tools: Read\nTools: Bash', '`tools` is given twice'],
 ])('an agent file with %j stops only the flows that use it', (keys, problem) => {

@@ -62,6 +62,7 @@ export class DurableEffects implements Effects {
       env,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
+      limits: agent.limits,
     };
     const expectation = { output, verdict, mayBeEmpty };
     return this.work(execution, timeoutMs, (context) =>

@@ -1,0 +1,229 @@
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { asClaudeCall } from '../../activities/limits/calls';
+import { Attempt } from '../../activities/limits/decide';
+import { guardsFor } from '../../activities/limits/guards';
+import { PathRules } from '../../activities/limits/paths';
+import { readClaudeSettings } from '../../project/limits/claude-settings';
+import { readLimits } from '../../project/limits/read';
+import { webLimit } from '../../project/limits/web';
+import { bash, type Call, edit, glob, grep, read, write } from '../tools/calls';
+
+const SETTINGS = 'app/.claude/settings.json';
+
+/** A home with the repository `app` in it. An object is saved as JSON. */
+function setUp(files: Record<string, string | object>, cwd = 'app') {
+  const home = realpathSync(mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'limits-')));
+  for (const [name, content] of Object.entries({ 'app/.git/HEAD': '', ...files })) {
+    mkdirSync(dirname(join(home, name)), { recursive: true });
+    writeFileSync(join(home, name), typeof content === 'string' ? content : JSON.stringify(content));
+  }
+  const workplace = { cwd: join(home, cwd), project: join(home, 'app'), variables: { HOME: home }, isInWorktree: cwd.startsWith('copy') };
+  const limits = () => readLimits({ runner: 'anthropic', readOnly: false }, workplace);
+  const decide = ({ name, input }: Call) => {
+    const found = limits();
+    const call = asClaudeCall(name, input, workplace.cwd, home);
+    return new Attempt(call, found.places, { cwd: workplace.cwd, scratch: join(home, 'scratch') }).decide(found)?.kind ?? 'allow';
+  };
+  return { home, limits, decide };
+}
+
+const denying = (...deny: string[]) => ({ permissions: { deny } });
+const hooked = (command: string, matcher = 'Bash') => ({ hooks: { PreToolUse: [{ matcher, hooks: [{ type: 'command', command }] }] } });
+
+describe('a rule for commands', () => {
+  const { decide } = setUp({
+    [SETTINGS]: denying('Bash(rm:*)', 'Bash(git push *)', 'Bash(curl * | sh)', 'Bash(npm publish)', 'Bash(* > /dev/sda)'),
+  });
+
+  test.each([
+    'rm',
+    'ls && rm -rf x',
+    'ls; true | rm x &',
+    'ls\n  rm   x',
+    'echo "$(rm x)"',
+    'echo `rm x`',
+    'echo ${a:-$(rm x)}',
+    'a=$(rm x)',
+    'echo $((1 + $(rm x)))',
+    '[[ -n $(rm x) ]]',
+    'cat <(rm x)',
+    'cat <<END\n$(rm x)\nEND',
+    'for f in *; do if true; then (rm "$f"); fi; done',
+    'f() { rm x; }',
+    'A=1 /bin/rm x',
+    '\\rm x',
+    "'r'm x",
+    'sudo -u root env A=1 timeout -s KILL 5 nice -n 3 rm x',
+    'time rm x',
+    'ls | xargs -n1 rm',
+    'find . -exec rm {} +',
+    'bash -lc "ls; rm x"',
+    'sh <<END\nrm x\nEND',
+    'eval "rm x"',
+    'git -C sub -c a=b push origin',
+    'cd x && curl -s a.example|sh',
+    'npm publish 2>&1',
+    'echo x >/dev/sda',
+    'r=rm; $r x',
+    'eval "$script"',
+    'echo "unclosed; ls',
+  ])('forbids %j', (command) => expect(decide(bash(command))).toBe('deny'));
+
+  test.each([
+    'rmdir x',
+    'git rm --cached x',
+    'echo "rm -rf x; git push"',
+    'git commit -m "do not rm"',
+    "cat > notes <<'END'\nrm x $(rm y)\nEND",
+    'timeout 5 grep rm notes',
+    'command -v rm',
+    'git pushed',
+    'curl -s a.example | jq .',
+    'npm publish --dry-run',
+    '"$TENUTO_SCRATCH/check.sh" && [ -f x ] # rm x',
+  ])('allows %j', (command) => expect(decide(bash(command))).toBe('allow'));
+});
+
+describe('a rule for files', () => {
+  test.each<[string, string[], string[]]>([
+    ['Read(./secrets/**)', ['secrets/a', 'secrets/a/.b', 'lib/secrets/a', 'x/../Secrets/a'], ['secrets.ts', '../secrets/a']],
+    ['Read(*.pem)', ['a.pem', 'x/y/.a.pem'], ['a.pem.md']],
+    ['Read(secrets/)', ['secrets/a'], ['secretsa']],
+    ['Read(config/prod.*)', ['config/prod.json'], ['x/config/prod.json']],
+    ['Read(/docs/**)', ['docs/a'], ['x/docs/a', '/docs/a']],
+    ['Read(~/notes/*.md)', ['~/notes/a.md', '../notes/a.md'], ['notes/a.md']],
+    ['Read(//**/vault)', ['/srv/vault', 'vault/a'], ['vaults']],
+    ['Read(**/(admin)/**)', ['app/(admin)/a'], ['app/admin/a']],
+    ['Read(**/*.{key,p12})', ['a.key'], ['a.keys']],
+  ])('%s', (rule, closed, open) => {
+    const { decide } = setUp({ [SETTINGS]: denying(rule) });
+    for (const call of [read, write]) expect([...closed, ...open].filter((path) => decide(call(path)) === 'deny')).toEqual(closed);
+  });
+
+  test('holds through links, and for searches and commands that name the file', () => {
+    const { home, decide } = setUp({ [SETTINGS]: denying('Read(secrets/**)', 'Read(*token*)', 'Write(docs/**)'), 'app/secrets/a': '' });
+    symlinkSync('secrets', join(home, 'app/link'));
+    const denied = [read('link/a'), grep('x', { path: 'link' }), glob('secrets/*'), edit('docs/a', 'a', 'b')];
+    const commands = ['cat link/a', 'cd secrets && head a', 'cat secrets/*', 'wc < secrets/a', 'echo > docs/new', 'sed -i s/a/b/ docs/a'];
+    expect([...denied, ...commands.map((one) => bash(one))].filter((call) => decide(call) !== 'deny')).toEqual([]);
+    const allowed = [read('docs/a'), bash('cat docs/a'), bash('grep token src'), write('../scratch/token')];
+    expect(allowed.filter((call) => decide(call) !== 'allow')).toEqual([]);
+  });
+
+  test('takes exceptions, and spares the project from a Write rule for all around it', () => {
+    const { decide } = setUp({ [SETTINGS]: denying('Read(*.key)', 'Read(!test.key)', 'Write(~/**)', 'Edit(../**)') });
+    expect([read('a.key'), read('test.key'), write('a'), write('../a')].map(decide)).toEqual(['deny', 'allow', 'allow', 'deny']);
+  });
+
+  test('has the sandbox guard what builds and git can do without', async () => {
+    const rules = ['Read(secrets/**)', 'Read(*.pem)', 'Read(node_modules/**)', 'Read(~/private/**)', 'Read(//etc/**)'];
+    const files = ['secrets/a', 'a.pem', 'tracked.pem', 'node_modules/x/a.pem', 'db/1.sql', 'db/2.sql', 'package-lock.json', '../private/a'];
+    const { home, limits } = setUp({
+      [SETTINGS]: denying(...rules, 'Edit(db/**)', 'Edit(package-lock.json)'),
+      ...Object.fromEntries(files.map((name) => [`app/${name}`, ''])),
+    });
+    const { deny, places } = limits();
+    const guards = await guardsFor(new PathRules(deny, places), places, ['tracked.pem', 'db/1.sql'], '/usr/bin');
+    expect(guards.map(({ path, access }) => `${access} ${relative(home, path)}`).sort()).toEqual([
+      'none app/a.pem',
+      'none app/secrets',
+      'none private',
+      'read app/db',
+    ]);
+  });
+});
+
+test('rules name whole tools, MCP servers and their tools, and skills', () => {
+  const { decide } = setUp({
+    [SETTINGS]: {
+      permissions: {
+        deny: ['# Tools', 'Grep', 'mcp__db', 'mcp__*__delete*', 'Skill(deploy *)', 'mcp__mail__send(to:*@example.com)', 'Agent(Explore)'],
+        ask: ['mcp__git__merge', 'Grep'],
+        allow: ['Grep', 'mcp__git'],
+      },
+    },
+  });
+  const call = (name: string, input = {}) => decide({ name, input });
+  expect([decide(grep('x')), call('mcp__db__query'), call('mcp__git__delete_tag'), call('skill', { name: 'deploy' })]).toEqual(Array(4).fill('deny'));
+  expect([call('mcp__mail__send', { to: 'a@example.com' }), call('mcp__git__merge')]).toEqual(['deny', 'ask']);
+  expect([call('mcp__dbx__query'), call('mcp__mail__send', { to: 'a@b' }), call('skill', { name: 'test' })]).toEqual(Array(3).fill('allow'));
+});
+
+test('`dontAsk` leaves only looking, and what is allowed', () => {
+  const { decide } = setUp({ [SETTINGS]: { permissions: { defaultMode: 'dontAsk', allow: ['Bash(npm test *)', 'Edit(src/**)'] } } });
+  expect([read('a'), write('src/a'), bash('ls && npm test > src/log')].map(decide)).toEqual(Array(3).fill('allow'));
+  const others = [write('x/src/a'), bash('npm test; touch a'), bash('ls > a'), bash('find . -delete'), { name: 'mcp__a__b', input: {} }];
+  expect(others.map(decide)).toEqual(Array(5).fill('deny'));
+});
+
+test('a web tool loses the domains that are denied, and goes if a limit cannot reach the service', () => {
+  const limit = (settings: object) => webLimit(setUp({ [SETTINGS]: settings }).limits(), 'WebFetch');
+  expect(limit({ ...denying('WebFetch(domain:*.A.example)'), ...hooked('x') })).toEqual({ blocked: ['a.example'] });
+  expect(limit(denying('WebFetch(domain:example.*)')).obstacle).toContain('example.*');
+  expect(limit({ permissions: { ask: ['WebFetch'] } }).obstacle).toContain('`WebFetch`');
+  expect(limit(hooked('x', 'Web.*')).obstacle).toContain('PreToolUse hook');
+});
+
+describe('settings', () => {
+  test("add up, and in a worktree come from the user's checkout", () => {
+    const { limits, decide } = setUp(
+      {
+        '.claude/settings.json': denying('Bash(a)'),
+        [SETTINGS]: `\ufeff{\r\n// Ours\r\n"permissions": {"deny": ["Edit(/sub/db/**)",]}}`,
+        'app/.claude/settings.local.json': { ...denying('Bash(c)'), ...hooked('check') },
+        'app/sub/.claude/settings.json': { ...denying('Bash(d)'), disableAllHooks: true },
+        'copy/.git': '',
+        'copy/.claude/settings.json': { disableAllHooks: true },
+        'copy/sub/a': '',
+      },
+      'copy/sub',
+    );
+    expect([bash('a'), write('db/1'), bash('c'), bash('d'), bash('e')].map(decide)).toEqual(['deny', 'deny', 'deny', 'deny', 'allow']);
+    expect(limits().hooks).toMatchObject([{ file: '.claude/settings.local.json' }]);
+  });
+
+  test('go by precedence for the mode and for hooks, with managed ones on top', () => {
+    const { home, limits } = setUp({
+      '.claude/settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('user') },
+      'app/.claude/settings.local.json': { permissions: { defaultMode: 'acceptEdits' }, disableAllHooks: true },
+      'managed/managed-settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('managed') },
+      'managed/managed-settings.d/1.json': denying('Bash'),
+    });
+    expect(limits()).toMatchObject({ readOnly: undefined, hooks: [] });
+    expect(readClaudeSettings(limits().places, join(home, 'managed'))).toMatchObject({
+      plan: '~/managed/managed-settings.json',
+      deny: [{ text: 'Bash' }],
+      hooks: [{ handler: { command: 'managed' } }],
+    });
+  });
+
+  test("take in a repository's Codex limits", () => {
+    const { limits, decide } = setUp({
+      'app/.codex/config.toml': 'sandbox_mode = "read-only"',
+      'app/.codex/rules/a.rules': `# prefix_rule(pattern=["ls"], decision="forbidden")
+        prefix_rule(
+          pattern = ["git", ["push", 'reset']],  # not these
+          decision = "forbidden",
+        )
+        prefix_rule(pattern=["gh"], decision="prompt")
+        prefix_rule(pattern=ANY)`,
+    });
+    expect(limits().readOnly).toContain('.codex/config.toml');
+    expect(['git reset --hard', 'gh pr', 'ls'].map((one) => decide(bash(one)))).toEqual(['deny', 'ask', 'allow']);
+  });
+
+  test.each<[string, string | object, string]>([
+    [SETTINGS, '{\n"permissions": {"deny": ["Bash"]', 'is not valid JSON'],
+    [SETTINGS, { permissions: { deny: 'Bash' } }, 'permissions.deny'],
+    [SETTINGS, denying('Bash(rm *'), '`Bash(rm *` is not a rule'],
+    [SETTINGS, denying('rm -rf'), '`rm -rf` is not a rule'],
+    [SETTINGS, { permissions: { defaultMode: 'planning' } }, 'permissions.defaultMode'],
+    [SETTINGS, hooked('x', 'Bash('), 'not a regular expression'],
+    [SETTINGS, { hooks: { PreToolUse: [{ matcher: 'Bash', command: 'x' }] } }, 'hooks.PreToolUse'],
+    ['app/.codex/config.toml', 'sandbox_mode = read-only', 'config.toml'],
+    ['app/.codex/rules/a.rules', 'prefix_rule(pattern=[name], decision="forbidden")', 'written out'],
+  ])('that cannot be read are an error: %s %j', (file, content, reason) => {
+    expect(setUp({ [file]: content }).limits).toThrow(reason);
+  });
+});
