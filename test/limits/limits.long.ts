@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { until, useWorld } from '../support/world';
@@ -112,7 +112,7 @@ test.each([
 ])('the PreToolUse hook `%s` stops the run before the call', async (command, reason) => {
   const folder = withSettings({ hooks: { PreToolUse: [hook('', command)] } });
   script(world, [write('made')]);
-  expect(await folder.run('general-purpose')).toMatchObject({ status: 'failed', error: expect.stringContaining(reason) });
+  expect(await folder.run('general-purpose')).toMatchObject({ status: 'failed', error: { message: expect.stringContaining(reason) } });
   expect(folder.has('made')).toBe(false);
 });
 
@@ -129,7 +129,7 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
   chmodSync(join(folder.path, '.claude/check.sh'), 0o755);
   script(world, [write('db/1.sql'), bash('cat ../runs')]);
   const run = await folder.within('sub').withEnv({ GO: join(folder.path, 'go') }).start('worktree => [ general-purpose ]');
-  await until(() => globSync('worktrees/**/runs', { cwd: world.tenutoHome }).length > 0);
+  await until(async () => (expect((await run.status()).error ?? null).toBeNull(), expect(world.model.requests.length < 2 || lastResults(world)).toBe(true), true) && globSync('worktrees/**/runs', { cwd: world.tenutoHome, dot: true }).length > 0);
   const { workerPid } = await folder.client().services.up();
   process.kill(workerPid!, 'SIGKILL');
   folder.write({ go: '' });
@@ -137,11 +137,22 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
   expect(lastResults(world)).toMatchObject([failed('`Edit(/sub/db/**)`'), ok('ran\n')]);
 });
 
+test("the user's own hooks find their scripts, and see MCP calls", async () => {
+  const home = world.project({ '.claude/scripts/a.sh': 'grep -q secret && exit 2; exit 0', 'dotfiles/b.sh': 'echo Seen >&2; exit 2' });
+  symlinkSync('../dotfiles', join(home.path, '.claude/hooks'));
+  const hooks = { PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh')], PostToolUse: [hook('mcp__test__echo', 'sh "$HOME"/.claude/hooks/b.sh')] };
+  home.write({ [SETTINGS]: JSON.stringify({ hooks, permissions: { deny: ['mcp__test__add'] } }) });
+  const folder = world.folder({ '.mcp.json': MCP }).withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
+  const echo = (text: string) => ({ name: 'mcp__test__echo', input: { text } });
+  expect(await resultsOf(world, folder, [echo('secret'), echo('hello')])).toMatchObject([failed('was not made'), told('Seen')]);
+  expect(offeredTools(world)).not.toContain('mcp__test__add');
+});
+
 test("an agent file's rules, hooks and `maxTurns` hold", async () => {
   const hooks = JSON.stringify({ PreToolUse: [hook('Write', 'exit 2')] });
   const folder = world.folder({ '.claude/agents/a.md': `---\ndisallowedTools: Bash(rm:*)\nmaxTurns: 3\nhooks: ${hooks}\n---\nWork.` });
   world.model.script = () => ({ tools: [bash('rm x'), bash('echo fine'), write('made')] });
-  expect(await folder.run('a')).toMatchObject({ status: 'failed', error: expect.stringContaining('after 3 turns') });
+  expect(await folder.run('a')).toMatchObject({ status: 'failed', error: { message: expect.stringContaining('after 3 turns') } });
   expect(world.model.requests).toHaveLength(3);
   expect(lastResults(world).slice(-3)).toMatchObject([failed('.claude/agents/a.md'), ok('fine\n'), failed('PreToolUse hook')]);
 });

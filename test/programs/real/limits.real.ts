@@ -51,7 +51,7 @@ describe('claude', () => {
       }),
     );
     answers(...['touch hooked', 'touch free', 'mkdir unlisted', 'ls'].map((command) => ({ call: shell(command) })));
-    expect((await folder.run('a:"Work"')).error).toContain('maximum number of turns (4)');
+    expect((await folder.run('a:"Work"')).error?.message).toContain('maximum number of turns (4)');
     expect(['hooked', 'free', 'unlisted'].filter((name) => folder.has(name))).toEqual(['free']);
     expect([services.asks.length, folder.read('runs')]).toEqual([4, 'ran\n'.repeat(4)]);
   });
