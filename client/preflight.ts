@@ -114,13 +114,13 @@ function stepProblems(flow: CompiledFlow, options: RunOptions, context: RunnerCo
   });
 }
 
-/** An agent does without a server that cannot start, so only the file itself can be in its way. */
+/** An agent does without a server that cannot start, so only the file itself can be in its way, if it names a tool. */
 function mcpProblems(flow: CompiledFlow, context: StartContext): string[] {
   const nodes = [...walk(flow.body)];
   const steps = nodes.filter((node) => node.kind === 'mcp');
-  const usual = defaultRunner(context);
-  const hasOwnAgent = Object.values(flow.agents).some(({ runner = usual }) => !isProgram(runner));
-  if (steps.length === 0 && !hasOwnAgent) return [];
+  const limited = [...Object.values(flow.agents), ...nodes.filter((node) => node.kind === 'agent')];
+  const namesTool = limited.some(({ tools }) => tools?.some((tool) => tool.startsWith('mcp__')));
+  if (steps.length === 0 && !namesTool) return [];
   const broken = usageErrorOf(() => readMcpEntries(context.cwd));
   if (broken) return [broken];
   const entries = readMcpEntries(context.cwd);

@@ -8,31 +8,38 @@ import { readTextFile } from './text-files';
 import type { Variables } from './variables';
 
 const PLACEHOLDER = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+/** Other programs give `timeout` in seconds. Claude Code takes no notice of so small a number. */
+const SHORTEST_TIMEOUT_MS = 1000;
 
-const texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const texts = z.record(z.string(), text).nullish();
+const table = z.record(z.string(), z.unknown());
 
 /** Other keys belong to other programs that read the same file. */
-const entrySchema = z
-  .looseObject({
-    type: z.string().optional(),
-    command: z.string().min(1).optional(),
-    args: z.array(z.string()).default([]),
-    env: texts.default({}),
-    url: z.string().min(1).optional(),
-    headers: texts.default({}),
-  })
-  .refine(({ command, url }) => command ?? url, 'a server needs a "command" or a "url"');
+const serverSchema = z.looseObject({
+  type: z.string().nullish(),
+  command: z.string().nullish(),
+  args: z.array(text).nullish(),
+  env: texts,
+  url: z.string().nullish(),
+  headers: texts,
+  timeout: z
+    .number()
+    .min(SHORTEST_TIMEOUT_MS)
+    .max(2 ** 31 - 1)
+    .optional()
+    .catch(undefined),
+});
 
 /** With a typo in one of these, the server would start without it. */
 const OPTIONAL_KEYS = ['args', 'env', 'headers'];
 
-const fileSchema = z.object({ mcpServers: z.record(z.string(), entrySchema) });
-
-/** A server as `.mcp.json` has it, with its placeholders. */
-export interface McpEntry extends z.infer<typeof entrySchema> {
+/** A server as `.mcp.json` has it. It is checked when it is needed, so that a broken one harms no other. */
+export interface McpEntry {
   name: string;
   /** Where that file is. */
   folder: string;
+  written: unknown;
 }
 
 export type McpAddress =
@@ -59,58 +66,86 @@ export function findMcpEntry(name: string, entries: McpEntry[]): McpEntry {
 }
 
 /** Puts the variables in. `used` has those that it took, so that messages can leave their values out. */
-export function addressOf(entry: McpEntry, given: Variables): McpAddress & { used: Variables } {
-  const { name, folder, command, url, type = command ? 'stdio' : 'http' } = entry;
-  const variables = new Map(Object.entries({ ...given, CLAUDE_PROJECT_DIR: folder }));
+export function addressOf(
+  entry: McpEntry,
+  given: Variables,
+): McpAddress & { used: Variables; timeoutMs?: number } {
+  const { name, folder } = entry;
+  const { type: stated, command, args, env, url, headers, timeout: timeoutMs } = serverOf(entry);
+  const variables = new Map(
+    Object.entries({ ...given, CLAUDE_PROJECT_DIR: folder, CLAUDE_PLUGIN_ROOT: folder }),
+  );
   const used: Variables = {};
-  const refuse = (why: string): never => {
-    throw new UsageError(`the MCP server \`${name}\` ${why}`);
-  };
-  for (const key of Object.keys(entry).filter((key) => !OPTIONAL_KEYS.includes(key))) {
-    const meant = OPTIONAL_KEYS.find(
-      (known) => known === key.toLowerCase() || isSlip(key.toLowerCase(), known),
-    );
-    if (meant) refuse(`has the unknown key "${key}". Did you mean "${meant}"?`);
-  }
   const expand = (text: string): string =>
     text.replace(PLACEHOLDER, (_, variable: string, fallback?: string) => {
       const value = variables.get(variable);
       if (value) return (used[variable] = value);
       return (
-        fallback ?? value ?? refuse(`needs ${variable}. Export it, or put it in the project's .env file`)
+        fallback ?? value ?? refuse(name, `needs ${variable}. Export it, or put it in the project's .env file`)
       );
     });
   const expandAll = (table: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(table).map(([key, text]) => [key, expand(text)]));
 
+  if (!stated && !command && !url) refuse(name, 'needs a "command" or a "url"');
+  const type = stated || (command ? 'stdio' : 'http');
   if (type === 'stdio') {
-    const program = expand(command ?? refuse('needs a "command"'));
     return {
       type,
-      command: program,
-      args: entry.args.map(expand),
-      env: expandAll(entry.env),
+      command: expand(command ?? '') || refuse(name, 'needs a "command"'),
+      args: args?.map(expand) ?? [],
+      env: { CLAUDE_PROJECT_DIR: folder, ...expandAll(env ?? {}) },
       cwd: folder,
       used,
+      timeoutMs,
     };
   }
-  if (!['http', 'streamable-http', 'sse'].includes(type))
-    refuse(`has the type \`${type}\`, which is none of stdio, http and sse`);
-  const address = expand(url ?? refuse('needs a "url"'));
+  if (!/^(http|streamable[-_]?http|sse)$/i.test(type))
+    refuse(name, `has the type \`${type}\`, which is none of stdio, http and sse`);
+  const address = expand(url ?? '') || refuse(name, 'needs a "url"');
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
-    refuse(`needs an http or https URL, not ${url}`);
-  return { type: type === 'sse' ? type : 'http', url: address, headers: expandAll(entry.headers), used };
+    refuse(name, `needs an http or https URL, not ${url}`);
+  return {
+    type: type.toLowerCase() === 'sse' ? 'sse' : 'http',
+    url: address,
+    headers: expandAll(headers ?? {}),
+    used,
+    timeoutMs,
+  };
+}
+
+function serverOf({ name, written }: McpEntry): z.infer<typeof serverSchema> {
+  const { data: server, error } = serverSchema.safeParse(written);
+  if (error) return refuse(name, `is not valid:\n${z.prettifyError(error)}`);
+  if (server.disabled === true || server.enabled === false) refuse(name, 'is turned off in .mcp.json');
+  const absent = OPTIONAL_KEYS.filter((key) => !(key in server));
+  for (const key of Object.keys(server)) {
+    const meant = absent.find((known) => known === key.toLowerCase() || isSlip(key.toLowerCase(), known));
+    if (meant) refuse(name, `has the unknown key "${key}". Did you mean "${meant}"?`);
+  }
+  return server;
+}
+
+function refuse(server: string, why: string): never {
+  throw new UsageError(`the MCP server \`${server}\` ${why}`);
 }
 
 function readFile(path: string, shown: string): McpEntry[] {
-  const { data, error } = fileSchema.safeParse(parseJson(readTextFile(path, shown), shown));
-  if (error) throw new UsageError(`${shown} is not valid:\n${z.prettifyError(error)}`);
-  return Object.entries(data.mcpServers).map(([name, entry]) => ({ ...entry, name, folder: dirname(path) }));
+  const file = table.safeParse(parseJson(readTextFile(path, shown), shown)).data;
+  const servers = file && ('mcpServers' in file ? table.safeParse(file.mcpServers ?? {}).data : bare(file));
+  if (!servers) throw new UsageError(`${shown} is not valid: it needs an object with a key for each server`);
+  return Object.entries(servers).map(([name, written]) => ({ name, folder: dirname(path), written }));
+}
+
+/** With no wrapper, as in a plugin's file, servers stand beside keys such as `$schema`. */
+function bare(file: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(file).filter(([, value]) => table.safeParse(value).success));
 }
 
 function parseJson(text: string, shown: string): unknown {
   try {
-    return JSON.parse(text.replace(/^\ufeff/, ''));
+    // A byte order mark counts as white space here.
+    return JSON.parse(text.trimStart() || '{}');
   } catch (error) {
     // The parser may quote the text, and that may hold a key.
     const reason = (error as Error).message.replace(/, (\.\.\.)?".*/s, '');

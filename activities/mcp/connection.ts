@@ -40,10 +40,10 @@ export class Connection {
     spool: Spool,
     private readonly onClose: () => void,
   ) {
-    const { used, ...address } = addressOf(entry, variables);
+    const { used, timeoutMs, ...address } = addressOf(entry, variables);
     const secrets = Object.entries(used).filter(([, value]) => value.length >= SHORTEST_SECRET);
     this.hide = replacer(new Map(secrets.map(([name, value]) => [value.trim(), `\${${name}}`])));
-    this.callTimeoutMs = Number(variables.MCP_TOOL_TIMEOUT) || CALL_TIMEOUT_MS;
+    this.callTimeoutMs = timeoutMs ?? (Number(variables.MCP_TOOL_TIMEOUT) || CALL_TIMEOUT_MS);
     this.transport = transportTo(address, variables, spool);
     // Some stdio servers exit when they are probed for a newer protocol.
     const mode = address.type === 'http' ? 'auto' : 'legacy';

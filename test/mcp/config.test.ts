@@ -18,9 +18,39 @@ describe('.mcp.json', () => {
   test('is read with a BOM, CRLF and keys of other programs', () => {
     const text =
       '\ufeff{\r\n"mcpServers": {"one": {"command": "x", "env": {"PORT": 80}, "trust": true}}\r\n}';
-    expect(readMcpEntries(projectWith(text))).toMatchObject([
-      { name: 'one', command: 'x', env: { PORT: '80' } },
-    ]);
+    expect(addressOf(readMcpEntries(projectWith(text))[0], {})).toMatchObject({
+      command: 'x',
+      env: { PORT: '80' },
+    });
+  });
+
+  test.each([
+    ['{"$schema": "x", "inputs": [], "one": {"command": "x"}}', ['one']],
+    ['{"mcpServers": {"one": {"command": "x"}}, "other": {"command": "y"}}', ['one']],
+    ['{"mcpServers": null}', []],
+    ['{}', []],
+    ['\n', []],
+  ])('%j has the servers %j', (text, names) => {
+    expect(readMcpEntries(projectWith(text)).map(({ name }) => name)).toEqual(names);
+  });
+
+  test('a server that is unfinished or broken leaves the others usable', () => {
+    const mcpServers = { later: { type: 'http', url: '' }, note: 'text', good: { command: 'x', args: [80] } };
+    const [later, note, good] = readMcpEntries(projectWith(JSON.stringify({ mcpServers })));
+    expect(() => addressOf(later, {})).toThrow('the MCP server `later` needs a "url"');
+    expect(() => addressOf(note, {})).toThrow('the MCP server `note` is not valid');
+    expect(addressOf(good, {})).toMatchObject({ command: 'x', args: ['80'] });
+  });
+
+  test.each([
+    [{ type: 'streamable-http', url: 'http://127.0.0.1/', oauth: {} }, { type: 'http' }],
+    [{ type: 'streamableHttp', url: '${UNSET:-http://127.0.0.1/}', headers: null }, { type: 'http' }],
+    [{ type: 'sse', url: 'http://127.0.0.1/' }, { type: 'sse' }],
+    [{ command: 'x', timeout: 5000 }, { timeoutMs: 5000 }],
+    [{ command: 'x', timeout: 60 }, { timeoutMs: undefined }],
+    [{ command: '${CLAUDE_PLUGIN_ROOT}/x' }, { command: expect.stringMatching(/mcp-\w+\/x$/) }],
+  ])('%j is taken', (server, expected) => {
+    expect(address(server)).toMatchObject(expected);
   });
 
   test('variables are put in once, and a default stands in for an unset or empty one', () => {
@@ -34,8 +64,9 @@ describe('.mcp.json', () => {
     [{ type: 'ws', url: 'ws://127.0.0.1' }, 'has the type `ws`'],
     [{ type: 'http', command: 'x' }, 'needs a "url"'],
     [{ url: '127.0.0.1/mcp' }, 'needs an http or https URL'],
-    [{ command: 'x', args: 'y' }, 'mcpServers.one.args'],
-    [{}, 'a server needs a "command" or a "url"'],
+    [{ command: 'x', args: 'y' }, 'at args'],
+    [{ command: 'x', disabled: true }, 'is turned off'],
+    [{}, 'needs a "command" or a "url"'],
   ])('%j is refused', (server, message) => {
     expect(() => address(server)).toThrow(message);
   });

@@ -240,7 +240,14 @@ test.each([
     'mcp:note:add on line 1 cannot run: there is no MCP server called `note` in .mcp.json. There are: notes',
   ],
   ['a missing variable', { notes: { command: '${TOOL}' } }, 'mcp:notes:add()', '`notes` needs TOOL'],
-  ['a broken file', { notes: { args: [] } }, 'Explore', '.mcp.json is not valid'],
+  ['an unfinished server', { notes: { args: [] } }, 'mcp:notes:add()', '`notes` needs a "command" or a "url"'],
+  ['a broken file', [], 'Explore(tools=[mcp__notes])', '.mcp.json is not valid'],
 ])('%s is reported before the run starts', async (_, servers, flow, message) => {
   await expect(folderWith(servers).start(flow)).rejects.toThrow(message);
+});
+
+test('what is broken in .mcp.json stops no step that does without it', async () => {
+  const unfinished = folderWith({ later: { type: 'http', url: '' }, notes: NOTES });
+  expect(await unfinished.run('mcp:notes:add(text="a") -> Explore')).toMatchObject({ status: 'completed' });
+  expect(await world.folder({ '.mcp.json': '{' }).run('Explore')).toMatchObject({ status: 'completed' });
 });
