@@ -5,6 +5,7 @@ const ES_MODULES = [
   'ansi-regex',
   'ansi-styles',
   'cli-truncate',
+  'entities',
   'get-east-asian-width',
   'get-port',
   'is-fullwidth-code-point',

@@ -35,6 +35,10 @@ export interface AgentSpec {
   tools?: string[];
   /** Those that it may not use, whatever `tools` says. */
   disallowedTools?: string[];
+  /** Those that it is given in full from the start. */
+  skills?: string[];
+  /** The first line of its prompt, if the flow's own text starts with `/name`. It may name a skill. */
+  slashCommand?: string;
   /** Secret variables that its tools may see. */
   env: string[];
   /** A strict JSON schema for its final reply. */

@@ -9,6 +9,10 @@ import { Sandbox } from '../sandbox/sandbox';
 const MAX_FILE_BYTES = 100_000;
 /** A link can lead back up, or to a whole disk. */
 const MAX_ENTRIES = 2000;
+const BYTE_ORDER_MARKS = new Map([
+  ['fffe', 'utf-16le'],
+  ['feff', 'utf-16be'],
+]);
 
 export interface TextFile {
   /** With every link followed. */
@@ -135,6 +139,5 @@ function readStart(path: string): string {
 }
 
 function decode(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
+  return new TextDecoder(BYTE_ORDER_MARKS.get(bytes.toString('hex', 0, 2)) ?? 'utf-8').decode(bytes);
 }

@@ -34,9 +34,11 @@ export async function findSkills(files: ProjectFiles): Promise<Skill[]> {
   for (const folder of bases.flatMap((base) => ['.claude', '.agents'].map((name) => join(base, name, 'skills')))) {
     for (const name of files.namesIn(folder).filter((one) => NAME.test(one) && !skills.has(one))) {
       const skill = await readSkill(files, name, join(folder, name));
-      if (!skill) continue;
-      if (skills.size < MAX_SKILLS) skills.set(name, skill);
-      else return files.leaveOut('some skills', `there are more than ${MAX_SKILLS}`) ?? [...skills.values()];
+      if (skill && skills.size === MAX_SKILLS) {
+        files.leaveOut('some skills', `there are more than ${MAX_SKILLS}`);
+        break;
+      }
+      if (skill) skills.set(name, skill);
     }
   }
   return [...skills.values()];

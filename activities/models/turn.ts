@@ -2,7 +2,8 @@ import { ApplicationFailure } from '@temporalio/activity';
 import { modelsFor } from '../../project/model-choice';
 import type { AgentSpec, Message, Turn, TurnRequest } from '../../protocol/step';
 import { type ActivityContext, cancelSignal } from '../context';
-import { projectNotes, rolePrompt } from '../prompts';
+import { withReachedInstructions } from '../instructions';
+import { systemPrompt } from '../prompts';
 import type { Toolbox, ToolHook } from '../tools/tool';
 import { openToolbox } from '../tools/toolbox';
 import { Allowance, Shortfall } from './allowance';
@@ -25,11 +26,12 @@ export async function modelTurn(
 ): Promise<Turn> {
   const { persona: agent, context } = request;
   const toolbox = (): Toolbox => openToolbox(activity, agent, hooks);
-  const conversation = await extend(
+  const extended = await extend(
     activity,
     await open(activity, request, toolbox),
     activity.unseal(request.message),
   );
+  const conversation = await withReachedInstructions(activity, agent, extended);
   const allowance = new Allowance(activity.partOf(context), request.remainingUsd);
   const cancelled = cancelSignal();
   try {
@@ -82,13 +84,12 @@ async function respond(
 
 async function open(
   activity: ActivityContext,
-  { conversation, persona: agent, context }: TurnRequest,
+  { conversation, persona: agent }: TurnRequest,
   getToolbox: () => Toolbox,
 ): Promise<Conversation> {
   if (conversation) return Conversation.load(activity.home.blobs, conversation);
   const toolbox = getToolbox();
-  const background = agent.base === 'judge' ? [] : [...projectNotes(context), toolbox.briefing()];
-  const system = activity.unseal([rolePrompt(agent), ...background].join('\n\n'));
+  const system = await systemPrompt(activity, agent, toolbox.briefing());
   return Conversation.start(activity.home.blobs, { system, tools: await toolbox.definitions() });
 }
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { TurnRequest } from '../../protocol/step';
 import { readText } from '../../storage/files';
 import type { ActivityContext } from '../context';
-import { projectNotes, rolePrompt } from '../prompts';
+import { openingSkills, sharedInstructions } from '../instructions';
+import { rolePrompt } from '../prompts';
 import type { Program } from './program';
 
 export const GO_ON =
@@ -24,14 +25,17 @@ export function textOf({ message }: TurnRequest): string {
  * The role opens the first message, as not every program takes a system prompt, and none a long one.
  * Text that starts with `/` is thereby never taken for one of the program's commands.
  */
-export function openingFor(program: Program, activity: ActivityContext, request: TurnRequest): string {
+export async function openingFor(program: Program, activity: ActivityContext, request: TurnRequest): Promise<string> {
   const { persona: agent, context } = request;
   const works = agent.base !== 'judge';
+  const ownFiles = [program.notesFile, join('.claude', program.notesFile)];
+  const hasOwnFile = ownFiles.some((name) => existsSync(join(context.project, name)));
   const role = [
     rolePrompt(agent),
     ...(works && activity.settings.sandbox !== 'off' ? [SANDBOX] : []),
-    ...(works && !existsSync(join(context.project, program.notesFile)) ? projectNotes(context) : []),
-  ];
+    works && !hasOwnFile && (await sharedInstructions(activity, agent)),
+    await openingSkills(activity, agent),
+  ].filter(Boolean);
   return `<instructions>\n${role.join('\n\n')}\n</instructions>\n\n${allThatWasAsked(activity, request)}`;
 }
 

@@ -37,7 +37,7 @@ export async function programTurn(
   const past: Outcome['how'][] = [];
   const times = (how: Outcome['how']): number => past.filter((one) => one === how).length;
   let session = conversation ? (JSON.parse(conversation) as Session) : undefined;
-  let prompt = session ? textOf(request) : openingFor(program, activity, request);
+  let prompt = session ? textOf(request) : await openingFor(program, activity, request);
   let usage = NO_USAGE;
   let lastModel: string | undefined;
 
@@ -79,7 +79,7 @@ export async function programTurn(
       usage = addUsage(usage, outcome.usage);
       // Until the model responds, the session may not hold the prompt, or not exist.
       if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
-      if (outcome.how === 'lost') [session, prompt] = [undefined, openingFor(program, activity, request)];
+      if (outcome.how === 'lost') [session, prompt] = [undefined, await openingFor(program, activity, request)];
 
       const turn = { ...standing(model), model: outcome.model };
       const later = { ...turn, next: 'continue', message: message() } as const;

@@ -4,6 +4,7 @@ import { ANTHROPIC } from '../../project/models';
 import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
+import { skill } from '../instructions/skill-tool';
 import { sandboxProgram } from '../sandbox/program';
 import { Sandbox } from '../sandbox/sandbox';
 import { askHuman } from './ask-human';
@@ -18,7 +19,7 @@ import type { Tool, Toolbox, ToolHook } from './tool';
 import { WEB_TOOLS } from './web';
 import { write } from './write';
 
-const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman];
+const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman, skill];
 
 export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
   const grants = new Grants(agent);
@@ -31,7 +32,10 @@ export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks:
   const find = (name: string): Tool | undefined => tools.find((tool) => tool.name === name);
   return {
     briefing: () => (tools.length > 0 ? briefing(activity, agent, isSandboxed && tools.includes(bash)) : ''),
-    definitions: () => Promise.resolve([...tools.map(definitionOf), ...webTools]),
+    async definitions() {
+      const own = tools.map(async (tool) => definitionOf(tool, await tool.choices?.(activity, agent)));
+      return [...(await Promise.all(own)).flat(), ...webTools];
+    },
     describe({ name, input }) {
       const tool = find(name);
       const parsed = tool?.input.safeParse(input);
@@ -54,10 +58,11 @@ export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks:
   };
 }
 
-function definitionOf({ name, description, input }: Tool): Anthropic.Tool {
+function definitionOf({ name, description, input }: Tool, choices?: string[]): Anthropic.Tool | [] {
+  if (choices?.length === 0) return [];
   return {
     name,
-    description,
+    description: [description, ...(choices ?? [])].join('\n'),
     input_schema: z.toJSONSchema(input, { io: 'input' }) as Anthropic.Tool.InputSchema,
   };
 }

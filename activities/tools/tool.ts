@@ -22,6 +22,8 @@ export interface Tool<Input = unknown> {
   readOnly: boolean;
   /** What a call is about, in a few words. */
   subject(input: Input): string;
+  /** For a tool that chooses among a project's things: a line for each. With none, it is not offered. */
+  choices?(activity: ActivityContext, agent: AgentSpec): Promise<string[]>;
   /** For a tool whose calls are questions for a person. The workflow asks them, in place of `run`. */
   question?(input: Input): ToolCall['question'];
   /** A call that fails is an output for the model, and so is anything thrown. */
