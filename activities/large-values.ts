@@ -3,7 +3,8 @@ import type { Value } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
 import { tokenFor } from '../interpreter/large-values';
 import type { ReadRequest, ReadResult } from '../interpreter/reads';
-import type { StepContext } from '../protocol/step';
+import type { StepContext, Turn, TurnRequest } from '../protocol/step';
+import { escapeTags } from '../protocol/tags';
 import { ValueStore } from '../record/value-store';
 import { digest } from '../storage/digest';
 import type { WorkerContext } from './context';
@@ -12,12 +13,22 @@ import { type CommandInput, runCommand } from './jobs/command';
 
 /** The start of an error stays in the workflow, for the run's view. */
 const ERROR_START = /^[^]{0,2000}/u;
+const MATERIAL_TAGS = ['previous_step', 'previous_pass', 'earlier_attempt'];
 
 type Activity<Input, Output> = (worker: WorkerWithFeatures, input: Input) => Promise<Output>;
 
 /** The activity, given values in place of their tokens. */
 export function withValues<Input, Output>(activity: Activity<Input, Output>): Activity<Input, Output> {
   return async (worker, input) => activity(worker, await ValueStore.of(worker.home.blobs).expand(input));
+}
+
+/** The workflow escapes the tags in small values. It cannot see those in large ones. */
+export function withEscapedValues(activity: Activity<TurnRequest, Turn>): Activity<TurnRequest, Turn> {
+  return async (worker, request) => {
+    const around = request.persona.base === 'judge' ? ['evidence'] : MATERIAL_TAGS;
+    const values = ValueStore.of(worker.home.blobs);
+    return activity(worker, await values.expand(request, (value) => escapeTags(value, ...around)));
+  };
 }
 
 /** For activities that are whole steps. What is large in their results goes by reference. */

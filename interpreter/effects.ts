@@ -67,6 +67,10 @@ export interface AgentRequest {
   instructions: string;
   /** With its context and any feedback. */
   prompt: string;
+  /** The prompt without the marks of who said what. Journals hold its hash, and format 1 sent it. */
+  identity: string;
+  /** As in `AgentSpec`. */
+  slashCommand?: string;
   /** The failed execution that this one retries, whose conversation it can continue. */
   retryOf?: string;
 }

@@ -22,7 +22,13 @@ export interface Frame {
   /** For each `serial` block, when all who have lined up for it will have left. */
   serialQueues: Map<string, Promise<unknown>>;
   /** From the person who asked for this part to be redone. */
-  feedback?: string;
+  retries?: Retry[];
   isAbandoned: () => boolean;
   run: (node: Node, frame: Frame, previous: Outcome) => Promise<Outcome>;
+}
+
+/** Work that a person sent back, and what they said. */
+export interface Retry {
+  attempt: string;
+  note: string;
 }

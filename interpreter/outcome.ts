@@ -9,6 +9,8 @@ export interface Report {
   error?: string;
   /** The executions that it comes from. */
   sources?: string[];
+  /** Set if `output` is what a person said at that step: an answer, or a note beside a decision. */
+  said?: { at: string; isCaptured: boolean };
 }
 
 export interface Failure {

@@ -76,10 +76,8 @@ function redoable<N extends Node>(runner: Runner<N>): Runner<N> {
   const run: Runner<N> = async (node, frame, previous) => {
     const outcome = await runner(node, frame, previous);
     const redo: Outcome['redo'] = (note, lane) => {
-      const attempt = `<earlier_attempt>\n${describeReports(outcome.reports)}\n</earlier_attempt>`;
-      const request = `A person reviewed that attempt and asked for another.${note && ` Their note:\n${note}`}`;
-      const feedback = [frame.feedback, attempt, request].filter(Boolean).join('\n\n');
-      return run(node, { ...frame, lane, feedback }, previous);
+      const retries = [...(frame.retries ?? []), { attempt: describeReports(outcome.reports), note }];
+      return run(node, { ...frame, lane, retries }, previous);
     };
     return { ...outcome, redo };
   };

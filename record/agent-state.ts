@@ -1,4 +1,5 @@
 import type { Turn } from '../protocol/step';
+import { escapeTags } from '../protocol/tags';
 import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
 import type { AgentInput, AgentResult, AgentState, Expectation } from './agent';
 import type { Memory } from './carried';
@@ -15,7 +16,7 @@ export function firstState(
   { conversation, error, unsent }: Memory = {},
 ): Omit<AgentState, 'grant'> {
   const task = conversation
-    ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
+    ? `That attempt failed: ${escapeTags(error ?? 'it was stopped')}\n\nTry again, going on from where you are.`
     : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
   return { message: unsent ?? { text }, conversation, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };

@@ -1,6 +1,7 @@
 import type { Shape } from '../dsl/compiled-flow';
 import type { Decision, DecisionRequest, Result } from '../interpreter';
 import { asText, isObject } from '../interpreter/values';
+import { quoted } from '../protocol/tags';
 import type { RunView } from './view';
 
 // How a choice's questions are put to a model, and how its reply is read.
@@ -12,7 +13,7 @@ export function judgePrompt({ questions, exclusive, evidence }: DecisionRequest)
     ? `Pick the one that fits the evidence best, or "${NONE}" if none fits.`
     : 'Say for each whether it holds.';
   const listed = questions.map(({ question }, index) => `${keyOf(index)}: ${question}`);
-  return `<evidence>\n${evidence}\n</evidence>\n\n${task}\n\n${listed.join('\n')}`;
+  return `${quoted('evidence', evidence)}\n\n${task}\n\n${listed.join('\n')}`;
 }
 
 export function judgeShape({ questions, exclusive }: DecisionRequest): Shape {

@@ -50,11 +50,12 @@ export class ValueStore {
     return tokenFor({ kind, hash, bytes: content.length, preview: text });
   }
 
-  /** For a step. It throws a `ValueError` at output that is not text. */
-  expand<T>(data: T): Promise<T> {
-    return this.replace(data, () => {
+  /** For a step. It throws a `ValueError` at output that is not text. `escape` is applied to each value. */
+  expand<T>(data: T, escape?: (value: string) => string): Promise<T> {
+    const refuse = (): never => {
       throw new ValueError(NOT_TEXT);
-    });
+    };
+    return this.replace(data, refuse, undefined, escape);
   }
 
   /** For a person. `change` is applied to each text that had a token. */
@@ -86,6 +87,7 @@ export class ValueStore {
     data: T,
     ofBinary: (large: LargeValue) => string | undefined,
     change = (text: string): string => text,
+    escape = (value: string): string => value,
   ): Promise<T> {
     const wanted = new Set<string>();
     let isPlain = true;
@@ -99,7 +101,7 @@ export class ValueStore {
     if (isPlain) return data;
 
     const texts = new Map<string, string>();
-    for (const hash of wanted) texts.set(hash, await this.texts.forceFetch(hash));
+    for (const hash of wanted) texts.set(hash, escape(await this.texts.forceFetch(hash)));
     const textOf = (large: LargeValue): string | undefined => texts.get(large.hash) ?? ofBinary(large);
     return mapStrings(data, (text) => {
       if (!hasToken(text)) return text;

@@ -11,9 +11,11 @@ export const GO_ON =
   'You were interrupted. Go on with your task from where you are. A command that was running may be half done, so check before you repeat it. If you had finished, give your final reply again in full, since it did not arrive.';
 const STARTING_OVER =
   'Your conversation was lost. Below is what you were told in it. Some of the work may be done already, so check first.';
+const WRITES =
+  'You can write only in the working folder and in $TENUTO_SCRATCH, and not in git hooks, git config, flows, or the settings of Tenuto and of agent programs.';
+const ONLY_LOOKS = 'You can write only in $TENUTO_SCRATCH.';
 const SANDBOX =
-  'You run in a sandbox. `.env` files and credentials are hidden. You can write only in the working folder and in $TENUTO_SCRATCH, and not in git hooks, git config, ' +
-  'flows, or the settings of Tenuto and of agent programs. The package registries are open, and any other host needs leave from a person. localhost has only the ' +
+  'You run in a sandbox. `.env` files and credentials are hidden. The package registries are open, and any other host needs leave from a person. localhost has only the ' +
   'servers that you start. If the task needs more, do not look for a way round. Say so in your reply, with the line for .tenuto/config.yaml that would allow it, ' +
   'such as `allow: { write: [../lib], read: [~/.npmrc], ports: [5432], hosts: [example.com] }`.';
 
@@ -32,7 +34,7 @@ export async function openingFor(program: Program, activity: ActivityContext, re
   const hasOwnFile = ownFiles.some((name) => existsSync(join(context.project, name)));
   const role = [
     rolePrompt(agent),
-    ...(works && activity.settings.sandbox !== 'off' ? [SANDBOX] : []),
+    ...(works && activity.settings.sandbox !== 'off' ? [SANDBOX, agent.readOnly ? ONLY_LOOKS : WRITES] : []),
     works && !hasOwnFile && (await sharedInstructions(activity, agent)),
     await openingSkills(activity, agent),
   ].filter(Boolean);

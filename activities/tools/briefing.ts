@@ -5,7 +5,7 @@ import { commandLimit } from './bash';
 import { Grants } from './grants';
 
 const BOUNDS =
-  '`.env` files and credentials are closed to you. You may commit, but not push, and not change git hooks, git config, ' +
+  '`.env` files and credentials are closed to you. You may not push, and not change git hooks, git config, ' +
   'flows, `.tenuto`, `.mcp.json` or the settings of agent programs, such as `.claude`. These limits are deliberate: if the task needs more, say so in your reply, and do not look for a way round.';
 const SANDBOX =
   'Commands run in a sandbox. Other folders are read-only, and /tmp is emptied after each command. Other machines are reached over HTTP and HTTPS, ' +
@@ -18,7 +18,9 @@ export function briefing(activity: ActivityContext, agent: AgentSpec, hasSandbox
   return [
     `The working folder is ${activity.context.cwd}. The platform is ${process.platform}, and the date is ${new Date().toISOString().slice(0, 10)}.`,
     `The scratch folder is ${scratch} ($TENUTO_SCRATCH in a shell). Put scripts and files that only this run needs there, not in the project. The run's other agents share it.`,
-    agent.readOnly ? 'You can write only in the scratch folder.' : 'You can write only in those two folders.',
+    agent.readOnly
+      ? 'You can write only in the scratch folder.'
+      : 'You can write only in those two folders. Commit only if you are asked to.',
     BOUNDS,
     hasSandboxedShell && SANDBOX,
     commandLimit(new Grants(agent)),

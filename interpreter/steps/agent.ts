@@ -1,8 +1,9 @@
 import type { AgentStep, GuardStep } from '../../dsl/compiled-flow';
 import type { AgentRequest } from '../effects';
 import type { Frame } from '../frame';
-import { describeReports, NOTHING, type Outcome } from '../outcome';
+import { NOTHING, type Outcome } from '../outcome';
 import { applyUsing } from '../using';
+import { promptFor } from './prompt';
 import { attempt } from './step';
 
 export function runAgent(step: AgentStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -32,18 +33,11 @@ async function brief(
   const { reader } = scope;
   const agent = frame.flow.agents[step.agent];
   if (!agent) throw new Error(`the compiled flow does not define the agent ${step.agent}`);
-  const wantsContext = step.context === 'always' || (step.context === 'after-jump' && previous.looped);
-  const context = wantsContext ? await reader.small(describeReports(previous.reports)) : '';
-  const tag = previous.looped ? 'previous_pass' : 'previous_step';
-  const parts = [
-    context && `<${tag}>\n${context}\n</${tag}>`,
-    await scope.render(step.prompt),
-    frame.feedback && (await reader.small(frame.feedback)),
-  ];
+  const asked = await promptFor(step, frame, previous);
   const using = step.using && (await reader.read('asData', await scope.evaluate(step.using)));
   return {
     ...(using === undefined ? { step, agent } : applyUsing(step, agent, using)),
     instructions: await scope.render(agent.instructions),
-    prompt: parts.filter(Boolean).join('\n\n'),
+    ...asked,
   };
 }

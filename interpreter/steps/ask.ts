@@ -4,7 +4,7 @@ import type { Frame } from '../frame';
 import { describeReports, type Outcome, passed } from '../outcome';
 import { flattened } from '../reader';
 import { asText } from '../values';
-import { askOrFallBack, rejected, unanswered } from './question';
+import { askOrFallBack, rejected, unanswered, withPersonsWords } from './question';
 import { execute } from './step';
 
 export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -30,8 +30,8 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
       secret: step.secret,
     };
     const answer = await askOrFallBack(question, frame, (step.default ?? step.fallback) !== undefined);
-    if (answer.decision === 'approve') return answered(step, answer.value);
-    if (answer.decision !== 'timeout') return rejected(step.name, previous, 'rejected', answer.note);
+    if (answer.decision === 'approve') return withPersonsWords(step, answered(step, answer.value));
+    if (answer.decision !== 'timeout') return withPersonsWords(step, rejected(step.name, previous, 'rejected', answer.note));
 
     if (question.default !== undefined) return answered(step, question.default);
     if ((step.fallback ?? 'abort') === 'abort') return unanswered(step.name, previous, step.timeoutMs);

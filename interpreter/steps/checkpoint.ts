@@ -3,7 +3,7 @@ import type { QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import type { Lane } from '../lane';
 import { describeReports, failed, type Outcome, passThrough, sourcesOf } from '../outcome';
-import { askOrFallBack, rejected, unanswered } from './question';
+import { askOrFallBack, rejected, unanswered, withPersonsWords } from './question';
 import { execute } from './step';
 
 export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -22,9 +22,13 @@ export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous
     };
     const answer = await askOrFallBack(question, frame, fallback !== undefined);
     if (answer.decision === 'timeout') return fallBack(fallback ?? 'abort', question, frame, previous);
-    if (answer.decision === 'approve') return approved(step.name, previous, answer.value);
+    if (answer.decision === 'approve') {
+      const approval = approved(step.name, previous, answer.value);
+      return answer.value === '' ? approval : withPersonsWords(step, approval);
+    }
     if (answer.decision === 'retry') retryNote = answer.note;
-    return rejected(step.name, previous, answer.decision === 'retry' ? 'sent back' : 'rejected', answer.note);
+    const how = answer.decision === 'retry' ? 'sent back' : 'rejected';
+    return withPersonsWords(step, rejected(step.name, previous, how, answer.note));
   });
   const { redo } = previous;
   if (!redo) return outcome;

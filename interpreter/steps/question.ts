@@ -1,3 +1,4 @@
+import type { Step } from '../../dsl/compiled-flow';
 import type { Answer, QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import type { Outcome } from '../outcome';
@@ -20,6 +21,13 @@ export function rejected(name: string, previous: Outcome, message: string, note 
     failure: { step: name, message: note ? `${message}: ${note}` : message },
     reports: [...previous.reports, { name, output: note, error: message }],
   };
+}
+
+/** Marks the last report as a person's. A default, or a model's reason, is not. */
+export function withPersonsWords({ name, capture }: Step, outcome: Outcome): Outcome {
+  const said = { at: name, isCaptured: capture !== undefined };
+  const words = outcome.reports.slice(-1).map((last) => ({ ...last, said }));
+  return { ...outcome, reports: [...outcome.reports.slice(0, -1), ...words] };
 }
 
 export function unanswered(name: string, previous: Outcome, timeoutMs: number | undefined): Outcome {

@@ -50,7 +50,7 @@ export class RecordedEffects implements Effects {
     private readonly defaultRunner: string,
   ) {}
 
-  agent({ execution, step, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
+  agent({ execution, step, instructions, identity: prompt, retryOf }: AgentRequest): Promise<Result> {
     const { name, output, verdict, mayBeEmpty, budgetUsd, timeoutMs } = step;
     const expectation = { output, verdict, mayBeEmpty };
     return this.runAgent(execution, {

@@ -82,7 +82,8 @@ test("a rejection can send the work back, with the person's note", async () => {
   });
   expect(path).toBe('draft @review:rejected draft @review publish');
   expect(prompts('draft')[1]).toBe(
-    '<previous_pass>\n## draft\nD\n\n## @review (failed)\ntoo long\nrejected\n</previous_pass>\n\nWrite',
+    '<previous_pass>\n## draft\nD\n\n## @review (failed)\nrejected\n</previous_pass>\n\nWrite\n\n' +
+      'At @review, a person said:\n<message_from_person>\ntoo long\n</message_from_person>',
   );
 });
 

@@ -2,7 +2,7 @@ import { calls, fails, run } from './run';
 
 const retry = (note = 'shorter') => ({ $retry: note });
 const feedback = (attempt: string, note: string) =>
-  `<earlier_attempt>\n${attempt}\n</earlier_attempt>\n\nA person reviewed that attempt and asked for another. Their note:\n${note}`;
+  `<earlier_attempt>\n${attempt}\n</earlier_attempt>\n\nA person reviewed that attempt and asked for another. Their note:\n<message_from_person>\n${note}\n</message_from_person>`;
 
 test('the step before runs again with the note, then the question is asked anew', async () => {
   const flow =
