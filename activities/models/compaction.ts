@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { ApplicationFailure } from '@temporalio/activity';
 import type { AgentSpec, Turn } from '../../protocol/step';
+import { escapeTags } from '../../protocol/tags';
 import { cut } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
@@ -28,7 +29,7 @@ export async function compact(
   activity.step.report({ action: 'compacting the conversation' });
   const opening = textOf(blocksOf(first));
   const transcript = rest
-    .flatMap((message) => blocksOf(message).map(describe))
+    .flatMap((message) => blocksOf(message).map((block) => inTranscript(block, message.role)))
     .filter(Boolean)
     .join('\n\n');
 
@@ -60,7 +61,7 @@ export async function compact(
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);
-    const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
+    const notes = `${task}${NOTES_HEADING}${escapeTags(textOf(reply.content), 'notes_on_work_so_far')}\n</notes_on_work_so_far>\n\nGo on from there.`;
     return {
       conversation: fresh.head,
       usage,
@@ -73,6 +74,11 @@ export async function compact(
 
 function blocksOf({ content }: Anthropic.MessageParam): Anthropic.ContentBlockParam[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+}
+
+/** In one flat text, only what Tenuto itself wrote may keep the tags that say who is speaking. */
+function inTranscript(block: Anthropic.ContentBlockParam, role: string): string {
+  return role === 'user' && block.type === 'text' ? block.text : escapeTags(describe(block), 'transcript');
 }
 
 function describe(block: Anthropic.ContentBlockParam): string {

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ModelRequest } from '../support/model-service';
 import { blocksOf } from '../support/model-service/request';
-import { Folder, gate, until, useWorld } from '../support/world';
+import { Folder, gate, isRunning, until, useWorld } from '../support/world';
 import { bash, type Call, failed, lastResults, offeredTools, ok, read, resultsOf, write } from '../tools/calls';
 
 const world = useWorld();
@@ -80,7 +80,10 @@ describe('instructions', () => {
     };
     const run = await folder.start('general-purpose');
     await until(() => world.model.requests.length === 2);
-    process.kill((await folder.client().services.up()).worker.pid, 'SIGKILL');
+    const { workerPid } = await folder.client().services.up();
+    process.kill(workerPid!, 'SIGKILL');
+    await until(() => !isRunning(workerPid!));
+    await folder.client().services.up();
     await until(() => world.model.requests.length === 3);
     crash.open();
 
@@ -95,13 +98,18 @@ describe('instructions', () => {
   });
 
   test('come again after a compaction', async () => {
-    const folder = world.folder({ 'src/CLAUDE.md': 'SRC_', 'src/a': 'a', big: 'word word\n'.repeat(2000) });
+    const folder = world.project({
+      '.tenuto/config.yaml': 'compactAtTokens: 6000',
+      'src/CLAUDE.md': 'SRC_',
+      'src/a': 'a',
+      big: 'word word\n'.repeat(2000),
+    });
     const replies = [[read('src/a')], [read('big')], [read('src/a')], 'Notes.', [read('src/a')], 'Done.'];
     world.model.script = () => {
       const reply = replies.shift()!;
       return typeof reply === 'string' ? reply : { tools: reply };
     };
-    await folder.withEnv({ TENUTO_COMPACT_AT_TOKENS: '6000' }).run('Explore');
+    await folder.run('Explore');
     expect(last().prompt).toContain('Notes.');
     expect(marksIn(laterText(last()))).toEqual(['SRC_']);
   });

@@ -49,7 +49,7 @@ export class DurableEffects implements Effects {
     private readonly permissions: Permissions,
   ) {}
 
-  agent({ execution, step, agent, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
+  agent({ execution, step, agent, instructions, prompt, slashCommand, retryOf }: AgentRequest): Promise<Result> {
     const { name, model, effort, env = [], output, verdict, mayBeEmpty, budgetUsd, timeoutMs } = step;
     const { runner = this.setting.runner, base, readOnly } = agent;
     const persona = {
@@ -60,6 +60,7 @@ export class DurableEffects implements Effects {
       model,
       effort,
       env,
+      slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
     };
