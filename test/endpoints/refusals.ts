@@ -1,17 +1,21 @@
 import { z } from 'zod';
+import { dialectOf } from './dialects';
 
 export interface Fault {
   status: number;
   message: string;
   code?: string;
   headers?: Record<string, string>;
+  /** The whole body, in place of the service's usual form. */
+  body?: unknown;
 }
 
-const name = z.string().regex(/^[\w-]{1,64}$/);
+export const dataUrl = z.string().regex(/^data:image\/(png|jpeg|gif|webp);base64,/);
+export const name = z.string().regex(/^[\w-]{1,64}$/);
 const text = z.strictObject({ type: z.literal('text'), text: z.string() });
 const image = z.strictObject({
   type: z.literal('image_url'),
-  image_url: z.object({ url: z.string().regex(/^data:image\/(png|jpeg|gif|webp);base64,/) }),
+  image_url: z.object({ url: dataUrl }),
 });
 const words = z.union([z.string(), z.array(text).min(1)]);
 const call = z.strictObject({
@@ -32,12 +36,12 @@ const message = z.discriminatedUnion('role', [
   }),
   z.strictObject({ role: z.literal('tool'), tool_call_id: z.string(), content: words }),
 ]);
-const parameters = z.looseObject({ type: z.literal('object'), properties: z.object({}) });
+export const parameters = z.looseObject({ type: z.literal('object'), properties: z.object({}) });
 const tool = z.strictObject({
   type: z.literal('function'),
   function: z.strictObject({ name, description: z.string().optional(), parameters }),
 });
-const schema = z.looseObject({ type: z.literal('object'), additionalProperties: z.literal(false) });
+export const schema = z.looseObject({ type: z.literal('object'), additionalProperties: z.literal(false) });
 
 const bodySchema = z.strictObject({
   model: z.string(),
@@ -57,11 +61,21 @@ const bodySchema = z.strictObject({
 });
 
 /** Why the real service would refuse this request. */
-export function faultIn(raw: unknown): Fault | undefined {
-  const { data: body, error } = bodySchema.safeParse(raw);
+export function faultIn(raw: { model: string; messages: { role: string }[] }): Fault | undefined {
+  const dialect = dialectOf(raw.model);
+  if (!dialect)
+    return { status: 404, code: 'model_not_found', message: `The model \`${raw.model}\` does not exist` };
+  let turn = 0;
+  const messages = raw.messages.map((sent) =>
+    sent.role === 'assistant' && dialect.takeBack ? dialect.takeBack(sent, ++turn) : sent,
+  );
+  const refusal = dialect.refuses?.(raw) ?? messages.find((sent) => typeof sent === 'string');
+  if (refusal) return { status: 400, message: refusal };
+  const { data: body, error } = bodySchema.safeParse({ ...raw, messages });
   if (error) return { status: 400, message: z.prettifyError(error) };
-  if (!body.model.startsWith('gpt-'))
-    return { status: 404, code: 'model_not_found', message: `The model \`${body.model}\` does not exist` };
+  // The chat templates of many open models insist on it.
+  if (/user,user/.test(body.messages.map(({ role }) => role).join()))
+    return { status: 400, message: 'Conversation roles must alternate user/assistant/user/assistant/...' };
 
   const unanswered = new Set<string>();
   for (const message of body.messages) {
