@@ -3,6 +3,7 @@ import { whyUnavailable } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
 import type { WorkerWithFeatures } from './features';
+import { unlessStuck } from './models/progress';
 import { modelTurn } from './models/turn';
 import { programTurn } from './programs/turn';
 
@@ -16,7 +17,7 @@ export function takeTurn(worker: WorkerWithFeatures, request: TurnRequest): Prom
     if ('text' in request.message) activity.partOf(request.context).prompt(request.message.text);
     const turn = await (isProgram(runner)
       ? programTurn(activity, request, runner, worker.features.toolHooks)
-      : modelTurn(activity, request, worker.features.toolHooks));
+      : unlessStuck(activity, request, (next) => modelTurn(activity, next, worker.features.toolHooks)));
     activity.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
     return turn;
   }, detachSignal());

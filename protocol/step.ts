@@ -60,6 +60,23 @@ export interface TurnRequest {
   spent: Usage;
   /** What the turn may spend of the run's budget. If that is too little, it makes no request and states its need. */
   remainingUsd: number;
+  /** From the turn before. */
+  progress?: Progress;
+}
+
+/** Whether an agent's tool calls still lead anywhere. It outlasts a compaction. Only a turn's activity reads it. */
+export interface Progress {
+  rounds: number;
+  /** Rounds since the last wait, or the last new call that succeeded. */
+  repeated: number;
+  /** Those at their end that had no new result either. */
+  fruitless: number;
+  /** Spent on waits since the last new call that succeeded. */
+  waitedMs: number;
+  /** Hashes of the latest calls and their results. */
+  seen: string;
+  /** When the turn before ended. */
+  at: number;
 }
 
 export interface ToolCall {
@@ -78,6 +95,7 @@ export type Turn = {
   model: string;
   /** Of the next turn. Format 1 had none. */
   need?: Need;
+  progress?: Progress;
 } & (
   | { next: 'reply'; text: string }
   | { next: 'tools'; calls: ToolCall[] }
@@ -87,6 +105,8 @@ export type Turn = {
       message: Message;
       /** It ran out of money, which is no fault of the model's. */
       isShort?: boolean;
+      /** Why it was discarded. */
+      fault?: string;
     }
   | { next: 'fail'; error: string }
 );

@@ -49,6 +49,7 @@ export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEndi
   state.usage = addUsage(state.usage, turn.usage);
   state.parts++;
   state.need = turn.need;
+  state.progress = turn.progress;
   state.reservedUsd = undefined;
   if (turn.next !== 'continue') state.stumbles = 0;
   else if (!turn.isShort) state.stumbles++;
@@ -64,7 +65,7 @@ export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEndi
       return {
         passed: false,
         output: '',
-        error: `${state.stumbles} turns in a row were cut off or could not be used`,
+        error: `${state.stumbles} turns in a row were cut off or could not be used${turn.fault ? `, the last because ${turn.fault}` : ''}`,
       };
     case 'reply': {
       const reply = readReply(turn.text, expectation);

@@ -1,6 +1,6 @@
 import type { Shape } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
-import type { AgentSpec, Message, StepContext, ToolCall } from '../protocol/step';
+import type { AgentSpec, Message, Progress, StepContext, ToolCall } from '../protocol/step';
 import type { Need, Usage } from '../protocol/usage';
 
 // What a run and its agents say to each other.
@@ -42,6 +42,7 @@ export interface AgentState {
   repairs: number;
   /** Turns in a row that were cut off or discarded. */
   stumbles: number;
+  progress?: Progress;
 }
 
 export interface AgentResult extends Result {

@@ -48,7 +48,7 @@ export async function compact(
     }
     const { usage, model, need } = reply;
     // Half of the notes would lose the rest of the work for good.
-    if (reply.isClipped)
+    if (reply.isClipped || reply.fault)
       return {
         conversation: conversation.head,
         usage,
@@ -56,7 +56,8 @@ export async function compact(
         need,
         next: 'continue',
         message: { results: [] },
-        isShort: true,
+        isShort: reply.isClipped,
+        fault: reply.fault,
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);

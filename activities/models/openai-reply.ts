@@ -1,65 +1,52 @@
-import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
-import type OpenAI from 'openai';
-import { type Reply, ServiceError } from './provider';
+import { echoBlock } from './echo';
+import type { Draft } from './openai-api';
+import { type Completion, EMPTY_REPLY, type Reply } from './provider';
 
-interface Call {
-  id: string;
-  name: string;
-  json: string;
+/** Every model can write a reply this long, if its context has the room. */
+const LEAST_OUTPUT_LIMIT = 4096;
+
+export const FAULTS = {
+  repeated: 'it repeated itself over and over',
+  unnamed: 'a tool call named no tool',
+  arguments: "a tool call's arguments were not a JSON object",
+  unparsed: 'the server could not read its tool call',
+};
+
+export function unusable(fault: string): Reply {
+  return { content: [], stopReason: 'end_turn', fault };
 }
 
-/** A streamed reply, put together. The SDK's helper insists on fields that compatible servers leave out. */
-export class ChatReply {
-  private text = '';
-  private refused = false;
-  private finish?: string;
-  private readonly calls: Call[] = [];
-  private readonly callsByIndex = new Map<number, Call>();
+/** Puts an endpoint's reply in the Messages API's shape. A call that is not whole never runs, whatever the service says. */
+export function replyOf(draft: Draft, service: string, request: Completion): Reply {
+  const { text, echo, stopReason } = draft;
+  const calls = draft.calls.map(({ id, name, json }) => ({
+    type: 'tool_use' as const,
+    id,
+    name,
+    input: objectIn(json),
+  }));
+  const content: Anthropic.ContentBlockParam[] = [
+    ...(echo ? [echoBlock(service, echo)] : []),
+    { type: 'text', text },
+    ...calls,
+  ];
+  const isBlank = text.trim() === '';
+  // Text that is cut off goes on in the next request, and the service then says whether the context is full.
+  if (stopReason === 'max_tokens' && (isBlank || calls.length > 0) && filledContext(request))
+    return { content, stopReason: 'model_context_window_exceeded' };
+  if (stopReason !== 'end_turn') return { content, stopReason };
 
-  constructor(private readonly onText: (text: string) => void) {}
+  if (calls.some(({ name }) => !/^[\w-]+$/.test(name))) return unusable(FAULTS.unnamed);
+  if (calls.some(({ input }) => !input)) return unusable(FAULTS.arguments);
+  if (calls.length > 0) return { content, stopReason: 'tool_use' };
+  return isBlank ? unusable(EMPTY_REPLY) : { content, stopReason };
+}
 
-  add({ choices }: Partial<OpenAI.ChatCompletionChunk>): void {
-    const { delta, finish_reason } = choices?.[0] ?? {};
-    this.finish = finish_reason ?? this.finish;
-    if (delta?.refusal) this.refused = true;
-    if (delta?.content) {
-      this.text += delta.content;
-      this.onText(delta.content);
-    }
-    for (const { index, id, function: piece } of delta?.tool_calls ?? []) {
-      let call = this.callsByIndex.get(index);
-      // Some servers give every call the same index, or none.
-      if (!call || (id && id !== call.id && piece?.name)) {
-        call = { id: id || `call_${randomUUID().slice(-12)}`, name: '', json: '' };
-        this.callsByIndex.set(index, call);
-        this.calls.push(call);
-      }
-      call.name ||= piece?.name ?? '';
-      call.json += piece?.arguments ?? '';
-    }
-  }
-
-  end(): Reply {
-    if (!this.finish) throw new ServiceError('temporary', 'the reply ended early');
-    const calls = this.calls.map(({ id, name, json }) => ({
-      type: 'tool_use' as const,
-      id,
-      name,
-      input: objectIn(json),
-    }));
-    return {
-      content: [{ type: 'text', text: this.text }, ...calls],
-      stopReason: this.stopReason(calls),
-    };
-  }
-
-  private stopReason(calls: Anthropic.ToolUseBlockParam[]): Anthropic.StopReason {
-    if (this.refused || this.finish === 'content_filter') return 'refusal';
-    // A call whose arguments are not whole must not run, whatever the service says.
-    if (this.finish === 'length' || calls.some(({ input }) => !input)) return 'max_tokens';
-    return calls.length > 0 ? 'tool_use' : 'end_turn';
-  }
+/** Local servers report the end of the context as they do the end of a reply's own limit. */
+function filledContext({ meter, maxTokens, messages }: Completion): boolean {
+  const isShort = meter.tokens().output < Math.min(LEAST_OUTPUT_LIMIT, maxTokens / 2);
+  return isShort && messages.some(({ role }) => role === 'assistant');
 }
 
 function objectIn(json: string): object | undefined {

@@ -1,37 +1,59 @@
-import OpenAI from 'openai';
+import OpenAI, { APIError } from 'openai';
 import type { Endpoint } from '../../project/settings/types';
+import type { Variables } from '../../project/variables';
 import { HIDDEN } from '../../protocol/text';
-import type { ActivityContext } from '../context';
-import { explain } from './openai-errors';
-import { toChatMessages, toChatTools } from './openai-messages';
-import { ChatReply } from './openai-reply';
+import { echoIn } from './echo';
+import type { Api, Draft, Extra } from './openai-api';
+import { chatCompletions } from './openai-chat';
+import { errorBody, explain, MalformedCall } from './openai-errors';
+import { FAULTS, replyOf, unusable } from './openai-reply';
+import { responses } from './openai-responses';
 import { type Completion, keyIn, type Provider, type Reply, ServiceError } from './provider';
-import { splitInput } from './tokens';
+import { RunawayWatch } from './runaway';
 
 /** A request that can pay for this many names no limit, and gets the model's own. */
 const MAX_OUTPUT_TOKENS = 128_000;
 
-/** What a request can do without, and the words by which a service refuses it. */
-const EXTRAS = {
-  schema: /response_format|json[ _](schema|mode)/i,
-  effort: /reasoning[ _.]effort|support thinking/i,
+type ApiName = NonNullable<Endpoint['api']>;
+
+const APIS: Record<ApiName, Api> = { chat: chatCompletions, responses };
+
+/** The words by which a service refuses each extra. */
+const REFUSALS: Record<Extra, RegExp> = {
+  include: /encrypted content is not supported|'include'/i,
+  echo: /reasoning(?![ _.]effort)|extra_content|signature|encrypted.content|item with id|type of 'item'/i,
+  schema: /response_format|text\.format|json[ _](schema|mode)/i,
+  effort: /reasoning[ _.]effort|support thinking|supported values are:.*'medium'/i,
   usage: /stream_options/i,
-  images: /image|vision|multimodal/i,
+  documents: /file|pdf|output of tool call/i,
+  images: /image|vision|multimodal|output of tool call/i,
+  userAfterTool: /role 'user' after role 'tool'|roles must alternate/i,
   // Most servers know only `max_tokens`. OpenAI's reasoning models refuse it, and name its successor.
   maxTokens: /max_completion_tokens/i,
   // A limit is refused when the model's own is lower.
-  limit: /max[_ ]?(completion_|output_?|new_)?tokens|(completion|output) tokens|in the completion/i,
+  limit: /max[_ ]?(completion_|output_?|new_)?tokens|(completion|output) tokens|in the (completion|output)/i,
 };
+const LIMITS: Extra[] = ['maxTokens', 'limit'];
 
-type Extra = keyof typeof EXTRAS;
-type Body = OpenAI.ChatCompletionCreateParamsStreaming;
+/** OpenAI's reasoning models take tools only on the Responses API. Most other services have only chat completions. */
+export function apiOf({ api, url }: Endpoint): ApiName {
+  return api ?? (/(^|\.)api\.openai\.com$/.test(new URL(url).hostname) ? 'responses' : 'chat');
+}
 
-/** A registered service that speaks OpenAI's chat completions. */
-export function openai({ variables }: ActivityContext, endpoint: Endpoint): Provider {
+/** A registered service that speaks one of OpenAI's protocols. */
+export function openai({ variables }: { variables: Variables }, endpoint: Endpoint): Provider {
   const { url, keyVariable } = endpoint;
   const key = keyVariable && keyIn(variables, keyVariable);
+  // It is declared here, so that the SDK loads on first use.
+  class Client extends OpenAI {
+    protected override makeStatusError(
+      ...[status, body, text, headers]: [number, object, string | undefined, Headers]
+    ): APIError {
+      return super.makeStatusError(status, errorBody(body), text, headers);
+    }
+  }
   // Temporal owns retries. Whatever is left out here, the SDK would take from the worker's own variables.
-  const client = new OpenAI({
+  const client = new Client({
     baseURL: url,
     apiKey: key || 'none',
     defaultHeaders: key ? {} : { Authorization: null },
@@ -44,88 +66,86 @@ export function openai({ variables }: ActivityContext, endpoint: Endpoint): Prov
   const hide = (text: string): string => (key ? text.replaceAll(key, HIDDEN) : text);
 
   /** A refused request costs nothing, so it is sent again without the part that was refused. */
-  async function complete(request: Completion, without: Extra[]): Promise<Reply> {
+  async function complete(request: Completion, name: ApiName, without: Extra[]): Promise<Reply> {
+    const api = APIS[name];
+    const service = `${name} ${url.replace(/\/$/, '')}`;
+    const bodyWithout = (extras: Extra[]): object =>
+      api.bodyOf(request, {
+        has: (extra) => !extras.includes(extra),
+        echoIn: (content) => (extras.includes('echo') ? undefined : echoIn(content, service)),
+      });
+    const body = bodyWithout(without);
     try {
-      return await stream(client, bodyOf(request, endpoint, without), request);
+      const draft = await stream(client, api, body, request);
+      return draft === 'stuck' ? unusable(FAULTS.repeated) : replyOf(draft, service, request);
     } catch (error) {
       request.signal.throwIfAborted();
       const failure = explain(error, endpoint, request.model, hide);
-      const refused = (Object.keys(EXTRAS) as Extra[]).find(
-        (extra) => !without.includes(extra) && EXTRAS[extra].test(failure.message),
+      if (failure instanceof MalformedCall) return unusable(FAULTS.unparsed);
+      const refused = suspectsOf(failure).find(
+        (extra) => JSON.stringify(bodyWithout([...without, extra])) !== JSON.stringify(body),
       );
-      const isAboutLimit = failure.kind === 'too-long' && (refused === 'maxTokens' || refused === 'limit');
-      if (refused && (failure.kind === 'invalid' || isAboutLimit))
-        return complete(request, [...without, refused]);
+      if (refused) return complete(request, name, [...without, refused]);
+      // OpenAI's models say so behind Azure and gateways too.
+      if (name === 'chat' && !endpoint.api && failure.message.includes('v1/responses'))
+        return complete(request, 'responses', leftOutOf(request, endpoint));
       throw failure;
     }
   }
 
   return {
     maxTokens: MAX_OUTPUT_TOKENS,
-    complete: (request) =>
-      complete(request, request.maxTokens < MAX_OUTPUT_TOKENS ? [] : ['maxTokens', 'limit']),
+    complete: (request) => complete(request, apiOf(endpoint), leftOutOf(request, endpoint)),
   };
 }
 
-function bodyOf(request: Completion, endpoint: Endpoint, without: Extra[]): Body {
-  const { model, system, messages, effort, schema, maxTokens } = request;
-  const has = (extra: Extra): boolean => !without.includes(extra);
-  const tools = toChatTools(request.tools);
+function leftOutOf({ maxTokens, tools }: Completion, { schemaWithTools, keyVariable }: Endpoint): Extra[] {
   // A local server may hold every token to the schema, and then the model can never call a tool.
-  const enforces = tools.length === 0 || (endpoint.schemaWithTools ?? endpoint.keyVariable !== undefined);
-  return {
-    model,
-    messages: toChatMessages(system, messages, has('images')),
-    stream: true,
-    ...(has('limit') &&
-      (has('maxTokens') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens })),
-    ...(has('usage') && { stream_options: { include_usage: true } }),
-    ...(tools.length > 0 && { tools }),
-    ...(effort && has('effort') && { reasoning_effort: effort }),
-    ...(schema &&
-      enforces &&
-      has('schema') && {
-        response_format: { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
-      }),
-  };
+  const enforces = tools.length === 0 || (schemaWithTools ?? keyVariable !== undefined);
+  return [...(maxTokens < MAX_OUTPUT_TOKENS ? [] : LIMITS), ...(enforces ? [] : (['schema'] as const))];
+}
+
+function suspectsOf({ kind, message }: ServiceError): Extra[] {
+  const extras = kind === 'invalid' ? (Object.keys(REFUSALS) as Extra[]) : kind === 'too-long' ? LIMITS : [];
+  return extras.filter((extra) => REFUSALS[extra].test(message));
 }
 
 async function stream(
   client: OpenAI,
-  body: Body,
+  api: Api,
+  body: object,
   { meter, onText, onProgress, stallMs, signal }: Completion,
-): Promise<Reply> {
-  const { data: chunks, response } = await client.chat.completions
-    .create(body, { signal, timeout: stallMs })
-    .withResponse();
-  if (response.headers.get('content-type')?.startsWith('text/html')) {
-    chunks.controller.abort();
+): Promise<Draft | 'stuck'> {
+  const { data: events, response } = await api.send(client, body, { signal, timeout: stallMs }).withResponse();
+  const type = response.headers.get('content-type');
+  if (type?.startsWith('text/html')) {
+    events.controller.abort();
     throw new ServiceError(
       'fatal',
       `${new URL(client.baseURL).origin} sent a web page. Check the endpoint's URL`,
     );
   }
-  meter.isAccepted = true;
-  const reply = new ChatReply(onText);
-  for await (const chunk of chunks) {
-    if (isProgress(chunk)) {
-      onProgress();
-      meter.heard({ ...chunk.choices[0]?.delta, role: undefined });
-    }
-    const { prompt_tokens, prompt_tokens_details, completion_tokens } = chunk.usage ?? {};
-    meter.report({
-      ...splitInput(prompt_tokens, prompt_tokens_details?.cached_tokens),
-      output: completion_tokens,
-    });
-    reply.add(chunk);
+  if (type?.startsWith('application/json') && response.headers.has('content-length')) {
+    const { error } = errorBody(await response.json());
+    throw new APIError(undefined, error as object, undefined, response.headers);
   }
-  return reply.end();
-}
 
-/** Some services keep the connection open with empty chunks. Each has a field of its own for reasoning. */
-function isProgress({ choices }: Partial<OpenAI.ChatCompletionChunk>): boolean {
-  const { role, ...delta } = choices?.[0]?.delta ?? {};
-  return Object.values(delta).some((value: unknown) =>
-    Array.isArray(value) ? value.length > 0 : Boolean(value),
-  );
+  meter.isAccepted = true;
+  const watch = new RunawayWatch();
+  const reader = api.reader({
+    onText,
+    onUsage: (counts) => meter.report(counts),
+    onPart(text) {
+      onProgress();
+      meter.heard({ text });
+      watch.add(text);
+    },
+  });
+  for await (const event of events) {
+    reader.add(event);
+    if (watch.isStuck) return 'stuck';
+  }
+  const draft = reader.end();
+  if (!draft) throw new ServiceError('temporary', 'the reply ended early');
+  return draft;
 }

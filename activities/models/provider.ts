@@ -30,7 +30,11 @@ export interface Completion extends Setup, Pick<AgentSpec, 'effort' | 'schema'> 
 export interface Reply {
   content: Anthropic.ContentBlockParam[];
   stopReason: Anthropic.StopReason;
+  /** Why it cannot be used, in words for the model. It has no content then. */
+  fault?: string;
 }
+
+export const EMPTY_REPLY = 'it was empty';
 
 export type FailureKind =
   /** Worth another try soon. */

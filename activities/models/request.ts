@@ -9,6 +9,7 @@ import { type ActivityContext, cancelSignal, fatal } from '../context';
 import { type Allowance, mostInputTokens, Shortfall, WorstCase } from './allowance';
 import { anthropic } from './anthropic';
 import { type Pricing, usageOf } from './cost';
+import { withoutEchoes } from './echo';
 import { Meter } from './meter';
 import { openai } from './openai';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
@@ -80,8 +81,9 @@ async function firstToAnswer(
 ): Promise<Answered> {
   const endpoint = activity.settings.endpoints[agent.runner];
   const provider = endpoint ? openai(activity, endpoint) : anthropic(activity);
+  const given = endpoint ? request.messages : withoutEchoes(request.messages);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
-  const messages = mapStrings(request.messages, (text) => text.toWellFormed());
+  const messages = mapStrings(given, (text) => text.toWellFormed());
   let soonest: RateLimitHold = { until: Infinity, reason: '' };
   for (const model of modelsFor(agent, activity.settings)) {
     if (model === undefined) throw new ServiceError('fatal', noModelFor(agent.runner));

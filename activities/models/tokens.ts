@@ -38,11 +38,13 @@ export function countsIn(usage: MessageUsage | null | undefined): Reported {
   };
 }
 
-/** For a service whose count of input includes what it read from its cache. */
-export function splitInput(input: unknown, cached: unknown): Reported {
+/** For a service whose count of input includes what it read from its cache, and wrote to it. */
+export function splitInput(input: unknown, cached: unknown, written?: unknown): Reported {
   if (!isCount(input) || input === 0) return {};
   const cacheRead = isCount(cached) ? Math.min(cached, input) : 0;
-  return { input: input - cacheRead, cacheRead };
+  if (!isCount(written)) return { input: input - cacheRead, cacheRead };
+  const cacheWrite = Math.min(written, input - cacheRead);
+  return { input: input - cacheRead - cacheWrite, cacheRead, cacheWrite };
 }
 
 /** Later counts of a reply replace earlier ones. */

@@ -8,6 +8,7 @@ import { openToolbox } from '../tools/toolbox';
 import { Allowance, Shortfall } from './allowance';
 import { compact } from './compaction';
 import { callsIn, Conversation, type Entry, textOf } from './conversation';
+import { EMPTY_REPLY } from './provider';
 import { type Answered, requestReply } from './request';
 
 const GO_ON =
@@ -130,6 +131,14 @@ async function conclude(
   const discarded = { conversation: before.head, usage, model, need };
   const kept = async (): Promise<typeof discarded> =>
     content.length > 0 ? { ...discarded, conversation: (await before.with(entry)).head } : discarded;
+
+  const { fault } = reply;
+  const goesOn = cutOffText(before.entries) !== '';
+  // A reply that was cut off may have nothing to add, and a new prompt would part it from its earlier pieces.
+  if (fault && !(goesOn && fault === EMPTY_REPLY)) {
+    const text = `Your last reply was discarded, because ${fault}. Nothing was run. Try again.`;
+    return { ...discarded, next: 'continue', message: goesOn ? NOTHING_NEW : { text }, fault };
+  }
 
   switch (stopReason) {
     case 'refusal':

@@ -1,4 +1,4 @@
-import type { Command } from '@commander-js/extra-typings';
+import { type Command, Option } from '@commander-js/extra-typings';
 import { printableLine } from '../../display/printable';
 import { openWorkspace } from '../../features';
 import { addEndpoint } from '../../project/agents/endpoints';
@@ -78,6 +78,7 @@ function addRegister(parent: Command): void {
     .requiredOption('--url <url>', 'what comes before /chat/completions')
     .option('--key-variable <NAME>', 'the variable that holds its key')
     .option('--model <model>', 'for steps that name none')
+    .addOption(new Option('--api <api>', 'the protocol to speak').choices(['chat', 'responses'] as const))
     .option('--price <in,out>', 'dollars for a million tokens, or 0')
     .option('--force', 'replace an endpoint of the same name')
     .action(

@@ -9,7 +9,7 @@ export const priceSchema = z.strictObject({
   cacheRead: z.number().nonnegative().optional(),
 });
 
-/** A service that speaks OpenAI's chat completions. */
+/** A service that speaks one of OpenAI's protocols. */
 export const endpointSchema = z.strictObject({
   url: z
     .url({ protocol: /^https?$/, error: 'expected an http or https URL', abort: true })
@@ -19,6 +19,8 @@ export const endpointSchema = z.strictObject({
     .string()
     .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not the key itself')
     .optional(),
+  /** Chat completions, or the Responses API. Without it, the URL and the service decide. */
+  api: z.enum(['chat', 'responses']).optional(),
   /** For steps that name no model. */
   model: z.string().min(1).optional(),
   /** For its models that `prices` does not list. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { text as textIn } from 'node:stream/consumers';
 import type OpenAI from 'openai';
 import { dialectOf } from './dialects';
 import { type Fault, faultIn } from './refusals';
@@ -55,7 +55,7 @@ export async function startChatService() {
   };
 
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
-    const body = (await json(incoming)) as ChatRequest['body'];
+    const body = JSON.parse(await textIn(incoming)) as ChatRequest['body'];
     const responses = incoming.url?.endsWith('/responses') ? (body as unknown as ResponsesBody) : undefined;
     const turn = responses
       ? responsesTurn(responses)

@@ -29,6 +29,7 @@ function configure(settings = {}) {
     paid: { ...keyed, model: 'gpt-large', price: { input: 1, output: 10, cacheRead: 0.1 } },
     unpriced: { ...keyed, model: 'gpt-new' },
     bare: keyed,
+    reasoner: { ...keyed, api: 'responses', model: 'gpt-reasoner', price: { input: 1, output: 10 } },
   };
   writeFileSync(join(world.root, 'project/.tenuto/config.yaml'), stringify({ endpoints, ...settings }));
 }
@@ -130,6 +131,33 @@ test.each([
     { role: 'user', content: expect.stringMatching(/Tidy up.*I listed the files/s) },
   ]);
 });
+
+test('on the Responses API, reasoning outlasts a worker, and a compaction starts without it', async () => {
+  const tooLong = { code: 'context_length_exceeded', message: 'Your input exceeds the context window' };
+  inOrder(LOOK, { breakStream: 'stall' }, { streamError: tooLong }, 'I saw a dot.', LOOK, '{"dots": 1}');
+  const here = folder({ 'dot.png': PIXEL });
+  const handle = await here.start('reasoner(output={dots: number}):"Count"', { budgetUsd: 1 });
+  await until(() => chat.requests.length === 2);
+  process.kill((await here.client().services.status()).workerPid!, 'SIGKILL');
+
+  expect((await handle.result()).output).toEqual({ dots: 1 });
+  expect(chat.requests.flatMap(({ error }) => error ?? [])).toEqual([]);
+  const inputs = chat.requests.map(({ responses }) => responses!.input);
+  expect(inputs[2]).toEqual(inputs[1]);
+  const round = 'message reasoning function_call function_call_output';
+  expect(inputs.map((input) => input.map(({ type }) => type).join(' '))).toEqual([
+    ...['message', round, round],
+    ...['message', 'message', round],
+  ]);
+  expect(chat.requests[0].responses?.max_output_tokens).toBeLessThan(100_000);
+}, 240_000);
+
+test('a free model that repeats a call is stopped, and a retry goes on with its conversation', async () => {
+  const again = { tools: [{ name: 'glob', input: { pattern: '*' } }] };
+  chat.script = ({ body }) => (JSON.stringify(body).includes('the agent is stuck') ? 'I give up.' : again);
+  expect((await folder().run('local(retry=1)')).output).toBe('I give up.');
+  expect(chat.requests).toHaveLength(52);
+}, 240_000);
 
 describe('money', () => {
   test('a price counts, a server with no key is free, and an unknown price is the dearest', async () => {

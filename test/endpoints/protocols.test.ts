@@ -1,7 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { textOf } from '../../activities/models/conversation';
+import { withoutEchoes } from '../../activities/models/echo';
 import { Meter } from '../../activities/models/meter';
-import { openai } from '../../activities/models/openai';
+import { apiOf, openai } from '../../activities/models/openai';
 import type { Completion } from '../../activities/models/provider';
 import type { Endpoint } from '../../project/settings/types';
 import { type ChatReply, type ChatService, startChatService } from './chat-service';
@@ -26,7 +27,7 @@ function conversation(model: string, endpoint: Partial<Endpoint> = {}, result: u
   const messages: Anthropic.MessageParam[] = [{ role: 'user', content: 'Go.' }];
   async function turn(changes: Partial<Completion> = {}, elsewhere: Partial<Endpoint> = {}) {
     const meter = new Meter(0, () => undefined);
-    const provider = openai({ variables: { KEY: chat.key } } as never, {
+    const provider = openai({ variables: { KEY: chat.key } }, {
       url: `${chat.url}/open`,
       ...endpoint,
       ...elsewhere,
@@ -53,7 +54,6 @@ beforeEach(() => {
   chat.requests.length = 0;
   chat.script = ({ turn }) => (turn < 4 ? CALL : 'Done.');
 });
-afterEach(() => jest.restoreAllMocks());
 afterAll(() => chat.close());
 
 describe('reasoning', () => {
@@ -112,20 +112,12 @@ describe('reasoning', () => {
 });
 
 describe('the Responses API', () => {
-  test.each([
-    ['https://api.openai.com/v1', undefined, 'responses'],
-    ['https://eu.api.openai.com/v1/', undefined, 'responses'],
-    ['https://api.openai.com/v1', 'chat', 'chat/completions'],
-    ['https://api.openai.com.example/v1', undefined, 'chat/completions'],
-  ] as const)('%s with api=%s is asked at %s', async (url, api, path) => {
-    // Only the path leaves the client. The request itself goes to the stand-in.
-    const realFetch = fetch;
-    const spy = jest.spyOn(globalThis, 'fetch').mockImplementation((asked, init) => {
-      return realFetch(`${chat.url}${new URL(String(asked)).pathname}`, init);
-    });
-    await conversation('gpt-large', { url, api, keyVariable: 'KEY' }).turn();
-    expect(spy.mock.calls.map(([asked]) => new URL(String(asked)).pathname)).toEqual([`/v1/${path}`]);
-  });
+  test.each<[Endpoint, string]>([
+    [{ url: 'https://api.openai.com/v1' }, 'responses'],
+    [{ url: 'https://eu.api.openai.com/v1/' }, 'responses'],
+    [{ url: 'https://api.openai.com/v1', api: 'chat' }, 'chat'],
+    [{ url: 'https://api.openai.com.example/v1' }, 'chat'],
+  ])('%j speaks %s', (endpoint, api) => expect(apiOf(endpoint)).toBe(api));
 
   test('is used where chat completions point to it, unless the endpoint says otherwise', async () => {
     const { turn } = conversation('gpt-reasoner');
@@ -171,6 +163,16 @@ describe('the Responses API', () => {
     await turn();
     expect(refusals()).toEqual([]);
   });
+});
+
+test('the Messages API is not sent the reasoning of an endpoint', async () => {
+  const { turn, messages } = conversation('deepseek-4');
+  await turn();
+  const own = { type: 'redacted_thinking' as const, data: 'EmwKAhgB' };
+  const sent = JSON.stringify(withoutEchoes([...messages, { role: 'assistant', content: [own] }]));
+  expect(JSON.stringify(messages)).toContain('Step 1');
+  expect(sent).not.toContain('Step 1');
+  expect(sent).toMatch(/tool_use.*tool_result.*EmwKAhgB/);
 });
 
 describe.each([{}, RESPONSES])('with %j', (endpoint) => {

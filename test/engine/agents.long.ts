@@ -207,8 +207,9 @@ test('a conversation of 300 turns works, and is stored once', async () => {
     readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .map((name) => statSync(join(folder, name)))
       .reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);
-  const tools = [{ name: 'read', input: { file_path: 'a.txt' } }];
-  world.model.script = ({ turn }) => (turn < 300 ? { text: `Turn ${turn}. `.repeat(50), tools } : 'Done.');
+  const read = (limit: number) => [{ name: 'read', input: { file_path: 'a.txt', limit } }];
+  world.model.script = ({ turn }) =>
+    turn < 300 ? { text: `Turn ${turn}. `.repeat(50), tools: read(turn) } : 'Done.';
   const folder = world.folder({ 'a.txt': 'x'.repeat(500) });
   const before = sizeOf(join(world.tenutoHome, 'blobs'));
   const run = await folder.run('Explore', { budgetUsd: 1000 });

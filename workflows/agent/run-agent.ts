@@ -84,8 +84,8 @@ async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEndi
     return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
 
   const { name, context, persona: spec, task } = agent;
-  const { conversation, message, usage, parts } = state;
-  const request = { persona: spec, conversation, message, spent: usage, remainingUsd };
+  const { conversation, message, usage, parts, progress } = state;
+  const request = { persona: spec, conversation, message, spent: usage, remainingUsd, progress };
   const turn = await activity('takeTurn', { ...request, task, context: { ...context, part: parts } }, name);
   const ending = actOn(turn, agent);
   if (!ending) parent.release();

@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto';
+import type Anthropic from '@anthropic-ai/sdk';
+import type OpenAI from 'openai';
+import type { Draft, Listener, Reader } from './openai-api';
+import { MalformedCall } from './openai-errors';
+import { ServiceError } from './provider';
+import { isCount, splitInput } from './tokens';
+
+type Fields = Record<string, unknown>;
+type Chunk = Partial<OpenAI.ChatCompletionChunk>;
+type CallPiece = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall;
+
+/** The fields that a service added to its message, and to each call by the call's id. */
+export interface ChatEcho {
+  message: Fields;
+  calls: Record<string, Fields>;
+}
+
+/** Of DeepSeek and llama.cpp; of vLLM, Ollama and Groq; of OpenRouter; and of Gemini. */
+const ECHOED = ['reasoning_content', 'reasoning', 'reasoning_details', 'extra_content'];
+/** The fields of a part that grow from chunk to chunk. */
+const GROWING = ['text', 'summary', 'thinking'];
+/** A server with no parser for the model's reasoning leaves it in the text. */
+const THINK_TAGS = /^\s*<think>.*?<\/think>\s*/s;
+
+export class ChatReader implements Reader<Chunk> {
+  private text = '';
+  /** Mistral sends its reasoning as parts of the content. */
+  private readonly parts: Fields[] = [];
+  private refused = false;
+  private finish?: string;
+  private readonly calls: Draft['calls'] = [];
+  private readonly callsByIndex = new Map<number, Draft['calls'][number]>();
+  private readonly echo: ChatEcho = { message: {}, calls: {} };
+
+  constructor(private readonly listener: Listener) {}
+
+  add({ choices, usage }: Chunk): void {
+    if (usage) this.count(usage);
+    const { delta, finish_reason } = choices?.[0] ?? {};
+    this.finish = finish_reason || this.finish;
+    const { role, content, tool_calls, ...others } = delta ?? {};
+    if (delta?.refusal) this.refused = true;
+    // Some services keep the connection open with empty chunks. OpenRouter sends its reasoning twice.
+    const words = [content, tool_calls, Object.values(others).find(wordsIn)].map(wordsIn).join('');
+    if (words) this.listener.onPart(words);
+
+    const parts = content && (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
+    for (const part of parts || []) this.addPart(part);
+    for (const piece of tool_calls ?? []) this.addCall(piece);
+    collect(this.echo.message, others);
+  }
+
+  end(): Draft | undefined {
+    if (!this.finish) return undefined;
+    const { calls, echo } = this;
+    const text = this.text.replace(THINK_TAGS, '');
+    if (this.parts.some(({ type }) => type !== 'text')) echo.message.content = this.parts;
+    else if (text !== this.text) echo.message.content = this.text;
+    const hasEcho = Object.keys({ ...echo.message, ...echo.calls }).length > 0;
+    const stopReason = this.refused ? 'refusal' : stopReasonOf(this.finish);
+    return { text, calls, stopReason, echo: hasEcho ? echo : undefined };
+  }
+
+  private count(usage: OpenAI.CompletionUsage): void {
+    const { prompt_tokens: input, prompt_tokens_details: cache, completion_tokens, total_tokens } = usage;
+    // Gemini charges for its reasoning, and counts it only in the total.
+    const hasHidden =
+      [input, total_tokens].every(isCount) && input > 0 && total_tokens - input > completion_tokens;
+    this.listener.onUsage({
+      ...splitInput(input, cache?.cached_tokens, cache?.cache_write_tokens),
+      output: hasHidden ? total_tokens - input : completion_tokens,
+    });
+  }
+
+  private addPart(part: Fields): void {
+    join(this.parts, [part]);
+    if (part.type !== 'text' || typeof part.text !== 'string') return;
+    this.text += part.text;
+    this.listener.onText(part.text);
+  }
+
+  private addCall({ index, id, function: piece, ...others }: CallPiece): void {
+    let call = this.callsByIndex.get(index);
+    // Some servers give every call the same index, or none.
+    if (!call || (id && id !== call.id && piece?.name)) {
+      call = { id: id || `call_${randomUUID().slice(-12)}`, name: '', json: '' };
+      this.callsByIndex.set(index, call);
+      this.calls.push(call);
+    }
+    call.name ||= piece?.name ?? '';
+    const json = piece?.arguments ?? '';
+    call.json += typeof json === 'string' ? json : JSON.stringify(json);
+    if (ECHOED.some((name) => name in others)) collect((this.echo.calls[call.id] ??= {}), others);
+  }
+}
+
+function stopReasonOf(finish: string): Anthropic.StopReason {
+  if (finish === 'length') return 'max_tokens';
+  if (finish === 'model_length') return 'model_context_window_exceeded';
+  if (finish.startsWith('content_filter')) return 'refusal';
+  if (/malformed_function_call/i.test(finish)) throw new MalformedCall(finish);
+  if (['error', 'abort', 'insufficient_system_resource'].includes(finish))
+    throw new ServiceError('temporary', `the service broke its reply off (${finish})`);
+  return 'end_turn';
+}
+
+/** Even an empty text is kept, because DeepSeek asks for the field. */
+function collect(fields: Fields, delta: Fields): void {
+  for (const name of ECHOED) if ((delta[name] ?? null) !== null) fields[name] = grown(fields[name], delta[name]);
+}
+
+function grown(earlier: unknown, later: unknown): unknown {
+  if (typeof later === 'string') return typeof earlier === 'string' ? earlier + later : later;
+  if (Array.isArray(later)) return join(Array.isArray(earlier) ? (earlier as Fields[]) : [], later as Fields[]);
+  return later;
+}
+
+/** Makes whole parts of streamed pieces. A signature covers the whole part, and ends it. */
+function join(parts: Fields[], pieces: Fields[]): Fields[] {
+  for (const piece of pieces) {
+    const last = parts.at(-1);
+    const goesOn =
+      last &&
+      last.type === piece.type &&
+      last.index === piece.index &&
+      !last.signature &&
+      GROWING.some((name) => name in last || name in piece);
+    if (!goesOn) parts.push({ ...piece });
+    else
+      for (const [name, value] of Object.entries(piece))
+        if (value) last[name] = GROWING.includes(name) ? grown(last[name], value) : value;
+  }
+  return parts;
+}
+
+function wordsIn(value: unknown): string {
+  if (typeof value === 'string') return value;
+  if (typeof value !== 'object' || !value) return '';
+  const { type, id, ...rest } = value as Fields;
+  return Object.values(rest).map(wordsIn).join('');
+}
