@@ -107,12 +107,14 @@ function stopReasonOf(finish: string): Anthropic.StopReason {
 
 /** Even an empty text is kept, because DeepSeek asks for the field. */
 function collect(fields: Fields, delta: Fields): void {
-  for (const name of ECHOED) if ((delta[name] ?? null) !== null) fields[name] = grown(fields[name], delta[name]);
+  for (const name of ECHOED)
+    if ((delta[name] ?? null) !== null) fields[name] = grown(fields[name], delta[name]);
 }
 
 function grown(earlier: unknown, later: unknown): unknown {
   if (typeof later === 'string') return typeof earlier === 'string' ? earlier + later : later;
-  if (Array.isArray(later)) return join(Array.isArray(earlier) ? (earlier as Fields[]) : [], later as Fields[]);
+  if (Array.isArray(later))
+    return join(Array.isArray(earlier) ? (earlier as Fields[]) : [], later as Fields[]);
   return later;
 }
 

@@ -58,7 +58,11 @@ function fromUser(blocks: Block[], { has }: Wording): Message[] {
   const results = blocks.filter((block) => block.type === 'tool_result');
   const messages: Message[] = results.map(({ tool_use_id, content, is_error }) => {
     const words = blocksOf(content).map((block) => (urlOf(block) ? '[The image follows.]' : wordsFor(block)));
-    return { role: 'tool', tool_call_id: tool_use_id, content: `${is_error ? 'Error: ' : ''}${words.join('\n')}` };
+    return {
+      role: 'tool',
+      tool_call_id: tool_use_id,
+      content: `${is_error ? 'Error: ' : ''}${words.join('\n')}`,
+    };
   });
   const pictures = results
     .flatMap(({ content }) => blocksOf(content).flatMap((block) => urlOf(block) ?? []))
@@ -75,7 +79,8 @@ function alternating(given: Message[], { has }: Wording): Message[] {
     const last = messages.at(-1);
     if (message.role === 'user' && last?.role === 'tool' && !has('userAfterTool'))
       messages.push({ role: 'assistant', content: 'I have the results.' });
-    if (message.role === 'user' && last?.role === 'user') last.content = joined(last.content, message.content);
+    if (message.role === 'user' && last?.role === 'user')
+      last.content = joined(last.content, message.content);
     else messages.push(message);
   }
   return messages;

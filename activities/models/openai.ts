@@ -116,7 +116,9 @@ async function stream(
   body: object,
   { meter, onText, onProgress, stallMs, signal }: Completion,
 ): Promise<Draft | 'stuck'> {
-  const { data: events, response } = await api.send(client, body, { signal, timeout: stallMs }).withResponse();
+  const { data: events, response } = await api
+    .send(client, body, { signal, timeout: stallMs })
+    .withResponse();
   const type = response.headers.get('content-type');
   if (type?.startsWith('text/html')) {
     events.controller.abort();

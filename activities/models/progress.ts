@@ -23,7 +23,8 @@ type Count = 'fruitless' | 'repeated' | 'waitedMs' | 'rounds';
 const LIMITS: Record<Count, { most: number; describe: (count: number) => string }> = {
   fruitless: {
     most: 50,
-    describe: (count) => `${count} turns in a row only made calls that failed or gave the same result as before`,
+    describe: (count) =>
+      `${count} turns in a row only made calls that failed or gave the same result as before`,
   },
   repeated: { most: 500, describe: (count) => `${count} turns in a row made no new call that succeeded` },
   waitedMs: {
@@ -59,7 +60,9 @@ export async function unlessStuck(
     return { next: 'fail', error: `the agent is stuck: ${error}`, conversation, model, usage: NO_USAGE };
   }
   const turn = await takeTurn(
-    warning ? { ...request, message: await withNote(blobs, message, `[Tenuto: ${warning}. ${ADVICE}]`) } : request,
+    warning
+      ? { ...request, message: await withNote(blobs, message, `[Tenuto: ${warning}. ${ADVICE}]`) }
+      : request,
   );
   return { ...turn, progress: { ...progress, at: Date.now() } };
 }
@@ -93,7 +96,8 @@ export function verdictOn(before: Progress, after: Progress): { error?: string; 
     // Long work is no fault, so it gets only the last warning.
     warning: describe(
       counts.find(
-        (count) => stage(after, count) > Math.max(stage(before, count), count === 'rounds' ? WARNINGS - 2 : 0),
+        (count) =>
+          stage(after, count) > Math.max(stage(before, count), count === 'rounds' ? WARNINGS - 2 : 0),
       ),
     ),
   };

@@ -30,7 +30,10 @@ const DIALECTS: Record<string, Dialect> = {
   'deepseek-': {
     // It may skip its thinking, and still wants the field back.
     thinks: (turn) =>
-      (turn === 2 ? [''] : ['', 'Step ', `${turn}`]).map((text) => ({ content: null, reasoning_content: text })),
+      (turn === 2 ? [''] : ['', 'Step ', `${turn}`]).map((text) => ({
+        content: null,
+        reasoning_content: text,
+      })),
     takeBack: ({ reasoning_content, ...rest }, turn) =>
       rest.tool_calls && reasoning_content !== (turn === 2 ? '' : `Step ${turn}`)
         ? 'The `reasoning_content` in the thinking mode must be passed back to the API.'

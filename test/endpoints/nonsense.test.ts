@@ -30,7 +30,14 @@ async function endingOf(script: ChatService['script']) {
   const home = new Home(world.tenutoHome);
   await home.environments.save('run', { shell: env as Record<string, string>, dotenv: {} });
   const worker = { home, project, name: 'worker', features: { toolHooks: [] } } as never;
-  const step = { run: 'run', project, cwd: project, environment: 'run', secrets: [], spool: `run/${randomUUID()}` };
+  const step = {
+    run: 'run',
+    project,
+    cwd: project,
+    environment: 'run',
+    secrets: [],
+    spool: `run/${randomUUID()}`,
+  };
   const info = { attempt: 1, activityId: step.spool };
   jest
     .spyOn(Context, 'current')
@@ -49,7 +56,9 @@ async function endingOf(script: ChatService['script']) {
     const results: ToolResult[] = [];
     for (const [index, { summary }] of turn.calls.entries()) {
       const toolRequest = { persona, conversation: turn.conversation, index, summary };
-      results.push({ blob: await callTool(worker, { ...toolRequest, context: { ...step, part: state.parts++ } }) });
+      results.push({
+        blob: await callTool(worker, { ...toolRequest, context: { ...step, part: state.parts++ } }),
+      });
     }
     state.message = { results };
   }
@@ -61,12 +70,22 @@ afterEach(() => jest.restoreAllMocks());
 afterAll(() => chat.close());
 
 test.each<[string, ChatService['script'], RegExp, number]>([
-  ['a cycle of calls', ({ turn }) => (turn % 2 ? READ : call('read', { file_path: 'b.txt' })), /stuck: 50 turns/, 52],
+  [
+    'a cycle of calls',
+    ({ turn }) => (turn % 2 ? READ : call('read', { file_path: 'b.txt' })),
+    /stuck: 50 turns/,
+    52,
+  ],
   ['calls of tools that do not exist', ({ turn }) => call(`tool${turn}`, {}), /stuck: 50 turns/, 50],
   ['calls with no name', () => call('', {}), /11 turns.*named no tool/, 11],
   ['malformed arguments', () => call('read', '{file_path'), /11 turns.*not a JSON object/, 11],
   ['empty replies', () => '', /11 turns.*it was empty/, 11],
-  ['a reply that repeats', () => ({ endless: () => ({ content: 'la '.repeat(500) }) }), /repeated itself/, 11],
+  [
+    'a reply that repeats',
+    () => ({ endless: () => ({ content: 'la '.repeat(500) }) }),
+    /repeated itself/,
+    11,
+  ],
   ['a reply that is always cut off', () => ({ text: 'and', finish: 'length' }), /11 turns.*cut off/, 11],
   [
     'a compaction that never makes room',
@@ -80,7 +99,8 @@ test.each<[string, ChatService['script'], RegExp, number]>([
 });
 
 test('a model that heeds the warning goes on', async () => {
-  const isWarned = ({ body }: ChatRequest) => /A\s+\[Tenuto: 10 turns/.test(`${body.messages.at(-1)?.content}`);
+  const isWarned = ({ body }: ChatRequest) =>
+    /A\s+\[Tenuto: 10 turns/.test(`${body.messages.at(-1)?.content}`);
   expect((await endingOf((request) => (isWarned(request) ? 'It says A.' : READ))).output).toBe('It says A.');
   expect(chat.requests).toHaveLength(12);
 });

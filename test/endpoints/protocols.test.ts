@@ -27,11 +27,14 @@ function conversation(model: string, endpoint: Partial<Endpoint> = {}, result: u
   const messages: Anthropic.MessageParam[] = [{ role: 'user', content: 'Go.' }];
   async function turn(changes: Partial<Completion> = {}, elsewhere: Partial<Endpoint> = {}) {
     const meter = new Meter(0, () => undefined);
-    const provider = openai({ variables: { KEY: chat.key } }, {
-      url: `${chat.url}/open`,
-      ...endpoint,
-      ...elsewhere,
-    });
+    const provider = openai(
+      { variables: { KEY: chat.key } },
+      {
+        url: `${chat.url}/open`,
+        ...endpoint,
+        ...elsewhere,
+      },
+    );
     const reply = await provider.complete({
       ...{ model, system: 'Work.', tools: [READ], messages, maxTokens: provider.maxTokens, meter },
       ...{ onText() {}, onProgress() {}, stallMs: 60_000, signal: new AbortController().signal },
@@ -91,11 +94,14 @@ describe('reasoning', () => {
     expect(refusals()).toHaveLength(1);
   });
 
-  test.each(['deepseek-4', 'gemini-3'])('that %s wants and never gave starts a new conversation', async (model) => {
-    const { turn } = conversation('gpt-other');
-    await turn();
-    await expect(turn({ model })).rejects.toMatchObject({ kind: 'too-long' });
-  });
+  test.each(['deepseek-4', 'gemini-3'])(
+    'that %s wants and never gave starts a new conversation',
+    async (model) => {
+      const { turn } = conversation('gpt-other');
+      await turn();
+      await expect(turn({ model })).rejects.toMatchObject({ kind: 'too-long' });
+    },
+  );
 
   test('in tags is no part of the answer', async () => {
     inOrder('<think>\nHm.\n</think>\n\nUse <think> tags.', 'Done.');
@@ -179,7 +185,10 @@ describe.each([{}, RESPONSES])('with %j', (endpoint) => {
   const first = (reply: ChatReply) => (inOrder(reply), conversation('gpt-large', endpoint).turn());
 
   test.each<[ChatReply, object]>([
-    [{ text: 'Half', finish: 'length' }, { stopReason: 'max_tokens', text: 'Half' }],
+    [
+      { text: 'Half', finish: 'length' },
+      { stopReason: 'max_tokens', text: 'Half' },
+    ],
     [{ finish: 'length' }, { stopReason: 'max_tokens', text: '' }],
     [{ finish: 'content_filter' }, { stopReason: 'refusal' }],
     [{ refusal: 'I cannot.' }, { stopReason: 'refusal' }],
@@ -219,19 +228,51 @@ describe('errors', () => {
     chat.script = () => ({ error: { status, message: '', body } });
     return conversation('gpt-large').turn();
   };
-  const google = (code: number, message: string, details?: object[]) => [{ error: { code, message, details } }];
+  const google = (code: number, message: string, details?: object[]) => [
+    { error: { code, message, details } },
+  ];
 
   test.each<[string, number, (message: string) => unknown, string]>([
-    ['Gemini', 400, (message) => google(400, message), 'The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).'],
-    ['llama.cpp', 400, (message) => ({ error: { code: 400, message } }), 'request (1210 tokens) exceeds the available context size (1024 tokens), try increasing it'],
+    [
+      'Gemini',
+      400,
+      (message) => google(400, message),
+      'The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).',
+    ],
+    [
+      'llama.cpp',
+      400,
+      (message) => ({ error: { code: 400, message } }),
+      'request (1210 tokens) exceeds the available context size (1024 tokens), try increasing it',
+    ],
     ['llama.cpp', 500, (message) => ({ error: { code: 500, message } }), 'Context size has been exceeded.'],
     ['Ollama', 500, (message) => ({ error: { message } }), 'no user query found in messages'],
     ['Ollama', 400, (error) => ({ error }), 'prompt too long; exceeded max context length by 12 tokens'],
-    ['LM Studio', 400, (error) => ({ error }), 'The number of tokens to keep from the initial prompt is greater than the context length'],
-    ['vLLM', 400, (message) => ({ object: 'error', message, code: 400 }), "This model's maximum context length is 32768 tokens. However, your request has 66511 input tokens."],
-    ['Groq', 400, (message) => ({ error: { message } }), 'Please reduce the length of the messages or completion.'],
+    [
+      'LM Studio',
+      400,
+      (error) => ({ error }),
+      'The number of tokens to keep from the initial prompt is greater than the context length',
+    ],
+    [
+      'vLLM',
+      400,
+      (message) => ({ object: 'error', message, code: 400 }),
+      "This model's maximum context length is 32768 tokens. However, your request has 66511 input tokens.",
+    ],
+    [
+      'Groq',
+      400,
+      (message) => ({ error: { message } }),
+      'Please reduce the length of the messages or completion.',
+    ],
     ['Kimi', 400, (message) => ({ error: { message } }), 'Your request exceeded model token limit: 262144'],
-    ['OpenRouter', 400, (raw) => ({ error: { message: 'Provider returned error', metadata: { raw } } }), 'prompt is too long'],
+    [
+      'OpenRouter',
+      400,
+      (raw) => ({ error: { message: 'Provider returned error', metadata: { raw } } }),
+      'prompt is too long',
+    ],
   ])('%s says that the context is full (%#)', async (_, status, body, message) => {
     await expect(failWith(status, body(message))).rejects.toMatchObject({
       kind: 'too-long',
@@ -247,16 +288,23 @@ describe('errors', () => {
     [422, { object: 'error', message: { detail: [{ msg: 'Extra inputs' }] } }, 'invalid', 'Extra inputs'],
     [500, { error: { code: 500, message: 'tools param requires --jinja flag' } }, 'invalid', '--jinja'],
     [503, { error: { code: 503, message: 'Loading model' } }, 'temporary', 'Loading model'],
-    [200, { error: 'Unexpected endpoint or method. (POST /chat/completions)' }, 'fatal', 'Unexpected endpoint'],
+    [
+      200,
+      { error: 'Unexpected endpoint or method. (POST /chat/completions)' },
+      'fatal',
+      'Unexpected endpoint',
+    ],
   ])('%d %j is %s', (status, body, kind, words) =>
     expect(failWith(status, body)).rejects.toMatchObject({ kind, message: expect.stringContaining(words) }),
   );
 
   test('Gemini states its wait in the body', () =>
-    expect(failWith(429, google(429, 'Quota exceeded', [{}, { retryDelay: '41.5s' }]))).rejects.toMatchObject({
-      kind: 'limited',
-      retryAfterMs: 41_500,
-    }));
+    expect(failWith(429, google(429, 'Quota exceeded', [{}, { retryDelay: '41.5s' }]))).rejects.toMatchObject(
+      {
+        kind: 'limited',
+        retryAfterMs: 41_500,
+      },
+    ));
 
   test.each<[number, object]>([
     [500, { message: "error parsing tool call: raw='the context window', err=EOF" }],
@@ -275,7 +323,11 @@ describe('errors', () => {
     ['abort', { kind: 'temporary' }],
   ])('half a reply that ends with %s is no answer', async (finish, expected) => {
     inOrder({ text: 'Half', finish });
-    expect(await conversation('gpt-large').turn().catch((error) => error)).toMatchObject(expected);
+    expect(
+      await conversation('gpt-large')
+        .turn()
+        .catch((error) => error),
+    ).toMatchObject(expected);
   });
 
   test('llama.cpp refuses an image with the status 500', async () => {

@@ -113,7 +113,12 @@ export function responsesTurn({ input }: ResponsesBody) {
   return 1 + input.filter((entry, index) => isReply(entry) && !isReply(input[index - 1])).length;
 }
 
-export function streamResponse(response: ServerResponse, body: ResponsesBody, turn: number, reply: ChatReply) {
+export function streamResponse(
+  response: ServerResponse,
+  body: ResponsesBody,
+  turn: number,
+  reply: ChatReply,
+) {
   const { text = '', commentary, refusal, tools = [], finish, breakStream, usage } = reply;
   const send = (type: string, fields: object) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
@@ -121,7 +126,8 @@ export function streamResponse(response: ServerResponse, body: ResponsesBody, tu
   const add = (entry: object, event = '', whole = '') => {
     const output_index = output.push(entry) - 1;
     send('response.output_item.added', { output_index, item: { type: entry['type'], id: idOf(entry) } });
-    for (const delta of whole.match(/.{1,5}/gsu) ?? []) send(`response.${event}.delta`, { output_index, delta });
+    for (const delta of whole.match(/.{1,5}/gsu) ?? [])
+      send(`response.${event}.delta`, { output_index, delta });
     send('response.output_item.done', { output_index, item: entry });
   };
   const message = (phase: string, content: object) => ({
