@@ -207,7 +207,7 @@ describe('skills', () => {
     const folder = world.folder(SKILLS);
     await folder.run('@value:"/deploy prod":said -> general-purpose:"{said}" -> general-purpose:"/deploy staging"');
     expect(world.model.requests.map(({ system }) => /DEPLOY_.*/.exec(system)?.[0])).toEqual([undefined, 'DEPLOY_ to staging']);
-    expect((await folder.run('general-purpose:"/careful"')).error).toContain('the skill careful cannot be used');
+    expect((await folder.run('general-purpose:"/careful"')).error?.message).toContain('the skill careful cannot be used');
   });
 
   test('that an agent file lists are given from the start', async () => {
