@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CREATE_FLOW, DO_FLOW } from '../../features/sentences';
 import type { RunHandle } from '../../index';
 import { hire, repository, task } from '../plans/support';
 import { recording } from '../programs/recordings';
@@ -116,7 +117,7 @@ test('no output forges a tag by being large', async () => {
 
 test('the dispatcher of do', async () => {
   replies({ json: { reason: '', action: 'unclear', flow: '', params: [], run: '', question: '', step: '', text: 'Which?' } });
-  const run = await world.project().client().start('do', { params: { REQUEST: 'rename the flag' } });
+  const run = await world.project().client().start(DO_FLOW.path, { params: { REQUEST: 'rename the flag' } });
   await run.nextQuestion();
   await run.cancel();
   expect(shown(last()).replace(/(?<=<flows>).*(?=<\/flows>)/, '…')).toMatchSnapshot();
@@ -126,7 +127,7 @@ test('create', async () => {
   const flow = '---\nname: greet\ndescription: Greet\n---\nBash:"echo hello"\n';
   const draft = { name: 'greet', flow, test: '---\nflow: ./greet.flow\nexpect: {path: [Bash]}\n---\n' };
   replies({ json: { questions: [] } }, { json: draft });
-  await (await world.folder().client().start('create', { params: { WISH: 'greet me', THEN: 'Discard' } })).result();
+  await (await world.folder().client().start(CREATE_FLOW.path, { params: { WISH: 'greet me', THEN: 'Discard' } })).result();
   expect(shown(world.model.requests[0])).toMatchSnapshot('interview');
   expect(shown(last()).replace(/(?<=none of: )\[.*?\]/s, '[…]')).toMatchSnapshot('draft');
 });
