@@ -19,6 +19,8 @@ export interface DryRunStep {
   /** Absent where an agent program chooses its own. */
   model?: string;
   readOnly?: boolean;
+  /** The capture whose conversation it goes on with. */
+  continues?: string;
 }
 
 export interface DryRun {
@@ -51,6 +53,7 @@ export function dryRun(
           runner,
           model: modelsFor({ runner, base, model: node.model }, settings)[0],
           readOnly,
+          continues: 'continues' in node ? node.continues : undefined,
         },
       ];
     }

@@ -15,6 +15,8 @@ export function titleOf(node: Node): string {
       return oneLine(`route ${node.about ? showArgument(node.about) : ''}`);
     case 'label':
       return `${node.name}, up to ${node.maxPasses} ${node.maxPasses === 1 ? 'pass' : 'passes'}`;
+    case 'agent':
+      return oneLine(node.continues ? `${node.name}, continuing ${node.continues}` : node.name);
     default:
       return 'name' in node ? oneLine(node.name) : node.kind;
   }
@@ -23,7 +25,7 @@ export function titleOf(node: Node): string {
 /** The start of a step's prompt, command or message. */
 export function detailOf(node: Node): string {
   const detail = oneLine(textOf(node));
-  return detail === titleOf(node) ? '' : detail;
+  return 'name' in node && detail === oneLine(node.name) ? '' : detail;
 }
 
 export function conditionOf({ tests }: Arm): string {

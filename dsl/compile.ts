@@ -1,6 +1,7 @@
 import { AgentTable } from './analysis/agent-table';
 import { CachingHost } from './analysis/caching-host';
 import type { CompileContext } from './analysis/context';
+import { Conversations } from './analysis/conversations';
 import { analyzeFlow } from './analysis/flow';
 import { Inference } from './analysis/inference';
 import { scheduleOf } from './analysis/schedule';
@@ -42,6 +43,7 @@ export function analyze(
     const { flow, items, context } = analyzeFlow(document, shared);
     const schedule = scheduleOf(context);
     shared.inference.apply();
+    shared.conversations.apply();
     const { description, budgetUsd } = document.frontMatter;
     const compiled: CompiledFlow = {
       version: 1,
@@ -64,6 +66,7 @@ function compileContext(host: CompilerHost, reporter: Reporter): CompileContext 
     expansion: new ExpansionLimit(reporter),
     agents: new AgentTable(),
     inference: new Inference(),
+    conversations: new Conversations(reporter),
     nextId: () => String(nodes++),
   };
 }

@@ -136,6 +136,8 @@ export interface AgentStep extends StepBase {
   effort?: Effort;
   /** Gives a runner's name, or `{agent, model, effort}`, in place of those that the step has. */
   using?: Argument;
+  /** The capture whose conversation it goes on with. */
+  continues?: string;
   timeoutMs?: number;
   /** How many more times it runs after a failure. */
   retries?: number;

@@ -6,7 +6,7 @@ const NOT_TEXT = new Set([
   ...['id', 'at', 'capture', 'label', 'agent', 'items', 'branches', 'body', 'flow'],
   ...['timeoutMs', 'retries', 'budgetUsd', 'fallback', 'env', 'limit', 'maxPasses', 'merge'],
 ]);
-const NAMES = new Set(['variable', 'param', 'default']);
+const NAMES = new Set(['variable', 'param', 'default', 'continues']);
 
 interface Site {
   node: Node;

@@ -58,6 +58,22 @@ export interface Result {
   error?: string;
   /** No arm, loop or retry can help, as with a wrong key, so the run fails at once. */
   fatal?: boolean;
+  /** Where an agent's conversation stands after the step. */
+  conversation?: ConversationHead;
+}
+
+export interface ConversationHead {
+  /** Only its runner reads this. */
+  at: string;
+  /** Stands for the agent and the folder that it cannot do without. */
+  binding: string;
+}
+
+/** What a step with `continue=` goes on from. */
+export interface Continuation {
+  head?: ConversationHead;
+  /** The earlier prompts and replies, in case the conversation itself cannot be taken up. */
+  recap: string;
 }
 
 export interface AgentRequest {
@@ -69,6 +85,7 @@ export interface AgentRequest {
   prompt: string;
   /** The failed execution that this one retries, whose conversation it can continue. */
   retryOf?: string;
+  continues?: Continuation;
 }
 
 export interface CommandRequest {

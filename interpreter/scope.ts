@@ -1,4 +1,5 @@
 import type { Argument, Flow, Operand, Reference, Template, Value } from '../dsl/compiled-flow';
+import type { Conversation } from './conversation';
 import { hasToken } from './large-values';
 import { type Outcome, valueOf } from './outcome';
 import type { Reader } from './reader';
@@ -15,6 +16,7 @@ export class Scope {
   /** Goes up with every change, so that a watcher need not be sent the same values again. */
   version = 0;
   private readonly captures = new Map<string, Variable>();
+  private readonly conversations = new Map<string, Conversation | undefined>();
 
   private constructor(
     readonly reader: Reader,
@@ -38,7 +40,16 @@ export class Scope {
 
   adopt(child: Scope): void {
     for (const [name, variable] of child.captures) this.captures.set(name, variable);
+    for (const [name, conversation] of child.conversations) this.conversations.set(name, conversation);
     this.version++;
+  }
+
+  keepConversation(name: string | undefined, conversation: Conversation | undefined): void {
+    if (name !== undefined) this.conversations.set(name, conversation);
+  }
+
+  conversationOf(name: string): Conversation | undefined {
+    return this.conversations.has(name) ? this.conversations.get(name) : this.parent?.conversationOf(name);
   }
 
   outcomeOf(name: string): Outcome | undefined {

@@ -2,6 +2,7 @@ import type { Turn } from '../protocol/step';
 import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
 import type { AgentInput, AgentResult, AgentState, Expectation } from './agent';
 import type { Memory } from './carried';
+import type { Opening } from './continuation';
 import { readReply, replyInstructions } from './reply';
 
 const MAX_REPAIRS = 2;
@@ -11,14 +12,19 @@ export type AgentEnding = Omit<AgentResult, 'state'>;
 
 /** With a memory, it continues the conversation of an attempt that failed or was cancelled. */
 export function firstState(
-  { name, prompt, expectation }: { name: string; prompt: string; expectation: Expectation },
+  { name, prompt, continued, expectation }: Opening & { name: string; expectation: Expectation },
   { conversation, error, unsent }: Memory = {},
 ): Omit<AgentState, 'grant'> {
-  const task = conversation
+  // An attempt that got no further than the conversation which it continued has not heard its prompt.
+  const isFollowUp = continued !== undefined && (!conversation || conversation === continued.at);
+  const task = conversation && !isFollowUp
     ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
     : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
-  return { message: unsent ?? { text }, conversation, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
+  const start = isFollowUp
+    ? { message: { text, isFollowUp }, conversation: continued.at }
+    : { message: unsent ?? { text }, conversation };
+  return { ...start, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
 }
 
 /** One that was `interrupted` never replied to its last message. */

@@ -6,6 +6,7 @@ import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
 import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
+import { withFollowUp } from './follow-up';
 import { requestReply } from './request';
 
 const BLOCK_CHARS = 4000;
@@ -59,7 +60,7 @@ export async function compact(
         isShort: true,
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
-    const [task] = opening.split(NOTES_HEADING);
+    const task = withFollowUp(opening.split(NOTES_HEADING)[0] ?? '', conversation.entries);
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
     return {
       conversation: fresh.head,

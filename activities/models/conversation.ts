@@ -12,7 +12,7 @@ export type ToolOutput = Pick<Anthropic.ToolResultBlockParam, 'content' | 'is_er
 
 /** A message as it is stored. A tool's output is a blob already, so it is named and not copied. */
 export type Entry =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string; isFollowUp?: boolean }
   | { role: 'user'; results: { id: string; blob: string }[] }
   /** `tokens` is the size of the whole conversation so far, as the service counted it. */
   | { role: 'assistant'; content: Anthropic.ContentBlockParam[]; tokens: number };

@@ -110,7 +110,7 @@ async function extend(
     }),
   );
   const answered = results.length > 0 ? await conversation.with({ role: 'user', results }) : conversation;
-  return 'text' in message ? answered.with({ role: 'user', text: message.text }) : answered;
+  return 'text' in message ? answered.with({ role: 'user', ...message }) : answered;
 }
 
 async function conclude(

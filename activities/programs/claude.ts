@@ -78,6 +78,7 @@ export const claude: Program<Event> = {
       ...option('--effort', invocation.effort),
       ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
       ...option('--resume', invocation.session),
+      ...(invocation.fork ? ['--fork-session'] : []),
     ],
     stdin: verbatim(invocation.prompt),
     // With background tasks, a result would not be the end.

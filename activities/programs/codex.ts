@@ -87,7 +87,7 @@ export const codex: Program<Event> = {
         ...config.flatMap((setting) => ['--config', setting]),
         ...option('--model', model),
         ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),
-        ...option('resume', session),
+        ...option(invocation.fork ? 'fork' : 'resume', session),
         '-',
       ],
       stdin: prompt.length > PROMPT_LENGTH && abilities?.length !== 0 ? byFile(prompt, save) : prompt,

@@ -16,8 +16,10 @@ import { agentVariables } from '../sandbox/variables';
 import type { ToolHook } from '../tools/tool';
 import { abilitiesOf } from './abilities';
 import type { ProgramHome } from './home';
-import type { Program } from './program';
+import type { Invocation, Program } from './program';
 import type { Session } from './session';
+import { findSessionFile } from './session-log';
+import { stateFolder } from './state';
 
 /** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
 export interface Launch {
@@ -32,6 +34,8 @@ export interface Launch {
   prompt: string;
   model?: string;
   session?: Session;
+  /** The session is another step's. It stays as it is, for other branches and for a `resume`. */
+  forks: boolean;
   spentUsd: number;
   /** It is stopped once it has spent this. The reserve is for the request that takes it past. */
   remainingUsd: number;
@@ -67,6 +71,7 @@ export async function jobFor(
     env,
     model,
     session: session?.id,
+    fork: forkFor(activity, launch),
     abilities,
     remainingUsd,
     isSandboxed: sandboxProgram(activity) !== undefined,
@@ -80,6 +85,12 @@ export async function jobFor(
     rules: rulesFor('read', [given]),
   };
   return activity.settings.sandbox === 'off' ? plain : home.enter(plain, model);
+}
+
+function forkFor(activity: ActivityContext, launch: Launch): Invocation['fork'] {
+  const { forks, session, program } = launch;
+  if (!forks || !session) return undefined;
+  return { file: program.log && findSessionFile(program.log, stateFolder(activity, launch), session.id) };
 }
 
 /** Masks the run's secrets, and the program's keys, which an error or a reply may repeat. */

@@ -54,13 +54,14 @@ export const opencode: Program<Event> = {
   limitNotice:
     /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests).*)"/i,
 
-  command: ({ env, model, session, abilities, ...limits }) => ({
+  command: ({ env, model, session, fork, abilities, ...limits }) => ({
     args: [
       // With no title, it would ask a model for one.
       ...['run', '--format', 'json', '--title', 'Tenuto', '--print-logs', '--log-level', 'ERROR'],
       ...(abilities ? ['--agent', 'tenuto'] : ['--auto']),
       ...option('--model', model),
       ...option('--session', session),
+      ...(fork ? ['--fork'] : []),
     ],
     env: {
       // Without ripgrep, it would download one for each run.

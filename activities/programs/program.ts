@@ -14,6 +14,8 @@ export interface Program<Event = never> {
   keepsBudget?: boolean;
   /** It says nothing of a tool call until that has ended. */
   hidesRunningTools?: boolean;
+  /** The totals that it reports for a fork leave out the session that was forked. */
+  countsForksAfresh?: boolean;
   /** Its shell is its only way to read, so only a sandbox can keep it from writing. */
   readsByShell?: boolean;
   command(invocation: Invocation): Command;
@@ -31,6 +33,8 @@ export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'>
   model?: string;
   /** The conversation to resume. */
   session?: string;
+  /** Set to go on in a copy of that conversation. `file` is where the program has it, if it keeps a `log`. */
+  fork?: { file?: string };
   /** All that the agent may do. Absent if it may do anything. */
   abilities?: Ability[];
   remainingUsd: number;

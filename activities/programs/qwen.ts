@@ -39,7 +39,7 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save, ...agent }) {
+  command({ prompt, cwd, env, model, session, fork, abilities, isSandboxed, save, ...agent }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
@@ -53,6 +53,7 @@ export const qwen: Program<Event> = {
         ...(abilities ? limits(abilities, agent) : ['--approval-mode', 'yolo']),
         ...option('--model', model),
         ...option('--resume', session),
+        ...(fork ? ['--fork-session'] : []),
       ],
       stdin: withoutMentions(prompt),
       env: {

@@ -55,7 +55,7 @@ export class SessionLog {
   }
 
   private open(session: string): GrowingFile[] | undefined {
-    const path = find(this.folder, this.format.path(session));
+    const path = findSessionFile(this.format, this.folder, session);
     if (path) attempt(() => linkSync(path, this.kept));
     else if (!existsSync(this.kept)) return undefined;
     return [this.kept, ...(path ? [path] : [])].filter(existsSync).map((one) => new GrowingFile(one));
@@ -94,6 +94,10 @@ class GrowingFile {
       closeSync(fd);
     }
   }
+}
+
+export function findSessionFile(format: LogFormat, folder: string, session: string): string | undefined {
+  return find(folder, format.path(session));
 }
 
 /** Names that start with a date are tried newest first. Links are not followed. */

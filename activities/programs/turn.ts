@@ -66,8 +66,9 @@ export async function programTurn(
       const slice = divide(request.remainingUsd - usage.costUsd, need(model));
       if (slice.remainingUsd <= 0 && !job.has('begun'))
         return { ...standing(model), next: 'continue', message: message(), isShort: true };
+      const forks = session !== undefined && prompt !== GO_ON && 'isFollowUp' in request.message;
       const launch = {
-        ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
+        ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session, forks },
         spentUsd: request.spent.costUsd + usage.costUsd,
         ...slice,
         // A model that really thinks for this long gets further the next time.

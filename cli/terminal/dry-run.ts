@@ -6,9 +6,9 @@ import { colorsFor } from './output';
 
 export function dryRunText({ flow, params, budgetUsd, steps, problems }: DryRun): string {
   const colors = colorsFor(process.stdout);
-  const rows = steps.map(({ line, name, agent, runner, model, text }) => [
+  const rows = steps.map(({ line, name, agent, runner, model, text, continues }) => [
     String(line),
-    name,
+    continues ? `${name}, continuing ${continues}` : name,
     agent ?? '',
     [runner !== 'anthropic' && runner, model].filter(Boolean).join(' '),
     text,

@@ -7,6 +7,7 @@ import type { StepToken } from '../syntax/tokens';
 import type { Depth, GroupItem, StepItem } from '../syntax/tree';
 import type { AgentTable } from './agent-table';
 import type { CachingHost } from './caching-host';
+import type { Conversations } from './conversations';
 import type { Inference, Origin } from './inference';
 import type { Parameters } from './parameters';
 import type { SymbolTable } from './symbol-table';
@@ -19,6 +20,7 @@ export interface CompileContext {
   expansion: ExpansionLimit;
   agents: AgentTable;
   inference: Inference;
+  conversations: Conversations;
   nextId: () => string;
 }
 

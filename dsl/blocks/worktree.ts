@@ -22,6 +22,6 @@ export function worktree(block: BlockSite): Worktree {
   const { flow, item } = block;
   const start = place(item.span, flow);
   const options = readOptions(block, block, OPTIONS);
-  const body = sequenceOf(item.items, item.open.span, flow);
+  const body = flow.conversations.inWorktree(start.id, () => sequenceOf(item.items, item.open.span, flow));
   return { kind: 'worktree', ...start, ...options, merge: options.merge ?? true, body };
 }

@@ -1,5 +1,6 @@
 import { agentNamed } from '../analysis/agents';
-import { readOptions } from '../analysis/options';
+import type { Origin } from '../analysis/inference';
+import { type Reader, readOptions, REPORTED } from '../analysis/options';
 import {
   anything,
   dollars,
@@ -14,7 +15,22 @@ import { shape } from '../analysis/shapes';
 import { isVariable } from '../analysis/templates';
 import { type AgentStep, EFFORTS } from '../compiled-flow';
 import { ALL_VARIABLES } from '../env-names';
+import { isName } from '../syntax/names';
 import { promptOf, type StepSite } from './step-site';
+
+const conversation: Reader<{ name: string; origin: Origin }> = {
+  expected: 'the name that an agent step captures, with no braces or quotes, as in `continue=impl`',
+  read(data, { flow: { variables, reporter }, item }) {
+    if (data.kind !== 'word' || !isName(data.word)) return undefined;
+    const { word: name, span } = data;
+    const found = variables.lookUp(name, item);
+    if (found.kind === 'variable') return { name, origin: found.origin };
+    if (found.kind === 'captured-later') reporter.report(span, 'continues-nothing', { name });
+    else if ('line' in found) reporter.report(span, found.kind, { name, line: found.line });
+    else reporter.report(span, 'continues-nothing', { name, meant: variables.meantBy(name)?.name });
+    return REPORTED;
+  },
+};
 
 const OPTIONS = {
   model,
@@ -27,6 +43,7 @@ const OPTIONS = {
   context: oneOf('none'),
   env: environmentNames,
   using: anything,
+  continue: conversation,
 };
 
 export function agent(step: StepSite): AgentStep {
@@ -43,7 +60,7 @@ export function agent(step: StepSite): AgentStep {
   const prompt = written?.length ? written : [name];
   // The front matter names a Claude model, which would mean nothing to another program or endpoint.
   const flowModel = (runs.runner ?? 'claude') === 'claude' ? flow.document.frontMatter.model : undefined;
-  return {
+  const node: AgentStep = {
     kind: 'agent',
     ...base,
     agent: flow.agents.keyOf(runs),
@@ -52,6 +69,7 @@ export function agent(step: StepSite): AgentStep {
     model: options.model ?? runs.model ?? flowModel,
     effort: options.effort,
     using: options.using,
+    continues: options.continue?.name,
     timeoutMs: options.timeout,
     retries: options.retry,
     budgetUsd: options.budget,
@@ -59,4 +77,6 @@ export function agent(step: StepSite): AgentStep {
     env: options.env,
     output: options.output,
   };
+  flow.conversations.add({ step: node, span, flow, namesModel: options.model !== undefined }, options.continue);
+  return node;
 }

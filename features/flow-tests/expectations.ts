@@ -27,6 +27,7 @@ export function unmetOf(expect: Expectations, { ending, vars, steps }: Observed)
     ...[...expect.vars].map(([name, value]) => checkValue(`vars.${name}`, value, valueOf(name))),
     expect.output === undefined ? undefined : checkValue('output', expect.output, ending.output),
     ...[...expect.prompts].map(([key, parts]) => checkPrompt(key, parts, steps)),
+    ...[...expect.conversations].map(([key, parts]) => checkConversation(key, parts, steps)),
   ];
   return unmet.filter((message) => message !== undefined);
 }
@@ -55,10 +56,28 @@ function withSortedFields(_key: string, value: Value): Value {
     : value;
 }
 
-function checkPrompt(key: string, parts: string[], steps: TracedStep[]): Unmet {
-  const step =
+function lastCalled(key: string, steps: TracedStep[]): TracedStep | undefined {
+  return (
     steps.findLast(({ node }) => node.capture === key) ??
-    steps.findLast(({ node }) => keysOf(node).includes(key));
+    steps.findLast(({ node }) => keysOf(node).includes(key))
+  );
+}
+
+/** `parts` has a text for each prompt of the conversation, in order. */
+function checkConversation(key: string, parts: string[], steps: TracedStep[]): Unmet {
+  const prompts: string[] = [];
+  for (let step = lastCalled(key, steps); step; step = step.continued) prompts.unshift(step.prompt ?? '');
+  const what = `conversations.${key}`;
+  if (prompts.length === 0) return `${what}: the step did not run`;
+  if (prompts.length !== parts.length)
+    return `${what}: the number of its prompts is ${prompts.length}, not ${parts.length}:\n${prompts.map(quote).join('\n\n')}`;
+  return prompts
+    .map((prompt, index) => checkText(`${what}[${index}]`, parts.slice(index, index + 1), prompt))
+    .find((unmet) => unmet !== undefined);
+}
+
+function checkPrompt(key: string, parts: string[], steps: TracedStep[]): Unmet {
+  const step = lastCalled(key, steps);
   if (step?.prompt !== undefined) return checkText(`prompts.${key}`, parts, step.prompt);
   return `prompts.${key}: the step ${step ? 'was given no prompt' : 'did not run'}`;
 }

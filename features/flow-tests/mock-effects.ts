@@ -43,9 +43,11 @@ export class MockEffects implements Effects {
       .map(({ runner }) => runner);
   }
 
-  agent({ execution, step, prompt }: AgentRequest): Promise<Result> {
+  async agent({ execution, step, prompt, continues }: AgentRequest): Promise<Result> {
     this.trace.prompted(execution, prompt);
-    return this.perform({ ...execution, node: step }, step.output);
+    this.trace.continued(execution, continues?.head?.at);
+    const result = await this.perform({ ...execution, node: step }, step.output);
+    return { ...result, conversation: { at: execution.id, binding: '' } };
   }
 
   command({ execution, command, stdin }: CommandRequest): Promise<Result> {

@@ -12,6 +12,7 @@ export function checkNames(flow: CompiledFlow, spec: Spec, params: Record<string
   const conditions = conditionsIn(flow);
   const mockable = nodes.filter(isMockable).flatMap(keysOf);
   const prompted = [...mockable, ...nodes.filter((node) => node.kind === 'notify').flatMap(keysOf)];
+  const talking = nodes.filter((node) => node.kind === 'agent').flatMap(keysOf);
   const variables = [...nodes, ...nodes.flatMap(testsOf)].flatMap(({ capture }) => capture ?? []);
   const questions = [
     ...conditions.flatMap((condition) => (condition.kind === 'model' ? condition.key : [])),
@@ -33,6 +34,7 @@ export function checkNames(flow: CompiledFlow, spec: Spec, params: Record<string
     unknown('available', spec.available, agents, lacking('no condition asks for the agent')),
     unknown('expect.vars', spec.expect?.vars, variables, lacking('nothing captures')),
     unknown('expect.prompts', spec.expect?.prompts, prompted, noStep),
+    unknown('expect.conversations', spec.expect?.conversations, talking, noStep),
   ].flat();
   if (problems.length > 0) throw new TestProblem(problems.join('\n'));
 }

@@ -68,6 +68,7 @@ const EXPECTATIONS = strictMap({
   path: z.array(text, 'must be a list of step names').optional(),
   vars: mapOf(value),
   prompts: mapOf(texts),
+  conversations: mapOf(texts),
   output: value.optional(),
   error: texts.optional(),
 });

@@ -6,6 +6,8 @@ export interface TracedStep extends Execution<Step> {
   status: StepStatus;
   /** What it was given: a prompt with its context, a command, a question or a message. */
   prompt?: string;
+  /** The step whose conversation it went on with. */
+  continued?: TracedStep;
 }
 
 /** What happened in a flow test. */
@@ -22,6 +24,10 @@ export class Trace {
 
   prompted(execution: Execution, ...parts: (string | undefined)[]): void {
     this.update(execution, { prompt: parts.filter(Boolean).join('\n\n') });
+  }
+
+  continued(execution: Execution, earlier = ''): void {
+    this.update(execution, { continued: this.stepsById.get(earlier) });
   }
 
   /** In the order of the flow's text, with branches and items one after the other. */

@@ -62,7 +62,7 @@ export function journaled(real: Effects, journal: Journal): Effects {
 }
 
 /** A new timeout, budget or number of retries does not make it other work. */
-function agentInputs({ step, agent, instructions, prompt }: AgentRequest): unknown {
+function agentInputs({ step, agent, instructions, prompt, continues }: AgentRequest): unknown {
   const { model, effort, tools = agent.tools, env, output, verdict, mayBeEmpty } = step;
   return [
     agent.base,
@@ -76,5 +76,6 @@ function agentInputs({ step, agent, instructions, prompt }: AgentRequest): unkno
     output,
     verdict,
     mayBeEmpty,
+    ...(continues ? [continues] : []),
   ];
 }

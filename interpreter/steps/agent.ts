@@ -1,4 +1,5 @@
 import type { AgentStep, GuardStep } from '../../dsl/compiled-flow';
+import { continuationOf, extended } from '../conversation';
 import type { AgentRequest } from '../effects';
 import type { Frame } from '../frame';
 import { describeReports, NOTHING, type Outcome } from '../outcome';
@@ -6,9 +7,18 @@ import { applyUsing } from '../using';
 import { attempt } from './step';
 
 export function runAgent(step: AgentStep, frame: Frame, previous: Outcome): Promise<Outcome> {
-  return attempt(step, frame, async (execution, retryOf) =>
-    frame.effects.agent({ execution, retryOf, ...(await brief(step, frame, previous)) }),
-  );
+  const { scope, effects } = frame;
+  const earlier = step.continues === undefined ? undefined : scope.conversationOf(step.continues);
+  const continues = earlier && continuationOf(earlier);
+  scope.keepConversation(step.capture, earlier);
+  return attempt(step, frame, async (execution, retryOf) => {
+    const request = { execution, retryOf, continues, ...(await brief(step, frame, previous)) };
+    const result = await effects.agent(request);
+    const conversation = extended(earlier, request.prompt, result);
+    // The name that it continued moves on too, so the next pass of a loop knows what this one tried.
+    for (const name of [step.continues, step.capture]) scope.keepConversation(name, conversation);
+    return result;
+  });
 }
 
 export function runGuard(guard: GuardStep, frame: Frame): Promise<Outcome> {

@@ -1,9 +1,9 @@
-import type { Result } from '../../interpreter';
 import type { Turn, TurnRequest } from '../../protocol/step';
 import { NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
 import type { AgentInput, AgentResult, AgentState } from '../agent';
 import { actOn, memoryOf } from '../agent-state';
 import type { CarriedAgents, PausedAgent } from '../carried';
+import type { AgentOutcome } from '../continuation';
 import type { RunState } from '../run-state';
 import { factsIn } from './facts';
 import type { Decoder, HistoryEvent } from './history';
@@ -46,14 +46,14 @@ export class Accounts {
   }
 
   /** Absent if the agent has only paused. */
-  settle(account: Account, { state, paused, interrupted, ...result }: AgentResult): Result | undefined {
+  settle(account: Account, { state, paused, interrupted, ...result }: AgentResult): AgentOutcome | undefined {
     Object.assign(account, { state, spool: undefined });
     this.charge(account, state.usage);
     if (paused) return undefined;
     this.state.view.update(account.id, { model: state.model });
     if (!result.passed)
       this.state.memories.set(account.id, memoryOf(state, interrupted === true, result.error));
-    return result;
+    return { ...result, reached: state.conversation };
   }
 
   /** Takes the state of an agent that never reported back from its own history. */

@@ -18,6 +18,7 @@ import type { ReadRequest, ReadResult } from '../../interpreter/reads';
 import { AGENT_WORKFLOW } from '../../protocol/names';
 import type { AgentInput, AgentResult, Expectation } from '../agent';
 import { firstState } from '../agent-state';
+import { bindingOf, withConversation } from '../continuation';
 import { judgementOf, judgePrompt, judgeShape } from '../judge';
 import { questionSpecOf } from '../questions';
 import type { RunState } from '../run-state';
@@ -26,6 +27,7 @@ import { cancellable, cancellation } from './cancellation';
 import type { WorkEnd } from './facts';
 import type { RecordedQuestions } from './questions';
 import type { Timeline } from './timeline';
+import type { Work } from './work';
 
 interface Assignment {
   name: string;
@@ -149,10 +151,17 @@ export class RecordedEffects implements Effects {
       );
     };
     try {
-      const began = (spool: string): void => void (account.spool = spool);
+      let binding = '';
+      const began = (spool: string, { persona, context }: Work): void => {
+        account.spool = spool;
+        if (persona && context) binding = bindingOf(persona, context.cwd);
+      };
       const end = await this.timeline.step(AGENT_WORKFLOW, execution, { fits, began, timeoutMs });
-      if (!('value' in end)) return resultOf(end);
-      return await (this.accounts.settle(account, end.value as AgentResult) ?? cancellation());
+      const outcome =
+        'value' in end
+          ? await (this.accounts.settle(account, end.value as AgentResult) ?? cancellation())
+          : resultOf(end);
+      return withConversation(outcome, this.state.memories.get(id), binding);
     } finally {
       this.accounts.open.delete(id);
     }

@@ -21,7 +21,7 @@ type WorktreeInput = { branch?: string; key: string };
 interface StepOptions {
   /** For format 1. */
   fits: (input: unknown) => boolean;
-  began?: (spool: string) => void;
+  began?: (spool: string, work: Work) => void;
   timeoutMs?: number;
 }
 
@@ -81,7 +81,7 @@ export class Timeline {
         found: (work) => {
           spool = work.context?.spool ?? '';
           this.view.moveTo(id, spool);
-          began?.(spool);
+          began?.(spool, work);
           const found = (ending: Work): void => void endOf(ending).then(processesEnded);
           stopWatching = this.recordedWork.want({ name: 'endJobs', fits: (input) => input === spool, found });
           void endOf(work).then((end) => {

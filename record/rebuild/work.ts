@@ -1,10 +1,11 @@
-import type { StepContext } from '../../protocol/step';
+import type { AgentSpec, StepContext } from '../../protocol/step';
 import type { WorkEnd } from './facts';
 
 /** An activity or an agent, as a history shows it. */
 export interface Work {
   name: string;
   context?: StepContext;
+  persona?: AgentSpec;
   end?: WorkEnd;
   ended?: (end: WorkEnd) => void;
 }
@@ -37,7 +38,7 @@ export class RecordedWork {
   began(id: string, name: string, input: unknown): void {
     const context =
       name === 'mergeWorktree' ? (input as StepContext) : (input as { context?: StepContext })?.context;
-    const work: Work = { name, context };
+    const work: Work = { name, context, persona: (input as { persona?: AgentSpec } | undefined)?.persona };
     this.byId.set(id, work);
     for (const wanted of this.wanted) {
       if (wanted.name !== name || !wanted.fits(input, context)) continue;

@@ -1,12 +1,12 @@
 import { CancellationScope, isCancellation, sleep } from '@temporalio/workflow';
 import { isProgram } from '../../dsl/programs';
-import type { Result } from '../../interpreter';
 import type { AgentSpec, StepContext } from '../../protocol/step';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
 import type { AgentEvent, BudgetGrant, Expectation } from '../../record/agent';
 import { agentQuestion, replyFor } from '../../record/agent-questions';
 import { firstState, memoryOf } from '../../record/agent-state';
-import type { CarriedAgents, PausedAgent } from '../../record/carried';
+import type { CarriedAgents, Memory, PausedAgent } from '../../record/carried';
+import { type AgentOutcome, type Opening, taskOf } from '../../record/continuation';
 import { strictSchema } from '../../record/reply';
 import type { RunState } from '../../record/run-state';
 import { agentEventSignal, grantSignal, pauseSignal, replySignal } from '../agent/signals';
@@ -18,11 +18,10 @@ import type { QuestionHandlers } from './question-handlers';
 /** How long others wait for a step of the last Temporal run to begin again. */
 const PICK_UP_MS = 60_000;
 
-export interface Assignment {
+export interface Assignment extends Opening {
   step: { id: string; name: string };
   context: StepContext;
   persona: Omit<AgentSpec, 'schema'>;
-  prompt: string;
   expectation: Expectation;
   budgetUsd?: number;
   /** The failed execution whose conversation it continues. */
@@ -59,8 +58,8 @@ export class Agents {
     });
   }
 
-  async run(assignment: Assignment): Promise<Result & { usage: Usage }> {
-    const { step, context, persona, prompt, expectation, retryOf = step.id } = assignment;
+  async run(assignment: Assignment): Promise<AgentOutcome & { usage: Usage }> {
+    const { step, context, persona, expectation, retryOf = step.id } = assignment;
     const { view, memories } = this.state;
     const agent = this.begin(assignment);
     const { link, account } = agent;
@@ -71,7 +70,7 @@ export class Agents {
       if (grant.refusal) return { passed: false, output: '', usage: account.usage, ...grant.refusal };
       await until(() => !this.pausing);
       const state = {
-        ...(agent.state ?? firstState({ name: step.name, prompt, expectation }, memories.get(retryOf))),
+        ...(agent.state ?? firstState({ ...assignment, name: step.name }, memories.get(retryOf))),
         grant,
       };
       const input = {
@@ -79,7 +78,7 @@ export class Agents {
         context,
         persona: { ...persona, schema: strictSchema(expectation) },
         expectation,
-        task: state.conversation && isProgram(persona.runner) ? prompt : undefined,
+        task: state.conversation && isProgram(persona.runner) ? taskOf(assignment, memories.has(retryOf)) : undefined,
         state,
       };
       this.children++;
@@ -95,12 +94,16 @@ export class Agents {
       if (paused) await until(() => false);
       view.update(step.id, { model: last.model });
       if (!result.passed) memories.set(step.id, memoryOf(last, interrupted === true, result.error));
-      return { ...result, usage: last.usage };
+      return { ...result, usage: last.usage, reached: last.conversation };
     } finally {
       agent.eventScope.cancel();
       this.running.delete(context.spool);
       this.budget.close(account);
     }
+  }
+
+  memoryOf(id: string): Memory | undefined {
+    return this.state.memories.get(id);
   }
 
   /** A step of the last Temporal run may end before its agent has begun again. */

@@ -20,6 +20,7 @@ import type { ReadRequest, ReadResult } from '../../interpreter/reads';
 import type { StepCall } from '../../interpreter/steps/activity';
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
+import { bindingOf, openingOf, withConversation } from '../../record/continuation';
 import { judgementOf, judgePrompt, judgeShape } from '../../record/judge';
 import { questionSpecOf } from '../../record/questions';
 import type { RunView } from '../../record/view';
@@ -49,7 +50,7 @@ export class DurableEffects implements Effects {
     private readonly permissions: Permissions,
   ) {}
 
-  agent({ execution, step, agent, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
+  async agent({ execution, step, agent, instructions, prompt, retryOf, continues }: AgentRequest): Promise<Result> {
     const { name, model, effort, env = [], output, verdict, mayBeEmpty, budgetUsd, timeoutMs } = step;
     const { runner = this.setting.runner, base, readOnly } = agent;
     const persona = {
@@ -64,17 +65,20 @@ export class DurableEffects implements Effects {
       disallowedTools: agent.disallowedTools,
     };
     const expectation = { output, verdict, mayBeEmpty };
-    return this.work(execution, timeoutMs, (context) =>
-      this.agents.run({
+    let binding = '';
+    const outcome = await this.work(execution, timeoutMs, (context) => {
+      binding = bindingOf(persona, context.cwd);
+      return this.agents.run({
         step: { id: execution.id, name },
         context,
         persona,
-        prompt,
+        ...openingOf(prompt, continues, binding),
         expectation,
         budgetUsd,
         retryOf,
-      }),
-    );
+      });
+    });
+    return withConversation(outcome, this.agents.memoryOf(execution.id), binding);
   }
 
   command({ execution, command, values, stdin, cwd }: CommandRequest): Promise<Result> {

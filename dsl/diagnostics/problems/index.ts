@@ -1,4 +1,5 @@
 import type { Wording } from '../diagnostic';
+import { CONVERSATION_PROBLEMS } from './conversations';
 import { FILE_PROBLEMS } from './file';
 import { ORDER_PROBLEMS } from './order';
 import { STEP_PROBLEMS } from './steps';
@@ -11,6 +12,7 @@ const PROBLEMS = {
   ...ORDER_PROBLEMS,
   ...STEP_PROBLEMS,
   ...VALUE_PROBLEMS,
+  ...CONVERSATION_PROBLEMS,
 };
 
 type Problems = typeof PROBLEMS;
