@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import { CLI, until, useWorld } from '../support/world';
-import { hire, repository } from './support';
+import { hire, ownPart, repository } from './support';
 
 const world = useWorld();
 
@@ -47,7 +47,7 @@ test('prepare mends a bad draft, asks each decision, and writes a plan that is r
   expect({ code, stdout }).toEqual({ code: 0, stdout: 'plans/Check-out/plan.yaml\n' });
   expect(stderr).toContain('tenuto plan run');
 
-  const prompts = world.model.requests.map(({ prompt }) => prompt);
+  const prompts = world.model.requests.map((request) => ownPart(request).prompt);
   expect(prompts).toEqual([
     expect.stringContaining('Let people pay by card.'),
     expect.stringContaining('pay depends on `cartt`, which is no task; did you mean `cart`?'),

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { stringify } from 'yaml';
 import type { ModelRequest, Reply } from '../support/model-service';
+import { describeRequest } from '../support/model-service/request';
 import type { Folder, World } from '../support/world';
 
 export type Repo = ReturnType<typeof repository>;
@@ -58,7 +59,17 @@ interface Crew {
   findings?: (prompt: string) => string[];
 }
 
-export function jobOf({ prompt }: ModelRequest) {
+/** A request as its own step sees it, if that continues the conversation of another. */
+export function ownPart(request: ModelRequest): ModelRequest {
+  const { messages = [] } = request.body;
+  const start = messages.findLastIndex(({ content }) => JSON.stringify(content).includes('This is a new task.'));
+  if (start < 0) return request;
+  const own = JSON.stringify({ ...request.body, messages: messages.slice(start) });
+  return { ...request, ...describeRequest(own, request.headers) };
+}
+
+export function jobOf(request: ModelRequest) {
+  const { prompt } = ownPart(request);
   const [, verb, id] = /^(Carry out|Evaluate) the task ([\w.-]+)/m.exec(prompt) ?? [];
   const gaps = /<gaps>\n(.*)\n<\/gaps>/s.exec(prompt)?.[1] ?? '';
   if (id) return { job: verb === 'Evaluate' ? 'evaluate' : gaps ? 'fix' : 'work', id, gaps };
@@ -67,7 +78,7 @@ export function jobOf({ prompt }: ModelRequest) {
 
 /** The requests that began a job, such as `fix`. */
 export function asked(world: World, job: string, id?: string) {
-  return world.model.requests.filter(
+  return world.model.requests.map(ownPart).filter(
     (request) => request.turn === 1 && jobOf(request).job === job && (!id || jobOf(request).id === id),
   );
 }
@@ -75,7 +86,8 @@ export function asked(world: World, job: string, id?: string) {
 export function hire(world: World, crew: Crew = {}) {
   const bash = (command: string) => ({ tools: [{ name: 'bash', input: { command } }] });
   const calm = { deviation: 'none', deviation_reason: '' };
-  world.model.script = async (request) => {
+  world.model.script = async (whole) => {
+    const request = ownPart(whole);
     const { prompt, turn } = request;
     const { job, id, gaps } = jobOf(request);
     if (job === 'integrate') return turn === 1 ? bash(crew.resolve ?? 'true') : 'Resolved.';
