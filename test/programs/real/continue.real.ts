@@ -20,7 +20,8 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         : { text: '{"count": 3}' };
     services.script = ({ text, results }) => {
       if (text.includes('Walk the goat')) return counted;
-      return results.length > 0 ? { text: 'Done.' } : { call: vendor.read(join(folder.path, 'stripes.txt')) };
+      // A fork that outgrows its origin shows whether the program's totals include that.
+      return results.length >= (text.includes('Feed the lion') ? 3 : 1) ? { text: 'Done.' } : { call: vendor.read(join(folder.path, 'stripes.txt')) };
     };
     const run = await folder.run(`
       general-purpose:"Paint the zebra":impl ->
@@ -32,7 +33,7 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     expect(tasksIn(askFor('Wash the hippo'))).toEqual(['Paint the zebra', 'Wash the hippo']);
     expect(tasksIn(askFor('Walk the goat'))).toEqual(['Paint the zebra', 'Feed the lion', 'Walk the goat']);
     expect(askFor('Walk the goat')).toContain('forty-two stripes');
-    expect(run.steps.map(({ usage }) => usage!.inputTokens / TOKENS.input)).toEqual([2, 1, 1, 1]);
+    expect(run.steps.map(({ usage }) => usage!.inputTokens / TOKENS.input)).toEqual([2, 3, 1, 1]);
   });
 
   test('keeps a continued agent read-only, and recaps a conversation that is gone', async () => {
