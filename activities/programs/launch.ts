@@ -58,8 +58,7 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
   if (end.how !== 'stopped') await confined.explain(end);
   if ('reason' in end && stderr()) log.append('stderr', mask(`${stderr()}\n`));
   const { model, hasBegun } = transcript;
-  const before = launch.forks && program.countsForksAfresh ? undefined : launch.session;
-  return { ...mask(end), ...countUsage(before, transcript), model, hasBegun, at: Date.now() };
+  return { ...mask(end), ...countUsage(launch.session, transcript), model, hasBegun, at: Date.now() };
 }
 
 /** Writes progress only when it has changed. */

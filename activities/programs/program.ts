@@ -14,8 +14,6 @@ export interface Program<Event = never> {
   keepsBudget?: boolean;
   /** It says nothing of a tool call until that has ended. */
   hidesRunningTools?: boolean;
-  /** The totals that it reports for a fork leave out the session that was forked. */
-  countsForksAfresh?: boolean;
   /** Its shell is its only way to read, so only a sandbox can keep it from writing. */
   readsByShell?: boolean;
   command(invocation: Invocation): Command;

@@ -13,7 +13,7 @@ test('a conversation outlasts rollovers, gc and resume, and `--from` leaves out 
   const failed = await folder.run(
     `Explore:"Task A":seen -> each([1, 2, 3, 4, 5, 6], limit=1) => [ Bash:"true" ] -> Explore(continue=seen):"Task B":more ->
      Bash:"test -e ok" -> Explore(continue=seen):"Task C"`,
-    { maxHistoryEvents: 50 },
+    { maxHistoryEvents: 30 },
   );
   expect(failed.status).toBe('failed');
   expect((await folder.history(failed.id))[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId).toBeDefined();
