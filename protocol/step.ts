@@ -44,7 +44,7 @@ export interface AgentSpec {
 /** What an agent is told next: text, or the result of each tool call of its last turn, in order. */
 export type Message =
   /** `isFollowUp` marks the prompt of a step that continues the conversation of another. */
-  | { text: string; isFollowUp?: boolean } | { results: ToolResult[] };
+  { text: string; isFollowUp?: boolean } | { results: ToolResult[] };
 
 /** A tool's output stays in the blob store. Only a person's answer travels through history. */
 export type ToolResult = { blob: string } | { text: string };

@@ -17,9 +17,10 @@ export function firstState(
 ): Omit<AgentState, 'grant'> {
   // An attempt that got no further than the conversation which it continued has not heard its prompt.
   const isFollowUp = continued !== undefined && (!conversation || conversation === continued.at);
-  const task = conversation && !isFollowUp
-    ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
-    : prompt;
+  const task =
+    conversation && !isFollowUp
+      ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
+      : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
   const start = isFollowUp
     ? { message: { text, isFollowUp }, conversation: continued.at }

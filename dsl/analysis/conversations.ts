@@ -71,7 +71,9 @@ export class Conversations {
     const pending: [Member, Origin][] = [[speaker.step, origin]];
     for (const [from, next] of pending) {
       const isOwnCapture =
-        next.kind === 'agent' && next.step.capture === name && this.speakers.get(next.step)?.flow === speaker.flow;
+        next.kind === 'agent' &&
+        next.step.capture === name &&
+        this.speakers.get(next.step)?.flow === speaker.flow;
       if (!isOwnCapture && (next.kind !== 'either' || next === NO_AGENT)) {
         this.reporter.report(speaker.span, 'continues-no-agent', { name });
         continue;
@@ -103,7 +105,11 @@ export class Conversations {
       model: usual.model,
     };
     if (differing)
-      this.reporter.report(span, 'continues-otherwise', { ...site, option: differing, value: written[differing] });
+      this.reporter.report(span, 'continues-otherwise', {
+        ...site,
+        option: differing,
+        value: written[differing],
+      });
   }
 
   private join(left: Member, right: Member): void {

@@ -77,6 +77,9 @@ export function agent(step: StepSite): AgentStep {
     env: options.env,
     output: options.output,
   };
-  flow.conversations.add({ step: node, span, flow, namesModel: options.model !== undefined }, options.continue);
+  flow.conversations.add(
+    { step: node, span, flow, namesModel: options.model !== undefined },
+    options.continue,
+  );
   return node;
 }

@@ -3,7 +3,10 @@ import { gate, until, useWorld } from '../support/world';
 
 const world = useWorld();
 
-const tasksOf = ({ body }: ModelRequest) => JSON.stringify(body.messages).match(/Task \w/g)!.join(', ');
+const tasksOf = ({ body }: ModelRequest) =>
+  JSON.stringify(body.messages)
+    .match(/Task \w/g)!
+    .join(', ');
 const asked = () => world.model.requests.map(tasksOf);
 
 test('a conversation outlasts rollovers, gc and resume, and `--from` leaves out the old try', async () => {
@@ -16,7 +19,9 @@ test('a conversation outlasts rollovers, gc and resume, and `--from` leaves out 
     { maxHistoryEvents: 30 },
   );
   expect(failed.status).toBe('failed');
-  expect((await folder.history(failed.id))[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId).toBeDefined();
+  expect(
+    (await folder.history(failed.id))[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId,
+  ).toBeDefined();
   await folder.client().services.cleanUp();
 
   folder.write({ ok: '' });
@@ -32,7 +37,9 @@ test('a conversation outlasts rollovers, gc and resume, and `--from` leaves out 
 
 test('a run that is rebuilt from its history has the conversation too', async () => {
   const folder = world.folder();
-  const handle = await folder.start('Plan:"Task A":plan -> Plan(continue=plan):"Task B" -> @review -> Plan(continue=plan):"Task C"');
+  const handle = await folder.start(
+    'Plan:"Task A":plan -> Plan(continue=plan):"Task B" -> @review -> Plan(continue=plan):"Task C"',
+  );
   await handle.nextQuestion();
   await folder.temporal('workflow', 'terminate', '-w', handle.id);
   const again = await folder.client().resume(handle.id);
@@ -51,9 +58,11 @@ test('a step goes on from one that timed out, with another shape, and a retry go
     const isRetry = JSON.stringify(request.body).includes('That attempt failed');
     return isRetry ? { json: { count: 3 } } : { stopReason: 'refusal' };
   };
-  const handle = await world.folder().start(
-    'Plan(timeout=10s):"Task A":plan (if failed)~> Plan(continue=plan, retry=1, output={count: number}):"Task B"',
-  );
+  const handle = await world
+    .folder()
+    .start(
+      'Plan(timeout=10s):"Task A":plan (if failed)~> Plan(continue=plan, retry=1, output={count: number}):"Task B"',
+    );
   await until(() => world.model.requests.length === 2);
   const run = await handle.result();
   held.open();

@@ -62,7 +62,9 @@ interface Crew {
 /** A request as its own step sees it, if that continues the conversation of another. */
 export function ownPart(request: ModelRequest): ModelRequest {
   const { messages = [] } = request.body;
-  const start = messages.findLastIndex(({ content }) => JSON.stringify(content).includes('This is a new task.'));
+  const start = messages.findLastIndex(({ content }) =>
+    JSON.stringify(content).includes('This is a new task.'),
+  );
   if (start < 0) return request;
   const own = JSON.stringify({ ...request.body, messages: messages.slice(start) });
   return { ...request, ...describeRequest(own, request.headers) };
@@ -78,9 +80,11 @@ export function jobOf(request: ModelRequest) {
 
 /** The requests that began a job, such as `fix`. */
 export function asked(world: World, job: string, id?: string) {
-  return world.model.requests.map(ownPart).filter(
-    (request) => request.turn === 1 && jobOf(request).job === job && (!id || jobOf(request).id === id),
-  );
+  return world.model.requests
+    .map(ownPart)
+    .filter(
+      (request) => request.turn === 1 && jobOf(request).job === job && (!id || jobOf(request).id === id),
+    );
 }
 
 export function hire(world: World, crew: Crew = {}) {

@@ -78,7 +78,10 @@ export class Agents {
         context,
         persona: { ...persona, schema: strictSchema(expectation) },
         expectation,
-        task: state.conversation && isProgram(persona.runner) ? taskOf(assignment, memories.has(retryOf)) : undefined,
+        task:
+          state.conversation && isProgram(persona.runner)
+            ? taskOf(assignment, memories.has(retryOf))
+            : undefined,
         state,
       };
       this.children++;

@@ -50,7 +50,15 @@ export class DurableEffects implements Effects {
     private readonly permissions: Permissions,
   ) {}
 
-  async agent({ execution, step, agent, instructions, prompt, retryOf, continues }: AgentRequest): Promise<Result> {
+  async agent({
+    execution,
+    step,
+    agent,
+    instructions,
+    prompt,
+    retryOf,
+    continues,
+  }: AgentRequest): Promise<Result> {
     const { name, model, effort, env = [], output, verdict, mayBeEmpty, budgetUsd, timeoutMs } = step;
     const { runner = this.setting.runner, base, readOnly } = agent;
     const persona = {

@@ -8,7 +8,9 @@ export const CONVERSATION_PROBLEMS = {
   'continues-nothing': ({ name, meant }: { name: string; meant?: string }) =>
     error(
       `no earlier step captures ${code(name)}, so there is no conversation to continue`,
-      meant && meant !== name ? `did you mean ${code(meant)}?` : `add ${code(`:${name}`)} to the agent step that begins it`,
+      meant && meant !== name
+        ? `did you mean ${code(meant)}?`
+        : `add ${code(`:${name}`)} to the agent step that begins it`,
     ),
   'continues-no-agent': ({ name }: { name: string }) =>
     error(

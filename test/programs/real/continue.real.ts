@@ -21,7 +21,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     services.script = ({ text, results }) => {
       if (text.includes('Walk the goat')) return counted;
       // A fork that outgrows its origin shows whether the program's totals include that.
-      return results.length >= (text.includes('Feed the lion') ? 3 : 1) ? { text: 'Done.' } : { call: vendor.read(join(folder.path, 'stripes.txt')) };
+      return results.length >= (text.includes('Feed the lion') ? 3 : 1)
+        ? { text: 'Done.' }
+        : { call: vendor.read(join(folder.path, 'stripes.txt')) };
     };
     const run = await folder.run(`
       general-purpose:"Paint the zebra":impl ->
