@@ -13,7 +13,7 @@ import { type CommandInput, runCommand } from './jobs/command';
 
 /** The start of an error stays in the workflow, for the run's view. */
 const ERROR_START = /^[^]{0,2000}/u;
-const MATERIAL_TAGS = ['previous_step', 'previous_pass', 'earlier_attempt'];
+const MATERIAL_TAGS = ['previous_step', 'previous_pass', 'earlier_attempt', 'your_reply'];
 
 type Activity<Input, Output> = (worker: WorkerWithFeatures, input: Input) => Promise<Output>;
 

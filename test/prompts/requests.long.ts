@@ -129,7 +129,7 @@ test('create', async () => {
   replies({ json: { questions: [] } }, { json: draft });
   await (await world.folder().client().start(CREATE_FLOW.path, { params: { WISH: 'greet me', THEN: 'Discard' } })).result();
   expect(shown(world.model.requests[0])).toMatchSnapshot('interview');
-  expect(shown(last()).replace(/(?<=none of: )\[.*?\]/s, '[…]')).toMatchSnapshot('draft');
+  expect(shown(last()).replace(/(?<=none of: )[^.]*/, '…')).toMatchSnapshot('draft');
 });
 
 test('a plan', async () => {
