@@ -5,7 +5,14 @@ import type { WorkerWithFeatures } from './features';
 import { fingerprintFiles } from './fingerprint';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
-import { asSteps, readValue, runCommandStep, storeValue, withEscapedValues, withValues } from './large-values';
+import {
+  asSteps,
+  readValue,
+  runCommandStep,
+  storeValue,
+  withEscapedValues,
+  withValues,
+} from './large-values';
 import { callMcp } from './mcp/step';
 import { deliver } from './notify/deliver';
 import { announceEnd, announceQuestions, notify } from './notify/notify';

@@ -18,13 +18,22 @@ export function rolePrompt({ base, instructions, tools }: AgentSpec): string {
   const hasNoTools = tools?.length === 0;
   // That prompt has the agent read, run and change things. One that only answers has a role of its own.
   const skipsBase = hasNoTools && base === 'general-purpose';
-  return [!skipsBase && libraryPrompt(base), escapeTags(instructions), hasNoTools && NO_TOOLS, libraryPrompt('step')]
+  return [
+    !skipsBase && libraryPrompt(base),
+    escapeTags(instructions),
+    hasNoTools && NO_TOOLS,
+    libraryPrompt('step'),
+  ]
     .filter(Boolean)
     .join('\n\n');
 }
 
 /** For Tenuto's own agent. It is made once, when a conversation starts. */
-export async function systemPrompt(activity: ActivityContext, agent: AgentSpec, briefing: string): Promise<string> {
+export async function systemPrompt(
+  activity: ActivityContext,
+  agent: AgentSpec,
+  briefing: string,
+): Promise<string> {
   const background =
     agent.base === 'judge'
       ? []

@@ -81,7 +81,9 @@ export function addressOf(
       const value = variables.get(variable);
       if (value) return (used[variable] = value);
       return (
-        fallback ?? value ?? refuse(name, `needs ${variable}. Export it, or put it in the project's .env file`)
+        fallback ??
+        value ??
+        refuse(name, `needs ${variable}. Export it, or put it in the project's .env file`)
       );
     });
   const expandAll = (table: Record<string, string>): Record<string, string> =>

@@ -33,7 +33,9 @@ export class Instructions {
 
   get text(): string {
     const unshown = this.unshown.slice(0, MAX_UNSHOWN).join('\n');
-    const rest = unshown && instructionsFrom('', `There was no room for these. Read those that bear on your task:\n${unshown}`);
+    const rest =
+      unshown &&
+      instructionsFrom('', `There was no room for these. Read those that bear on your task:\n${unshown}`);
     return [...this.blocks, rest].filter(Boolean).join('\n\n');
   }
 
@@ -86,7 +88,11 @@ export class Instructions {
   }
 
   private addProjectMain(origin: Origin): Promise<void> {
-    return this.addMain(['CLAUDE.md', ...this.inSettings(origin, 'CLAUDE.md')], ['AGENTS.override.md', 'AGENTS.md'], origin);
+    return this.addMain(
+      ['CLAUDE.md', ...this.inSettings(origin, 'CLAUDE.md')],
+      ['AGENTS.override.md', 'AGENTS.md'],
+      origin,
+    );
   }
 
   /** All of Claude Code's files, or else the first of Codex's. Where there are both, they mostly say the same. */
@@ -96,11 +102,13 @@ export class Instructions {
       return files.filter((file) => file !== undefined);
     };
     const found = await open(claudes);
-    for (const file of found.length > 0 ? found : (await open(codexs)).slice(0, 1)) await this.add(file, origin);
+    for (const file of found.length > 0 ? found : (await open(codexs)).slice(0, 1))
+      await this.add(file, origin);
   }
 
   private async addRules(origin: Origin): Promise<void> {
-    for (const { file, globs } of await this.rulesOf(origin)) if (globs.length === 0) await this.add(file, origin);
+    for (const { file, globs } of await this.rulesOf(origin))
+      if (globs.length === 0) await this.add(file, origin);
   }
 
   private async rulesOf(origin: Origin): Promise<{ file: TextFile; globs: string[] }[]> {
@@ -154,7 +162,13 @@ export class Instructions {
   private async findImport(written: string, from: string, origin: Origin): Promise<TextFile | undefined> {
     const { files } = this;
     const read = (name: string): Promise<TextFile | undefined> =>
-      files.read(resolve(dirname(from), name.replace(/^~(?=\/)/, () => files.home)), origin.owner === 'user');
+      files.read(
+        resolve(
+          dirname(from),
+          name.replace(/^~(?=\/)/, () => files.home),
+        ),
+        origin.owner === 'user',
+      );
     const file = (await read(written)) ?? (await read(written.replace(/[.,;:!?)]{1,4}$/, '')));
     if (!file || origin.owner !== 'project' || (await files.isInProject(file.path))) return file;
     // A file above the project, or one that a link brought in, may import what lies beside it.

@@ -25,7 +25,11 @@ export class Markdown {
     const document = parseDocument(entry.replace(/^\t/gm, '  '), { schema: 'failsafe', logLevel: 'silent' });
     const node: unknown = document.errors.length === 0 ? document.get(key) : undefined;
     const written = entry.slice(entry.indexOf(':') + 1);
-    const values = isSeq(node) ? node.items.map(String) : typeof node === 'string' ? [node] : loosely(written);
+    const values = isSeq(node)
+      ? node.items.map(String)
+      : typeof node === 'string'
+        ? [node]
+        : loosely(written);
     return values.map((value) => value.trim()).filter(Boolean);
   }
 

@@ -51,7 +51,10 @@ export class ProjectFiles {
     const path = found && realPath(found);
     if (!path || !entryAt(path)?.isFile()) return undefined;
     try {
-      if (!(isUsers && this.isUsersMarkdown(path)) && permitted(await this.openPolicy(), found, 'read') !== path)
+      if (
+        !(isUsers && this.isUsersMarkdown(path)) &&
+        permitted(await this.openPolicy(), found, 'read') !== path
+      )
         throw new Error('it has just been moved');
       return { path, text: readStart(path) };
     } catch (error) {
@@ -105,7 +108,11 @@ export class ProjectFiles {
   /** What Claude Code itself keeps there, about other projects, stays hidden. */
   private isUsersMarkdown(path: string): boolean {
     const isIn = (folder: string): boolean => isWithin(path, realPath(join(this.home, folder)));
-    return /\.md$/i.test(path) && ['.claude', '.codex'].some(isIn) && !['.claude/projects', '.claude/plans'].some(isIn);
+    return (
+      /\.md$/i.test(path) &&
+      ['.claude', '.codex'].some(isIn) &&
+      !['.claude/projects', '.claude/plans'].some(isIn)
+    );
   }
 }
 

@@ -19,15 +19,18 @@ export function withArguments(body: string, { args, names, variables }: Values):
     return /^\d+$/.test(key) ? words[Number(key)] : (words[names.indexOf(key)] ?? '');
   };
   let added: number | undefined;
-  const text = body.replace(PLACEHOLDER, (whole, variable?: string, escape?: string, index?: string, name?: string) => {
-    if (variable) return known.get(variable) ?? whole;
-    const key = index ?? name ?? '';
-    if (!/^(\d+|ARGUMENTS)$/.test(key) && !names.includes(key)) return whole;
-    if (escape) return whole.slice(1);
-    const value = valueOf(key);
-    if (value === undefined || (added ?? 0) > MAX_ADDED_CHARS) return whole;
-    added = (added ?? 0) + value.length;
-    return value;
-  });
+  const text = body.replace(
+    PLACEHOLDER,
+    (whole, variable?: string, escape?: string, index?: string, name?: string) => {
+      if (variable) return known.get(variable) ?? whole;
+      const key = index ?? name ?? '';
+      if (!/^(\d+|ARGUMENTS)$/.test(key) && !names.includes(key)) return whole;
+      if (escape) return whole.slice(1);
+      const value = valueOf(key);
+      if (value === undefined || (added ?? 0) > MAX_ADDED_CHARS) return whole;
+      added = (added ?? 0) + value.length;
+      return value;
+    },
+  );
   return added === undefined && args ? `${text}\n\nARGUMENTS: ${args}` : text;
 }

@@ -33,7 +33,8 @@ export const skill: Tool<z.infer<typeof input>> = {
     const found = skillNamed(name.replace(/^\//, ''), await findSkills(files));
     if (!found) throw new Error(`There is no skill named ${name}.`);
     const reason = whyClosed(found, agent);
-    if (reason) throw new Error(`You may not use the skill ${name}: ${reason}. Do not follow it in another way.`);
+    if (reason)
+      throw new Error(`You may not use the skill ${name}: ${reason}. Do not follow it in another way.`);
     return { content: escapeTags(skillText(found, args, files.root)) };
   },
 };

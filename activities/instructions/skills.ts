@@ -31,7 +31,9 @@ export interface Skill {
 export async function findSkills(files: ProjectFiles): Promise<Skill[]> {
   const bases = [files.home, ...files.folders.filter((folder) => isWithin(folder, files.root)).reverse()];
   const skills = new Map<string, Skill>();
-  for (const folder of bases.flatMap((base) => ['.claude', '.agents'].map((name) => join(base, name, 'skills')))) {
+  for (const folder of bases.flatMap((base) =>
+    ['.claude', '.agents'].map((name) => join(base, name, 'skills')),
+  )) {
     for (const name of files.namesIn(folder).filter((one) => NAME.test(one) && !skills.has(one))) {
       const skill = await readSkill(files, name, join(folder, name));
       if (skill && skills.size === MAX_SKILLS) {
@@ -55,10 +57,13 @@ export function whyClosed(skill: Skill, agent: AgentSpec): string | undefined {
 
 /** An agent's tools are fixed when it starts, so a skill that counts on narrowing them is not loaded. */
 export function unkeptLimit({ markdown }: Skill, agent: AgentSpec): string | undefined {
-  if (/PreToolUse|PostToolUse/.test(markdown.text('hooks'))) return "it has hooks, and Tenuto runs no skill's hooks";
+  if (/PreToolUse|PostToolUse/.test(markdown.text('hooks')))
+    return "it has hooks, and Tenuto runs no skill's hooks";
   const unwanted = markdown.text('disallowed-tools').replace(/\([^()]*\)/g, '');
   const grants = new Grants(agent);
-  const held = unwanted.split(/[\s,]+/).filter((tool) => tool && disallowedNames([tool]).some((name) => grants.has(name)));
+  const held = unwanted
+    .split(/[\s,]+/)
+    .filter((tool) => tool && disallowedNames([tool]).some((name) => grants.has(name)));
   return held.length > 0 ? `it disallows ${held.join(', ')}, which this agent has` : undefined;
 }
 
@@ -82,7 +87,8 @@ async function readSkill(files: ProjectFiles, name: string, folder: string): Pro
   if (!/\.md$/i.test(file.path)) return files.leaveOut(`the skill ${name}`, 'it is not Markdown');
   const markdown = new Markdown(file.text);
   // Its front matter may be there, and say that only a person may start it.
-  if (/^\s*---/.test(markdown.body)) return files.leaveOut(`the skill ${name}`, 'its front matter has no end');
+  if (/^\s*---/.test(markdown.body))
+    return files.leaveOut(`the skill ${name}`, 'its front matter has no end');
   const [firstLine = ''] = markdown.body.split('\n', 1);
   const about = [markdown.text('description') || firstLine.replace(/^#+/, ''), markdown.text('when_to_use')];
   const description = oneLine(about.join(' '), DESCRIPTION_CHARS);

@@ -27,7 +27,11 @@ export function textOf({ message }: TurnRequest): string {
  * The role opens the first message, as not every program takes a system prompt, and none a long one.
  * Text that starts with `/` is thereby never taken for one of the program's commands.
  */
-export async function openingFor(program: Program, activity: ActivityContext, request: TurnRequest): Promise<string> {
+export async function openingFor(
+  program: Program,
+  activity: ActivityContext,
+  request: TurnRequest,
+): Promise<string> {
   const { persona: agent, context } = request;
   const works = agent.base !== 'judge';
   const ownFiles = [program.notesFile, join('.claude', program.notesFile)];

@@ -80,7 +80,8 @@ export async function programTurn(
       usage = addUsage(usage, outcome.usage);
       // Until the model responds, the session may not hold the prompt, or not exist.
       if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
-      if (outcome.how === 'lost') [session, prompt] = [undefined, await openingFor(program, activity, request)];
+      if (outcome.how === 'lost')
+        [session, prompt] = [undefined, await openingFor(program, activity, request)];
 
       const turn = { ...standing(model), model: outcome.model };
       const later = { ...turn, next: 'continue', message: message() } as const;

@@ -31,7 +31,8 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
     };
     const answer = await askOrFallBack(question, frame, (step.default ?? step.fallback) !== undefined);
     if (answer.decision === 'approve') return withPersonsWords(step, answered(step, answer.value));
-    if (answer.decision !== 'timeout') return withPersonsWords(step, rejected(step.name, previous, 'rejected', answer.note));
+    if (answer.decision !== 'timeout')
+      return withPersonsWords(step, rejected(step.name, previous, 'rejected', answer.note));
 
     if (question.default !== undefined) return answered(step, question.default);
     if ((step.fallback ?? 'abort') === 'abort') return unanswered(step.name, previous, step.timeoutMs);

@@ -26,9 +26,16 @@ export async function promptFor(
   const material = wantsContext && context === whole ? describeReports(reports.map(withoutWords)) : context;
   const attempts = feedback === wholeFeedback ? retries : [{ attempt: feedback, note: notesOf(retries) }];
   // A prompt with variables gets no context. Words that no variable holds would then reach nobody.
-  const heard = reports.filter(({ said }) => wantsContext || (step.context !== 'never' && said?.isCaptured === false));
+  const heard = reports.filter(
+    ({ said }) => wantsContext || (step.context !== 'never' && said?.isCaptured === false),
+  );
   return {
-    prompt: paragraphs([material && quoted(tag, material), escapeTags(task), ...heard.map(wordsOf), ...attempts.map(marked)]),
+    prompt: paragraphs([
+      material && quoted(tag, material),
+      escapeTags(task),
+      ...heard.map(wordsOf),
+      ...attempts.map(marked),
+    ]),
     identity: paragraphs([context && `<${tag}>\n${context}\n</${tag}>`, task, feedback]),
     slashCommand: startsWithCommand(step) ? task.split('\n', 1)[0] : undefined,
   };

@@ -4,7 +4,17 @@ import { dirname, join } from 'node:path';
 import type { ModelRequest } from '../support/model-service';
 import { blocksOf } from '../support/model-service/request';
 import { Folder, gate, isRunning, until, useWorld } from '../support/world';
-import { bash, type Call, failed, lastResults, offeredTools, ok, read, resultsOf, write } from '../tools/calls';
+import {
+  bash,
+  type Call,
+  failed,
+  lastResults,
+  offeredTools,
+  ok,
+  read,
+  resultsOf,
+  write,
+} from '../tools/calls';
 
 const world = useWorld();
 
@@ -39,14 +49,20 @@ afterEach(() => {
 
 describe('instructions', () => {
   test("come from the user's home, then from each folder down to the working one, with their imports", async () => {
-    home().write({ '.claude/CLAUDE.md': 'USER_ @style.md', '.claude/style.md': 'STYLE_', '.claude/rules/a.md': 'USERRULE_' });
+    home().write({
+      '.claude/CLAUDE.md': 'USER_ @style.md',
+      '.claude/style.md': 'STYLE_',
+      '.claude/rules/a.md': 'USERRULE_',
+    });
     project().write({ 'CLAUDE.md': 'ROOT_' });
     const folder = world.folder({
       'AGENTS.md': 'OVERRIDDEN_',
       'AGENTS.override.md': Buffer.from('\ufeffBETWEEN_', 'utf16le'),
       'app/CLAUDE.md': '@AGENTS.md',
       'app/AGENTS.md': '\ufeffAGENTS_ Use @types/node.\r\nSee @docs/1.md.\r\n',
-      ...Object.fromEntries([1, 2, 3, 4].map((n) => [`app/docs/${n}.md`, `HOP${n}_ @${n + 1}.md @../CLAUDE.md`])),
+      ...Object.fromEntries(
+        [1, 2, 3, 4].map((n) => [`app/docs/${n}.md`, `HOP${n}_ @${n + 1}.md @../CLAUDE.md`]),
+      ),
       'app/.claude/CLAUDE.md': 'DOT_',
       'app/.claude/rules/deep/a.md': 'RULE_',
       'app/.claude/rules/b.md': rule('src/**', 'LATER_'),
@@ -140,14 +156,18 @@ describe('instructions', () => {
     });
     const folder = world.folder({
       '.env': 'A=SECRET_',
-      'CLAUDE.md': 'TOP_ @.env @link.md @~/.claude/private.md @~/diary.md @/proc/self/environ @/dev/zero @pipe.md @huge.md',
+      'CLAUDE.md':
+        'TOP_ @.env @link.md @~/.claude/private.md @~/diary.md @/proc/self/environ @/dev/zero @pipe.md @huge.md',
       'CLAUDE.local.md': 'LOCAL_ @~/.claude/private.md',
       'huge.md': `HUGE_ ${'x'.repeat(5_000_000)} END_`,
-      ...Object.fromEntries([1, 2, 3].map((n) => [`.claude/rules/big-${n}.md`, `BIG${n}_ ${'x'.repeat(60_000)}`])),
+      ...Object.fromEntries(
+        [1, 2, 3].map((n) => [`.claude/rules/big-${n}.md`, `BIG${n}_ ${'x'.repeat(60_000)}`]),
+      ),
     });
     const secret = join(world.home, '.ssh/notes.md');
     link(folder, 'link.md', '.env');
-    for (const name of ['.claude/rules/a.md', '.claude/skills/a/SKILL.md', 'sub/CLAUDE.md']) link(folder, name, secret);
+    for (const name of ['.claude/rules/a.md', '.claude/skills/a/SKILL.md', 'sub/CLAUDE.md'])
+      link(folder, name, secret);
     link(folder, '.claude/rules/keys', dirname(secret));
     link(folder, '.claude/rules/loop', '.');
     execFileSync('mkfifo', [join(folder.path, 'pipe.md'), join(folder.path, '.claude/rules/pipe.md')]);
@@ -155,7 +175,13 @@ describe('instructions', () => {
 
     const { id, status } = await folder.run('Explore');
     expect(status).toBe('completed');
-    expect(marksIn(JSON.stringify(last().body).replaceAll('\\n', ' '))).toEqual(['USER_', 'TOP_', 'HUGE_', 'BIG1_', 'LOCAL_']);
+    expect(marksIn(JSON.stringify(last().body).replaceAll('\\n', ' '))).toEqual([
+      'USER_',
+      'TOP_',
+      'HUGE_',
+      'BIG1_',
+      'LOCAL_',
+    ]);
     expect(last().system).toMatch(/no room for these.*\n.*big-2\.md\n.*big-3\.md/);
     expect((await folder.tenuto('logs', id)).stdout).toMatch(/Going on without \S+diary\.md: .* allow\.read/);
   });
@@ -165,8 +191,10 @@ describe('skills', () => {
   const SKILLS = {
     '.claude/skills/release/SKILL.md':
       '---\ndescription: Use when: releasing\nallowed-tools: Bash Write\n---\nRELEASE_ $0. See ${CLAUDE_SKILL_DIR}/steps.md !`touch ran`',
-    '.claude/skills/deploy/SKILL.md': '---\ndescription: Deploys\ndisable-model-invocation: true\n---\nDEPLOY_ to $ARGUMENTS',
-    '.claude/skills/careful/SKILL.md': '---\ndescription: Looks\ndisallowed-tools: Edit, Write\n---\nCAREFUL_',
+    '.claude/skills/deploy/SKILL.md':
+      '---\ndescription: Deploys\ndisable-model-invocation: true\n---\nDEPLOY_ to $ARGUMENTS',
+    '.claude/skills/careful/SKILL.md':
+      '---\ndescription: Looks\ndisallowed-tools: Edit, Write\n---\nCAREFUL_',
     '.claude/skills/unfinished/SKILL.md': '---\ndisable-model-invocation: true\nUNFINISHED_',
     '.claude/skills/binary/SKILL.md': '\0\0',
     '.claude/skills/mine/SKILL.md': 'SHADOWED_',
@@ -179,7 +207,14 @@ describe('skills', () => {
     home().write({ '.claude/skills/mine/SKILL.md': 'My own', '.claude/skills/mine/more.md': 'MORE_' });
     const folder = world.folder(SKILLS);
     const more = '~/.claude/skills/mine/more.md';
-    const calls = [skill('release', '"1.0 beta"'), read(more), bash(`cat ${more}`), skill('deploy'), skill('careful'), skill('../x')];
+    const calls = [
+      skill('release', '"1.0 beta"'),
+      read(more),
+      bash(`cat ${more}`),
+      skill('deploy'),
+      skill('careful'),
+      skill('../x'),
+    ];
     expect(await resultsOf(world, folder, calls)).toEqual([
       ok(expect.stringContaining(`RELEASE_ 1.0 beta. See ${folder.path}/.claude/skills/release/steps.md`)),
       ok('1\tMORE_\n'),
@@ -188,7 +223,9 @@ describe('skills', () => {
       failed('it disallows Edit, Write, which this agent has'),
       failed('There is no skill named ../x'),
     ]);
-    expect(listing()).toContain('these:\\n- mine: My own\\n- release: Use when: releasing\\n- lint: Lints the code"');
+    expect(listing()).toContain(
+      'these:\\n- mine: My own\\n- release: Use when: releasing\\n- lint: Lints the code"',
+    );
     expect(marksIn(last().system)).toEqual([]);
     expect(folder.has('ran')).toBe(false);
   });
@@ -205,9 +242,16 @@ describe('skills', () => {
 
   test("start from the flow's own `/name`, and never from a step's output", async () => {
     const folder = world.folder(SKILLS);
-    await folder.run('@value:"/deploy prod":said -> general-purpose:"{said}" -> general-purpose:"/deploy staging"');
-    expect(world.model.requests.map(({ system }) => /DEPLOY_.*/.exec(system)?.[0])).toEqual([undefined, 'DEPLOY_ to staging']);
-    expect((await folder.run('general-purpose:"/careful"')).error?.message).toContain('the skill careful cannot be used');
+    await folder.run(
+      '@value:"/deploy prod":said -> general-purpose:"{said}" -> general-purpose:"/deploy staging"',
+    );
+    expect(world.model.requests.map(({ system }) => /DEPLOY_.*/.exec(system)?.[0])).toEqual([
+      undefined,
+      'DEPLOY_ to staging',
+    ]);
+    expect((await folder.run('general-purpose:"/careful"')).error?.message).toContain(
+      'the skill careful cannot be used',
+    );
   });
 
   test('that an agent file lists are given from the start', async () => {

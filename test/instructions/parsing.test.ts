@@ -64,5 +64,7 @@ test.each([
   ['It costs $5', 'a', 'It costs $5\n\nARGUMENTS: a'],
   ['Go', '', 'Go'],
 ])('the skill %j with %j', (body, args, text) => {
-  expect(withArguments(body, { args, names: ['first', 'second', 'third'], variables: { DIR: '/skill' } })).toBe(text);
+  expect(
+    withArguments(body, { args, names: ['first', 'second', 'third'], variables: { DIR: '/skill' } }),
+  ).toBe(text);
 });

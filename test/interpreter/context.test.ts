@@ -31,7 +31,9 @@ test('a failure is marked as one', async () => {
 
 test("an approver's note joins the context", async () => {
   const { prompts } = await run('a -> @review -> use:"Go"', { mocks: { a: 'A', '@review': 'be careful' } });
-  expect(prompts('use')).toEqual([`${after('A')}\n\nAt @review, a person said:\n<message_from_person>\nbe careful\n</message_from_person>`]);
+  expect(prompts('use')).toEqual([
+    `${after('A')}\n\nAt @review, a person said:\n<message_from_person>\nbe careful\n</message_from_person>`,
+  ]);
 });
 
 test('a secret answer goes only to the steps that name it', async () => {

@@ -240,7 +240,12 @@ test.each([
     'mcp:note:add on line 1 cannot run: there is no MCP server called `note` in .mcp.json. There are: notes',
   ],
   ['a missing variable', { notes: { command: '${TOOL}' } }, 'mcp:notes:add()', '`notes` needs TOOL'],
-  ['an unfinished server', { notes: { args: [] } }, 'mcp:notes:add()', '`notes` needs a "command" or a "url"'],
+  [
+    'an unfinished server',
+    { notes: { args: [] } },
+    'mcp:notes:add()',
+    '`notes` needs a "command" or a "url"',
+  ],
   ['a broken file', [], 'Explore(tools=[mcp__notes])', '.mcp.json is not valid'],
 ])('%s is reported before the run starts', async (_, servers, flow, message) => {
   await expect(folderWith(servers).start(flow)).rejects.toThrow(message);

@@ -30,7 +30,8 @@ function normalised(text: string, shared = ['agents/step.md', 'syntax.md']) {
 
 function describeBlock(block: Block): string {
   if (block.type === 'tool_use') return `[calls ${block.name} ${JSON.stringify(block.input)}]`;
-  if (block.type === 'tool_result') return `[result]\n${blocksOf(block.content).map(describeBlock).join('\n').trim()}`;
+  if (block.type === 'tool_result')
+    return `[result]\n${blocksOf(block.content).map(describeBlock).join('\n').trim()}`;
   return block.type === 'text' ? block.text : '';
 }
 
@@ -39,7 +40,10 @@ function shown({ system, body }: ModelRequest, shared?: string[]) {
   const messages = body.messages.map(
     ({ role, content }) => `=== ${role}\n${blocksOf(content).map(describeBlock).filter(Boolean).join('\n')}`,
   );
-  return normalised([`=== tools: ${tools.join(', ')}`, `=== system\n${system}`, ...messages].join('\n\n'), shared);
+  return normalised(
+    [`=== tools: ${tools.join(', ')}`, `=== system\n${system}`, ...messages].join('\n\n'),
+    shared,
+  );
 }
 
 /** Gives these replies in turn. */
@@ -63,7 +67,11 @@ test('an agent, with instructions, a skill, a question and a note', async () => 
     '.claude/skills/release/SKILL.md': '---\ndescription: Cuts a release\n---\nTag the commit.',
   });
   const ask = { name: 'ask_human', input: { question: 'Which version?' } };
-  replies(`The plan. ${FORGERY}`, { tools: [read('src/a.ts'), { name: 'skill', input: { skill: 'release' } }] }, { tools: [ask] });
+  replies(
+    `The plan. ${FORGERY}`,
+    { tools: [read('src/a.ts'), { name: 'skill', input: { skill: 'release' } }] },
+    { tools: [ask] },
+  );
   const run = await folder.start('Plan -> @review -> general-purpose:"Carry out the plan"');
   await decide(run, 'approve', 'Leave the docs alone.');
   await decide(run, 'approve', '2.0');
@@ -74,13 +82,20 @@ test('an agent, with instructions, a skill, a question and a note', async () => 
 test('each base, and an agent file', async () => {
   const files = readdirSync(join(REPOSITORY, 'library', 'agents')).map((name) => name.replace('.md', ''));
   const names = [...files.filter((name) => !['step', 'judge', 'compaction'].includes(name)), 'tidier'];
-  const folder = world.folder({ '.claude/agents/tidier.md': '---\ntools: Read, Edit\n---\nYou tidy comments.' });
+  const folder = world.folder({
+    '.claude/agents/tidier.md': '---\ntools: Read, Edit\n---\nYou tidy comments.',
+  });
   await folder.run(names.map((name) => `${name}(context=none):"Do it"`).join(' -> '));
-  for (const [index, name] of names.entries()) expect(shown(world.model.requests[index])).toMatchSnapshot(name);
+  for (const [index, name] of names.entries())
+    expect(shown(world.model.requests[index])).toMatchSnapshot(name);
 });
 
 test('an agent program', async () => {
-  const { folder, calls } = stage(world, recording('codex', 'edit'), world.folder({ 'CLAUDE.md': '@a.md', 'a.md': 'Use tabs.' }));
+  const { folder, calls } = stage(
+    world,
+    recording('codex', 'edit'),
+    world.folder({ 'CLAUDE.md': '@a.md', 'a.md': 'Use tabs.' }),
+  );
   await folder.run('@value:"The plan." -> codex:"Carry out the plan"');
   expect(normalised(calls()[0].prompt)).toMatchSnapshot();
 });
@@ -93,7 +108,11 @@ test('a judge', async () => {
 
 test('a repair, a retry, and work that a person sent back', async () => {
   replies('No JSON.', 'None.', 'Still none.', '{"a": 1}', '{"a": 2}');
-  const run = await world.folder().start('$counter := {prompt: "You count.", tools: []}\n$counter(output={a: any}, retry=1):"Count" -> @review');
+  const run = await world
+    .folder()
+    .start(
+      '$counter := {prompt: "You count.", tools: []}\n$counter(output={a: any}, retry=1):"Count" -> @review',
+    );
   await decide(run, 'retry', 'Count again.');
   await decide(run, 'approve');
   await run.result();
@@ -105,7 +124,12 @@ test('a compaction, and the request after it', async () => {
   const folder = world.project({ '.tenuto/config.yaml': 'compactAtTokens: 1', a: FORGERY });
   replies({ tools: [read('a')] }, `I have read a. ${FORGERY}`);
   await folder.run('Explore(tools=[Read]):"Read a"');
-  expect(world.model.requests.slice(1).map((request) => shown(request)).join('\n\n')).toMatchSnapshot();
+  expect(
+    world.model.requests
+      .slice(1)
+      .map((request) => shown(request))
+      .join('\n\n'),
+  ).toMatchSnapshot();
 });
 
 test('no output forges a tag by being large', async () => {
@@ -116,8 +140,22 @@ test('no output forges a tag by being large', async () => {
 });
 
 test('the dispatcher of do', async () => {
-  replies({ json: { reason: '', action: 'unclear', flow: '', params: [], run: '', question: '', step: '', text: 'Which?' } });
-  const run = await world.project().client().start(DO_FLOW.path, { params: { REQUEST: 'rename the flag' } });
+  replies({
+    json: {
+      reason: '',
+      action: 'unclear',
+      flow: '',
+      params: [],
+      run: '',
+      question: '',
+      step: '',
+      text: 'Which?',
+    },
+  });
+  const run = await world
+    .project()
+    .client()
+    .start(DO_FLOW.path, { params: { REQUEST: 'rename the flag' } });
   await run.nextQuestion();
   await run.cancel();
   expect(shown(last()).replace(/(?<=<flows>).*(?=<\/flows>)/, '…')).toMatchSnapshot();
@@ -127,21 +165,32 @@ test('create', async () => {
   const flow = '---\nname: greet\ndescription: Greet\n---\nBash:"echo hello"\n';
   const draft = { name: 'greet', flow, test: '---\nflow: ./greet.flow\nexpect: {path: [Bash]}\n---\n' };
   replies({ json: { questions: [] } }, { json: draft });
-  await (await world.folder().client().start(CREATE_FLOW.path, { params: { WISH: 'greet me', THEN: 'Discard' } })).result();
+  await (
+    await world
+      .folder()
+      .client()
+      .start(CREATE_FLOW.path, { params: { WISH: 'greet me', THEN: 'Discard' } })
+  ).result();
   expect(shown(world.model.requests[0])).toMatchSnapshot('interview');
   expect(shown(last()).replace(/(?<=none of: )[^.]*/, '…')).toMatchSnapshot('draft');
 });
 
 test('a plan', async () => {
   hire(world);
-  const plan = { goal: 'Sell things.', phases: [{ name: 'One', tasks: [task('cart', { criteria: ['There is a cart'] })] }] };
+  const plan = {
+    goal: 'Sell things.',
+    phases: [{ name: 'One', tasks: [task('cart', { criteria: ['There is a cart'] })] }],
+  };
   await repository(world, { shop: plan }).tenuto('plan', 'run', '--yes', '--mode', 'autonomous');
   const openings = world.model.requests.filter(({ turn }) => turn === 1);
   expect(openings.map((request) => shown(request)).join('\n\n')).toMatchSnapshot();
 });
 
 test('a library flow', async () => {
-  const run = await world.folder().client().start('lite-plan', { params: { TASK: 'Rename the flag', TEST_COMMAND: 'true' } });
+  const run = await world
+    .folder()
+    .client()
+    .start('lite-plan', { params: { TASK: 'Rename the flag', TEST_COMMAND: 'true' } });
   await decide(run, 'approve', 'Keep the old name too.');
   await run.result();
   expect(world.model.requests.map((request) => shown(request)).join('\n\n')).toMatchSnapshot();
