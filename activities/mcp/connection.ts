@@ -9,6 +9,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { addressOf, type McpAddress, type McpEntry } from '../../project/mcp';
+import { fetchFor } from '../../project/network';
 import type { Variables } from '../../project/variables';
 import { cut, replacer } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
@@ -106,7 +107,7 @@ export class Connection {
 function transportTo(address: McpAddress, variables: Variables, spool: Spool): Transport {
   if (address.type === 'stdio') return new ServerProcess(address, variables, spool);
   const url = new URL(address.url);
-  const options = { requestInit: { headers: address.headers } };
+  const options = { requestInit: { headers: address.headers }, fetch: fetchFor(variables) };
   return address.type === 'sse' ? new SSEClientTransport(url, options) : httpTransport(url, options);
 }
 

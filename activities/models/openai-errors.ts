@@ -1,4 +1,5 @@
 import { APIConnectionError, APIError } from 'openai';
+import { NetworkError } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import { oneLine } from '../../protocol/text';
 import { classifyStatus, retryAfterMs, ServiceError } from './provider';
@@ -18,7 +19,10 @@ export function explain(
   const { origin } = new URL(url);
   const said = oneLine(hide(rootOf(error)), MESSAGE_CHARS);
   if (error instanceof APIConnectionError)
-    return new ServiceError('temporary', `no answer from ${origin}: ${said}`);
+    return new ServiceError(
+      NetworkError.behind(error)?.isLasting ? 'fatal' : 'temporary',
+      `no answer from ${origin}: ${said}`,
+    );
   if (!(error instanceof APIError)) return new ServiceError('temporary', `the reply broke off: ${said}`);
 
   const { status, headers, code } = error as APIError;

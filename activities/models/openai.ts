@@ -1,4 +1,5 @@
 import OpenAI from 'openai';
+import { fetchFor } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import { HIDDEN } from '../../protocol/text';
 import type { ActivityContext } from '../context';
@@ -27,7 +28,7 @@ type Extra = keyof typeof EXTRAS;
 type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 
 /** A registered service that speaks OpenAI's chat completions. */
-export function openai({ variables }: ActivityContext, endpoint: Endpoint): Provider {
+export function openai({ variables }: Pick<ActivityContext, 'variables'>, endpoint: Endpoint): Provider {
   const { url, keyVariable } = endpoint;
   const key = keyVariable && keyIn(variables, keyVariable);
   // Temporal owns retries. Whatever is left out here, the SDK would take from the worker's own variables.
@@ -38,6 +39,7 @@ export function openai({ variables }: ActivityContext, endpoint: Endpoint): Prov
     adminAPIKey: null,
     organization: null,
     project: null,
+    fetch: fetchFor(variables),
     maxRetries: 0,
     logLevel: 'off',
   });

@@ -1,10 +1,12 @@
+import { fetchFor, NetworkError } from '../../project/network';
+import type { Variables } from '../../project/variables';
 import { oneLine } from '../../protocol/text';
 import { DeliveryError } from './service';
 
 const TIMEOUT_MS = 15_000;
 
-export async function post(url: string | URL, body: unknown): Promise<void> {
-  const response = await fetch(url, {
+export async function post(variables: Variables, url: string | URL, body: unknown): Promise<void> {
+  const response = await fetchFor(variables)(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify(body),
@@ -13,7 +15,10 @@ export async function post(url: string | URL, body: unknown): Promise<void> {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((error: Error) => {
     const { code = error.name, message = error.message } = (error.cause ?? {}) as NodeJS.ErrnoException;
-    throw new DeliveryError(`no answer (${code})`, { passing: true, detail: message });
+    throw new DeliveryError(`no answer (${code})`, {
+      passing: !NetworkError.behind(error)?.isLasting,
+      detail: message,
+    });
   });
   const { ok, status, headers } = response;
   const reply = await response.text().catch(() => '');

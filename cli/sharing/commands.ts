@@ -76,8 +76,8 @@ async function confirmReplacing({ file, existing }: FetchedFlow, { json }: JsonO
   if (choice !== 'Replace it') throw new TenutoError('nothing was saved. --as <name> keeps both');
 }
 
-async function listRegistry({ settings }: Workspace, { json }: JsonOption): Promise<ExitCode> {
-  const entries = await readRegistry(settings.registry);
+async function listRegistry({ settings, variables }: Workspace, { json }: JsonOption): Promise<ExitCode> {
+  const entries = await readRegistry(settings.registry, variables);
   const rows = entries.map(({ name, author, description }) => [name, author, description].map(printableLine));
   if (json) printJson(entries);
   else if (rows.length === 0) report('The registry has no flows.');

@@ -1,5 +1,7 @@
 import { inMegabytes, MAX_FILE_BYTES } from '../../dsl';
 import { TenutoError } from '../../project/errors';
+import { fetchFor } from '../../project/network';
+import type { Variables } from '../../project/variables';
 
 const TIMEOUT_MS = 30_000;
 const CREDENTIAL = /token|key|secret|sig|auth|pass/i;
@@ -13,20 +15,20 @@ export function shownUrl(url: URL): string {
 }
 
 /** A text file, exactly as it is served. `what` names it in messages. */
-export async function download(url: URL, what: string): Promise<string> {
+export async function download(url: URL, what: string, variables: Variables): Promise<string> {
   const refusal = (why: string): TenutoError =>
     new TenutoError(`cannot get ${what} from ${shownUrl(url)}: ${why}`);
   if (!/^https?:$/.test(url.protocol)) throw refusal('only http and https are supported');
   if (url.username || url.password) throw refusal('a URL with a user or a password is not supported');
-  const text = await fetchText(url).catch((error: NodeJS.ErrnoException) => {
+  const text = await fetchText(url, variables).catch((error: NodeJS.ErrnoException) => {
     throw refusal(reasonOf(error));
   });
   if (/^\s*<(!doctype|html)/i.test(text)) throw refusal('that is a web page. Use the link to the raw file');
   return text;
 }
 
-async function fetchText(url: URL): Promise<string> {
-  const { ok, status, body } = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+async function fetchText(url: URL, variables: Variables): Promise<string> {
+  const { ok, status, body } = await fetchFor(variables)(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!ok) {
     await body?.cancel();
     throw new Error(status === 404 ? 'there is no such file (HTTP 404)' : `HTTP ${status}`);

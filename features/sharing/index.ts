@@ -34,15 +34,15 @@ export interface FetchedFlow extends Origin, Inventory {
 
 /** Downloads and compiles a flow, and writes nothing. Throws a `CompileError` if it does not compile. */
 export async function fetchFlow(source: string, workspace: Workspace, as?: string): Promise<FetchedFlow> {
-  const { cwd, settings } = workspace;
-  const { url, name: usual } = await locate(source, settings.registry);
+  const { cwd, settings, variables } = workspace;
+  const { url, name: usual } = await locate(source, settings.registry, variables);
   const name = as?.replace(/\.flow$/, '') ?? usual;
   if (!FILE_NAME.test(name))
     throw new UsageError(`\`${name}\` cannot name a file in workflows/. Choose a plain name with --as`);
   const file = join('workflows', `${name}.flow`);
   const path = join(cwd, file);
 
-  const text = await download(url, `the flow \`${name}\``);
+  const text = await download(url, `the flow \`${name}\``, variables);
   const { compiled, diagnostics } = compileText(text, file, workspace);
   if (!compiled) throw new CompileError(diagnostics);
 

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { nameOfFile, nearest } from '../../dsl';
 import { UsageError } from '../../project/errors';
+import type { Variables } from '../../project/variables';
 import { readRegistry } from './registry';
 
 const RAW_GITHUB = 'https://raw.githubusercontent.com';
@@ -15,8 +16,8 @@ export interface Location {
 }
 
 /** Where a name in the registry, a `user/repo/path.flow` or a URL leads. */
-export async function locate(source: string, registry: string): Promise<Location> {
-  if (!source.includes('/')) return lookUp(source, registry);
+export async function locate(source: string, registry: string, variables: Variables): Promise<Location> {
+  if (!source.includes('/')) return lookUp(source, registry, variables);
   const [, repository, path] = GITHUB_PATH.exec(source) ?? [];
   const address = path
     ? `${RAW_GITHUB}/${repository}/HEAD/${path.split('/').map(encodeURIComponent).join('/')}`
@@ -26,8 +27,8 @@ export async function locate(source: string, registry: string): Promise<Location
   return { url, name: nameOfFile(unescape(posix.basename(url.pathname))) };
 }
 
-async function lookUp(name: string, registry: string): Promise<Location> {
-  const entries = await readRegistry(registry);
+async function lookUp(name: string, registry: string, variables: Variables): Promise<Location> {
+  const entries = await readRegistry(registry, variables);
   const entry = entries.find((one) => one.name === name);
   if (entry) return { url: fileBehind(entry.url), name };
   const names = entries.map((one) => one.name);

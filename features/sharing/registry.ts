@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { TenutoError } from '../../project/errors';
+import type { Variables } from '../../project/variables';
 import { download, shownUrl } from './download';
 
 const indexSchema = z.object({ workflows: z.record(z.string(), z.unknown()) });
@@ -15,9 +16,9 @@ export interface RegistryEntry extends z.infer<typeof entrySchema> {
 }
 
 /** An entry's `url` may be relative to the index. One with none is left out, and spoils no other. */
-export async function readRegistry(address: string): Promise<RegistryEntry[]> {
+export async function readRegistry(address: string, variables: Variables): Promise<RegistryEntry[]> {
   const index = new URL(address);
-  const { workflows } = parsed(await download(index, 'the registry'), index);
+  const { workflows } = parsed(await download(index, 'the registry', variables), index);
   return Object.entries(workflows).flatMap(([name, value]) => {
     const { data: entry } = entrySchema.safeParse(value);
     return entry && URL.canParse(entry.url, address)

@@ -83,5 +83,5 @@ test.each([
     'https://raw.githubusercontent.com/owner/repo/v1/a.flow',
   ],
 ])('%s stands for a raw file', async (source, url) => {
-  expect((await locate(source, `${address()}/index.json`)).url.href).toBe(url);
+  expect((await locate(source, `${address()}/index.json`, {})).url.href).toBe(url);
 });

@@ -1,0 +1,109 @@
+import dns from 'node:dns';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { inspect } from 'node:util';
+import { fetchFor, inNetworks } from '../../project/network';
+import type { Variables } from '../../project/variables';
+import { listening, startProxy } from './loopback';
+
+let site: Awaited<ReturnType<typeof listening>>;
+let proxy: Awaited<ReturnType<typeof startProxy>>;
+let authority: string;
+
+beforeAll(async () => {
+  site = await listening(
+    createServer(({ url = '', headers }, response) => {
+      const [, location] = url.split('?to=');
+      if (location) response.writeHead(302, { location });
+      response.end(headers['proxy-authorization'] ? 'leaked' : 'hello');
+    }),
+  );
+  proxy = await startProxy({ 'www.shop.invalid': site.url });
+  authority = join(mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'network-')), 'company.pem');
+  writeFileSync(authority, proxy.authority.replaceAll('\n', '\r\n'));
+  // Every name leads to loopback, and no resolver is asked.
+  const { lookup } = dns;
+  jest.spyOn(dns, 'lookup').mockImplementation((_, ...rest) => lookup('127.0.0.1', ...rest));
+});
+beforeEach(() => void (proxy.hosts.length = 0));
+afterAll(() => {
+  jest.restoreAllMocks();
+  for (const server of [site, proxy]) server.close();
+});
+
+async function isProxied(url: string, variables: Variables) {
+  expect(await (await fetchFor(variables)(url)).text()).toBe('hello');
+  return proxy.hosts.splice(0).length > 0;
+}
+
+const failureOf = (url: string, variables: Variables) =>
+  fetchFor(variables)(url).then(
+    () => 'no failure',
+    (error) => inspect(error),
+  );
+
+test.each([
+  ['HTTPS_PROXY', 'NODE_EXTRA_CA_CERTS'],
+  ['https_proxy', 'SSL_CERT_FILE'],
+])('%s is followed, and %s is trusted', async (name, trusted) => {
+  expect(await isProxied('https://www.shop.invalid', { [name]: proxy.url, [trusted]: authority })).toBe(true);
+});
+
+test('a proxy needs no scheme, and plain HTTP is not tunnelled', async () => {
+  const HTTP_PROXY = proxy.url.replace('http://', '');
+  expect(await isProxied(`http://www.shop.invalid:${site.port}`, { HTTP_PROXY })).toBe(true);
+});
+
+test.each([
+  ['*', false],
+  ['a.invalid, shop.invalid', false],
+  ['.SHOP.invalid', false],
+  ['*.shop.invalid', false],
+  ['hop.invalid,10.0.0.0/99', true],
+  ['www.shop.invalid:1', true],
+])('with NO_PROXY=%s, the proxy is used: %s', async (NO_PROXY, expected) => {
+  const variables = { http_proxy: proxy.url, NO_PROXY };
+  expect(await isProxied(`http://www.shop.invalid:${site.port}`, variables)).toBe(expected);
+});
+
+test('NO_PROXY takes networks', () => {
+  const isDirect = inNetworks(['10.0.0.0/8', 'fd00::/8', 'shop.invalid']);
+  expect(['10.2.3.4', '[fd00::1]', '11.0.0.1', '10.shop.invalid'].map(isDirect)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+});
+
+test('loopback is never proxied, but where it redirects to is', async () => {
+  const variables = { HTTP_PROXY: proxy.url };
+  expect(await isProxied(site.url, variables)).toBe(false);
+  expect(await isProxied(`http://localhost:${site.port}`, variables)).toBe(false);
+  expect(await isProxied(`${site.url}/?to=http://www.shop.invalid:${site.port}`, variables)).toBe(true);
+});
+
+test("this process's own proxy is not a run's", async () => {
+  const replaced = jest.replaceProperty(process, 'env', { ...process.env, http_proxy: proxy.url });
+  const url = `http://www.shop.invalid:${site.port}`;
+  expect(await isProxied(url, { NO_PROXY: 'first.invalid' }).finally(() => replaced.restore())).toBe(false);
+});
+
+test('an authority that is not trusted, or a host that the proxy refuses, is named as the cause', async () => {
+  const variables = { HTTPS_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: `${authority}.gone` };
+  expect(await failureOf('https://www.shop.invalid', variables)).toContain('set NODE_EXTRA_CA_CERTS');
+  expect(await failureOf('https://other.invalid', variables)).toContain('your proxy answered HTTP 403');
+});
+
+test.each(['hush', 'hush%', 'hush/x', 'hush#x', '12/hush'])(
+  'the password %s is in no error',
+  async (password) => {
+    const wrong = proxy.url.replace(/me:.*@/, `me:${password}@`);
+    for (const url of ['https://www.shop.invalid', 'http://www.shop.invalid']) {
+      const failure = await failureOf(url, { HTTPS_PROXY: wrong, HTTP_PROXY: wrong });
+      expect(failure).toMatch(/(HTTP 407|HTTP_PROXY is not the URL of a proxy).*isLasting: true/s);
+      expect(failure).not.toContain('hush');
+    }
+  },
+);
