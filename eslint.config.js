@@ -13,7 +13,13 @@ const BELOW_FEATURES = [
   'features/operation.ts',
   'features/client-job',
 ];
-const FEATURES = ['features/flow-tests', 'features/plans', 'features/sentences', 'features/sharing'];
+const FEATURES = [
+  'features/doctor',
+  'features/flow-tests',
+  'features/plans',
+  'features/sentences',
+  'features/sharing',
+];
 const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
 const BELOW_WORKER = ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'];
 
@@ -34,7 +40,7 @@ const LAYERS = {
 
   display: { imports: ['dsl', 'protocol'], types: ['client'] },
   client: { imports: [...CORE, 'server'] },
-  server: { imports: ['project', 'storage'] },
+  server: { imports: ['project', 'protocol', 'storage'] },
   worker: { imports: BELOW_WORKER },
   workflows: {
     imports: ['dsl/programs.ts', 'interpreter', 'protocol', 'record'],

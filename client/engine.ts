@@ -85,9 +85,11 @@ export class Engine {
     if (this.remote) return this.remote;
     if (this.staysDown && this.stoppedSince(0))
       throw new StoppedError('the engine was stopped with `tenuto down`');
-    const program = (): Promise<string> => provideTemporal(this.variables, this.notice);
+    const program = (): Promise<string> => provideTemporal(this.variables, this.notice, this.home);
     const meanwhile = (address: string): unknown => worker && this.workerFor(worker, address)?.wake();
-    return localCluster(addressOf(await ensureServer(this.home, this.variables, program, meanwhile)));
+    return localCluster(
+      addressOf(await ensureServer(this.home, this.variables, program, meanwhile, this.notice)),
+    );
   }
 
   /** `work` must be safe to repeat. */

@@ -39,11 +39,11 @@ const CHECKS: Record<string, Check> = {
     const bash = findProgram('bash', variables);
     return bash ? ok(bash) : { status: 'error', detail: 'not on the PATH, and commands need it' };
   },
-  temporal: ({ remote }, { variables }) =>
-    ok(
-      findTemporal(variables) ??
-        (remote ? 'not needed with a cluster' : 'not installed; the first run installs it'),
-    ),
+  async temporal({ remote, home }, { variables }) {
+    const program = await findTemporal(variables, remote ? undefined : home);
+    if (program) return ok(`${program.path}, server ${program.version}`);
+    return ok(remote ? 'not needed with a cluster' : 'not installed; the next start installs it');
+  },
   async server(engine) {
     const { remote, home } = engine;
     const state = home.server.isAlive() ? home.server.state() : undefined;

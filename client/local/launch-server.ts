@@ -2,20 +2,32 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
+import { Connection } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
 import getPort, { clearLockedPorts } from 'get-port';
+import { DEFAULT_NAMESPACE } from '../../project/cluster';
 import { PACKAGE_ROOT } from '../../project/locations';
 import type { Variables } from '../../project/variables';
 import { findIsolation, NO_LOOPBACK } from '../../server/namespace';
 import { PORTS_CLOSED_TO_PAGES } from '../../server/pages';
 import { openSocketTables } from '../../server/peers';
 import { Stamps } from '../../server/stamps/stamps';
-import { DATABASE, LOOPBACK, USUAL_PORTS } from '../../server/temporal-command';
+import { DATABASE, hasStarted, loggedPorts, LOOPBACK, USUAL_PORTS } from '../../server/temporal-command';
 import type { Home, ServerState } from '../../storage/home';
-import { machineVariables } from './daemons';
+import { machineVariables, START_TIMEOUT_MS, untilUp } from './daemons';
 
 const GUARD_MAIN = join(PACKAGE_ROOT, 'dist', 'server', 'main.js');
 /** The guard's heap holds next to nothing, and its threads would only idle. */
 const SMALL = ['--max-semi-space-size=1', '--v8-pool-size=1'];
+
+/** gRPC would send even loopback traffic to the proxy in `http_proxy`. */
+export const DIRECT = { channelArgs: { 'grpc.enable_http_proxy': 0 } };
+
+const RETENTION = '90 days';
+
+export function addressOf({ port }: ServerState): string {
+  return `${LOOPBACK}:${port}`;
+}
 
 /** Starts the guard, which starts the server. It gets the two public ports already open, since it may not see them. */
 export async function launch(home: Home, variables: Variables, program: string): Promise<void> {
@@ -42,8 +54,39 @@ export async function launch(home: Home, variables: Variables, program: string):
   }
 }
 
+/** Waits for a server that was launched. It gives nothing if that died. */
+export async function finishStart(
+  { server }: Home,
+  meanwhile?: (address: string) => unknown,
+): Promise<ServerState | undefined> {
+  const state = server.state();
+  if (!state?.guard) return undefined;
+  await meanwhile?.(addressOf(state));
+  // Made before the wait, since that loads Temporal's client.
+  const connection = Connection.lazy({ address: addressOf(state), ...DIRECT });
+  try {
+    if (!(await untilUp(server, () => hasStarted(server)))) return undefined;
+    const config = { workflowExecutionRetentionTtl: msToTs(RETENTION) };
+    await connection.withDeadline(Date.now() + START_TIMEOUT_MS, () =>
+      connection.workflowService.updateNamespace({ namespace: DEFAULT_NAMESPACE, config }),
+    );
+  } catch (error) {
+    if (server.isAlive()) throw error;
+    return undefined;
+  } finally {
+    await connection.close();
+  }
+  if (!state.guard.isolatedBy) {
+    const { port, uiPort, metricsPort = port } = state.guard.inner;
+    state.otherPorts = [...new Set([port, uiPort, metricsPort, ...loggedPorts(server)])];
+    await server.saveState(state);
+  }
+  server.mark('ready');
+  return state;
+}
+
 /** On that port, or else on any. */
-async function listen(port: number): Promise<Server> {
+export async function listen(port: number): Promise<Server> {
   const listener = createServer((socket) => socket.destroy());
   try {
     await once(listener.listen({ host: LOOPBACK, port, exclusive: true }), 'listening');

@@ -9,6 +9,7 @@ import { StorageError } from '../../storage/errors';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
 import { type Finding, runDoctor } from './doctor';
+import { endTrial } from './upgrade';
 
 export interface UpResult {
   address: string;
@@ -70,7 +71,8 @@ export class Services {
     );
     await Promise.all(home.jobHosts().map((host) => host.stop()));
     await this.engine.close();
-    return { server: await home.server.exclusively(() => home.server.stop()), workers: stopped.flat() };
+    const server = await home.server.exclusively(() => endTrial(home).then(() => home.server.stop()));
+    return { server, workers: stopped.flat() };
   }
 
   /** Runs this project's worker in the foreground, in place of the background one. */

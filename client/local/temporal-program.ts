@@ -1,100 +1,88 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { TenutoError } from '../../project/errors';
 import { findProgram } from '../../project/find-program';
 import type { Variables } from '../../project/variables';
-import { digest } from '../../storage/digest';
+import { installTemporal } from '../../server/install-temporal';
+import { databaseVersion, hasDatabase, isNewer, PINNED, serverVersion } from '../../server/versions';
+import type { Home } from '../../storage/home';
 import { Lock } from '../../storage/lock';
 
-const VERSION = '1.7.0';
-const RELEASES = `https://github.com/temporalio/cli/releases/download/v${VERSION}`;
+export interface TemporalProgram {
+  path: string;
+  /** Its server's. */
+  version: string;
+}
 
-const run = promisify(execFile);
-
-/** `TENUTO_TEMPORAL_BIN`, else the one on the PATH, else the one in Tenuto's cache. */
-export function findTemporal(variables: Variables): string | undefined {
+/**
+ * `TENUTO_TEMPORAL_BIN`, else a program of the pinned version, wherever it is. A database that a newer server wrote
+ * needs that version or a later one, since Temporal does not go back.
+ */
+export async function findTemporal(variables: Variables, home?: Home): Promise<TemporalProgram | undefined> {
   const named = variables.TENUTO_TEMPORAL_BIN;
-  const found = which.sync(named || 'temporal', { path: variables.PATH, nothrow: true });
-  if (found) return resolve(found);
-  if (named) throw new TenutoError(`TENUTO_TEMPORAL_BIN is ${named}, which is not a program that can be run`);
-  return [join(cacheFolder(variables), 'temporal')].find(existsSync);
+  if (named) {
+    const path = which.sync(named, { path: variables.PATH, nothrow: true });
+    if (!path)
+      throw new TenutoError(`TENUTO_TEMPORAL_BIN is ${named}, which is not a program that can be run`);
+    return { path: resolve(path), version: await serverVersion(resolve(path), variables) };
+  }
+  const written = home && (await databaseVersion(home, variables));
+  if (!written || !isNewer(written, PINNED.server))
+    return firstOf(variables, home, (version) => version === PINNED.server);
+  const program =
+    (await firstOf(variables, home, (version) => version === written)) ??
+    (await firstOf(variables, home, (version) => isNewer(version, written)));
+  if (program) return program;
+  throw new TenutoError(
+    `the database in ${home.path} is from Temporal server ${written}, and no \`temporal\` here is that new. Install one, and put it on the PATH or in TENUTO_TEMPORAL_BIN`,
+  );
 }
 
 /** Finds the `temporal` program, or installs it in the cache. */
 export async function provideTemporal(
   variables: Variables,
   notice: (message: string) => void,
+  home?: Home,
 ): Promise<string> {
-  const folder = cacheFolder(variables);
-  const install = async (): Promise<string> => {
-    const draft = `${folder}.draft`;
-    const problems: string[] = [];
-    for (const [source, fetchInto] of sourcesOf(variables)) {
-      notice(`Installing Temporal from ${source}. This happens once.`);
-      try {
-        await rm(draft, { recursive: true, force: true });
-        const program = await fetchInto(draft);
-        await mkdir(folder, { recursive: true });
-        await rename(program, join(folder, 'temporal'));
-        return join(folder, 'temporal');
-      } catch (error) {
-        problems.push(`${source}: ${(error as Error).message.trim()}`);
-      } finally {
-        await rm(draft, { recursive: true, force: true });
-      }
-    }
-    throw new TenutoError(
-      `could not install Temporal. Install its CLI (https://docs.temporal.io/cli), or set TENUTO_TEMPORAL_BIN.\n${problems.join('\n')}`,
-    );
-  };
+  const find = async (): Promise<string | undefined> => (await findTemporal(variables, home))?.path;
+  const path = cachedPath(variables);
+  const install = async (): Promise<string> => (await find()) ?? installTemporal(path, variables, notice);
   return (
-    findTemporal(variables) ?? Lock.during(`${folder}.lock`, async () => findTemporal(variables) ?? install())
+    (await find()) ??
+    Lock.during(`${dirname(path)}.lock`, install).catch(async (error: unknown) => {
+      // Offline, another version will do if it changes nothing for the database.
+      const written = home && (await databaseVersion(home, variables));
+      const other = home && (await firstOf(variables, home, (one) => one === written || !hasDatabase(home)));
+      if (!other) throw error;
+      notice(
+        `Temporal ${PINNED.cli} could not be installed, so ${other.path} runs, with server ${other.version}.`,
+      );
+      return other.path;
+    })
   );
 }
 
-function cacheFolder({ XDG_CACHE_HOME, HOME }: Variables): string {
-  return join(XDG_CACHE_HOME || join(HOME || homedir(), '.cache'), 'tenuto', `temporal-${VERSION}`);
+/** Of the one in the cache, the one that last ran, and the one on the PATH. */
+async function firstOf(
+  variables: Variables,
+  home: Home | undefined,
+  fits: (version: string) => boolean,
+): Promise<TemporalProgram | undefined> {
+  for (const path of [
+    cachedPath(variables),
+    home?.server.state()?.program,
+    findProgram('temporal', variables),
+  ]) {
+    if (!path || !existsSync(path)) continue;
+    const version = await serverVersion(path, variables).catch(() => undefined);
+    if (version && fits(version)) return { path: resolve(path), version };
+  }
+  return undefined;
 }
 
-function sourcesOf(variables: Variables): [string, (folder: string) => Promise<string>][] {
-  const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, variables)).find(Boolean);
-  const fromConda = async (folder: string): Promise<string> => {
-    const channel = ['--override-channels', '--channel', 'conda-forge'];
-    await run(conda ?? '', ['create', '--yes', '--quiet', '--prefix', folder, ...channel, 'temporalio-cli'], {
-      env: variables,
-    });
-    return join(folder, 'bin', 'temporal');
-  };
-  const release: [string, typeof fromConda] = [
-    'its official release',
-    (folder) => downloadRelease(RELEASES, folder),
-  ];
-  return conda ? [['conda-forge', fromConda], release] : [release];
-}
-
-export async function downloadRelease(baseUrl: string, folder: string): Promise<string> {
-  const name = `temporal_cli_${VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
-  const [checksums, archive] = await Promise.all([
-    download(`${baseUrl}/checksums.txt`),
-    download(`${baseUrl}/${name}`),
-  ]);
-  if (!checksums.toString().includes(`${digest(archive)}  ${name}`))
-    throw new Error(`${name} does not match its checksum`);
-  await mkdir(folder, { recursive: true });
-  await writeFile(join(folder, name), archive);
-  await run('tar', ['-xzf', name, 'temporal'], { cwd: folder });
-  return join(folder, 'temporal');
-}
-
-async function download(url: string): Promise<Buffer> {
-  const response = await fetch(url).catch((error: Error) => {
-    throw new Error(`${url}: ${(error.cause as Error | undefined)?.message ?? error.message}`);
-  });
-  if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
-  return Buffer.from(await response.arrayBuffer());
+function cachedPath({ XDG_CACHE_HOME, HOME }: Variables): string {
+  const cache = XDG_CACHE_HOME || join(HOME || homedir(), '.cache');
+  return join(cache, 'tenuto', `temporal-${PINNED.cli}`, 'temporal');
 }

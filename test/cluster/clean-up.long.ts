@@ -17,7 +17,11 @@ beforeAll(async () => {
     (queue) => `--dynamic-config-value 'history.${queue}ProcessorUpdateAckInterval="200ms"'`,
   );
   const program = join(world.root, 'temporal');
-  writeFileSync(program, `#!/bin/sh\nexec temporal "$@" ${hurry.join(' ')}\n`, { mode: 0o755 });
+  writeFileSync(
+    program,
+    `#!/bin/sh\n[ "$1" = server ] || exec temporal "$@"\nexec temporal "$@" ${hurry.join(' ')}\n`,
+    { mode: 0o755 },
+  );
   ({ address } = await world.folder().withEnv({ TENUTO_TEMPORAL_BIN: program }).client().services.up());
   connection = await Connection.connect({ address });
   client = new Client({ connection, dataConverter: dataConverter(new Home(world.tenutoHome)) });

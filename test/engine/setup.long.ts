@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { downloadRelease } from '../../client/local/temporal-program';
+import { downloadRelease } from '../../server/install-temporal';
 import { CLI, isRunning, until, useWorld } from '../support/world';
 
 const world = useWorld();
