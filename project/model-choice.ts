@@ -1,5 +1,7 @@
+import { serviceModel } from './claude-service';
 import { ANTHROPIC, isAlias, isClaudeModel, modelId } from './models';
 import type { Settings } from './settings/schema';
+import type { Variables } from './variables';
 
 export interface ModelRequest {
   runner: string;
@@ -13,9 +15,14 @@ export interface ModelRequest {
  * The models to try, in order. `undefined` means that nothing names one: an agent program then chooses
  * for itself, and an endpoint cannot run the step.
  */
-export function modelsFor({ runner, base, model }: ModelRequest, settings: Settings): (string | undefined)[] {
+export function modelsFor(
+  { runner, base, model }: ModelRequest,
+  settings: Settings,
+  variables: Variables = {},
+): (string | undefined)[] {
   const usual = base === 'judge' ? settings.fastModel : settings.model;
-  if (runner === ANTHROPIC) return withFallbacks(model ?? usual, settings).map(modelId);
+  if (runner === ANTHROPIC)
+    return withFallbacks(model ?? usual, settings).map((name) => serviceModel(name, variables));
   if (runner === 'claude') {
     const first = model ?? (isClaudeModel(usual) ? usual : undefined);
     return first === undefined ? [undefined] : withFallbacks(first, settings);

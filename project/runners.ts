@@ -1,4 +1,5 @@
 import { isProgram, PROGRAM_NAMES, PROGRAMS } from '../dsl/programs';
+import { whyNoClaude } from './claude-service';
 import { findProgram } from './find-program';
 import { ANTHROPIC } from './models';
 import type { Settings } from './settings/schema';
@@ -9,11 +10,10 @@ export interface RunnerContext {
   settings: Settings;
 }
 
-/** What runs the agents that name no runner. With no key, a Claude subscription will do. */
+/** What runs the agents that name no runner. With no key and no cloud, a Claude subscription will do. */
 export function defaultRunner({ variables, settings }: RunnerContext): string {
   return (
-    settings.runner ??
-    (!variables.ANTHROPIC_API_KEY && findProgram('claude', variables) ? 'claude' : ANTHROPIC)
+    settings.runner ?? (whyNoClaude(variables) && findProgram('claude', variables) ? 'claude' : ANTHROPIC)
   );
 }
 
@@ -23,11 +23,12 @@ export function whyUnavailable(runner: string, { variables, settings }: RunnerCo
     if (findProgram(runner, variables)) return undefined;
     return `\`${runner}\` is not on the PATH. Install it with: npm install -g ${PROGRAMS[runner].npmPackage}`;
   }
-  if (runner !== ANTHROPIC && !Object.hasOwn(settings.endpoints, runner)) {
+  if (runner === ANTHROPIC) return whyNoClaude(variables);
+  if (!Object.hasOwn(settings.endpoints, runner)) {
     const known = [ANTHROPIC, ...PROGRAM_NAMES, ...Object.keys(settings.endpoints)];
     return `there is no runner called \`${runner}\`. There are: ${known.join(', ')}`;
   }
-  const key = runner === ANTHROPIC ? 'ANTHROPIC_API_KEY' : settings.endpoints[runner]?.keyVariable;
+  const key = settings.endpoints[runner]?.keyVariable;
   return key && !variables[key]
     ? `${key} is not set. Export it, or put it in the project's .env file`
     : undefined;

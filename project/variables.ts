@@ -40,6 +40,11 @@ export function variablesOf(environment: Environment): Variables {
   return { ...environment.shell, ...added, ...(names && { [FROM_DOTENV]: names }) };
 }
 
+/** The names among what `variablesOf` gave that came from `.env`. */
+export function namesFromDotenv(variables: Variables): string[] {
+  return variables[FROM_DOTENV]?.split(',') ?? [];
+}
+
 /** What `.env` adds. The shell wins over it, unless it has nothing to say. */
 export function dotenvOnly({ shell, dotenv }: Environment): Variables {
   return Object.fromEntries(Object.entries(dotenv).filter(([name]) => !shell[name]));

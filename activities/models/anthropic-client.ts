@@ -1,24 +1,78 @@
-import Anthropic from '@anthropic-ai/sdk';
+import type Anthropic from '@anthropic-ai/sdk';
+import { cloudOf, whyNoClaude, withoutAppCredentials } from '../../project/claude-service';
+import { fetchFor } from '../../project/network';
 import type { Variables } from '../../project/variables';
-import { keyIn, ServiceError } from './provider';
+import { bedrock } from './claude/bedrock';
+import { direct } from './claude/direct';
+import { isRefusedLogin, translate } from './claude/errors';
+import { foundry } from './claude/foundry';
+import { customHeaders, withoutWorkersHeaders } from './claude/headers';
+import type { Body, ClaudeService } from './claude/service';
+import { vertex } from './claude/vertex';
+import { ServiceError } from './provider';
 
-const DEFAULT_URL = 'https://api.anthropic.com';
+type Event = Anthropic.RawMessageStreamEvent;
+type Events = AsyncIterable<Event> & { controller: AbortController };
 
-/** The way to Claude that the run's variables choose. */
+const SERVICES = { direct, bedrock, vertex, foundry };
+
+/** The way to Claude that the run's variables choose. Nothing in it comes from the worker's own. */
 export interface AnthropicClient {
-  send(
-    body: Anthropic.MessageCreateParamsStreaming,
-    options: Anthropic.RequestOptions,
-  ): Promise<AsyncIterable<Anthropic.RawMessageStreamEvent> & { controller: AbortController }>;
+  /** Takes a request, and throws its errors, in the shape that they have at Anthropic's own service. */
+  send(body: Body, options: Anthropic.RequestOptions): Promise<Events>;
   origin: string;
 }
 
-export function anthropicClient(variables: Variables): AnthropicClient {
-  const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
-  if (!/^https?:\/\//.test(baseURL) || !URL.canParse(baseURL)) {
-    throw new ServiceError('fatal', 'ANTHROPIC_BASE_URL is not an http or https URL');
-  }
-  // Temporal owns retries.
-  const client = new Anthropic({ apiKey: keyIn(variables, 'ANTHROPIC_API_KEY'), baseURL, maxRetries: 0 });
-  return { send: (body, options) => client.messages.create(body, options), origin: new URL(baseURL).origin };
+export function anthropicClient(ofRun: Variables): AnthropicClient {
+  const variables = withoutAppCredentials(ofRun);
+  const lack = whyNoClaude(variables);
+  if (lack) throw new ServiceError('fatal', lack);
+  const serviceFor = (model: string): ClaudeService =>
+    SERVICES[cloudOf(variables) ?? 'direct'](variables, model);
+  return {
+    send: (body, options) => send(serviceFor(body.model), variables, body, options),
+    origin: new URL(serviceFor('').url).origin,
+  };
+}
+
+async function send(
+  service: ClaudeService,
+  variables: Variables,
+  body: Body,
+  options: Anthropic.RequestOptions,
+): Promise<Events> {
+  const request = { model: body.model, variables, sent: new Headers() };
+  const attempt = async (): Promise<Events> => {
+    const client = await service.open({
+      baseURL: service.url,
+      defaultHeaders: { ...withoutWorkersHeaders(), ...customHeaders(variables) },
+      fetch(url, init) {
+        request.sent = new Headers(init?.headers);
+        return fetchFor(variables)(url, init);
+      },
+      // Temporal owns retries.
+      maxRetries: 0,
+      logLevel: 'off',
+    });
+    return client.messages.create(service.fit?.(body) ?? body, options);
+  };
+  const events = await attempt()
+    .catch((error: unknown) => {
+      // Credentials can be replaced before they expire.
+      if (isRefusedLogin(error) && service.forgetLogin?.()) return attempt();
+      throw error;
+    })
+    .catch((error: unknown) => {
+      throw translate(error, service, request);
+    });
+  return {
+    controller: events.controller,
+    async *[Symbol.asyncIterator]() {
+      try {
+        yield* events;
+      } catch (error) {
+        throw translate(error, service, request);
+      }
+    },
+  };
 }

@@ -7,12 +7,11 @@ import { mapStrings } from '../../protocol/text';
 import { type Need, NO_USAGE, type Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, fatal } from '../context';
 import { type Allowance, mostInputTokens, Shortfall, WorstCase } from './allowance';
-import { anthropic } from './anthropic';
-import { type Pricing, usageOf } from './cost';
+import type { Pricing } from './cost';
 import { Meter } from './meter';
-import { openai } from './openai';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
+import { pricingFor, providerFor } from './service';
 import { completeUnlessStalled, StallError } from './stall';
 import { tokensIn } from './tokens';
 
@@ -79,17 +78,17 @@ async function firstToAnswer(
   stallMs: number,
 ): Promise<Answered> {
   const endpoint = activity.settings.endpoints[agent.runner];
-  const provider = endpoint ? openai(activity, endpoint) : anthropic(activity);
+  const provider = providerFor(agent.runner, activity);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
   const messages = mapStrings(request.messages, (text) => text.toWellFormed());
   let soonest: RateLimitHold = { until: Infinity, reason: '' };
-  for (const model of modelsFor(agent, activity.settings)) {
+  for (const model of modelsFor(agent, activity.settings, activity.variables)) {
     if (model === undefined) throw new ServiceError('fatal', noModelFor(agent.runner));
     const key = holdKey(agent.runner, model);
     let hold = holdOn(key);
     if (!hold) {
       try {
-        const pricing: Pricing = (tokens) => usageOf(model, tokens, activity.settings, endpoint);
+        const pricing = pricingFor(agent.runner, model, activity);
         const reply = await withinAllowance(provider, pricing, { ...request, messages, model, stallMs });
         const warning =
           endpoint && messages.length === 1 && priceWarning(model, activity.settings.prices, endpoint);

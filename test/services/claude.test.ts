@@ -1,0 +1,341 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { Meter } from '../../activities/models/meter';
+import type { Completion } from '../../activities/models/provider';
+import { pricingFor, providerFor } from '../../activities/models/service';
+import { WEB_TOOLS } from '../../activities/tools/web';
+import { serviceModel, whyNoClaude } from '../../project/claude-service';
+import { readSettings } from '../../project/settings/read';
+import { type Variables, variablesOf } from '../../project/variables';
+import { type ModelService, startModelService } from '../support/model-service';
+import { AWS_KEYS, NO_METADATA, startCloudService, TOKEN } from './cloud-service';
+import { listening, PROXY_PASSWORD, startProxy } from './loopback';
+
+let model: ModelService;
+let cloud: Awaited<ReturnType<typeof startCloudService>>;
+let home: string;
+
+beforeAll(async () => {
+  model = await startModelService(undefined, { contextTokens: 5000 });
+  cloud = await startCloudService(model);
+});
+beforeEach(() => {
+  home = mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'services-'));
+  Object.assign(cloud, { paths: [], googleToken: TOKEN, exception: undefined });
+  Object.assign(model, { requests: [], script: () => 'Done.' });
+  jest.replaceProperty(process, 'env', { ...process.env, ...NO_METADATA });
+});
+afterEach(() => jest.restoreAllMocks());
+afterAll(() => Promise.all([model.close(), cloud.close()]));
+
+function save(name: string, text: string) {
+  mkdirSync(dirname(join(home, name)), { recursive: true });
+  writeFileSync(join(home, name), text);
+  return join(home, name);
+}
+
+function contextOf(given: Variables) {
+  const variables = { HOME: home, ...NO_METADATA, ...given };
+  return { variables, settings: readSettings(home, join(home, '.tenuto'), variables) };
+}
+
+async function ask(variables: Variables, request: Partial<Completion> = {}) {
+  const { content } = await providerFor('anthropic', contextOf(variables)).complete({
+    model: serviceModel('sonnet', variables),
+    system: 'Work.',
+    tools: [],
+    messages: [{ role: 'user', content: 'Go.' }],
+    maxTokens: 1000,
+    meter: new Meter(0, () => undefined),
+    onText() {},
+    onProgress() {},
+    stallMs: 60_000,
+    signal: new AbortController().signal,
+    ...request,
+  });
+  return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join();
+}
+
+const failure = (kind: string, message: RegExp) => ({ kind, message: expect.stringMatching(message) });
+
+const gateway = (more: Variables) => ({ ANTHROPIC_BASE_URL: model.url, ...more });
+const bedrock = (more: Variables = { AWS_BEARER_TOKEN_BEDROCK: TOKEN }) => ({
+  CLAUDE_CODE_USE_BEDROCK: '1',
+  AWS_REGION: 'eu-west-1',
+  ANTHROPIC_BEDROCK_BASE_URL: `${cloud.url}/bedrock`,
+  ...more,
+});
+const vertex = (more: Variables = { CLAUDE_CODE_SKIP_VERTEX_AUTH: '1', ANTHROPIC_AUTH_TOKEN: TOKEN }) => ({
+  CLAUDE_CODE_USE_VERTEX: '1',
+  ANTHROPIC_VERTEX_PROJECT_ID: 'shop',
+  CLOUD_ML_REGION: 'global',
+  ANTHROPIC_VERTEX_BASE_URL: `${cloud.url}/vertex/v1`,
+  ...more,
+});
+const foundry = (more: Variables = { ANTHROPIC_FOUNDRY_API_KEY: TOKEN }) => ({
+  CLAUDE_CODE_USE_FOUNDRY: '1',
+  ANTHROPIC_FOUNDRY_BASE_URL: `${cloud.url}/foundry/anthropic`,
+  ...more,
+});
+const KEYS = { AWS_ACCESS_KEY_ID: AWS_KEYS.id, AWS_SECRET_ACCESS_KEY: AWS_KEYS.secret };
+
+describe('a gateway', () => {
+  test('takes a token alone', async () => {
+    expect(await ask(gateway({ ANTHROPIC_AUTH_TOKEN: model.key }))).toBe('Done.');
+    expect(model.requests[0].headers['x-api-key']).toBeUndefined();
+  });
+
+  test('gets a token and a key each in its own header, and the custom headers', async () => {
+    const ANTHROPIC_CUSTOM_HEADERS = 'X-Team: shop: east\r\n\r\n x-cost-center :7\r\n';
+    await ask(
+      gateway({ ANTHROPIC_AUTH_TOKEN: 'token', ANTHROPIC_API_KEY: model.key, ANTHROPIC_CUSTOM_HEADERS }),
+    );
+    expect(model.requests[0].headers).toMatchObject({
+      authorization: 'Bearer token',
+      'x-api-key': model.key,
+      'x-team': 'shop: east',
+      'x-cost-center': '7',
+    });
+  });
+
+  test.each([
+    [
+      { ANTHROPIC_CUSTOM_HEADERS: 'a: b\nhush-hush' },
+      /^line 2 of ANTHROPIC_CUSTOM_HEADERS is not `Name: value`$/,
+    ],
+    [{ ANTHROPIC_AUTH_TOKEN: 'hush hush' }, /^ANTHROPIC_AUTH_TOKEN has a space/],
+    [{ ANTHROPIC_AUTH_TOKEN: 'wrong' }, /refused the key .*Check ANTHROPIC_AUTH_TOKEN$/],
+    [{ ANTHROPIC_BASE_URL: 'http://me:hush@127.0.0.1' }, /^ANTHROPIC_BASE_URL has a user or a password/],
+  ])('names what is wrong with %j', async (given, message) => {
+    const variables = gateway({ ANTHROPIC_AUTH_TOKEN: model.key, ...given });
+    await expect(ask(variables)).rejects.toMatchObject(failure('fatal', message));
+  });
+
+  test('is reached through the proxy, and a wrong password for that is final', async () => {
+    const proxy = await startProxy({ 'gateway.invalid': model.url });
+    const variables = {
+      ANTHROPIC_BASE_URL: 'https://gateway.invalid',
+      ANTHROPIC_API_KEY: model.key,
+      NODE_EXTRA_CA_CERTS: save('company.pem', proxy.authority),
+    };
+    try {
+      expect(await ask({ ...variables, HTTPS_PROXY: proxy.url })).toBe('Done.');
+      await expect(
+        ask({ ...variables, HTTPS_PROXY: proxy.url.replace(encodeURIComponent(PROXY_PASSWORD), 'hush') }),
+      ).rejects.toMatchObject(failure('fatal', /gateway.invalid: your proxy refused .*407\)$/));
+    } finally {
+      proxy.close();
+    }
+  });
+});
+
+test.each([
+  ['a gateway', () => gateway({ ANTHROPIC_AUTH_TOKEN: model.key })],
+  ['Bedrock', () => bedrock(KEYS)],
+  ['Vertex AI', () => vertex()],
+  ['Foundry', () => foundry({ ANTHROPIC_FOUNDRY_AUTH_TOKEN: TOKEN })],
+])("%s gets nothing from the worker's own variables", async (_, variablesFor) => {
+  const names = ['API_KEY', 'AUTH_TOKEN', 'FOUNDRY_API_KEY', 'FOUNDRY_RESOURCE', 'VERTEX_PROJECT_ID'];
+  Object.assign(process.env, Object.fromEntries(names.map((name) => [`ANTHROPIC_${name}`, 'workers'])), {
+    ANTHROPIC_CUSTOM_HEADERS: 'X-Secret: workers\nAuthorization: workers',
+    AWS_BEARER_TOKEN_BEDROCK: 'workers',
+    AWS_SESSION_TOKEN: 'workers',
+  });
+  const sent = jest.spyOn(globalThis, 'fetch');
+  expect(await ask(variablesFor())).toBe('Done.');
+  const [url, init] = sent.mock.calls[0];
+  expect(JSON.stringify([url, [...new Headers(init?.headers)]])).not.toContain('workers');
+});
+
+describe('Bedrock', () => {
+  test.each([
+    ['an API key', { AWS_BEARER_TOKEN_BEDROCK: TOKEN }],
+    ['access keys', KEYS],
+    ["a gateway's token", { CLAUDE_CODE_SKIP_BEDROCK_AUTH: '1', ANTHROPIC_AUTH_TOKEN: TOKEN }],
+  ])('takes %s', async (_, login) => {
+    expect(await ask(bedrock({ ...login, ANTHROPIC_API_KEY: 'not-for-aws' }))).toBe('Done.');
+    expect(cloud.paths).toEqual([
+      '/bedrock/model/eu.anthropic.claude-sonnet-5-6/invoke-with-response-stream',
+    ]);
+  });
+
+  test('signs for a model that is named by its ARN', async () => {
+    const arn = 'arn:aws:bedrock:eu-west-1:1:inference-profile/global.anthropic.claude-opus-5-6';
+    expect(await ask(bedrock({ ...KEYS, ANTHROPIC_DEFAULT_SONNET_MODEL: arn }))).toBe('Done.');
+    expect(model.requests[0].body.model).toBe('claude-opus-5-6');
+  });
+
+  test("assumes a profile's role once for many requests, through the proxy, whatever keys the application has", async () => {
+    const proxy = await startProxy({ 'sts.invalid': cloud.url });
+    save('.aws/config', '[profile work]\nrole_arn=arn:aws:iam::1:role/claude\nsource_profile=me\n');
+    save(
+      '.aws/credentials',
+      `[me]\naws_access_key_id=${AWS_KEYS.id}\naws_secret_access_key=${AWS_KEYS.secret}\n`,
+    );
+    const shell = bedrock({
+      AWS_PROFILE: 'work',
+      AWS_ENDPOINT_URL_STS: 'https://sts.invalid/sts',
+      https_proxy: proxy.url,
+      SSL_CERT_FILE: save('company.pem', proxy.authority),
+    });
+    const variables = variablesOf({
+      shell,
+      dotenv: { AWS_ACCESS_KEY_ID: 'app', AWS_SECRET_ACCESS_KEY: 'app' },
+    });
+    await Promise.all([ask(variables), ask(variables), ask(variables)]).finally(proxy.close);
+    await ask(variables);
+    expect(proxy.hosts).toEqual(['sts.invalid']);
+    expect(model.requests).toHaveLength(4);
+  });
+
+  test('takes the keys in a .env that chooses it', async () => {
+    expect(await ask(variablesOf({ shell: {}, dotenv: bedrock(KEYS) }))).toBe('Done.');
+  });
+
+  test.each([
+    [{}, /^no credentials for Amazon Bedrock .*Set AWS_PROFILE/],
+    [{ ...KEYS, AWS_SECRET_ACCESS_KEY: 'wrong' }, /\(The request signature .*provided.\). Check your AWS/],
+    [{ ...KEYS, ANTHROPIC_DEFAULT_SONNET_MODEL: 'anthropic.x' }, /does not know the model anthropic.x/],
+    [{ ...KEYS, AWS_REGION: 'eu-west-1/x' }, /is not the name of an AWS region/],
+  ])('fails for good with %j', async (given, message) => {
+    await expect(ask(bedrock(given))).rejects.toMatchObject(failure('fatal', message));
+  });
+
+  test.each([
+    ['throttlingException', 'limited'],
+    ['validationException', 'invalid'],
+    ['modelStreamErrorException', 'temporary'],
+  ])('a %s in mid-stream is %s', async (exception, kind) => {
+    cloud.exception = exception;
+    await expect(ask(bedrock())).rejects.toMatchObject(failure(kind, /Not now/));
+  });
+});
+
+describe('Vertex AI', () => {
+  function federated(token_url = `${cloud.url}/token`) {
+    const credentials = {
+      type: 'external_account',
+      audience: 'made-up',
+      subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
+      token_url,
+      credential_source: { file: save('identity', 'made-up-identity') },
+    };
+    return vertex({ GOOGLE_APPLICATION_CREDENTIALS: save('google.json', JSON.stringify(credentials)) });
+  }
+
+  test('keeps a token until it is refused, and then gets another', async () => {
+    const variables = { ...federated(), VERTEX_REGION_CLAUDE_5_6_SONNET: 'europe-west1' };
+    await ask(variables);
+    await ask(variables);
+    cloud.googleToken = 'a-newer-made-up-token';
+    expect(await ask(variables)).toBe('Done.');
+    const asked =
+      '/vertex/v1/projects/shop/locations/europe-west1/publishers/anthropic/models/claude-sonnet-5-6:streamRawPredict';
+    expect(cloud.paths).toEqual(['/token', asked, asked, asked, '/token', asked]);
+  });
+
+  test("takes the machine's account", async () => {
+    const machine = {
+      GCE_METADATA_HOST: `127.0.0.1:${cloud.port}`,
+      METADATA_SERVER_DETECTION: 'assume-present',
+    };
+    expect(await ask(vertex(machine))).toBe('Done.');
+  });
+
+  test('waits for a token service that is away, but not for credentials that are missing or broken', async () => {
+    const away = await listening(createServer((_, response) => response.writeHead(503).end('{}')));
+    const broken = { GOOGLE_APPLICATION_CREDENTIALS: save('broken.json', 'hush-hush') };
+    await Promise.all([
+      expect(ask(federated(away.url))).rejects.toMatchObject({ kind: 'temporary' }),
+      expect(ask(vertex({}))).rejects.toMatchObject(
+        failure('fatal', /gcloud auth application-default login/),
+      ),
+      expect(ask(vertex(broken))).rejects.toMatchObject(failure('fatal', /^no credentials(?!.*hush)/)),
+    ]).finally(away.close);
+  });
+
+  test('a refusal keeps its message, without the token', async () => {
+    cloud.googleToken = 'another';
+    await expect(ask(vertex())).rejects.toMatchObject(
+      failure('fatal', new RegExp(`\\(Request had invalid credentials: Bearer (?!${TOKEN})`)),
+    );
+  });
+});
+
+test('Foundry takes a key, for a deployment of any name', async () => {
+  const variables = foundry({
+    ANTHROPIC_FOUNDRY_API_KEY: TOKEN,
+    ANTHROPIC_DEFAULT_SONNET_MODEL: 'our-deployment',
+  });
+  expect(await ask(variables)).toBe('Done.');
+});
+
+describe.each([
+  ['Bedrock', bedrock, [], /no web_search and no web_fetch/],
+  ['Vertex AI', vertex, ['web_search'], /has no web_fetch/],
+  ['Foundry', foundry, ['web_search', 'web_fetch'], /^Work.$/],
+])('%s', (_, variablesFor, webTools, system) => {
+  test('gets only the web tools that it runs, and caches the conversation', async () => {
+    await ask(variablesFor(), { tools: WEB_TOOLS });
+    const [request] = model.requests;
+    expect(request.body.tools?.map((tool) => 'name' in tool && tool.name) ?? []).toEqual(webTools);
+    expect(request.system).toMatch(system);
+    expect(JSON.stringify(request.body).match(/"cache_control"/g)).toHaveLength(1);
+  });
+
+  test('has its failures sorted', async () => {
+    const messages = [{ role: 'user' as const, content: 'word '.repeat(5000) }];
+    await expect(ask(variablesFor(), { messages })).rejects.toMatchObject({ kind: 'too-long' });
+    for (const [status, kind] of Object.entries({ 429: 'limited', 503: 'temporary', 400: 'invalid' })) {
+      model.script = () => ({ error: { status: Number(status), message: 'Its own words' } });
+      await expect(ask(variablesFor())).rejects.toMatchObject(failure(kind, /: Its own words$/));
+    }
+  });
+});
+
+const ON_BEDROCK = { CLAUDE_CODE_USE_BEDROCK: 'true', AWS_REGION: 'us-west-2' };
+const ON_VERTEX = { CLAUDE_CODE_USE_VERTEX: '1' };
+
+test.each<[string, Variables, string, number]>([
+  ['sonnet', {}, 'claude-sonnet-5-6', 10],
+  ['sonnet', { CLAUDE_CODE_USE_BEDROCK: '0' }, 'claude-sonnet-5-6', 10],
+  ['haiku', { ANTHROPIC_DEFAULT_HAIKU_MODEL: 'claude-opus-5-6[1m]' }, 'claude-opus-5-6', 20],
+  ['claude-sonnet-5-6', { ANTHROPIC_DEFAULT_SONNET_MODEL: 'other' }, 'claude-sonnet-5-6', 10],
+  ['sonnet', { ANTHROPIC_DEFAULT_SONNET_MODEL: 'our-deployment' }, 'our-deployment', 50],
+  ['sonnet', ON_BEDROCK, 'us.anthropic.claude-sonnet-5-6', 11],
+  ['opus', { ...ON_BEDROCK, AWS_REGION: 'us-gov-west-1' }, 'us-gov.anthropic.claude-opus-5-6', 22],
+  ['opus', { ...ON_BEDROCK, AWS_REGION: 'sa-east-1' }, 'global.anthropic.claude-opus-5-6', 20],
+  [
+    'opus',
+    { ...ON_BEDROCK, ANTHROPIC_BEDROCK_REGION_PREFIX: 'global' },
+    'global.anthropic.claude-opus-5-6',
+    20,
+  ],
+  ['claude-opus-4-1-20250805', ON_BEDROCK, 'us.anthropic.claude-opus-4-1-20250805-v1:0', 82.5],
+  ['claude-opus-4-1-20250805', { ...ON_VERTEX, CLOUD_ML_REGION: 'global' }, 'claude-opus-4-1@20250805', 75],
+  ['sonnet', { ...ON_VERTEX, CLOUD_ML_REGION: 'eu' }, 'claude-sonnet-5-6', 11],
+])('%s with %j is %s, at $%d for a million tokens out', (name, variables, id, dollars) => {
+  expect(serviceModel(name, variables)).toBe(id);
+  const tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 1e6 };
+  expect(pricingFor('anthropic', id, contextOf(variables))(tokens).costUsd).toBeCloseTo(dollars);
+});
+
+test("a price in the settings holds for the model's id at a cloud", () => {
+  save('.tenuto/config.yaml', 'prices: { sonnet: { input: 1, output: 3 } }');
+  const pricing = pricingFor('anthropic', 'us.anthropic.claude-sonnet-5-6', contextOf(ON_BEDROCK));
+  expect(pricing({ input: 0, cacheRead: 0, cacheWrite: 0, output: 1e6 }).costUsd).toBe(3);
+});
+
+test.each<[Variables, RegExp]>([
+  [{}, /^ANTHROPIC_API_KEY is not set/],
+  [{ CLAUDE_CODE_USE_BEDROCK: '1', ANTHROPIC_API_KEY: 'key' }, /Bedrock, AWS_REGION is not set/],
+  [ON_VERTEX, /ANTHROPIC_VERTEX_PROJECT_ID is not set/],
+  [{ ...ON_VERTEX, GCLOUD_PROJECT: 'shop', GOOGLE_APPLICATION_CREDENTIALS: 'key.json' }, /absolute path/],
+  [
+    { CLAUDE_CODE_USE_FOUNDRY: '1', ANTHROPIC_FOUNDRY_RESOURCE: 'shop' },
+    /ANTHROPIC_FOUNDRY_API_KEY is not set/,
+  ],
+])('%j is known to fall short before a run starts', (variables, lack) => {
+  expect(whyNoClaude(variables)).toMatch(lack);
+});
