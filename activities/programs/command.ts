@@ -52,7 +52,7 @@ export async function jobFor(
   if (!path) throw fatal(whyUnavailable(agent.runner, activity) ?? `\`${agent.runner}\` is gone`);
 
   const { cwd } = activity.context;
-  const env = { ...agentVariables(activity, agent), ...loginOf(program, activity, home) };
+  const env = { ...agentVariables(activity, agent), ...loginOf(launch, activity, home) };
   const given = realPath(job.file('given'));
   mkdirSync(given, { recursive: true });
   const save = (name: string, content: string): string => {
@@ -83,18 +83,19 @@ export async function jobFor(
 }
 
 /** Masks the run's secrets, and the program's keys, which an error or a reply may repeat. */
-export function maskFor(program: Program, activity: ActivityContext, home: ProgramHome): <T>(data: T) => T {
-  const keys = Object.entries(loginOf(program, activity, home)).filter(
-    ([name, value]) => /KEY|TOKEN/.test(name) && value.length >= KEY_LENGTH,
+export function maskFor(launch: Launch, activity: ActivityContext, home: ProgramHome): <T>(data: T) => T {
+  const keys = Object.entries(loginOf(launch, activity, home)).filter(
+    ([name, value]) => /KEY|TOKEN|SECRET|PASSWORD/.test(name) && value.length >= KEY_LENGTH,
   );
   const hideKeys = hiding(keys.map(([, key]) => key));
   return (data) => hideKeys(activity.mask(data));
 }
 
-function loginOf({ login }: Program, { variables }: ActivityContext, home: ProgramHome): Variables {
-  return Object.fromEntries(
+function loginOf({ program, model }: Launch, { variables }: ActivityContext, home: ProgramHome): Variables {
+  const usual = Object.fromEntries(
     [home.dotenv(), variables]
       .flatMap((set) => Object.entries(set))
-      .filter(([name, value]) => value && login.includes(name)),
+      .filter(([name, value]) => value && program.login.includes(name)),
   );
+  return { ...home.wanted(model), ...usual };
 }

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { log } from '@temporalio/activity';
 import { parse } from 'dotenv';
+import { withoutAppCredentials } from '../../project/claude-service';
 import type { Variables } from '../../project/variables';
 import { namesIn } from '../../storage/files';
 import { Lock } from '../../storage/lock';
@@ -47,6 +48,15 @@ export class ProgramHome {
     const files = this.needs.dotenvs?.(this.setup(this.activity.variables)) ?? [];
     const present = files.filter((path) => entryAt(realPath(path))?.isFile());
     return Object.fromEntries(present.reverse().flatMap((path) => Object.entries(parse(readFileSync(path)))));
+  }
+
+  /** The run's variables that it needs for the service and the model that it is set to use. */
+  wanted(model?: string): Variables {
+    const variables = withoutAppCredentials(this.activity.variables);
+    const wanted = this.needs.wanted?.(this.setup(variables, model)) ?? [];
+    const isWanted = (name: string): boolean =>
+      wanted.some((one) => (typeof one === 'string' ? one === name : one.test(name)));
+    return Object.fromEntries(Object.entries(variables).filter(([name, value]) => value && isWanted(name)));
   }
 
   /** Makes it ready, and returns the job that uses it. */

@@ -19,7 +19,7 @@ export type Outcome = End & { usage: Usage; session?: Session; model: string; ha
 export async function runProgram(activity: ActivityContext, launch: Launch): Promise<Outcome> {
   const { program, agent, job, log, logStart } = launch;
   const confined = await ConfinedProgram.open(activity, launch);
-  const mask = maskFor(program, activity, confined.home);
+  const mask = maskFor(launch, activity, confined.home);
   const transcript = new Transcript(launch.model ?? agent.runner, activity.settings, mask);
   const watcher = new Watcher({
     program,

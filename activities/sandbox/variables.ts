@@ -1,3 +1,4 @@
+import { suspectPart } from '../../project/harmless-variables';
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import type { ActivityContext } from '../context';
@@ -5,9 +6,10 @@ import type { ActivityContext } from '../context';
 const SECRET_NAMES = [
   /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|COOKIE|CONNECTION_?STRING/i,
   /(^|_)(PASS|PAT|AUTH|AUTHORIZATION|DSN|JWT)(_|$)|_PWD$/i,
-  // Git's numbered settings make no sense without their keys, and may hold a header with a token.
-  /^(ANTHROPIC_|TEMPORAL_|TENUTO_NOTIFY_|OP_SESSION|BW_SESSION|GIT_CONFIG_(COUNT|VALUE|PARAMETERS))/i,
 ];
+/** Git's numbered settings make no sense without their keys, and may hold a header with a token. */
+const SECRET_FAMILIES =
+  /^(ANTHROPIC_|TEMPORAL_|TENUTO_NOTIFY_|OP_SESSION|BW_SESSION|GIT_CONFIG_(COUNT|KEY|VALUE|PARAMETERS))/i;
 /** A URL with a password in it, or a private key. */
 const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;
 /** Nothing works without these. In a sandbox, the proxy is replaced by Tenuto's own. */
@@ -20,7 +22,8 @@ export function agentVariables(
 ): Variables {
   const keys = Object.values(settings.endpoints).map(({ keyVariable }) => keyVariable);
   const isSecret = (name: string, value: string): boolean =>
-    SECRET_NAMES.some((pattern) => pattern.test(name)) ||
+    SECRET_NAMES.some((pattern) => pattern.test(suspectPart(name, value))) ||
+    SECRET_FAMILIES.test(name) ||
     SECRET_VALUE.test(value) ||
     keys.includes(name) ||
     // Tools such as direnv copy `.env` into the shell.

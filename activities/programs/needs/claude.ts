@@ -1,16 +1,22 @@
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { cloudOf, isOn } from '../../../project/claude-service';
 import type { Variables } from '../../../project/variables';
 import { digest } from '../../../storage/digest';
 import { isWithin } from '../../sandbox/paths';
 import { keychainItem } from '../keychain';
-import { bedrock, vertex } from './clouds';
+import { bedrock, CLOUD_VARIABLES, vertex } from './clouds';
 import { entries, type Needs, type Openings, type Setup } from './needs';
-import { isOn, readTable, tableAt, textsUnder } from './settings';
+import { readTable, tableAt, textsUnder } from './settings';
 
 const MANAGED = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'];
+const AZURE_LOGIN = 'https://login.microsoftonline.com';
 /** The rest of what it remembers of a project is about earlier conversations. */
 const PROJECT_SETTINGS = /mcp|allowedTools|Accepted|Approved/i;
+const CHOICES = [
+  /^ANTHROPIC_(MODEL|BETAS|(DEFAULT|BEDROCK|VERTEX)_\w+|(SMALL_FAST_MODEL|CUSTOM_MODEL_OPTION)\w*)$/,
+  /^CLAUDE_CODE_(USE_(BEDROCK|VERTEX|FOUNDRY)|SKIP_\w+_AUTH)$/,
+];
 
 export const claude: Needs = {
   folders: [
@@ -37,6 +43,11 @@ export const claude: Needs = {
     if (process.platform !== 'darwin') return undefined;
     const suffix = CLAUDE_CONFIG_DIR ? `-${digest(CLAUDE_CONFIG_DIR.normalize(), 8)}` : '';
     return keychainItem(`Claude Code-credentials${suffix}`, USER || userInfo().username);
+  },
+
+  wanted(setup) {
+    const cloud = cloudOf(withSettings(setup));
+    return cloud ? [...CHOICES, CLOUD_VARIABLES[cloud]] : CHOICES;
   },
 
   openings: (setup) => ({
@@ -68,10 +79,11 @@ function serviceOf(setup: Setup): Openings {
     return vertex(setup, regions, variables.ANTHROPIC_VERTEX_BASE_URL);
   }
   const { ANTHROPIC_FOUNDRY_RESOURCE: resource, ANTHROPIC_BASE_URL: base } = variables;
-  const foundry = isOn(variables.CLAUDE_CODE_USE_FOUNDRY) && resource;
+  const isFoundry = isOn(variables.CLAUDE_CODE_USE_FOUNDRY);
   return {
     services: [
-      ...(foundry ? [`https://${resource}.services.ai.azure.com`] : []),
+      ...(isFoundry && resource ? [`https://${resource}.services.ai.azure.com`] : []),
+      ...(isFoundry && variables.AZURE_CLIENT_ID ? [variables.AZURE_AUTHORITY_HOST || AZURE_LOGIN] : []),
       ...textsUnder(variables, /^ANTHROPIC_\w+_BASE_URL$/),
       base || 'https://api.anthropic.com',
       'https://platform.claude.com',

@@ -1,7 +1,17 @@
 import { join } from 'node:path';
+import { type Cloud, vertexOrigin } from '../../../project/claude-service';
 import type { Openings, Setup } from './needs';
 
 export const GOOGLE_LOGIN = 'https://oauth2.googleapis.com';
+
+/** The variables by which each cloud's libraries log in. */
+export const CLOUD_VARIABLES: Record<Cloud, RegExp> = {
+  bedrock: /^AWS_/,
+  vertex:
+    /^(GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_\w+|VERTEX_\w+)|GCLOUD_PROJECT|CLOUD_ML_REGION|VERTEX_\w+)$/,
+  foundry:
+    /^(ANTHROPIC_FOUNDRY_\w+|AZURE_(CLIENT_\w+|TENANT_ID|AUTHORITY_HOST|FEDERATED_TOKEN_FILE|TOKEN_CREDENTIALS))$/,
+};
 
 export function bedrock({ variables, home }: Setup, baseUrl?: string): Openings {
   const region = variables.AWS_REGION || variables.AWS_DEFAULT_REGION || 'us-east-1';
@@ -17,14 +27,10 @@ export function bedrock({ variables, home }: Setup, baseUrl?: string): Openings 
 }
 
 export function vertex({ variables, home }: Setup, regions: string[], baseUrl?: string): Openings {
-  const hostOf = (region: string): string => {
-    if (region === 'global') return 'aiplatform';
-    return region.includes('-') ? `${region}-aiplatform` : `aiplatform.${region}.rep`;
-  };
   const gcloud = variables.CLOUDSDK_CONFIG || join(home, '.config', 'gcloud');
   return {
     services: [
-      ...(baseUrl ? [baseUrl] : regions.map((region) => `https://${hostOf(region)}.googleapis.com`)),
+      ...(baseUrl ? [baseUrl] : regions.map(vertexOrigin)),
       ...[GOOGLE_LOGIN, 'https://www.googleapis.com', 'https://sts.googleapis.com'],
     ],
     readable: [

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { entries, type Needs } from './needs';
-import { readTable, tableAt, textsUnder } from './settings';
+import { readTable, type Table, tableAt, textsUnder } from './settings';
 
 const LOCAL_PROVIDERS = new Map([
   ['ollama', 11434],
@@ -19,9 +19,14 @@ export const codex: Needs = {
   withheld: ['CODEX_SQLITE_HOME'],
   unwanted: ['chatgpt.com', '*.chatgpt.com', 'api.openai.com', '*.oaiusercontent.com', '*.sentry.io'],
 
+  wanted({ folder }) {
+    const { config, provider } = configIn(folder);
+    const own = tableAt(config, 'model_providers', provider);
+    return [...textsUnder(own, /^env_key$/), ...textsUnder(own.env_http_headers, /./)];
+  },
+
   openings({ folder, variables }) {
-    const config = { ...readTable('/etc/codex/config.toml'), ...readTable(join(folder, 'config.toml')) };
-    const provider = typeof config.model_provider === 'string' ? config.model_provider : 'openai';
+    const { config, provider } = configIn(folder);
     const localPort = LOCAL_PROVIDERS.get(provider);
     const local = `http://localhost:${variables.CODEX_OSS_PORT || localPort}`;
     const [openai = 'https://api.openai.com'] = textsUnder(config, /^openai_base_url$/);
@@ -36,3 +41,8 @@ export const codex: Needs = {
     };
   },
 };
+
+function configIn(folder: string): { config: Table; provider: string } {
+  const config = { ...readTable('/etc/codex/config.toml'), ...readTable(join(folder, 'config.toml')) };
+  return { config, provider: typeof config.model_provider === 'string' ? config.model_provider : 'openai' };
+}

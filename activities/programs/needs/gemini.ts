@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { isOn } from '../../../project/claude-service';
 import { GOOGLE_LOGIN, vertex } from './clouds';
 import { entries, type Needs } from './needs';
-import { isOn, readTable, tableAt } from './settings';
+import { readTable, tableAt } from './settings';
 
 export const gemini: Needs = {
   folders: [
@@ -18,6 +19,11 @@ export const gemini: Needs = {
   dotenvs: ({ project, folder, home }) =>
     [join(project, '.gemini'), folder, home].map((one) => join(one, '.env')),
   unwanted: ['play.googleapis.com'],
+
+  wanted: () => [
+    /^GOOGLE_(VERTEX_BASE_URL|CLOUD_ACCESS_TOKEN)$/,
+    /^GEMINI_(API_KEY_AUTH_MECHANISM|CLI_CUSTOM_HEADERS)$/,
+  ],
 
   openings(setup) {
     const { variables, folder } = setup;

@@ -10,6 +10,8 @@ export interface Needs {
   loginStore?(setup: Setup): LoginStore | undefined;
   /** The `.env` files in which it would look for its login, most important first. */
   dotenvs?(setup: Setup): string[];
+  /** The variables that it needs as it is set up, beside those of its usual login. They may be secret. */
+  wanted?(setup: Setup): (string | RegExp)[];
   /** Variables that would lead it out of its private folders. */
   withheld?: string[];
   /** Telemetry and updates, and its vendor's hosts, for when another service is in use. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { entryAt } from '../../sandbox/paths';
 import { readyForOpenCode } from '../../sandbox/placeholders';
-import { bedrock, vertex } from './clouds';
+import { bedrock, CLOUD_VARIABLES, vertex } from './clouds';
 import { entries, type Needs, type Openings, type Setup } from './needs';
 import { readTable, type Table, tableAt, textsUnder } from './settings';
 
@@ -25,6 +25,13 @@ const KEYS = {
   google: 'GOOGLE_GENERATIVE_AI_API_KEY',
   openrouter: 'OPENROUTER_API_KEY',
 };
+/** It gets these only for a model of that provider. */
+const OTHER_KEYS = new Map([
+  ['azure', ['AZURE_API_KEY', 'AZURE_RESOURCE_NAME']],
+  ['groq', ['GROQ_API_KEY']],
+  ['mistral', ['MISTRAL_API_KEY']],
+  ['xai', ['XAI_API_KEY']],
+]);
 
 export const opencode: Needs = {
   folders: [
@@ -47,12 +54,21 @@ export const opencode: Needs = {
   withheld: ['OPENCODE_DB'],
   unwanted: ['models.dev', '*.opencode.ai'],
 
+  wanted(setup) {
+    const providers = modelsOf(setup, configsOf(setup)).map((name) => name.replace(/\/.*/, ''));
+    return providers.flatMap((provider): (string | RegExp)[] => {
+      if (provider === 'amazon-bedrock') return [CLOUD_VARIABLES.bedrock];
+      if (provider.startsWith('google-vertex')) return [CLOUD_VARIABLES.vertex];
+      return OTHER_KEYS.get(provider) ?? [];
+    });
+  },
+
   openings(setup) {
-    const { variables, home, folder, model } = setup;
+    const { variables, home, folder } = setup;
     readyForOpenCode(join(home, '.opencode'));
     const catalogue = join(variables.XDG_CACHE_HOME || join(home, '.cache'), 'opencode', 'models.json');
     const configs = configsOf(setup);
-    const models = [model ?? [], ...textsUnder(configs, /^(small_)?model$/)].flat();
+    const models = modelsOf(setup, configs);
     const providers = new Set([
       ...(models.length > 0 ? models.map((name) => name.replace(/\/.*/, '')) : ['opencode']),
       ...configs.flatMap((config) => Object.keys(tableAt(config, 'provider'))),
@@ -72,6 +88,10 @@ export const opencode: Needs = {
     };
   },
 };
+
+function modelsOf({ model }: Setup, configs: Table[]): string[] {
+  return [model ?? [], ...textsUnder(configs, /^(small_)?model$/)].flat();
+}
 
 function configsOf({ variables, home, project }: Setup): Table[] {
   const folders = [

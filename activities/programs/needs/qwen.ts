@@ -20,6 +20,9 @@ export const qwen: Needs = {
   withheld: ['QWEN_RUNTIME_DIR'],
   unwanted: ['*.rum.aliyuncs.com', 'qwen-code-assets.oss-cn-hangzhou.aliyuncs.com'],
 
+  // Only the user's own settings may name a secret.
+  wanted: ({ folder }) => textsUnder(readTable(join(folder, 'settings.json')).modelProviders, /^envKey$/),
+
   openings({ variables, folder, project }) {
     const settings = [folder, join(project, '.qwen')].map((one) => readTable(join(one, 'settings.json')));
     const providers = settings.map(({ modelProviders, security, model }) => [

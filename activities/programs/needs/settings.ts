@@ -29,7 +29,3 @@ export function textsUnder(data: unknown, key: RegExp): string[] {
     return value && key.test(name) ? value : [];
   });
 }
-
-export function isOn(value: string | undefined): boolean {
-  return /^(1|true|yes|on)$/i.test(value ?? '');
-}
