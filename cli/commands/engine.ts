@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import type { Command } from '@commander-js/extra-typings';
 import { printableLine } from '../../display/printable';
 import { counted } from '../../display/words';
+import { openWorkspace } from '../../features';
+import { tryServices } from '../../features/doctor/live';
 import { command, exitWith } from '../command';
 import { EXIT } from '../exit';
 import { withTenuto } from '../session';
@@ -114,18 +116,22 @@ function addCodec(parent: Command): void {
 }
 
 function addDoctor(parent: Command): void {
-  command(parent, 'doctor', 'check the set-up').action(
-    exitWith(async ({ json }) => {
-      const findings = await withTenuto((tenuto) => tenuto.services.doctor());
-      const colors = colorsFor(process.stdout);
-      const marks = { ok: colors.green('✓'), warning: colors.yellow('!'), error: colors.red('✗') };
-      const rows = findings.map(({ name, status, detail }) => [
-        `${marks[status]} ${name}`,
-        printableLine(detail),
-      ]);
-      if (json) printJson(findings);
-      else print(table(rows, Infinity));
-      return findings.some(({ status }) => status === 'error') ? EXIT.failed : EXIT.ok;
-    }),
-  );
+  command(parent, 'doctor', 'check the set-up')
+    .option('--live', 'also send one small, paid request to each model service')
+    .action(
+      exitWith(async ({ json, live }) => {
+        const findings = await withTenuto((tenuto) => tenuto.services.doctor());
+        const hasSettings = findings.some(({ name, status }) => name === 'settings' && status === 'ok');
+        if (live && hasSettings) findings.push(...(await tryServices(openWorkspace())));
+        const colors = colorsFor(process.stdout);
+        const marks = { ok: colors.green('✓'), warning: colors.yellow('!'), error: colors.red('✗') };
+        const rows = findings.map(({ name, status, detail }) => [
+          `${marks[status]} ${name}`,
+          printableLine(detail),
+        ]);
+        if (json) printJson(findings);
+        else print(table(rows, Infinity));
+        return findings.some(({ status }) => status === 'error') ? EXIT.failed : EXIT.ok;
+      }),
+    );
 }
