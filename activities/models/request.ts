@@ -8,6 +8,7 @@ import { type Need, NO_USAGE, type Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, fatal } from '../context';
 import { type Allowance, mostInputTokens, Shortfall, WorstCase } from './allowance';
 import type { Pricing } from './cost';
+import { withoutEchoes } from './echo';
 import { Meter } from './meter';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
@@ -79,8 +80,9 @@ async function firstToAnswer(
 ): Promise<Answered> {
   const endpoint = activity.settings.endpoints[agent.runner];
   const provider = providerFor(agent.runner, activity);
+  const given = endpoint ? request.messages : withoutEchoes(request.messages);
   // Half of a surrogate pair, as in output that was cut, makes a service refuse the whole request.
-  const messages = mapStrings(request.messages, (text) => text.toWellFormed());
+  const messages = mapStrings(given, (text) => text.toWellFormed());
   let soonest: RateLimitHold = { until: Infinity, reason: '' };
   for (const model of modelsFor(agent, activity.settings, activity.variables)) {
     if (model === undefined) throw new ServiceError('fatal', noModelFor(agent.runner));
