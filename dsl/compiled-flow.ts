@@ -124,6 +124,8 @@ export interface Hook {
   event: string;
   matcher: string;
   file: string;
+  /** The folder whose settings have it, if any. It is the hook's `$CLAUDE_PROJECT_DIR`. */
+  folder?: string;
   handler: {
     type: string;
     command?: string;
@@ -165,6 +167,8 @@ export interface AgentStep extends StepBase {
   effort?: Effort;
   /** Gives a runner's name, or `{agent, model, effort}`, in place of those that the step has. */
   using?: Argument;
+  /** The capture whose conversation it goes on with. */
+  continues?: string;
   timeoutMs?: number;
   /** How many more times it runs after a failure. */
   retries?: number;

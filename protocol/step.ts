@@ -36,6 +36,10 @@ export interface AgentSpec {
   /** Those that it may not use, whatever `tools` says. */
   disallowedTools?: string[];
   limits?: AgentLimits;
+  /** Those that it is given in full from the start. */
+  skills?: string[];
+  /** The first line of its prompt, if the flow's own text starts with `/name`. It may name a skill. */
+  slashCommand?: string;
   /** Secret variables that its tools may see. */
   env: string[];
   /** A strict JSON schema for its final reply. */
@@ -43,7 +47,9 @@ export interface AgentSpec {
 }
 
 /** What an agent is told next: text, or the result of each tool call of its last turn, in order. */
-export type Message = { text: string } | { results: ToolResult[] };
+export type Message =
+  /** `isFollowUp` marks the prompt of a step that continues the conversation of another. */
+  { text: string; isFollowUp?: boolean } | { results: ToolResult[] };
 
 /** A tool's output stays in the blob store. Only a person's answer travels through history. */
 export type ToolResult = { blob: string } | { text: string };
@@ -61,6 +67,23 @@ export interface TurnRequest {
   spent: Usage;
   /** What the turn may spend of the run's budget. If that is too little, it makes no request and states its need. */
   remainingUsd: number;
+  /** From the turn before. */
+  progress?: Progress;
+}
+
+/** Whether an agent's tool calls still lead anywhere. It outlasts a compaction. Only a turn's activity reads it. */
+export interface Progress {
+  rounds: number;
+  /** Rounds since the last wait, or the last new call that succeeded. */
+  repeated: number;
+  /** Those at their end that had no new result either. */
+  fruitless: number;
+  /** Spent on waits since the last new call that succeeded. */
+  waitedMs: number;
+  /** Hashes of the latest calls and their results. */
+  seen: string;
+  /** When the turn before ended. */
+  at: number;
 }
 
 export interface ToolCall {
@@ -79,6 +102,7 @@ export type Turn = {
   model: string;
   /** Of the next turn. Format 1 had none. */
   need?: Need;
+  progress?: Progress;
 } & (
   | { next: 'reply'; text: string }
   | { next: 'tools'; calls: ToolCall[] }
@@ -88,6 +112,8 @@ export type Turn = {
       message: Message;
       /** It ran out of money, which is no fault of the model's. */
       isShort?: boolean;
+      /** Why it was discarded. */
+      fault?: string;
     }
   | { next: 'fail'; error: string }
 );

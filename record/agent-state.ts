@@ -1,7 +1,9 @@
 import type { Turn } from '../protocol/step';
+import { escapeTags } from '../protocol/tags';
 import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
 import type { AgentInput, AgentResult, AgentState, Expectation } from './agent';
 import type { Memory } from './carried';
+import type { Opening } from './continuation';
 import { readReply, replyInstructions } from './reply';
 
 const MAX_REPAIRS = 2;
@@ -11,14 +13,20 @@ export type AgentEnding = Omit<AgentResult, 'state'>;
 
 /** With a memory, it continues the conversation of an attempt that failed or was cancelled. */
 export function firstState(
-  { name, prompt, expectation }: { name: string; prompt: string; expectation: Expectation },
+  { name, prompt, continued, expectation }: Opening & { name: string; expectation: Expectation },
   { conversation, error, unsent }: Memory = {},
 ): Omit<AgentState, 'grant'> {
-  const task = conversation
-    ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
-    : prompt;
+  // An attempt that got no further than the conversation which it continued has not heard its prompt.
+  const isFollowUp = continued !== undefined && (!conversation || conversation === continued.at);
+  const task =
+    conversation && !isFollowUp
+      ? `That attempt failed: ${escapeTags(error ?? 'it was stopped')}\n\nTry again, going on from where you are.`
+      : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
-  return { message: unsent ?? { text }, conversation, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
+  const start = isFollowUp
+    ? { message: { text, isFollowUp }, conversation: continued.at }
+    : { message: unsent ?? { text }, conversation };
+  return { ...start, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
 }
 
 /** One that was `interrupted` never replied to its last message. */
@@ -49,6 +57,7 @@ export function actOn(turn: Turn, { state, expectation, persona }: AgentInput): 
   state.usage = addUsage(state.usage, turn.usage);
   state.parts++;
   state.need = turn.need;
+  state.progress = turn.progress;
   state.reservedUsd = undefined;
   if (turn.next !== 'continue') state.stumbles = 0;
   else if (!turn.isShort) state.stumbles++;
@@ -68,7 +77,7 @@ export function actOn(turn: Turn, { state, expectation, persona }: AgentInput): 
       return {
         passed: false,
         output: '',
-        error: `${state.stumbles} turns in a row were cut off or could not be used`,
+        error: `${state.stumbles} turns in a row were cut off or could not be used${turn.fault ? `, the last because ${turn.fault}` : ''}`,
       };
     case 'reply': {
       const reply = readReply(turn.text, expectation);

@@ -1,6 +1,6 @@
 import type { Shape } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
-import type { AgentSpec, Message, StepContext, ToolCall } from '../protocol/step';
+import type { AgentSpec, Message, Progress, StepContext, ToolCall } from '../protocol/step';
 import type { Need, Usage } from '../protocol/usage';
 
 // What a run and its agents say to each other.
@@ -44,6 +44,7 @@ export interface AgentState {
   stumbles: number;
   /** Turns that called tools. They are counted only for an agent with `maxTurns`. */
   toolTurns?: number;
+  progress?: Progress;
 }
 
 export interface AgentResult extends Result {

@@ -1,22 +1,27 @@
 import { join } from 'node:path';
 import type { Hook } from '../../dsl/compiled-flow';
-import { hookSettings } from '../../project/limits/hooks';
+import { canRun, hookSettings } from '../../project/limits/hooks';
 import type { Limits } from '../../project/limits/read';
 import type { ToolRule } from '../../project/limits/rules';
+import { PACKAGE_ROOT } from '../../project/locations';
+import { shellWord } from '../../protocol/shell';
 import { textAt } from '../sandbox/packages/settings';
-import { hookCommand } from './hook-command';
+import { hookScript } from './hook-command';
 import { PathRules } from './paths';
+
+const GRANT_HOOK = join(PACKAGE_ROOT, 'dist', 'activities', 'limits', 'grant-hook-main.js');
 
 /**
  * The limits as settings for `claude`. By itself it reads only those of its working folder, so it would miss the
  * project's in a subfolder, and trust an agent's copy in a worktree. It also skips a file that has a comment.
  */
-export function claudeSettings(limits: Limits): object | undefined {
-  const { deny, ask, only, hooks } = limits;
+export function claudeSettings(limits: Limits, tools?: string[]): object | undefined {
+  const { deny, ask, only } = limits;
+  const hooks = [...runnable(limits), ...grantHooks(tools)];
   if (deny.length + ask.length + hooks.length === 0 && !only) return undefined;
   return {
     permissions: { deny: entriesOf(deny, limits), ask: entriesOf(ask, limits), allow: entriesOf(only?.allow ?? [], limits, true) },
-    ...(hooks.length > 0 && { disableAllHooks: false, hooks: hookSettings(runnable(limits)) }),
+    ...(hooks.length > 0 && { disableAllHooks: false, hooks: hookSettings(hooks) }),
   };
 }
 
@@ -36,8 +41,20 @@ function entriesOf(rules: ToolRule[], { places }: Limits, isGrant = false): stri
 
 /** It runs a handler once, however many of its settings have it. So one that it finds by itself stays as it is. */
 function runnable({ hooks, places }: Limits): Hook[] {
-  const own = textAt(join(places.copy(places.cwd), '.claude', 'settings.json'));
-  return hooks.map((hook) =>
-    own.includes(JSON.stringify(hook.handler.command ?? '')) ? hook : { ...hook, handler: hookCommand(hook.handler, places) },
-  );
+  const own = [join(places.config, 'settings.json'), join(places.copy(places.cwd), '.claude', 'settings.json')].map(textAt).join();
+  const isAtHome = places.copy(places.cwd) === places.project;
+  return hooks.map((hook) => {
+    const { args, ...handler } = hook.handler;
+    const isItsOwn = (isAtHome && hook.folder === places.project) || own.includes(JSON.stringify(handler.command));
+    return isItsOwn || !canRun(hook) ? hook : { ...hook, handler: { ...handler, command: hookScript(hook, places) } };
+  });
+}
+
+/** For the tools of which the agent may use only a part. */
+function grantHooks(tools: string[] = []): Hook[] {
+  const limited = tools.flatMap((tool) => /^(Bash|Edit|Write)\(/.exec(tool)?.[1] ?? []);
+  if (limited.length === 0) return [];
+  const grants = tools.filter((tool) => /^(Bash|Edit|Write)(\(.*\))?$/is.test(tool));
+  const command = `${[process.execPath, GRANT_HOOK, ...grants].map(shellWord).join(' ')} || exit 2`;
+  return [{ event: 'PreToolUse', matcher: [...new Set(limited)].join('|'), file: '', handler: { type: 'command', command } }];
 }

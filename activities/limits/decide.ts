@@ -140,7 +140,8 @@ export class Attempt {
     ];
   }
 
-  private isAllowed(allow: ToolRule[]): boolean {
+  /** Whether it only looks, or is among these. */
+  isAllowed(allow: ToolRule[]): boolean {
     const { tool } = this.call;
     if (LOOKING_TOOLS.includes(tool) || wholeRule(allow, tool)) return true;
     const grants = new PathRules(allow, this.places, { isGrant: true });

@@ -15,7 +15,9 @@ const SCRIPTS = /^(hooks|scripts|bin|.*\.(sh|py|[cm]?js|ts))$/;
  * files the hook is to judge. A script under `.claude/` still comes from the user's checkout, since the worktree's copy
  * may be missing or changed.
  */
-export function hookCommand(handler: Hook['handler'], { project, top, checkout, home }: Places): Hook['handler'] {
+function hookCommand({ handler, folder }: Hook, places: Places): Hook['handler'] {
+  const { top, checkout, home } = places;
+  const project = folder ?? places.project;
   const { command, args } = handler;
   if (command === undefined) return handler;
   const moved = (text: string, to: string): string => (top === checkout ? text : text.replace(IN_PROJECT, () => to));
@@ -23,6 +25,20 @@ export function hookCommand(handler: Hook['handler'], { project, top, checkout, 
   const changed = moved(command, '${TENUTO_CHECKOUT}');
   const start = changed === command ? '' : `export TENUTO_CHECKOUT=${shellWord(project)}; `;
   return { ...handler, command: start + withoutLinks(changed, home) };
+}
+
+/** Where it runs: the folder in which its author would have started Claude Code. */
+function hookFolder({ folder }: Hook, places: Places): string {
+  return places.copy(folder ?? places.project);
+}
+
+/** The hook as one shell command, which runs in its own folder wherever it is started. */
+export function hookScript(hook: Hook, places: Places): string {
+  const folder = hookFolder(hook, places);
+  const { command = '', args } = hookCommand(hook, places);
+  const filled = (word: string): string => shellWord(word.replaceAll('${CLAUDE_PROJECT_DIR}', () => folder));
+  const script = args ? `exec ${[command, ...args].map(filled).join(' ')}` : command;
+  return `cd ${shellWord(folder)} || exit 127; export CLAUDE_PROJECT_DIR=${shellWord(folder)}; ${script}`;
 }
 
 /** The sandbox hides Claude Code's folder, where the user's own hooks have their scripts. */

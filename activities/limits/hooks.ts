@@ -18,7 +18,7 @@ import { agentVariables } from '../sandbox/variables';
 import { sandboxFor } from './agent';
 import type { Call, Input } from './calls';
 import type { Attempt } from './decide';
-import { hookCommand, userScripts } from './hook-command';
+import { hookScript, userScripts } from './hook-command';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
@@ -136,14 +136,11 @@ export class Hooks {
     return {};
   }
 
-  private jobFor({ handler }: Hook, places: Places): ConfinedJob {
+  private jobFor(hook: Hook, places: Places): ConfinedJob {
     const { activity, agent } = this;
-    const env = { ...agentVariables(activity, agent), CLAUDE_PROJECT_DIR: places.copy(places.project) };
-    const { command = '', args } = hookCommand(handler, places);
-    const filled = (word: string): string => word.replaceAll('${CLAUDE_PROJECT_DIR}', () => env.CLAUDE_PROJECT_DIR);
-    const script = args ? ['exec "$@"', 'hook', ...[command, ...args].map(filled)] : [command, 'hook'];
+    const env = agentVariables(activity, agent);
     return {
-      argv: [bashOf(env), '-c', ...script],
+      argv: [bashOf(env), '-c', hookScript(hook, places), 'hook'],
       cwd: activity.context.cwd,
       env,
       maxOutputBytes: MAX_OUTPUT_BYTES,

@@ -2,12 +2,14 @@ import { ApplicationFailure } from '@temporalio/activity';
 import { modelsFor } from '../../project/model-choice';
 import type { AgentSpec, Message, Turn, TurnRequest } from '../../protocol/step';
 import { type ActivityContext, cancelSignal } from '../context';
-import { projectNotes, rolePrompt } from '../prompts';
+import { withReachedInstructions } from '../instructions';
+import { systemPrompt } from '../prompts';
 import type { Toolbox, ToolHook } from '../tools/tool';
 import { openToolbox } from '../tools/toolbox';
 import { Allowance, Shortfall } from './allowance';
 import { compact } from './compaction';
 import { callsIn, Conversation, type Entry, textOf } from './conversation';
+import { EMPTY_REPLY } from './provider';
 import { type Answered, requestReply } from './request';
 
 const GO_ON =
@@ -25,11 +27,12 @@ export async function modelTurn(
 ): Promise<Turn> {
   const { persona: agent, context } = request;
   const toolbox = (): Toolbox => openToolbox(activity, agent, hooks);
-  const conversation = await extend(
+  const extended = await extend(
     activity,
     await open(activity, request, toolbox),
     activity.unseal(request.message),
   );
+  const conversation = await withReachedInstructions(activity, agent, extended);
   const allowance = new Allowance(activity.partOf(context), request.remainingUsd);
   const cancelled = cancelSignal();
   try {
@@ -82,13 +85,12 @@ async function respond(
 
 async function open(
   activity: ActivityContext,
-  { conversation, persona: agent, context }: TurnRequest,
+  { conversation, persona: agent }: TurnRequest,
   getToolbox: () => Toolbox,
 ): Promise<Conversation> {
   if (conversation) return Conversation.load(activity.home.blobs, conversation);
   const toolbox = getToolbox();
-  const background = agent.base === 'judge' ? [] : [...projectNotes(context), toolbox.briefing()];
-  const system = activity.unseal([rolePrompt(agent), ...background].join('\n\n'));
+  const system = await systemPrompt(activity, agent, toolbox.briefing());
   return Conversation.start(activity.home.blobs, { system, tools: await toolbox.definitions() });
 }
 
@@ -110,7 +112,7 @@ async function extend(
     }),
   );
   const answered = results.length > 0 ? await conversation.with({ role: 'user', results }) : conversation;
-  return 'text' in message ? answered.with({ role: 'user', text: message.text }) : answered;
+  return 'text' in message ? answered.with({ role: 'user', ...message }) : answered;
 }
 
 async function conclude(
@@ -130,6 +132,14 @@ async function conclude(
   const discarded = { conversation: before.head, usage, model, need };
   const kept = async (): Promise<typeof discarded> =>
     content.length > 0 ? { ...discarded, conversation: (await before.with(entry)).head } : discarded;
+
+  const { fault } = reply;
+  const goesOn = cutOffText(before.entries) !== '';
+  // A reply that was cut off may have nothing to add, and a new prompt would part it from its earlier pieces.
+  if (fault && !(goesOn && fault === EMPTY_REPLY)) {
+    const text = `Your last reply was discarded, because ${fault}. Nothing was run. Try again.`;
+    return { ...discarded, next: 'continue', message: goesOn ? NOTHING_NEW : { text }, fault };
+  }
 
   switch (stopReason) {
     case 'refusal':

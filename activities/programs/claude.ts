@@ -80,6 +80,7 @@ export const claude: Program<Event> = {
       ...option('--effort', invocation.effort),
       ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
       ...option('--resume', invocation.session),
+      ...(invocation.fork ? ['--fork-session'] : []),
     ],
     stdin: verbatim(invocation.prompt),
     // With background tasks, a result would not be the end.
@@ -136,8 +137,8 @@ function permissions({ abilities, tools, readOnly, permissions }: Invocation): s
   ];
 }
 
-function settings({ isSandboxed, permissions, save }: Invocation): string | undefined {
-  const limits = permissions && claudeSettings(permissions);
+function settings({ isSandboxed, permissions, tools, save }: Invocation): string | undefined {
+  const limits = permissions && claudeSettings(permissions, tools);
   const text = JSON.stringify({ ...limits, ...(isSandboxed && { sandbox: { enabled: false } }) });
   return limits ? save('settings.json', text) : isSandboxed ? text : undefined;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Variables } from '../../project/variables';
 import { allowsServer } from '../mcp/names';
+import { codexTrust } from '../limits/codex';
 import { type Reported, splitInput } from '../models/tokens';
 import { type Ability, disallowedAbilities, mayWriteByShell } from './abilities';
 import { NEEDS } from './needs';
@@ -78,6 +79,7 @@ export const codex: Program<Event> = {
       ...(isSandboxed ? quiet(invocation) : []),
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
       ...(abilities ? limits(abilities, invocation) : []),
+      ...codexTrust(invocation.permissions, abilities !== undefined && !isSandboxed),
     ];
     return {
       args: [
@@ -87,7 +89,7 @@ export const codex: Program<Event> = {
         ...config.flatMap((setting) => ['--config', setting]),
         ...option('--model', model),
         ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),
-        ...option('resume', session),
+        ...option(invocation.fork ? 'fork' : 'resume', session),
         '-',
       ],
       stdin: prompt.length > PROMPT_LENGTH && abilities?.length !== 0 ? byFile(prompt, save) : prompt,

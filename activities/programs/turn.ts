@@ -39,7 +39,7 @@ export async function programTurn(
   const past: Outcome['how'][] = [];
   const times = (how: Outcome['how']): number => past.filter((one) => one === how).length;
   let session = conversation ? (JSON.parse(conversation) as Session) : undefined;
-  let prompt = session ? textOf(request) : openingFor(program, activity, request);
+  let prompt = session ? textOf(request) : await openingFor(program, activity, request);
   let usage = NO_USAGE;
   let lastModel: string | undefined;
 
@@ -68,8 +68,9 @@ export async function programTurn(
       const slice = divide(request.remainingUsd - usage.costUsd, need(model));
       if (slice.remainingUsd <= 0 && !job.has('begun'))
         return { ...standing(model), next: 'continue', message: message(), isShort: true };
+      const forks = session !== undefined && prompt !== GO_ON && 'isFollowUp' in request.message;
       const launch = {
-        ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
+        ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session, forks },
         spentUsd: request.spent.costUsd + usage.costUsd,
         ...slice,
         // A model that really thinks for this long gets further the next time.
@@ -81,7 +82,8 @@ export async function programTurn(
       usage = addUsage(usage, outcome.usage);
       // Until the model responds, the session may not hold the prompt, or not exist.
       if (outcome.hasBegun || outcome.how === 'replied') [session, prompt] = [outcome.session, GO_ON];
-      if (outcome.how === 'lost') [session, prompt] = [undefined, openingFor(program, activity, request)];
+      if (outcome.how === 'lost')
+        [session, prompt] = [undefined, await openingFor(program, activity, request)];
 
       const turn = { ...standing(model), model: outcome.model };
       const later = { ...turn, next: 'continue', message: message() } as const;

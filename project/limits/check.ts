@@ -5,6 +5,7 @@ import { UsageError } from '../errors';
 import { findProjectRoot } from '../locations';
 import { ANTHROPIC } from '../models';
 import { defaultRunner, type RunnerContext } from '../runners';
+import { isCodexRule } from './codex-settings';
 import { canRun, isAdvisory, isHookFor, showHook, TOOL_EVENTS } from './hooks';
 import type { Workplace } from './places';
 import { type LimitedAgent, type Limits, readLimits } from './read';
@@ -127,7 +128,7 @@ function unapplied({ runner, disallowedTools = [] }: LimitedAgent, { deny, ask, 
   const rules = [...deny, ...ask].filter(
     (rule) =>
       !disallowedTools.includes(rule.text) &&
-      !rule.file.endsWith('.rules') &&
+      !isCodexRule(rule) &&
       (rule.tool.startsWith('mcp__') || (rule.specifier && COMMON_TOOLS.some((tool) => namesTool(rule, tool)))),
   );
   return [...rules.map(showRule), ...mattering.map(showHook), ...(only ? [`\`dontAsk\` in ${only.file}`] : []), ...others];

@@ -73,7 +73,7 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
     deny: files.flatMap((one) => rulesOf(one, deniedBy(one))),
     ask: files.flatMap((one) => rulesOf(one, one.permissions?.ask ?? [])),
     allow: mayAllow.flatMap(allowedBy),
-    hooks: withHooks.flatMap(({ hooks, file }) => parseHooks(hooks, file)),
+    hooks: withHooks.flatMap(({ hooks, file, root }) => parseHooks(hooks, file).map((hook) => ({ ...hook, folder: root === places.config ? undefined : root }))),
     areHooksOff,
     plan: setting('plan'),
     dontAsk: setting('dontAsk'),

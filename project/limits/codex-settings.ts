@@ -22,6 +22,10 @@ export interface CodexLimits {
   readOnly?: string;
 }
 
+export function isCodexRule({ file }: ToolRule): boolean {
+  return file.endsWith('.rules');
+}
+
 /** What a repository's `.codex` folder forbids. */
 export function readCodexSettings(places: Places): CodexLimits {
   const folders = places.folders.filter((folder) => folder !== places.home).map((folder) => join(folder, '.codex'));
@@ -63,7 +67,7 @@ function prefixRules(path: string, file: string): (ToolRule & { decision: string
         [''],
       );
       const entries = prefixes.map((prefix) => `Bash(${prefix}*)`);
-      return parseRules(entries, { file, root: '' }).map((rule) => ({ ...rule, decision }));
+      return parseRules(entries, { file, root: join(path, '../../..') }).map((rule) => ({ ...rule, decision }));
     });
 }
 

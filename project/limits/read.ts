@@ -30,13 +30,16 @@ export function readLimits(agent: LimitedAgent, workplace: Workplace): Limits {
   const claude = readClaudeSettings(places);
   const codex = agent.runner === 'codex' || !isProgram(agent.runner) ? readCodexSettings(places) : undefined;
   const own = { file: agent.limits?.file ?? "the agent's file", root: places.project };
+  // An agent file's path is shown from the working folder.
+  const folder = own.file.startsWith('.claude/') ? places.cwd : undefined;
+  const ownHooks = claude.areHooksOff ? [] : (agent.limits?.hooks ?? []).map((hook) => ({ ...hook, folder }));
   const dontAsk = agent.limits?.dontAsk ? own.file : claude.dontAsk;
   return {
     places,
     deny: [...parseRules(agent.disallowedTools ?? [], own), ...claude.deny, ...(codex?.deny ?? [])],
     ask: [...claude.ask, ...(codex?.ask ?? [])],
     only: dontAsk === undefined ? undefined : { file: dontAsk, allow: claude.allow },
-    hooks: [...claude.hooks, ...(claude.areHooksOff ? [] : (agent.limits?.hooks ?? []))],
+    hooks: [...claude.hooks, ...ownHooks],
     readOnly: claude.plan
       ? `\`defaultMode: plan\` in ${claude.plan}`
       : codex?.readOnly && `the read-only mode in ${codex.readOnly}`,

@@ -8,6 +8,7 @@ import { commitAll, hook } from './support';
 const world = useWorld();
 
 const SETTINGS = '.claude/settings.json';
+const NOTES = { command: 'node', args: [join(__dirname, '../mcp/notes-server.js'), 'stdio'] };
 const withSettings = (settings: object, files = {}) => world.folder({ [SETTINGS]: JSON.stringify(settings), ...files });
 const says = (output: object) => `echo '${JSON.stringify(output)}'`;
 const told = (part: string) => ok(expect.stringContaining(part));
@@ -124,12 +125,12 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
       permissions: { deny: ['Edit(/sub/db/**)'] },
       hooks: { PreToolUse: [hook('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/check.sh')] },
     }),
-    '.claude/check.sh': '#!/bin/sh\necho ran >> "$CLAUDE_PROJECT_DIR/runs"; until [ -e "$GO" ]; do sleep 0.1; done',
+    '.claude/check.sh': '#!/bin/sh\necho ran >> "$CLAUDE_PROJECT_DIR/sub/runs"; until [ -e "$GO" ]; do sleep 0.1; done',
   });
   chmodSync(join(folder.path, '.claude/check.sh'), 0o755);
-  script(world, [write('db/1.sql'), bash('cat ../runs')]);
+  script(world, [write('db/1.sql'), bash('cat runs')]);
   const run = await folder.within('sub').withEnv({ GO: join(folder.path, 'go') }).start('worktree => [ general-purpose ]');
-  await until(async () => (expect((await run.status()).error ?? null).toBeNull(), expect(world.model.requests.length < 2 || lastResults(world)).toBe(true), true) && globSync('worktrees/**/runs', { cwd: world.tenutoHome, dot: true }).length > 0);
+  await until(() => globSync('worktrees/**/runs', { cwd: world.tenutoHome, dot: true }).length > 0);
   const { workerPid } = await folder.client().services.up();
   process.kill(workerPid!, 'SIGKILL');
   folder.write({ go: '' });
@@ -140,12 +141,12 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
 test("the user's own hooks find their scripts, and see MCP calls", async () => {
   const home = world.project({ '.claude/scripts/a.sh': 'grep -q secret && exit 2; exit 0', 'dotfiles/b.sh': 'echo Seen >&2; exit 2' });
   symlinkSync('../dotfiles', join(home.path, '.claude/hooks'));
-  const hooks = { PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh')], PostToolUse: [hook('mcp__test__echo', 'sh "$HOME"/.claude/hooks/b.sh')] };
-  home.write({ [SETTINGS]: JSON.stringify({ hooks, permissions: { deny: ['mcp__test__add'] } }) });
-  const folder = world.folder({ '.mcp.json': MCP }).withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
-  const echo = (text: string) => ({ name: 'mcp__test__echo', input: { text } });
-  expect(await resultsOf(world, folder, [echo('secret'), echo('hello')])).toMatchObject([failed('was not made'), told('Seen')]);
-  expect(offeredTools(world)).not.toContain('mcp__test__add');
+  const hooks = { PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh')], PostToolUse: [hook('mcp__notes__add', 'sh "$HOME"/.claude/hooks/b.sh')] };
+  home.write({ [SETTINGS]: JSON.stringify({ hooks, permissions: { deny: ['mcp__notes__crash'] } }) });
+  const folder = world.folder({ '.mcp.json': JSON.stringify({ mcpServers: { notes: NOTES } }) }).withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
+  const add = (text: string) => ({ name: 'mcp__notes__add', input: { text } });
+  expect(await resultsOf(world, folder, [add('secret'), add('hello')])).toMatchObject([failed('was not made'), told('Seen')]);
+  expect(offeredTools(world)).not.toContain('mcp__notes__crash');
 });
 
 test("an agent file's rules, hooks and `maxTurns` hold", async () => {

@@ -49,11 +49,18 @@ describe('claude', () => {
           hooks: { PreToolUse: [hook('Bash', 'echo ran >> runs')] },
         }),
       }),
-    );
+    ).withEnv({ CLAUDE_CONFIG_DIR: world.folder().path });
     answers(...['touch hooked', 'touch free', 'mkdir unlisted', 'ls'].map((command) => ({ call: shell(command) })));
     expect((await folder.run('a:"Work"')).error?.message).toContain('maximum number of turns (4)');
     expect(['hooked', 'free', 'unlisted'].filter((name) => folder.has(name))).toEqual(['free']);
     expect([services.asks.length, folder.read('runs')]).toEqual([4, 'ran\n'.repeat(4)]);
+  });
+
+  test("keeps to a step's partial grant, though the user's settings allow every command", async () => {
+    const folder = using('claude');
+    calling(shell('mkdir other'), shell('touch granted'));
+    expect((await folder.run('general-purpose(tools=["Bash(touch:*)"]):"Work"')).error).toBeNull();
+    expect([folder.has('other'), folder.has('granted')]).toEqual([false, true]);
   });
 });
 
