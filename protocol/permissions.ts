@@ -5,9 +5,11 @@ import type { StepContext } from './step';
 export const SANDBOX_SIGNAL = 'tenuto:sandbox';
 
 /** Something that only a person may allow. Its `kind` is also the name of its question. */
-export type Permission = { kind: 'network'; host: string } | { kind: 'sandbox'; problem: string }
- /** A tool call that a rule or a hook (`by`) leaves to a person. */
- | { kind: 'tool'; id: string; call: string; by: string };
+export type Permission =
+  | { kind: 'network'; host: string }
+  | { kind: 'sandbox'; problem: string }
+  /** A tool call that a rule or a hook (`by`) leaves to a person. */
+  | { kind: 'tool'; id: string; call: string; by: string };
 
 export const VERDICTS = ['for this run', 'always', 'no'] as const;
 

@@ -68,7 +68,11 @@ export function actOn(turn: Turn, { state, expectation, persona }: AgentInput): 
     case 'tools': {
       const { maxTurns, file } = persona.limits ?? {};
       if (maxTurns && (state.toolTurns = (state.toolTurns ?? 0) + 1) >= maxTurns)
-        return { passed: false, output: '', error: `it was not done after ${maxTurns} turns, the \`maxTurns\` of ${file}` };
+        return {
+          passed: false,
+          output: '',
+          error: `it was not done after ${maxTurns} turns, the \`maxTurns\` of ${file}`,
+        };
       state.calls = turn.calls;
       return undefined;
     }

@@ -46,11 +46,18 @@ export function restricted(agent: AgentSpec, { deny, ask, readOnly }: Limits): A
 }
 
 /** The agent's sandbox, with the files that its limits close. */
-export async function sandboxFor(activity: ActivityContext, agent: AgentSpec, readOnly = agent.readOnly): Promise<Sandbox> {
+export async function sandboxFor(
+  activity: ActivityContext,
+  agent: AgentSpec,
+  readOnly = agent.readOnly,
+): Promise<Sandbox> {
   return Sandbox.open(activity, readOnly, await fileLimits(activity, limitsOf(activity, agent)));
 }
 
-async function fileLimits(activity: ActivityContext, { deny, ask, places }: Limits): Promise<FileLimits | undefined> {
+async function fileLimits(
+  activity: ActivityContext,
+  { deny, ask, places }: Limits,
+): Promise<FileLimits | undefined> {
   const [denied, asked] = [new PathRules(deny, places), new PathRules(ask, places)];
   if (denied.all.length + asked.all.length === 0) return undefined;
   // The files are searched once for each step, and again if the rules change.
@@ -64,7 +71,9 @@ async function fileLimits(activity: ActivityContext, { deny, ask, places }: Limi
       const message = `Permission rules name ${all.length} paths, and the sandbox guards only ${MAX_GUARDS} of them. Name their folders instead.`;
       await tellRun(activity, { type: 'blocked', message }).catch(() => undefined);
     }
-    return all.toSorted((one, other) => Number(other.access === 'none') - Number(one.access === 'none')).slice(0, MAX_GUARDS);
+    return all
+      .toSorted((one, other) => Number(other.access === 'none') - Number(one.access === 'none'))
+      .slice(0, MAX_GUARDS);
   });
   return {
     guards,

@@ -9,7 +9,11 @@ const POLL_MS = 200;
 const SHOWN_LENGTH = 4000;
 
 /** Asks a person about a call, and returns why it may not be made. An answer holds for the same call throughout the run. */
-export async function askPerson(activity: ActivityContext, { tool, input }: Call, by: string): Promise<string | undefined> {
+export async function askPerson(
+  activity: ActivityContext,
+  { tool, input }: Call,
+  by: string,
+): Promise<string | undefined> {
   const whole = tool === 'Bash' ? String(input.command) : JSON.stringify(input, undefined, 2);
   const cut = whole.length > SHOWN_LENGTH ? `\n… and ${whole.length - SHOWN_LENGTH} more characters` : '';
   const permission = {
@@ -21,7 +25,8 @@ export async function askPerson(activity: ActivityContext, { tool, input }: Call
   const verdicts = verdictsOf(activity);
   const deadline = Date.now() + activity.settings.hostWaitSeconds * 1000;
   if (!verdicts.read(permission)) await tellRun(activity, { type: 'request', permission });
-  while (!verdicts.read(permission) && Date.now() < deadline) await sleep(POLL_MS, undefined, { signal: detachSignal() });
+  while (!verdicts.read(permission) && Date.now() < deadline)
+    await sleep(POLL_MS, undefined, { signal: detachSignal() });
   const verdict = verdicts.read(permission);
   if (verdict === 'no') return `A person refused this call. It needs their leave, because of ${by}.`;
   return verdict ? undefined : `This call needs a person's leave, because of ${by}. Nobody has answered yet.`;

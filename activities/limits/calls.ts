@@ -12,7 +12,18 @@ export interface Call {
   input: Input;
 }
 
-const NAMES = ['Read', 'Glob', 'Grep', 'Edit', 'Write', 'Bash', 'Skill', 'WebFetch', 'WebSearch', 'AskUserQuestion'];
+const NAMES = [
+  'Read',
+  'Glob',
+  'Grep',
+  'Edit',
+  'Write',
+  'Bash',
+  'Skill',
+  'WebFetch',
+  'WebSearch',
+  'AskUserQuestion',
+];
 /** Tenuto adds it to the name of an MCP tool that it had to change. */
 const HASH = /_[\da-f]{8}$/;
 
@@ -22,7 +33,10 @@ export function claudeName(name: string): string {
 }
 
 export function absolute(path: string, cwd: string, home: string): string {
-  return resolve(cwd, path.replace(/^~(?=\/|$)/, () => home));
+  return resolve(
+    cwd,
+    path.replace(/^~(?=\/|$)/, () => home),
+  );
 }
 
 export function asClaudeCall(name: string, given: unknown, cwd: string, home: string): Call {
@@ -30,7 +44,8 @@ export function asClaudeCall(name: string, given: unknown, cwd: string, home: st
   const input = { ...(given as Input) };
   if (tool.startsWith('mcp__')) return { tool, input };
   const { timeout_seconds: seconds, ignore_case: ignoresCase, ...same } = input;
-  for (const key of ['file_path', 'path']) if (typeof same[key] === 'string') same[key] = absolute(same[key], cwd, home);
+  for (const key of ['file_path', 'path'])
+    if (typeof same[key] === 'string') same[key] = absolute(same[key], cwd, home);
   return {
     tool,
     input: {
@@ -54,7 +69,9 @@ export function ownInput({ tool, input }: Call): Input {
 }
 
 export function textOf({ content = '' }: ToolOutput): string {
-  return typeof content === 'string' ? content : content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
+  return typeof content === 'string'
+    ? content
+    : content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
 }
 
 export function asClaudeResponse({ tool, input }: Call, output: ToolOutput): unknown {
@@ -78,5 +95,8 @@ export function withNotes(output: ToolOutput, notes: string[]): ToolOutput {
   if (notes.length === 0) return output;
   const { content = '' } = output;
   const text = notes.join('\n\n');
-  return { ...output, content: typeof content === 'string' ? `${content}\n\n${text}` : [...content, { type: 'text', text }] };
+  return {
+    ...output,
+    content: typeof content === 'string' ? `${content}\n\n${text}` : [...content, { type: 'text', text }],
+  };
 }

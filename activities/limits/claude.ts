@@ -20,7 +20,11 @@ export function claudeSettings(limits: Limits, tools?: string[]): object | undef
   const hooks = [...runnable(limits), ...grantHooks(tools)];
   if (deny.length + ask.length + hooks.length === 0 && !only) return undefined;
   return {
-    permissions: { deny: entriesOf(deny, limits), ask: entriesOf(ask, limits), allow: entriesOf(only?.allow ?? [], limits, true) },
+    permissions: {
+      deny: entriesOf(deny, limits),
+      ask: entriesOf(ask, limits),
+      allow: entriesOf(only?.allow ?? [], limits, true),
+    },
     ...(hooks.length > 0 && { disableAllHooks: false, hooks: hookSettings(hooks) }),
   };
 }
@@ -32,7 +36,9 @@ function entriesOf(rules: ToolRule[], { places }: Limits, isGrant = false): stri
     .filter(({ isException, sparesProject }) => !isException && !sparesProject)
     .flatMap(({ globs, use }) =>
       globs.flatMap(({ folder, pattern }) =>
-        [folder, places.copy(folder)].map((one) => `${use === 'read' ? 'Read' : 'Edit'}(/${join(one.replace(/[[\]*?]/g, '\\$&'), pattern)})`),
+        [folder, places.copy(folder)].map(
+          (one) => `${use === 'read' ? 'Read' : 'Edit'}(/${join(one.replace(/[[\]*?]/g, '\\$&'), pattern)})`,
+        ),
       ),
     );
   const others = rules.filter((rule) => !all.some((one) => one.rule === rule)).map(({ text }) => text);
@@ -41,12 +47,20 @@ function entriesOf(rules: ToolRule[], { places }: Limits, isGrant = false): stri
 
 /** It runs a handler once, however many of its settings have it. So one that it finds by itself stays as it is. */
 function runnable({ hooks, places }: Limits): Hook[] {
-  const own = [join(places.config, 'settings.json'), join(places.copy(places.cwd), '.claude', 'settings.json')].map(textAt).join();
+  const own = [
+    join(places.config, 'settings.json'),
+    join(places.copy(places.cwd), '.claude', 'settings.json'),
+  ]
+    .map(textAt)
+    .join();
   const isAtHome = places.copy(places.cwd) === places.project;
   return hooks.map((hook) => {
     const { args, ...handler } = hook.handler;
-    const isItsOwn = (isAtHome && hook.folder === places.project) || own.includes(JSON.stringify(handler.command));
-    return isItsOwn || !canRun(hook) ? hook : { ...hook, handler: { ...handler, command: hookScript(hook, places) } };
+    const isItsOwn =
+      (isAtHome && hook.folder === places.project) || own.includes(JSON.stringify(handler.command));
+    return isItsOwn || !canRun(hook)
+      ? hook
+      : { ...hook, handler: { ...handler, command: hookScript(hook, places) } };
   });
 }
 
@@ -56,5 +70,12 @@ function grantHooks(tools: string[] = []): Hook[] {
   if (limited.length === 0) return [];
   const grants = tools.filter((tool) => /^(Bash|Edit|Write)(\(.*\))?$/is.test(tool));
   const command = `${[process.execPath, GRANT_HOOK, ...grants].map(shellWord).join(' ')} || exit 2`;
-  return [{ event: 'PreToolUse', matcher: [...new Set(limited)].join('|'), file: '', handler: { type: 'command', command } }];
+  return [
+    {
+      event: 'PreToolUse',
+      matcher: [...new Set(limited)].join('|'),
+      file: '',
+      handler: { type: 'command', command },
+    },
+  ];
 }

@@ -11,10 +11,17 @@ export function codexTrust(limits: Limits | undefined, ignoresRules: boolean): s
   const { places } = limits;
   for (const { file, root } of rules) {
     const path = join(root, '.codex', 'rules', basename(file));
-    if (ignoresRules) throw fatal(`a limit cannot be kept: with no sandbox, \`codex\` cannot apply both ${file} and a list of tools`);
+    if (ignoresRules)
+      throw fatal(
+        `a limit cannot be kept: with no sandbox, \`codex\` cannot apply both ${file} and a list of tools`,
+      );
     if (textAt(places.copy(path)) !== textAt(path))
-      throw fatal(`a limit cannot be kept: \`codex\` reads the worktree's copy of ${file}, which differs from yours. Commit yours`);
+      throw fatal(
+        `a limit cannot be kept: \`codex\` reads the worktree's copy of ${file}, which differs from yours. Commit yours`,
+      );
   }
-  const trusted = places.folders.map((folder) => `${JSON.stringify(places.copy(folder))}={trust_level="trusted"}`);
+  const trusted = places.folders.map(
+    (folder) => `${JSON.stringify(places.copy(folder))}={trust_level="trusted"}`,
+  );
   return [`projects={${trusted.join()}}`];
 }

@@ -9,11 +9,13 @@ import { type FileUse, PathRules } from './paths';
 import { fits, Script } from './shell';
 
 /** Programs that show the files which they are given, and those that change them. */
-const READERS = /^(cat|head|tail|less|more|nl|od|xxd|strings|base64|cut|sort|uniq|wc|diff|jq|awk|sed|[ef]?grep|rg|cp|mv|source|\.)$/;
+const READERS =
+  /^(cat|head|tail|less|more|nl|od|xxd|strings|base64|cut|sort|uniq|wc|diff|jq|awk|sed|[ef]?grep|rg|cp|mv|source|\.)$/;
 const WRITERS = /^(rm|rmdir|mv|tee|touch|truncate|mkdir|chmod)$/;
 /** What needs no leave in the mode `dontAsk`. */
 const LOOKING_TOOLS = ['Read', 'Glob', 'Grep', 'Skill'];
-const LOOKING_COMMAND = /^(ls|cat|echo|pwd|head|tail|grep|wc|which|diff|stat|du|cd|git (status|log|diff|show)|find(?!.* -(exec|ok|delete|fprint)))( |$)/s;
+const LOOKING_COMMAND =
+  /^(ls|cat|echo|pwd|head|tail|grep|wc|which|diff|stat|du|cd|git (status|log|diff|show)|find(?!.* -(exec|ok|delete|fprint)))( |$)/s;
 const PARAMETER = /^(\w+)\s*:\s*(.*)$/s;
 
 export interface Decision {
@@ -44,10 +46,16 @@ export class Attempt {
     if (denied) return { kind: 'deny', by: showRule(denied) };
     const unchecked = [...deny, ...ask].find((rule) => this.mayEvade(rule));
     if (unchecked)
-      return { kind: 'deny', by: `${showRule(unchecked)}, which this command cannot be checked against: ${this.script.doubt}` };
+      return {
+        kind: 'deny',
+        by: `${showRule(unchecked)}, which this command cannot be checked against: ${this.script.doubt}`,
+      };
     const asking = this.ruleAmong(ask);
     if (only && (asking || !this.isAllowed(only.allow)))
-      return { kind: 'deny', by: `the mode \`dontAsk\` in ${only.file}, which leaves only what \`permissions.allow\` lists` };
+      return {
+        kind: 'deny',
+        by: `the mode \`dontAsk\` in ${only.file}, which leaves only what \`permissions.allow\` lists`,
+      };
     return asking && { kind: 'ask', by: showRule(asking) };
   }
 
@@ -77,14 +85,26 @@ export class Attempt {
     if (specifier === undefined) return true;
     const [, field = '', wanted = ''] = PARAMETER.exec(specifier) ?? [];
     if (tool === 'Bash') return this.script.has(field === 'command' && wanted !== '*' ? wanted : specifier);
-    if (tool === 'Skill') return fits(`${this.text('skill')} ${this.text('args')}`.trim(), specifier) || fits(this.text('skill'), specifier);
-    if (field) return typeof input[field] !== 'object' && field in input && matchesWildcards(String(input[field]), wanted);
+    if (tool === 'Skill')
+      return (
+        fits(`${this.text('skill')} ${this.text('args')}`.trim(), specifier) ||
+        fits(this.text('skill'), specifier)
+      );
+    if (field)
+      return (
+        typeof input[field] !== 'object' && field in input && matchesWildcards(String(input[field]), wanted)
+      );
     // An MCP tool has no other kind of specifier, so this rule can only be kept whole.
     return tool.startsWith('mcp__');
   }
 
   private mayEvade(rule: ToolRule): boolean {
-    return this.call.tool === 'Bash' && rule.specifier !== undefined && namesTool(rule, 'Bash') && this.script.doubt !== undefined;
+    return (
+      this.call.tool === 'Bash' &&
+      rule.specifier !== undefined &&
+      namesTool(rule, 'Bash') &&
+      this.script.doubt !== undefined
+    );
   }
 
   private fileRule(rules: ToolRule[]): ToolRule | undefined {
@@ -106,7 +126,10 @@ export class Attempt {
         return [[file, 'read']];
       case 'Edit':
       case 'Write':
-        return [[file, 'write'], [file, 'read']];
+        return [
+          [file, 'write'],
+          [file, 'read'],
+        ];
       case 'Grep':
         return [[folder, 'read']];
       case 'Glob': {
@@ -125,17 +148,27 @@ export class Attempt {
     const from = (folder: string, word: string): string =>
       absolute(word.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~'), folder, this.places.home);
     const { cwd } = this.folders;
-    const folders = [cwd, ...commands.flatMap(([program, to]) => (program === 'cd' && to ? from(cwd, to) : []))];
+    const folders = [
+      cwd,
+      ...commands.flatMap(([program, to]) => (program === 'cd' && to ? from(cwd, to) : [])),
+    ];
     const paths = (words: string[]): string[] =>
-      words.filter((word) => !/^(-|\$(?!\{?HOME)|\/dev\/|$)/.test(word)).flatMap((word) => folders.map((one) => from(one, word)));
+      words
+        .filter((word) => !/^(-|\$(?!\{?HOME)|\/dev\/|$)/.test(word))
+        .flatMap((word) => folders.map((one) => from(one, word)));
     const read = commands.flatMap(([program = '', ...args]) => (READERS.test(program) ? args : []));
     const written = commands.flatMap(([program = '', ...args]) => {
       if (program === 'cp' || program === 'ln') return args.slice(-1);
-      return WRITERS.test(program) || (program === 'sed' && args.some((one) => /^-(\w*i|-in-place)/.test(one))) ? args : [];
+      return WRITERS.test(program) ||
+        (program === 'sed' && args.some((one) => /^-(\w*i|-in-place)/.test(one)))
+        ? args
+        : [];
     });
     return [
       // A word that names no file is likely to be a pattern to search for.
-      ...paths([...inputs, ...read]).flatMap((path) => (entryAt(path) || /\/\*[^/]*$/.test(path) ? [[path, 'read'] as [string, FileUse]] : [])),
+      ...paths([...inputs, ...read]).flatMap((path) =>
+        entryAt(path) || /\/\*[^/]*$/.test(path) ? [[path, 'read'] as [string, FileUse]] : [],
+      ),
       ...paths([...outputs, ...written]).map((path): [string, FileUse] => [path, 'write']),
     ];
   }
@@ -146,16 +179,20 @@ export class Attempt {
     if (LOOKING_TOOLS.includes(tool) || wholeRule(allow, tool)) return true;
     const grants = new PathRules(allow, this.places, { isGrant: true });
     const mayWrite = (path: string): boolean =>
-      isWithin(realPath(path), this.folders.scratch) || Boolean(wholeRule(allow, 'Edit') ?? grants.at(realPath(path), 'write'));
+      isWithin(realPath(path), this.folders.scratch) ||
+      Boolean(wholeRule(allow, 'Edit') ?? grants.at(realPath(path), 'write'));
     if (tool === 'Edit' || tool === 'Write') return mayWrite(this.text('file_path'));
     if (tool !== 'Bash') return !tool.startsWith('mcp__');
     const patterns = allow.flatMap((rule) => (namesTool(rule, tool) && rule.specifier) || []);
     const { written, outputs, doubt } = this.script;
-    const mayRun = (command: string): boolean => LOOKING_COMMAND.test(command) || patterns.some((one) => fits(command, one));
+    const mayRun = (command: string): boolean =>
+      LOOKING_COMMAND.test(command) || patterns.some((one) => fits(command, one));
     return (
       doubt === undefined &&
       written.every((words) => mayRun(words.join(' '))) &&
-      outputs.every((word) => word === '/dev/null' || mayWrite(absolute(word, this.folders.cwd, this.places.home)))
+      outputs.every(
+        (word) => word === '/dev/null' || mayWrite(absolute(word, this.folders.cwd, this.places.home)),
+      )
     );
   }
 }

@@ -22,7 +22,12 @@ const SYSTEM = /^\/(bin|sbin|lib\w*|usr|etc|opt|proc|sys|dev|run|var|tmp|nix|Sys
  * What the sandbox can do about denied files. It does not hide one that git tracks: git would show it anyway, and
  * would take it for deleted.
  */
-export async function guardsFor(denied: PathRules, places: Places, tracked: string[], programs: string): Promise<Rule[]> {
+export async function guardsFor(
+  denied: PathRules,
+  places: Places,
+  tracked: string[],
+  programs: string,
+): Promise<Rule[]> {
   const withTracked = new Set([places.top]);
   for (const file of tracked)
     for (let path = join(places.top, file); !withTracked.has(path); path = join(path, '..'))
@@ -40,7 +45,8 @@ export async function guardsFor(denied: PathRules, places: Places, tracked: stri
       if (entry.isSymbolicLink()) continue;
       if (!GENERATED.test(entry.name)) await visit(inner, entry.isDirectory(), open);
       // With tracked files it is the project's own, as a `bin` of scripts is.
-      else if (entry.isDirectory() && withTracked.has(inner) && open.includes('write')) await visit(inner, true, ['write']);
+      else if (entry.isDirectory() && withTracked.has(inner) && open.includes('write'))
+        await visit(inner, true, ['write']);
     }
   };
   await visit(places.top, true, ['read', 'write']);
@@ -53,9 +59,14 @@ function named(denied: PathRules, { top, checkout, home }: Places, programs: str
     globs
       .filter(({ pattern }) => /^(\*\*?(\/\*)?|\*\*\/[^*?[{/]+(\/\*\*)?|)$/.test(pattern))
       .map(({ folder, pattern }) => join(folder, pattern.replaceAll('*', '')).replace(/(?<=.)\/$/, ''))
-      .filter((path) => entryAt(path) && denied.at(path, use) && !isWithin(path, top) && !GENERATED.test(basename(path)))
+      .filter(
+        (path) =>
+          entryAt(path) && denied.at(path, use) && !isWithin(path, top) && !GENERATED.test(basename(path)),
+      )
       .filter((path) => ![top, checkout, ...programs].some((needed) => isWithin(needed, path)))
-      .filter((path) => use === 'write' || isWithin(path, checkout) || !SYSTEM.test(path) || isWithin(path, home))
+      .filter(
+        (path) => use === 'write' || isWithin(path, checkout) || !SYSTEM.test(path) || isWithin(path, home),
+      )
       .map((path): Rule => ({ path, access: use === 'read' ? 'none' : 'read' })),
   );
 }

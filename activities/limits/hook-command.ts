@@ -20,8 +20,10 @@ function hookCommand({ handler, folder }: Hook, places: Places): Hook['handler']
   const project = folder ?? places.project;
   const { command, args } = handler;
   if (command === undefined) return handler;
-  const moved = (text: string, to: string): string => (top === checkout ? text : text.replace(IN_PROJECT, () => to));
-  if (args) return { ...handler, command: moved(command, project), args: args.map((word) => moved(word, project)) };
+  const moved = (text: string, to: string): string =>
+    top === checkout ? text : text.replace(IN_PROJECT, () => to);
+  if (args)
+    return { ...handler, command: moved(command, project), args: args.map((word) => moved(word, project)) };
   const changed = moved(command, '${TENUTO_CHECKOUT}');
   const start = changed === command ? '' : `export TENUTO_CHECKOUT=${shellWord(project)}; `;
   return { ...handler, command: start + withoutLinks(changed, home) };
@@ -43,8 +45,13 @@ export function hookScript(hook: Hook, places: Places): string {
 
 /** The sandbox hides Claude Code's folder, where the user's own hooks have their scripts. */
 export function userScripts({ config }: Places): Rule[] {
-  const paths = namesIn(config).filter((name) => SCRIPTS.test(name)).map((name) => join(config, name));
-  return rulesFor('read', paths.filter((path) => realPath(path) === path));
+  const paths = namesIn(config)
+    .filter((name) => SCRIPTS.test(name))
+    .map((name) => join(config, name));
+  return rulesFor(
+    'read',
+    paths.filter((path) => realPath(path) === path),
+  );
 }
 
 /** A link from that folder into the user's dotfiles is hidden with it, and no mount can bring it back. */

@@ -26,7 +26,8 @@ const MAX_NOTE_LENGTH = 10_000;
 const BLOCKS = 2;
 /** The shell's codes for a program that is not executable, or not there. */
 const CANNOT_START = [126, 127];
-const DID_NOT_START = /cannot find (module|package)|ModuleNotFoundError|can't open file|cannot open .*: No such file|failed to spawn|^bwrap:/im;
+const DID_NOT_START =
+  /cannot find (module|package)|ModuleNotFoundError|can't open file|cannot open .*: No such file|failed to spawn|^bwrap:/im;
 const STOPPED_BY_SANDBOX = /read-only file system|operation not permitted/i;
 /** The shell goes on after this, as when a hook's command cannot add to a log. */
 const FAILED_REDIRECTION = /^hook: line \d+: .*: (read-only file system|operation not permitted)$/gim;
@@ -77,7 +78,9 @@ export class Hooks {
     const { places } = this.limits;
     const fits = ({ handler, file }: Hook): boolean =>
       parseRules([handler.if ?? ''], { file, root: places.project }).every((rule) => attempt.mayMatch(rule));
-    const matching = this.limits.hooks.filter((hook) => hook.event === event && isHookFor(hook, call.tool) && fits(hook));
+    const matching = this.limits.hooks.filter(
+      (hook) => hook.event === event && isHookFor(hook, call.tool) && fits(hook),
+    );
     const guard = matching.find(isUnrunnableGuard);
     if (guard) throw fatal(`a limit cannot be kept: ${cannotRun(guard)}`);
 
@@ -104,7 +107,11 @@ export class Hooks {
     const name = showHook(hook);
     const timeoutMs = (hook.handler.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const sandbox = await sandboxFor(this.activity, this.agent);
-    const end = await sandbox.run(job, () => ({ ...this.jobFor(hook, this.limits.places), stdin, timeoutMs }), detachSignal());
+    const end = await sandbox.run(
+      job,
+      () => ({ ...this.jobFor(hook, this.limits.places), stdin, timeoutMs }),
+      detachSignal(),
+    );
     const isGuard = hook.event === 'PreToolUse' && !isAdvisory(hook);
     if (end.how !== 'exited') {
       const failure = `${name} gave no answer: ${describeEnd(end, timeoutMs)}`;
@@ -115,7 +122,9 @@ export class Hooks {
     const stderr = job.tail('stderr', MAX_NOTE_LENGTH).trim();
     const output = parseOutput(job.read('stdout', 0, MAX_OUTPUT_BYTES).toString());
     if (output?.continue === false)
-      throw fatal(this.activity.mask(`${name} stopped the agent: ${output.stopReason ?? 'it gave no reason'}`));
+      throw fatal(
+        this.activity.mask(`${name} stopped the agent: ${output.stopReason ?? 'it gave no reason'}`),
+      );
     if (output?.systemMessage) this.spool.append('stderr', `${output.systemMessage}\n`);
     const hasFailed = end.code !== 0 && !output && (end.code !== BLOCKS || DID_NOT_START.test(stderr));
     if (!hasFailed) {
@@ -126,7 +135,9 @@ export class Hooks {
 
     const failure = `${name} failed with exit code ${end.code}: ${stderr}`;
     const couldNotRun =
-      CANNOT_START.includes(end.code) || DID_NOT_START.test(stderr) || STOPPED_BY_SANDBOX.test(stderr.replace(FAILED_REDIRECTION, ''));
+      CANNOT_START.includes(end.code) ||
+      DID_NOT_START.test(stderr) ||
+      STOPPED_BY_SANDBOX.test(stderr.replace(FAILED_REDIRECTION, ''));
     const cause = isGuard ? await sandbox.explain(job) : '';
     const lostOnlyALog = stderr !== '' && stderr.replace(FAILED_REDIRECTION, '').trim() === '';
     if (isGuard && (couldNotRun || (cause && !lostOnlyALog)))
@@ -174,7 +185,8 @@ function resultOf(name: string, output: z.infer<typeof outputSchema> = {}, block
   const { hookSpecificOutput: specific = {} } = output;
   const decision = specific.permissionDecision ?? output.decision;
   const reason = (specific.permissionDecisionReason ?? output.reason ?? blocking)?.slice(0, MAX_NOTE_LENGTH);
-  const objects = blocking !== undefined || [decision, output.decision].some((one) => /^(deny|block)$/.test(one ?? ''));
+  const objects =
+    blocking !== undefined || [decision, output.decision].some((one) => /^(deny|block)$/.test(one ?? ''));
   return {
     objection: objects ? `${name} says: ${reason || 'no'}` : undefined,
     ask: decision === 'ask' || decision === 'defer' ? `${name}${reason ? ` (${reason})` : ''}` : undefined,

@@ -13,7 +13,17 @@ const EXPANSIONS = ['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion',
 const OPERATOR = /[|;&<>]/;
 const MAX_DEPTH = 8;
 /** The parser gives these through getters, which a walk over its nodes' own fields would miss. */
-const LAZY_FIELDS = ['parts', 'script', 'expression', 'initialize', 'test', 'update', 'value', 'index', 'body'];
+const LAZY_FIELDS = [
+  'parts',
+  'script',
+  'expression',
+  'initialize',
+  'test',
+  'update',
+  'value',
+  'index',
+  'body',
+];
 
 /** What a shell script does, as far as its text tells. */
 export class Script {
@@ -52,18 +62,23 @@ export class Script {
       seen.add(node);
       if ('type' in node) this.visit(node as SyntaxNode, text, depth);
       const fields = node as Record<string, unknown>;
-      for (const child of [...Object.values(fields), ...LAZY_FIELDS.map((name) => fields[name])]) pending.push(child);
+      for (const child of [...Object.values(fields), ...LAZY_FIELDS.map((name) => fields[name])])
+        pending.push(child);
     }
   }
 
   private visit(node: SyntaxNode, text: string, depth: number): void {
-    if (node.type === 'Script' && node.errors?.length) this.doubt ??= `it is not valid bash (${node.errors[0]?.message})`;
+    if (node.type === 'Script' && node.errors?.length)
+      this.doubt ??= `it is not valid bash (${node.errors[0]?.message})`;
     if (['Script', 'Statement', 'Pipeline', 'Command'].includes(node.type))
       this.stretches.push(text.slice(node.pos, node.end).trim().replace(/\s+/g, ' '));
     if (node.type === 'Redirect' && node.target && !/^(\d+|-)$/.test(node.target.value))
       (node.operator === '<' ? this.inputs : this.outputs).push(node.target.value);
     if (node.type !== 'Command' || !node.name) return;
-    const words = [node.name.value, ...node.args.map((word) => (word.type === 'Word' ? word.value : word.text))];
+    const words = [
+      node.name.value,
+      ...node.args.map((word) => (word.type === 'Word' ? word.value : word.text)),
+    ];
     this.written.push(words);
     if (isComputed(node.name)) this.doubt ??= `the name of the program ${node.name.text} is not written out`;
     this.add(words, node, depth);
@@ -81,12 +96,17 @@ export class Script {
 /** `git push *` and `git push:*` also fit `git push` alone. */
 export function fits(command: string, pattern: string): boolean {
   const spaced = pattern.replace(/\s+/g, ' ').replace(/ ?:\*$/, ' *');
-  return matchesWildcards(command, spaced) || (spaced.endsWith(' *') && matchesWildcards(command, spaced.slice(0, -2)));
+  return (
+    matchesWildcards(command, spaced) ||
+    (spaced.endsWith(' *') && matchesWildcards(command, spaced.slice(0, -2)))
+  );
 }
 
 /** A variable may choose a program's folder, as in `$TMPDIR/check`, since rules go by its name. */
 function isComputed({ parts = [], value }: Word): boolean {
-  const inner = parts.flatMap((part): readonly WordPart[] => (part.type === 'DoubleQuoted' ? part.parts : [part]));
+  const inner = parts.flatMap((part): readonly WordPart[] =>
+    part.type === 'DoubleQuoted' ? part.parts : [part],
+  );
   return inner.some(({ type }) => EXPANSIONS.includes(type)) && !/\/[\w.+-]+$/.test(value);
 }
 
@@ -109,7 +129,11 @@ function scriptsGiven(program: string, args: string[], { redirects }: Command): 
   if (program === 'eval') return [args.join(' ')];
   if (!SHELLS.test(program)) return [];
   const option = args.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word));
-  if (option >= 0) return args.slice(option + 1).filter((word) => !word.startsWith('-')).slice(0, 1);
+  if (option >= 0)
+    return args
+      .slice(option + 1)
+      .filter((word) => !word.startsWith('-'))
+      .slice(0, 1);
   // With a file to run, its input is only data.
   if (args.some((word) => !word.startsWith('-')) && !args.includes('-s')) return [];
   return redirects.flatMap((one) =>

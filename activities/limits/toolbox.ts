@@ -11,7 +11,16 @@ import { scratchOf } from '../sandbox/sandbox';
 import type { Toolbox } from '../tools/tool';
 import { limitsOf, restricted } from './agent';
 import { askPerson } from './ask';
-import { asClaudeCall, asClaudeResponse, type Call, claudeName, ownInput, responseText, textOf, withNotes } from './calls';
+import {
+  asClaudeCall,
+  asClaudeResponse,
+  type Call,
+  claudeName,
+  ownInput,
+  responseText,
+  textOf,
+  withNotes,
+} from './calls';
 import { Attempt } from './decide';
 import { type HookResult, Hooks } from './hooks';
 
@@ -27,7 +36,11 @@ interface Clearance {
 }
 
 /** The tools that `open` gives, within the agent's limits. */
-export function limitedToolbox(activity: ActivityContext, agent: AgentSpec, open: (agent: AgentSpec) => Toolbox): Toolbox {
+export function limitedToolbox(
+  activity: ActivityContext,
+  agent: AgentSpec,
+  open: (agent: AgentSpec) => Toolbox,
+): Toolbox {
   const current = (): { limits: Limits; limited: AgentSpec; toolbox: Toolbox } => {
     const limits = limitsOf(activity, agent);
     const limited = restricted(agent, limits);
@@ -47,8 +60,11 @@ export function limitedToolbox(activity: ActivityContext, agent: AgentSpec, open
     describe: (call) => open(agent).describe(call),
     run(call, spool) {
       const { limits, limited, toolbox } = current();
-      const isFree = !limits.only && [limits.deny, limits.ask, limits.hooks].every(({ length }) => length === 0);
-      return isFree ? toolbox.run(call, spool) : new LimitedCall(activity, limited, limits, call, spool).run(toolbox);
+      const isFree =
+        !limits.only && [limits.deny, limits.ask, limits.hooks].every(({ length }) => length === 0);
+      return isFree
+        ? toolbox.run(call, spool)
+        : new LimitedCall(activity, limited, limits, call, spool).run(toolbox);
     },
   };
 }
@@ -63,7 +79,11 @@ function briefingOn({ deny, ask, only }: Limits): string[] {
   return [
     ...listed('These rules forbid the commands and files that they match', deny),
     ...listed('These wait for leave from a person', ask),
-    ...(only ? [`Beyond looking, you may do only this: ${only.allow.map(({ text }) => text).join(', ') || 'nothing'}`] : []),
+    ...(only
+      ? [
+          `Beyond looking, you may do only this: ${only.allow.map(({ text }) => text).join(', ') || 'nothing'}`,
+        ]
+      : []),
   ];
 }
 
@@ -96,7 +116,9 @@ class LimitedCall {
     const { given, spool } = this;
     const asked = this.asClaudeCall(given.input);
     // A call that has started must not be judged again by a later attempt, on files that it has changed.
-    const { refusal, changed, notes } = await spool.part('clearance').once(() => this.clear(asked), detachSignal());
+    const { refusal, changed, notes } = await spool
+      .part('clearance')
+      .once(() => this.clear(asked), detachSignal());
     if (refusal) {
       spool.append('stderr', `${refusal}\n`);
       return withNotes({ content: `${refusal}\n${NO_WAY_ROUND}`, is_error: true }, notes);
@@ -107,11 +129,14 @@ class LimitedCall {
       ? this.runHooks('PostToolUseFailure', call, { error: textOf(output) })
       : this.runHooks('PostToolUse', call, { tool_response: asClaudeResponse(call, output) }));
     const response = results.findLast((result) => result.response !== undefined)?.response;
-    const remarks = results.flatMap(({ objection, note }) => [objection && `After this call, ${objection}`, note]);
-    return withNotes(response === undefined ? output : { ...output, content: responseText(response) || '(no output)' }, [
-      ...notes,
-      ...remarks.filter((remark): remark is string => Boolean(remark)),
+    const remarks = results.flatMap(({ objection, note }) => [
+      objection && `After this call, ${objection}`,
+      note,
     ]);
+    return withNotes(
+      response === undefined ? output : { ...output, content: responseText(response) || '(no output)' },
+      [...notes, ...remarks.filter((remark): remark is string => Boolean(remark))],
+    );
   }
 
   /** No hook can allow what a rule forbids, so the rules also judge the call that a hook has changed. */

@@ -123,7 +123,10 @@ function verbatim(content: string): string {
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
 function permissions({ abilities, tools, readOnly, permissions }: Invocation): string[] {
-  const grant = (mode: string, list: string): string[] => permissions?.only ? ['--permission-mode', 'dontAsk'] : ['--permission-mode', mode, '--allowedTools', list];
+  const grant = (mode: string, list: string): string[] =>
+    permissions?.only
+      ? ['--permission-mode', 'dontAsk']
+      : ['--permission-mode', mode, '--allowedTools', list];
   if (!abilities || (!tools && !readOnly)) return grant('acceptEdits', 'Bash,WebFetch,WebSearch');
   // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
   const partial = readOnly || !tools ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
@@ -146,7 +149,8 @@ function settings({ isSandboxed, permissions, tools, save }: Invocation): string
 /** Whole tools. The other rules are in its settings. */
 function disallowed(invocation: Invocation): string | undefined {
   const written = invocation.disallowedTools?.filter((tool) => !tool.includes('('));
-  const whole = written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
+  const whole =
+    written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
   return whole || undefined;
 }
 

@@ -92,7 +92,8 @@ function readOnlyPaths({ rules, cwd }: Confinement, policy: Policy, lines: strin
   return [...pathsNear(READ_ONLY), ...guarded]
     .filter((path) => accessTo(path, rules) === 'read')
     .map((path) => {
-      if (policy.site.limits?.accessTo(path) === 'read') return `A permission rule keeps agents from changing ${path}.`;
+      if (policy.site.limits?.accessTo(path) === 'read')
+        return `A permission rule keeps agents from changing ${path}.`;
       if (
         policy.roots.some((root) => isWithin(path, root)) ||
         policy.controls.some((one) => isWithin(path, one))

@@ -50,7 +50,10 @@ export class Grants {
 
 /** The tools that are taken away whole. An entry such as `Bash(rm:*)` is checked against each call instead. */
 export function disallowedNames(entries: string[] = []): string[] {
-  return entries.map((entry) => entry.replace(/\(\s*\*?\s*\)\s*$/, '').trim()).filter((entry) => !entry.includes('(')).map(ownName);
+  return entries
+    .map((entry) => entry.replace(/\(\s*\*?\s*\)\s*$/, '').trim())
+    .filter((entry) => !entry.includes('('))
+    .map(ownName);
 }
 
 function ownName(written: string): string {

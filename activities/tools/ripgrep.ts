@@ -60,13 +60,13 @@ export async function ripgrep(
   });
 
   const { policy } = sandbox;
-  const isOpen = (path: string): boolean => policy.accessTo(path) !== 'none' && !policy.site.limits?.isSkipped(path, root);
+  const isOpen = (path: string): boolean =>
+    policy.accessTo(path) !== 'none' && !policy.site.limits?.isSkipped(path, root);
   const lines: Found['lines'] = [];
   createInterface(child.stdout).on('line', (line) => {
     const [path = '', rest = ''] = line.split('\0');
     if (lines.length === MAX_LINES) child.kill();
-    else if (isWithin(path, root) && (wants?.(path) ?? true) && isOpen(path))
-      lines.push({ path, rest });
+    else if (isWithin(path, root) && (wants?.(path) ?? true) && isOpen(path)) lines.push({ path, rest });
   });
   const [complaint] = await Promise.all([text(child.stderr), once(child, 'close')]);
   const hasFailed = child.exitCode === FAULT || complaint.startsWith('bwrap:');

@@ -2,7 +2,18 @@ import { keyMeantBy } from '../../dsl';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/ms;
 /** In lower case, with no `-` or `_`. */
-const KEYS = ['name', 'description', 'tools', 'disallowedtools', 'model', 'permissionmode', 'maxturns', 'hooks', 'isolation', 'readonly'];
+const KEYS = [
+  'name',
+  'description',
+  'tools',
+  'disallowedtools',
+  'model',
+  'permissionmode',
+  'maxturns',
+  'hooks',
+  'isolation',
+  'readonly',
+];
 /** A slip of any other key is likely to be a word of its own. */
 const CHECKED_FOR_TYPOS = KEYS.filter((key) => !['hooks', 'isolation', 'readonly'].includes(key));
 const OTHER_SPELLINGS = new Map([['allowedtools', 'tools']]);
@@ -18,7 +29,10 @@ const ANY_KEY = new RegExp(
 );
 const LIMIT_LINE = new RegExp(String.raw`^[ \t{]*["']?(${LIMIT})["']? *[:=]`, 'im');
 /** Front matter with something before it, or in a form that Claude Code does not read either. */
-const MISPLACED = new RegExp(String.raw`^[ \t]*(?:---+|\+\+\+).*\n(?:.*\S.*\n){0,40}?[ \t]*(?:${LIMIT}) *[:=]`, 'im');
+const MISPLACED = new RegExp(
+  String.raw`^[ \t]*(?:---+|\+\+\+).*\n(?:.*\S.*\n){0,40}?[ \t]*(?:${LIMIT}) *[:=]`,
+  'im',
+);
 
 export interface FrontMatter {
   /** The text of each known key's entry, from its key on. */
@@ -38,7 +52,8 @@ export function readFrontMatter(text: string): FrontMatter {
   const start = /^\s*---/.test(text) ? 0 : text.search(MISPLACED);
   const hasKeys = /^[\w-]+ *:/.test(text) && LIMIT_LINE.test(text.split('\n\n', 1).join());
   if (start < 0 && !hasKeys) return { entries: new Map(), body: text.trim(), exists: false };
-  const problem = 'its front matter must start on the first line, and have a line of `---` before and after it';
+  const problem =
+    'its front matter must start on the first line, and have a line of `---` before and after it';
   // Its name still counts, or a step would take that name for a role, which has every tool.
   return { entries: entriesOf(text.slice(Math.max(start, 0))).entries, body: '', exists: true, problem };
 }
@@ -68,7 +83,8 @@ function entriesOf(frontMatter: string): Pick<FrontMatter, 'entries' | 'problem'
 
 /** A limit that YAML would take for part of the plain text before it. A block of text or a map may hold any words. */
 function strayLimit(entry: string, key: string): string | undefined {
-  if (!key) return /[{,]\s*["']?((?:disallowed)?tools)["']?\s*:/i.exec(entry)?.[1] ?? LIMIT_LINE.exec(entry)?.[1];
+  if (!key)
+    return /[{,]\s*["']?((?:disallowed)?tools)["']?\s*:/i.exec(entry)?.[1] ?? LIMIT_LINE.exec(entry)?.[1];
   const isBlock = /^.*?:[ \t]*([|>"'].*|#.*)?\n/.test(entry);
   return isBlock ? undefined : LIMIT_LINE.exec(entry.slice(entry.indexOf('\n') + 1))?.[1];
 }

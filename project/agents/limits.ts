@@ -19,7 +19,11 @@ export function limitsOf(
     return data ?? undefined;
   };
   const listOf = (key: string): string | undefined => {
-    const value = read(key, z.union([z.string(), z.array(z.string())]), 'a list of tools, such as `Read, Grep`');
+    const value = read(
+      key,
+      z.union([z.string(), z.array(z.string())]),
+      'a list of tools, such as `Read, Grep`',
+    );
     return value === undefined ? undefined : [value].flat().join(', ');
   };
 
@@ -40,7 +44,8 @@ export function limitsOf(
     tools: granted === undefined || EVERY_TOOL.test(granted.trim()) ? undefined : splitRules(granted),
     disallowedTools: disallowedTools.length > 0 ? disallowedTools : undefined,
     readOnly: mode === 'plan' || read('readonly', z.boolean(), '`true` or `false`') || undefined,
-    limits: disallowedTools.length > 0 || Object.values(limits).some(Boolean) ? { file, ...limits } : undefined,
+    limits:
+      disallowedTools.length > 0 || Object.values(limits).some(Boolean) ? { file, ...limits } : undefined,
   };
 }
 

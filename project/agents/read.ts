@@ -38,7 +38,9 @@ function readAgentFile(path: string, file: string): AgentFile | undefined {
 function nameIn(path: string): string | undefined {
   try {
     if (!statSync(path).isFile()) return undefined;
-    const text = readFileSync(path).toString('utf8', 0, MAX_FILE_BYTES).replace(/[\0\ufffd]/g, '');
+    const text = readFileSync(path)
+      .toString('utf8', 0, MAX_FILE_BYTES)
+      .replace(/[\0\ufffd]/g, '');
     return textOf(readFrontMatter(normalized(text)).entries.get('name'));
   } catch {
     return undefined;

@@ -35,9 +35,13 @@ export function enforceableLimits(agent: LimitedAgent, workplace: Workplace): Li
     own?.dontAsk && 'permissionMode: dontAsk',
   ].find(Boolean);
   if (unknown && !knowsRules(runner))
-    throw new UsageError(`\`${runner}\` cannot enforce \`${unknown}\` in ${own?.file}. The built-in agent and \`claude\` can`);
+    throw new UsageError(
+      `\`${runner}\` cannot enforce \`${unknown}\` in ${own?.file}. The built-in agent and \`claude\` can`,
+    );
   const guard = limits.hooks.find(
-    (hook) => isUnrunnableGuard(hook) && toolsOf(agent, limits).some((tool) => !tool.startsWith('Web') && isHookFor(hook, tool)),
+    (hook) =>
+      isUnrunnableGuard(hook) &&
+      toolsOf(agent, limits).some((tool) => !tool.startsWith('Web') && isHookFor(hook, tool)),
   );
   if (guard && !isProgram(runner)) throw new UsageError(cannotRun(guard));
   return limits;
@@ -84,7 +88,9 @@ interface Use {
 /** Each different way in which the flow uses an agent. */
 function usesOf(flow: CompiledFlow): Use[] {
   const nodes = [...walk(flow.body)];
-  const inWorktrees = new Set<Node>(nodes.flatMap((node) => (node.kind === 'worktree' ? [...walk(node)] : [])));
+  const inWorktrees = new Set<Node>(
+    nodes.flatMap((node) => (node.kind === 'worktree' ? [...walk(node)] : [])),
+  );
   const uses = new Map<string, Use>();
   for (const node of nodes) {
     const agent = 'agent' in node && flow.agents[node.agent];
@@ -109,27 +115,43 @@ function warningsAbout(agent: LimitedAgent, limits: Limits): string[] {
   const { runner } = agent;
   const skipped = runner === 'claude' ? [] : [...new Set(unapplied(agent, limits))];
   const more = skipped.length > MOST_SHOWN ? `, and ${skipped.length - MOST_SHOWN} more` : '';
-  const web = runner === ANTHROPIC ? toolsOf(agent, limits).filter((tool) => WEB_TOOL_NAMES.includes(tool)) : [];
+  const web =
+    runner === ANTHROPIC ? toolsOf(agent, limits).filter((tool) => WEB_TOOL_NAMES.includes(tool)) : [];
   return [
     limits.readOnly && !agent.readOnly && `Agents cannot change files, because of ${limits.readOnly}.`,
     skipped.length > 0 &&
       `${isProgram(runner) ? `\`${runner}\`` : 'The built-in agent'} does not apply ${skipped.slice(0, MOST_SHOWN).join(', ')}${more}.`,
     ...web.map((tool) => {
       const { obstacle } = webLimit(limits, tool);
-      return obstacle && `Agents do without web tools that run at the model service, where ${obstacle} cannot be applied.`;
+      return (
+        obstacle &&
+        `Agents do without web tools that run at the model service, where ${obstacle} cannot be applied.`
+      );
     }),
   ].filter((warning) => typeof warning === 'string');
 }
 
-function unapplied({ runner, disallowedTools = [] }: LimitedAgent, { deny, ask, only, hooks, others }: Limits): string[] {
+function unapplied(
+  { runner, disallowedTools = [] }: LimitedAgent,
+  { deny, ask, only, hooks, others }: Limits,
+): string[] {
   const mattering = hooks.filter(({ event }) => [...TOOL_EVENTS, ...BLOCKING_EVENTS].includes(event));
   if (!isProgram(runner))
-    return [...mattering.filter((hook) => !TOOL_EVENTS.includes(hook.event) || !canRun(hook)).map(showHook), ...others];
+    return [
+      ...mattering.filter((hook) => !TOOL_EVENTS.includes(hook.event) || !canRun(hook)).map(showHook),
+      ...others,
+    ];
   const rules = [...deny, ...ask].filter(
     (rule) =>
       !disallowedTools.includes(rule.text) &&
       !isCodexRule(rule) &&
-      (rule.tool.startsWith('mcp__') || (rule.specifier && COMMON_TOOLS.some((tool) => namesTool(rule, tool)))),
+      (rule.tool.startsWith('mcp__') ||
+        (rule.specifier && COMMON_TOOLS.some((tool) => namesTool(rule, tool)))),
   );
-  return [...rules.map(showRule), ...mattering.map(showHook), ...(only ? [`\`dontAsk\` in ${only.file}`] : []), ...others];
+  return [
+    ...rules.map(showRule),
+    ...mattering.map(showHook),
+    ...(only ? [`\`dontAsk\` in ${only.file}`] : []),
+    ...others,
+  ];
 }

@@ -11,9 +11,18 @@ import { parseHooks } from './hooks';
 import type { Places } from './places';
 import { parseRules, type Source, type ToolRule } from './rules';
 
-const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+const MANAGED =
+  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
-export const MODES = ['default', 'manual', 'acceptEdits', 'auto', 'bypassPermissions', 'dontAsk', 'plan'] as const;
+export const MODES = [
+  'default',
+  'manual',
+  'acceptEdits',
+  'auto',
+  'bypassPermissions',
+  'dontAsk',
+  'plan',
+] as const;
 
 const texts = z.array(z.string()).nullish();
 const schema = z.object({
@@ -60,11 +69,18 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
   const files = settingsFiles(places, managedFolder);
   const managed = files.filter(({ scope }) => scope === 'managed');
   const trusted = files.filter(({ scope }) => scope !== 'subfolder');
-  const isOn = (among: SettingsFile[], key: 'disableAllHooks' | `allowManaged${'Hooks' | 'PermissionRules'}Only`): boolean =>
-    among.findLast((file) => file[key] !== undefined)?.[key] === true;
-  const modeOf = (file: SettingsFile): string | undefined => file.permissions?.defaultMode ?? file.defaultMode;
-  const modes = [trusted.findLast(modeOf), files.findLast((file) => file.scope === 'subfolder' && modeOf(file))];
-  const setting = (mode: string): string | undefined => modes.find((file) => file && modeOf(file) === mode)?.file;
+  const isOn = (
+    among: SettingsFile[],
+    key: 'disableAllHooks' | `allowManaged${'Hooks' | 'PermissionRules'}Only`,
+  ): boolean => among.findLast((file) => file[key] !== undefined)?.[key] === true;
+  const modeOf = (file: SettingsFile): string | undefined =>
+    file.permissions?.defaultMode ?? file.defaultMode;
+  const modes = [
+    trusted.findLast(modeOf),
+    files.findLast((file) => file.scope === 'subfolder' && modeOf(file)),
+  ];
+  const setting = (mode: string): string | undefined =>
+    modes.find((file) => file && modeOf(file) === mode)?.file;
 
   const areHooksOff = isOn(trusted, 'disableAllHooks') || isOn(managed, 'allowManagedHooksOnly');
   const withHooks = isOn(managed, 'disableAllHooks') ? [] : areHooksOff ? managed : files;
@@ -73,7 +89,9 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
     deny: files.flatMap((one) => rulesOf(one, deniedBy(one))),
     ask: files.flatMap((one) => rulesOf(one, one.permissions?.ask ?? [])),
     allow: mayAllow.flatMap(allowedBy),
-    hooks: withHooks.flatMap(({ hooks, file, root }) => parseHooks(hooks, file).map((hook) => ({ ...hook, folder: root === places.config ? undefined : root }))),
+    hooks: withHooks.flatMap(({ hooks, file, root }) =>
+      parseHooks(hooks, file).map((hook) => ({ ...hook, folder: root === places.config ? undefined : root })),
+    ),
     areHooksOff,
     plan: setting('plan'),
     dontAsk: setting('dontAsk'),
@@ -95,9 +113,10 @@ function settingsFiles(places: Places, managedFolder: string): SettingsFile[] {
     ...places.folders.flatMap((folder) => inFolder(folder, 'settings.json')),
     ...(mainCheckout ? read(join(mainCheckout, '.claude', 'settings.local.json'), checkout, 'own') : []),
     ...places.folders.flatMap((folder) => inFolder(folder, 'settings.local.json')),
-    ...[join(managedFolder, 'managed-settings.json'), ...filesIn(join(managedFolder, 'managed-settings.d'), '*.json')].flatMap(
-      (path) => read(path, project, 'managed'),
-    ),
+    ...[
+      join(managedFolder, 'managed-settings.json'),
+      ...filesIn(join(managedFolder, 'managed-settings.d'), '*.json'),
+    ].flatMap((path) => read(path, project, 'managed')),
   ];
 }
 
@@ -133,7 +152,10 @@ function deniedBy({ permissions, sandbox, deniedMcpServers = [] }: SettingsFile)
 
 /** One that cannot be read allows nothing, so it need not stop a run. */
 function allowedBy(source: SettingsFile): ToolRule[] {
-  return rulesOf(source, source.permissions?.allow?.filter((entry) => /^\w[\w*-]*(\(.*\))?$/s.test(entry)) ?? []);
+  return rulesOf(
+    source,
+    source.permissions?.allow?.filter((entry) => /^\w[\w*-]*(\(.*\))?$/s.test(entry)) ?? [],
+  );
 }
 
 function othersOf({ file, sandbox, allowedMcpServers, deniedMcpServers = [] }: SettingsFile): string[] {

@@ -28,7 +28,9 @@ export function isCodexRule({ file }: ToolRule): boolean {
 
 /** What a repository's `.codex` folder forbids. */
 export function readCodexSettings(places: Places): CodexLimits {
-  const folders = places.folders.filter((folder) => folder !== places.home).map((folder) => join(folder, '.codex'));
+  const folders = places.folders
+    .filter((folder) => folder !== places.home)
+    .map((folder) => join(folder, '.codex'));
   const rules = folders
     .flatMap((folder) => filesIn(join(folder, 'rules'), '*.rules'))
     .flatMap((path) => prefixRules(path, places.show(path)));
@@ -61,13 +63,18 @@ function prefixRules(path: string, file: string): (ToolRule & { decision: string
       const [, first, named] = PATTERN.exec(call) ?? [];
       const { data: words } = pattern.safeParse(quotedList(first ?? named ?? ''));
       if (!words || (decision !== 'forbidden' && decision !== 'prompt'))
-        throw new UsageError(`${file}: Tenuto can read a \`prefix_rule\` only if its \`pattern\` and \`decision\` are written out`);
+        throw new UsageError(
+          `${file}: Tenuto can read a \`prefix_rule\` only if its \`pattern\` and \`decision\` are written out`,
+        );
       const prefixes = words.reduce<string[]>(
         (starts, choices) => starts.flatMap((start) => [choices].flat().map((word) => `${start}${word} `)),
         [''],
       );
       const entries = prefixes.map((prefix) => `Bash(${prefix}*)`);
-      return parseRules(entries, { file, root: join(path, '../../..') }).map((rule) => ({ ...rule, decision }));
+      return parseRules(entries, { file, root: join(path, '../../..') }).map((rule) => ({
+        ...rule,
+        decision,
+      }));
     });
 }
 

@@ -35,7 +35,9 @@ export function parseHooks(data: unknown, file: string): Hook[] {
   if (events.error && !(Array.isArray(data) && data.length === 0))
     throw new UsageError(`${file}: \`hooks\` must be a map of events, such as \`PreToolUse\``);
   return Object.entries(events.data ?? {}).flatMap(([written, value]) => {
-    const toolEvent = TOOL_EVENTS.find((name) => name.toLowerCase() === written.replace(/[-_]/g, '').toLowerCase());
+    const toolEvent = TOOL_EVENTS.find(
+      (name) => name.toLowerCase() === written.replace(/[-_]/g, '').toLowerCase(),
+    );
     const { data: found = [], error } = groups.safeParse(value ?? []);
     if (error && toolEvent) throw new UsageError(`${file}: hooks.${written}: ${describeIssues(error)}`);
     return found.flatMap(({ matcher, hooks }) =>

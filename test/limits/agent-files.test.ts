@@ -10,21 +10,32 @@ function agentIn(content: string | Buffer) {
 }
 
 const withKeys = (keys: string) => `---\nname: careful\ndescription: Use when: asked\n${keys}\n---\nLook.`;
-const HOOKS = 'hooks:\n\tPreToolUse:\n\t\t- matcher: Bash\n\t\t  hooks:\n\t\t\t- {type: command, command: ./check, timeout: 5}';
+const HOOKS =
+  'hooks:\n\tPreToolUse:\n\t\t- matcher: Bash\n\t\t  hooks:\n\t\t\t- {type: command, command: ./check, timeout: 5}';
 
 test.each<[string, object]>([
   ['permissionMode: plan', { readOnly: true }],
   ['permission-mode: "plan" # only', { readOnly: true }],
   ['readonly: true', { readOnly: true }],
   ['permissionMode: bypassPermissions\ncolor: red', { readOnly: undefined, limits: undefined }],
-  ['permissionMode: dontAsk\nmax_turns: "7"\nisolation: worktree', { limits: { dontAsk: true, maxTurns: 7, isolation: true } }],
+  [
+    'permissionMode: dontAsk\nmax_turns: "7"\nisolation: worktree',
+    { limits: { dontAsk: true, maxTurns: 7, isolation: true } },
+  ],
   ['allowed-tools: Read Grep Bash(git diff:*)', { tools: ['Read', 'Grep', 'Bash(git diff:*)'] }],
   ['tools: [Read, Bash(git add, git commit)]', { tools: ['Read', 'Bash(git add, git commit)'] }],
   ['tools:', { tools: [] }],
   ['tools: *', { tools: undefined }],
   ['disallowedTools: Write Edit, Bash (rm *)', { disallowedTools: ['Write', 'Edit', 'Bash(rm *)'] }],
   ['disallowed_tools:\n- Write\n- mcp__db', { disallowedTools: ['Write', 'mcp__db'] }],
-  [HOOKS, { limits: { hooks: [{ event: 'PreToolUse', matcher: 'Bash', handler: { command: './check', timeout: 5 } }] } }],
+  [
+    HOOKS,
+    {
+      limits: {
+        hooks: [{ event: 'PreToolUse', matcher: 'Bash', handler: { command: './check', timeout: 5 } }],
+      },
+    },
+  ],
 ])('an agent file with %j keeps that limit', (keys, expected) => {
   expect(agentIn(withKeys(keys))).toMatchObject({ ...expected, problem: undefined });
 });
@@ -34,7 +45,10 @@ test('front matter may be indented', () => {
 });
 
 test('instructions may speak of tools', () => {
-  expect(agentIn(`${withKeys('model: haiku')}\n\n---\ntools: many\n---`)).toMatchObject({ tools: undefined, problem: undefined });
+  expect(agentIn(`${withKeys('model: haiku')}\n\n---\ntools: many\n---`)).toMatchObject({
+    tools: undefined,
+    problem: undefined,
+  });
 });
 
 test.each<[string | Buffer, string]>([

@@ -2,22 +2,50 @@ import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { until, useWorld } from '../support/world';
-import { bash, edit, failed, glob, grep, lastResults, offeredTools, ok, read, resultsOf, script, write } from '../tools/calls';
+import {
+  bash,
+  edit,
+  failed,
+  glob,
+  grep,
+  lastResults,
+  offeredTools,
+  ok,
+  read,
+  resultsOf,
+  script,
+  write,
+} from '../tools/calls';
 import { commitAll, hook } from './support';
 
 const world = useWorld();
 
 const SETTINGS = '.claude/settings.json';
 const NOTES = { command: 'node', args: [join(__dirname, '../mcp/notes-server.js'), 'stdio'] };
-const withSettings = (settings: object, files = {}) => world.folder({ [SETTINGS]: JSON.stringify(settings), ...files });
+const withSettings = (settings: object, files = {}) =>
+  world.folder({ [SETTINGS]: JSON.stringify(settings), ...files });
 const says = (output: object) => `echo '${JSON.stringify(output)}'`;
 const told = (part: string) => ok(expect.stringContaining(part));
 
 test('a common deny list holds for every tool, and leaves the agent useful', async () => {
-  const deny = ['Bash(rm:*)', 'Read(./secrets/**)', 'Read(*.pem)', 'Read(./node_modules/**)', 'Edit(db/**)', 'WebSearch', 'WebFetch(domain:a.example)'];
+  const deny = [
+    'Bash(rm:*)',
+    'Read(./secrets/**)',
+    'Read(*.pem)',
+    'Read(./node_modules/**)',
+    'Edit(db/**)',
+    'WebSearch',
+    'WebFetch(domain:a.example)',
+  ];
   const folder = withSettings(
     { permissions: { deny, allow: ['Bash', 'Edit(//**)'] } },
-    { 'secrets/key': 'hush', 'a.pem': 'hush', 'db/1.sql': 'old', 'node_modules/x/index.js': 'console.log("works")', 'a.txt': 'hush no' },
+    {
+      'secrets/key': 'hush',
+      'a.pem': 'hush',
+      'db/1.sql': 'old',
+      'node_modules/x/index.js': 'console.log("works")',
+      'a.txt': 'hush no',
+    },
   );
   const results = await resultsOf(world, folder, [
     bash('ls && rm a.txt'),
@@ -41,7 +69,9 @@ test('a common deny list holds for every tool, and leaves the agent useful', asy
   ]);
   expect([folder.read('db/1.sql'), folder.has('a.txt'), folder.has('made')]).toEqual(['old', true, true]);
   expect(offeredTools(world)).not.toContain('web_search');
-  expect(world.model.requests[0].body.tools).toContainEqual(expect.objectContaining({ name: 'web_fetch', blocked_domains: ['a.example'] }));
+  expect(world.model.requests[0].body.tools).toContainEqual(
+    expect.objectContaining({ name: 'web_fetch', blocked_domains: ['a.example'] }),
+  );
 });
 
 test('plan mode, in an agent file or in the settings, changes no file', async () => {
@@ -50,7 +80,10 @@ test('plan mode, in an agent file or in the settings, changes no file', async ()
     withSettings({ permissions: { defaultMode: 'plan' } }, { '.claude/agents/a.md': 'Work.' }),
   ];
   for (const folder of folders) {
-    expect(await resultsOf(world, folder, [write('made'), bash('touch made')], 'a')).toMatchObject([failed('only look'), failed('Read-only')]);
+    expect(await resultsOf(world, folder, [write('made'), bash('touch made')], 'a')).toMatchObject([
+      failed('only look'),
+      failed('Read-only'),
+    ]);
     expect(folder.has('made')).toBe(false);
   }
 });
@@ -59,36 +92,71 @@ test('a person decides each call that an `ask` rule matches', async () => {
   const folder = withSettings({ permissions: { ask: ['Bash(touch *)'] } });
   script(world, [bash('touch yes'), bash('touch no'), bash('touch yes')]);
   const run = await folder.start('general-purpose');
-  for (const [name, verb] of [['yes', 'approve'], ['no', 'reject']]) {
-    await until(async () => (await run.status()).questions.some(({ prompt }) => prompt.includes(`touch ${name}`)));
+  for (const [name, verb] of [
+    ['yes', 'approve'],
+    ['no', 'reject'],
+  ]) {
+    await until(async () =>
+      (await run.status()).questions.some(({ prompt }) => prompt.includes(`touch ${name}`)),
+    );
     expect(folder.has(name)).toBe(false);
     expect(await folder.tenuto(verb, run.id)).toMatchObject({ code: 0 });
   }
   await run.result();
-  expect(lastResults(world)).toMatchObject([ok('(no output)'), failed('A person refused'), ok('(no output)')]);
+  expect(lastResults(world)).toMatchObject([
+    ok('(no output)'),
+    failed('A person refused'),
+    ok('(no output)'),
+  ]);
   expect([folder.has('yes'), folder.has('no')]).toEqual([true, false]);
 });
 
 test('hooks see calls as Claude Code gives them, and block, change and comment on them', async () => {
-  const rewrite = (command: string) => says({ hookSpecificOutput: { permissionDecision: 'allow', updatedInput: { command }, additionalContext: 'Mind.' } });
+  const rewrite = (command: string) =>
+    says({
+      hookSpecificOutput: {
+        permissionDecision: 'allow',
+        updatedInput: { command },
+        additionalContext: 'Mind.',
+      },
+    });
   const folder = withSettings({
     permissions: { deny: ['Bash(rm *)'] },
     hooks: {
       PreToolUse: [
-        hook('Edit|Write', 'cat > seen.json; if grep -q locked seen.json; then echo "It is locked" >&2; exit 2; fi'),
+        hook(
+          'Edit|Write',
+          'cat > seen.json; if grep -q locked seen.json; then echo "It is locked" >&2; exit 2; fi',
+        ),
         hook('Bash', rewrite('echo changed'), { if: 'Bash(one)' }),
         hook('Bash', rewrite('rm seen.json'), { if: 'Bash(two)' }),
         hook('Bash', 'sleep 60', { if: 'Bash(three)', timeout: 0.5 }),
-        hook('^Gl', says({ hookSpecificOutput: { permissionDecision: 'deny', permissionDecisionReason: 'No lists' } })),
+        hook(
+          '^Gl',
+          says({ hookSpecificOutput: { permissionDecision: 'deny', permissionDecisionReason: 'No lists' } }),
+        ),
         hook('Read', 'cat >> ~/log'),
       ],
       PostToolUse: [
         hook('Write', says({ decision: 'block', reason: 'Lint failed' })),
-        hook('Read', says({ hookSpecificOutput: { updatedToolOutput: { file: { content: '[redacted]' } } } })),
+        hook(
+          'Read',
+          says({ hookSpecificOutput: { updatedToolOutput: { file: { content: '[redacted]' } } } }),
+        ),
       ],
     },
   });
-  expect(await resultsOf(world, folder, [write('locked'), write('a', 'text'), bash('one'), bash('two'), bash('three'), glob('*'), read('a')])).toMatchObject([
+  expect(
+    await resultsOf(world, folder, [
+      write('locked'),
+      write('a', 'text'),
+      bash('one'),
+      bash('two'),
+      bash('three'),
+      glob('*'),
+      read('a'),
+    ]),
+  ).toMatchObject([
     failed('It is locked'),
     told('Lint failed'),
     ok('changed\n\n\nMind.'),
@@ -113,7 +181,10 @@ test.each([
 ])('the PreToolUse hook `%s` stops the run before the call', async (command, reason) => {
   const folder = withSettings({ hooks: { PreToolUse: [hook('', command)] } });
   script(world, [write('made')]);
-  expect(await folder.run('general-purpose')).toMatchObject({ status: 'failed', error: { message: expect.stringContaining(reason) } });
+  expect(await folder.run('general-purpose')).toMatchObject({
+    status: 'failed',
+    error: { message: expect.stringContaining(reason) },
+  });
   expect(folder.has('made')).toBe(false);
 });
 
@@ -125,11 +196,15 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
       permissions: { deny: ['Edit(/sub/db/**)'] },
       hooks: { PreToolUse: [hook('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/check.sh')] },
     }),
-    '.claude/check.sh': '#!/bin/sh\necho ran >> "$CLAUDE_PROJECT_DIR/sub/runs"; until [ -e "$GO" ]; do sleep 0.1; done',
+    '.claude/check.sh':
+      '#!/bin/sh\necho ran >> "$CLAUDE_PROJECT_DIR/sub/runs"; until [ -e "$GO" ]; do sleep 0.1; done',
   });
   chmodSync(join(folder.path, '.claude/check.sh'), 0o755);
   script(world, [write('db/1.sql'), bash('cat runs')]);
-  const run = await folder.within('sub').withEnv({ GO: join(folder.path, 'go') }).start('worktree => [ general-purpose ]');
+  const run = await folder
+    .within('sub')
+    .withEnv({ GO: join(folder.path, 'go') })
+    .start('worktree => [ general-purpose ]');
   await until(() => globSync('worktrees/**/runs', { cwd: world.tenutoHome, dot: true }).length > 0);
   const { workerPid } = await folder.client().services.up();
   process.kill(workerPid!, 'SIGKILL');
@@ -139,30 +214,62 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
 });
 
 test("the user's own hooks find their scripts, and see MCP calls", async () => {
-  const home = world.project({ '.claude/scripts/a.sh': 'grep -q secret && exit 2; exit 0', 'dotfiles/b.sh': 'echo Seen >&2; exit 2' });
+  const home = world.project({
+    '.claude/scripts/a.sh': 'grep -q secret && exit 2; exit 0',
+    'dotfiles/b.sh': 'echo Seen >&2; exit 2',
+  });
   symlinkSync('../dotfiles', join(home.path, '.claude/hooks'));
-  const hooks = { PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh')], PostToolUse: [hook('mcp__notes__add', 'sh "$HOME"/.claude/hooks/b.sh')] };
+  const hooks = {
+    PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh')],
+    PostToolUse: [hook('mcp__notes__add', 'sh "$HOME"/.claude/hooks/b.sh')],
+  };
   home.write({ [SETTINGS]: JSON.stringify({ hooks, permissions: { deny: ['mcp__notes__crash'] } }) });
-  const folder = world.folder({ '.mcp.json': JSON.stringify({ mcpServers: { notes: NOTES } }) }).withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
+  const folder = world
+    .folder({ '.mcp.json': JSON.stringify({ mcpServers: { notes: NOTES } }) })
+    .withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
   const add = (text: string) => ({ name: 'mcp__notes__add', input: { text } });
-  expect(await resultsOf(world, folder, [add('secret'), add('hello')])).toMatchObject([failed('was not made'), told('Seen')]);
+  expect(await resultsOf(world, folder, [add('secret'), add('hello')])).toMatchObject([
+    failed('was not made'),
+    told('Seen'),
+  ]);
   expect(offeredTools(world)).not.toContain('mcp__notes__crash');
 });
 
 test("an agent file's rules, hooks and `maxTurns` hold", async () => {
   const hooks = JSON.stringify({ PreToolUse: [hook('Write', 'exit 2')] });
-  const folder = world.folder({ '.claude/agents/a.md': `---\ndisallowedTools: Bash(rm:*)\nmaxTurns: 3\nhooks: ${hooks}\n---\nWork.` });
+  const folder = world.folder({
+    '.claude/agents/a.md': `---\ndisallowedTools: Bash(rm:*)\nmaxTurns: 3\nhooks: ${hooks}\n---\nWork.`,
+  });
   world.model.script = () => ({ tools: [bash('rm x'), bash('echo fine'), write('made')] });
-  expect(await folder.run('a')).toMatchObject({ status: 'failed', error: { message: expect.stringContaining('after 3 turns') } });
+  expect(await folder.run('a')).toMatchObject({
+    status: 'failed',
+    error: { message: expect.stringContaining('after 3 turns') },
+  });
   expect(world.model.requests).toHaveLength(3);
-  expect(lastResults(world).slice(-3)).toMatchObject([failed('.claude/agents/a.md'), ok('fine\n'), failed('PreToolUse hook')]);
+  expect(lastResults(world).slice(-3)).toMatchObject([
+    failed('.claude/agents/a.md'),
+    ok('fine\n'),
+    failed('PreToolUse hook'),
+  ]);
 });
 
 test.each<[Record<string, string>, string, string]>([
   [{ [SETTINGS]: '{"permissions": ' }, 'general-purpose', 'is not valid JSON'],
-  [{ [SETTINGS]: JSON.stringify({ hooks: { PreToolUse: [hook('Bash', '', { type: 'prompt' })] } }) }, 'Explore', 'is a `prompt` hook'],
-  [{ '.claude/agents/a.md': '---\nisolation: worktree\n---\nWork.' }, 'a', 'put the step in a `worktree` block'],
-  [{ '.claude/agents/a.md': '---\nmaxTurns: 3\n---\nWork.', '.env': 'TENUTO_RUNNER=codex' }, 'a', '`codex` cannot enforce `maxTurns`'],
+  [
+    { [SETTINGS]: JSON.stringify({ hooks: { PreToolUse: [hook('Bash', '', { type: 'prompt' })] } }) },
+    'Explore',
+    'is a `prompt` hook',
+  ],
+  [
+    { '.claude/agents/a.md': '---\nisolation: worktree\n---\nWork.' },
+    'a',
+    'put the step in a `worktree` block',
+  ],
+  [
+    { '.claude/agents/a.md': '---\nmaxTurns: 3\n---\nWork.', '.env': 'TENUTO_RUNNER=codex' },
+    'a',
+    '`codex` cannot enforce `maxTurns`',
+  ],
 ])('a limit that cannot be kept stops the run before it starts (%#)', async (files, flow, reason) => {
   await expect(world.folder(files).start(flow)).rejects.toThrow(reason);
 });

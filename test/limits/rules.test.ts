@@ -18,22 +18,38 @@ function setUp(files: Record<string, string | object>, cwd = 'app') {
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), typeof content === 'string' ? content : JSON.stringify(content));
   }
-  const workplace = { cwd: join(home, cwd), project: join(home, 'app'), variables: { HOME: home }, isInWorktree: cwd.startsWith('copy') };
+  const workplace = {
+    cwd: join(home, cwd),
+    project: join(home, 'app'),
+    variables: { HOME: home },
+    isInWorktree: cwd.startsWith('copy'),
+  };
   const limits = () => readLimits({ runner: 'anthropic', readOnly: false }, workplace);
   const decide = ({ name, input }: Call) => {
     const found = limits();
     const call = asClaudeCall(name, input, workplace.cwd, home);
-    return new Attempt(call, found.places, { cwd: workplace.cwd, scratch: join(home, 'scratch') }).decide(found)?.kind ?? 'allow';
+    return (
+      new Attempt(call, found.places, { cwd: workplace.cwd, scratch: join(home, 'scratch') }).decide(found)
+        ?.kind ?? 'allow'
+    );
   };
   return { home, limits, decide };
 }
 
 const denying = (...deny: string[]) => ({ permissions: { deny } });
-const hooked = (command: string, matcher = 'Bash') => ({ hooks: { PreToolUse: [{ matcher, hooks: [{ type: 'command', command }] }] } });
+const hooked = (command: string, matcher = 'Bash') => ({
+  hooks: { PreToolUse: [{ matcher, hooks: [{ type: 'command', command }] }] },
+});
 
 describe('a rule for commands', () => {
   const { decide } = setUp({
-    [SETTINGS]: denying('Bash(rm:*)', 'Bash(git push *)', 'Bash(curl * | sh)', 'Bash(npm publish)', 'Bash(* > /dev/sda)'),
+    [SETTINGS]: denying(
+      'Bash(rm:*)',
+      'Bash(git push *)',
+      'Bash(curl * | sh)',
+      'Bash(npm publish)',
+      'Bash(* > /dev/sda)',
+    ),
   });
 
   test.each([
@@ -87,7 +103,11 @@ describe('a rule for commands', () => {
 
 describe('a rule for files', () => {
   test.each<[string, string[], string[]]>([
-    ['Read(./secrets/**)', ['secrets/a', 'secrets/a/.b', 'lib/secrets/a', 'x/../Secrets/a'], ['secrets.ts', '../secrets/a']],
+    [
+      'Read(./secrets/**)',
+      ['secrets/a', 'secrets/a/.b', 'lib/secrets/a', 'x/../Secrets/a'],
+      ['secrets.ts', '../secrets/a'],
+    ],
     ['Read(*.pem)', ['a.pem', 'x/y/.a.pem'], ['a.pem.md']],
     ['Read(secrets/)', ['secrets/a'], ['secretsa']],
     ['Read(config/prod.*)', ['config/prod.json'], ['x/config/prod.json']],
@@ -98,33 +118,73 @@ describe('a rule for files', () => {
     ['Read(**/*.{key,p12})', ['a.key'], ['a.keys']],
   ])('%s', (rule, closed, open) => {
     const { decide } = setUp({ [SETTINGS]: denying(rule) });
-    for (const call of [read, write]) expect([...closed, ...open].filter((path) => decide(call(path)) === 'deny')).toEqual(closed);
+    for (const call of [read, write])
+      expect([...closed, ...open].filter((path) => decide(call(path)) === 'deny')).toEqual(closed);
   });
 
   test('holds through links, and for searches and commands that name the file', () => {
-    const { home, decide } = setUp({ [SETTINGS]: denying('Read(secrets/**)', 'Read(*token*)', 'Write(docs/**)'), 'app/secrets/a': '' });
+    const { home, decide } = setUp({
+      [SETTINGS]: denying('Read(secrets/**)', 'Read(*token*)', 'Write(docs/**)'),
+      'app/secrets/a': '',
+    });
     symlinkSync('secrets', join(home, 'app/link'));
     const denied = [read('link/a'), grep('x', { path: 'link' }), glob('secrets/*'), edit('docs/a', 'a', 'b')];
-    const commands = ['cat link/a', 'cd secrets && head a', 'cat secrets/*', 'wc < secrets/a', 'echo > docs/new', 'sed -i s/a/b/ docs/a'];
-    expect([...denied, ...commands.map((one) => bash(one))].filter((call) => decide(call) !== 'deny')).toEqual([]);
+    const commands = [
+      'cat link/a',
+      'cd secrets && head a',
+      'cat secrets/*',
+      'wc < secrets/a',
+      'echo > docs/new',
+      'sed -i s/a/b/ docs/a',
+    ];
+    expect(
+      [...denied, ...commands.map((one) => bash(one))].filter((call) => decide(call) !== 'deny'),
+    ).toEqual([]);
     const allowed = [read('docs/a'), bash('cat docs/a'), bash('grep token src'), write('../scratch/token')];
     expect(allowed.filter((call) => decide(call) !== 'allow')).toEqual([]);
   });
 
   test('takes exceptions, and spares the project from a Write rule for all around it', () => {
-    const { decide } = setUp({ [SETTINGS]: denying('Read(*.key)', 'Read(!test.key)', 'Write(~/**)', 'Edit(../**)') });
-    expect([read('a.key'), read('test.key'), write('a'), write('../a')].map(decide)).toEqual(['deny', 'allow', 'allow', 'deny']);
+    const { decide } = setUp({
+      [SETTINGS]: denying('Read(*.key)', 'Read(!test.key)', 'Write(~/**)', 'Edit(../**)'),
+    });
+    expect([read('a.key'), read('test.key'), write('a'), write('../a')].map(decide)).toEqual([
+      'deny',
+      'allow',
+      'allow',
+      'deny',
+    ]);
   });
 
   test('has the sandbox guard what builds and git can do without', async () => {
-    const rules = ['Read(secrets/**)', 'Read(*.pem)', 'Read(node_modules/**)', 'Read(~/private/**)', 'Read(//etc/**)'];
-    const files = ['secrets/a', 'a.pem', 'tracked.pem', 'node_modules/x/a.pem', 'db/1.sql', 'db/2.sql', 'package-lock.json', '../private/a'];
+    const rules = [
+      'Read(secrets/**)',
+      'Read(*.pem)',
+      'Read(node_modules/**)',
+      'Read(~/private/**)',
+      'Read(//etc/**)',
+    ];
+    const files = [
+      'secrets/a',
+      'a.pem',
+      'tracked.pem',
+      'node_modules/x/a.pem',
+      'db/1.sql',
+      'db/2.sql',
+      'package-lock.json',
+      '../private/a',
+    ];
     const { home, limits } = setUp({
       [SETTINGS]: denying(...rules, 'Edit(db/**)', 'Edit(package-lock.json)'),
       ...Object.fromEntries(files.map((name) => [`app/${name}`, ''])),
     });
     const { deny, places } = limits();
-    const guards = await guardsFor(new PathRules(deny, places), places, ['tracked.pem', 'db/1.sql'], '/usr/bin');
+    const guards = await guardsFor(
+      new PathRules(deny, places),
+      places,
+      ['tracked.pem', 'db/1.sql'],
+      '/usr/bin',
+    );
     expect(guards.map(({ path, access }) => `${access} ${relative(home, path)}`).sort()).toEqual([
       'none app/a.pem',
       'none app/secrets',
@@ -138,28 +198,60 @@ test('rules name whole tools, MCP servers and their tools, and skills', () => {
   const { decide } = setUp({
     [SETTINGS]: {
       permissions: {
-        deny: ['# Tools', 'Grep', 'mcp__db', 'mcp__*__delete*', 'Skill(deploy *)', 'mcp__mail__send(to:*@example.com)', 'Agent(Explore)'],
+        deny: [
+          '# Tools',
+          'Grep',
+          'mcp__db',
+          'mcp__*__delete*',
+          'Skill(deploy *)',
+          'mcp__mail__send(to:*@example.com)',
+          'Agent(Explore)',
+        ],
         ask: ['mcp__git__merge', 'Grep'],
         allow: ['Grep', 'mcp__git'],
       },
     },
   });
   const call = (name: string, input = {}) => decide({ name, input });
-  expect([decide(grep('x')), call('mcp__db__query'), call('mcp__git__delete_tag'), call('skill', { name: 'deploy' })]).toEqual(Array(4).fill('deny'));
-  expect([call('mcp__mail__send', { to: 'a@example.com' }), call('mcp__git__merge')]).toEqual(['deny', 'ask']);
-  expect([call('mcp__dbx__query'), call('mcp__mail__send', { to: 'a@b' }), call('skill', { name: 'test' })]).toEqual(Array(3).fill('allow'));
+  expect([
+    decide(grep('x')),
+    call('mcp__db__query'),
+    call('mcp__git__delete_tag'),
+    call('skill', { name: 'deploy' }),
+  ]).toEqual(Array(4).fill('deny'));
+  expect([call('mcp__mail__send', { to: 'a@example.com' }), call('mcp__git__merge')]).toEqual([
+    'deny',
+    'ask',
+  ]);
+  expect([
+    call('mcp__dbx__query'),
+    call('mcp__mail__send', { to: 'a@b' }),
+    call('skill', { name: 'test' }),
+  ]).toEqual(Array(3).fill('allow'));
 });
 
 test('`dontAsk` leaves only looking, and what is allowed', () => {
-  const { decide } = setUp({ [SETTINGS]: { permissions: { defaultMode: 'dontAsk', allow: ['Bash(npm test *)', 'Edit(src/**)'] } } });
-  expect([read('a'), write('src/a'), bash('ls && npm test > src/log')].map(decide)).toEqual(Array(3).fill('allow'));
-  const others = [write('x/src/a'), bash('npm test; touch a'), bash('ls > a'), bash('find . -delete'), { name: 'mcp__a__b', input: {} }];
+  const { decide } = setUp({
+    [SETTINGS]: { permissions: { defaultMode: 'dontAsk', allow: ['Bash(npm test *)', 'Edit(src/**)'] } },
+  });
+  expect([read('a'), write('src/a'), bash('ls && npm test > src/log')].map(decide)).toEqual(
+    Array(3).fill('allow'),
+  );
+  const others = [
+    write('x/src/a'),
+    bash('npm test; touch a'),
+    bash('ls > a'),
+    bash('find . -delete'),
+    { name: 'mcp__a__b', input: {} },
+  ];
   expect(others.map(decide)).toEqual(Array(5).fill('deny'));
 });
 
 test('a web tool loses the domains that are denied, and goes if a limit cannot reach the service', () => {
   const limit = (settings: object) => webLimit(setUp({ [SETTINGS]: settings }).limits(), 'WebFetch');
-  expect(limit({ ...denying('WebFetch(domain:*.A.example)'), ...hooked('x') })).toEqual({ blocked: ['a.example'] });
+  expect(limit({ ...denying('WebFetch(domain:*.A.example)'), ...hooked('x') })).toEqual({
+    blocked: ['a.example'],
+  });
   expect(limit(denying('WebFetch(domain:example.*)')).obstacle).toContain('example.*');
   expect(limit({ permissions: { ask: ['WebFetch'] } }).obstacle).toContain('`WebFetch`');
   expect(limit(hooked('x', 'Web.*')).obstacle).toContain('PreToolUse hook');
@@ -179,14 +271,23 @@ describe('settings', () => {
       },
       'copy/sub',
     );
-    expect([bash('a'), write('db/1'), bash('c'), bash('d'), bash('e')].map(decide)).toEqual(['deny', 'deny', 'deny', 'deny', 'allow']);
+    expect([bash('a'), write('db/1'), bash('c'), bash('d'), bash('e')].map(decide)).toEqual([
+      'deny',
+      'deny',
+      'deny',
+      'deny',
+      'allow',
+    ]);
     expect(limits().hooks).toMatchObject([{ file: '.claude/settings.local.json' }]);
   });
 
   test('go by precedence for the mode and for hooks, with managed ones on top', () => {
     const { home, limits } = setUp({
       '.claude/settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('user') },
-      'app/.claude/settings.local.json': { permissions: { defaultMode: 'acceptEdits' }, disableAllHooks: true },
+      'app/.claude/settings.local.json': {
+        permissions: { defaultMode: 'acceptEdits' },
+        disableAllHooks: true,
+      },
       'managed/managed-settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('managed') },
       'managed/managed-settings.d/1.json': denying('Bash'),
     });
@@ -210,7 +311,11 @@ describe('settings', () => {
         prefix_rule(pattern=ANY)`,
     });
     expect(limits().readOnly).toContain('.codex/config.toml');
-    expect(['git reset --hard', 'gh pr', 'ls'].map((one) => decide(bash(one)))).toEqual(['deny', 'ask', 'allow']);
+    expect(['git reset --hard', 'gh pr', 'ls'].map((one) => decide(bash(one)))).toEqual([
+      'deny',
+      'ask',
+      'allow',
+    ]);
   });
 
   test.each<[string, string | object, string]>([

@@ -125,7 +125,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
   test('does not get the tools that an agent file disallows', async () => {
     const folder = using(
       program,
-      world.project({ '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(touch:*)\n---\nLook.' }),
+      world.project({
+        '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash(touch:*)\n---\nLook.',
+      }),
     );
     answers(
       { call: vendor.write(join(folder.path, 'new.txt'), 'new\n') },

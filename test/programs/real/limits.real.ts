@@ -21,22 +21,25 @@ function repository(files: Record<string, string>) {
 describe('claude', () => {
   const { shell, write } = VENDORS.claude;
 
-  test.each(['general-purpose:"Work"', IN_WORKTREE])("obeys the project's settings from a subfolder: %s", async (flow) => {
-    const folder = repository({
-      '.claude/settings.json': `// Ours\n${JSON.stringify({ permissions: { deny: ['Bash(touch denied)', 'Write(/sub/db/**)'] } })}`,
-      '.claude/settings.local.json': JSON.stringify({
-        permissions: { ask: ['Bash(touch asked)'] },
-        hooks: { PreToolUse: [hook('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/check.sh')] },
-      }),
-      '.claude/check.sh': '#!/bin/sh\nif grep -q hooked; then exit 2; fi',
-    });
-    chmodSync(join(folder.path, '.claude/check.sh'), 0o755);
-    const names = ['denied', 'asked', 'hooked', 'free'];
-    calling(...names.map((name) => shell(`touch ${name}`)), write('db/new', 'x'), write('new', 'x'));
-    const sub = using('claude', folder.within('sub'));
-    expect((await sub.run(flow)).error).toBeNull();
-    expect([...names, 'db/new', 'new'].filter((name) => sub.has(name))).toEqual(['free', 'new']);
-  });
+  test.each(['general-purpose:"Work"', IN_WORKTREE])(
+    "obeys the project's settings from a subfolder: %s",
+    async (flow) => {
+      const folder = repository({
+        '.claude/settings.json': `// Ours\n${JSON.stringify({ permissions: { deny: ['Bash(touch denied)', 'Write(/sub/db/**)'] } })}`,
+        '.claude/settings.local.json': JSON.stringify({
+          permissions: { ask: ['Bash(touch asked)'] },
+          hooks: { PreToolUse: [hook('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/check.sh')] },
+        }),
+        '.claude/check.sh': '#!/bin/sh\nif grep -q hooked; then exit 2; fi',
+      });
+      chmodSync(join(folder.path, '.claude/check.sh'), 0o755);
+      const names = ['denied', 'asked', 'hooked', 'free'];
+      calling(...names.map((name) => shell(`touch ${name}`)), write('db/new', 'x'), write('new', 'x'));
+      const sub = using('claude', folder.within('sub'));
+      expect((await sub.run(flow)).error).toBeNull();
+      expect([...names, 'db/new', 'new'].filter((name) => sub.has(name))).toEqual(['free', 'new']);
+    },
+  );
 
   test("obeys an agent file's hooks, `dontAsk` and `maxTurns`, and runs a hook of the project once", async () => {
     const hooks = JSON.stringify({ PreToolUse: [hook('Bash', 'if grep -q hooked; then exit 2; fi')] });
@@ -50,7 +53,9 @@ describe('claude', () => {
         }),
       }),
     ).withEnv({ CLAUDE_CONFIG_DIR: world.folder().path });
-    answers(...['touch hooked', 'touch free', 'mkdir unlisted', 'ls'].map((command) => ({ call: shell(command) })));
+    answers(
+      ...['touch hooked', 'touch free', 'mkdir unlisted', 'ls'].map((command) => ({ call: shell(command) })),
+    );
     expect((await folder.run('a:"Work"')).error?.message).toContain('maximum number of turns (4)');
     expect(['hooked', 'free', 'unlisted'].filter((name) => folder.has(name))).toEqual(['free']);
     expect([services.asks.length, folder.read('runs')]).toEqual([4, 'ran\n'.repeat(4)]);
@@ -74,20 +79,29 @@ describe('codex', () => {
     expect([services.asks.length, folder.has('made')]).toEqual([2, false]);
   });
 
-  test.each(['general-purpose(tools=[Bash]):"Work"', IN_WORKTREE])("keeps to a repository's rules: %s", async (flow) => {
-    const rules = ['forbidden', 'prompt'].map((one) => `prefix_rule(pattern=["touch", "${one}"], decision="${one}")`);
-    const sub = using('codex', repository({ '.codex/rules/a.rules': rules.join('\n') }).within('sub'));
-    const names = ['forbidden', 'prompt', 'free'];
-    calling(...names.map((name) => shell(`touch ${name}`)));
-    expect((await sub.run(flow)).error).toBeNull();
-    expect(names.filter((name) => sub.has(name))).toEqual(['free']);
-  });
+  test.each(['general-purpose(tools=[Bash]):"Work"', IN_WORKTREE])(
+    "keeps to a repository's rules: %s",
+    async (flow) => {
+      const rules = ['forbidden', 'prompt'].map(
+        (one) => `prefix_rule(pattern=["touch", "${one}"], decision="${one}")`,
+      );
+      const sub = using('codex', repository({ '.codex/rules/a.rules': rules.join('\n') }).within('sub'));
+      const names = ['forbidden', 'prompt', 'free'];
+      calling(...names.map((name) => shell(`touch ${name}`)));
+      expect((await sub.run(flow)).error).toBeNull();
+      expect(names.filter((name) => sub.has(name))).toEqual(['free']);
+    },
+  );
 });
 
 test("the sandbox keeps any program from the files that Claude Code's settings deny", async () => {
   const folder = using(
     'opencode',
-    world.project({ '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(key)', 'Edit(a)'] } }), key: 'hush', a: 'old' }),
+    world.project({
+      '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(key)', 'Edit(a)'] } }),
+      key: 'hush',
+      a: 'old',
+    }),
   );
   calling(VENDORS.opencode.shell('cat key > copy; echo new > a'));
   expect((await folder.run('general-purpose:"Work"')).error).toBeNull();
