@@ -106,6 +106,8 @@ export interface Agent {
   /** From an agent file. A step's `tools` does not bring them back. */
   disallowedTools?: string[];
   limits?: AgentLimits;
+  /** Those that it is given in full from the start. */
+  skills?: string[];
 }
 
 /** What an agent file asks for, beyond its lists of tools. */

@@ -1,10 +1,11 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import type { AgentSpec } from '../../protocol/step';
 import type { ActivityContext } from '../context';
+import { sandboxFor } from '../limits/agent';
 import { permitted, pinned } from '../sandbox/files';
 import { ancestorsOf, entryAt, isWithin, realPath } from '../sandbox/paths';
 import { type Policy, userHome } from '../sandbox/policy';
-import { Sandbox } from '../sandbox/sandbox';
 
 const MAX_FILE_BYTES = 100_000;
 /** A link can lead back up, or to a whole disk. */
@@ -33,7 +34,7 @@ export class ProjectFiles {
 
   constructor(
     private readonly activity: ActivityContext,
-    private readonly readOnly: boolean,
+    private readonly agent: AgentSpec,
   ) {
     const { context, variables } = activity;
     const cwd = realPath(context.cwd);
@@ -102,7 +103,7 @@ export class ProjectFiles {
 
   /** Only when there is a file to read, since it asks git. */
   private openPolicy(): Promise<Policy> {
-    return (this.policy ??= Sandbox.open(this.activity, this.readOnly).then(({ policy }) => policy));
+    return (this.policy ??= sandboxFor(this.activity, this.agent).then(({ policy }) => policy));
   }
 
   /** What Claude Code itself keeps there, about other projects, stays hidden. */

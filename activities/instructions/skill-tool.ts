@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { escapeTags } from '../../protocol/tags';
+import { whyDenied } from '../limits/skills';
 import type { Tool } from '../tools/tool';
 import { ProjectFiles } from './project-files';
 import { findSkills, type Skill, skillNamed, skillText, whyClosed } from './skills';
@@ -20,19 +21,19 @@ export const skill: Tool<z.infer<typeof input>> = {
   readOnly: true,
   subject: ({ skill }) => skill,
   async choices(activity, agent) {
-    const files = new ProjectFiles(activity, agent.readOnly);
+    const files = new ProjectFiles(activity, agent);
     const open = (await findSkills(files)).filter((one) => {
-      const reason = whyClosed(one, agent);
+      const reason = whyClosed(one, agent) ?? whyDenied(activity, agent, [one.name, one.title]);
       if (reason && !one.isManual) files.leaveOut(`the skill ${one.name}`, reason);
       return !reason;
     });
     return listing(open);
   },
   async run({ skill: name, args = '' }, { activity, agent }) {
-    const files = new ProjectFiles(activity, agent.readOnly);
+    const files = new ProjectFiles(activity, agent);
     const found = skillNamed(name.replace(/^\//, ''), await findSkills(files));
     if (!found) throw new Error(`There is no skill named ${name}.`);
-    const reason = whyClosed(found, agent);
+    const reason = whyClosed(found, agent) ?? whyDenied(activity, agent, [found.name, found.title]);
     if (reason)
       throw new Error(`You may not use the skill ${name}: ${reason}. Do not follow it in another way.`);
     return { content: escapeTags(skillText(found, args, files.root)) };

@@ -52,7 +52,7 @@ export function asClaudeCall(name: string, given: unknown, cwd: string, home: st
       ...same,
       ...(typeof seconds === 'number' && { timeout: seconds * 1000 }),
       ...(ignoresCase !== undefined && { '-i': ignoresCase }),
-      ...(tool === 'Skill' && { skill: same.skill ?? same.name }),
+      ...(typeof same.skill === 'string' && { skill: same.skill.replace(/^\//, '') }),
     },
   };
 }

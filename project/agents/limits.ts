@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AgentFile } from '../../dsl';
 import { UsageError } from '../errors';
-import { MODES } from '../limits/claude-settings';
+import { MODES, modeSchema } from '../limits/claude-settings';
 import { parseHooks } from '../limits/hooks';
 import { parseRules } from '../limits/rules';
 
@@ -30,7 +30,7 @@ export function limitsOf(
   const tools = listOf('tools');
   const disallowedTools = splitRules(listOf('disallowedTools') ?? '');
   parseRules(disallowedTools, { file, root: '' });
-  const mode = read('permissionMode', z.enum(MODES), `one of ${MODES.join(', ')}`);
+  const mode = read('permissionMode', modeSchema, `one of ${MODES.join(', ')}`);
   const hooks = parseHooks(valueOf('hooks'), file);
   const limits = {
     hooks: hooks.length > 0 ? hooks : undefined,
@@ -38,10 +38,10 @@ export function limitsOf(
     dontAsk: mode === 'dontAsk' || undefined,
     isolation: read('isolation', z.enum(['worktree', 'none']), '`worktree`') === 'worktree' || undefined,
   };
-  // Claude Code gives an agent no tools if the key is there and empty.
-  const granted = tools ?? (valueOf('tools') === null ? '' : undefined);
+  if (valueOf('tools') === null)
+    throw new UsageError(`${file}: \`tools\` is empty. Write \`[]\` for no tools, or remove the key for all`);
   return {
-    tools: granted === undefined || EVERY_TOOL.test(granted.trim()) ? undefined : splitRules(granted),
+    tools: tools === undefined || EVERY_TOOL.test(tools.trim()) ? undefined : splitRules(tools),
     disallowedTools: disallowedTools.length > 0 ? disallowedTools : undefined,
     readOnly: mode === 'plan' || read('readonly', z.boolean(), '`true` or `false`') || undefined,
     limits:

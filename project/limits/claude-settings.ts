@@ -24,13 +24,19 @@ export const MODES = [
   'plan',
 ] as const;
 
+/** A made-up name such as `allowEdits` is common, and is plainly no limit. */
+export const modeSchema = z.preprocess(
+  (mode) => (typeof mode === 'string' && /^(allow|accept|bypass)/i.test(mode) ? 'default' : mode),
+  z.enum(MODES),
+);
+
 const texts = z.array(z.string()).nullish();
 const schema = z.object({
   permissions: z
-    .object({ deny: texts, ask: texts, allow: texts.catch([]), defaultMode: z.enum(MODES).nullish() })
+    .object({ deny: texts, ask: texts, allow: texts.catch([]), defaultMode: modeSchema.nullish() })
     .nullish(),
   // Some people have it here.
-  defaultMode: z.enum(MODES).optional().catch(undefined),
+  defaultMode: modeSchema.optional().catch(undefined),
   hooks: z.unknown().optional(),
   disableAllHooks: z.boolean().optional(),
   allowManagedHooksOnly: z.boolean().optional(),

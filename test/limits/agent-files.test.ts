@@ -24,7 +24,8 @@ test.each<[string, object]>([
   ],
   ['allowed-tools: Read Grep Bash(git diff:*)', { tools: ['Read', 'Grep', 'Bash(git diff:*)'] }],
   ['tools: [Read, Bash(git add, git commit)]', { tools: ['Read', 'Bash(git add, git commit)'] }],
-  ['tools:', { tools: [] }],
+  ['tools: []', { tools: [] }],
+  ['skills:\n  - deploy\n  - lint', { skills: ['deploy', 'lint'] }],
   ['tools: *', { tools: undefined }],
   ['disallowedTools: Write Edit, Bash (rm *)', { disallowedTools: ['Write', 'Edit', 'Bash(rm *)'] }],
   ['disallowed_tools:\n- Write\n- mcp__db', { disallowedTools: ['Write', 'mcp__db'] }],
@@ -54,6 +55,7 @@ test('instructions may speak of tools', () => {
 test.each<[string | Buffer, string]>([
   [withKeys('tools:\n  write: false'), '`tools` must be a list'],
   [withKeys('disallowedTools: [Write, Edit'), 'is not a rule'],
+  [withKeys('tools:'), '`tools` is empty'],
   [withKeys('disallowedTool: Write'), 'Did you mean'],
   [withKeys('permissionMode: readonly'), '`permissionMode` must be one of'],
   [withKeys('permisionMode: plan'), 'Did you mean'],

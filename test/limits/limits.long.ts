@@ -74,6 +74,23 @@ test('a common deny list holds for every tool, and leaves the agent useful', asy
   );
 });
 
+test('a denied file is not imported, and a denied skill is neither listed nor loaded', async () => {
+  const folder = withSettings(
+    { permissions: { deny: ['Read(private.md)', 'Skill(deploy)'] } },
+    {
+      'CLAUDE.md': '@private.md',
+      'private.md': 'hush',
+      '.claude/agents/a.md': '---\nskills: lint\n---\nWork.',
+      '.claude/skills/deploy/SKILL.md': '---\ndescription: hush\n---\nhush',
+      '.claude/skills/lint/SKILL.md': '---\ndescription: Lints\n---\nRun the linter.',
+    },
+  );
+  const results = await resultsOf(world, folder, [{ name: 'skill', input: { skill: 'deploy' } }], 'a');
+  expect(results).toMatchObject([failed('`Skill(deploy)`')]);
+  const sent = JSON.stringify(world.model.requests.at(-1)!.body);
+  expect([sent.includes('hush'), sent.includes('Run the linter.')]).toEqual([false, true]);
+});
+
 test('plan mode, in an agent file or in the settings, changes no file', async () => {
   const folders = [
     world.folder({ '.claude/agents/a.md': '---\npermissionMode: plan\n---\nPlan.' }),

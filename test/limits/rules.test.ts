@@ -217,7 +217,7 @@ test('rules name whole tools, MCP servers and their tools, and skills', () => {
     decide(grep('x')),
     call('mcp__db__query'),
     call('mcp__git__delete_tag'),
-    call('skill', { name: 'deploy' }),
+    call('skill', { skill: '/deploy' }),
   ]).toEqual(Array(4).fill('deny'));
   expect([call('mcp__mail__send', { to: 'a@example.com' }), call('mcp__git__merge')]).toEqual([
     'deny',
@@ -226,7 +226,7 @@ test('rules name whole tools, MCP servers and their tools, and skills', () => {
   expect([
     call('mcp__dbx__query'),
     call('mcp__mail__send', { to: 'a@b' }),
-    call('skill', { name: 'test' }),
+    call('skill', { skill: 'test' }),
   ]).toEqual(Array(3).fill('allow'));
 });
 
@@ -285,7 +285,7 @@ describe('settings', () => {
     const { home, limits } = setUp({
       '.claude/settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('user') },
       'app/.claude/settings.local.json': {
-        permissions: { defaultMode: 'acceptEdits' },
+        permissions: { defaultMode: 'allowEdits' },
         disableAllHooks: true,
       },
       'managed/managed-settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('managed') },

@@ -74,6 +74,7 @@ export class DurableEffects implements Effects {
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
       limits: agent.limits,
+      skills: agent.skills,
     };
     const expectation = { output, verdict, mayBeEmpty };
     let binding = '';
