@@ -15,8 +15,8 @@ import { Sandbox } from '../sandbox/sandbox';
 import { guardsFor } from './guards';
 import { PathRules } from './paths';
 
-/** Each is a mount, and bubblewrap takes only so many arguments. */
-const MAX_GUARDS = 1000;
+/** Each is a mount, and the time that bubblewrap needs to start a command grows with the square of their number. */
+const MAX_GUARDS = 200;
 
 /** They are read anew each time, so a change counts from the next call. One that cannot be kept ends the run. */
 export function limitsOf({ context, variables }: ActivityContext, agent: AgentSpec): Limits {
@@ -69,6 +69,7 @@ async function fileLimits(
     const all = await guardsFor(denied, places, tracked, activity.variables.PATH ?? '');
     if (all.length > MAX_GUARDS) {
       const message = `Permission rules name ${all.length} paths, and the sandbox guards only ${MAX_GUARDS} of them. Name their folders instead.`;
+      activity.step.part(0).append('stderr', `${message}\n`);
       await tellRun(activity, { type: 'blocked', message }).catch(() => undefined);
     }
     return all
