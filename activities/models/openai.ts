@@ -1,4 +1,4 @@
-import OpenAI, { APIError } from 'openai';
+import OpenAI, { APIError, type ClientOptions } from 'openai';
 import { fetchFor } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import type { Variables } from '../../project/variables';
@@ -47,6 +47,12 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
   const key = keyVariable && keyIn(variables, keyVariable);
   // It is declared here, so that the SDK loads on first use.
   class Client extends OpenAI {
+    constructor(options: ClientOptions) {
+      super(options);
+      // It has added the worker's own OPENAI_CUSTOM_HEADERS, which may be meant for another service.
+      this._options.defaultHeaders = options.defaultHeaders;
+    }
+
     protected override makeStatusError(
       ...[status, body, text, headers]: [number, object, string | undefined, Headers]
     ): APIError {

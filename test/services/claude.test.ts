@@ -40,8 +40,8 @@ function contextOf(given: Variables) {
   return { variables, settings: readSettings(home, join(home, '.tenuto'), variables) };
 }
 
-async function ask(variables: Variables, request: Partial<Completion> = {}) {
-  const { content } = await providerFor('anthropic', contextOf(variables)).complete({
+async function ask(variables: Variables, request: Partial<Completion> = {}, runner = 'anthropic') {
+  const { content } = await providerFor(runner, contextOf(variables)).complete({
     model: serviceModel('sonnet', variables),
     system: 'Work.',
     tools: [],
@@ -146,6 +146,13 @@ test.each([
   expect(await ask(variablesFor())).toBe('Done.');
   const [url, init] = sent.mock.calls[0];
   expect(JSON.stringify([url, [...new Headers(init?.headers)]])).not.toContain('workers');
+});
+
+test("nor does an endpoint", async () => {
+  process.env.OPENAI_CUSTOM_HEADERS = 'X-Secret: workers';
+  save('.tenuto/config.yaml', `endpoints: { chat: { url: "${model.url}" } }`);
+  await expect(ask({}, {}, 'chat')).rejects.toThrow('the URL is wrong');
+  expect(Object.keys(model.requests[0].headers)).not.toContain('x-secret');
 });
 
 describe('Bedrock', () => {
