@@ -1,3 +1,4 @@
+import { escapeTags, quoted } from '../protocol/tags';
 import type { Continuation, ConversationHead, Result } from './effects';
 import { asText } from './values';
 
@@ -25,8 +26,8 @@ export function extended(earlier: Conversation | undefined, prompt: string, resu
 export function continuationOf({ head, exchanges }: Conversation): Continuation {
   const told = exchanges.flatMap(({ prompt, result: { output, error } }) => [
     `<earlier_task>\n${prompt}\n</earlier_task>`,
-    output === '' ? [] : `<your_reply>\n${asText(output)}\n</your_reply>`,
-    error === undefined ? [] : `That step failed: ${error}`,
+    output === '' ? [] : quoted('your_reply', asText(output)),
+    error === undefined ? [] : `That step failed: ${escapeTags(error)}`,
   ]);
   return { head, recap: told.flat().join('\n\n') };
 }

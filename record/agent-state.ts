@@ -1,4 +1,5 @@
 import type { Turn } from '../protocol/step';
+import { escapeTags } from '../protocol/tags';
 import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
 import type { AgentInput, AgentResult, AgentState, Expectation } from './agent';
 import type { Memory } from './carried';
@@ -19,7 +20,7 @@ export function firstState(
   const isFollowUp = continued !== undefined && (!conversation || conversation === continued.at);
   const task =
     conversation && !isFollowUp
-      ? `That attempt failed: ${error}\n\nTry again, going on from where you are.`
+      ? `That attempt failed: ${escapeTags(error ?? 'it was stopped')}\n\nTry again, going on from where you are.`
       : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
   const start = isFollowUp
