@@ -51,7 +51,7 @@ export function dryRun(
           ...common,
           agent: base,
           runner,
-          model: modelsFor({ runner, base, model: node.model }, settings)[0],
+          model: modelsFor({ runner, base, model: node.model }, settings, variables)[0],
           readOnly,
           continues: 'continues' in node ? node.continues : undefined,
         },
@@ -59,7 +59,7 @@ export function dryRun(
     }
     const judge = asksModel(node, options) && {
       runner: usual,
-      model: modelsFor({ runner: usual, base: 'judge' }, settings)[0],
+      model: modelsFor({ runner: usual, base: 'judge' }, settings, variables)[0],
     };
     if ('name' in node)
       return node.kind === 'label' || node.kind === 'jump' ? [] : [{ name: node.name, ...common, ...judge }];

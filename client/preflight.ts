@@ -4,6 +4,7 @@ import { isProgram } from '../dsl/programs';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
+import { lackForClaude } from '../project/claude-service';
 import { UsageError } from '../project/errors';
 import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
@@ -54,7 +55,7 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, context: 
       : 'The run will wait for you before its first sandboxed command';
   return [
     ...(standsIn
-      ? [`ANTHROPIC_API_KEY is not set, so \`${usual}\` runs the agents, under your own login.`]
+      ? [`${lackForClaude(context.variables)}, so \`${usual}\` runs the agents, under your own login.`]
       : []),
     ...(unconfined ? [`${without}: ${unconfined}`] : []),
     ...new Set(unpriced),

@@ -21,11 +21,11 @@ const TIMEOUT_MS = 60_000;
 const known = new Map<string, string>();
 
 /** The server's version is what counts for the database. conda-forge's builds do not know their own. */
-export async function serverVersion(program: string, variables: Variables): Promise<string> {
+export async function serverVersion(program: string, { PATH, HOME }: Variables): Promise<string> {
   try {
     const key = `${realpathSync(program)} ${statSync(program).ctimeMs}`;
     const ask = (): Promise<{ stdout: string }> =>
-      promisify(execFile)(program, ['--version'], { env: variables, timeout: TIMEOUT_MS });
+      promisify(execFile)(program, ['--version'], { env: { PATH, HOME }, timeout: TIMEOUT_MS });
     const version = known.get(key) ?? /\bServer (\d[\w.-]*)/.exec((await ask()).stdout)?.[1];
     if (!version) throw new Error('it names no server');
     known.set(key, version);

@@ -2,9 +2,11 @@
 import type { Variables } from '../../project/variables';
 import { Home } from '../../storage/home';
 import { ensureServer } from './server';
+import { programToRestart } from './temporal-program';
 
 const home = new Home(process.argv[2] ?? '');
 const program = home.server.state()?.program;
 if (program && !home.server.markedAt('stopped')) {
-  void ensureServer(home, process.env as Variables, () => Promise.resolve(program));
+  const variables = process.env as Variables;
+  void ensureServer(home, variables, () => programToRestart(home, variables, program));
 }

@@ -6,6 +6,7 @@ import { isFull } from '../../storage/disk-space';
 import { Home } from '../../storage/home';
 import { isReady, untilUp } from './daemons';
 import { addressOf, ensureServer } from './server';
+import { programToRestart } from './temporal-program';
 import { LocalWorker } from './worker';
 
 /** A worker that lasted this long did not die of starting. */
@@ -26,7 +27,7 @@ async function restart(home: Home, name: string, variables: Variables): Promise<
   // It is asked under the server's lock, so a `down` in the meantime holds.
   const program = (): Promise<string> => {
     const path = home.server.state()?.program;
-    return path && isWanted() ? Promise.resolve(path) : Promise.reject(new Error('the engine was stopped'));
+    return path && isWanted() ? programToRestart(home, variables, path) : Promise.reject(new Error('the engine was stopped'));
   };
   const startAt = (address: string): Promise<void> =>
     new LocalWorker(home, name, { ...state, address, earlyDeaths }, variables, false).restart();

@@ -64,7 +64,14 @@ export async function provideTemporal(
   );
 }
 
-/** Of the one in the cache, the one that last ran, and the one on the PATH. */
+/** For a server that has died: the program that it ran, unless that has been replaced by another version. */
+export async function programToRestart(home: Home, variables: Variables, last: string): Promise<string> {
+  const version = await serverVersion(last, variables).catch(() => undefined);
+  const isSame = version && version === (await databaseVersion(home, variables));
+  return isSame ? last : provideTemporal(variables, console.error, home);
+}
+
+/** Of the one in the cache, the one on the PATH, and the one that last ran. */
 async function firstOf(
   variables: Variables,
   home: Home | undefined,
@@ -72,8 +79,8 @@ async function firstOf(
 ): Promise<TemporalProgram | undefined> {
   for (const path of [
     cachedPath(variables),
-    home?.server.state()?.program,
     findProgram('temporal', variables),
+    home?.server.state()?.program,
   ]) {
     if (!path || !existsSync(path)) continue;
     const version = await serverVersion(path, variables).catch(() => undefined);

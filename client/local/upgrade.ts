@@ -17,7 +17,7 @@ import {
 import { Daemon } from '../../storage/daemon';
 import { writeDurably } from '../../storage/files';
 import { Home } from '../../storage/home';
-import { failedToStart, machineVariables, START_TIMEOUT_MS } from './daemons';
+import { failedToStart, START_TIMEOUT_MS } from './daemons';
 import { addressOf, DIRECT, finishStart, launch, listen } from './launch-server';
 
 const TRIAL = 'trial';
@@ -33,8 +33,8 @@ export async function prepareDatabase(
   notice?: (message: string) => void,
 ): Promise<void> {
   await endTrial(home);
-  const version = await serverVersion(program, machineVariables(variables));
-  const written = await databaseVersion(home, machineVariables(variables));
+  const version = await serverVersion(program, variables);
+  const written = await databaseVersion(home, variables);
   if (hasDatabase(home) && written !== version) {
     const old = written ? `server ${written}` : 'the server that wrote it';
     const backup = join(home.path, 'backups', `temporal-${written ?? 'unknown'}`);

@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { programToRestart } from '../../client/local/temporal-program';
+import type { Variables } from '../../project/variables';
 import { isNewer, PINNED } from '../../server/versions';
+import { Home } from '../../storage/home';
 import { Folder, useWorld } from '../support/world';
 
 const world = useWorld();
@@ -86,6 +89,16 @@ test('a database from a newer server is not given to the pinned one', async () =
   });
   const PATH = claiming('1.40.0') + delimiter + folder.env.PATH;
   expect(await folder.withEnv({ PATH }).tenuto('status', id)).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('a server that dies does not come back as the version that has replaced its program', async () => {
+  const replaced = claiming('1.40.0');
+  const other = claiming('1.40.0');
+  const variables = { ...folder.env, PATH: other + delimiter + folder.env.PATH } as Variables;
+  const restart = () => programToRestart(new Home(world.tenutoHome), variables, join(replaced, 'temporal'));
+  expect(await restart()).toBe(join(replaced, 'temporal'));
+  copyFileSync(join(claiming('1.41.0'), 'temporal'), join(replaced, 'temporal'));
+  expect(await restart()).toBe(join(other, 'temporal'));
 });
 
 test('a home with no record, whose program has been replaced since, gets a backup and a trial', async () => {
