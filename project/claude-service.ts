@@ -52,9 +52,7 @@ export function skipsLogin(cloud: Cloud, variables: Variables): boolean {
 /** What the variables lack for the built-in agent to reach Claude. */
 export function lackForClaude(variables: Variables): string | undefined {
   const unset = (name: string, ...others: string[]): string | undefined =>
-    [name, ...others].some((one) => variables[one])
-      ? undefined
-      : `${name} is not set`;
+    [name, ...others].some((one) => variables[one]) ? undefined : `${name} is not set`;
   const cloud = cloudOf(variables);
   if (!cloud) return unset('ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN');
   const { GOOGLE_APPLICATION_CREDENTIALS: file } = withoutAppCredentials(variables);
@@ -63,7 +61,9 @@ export function lackForClaude(variables: Variables): string | undefined {
     vertex:
       unset('ANTHROPIC_VERTEX_PROJECT_ID', 'GOOGLE_CLOUD_PROJECT', 'GCLOUD_PROJECT') ??
       // The sandbox can keep agents from a file only if it knows where that is.
-      (file && !isAbsolute(file) ? 'GOOGLE_APPLICATION_CREDENTIALS is not set to an absolute path' : undefined),
+      (file && !isAbsolute(file)
+        ? 'GOOGLE_APPLICATION_CREDENTIALS is not set to an absolute path'
+        : undefined),
     foundry:
       unset('ANTHROPIC_FOUNDRY_RESOURCE', 'ANTHROPIC_FOUNDRY_BASE_URL') ??
       (skipsLogin(cloud, variables)

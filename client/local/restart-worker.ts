@@ -27,7 +27,9 @@ async function restart(home: Home, name: string, variables: Variables): Promise<
   // It is asked under the server's lock, so a `down` in the meantime holds.
   const program = (): Promise<string> => {
     const path = home.server.state()?.program;
-    return path && isWanted() ? programToRestart(home, variables, path) : Promise.reject(new Error('the engine was stopped'));
+    return path && isWanted()
+      ? programToRestart(home, variables, path)
+      : Promise.reject(new Error('the engine was stopped'));
   };
   const startAt = (address: string): Promise<void> =>
     new LocalWorker(home, name, { ...state, address, earlyDeaths }, variables, false).restart();

@@ -148,7 +148,7 @@ test.each([
   expect(JSON.stringify([url, [...new Headers(init?.headers)]])).not.toContain('workers');
 });
 
-test("nor does an endpoint", async () => {
+test('nor does an endpoint', async () => {
   process.env.OPENAI_CUSTOM_HEADERS = 'X-Secret: workers';
   save('.tenuto/config.yaml', `endpoints: { chat: { url: "${model.url}" } }`);
   await expect(ask({}, {}, 'chat')).rejects.toThrow('the URL is wrong');

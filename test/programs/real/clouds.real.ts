@@ -28,16 +28,22 @@ const CLOUDS: Record<string, (url: string) => Variables> = {
   }),
 };
 
-test.each(Object.keys(CLOUDS))("claude reaches %s, and names its model as Tenuto's own agent does", async (name) => {
-  const cloud = await startCloudService(world.model);
-  world.afterTest(cloud.close);
-  const variables = CLOUDS[name](cloud.url);
-  answers({ call: VENDORS.claude.shell('echo "$MAX_THINKING_TOKENS ${GITHUB_TOKEN:-hidden}"') }, { text: 'Done.' });
-  const run = await using('claude')
-    .withEnv({ ...variables, ...NO_METADATA, MAX_THINKING_TOKENS: '8000', GITHUB_TOKEN: 'hush' })
-    .withEnv({ ANTHROPIC_BASE_URL: undefined, CLAUDE_CODE_OAUTH_TOKEN: undefined })
-    .run('claude(model=claude-opus-5-6):"Work"');
-  expect(run).toMatchObject({ status: 'completed', output: 'Done.' });
-  expect(services.asks.at(-1)?.results.join()).toContain('8000 hidden');
-  expect(`${cloud.paths.at(-1)} ${services.asks.at(-1)?.model}`).toContain(serviceModel('opus', variables));
-});
+test.each(Object.keys(CLOUDS))(
+  "claude reaches %s, and names its model as Tenuto's own agent does",
+  async (name) => {
+    const cloud = await startCloudService(world.model);
+    world.afterTest(cloud.close);
+    const variables = CLOUDS[name](cloud.url);
+    answers(
+      { call: VENDORS.claude.shell('echo "$MAX_THINKING_TOKENS ${GITHUB_TOKEN:-hidden}"') },
+      { text: 'Done.' },
+    );
+    const run = await using('claude')
+      .withEnv({ ...variables, ...NO_METADATA, MAX_THINKING_TOKENS: '8000', GITHUB_TOKEN: 'hush' })
+      .withEnv({ ANTHROPIC_BASE_URL: undefined, CLAUDE_CODE_OAUTH_TOKEN: undefined })
+      .run('claude(model=claude-opus-5-6):"Work"');
+    expect(run).toMatchObject({ status: 'completed', output: 'Done.' });
+    expect(services.asks.at(-1)?.results.join()).toContain('8000 hidden');
+    expect(`${cloud.paths.at(-1)} ${services.asks.at(-1)?.model}`).toContain(serviceModel('opus', variables));
+  },
+);
