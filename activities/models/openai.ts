@@ -1,4 +1,5 @@
 import OpenAI, { APIError } from 'openai';
+import { fetchFor } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import type { Variables } from '../../project/variables';
 import { HIDDEN } from '../../protocol/text';
@@ -60,6 +61,7 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
     adminAPIKey: null,
     organization: null,
     project: null,
+    fetch: fetchFor(variables),
     maxRetries: 0,
     logLevel: 'off',
   });
