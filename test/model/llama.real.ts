@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { until, useWorld } from '../support/world';
+import { useWorld } from '../support/world';
 import { CONTEXT_TOKENS, eventsOf, type Llama, startLlama, wordsOf } from './llama';
 
 // The model is tiny. These tests assert the protocol and the engine's behaviour, and not that an answer is right.
@@ -12,7 +12,6 @@ const PIXEL = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
   'base64',
 );
-const PATIENCE_MS = 400_000;
 
 let llama: Llama;
 
@@ -28,7 +27,7 @@ beforeAll(async () => {
   writeFileSync(join(world.root, 'project/.tenuto/config.yaml'), stringify({ endpoints, runner: 'chat' }));
 });
 beforeEach(() => void (llama.exchanges.length = 0));
-afterEach(() => console.error(llama.exchanges.map((e) => `${e.status} ${JSON.stringify((e.body.messages ?? e.body.input).at(-1)).slice(0, 150)} => ${JSON.stringify(wordsOf(e))} ${e.reply.slice(-330)}`).join('\n').slice(0, 3500))); // DEBUG
+afterEach(() => console.error(llama.exchanges.map((e) => `${e.status} ${JSON.stringify((e.body.messages ?? e.body.input).at(-1)).slice(0, 150)} => ${JSON.stringify(wordsOf(e))} ${e.reply.slice(-30)}`).join('\n').slice(0, 3500))); // DEBUG
 afterAll(() => llama.close());
 
 describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
@@ -53,11 +52,6 @@ describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
     expect(new Set(statuses())).toEqual(new Set([200]));
   });
 
-  test('a declared shape comes back as data', async () => {
-    const run = await folder().run(`${runner}(tools=[], output={isBlue: boolean}):"Is the sky blue?"`);
-    expect(run.output).toEqual({ isBlue: expect.any(Boolean) });
-  });
-
   test('a model that cannot see is told so', async () => {
     await folder({ 'dot.png': PIXEL }).run(read('dot.png'));
     expect(statuses().slice(0, 3)).toEqual([200, expect.any(Number), 200]);
@@ -70,6 +64,18 @@ describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
     expect(run.error?.message).toContain("too long for the model's context");
     expect(statuses()).toEqual([400]);
   });
+});
+
+test('a declared shape comes back as data', async () => {
+  const run = await folder().run('chat(tools=[], output={isBlue: boolean}):"Is the sky blue?"');
+  expect(run.output).toEqual({ isBlue: expect.any(Boolean) });
+});
+
+test("a reply never passes without its shape, though llama.cpp's Responses API does not enforce one", async () => {
+  const run = await folder().run('responses(tools=[], output={isBlue: boolean}):"Is the sky blue?"');
+  if (run.status === 'completed') expect(run.output).toEqual({ isBlue: expect.any(Boolean) });
+  else expect(run.error?.message).toContain('does not have the shape');
+  expect(llama.exchanges.length).toBeLessThanOrEqual(3);
 });
 
 test("a model's condition takes the branch that the model chose", async () => {
@@ -91,12 +97,14 @@ test('a conversation that outgrows the context is compacted, and the step ends',
 });
 
 test.each(['worker', 'server'])('when the %s dies in mid-reply, only that request is made again', async (who) => {
-  const here = folder({ 'note.txt': 'heron' });
+  const here = folder();
   const { workerPid } = await here.client().services.up();
+  const frozen = llama.freezeInMidReply();
   const handle = await here.start('Bash:"echo >> ran" -> chat(tools=[], context=none):"Name ten birds."');
-  await until(() => llama.exchanges[0] && wordsOf(llama.exchanges[0]), PATIENCE_MS);
+  await frozen;
   if (who === 'worker') process.kill(workerPid!, 'SIGKILL');
   else await llama.crash();
+  llama.thaw();
 
   const run = await handle.result();
   const [broken, ...rest] = llama.exchanges;

@@ -37,6 +37,7 @@ export async function startLlama() {
   const kill = () => (server.kill('SIGKILL') ? once(server, 'exit') : undefined);
 
   const exchanges: Exchange[] = [];
+  let onWords: (() => void) | undefined;
   const relay = createServer(async (incoming, outgoing) => {
     const sent = await text(incoming);
     const exchange: Exchange = { body: JSON.parse(sent), reply: '' };
@@ -44,7 +45,10 @@ export async function startLlama() {
     const { method, headers, url: path } = incoming;
     const upstream = request({ host: '127.0.0.1', port, method, headers, path, agent: false }, (answer) => {
       outgoing.writeHead((exchange.status = answer.statusCode!), answer.headers);
-      answer.on('data', (chunk) => (exchange.reply += chunk));
+      answer.on('data', (chunk) => {
+ exchange.reply += chunk;
+ if (onWords && wordsOf(exchange)) onWords();
+});
       pipeline(answer, outgoing, () => undefined);
     });
     outgoing.on('close', () => upstream.destroy());
@@ -55,6 +59,16 @@ export async function startLlama() {
   return {
     url: `http://127.0.0.1:${(relay.address() as AddressInfo).port}/v1`,
     exchanges,
+    /** Stops the server's process at the first words of a reply, so that the reply cannot end before the test acts. */
+    freezeInMidReply: () =>
+      new Promise<void>((resolve) => {
+        onWords = () => {
+          onWords = undefined;
+          server.kill('SIGSTOP');
+          resolve();
+        };
+      }),
+    thaw: () => server.kill('SIGCONT'),
     async crash() {
       await kill();
       server = await launch();
