@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
+import { OLLAMA_FINGERPRINT, type OllamaCount } from './ollama';
 import type { Draft, Listener, Reader } from './openai-api';
 import { MalformedCall } from './openai-errors';
 import { ServiceError } from './provider';
@@ -11,7 +12,7 @@ type Chunk = Partial<OpenAI.ChatCompletionChunk>;
 type CallPiece = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall;
 
 /** The fields that a service added to its message, and to each call by the call's id. */
-export interface ChatEcho {
+export interface ChatEcho extends OllamaCount {
   message: Fields;
   calls: Record<string, Fields>;
 }
@@ -35,8 +36,10 @@ export class ChatReader implements Reader<Chunk> {
 
   constructor(private readonly listener: Listener) {}
 
-  add({ choices, usage }: Chunk): void {
+  add(chunk: Chunk): void {
+    const { choices, usage } = chunk;
     if (usage) this.count(usage);
+    if (usage && (chunk as Fields).system_fingerprint === OLLAMA_FINGERPRINT) this.echo.inputTokens = usage.prompt_tokens;
     const { delta, finish_reason } = choices?.[0] ?? {};
     this.finish = finish_reason || this.finish;
     const { role, content, tool_calls, ...others } = delta ?? {};
@@ -57,7 +60,7 @@ export class ChatReader implements Reader<Chunk> {
     const text = this.text.replace(THINK_TAGS, '');
     if (this.parts.some(({ type }) => type !== 'text')) echo.message.content = this.parts;
     else if (text !== this.text) echo.message.content = this.text;
-    const hasEcho = Object.keys({ ...echo.message, ...echo.calls }).length > 0;
+    const hasEcho = echo.inputTokens || Object.keys({ ...echo.message, ...echo.calls }).length > 0;
     const stopReason = this.refused ? 'refusal' : stopReasonOf(this.finish);
     return { text, calls, stopReason, echo: hasEcho ? echo : undefined };
   }

@@ -4,6 +4,7 @@ import type { Endpoint } from '../../project/settings/types';
 import type { Variables } from '../../project/variables';
 import { HIDDEN } from '../../protocol/text';
 import { echoIn } from './echo';
+import { wasTruncated } from './ollama';
 import type { Api, Draft, Extra } from './openai-api';
 import { chatCompletions } from './openai-chat';
 import { errorBody, explain, MalformedCall } from './openai-errors';
@@ -22,9 +23,9 @@ const APIS: Record<ApiName, Api> = { chat: chatCompletions, responses };
 /** The words by which a service refuses each extra. */
 const REFUSALS: Record<Extra, RegExp> = {
   include: /encrypted content is not supported|'include'/i,
-  echo: /reasoning(?![ _.]effort)|extra_content|signature|encrypted.content|item with id|type of 'item'/i,
+  echo: /reasoning(?![ _.](effort|value))|extra_content|signature|encrypted.content|item with id|type of 'item'/i,
   schema: /response_format|text\.format|json[ _](schema|mode)/i,
-  effort: /reasoning[ _.]effort|support thinking|supported values are:.*'medium'/i,
+  effort: /reasoning[ _.](effort|value)|support thinking|supported values are:.*'medium'/i,
   usage: /stream_options/i,
   documents: /file|pdf|output of tool call/i,
   images: /image|vision|multimodal|output of tool call/i,
@@ -79,7 +80,10 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
     const body = bodyWithout(without);
     try {
       const draft = await stream(client, api, body, request);
-      return draft === 'stuck' ? unusable(FAULTS.repeated) : replyOf(draft, service, request);
+      if (draft === 'stuck') return unusable(FAULTS.repeated);
+      if (wasTruncated(request, draft.echo ?? {}, (content) => echoIn(content, service)))
+        throw new ServiceError('too-long', 'the server dropped the start of the conversation');
+      return replyOf(draft, service, request);
     } catch (error) {
       request.signal.throwIfAborted();
       const failure = explain(error, endpoint, request.model, hide);

@@ -61,7 +61,9 @@ export async function requestReply(
     if (error.kind === 'too-long') return error.kind;
     if (error.kind === 'fatal') throw fatal(activity.mask(error.message));
     counts.failures++;
-    if (error instanceof StallError && error.hadBegun) counts.stalls++;
+    // A local server is silent while it reads the prompt, which can take a slow machine many minutes.
+    const endpoint = activity.settings.endpoints[agent.runner];
+    if (error instanceof StallError && (error.hadBegun || (endpoint && !endpoint.keyVariable))) counts.stalls++;
     if (error.kind === 'invalid' || counts.failures >= MAX_FAILURES || counts.stalls >= MAX_STALLS) {
       throw ApplicationFailure.nonRetryable(activity.mask(error.message));
     }
@@ -146,7 +148,7 @@ async function withinAllowance(
 /** What has gone wrong for one turn. Temporal's count of attempts has rate limits and lost workers in it too. */
 interface FailureCounts {
   failures: number;
-  /** The failures in which a reply began and then stood still. */
+  /** The failures in which a reply began and then stood still, or a local server was silent. */
   stalls: number;
 }
 

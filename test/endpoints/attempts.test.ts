@@ -6,11 +6,12 @@ import { requestReply } from '../../activities/models/request';
 import type { AgentSpec } from '../../protocol/step';
 import { Home } from '../../storage/home';
 import { useWorld } from '../support/world';
+import { startChatService } from './chat-service';
 
 const world = useWorld();
 
 /** Makes a turn's attempts as Temporal would, without its second between them. Gives each one's failure. */
-async function failuresOfTurn(settings: string) {
+async function failuresOfTurn(settings: string, runner = 'anthropic') {
   const { path: project, env } = world.project({ '.tenuto/config.yaml': settings });
   const home = new Home(world.tenutoHome);
   await home.environments.save('run', { shell: env as Record<string, string>, dotenv: {} });
@@ -29,7 +30,7 @@ async function failuresOfTurn(settings: string) {
   const failures: ApplicationFailure[] = [];
   for (; !failures.at(-1)?.nonRetryable; info.attempt++) {
     const activity = new ActivityContext({ home, project, name: 'worker' }, context);
-    const failure = await requestReply(activity, { runner: 'anthropic' } as AgentSpec, request).catch(
+    const failure = await requestReply(activity, { runner } as AgentSpec, request).catch(
       (error) => error,
     );
     expect(failure).toBeInstanceOf(ApplicationFailure);
@@ -55,4 +56,14 @@ test('a reply that stands still gets more time with each attempt, and six are al
     ({ message }) => /nothing more of its reply for (\S+) s/.exec(message)?.[1] ?? [],
   );
   expect(waits).toEqual(['0.15', '0.3', '0.6', '1.2', '1.2', '1.2']);
+});
+
+test('a local server that is still reading the prompt gets more time with each attempt', async () => {
+  const chat = await startChatService();
+  world.afterTest(() => chat.close());
+  chat.script = () => ({ breakStream: 'no headers' });
+  const endpoints = `endpoints: {local: {url: "${chat.url}/open", model: gpt-small}}`;
+  const failures = await failuresOfTurn(`stallSeconds: 0.01\n${endpoints}`, 'local');
+  const waits = failures.map(({ message }) => /no reply for (\S+) s/.exec(message)?.[1]);
+  expect(waits).toEqual(['0.01', '0.02', '0.04', '0.08', '0.08', '0.08']);
 });

@@ -12,6 +12,7 @@ export interface Dialect {
   /** Checks the reasoning of an earlier reply, and returns the message without it. What is left must be standard. */
   takeBack?(message: Fields, turn: number): Fields | string;
   refuses?(body: Fields): string | undefined;
+  fingerprint?: string;
   errorBody?(fault: Fault): unknown;
 }
 
@@ -85,6 +86,11 @@ const DIALECTS: Record<string, Dialect> = {
         ? "Unexpected role 'user' after role 'tool'"
         : undefined,
     errorBody: ({ message }) => ({ object: 'error', message, type: 'invalid_request_error' }),
+  },
+  'ollama-': {
+    fingerprint: 'fp_ollama',
+    refuses: ({ reasoning_effort }) =>
+      reasoning_effort === 'xhigh' ? "invalid reasoning value: 'xhigh'" : undefined,
   },
   // A gateway that passes reasoning on, and refuses to be sent it.
   'one-way-': { thinks: () => [{ reasoning_content: 'Hm.' }] },

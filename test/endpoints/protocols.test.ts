@@ -348,6 +348,36 @@ describe('errors', () => {
   });
 });
 
+describe('Ollama', () => {
+  const counted = (prompt_tokens: number) => ({
+    ...CALL,
+    usage: { prompt_tokens, completion_tokens: 10, total_tokens: prompt_tokens + 10 },
+  });
+
+  test('is seen to drop the start of a conversation, when its count stops growing', async () => {
+    inOrder(counted(3500), counted(3800), counted(3850));
+    const { turn } = conversation('ollama-1', {}, 'word '.repeat(100));
+    await turn();
+    await turn();
+    await expect(turn()).rejects.toMatchObject({ kind: 'too-long' });
+    expect(refusals()).toEqual([]);
+  });
+
+  test('is seen to cut a prompt, and no other service is suspected of it', async () => {
+    chat.script = () => counted(4096);
+    const system = 'word '.repeat(6000);
+    await expect(conversation('ollama-1').turn({ system })).rejects.toMatchObject({ kind: 'too-long' });
+    expect((await conversation('gpt-large').turn({ system })).stopReason).toBe('tool_use');
+  });
+
+  test('may count less after a new message, and may not know an effort', async () => {
+    inOrder({ ...counted(3500), tools: [], text: 'Done.' }, counted(900));
+    const { turn } = conversation('ollama-1');
+    await turn();
+    expect((await turn({ effort: 'xhigh' })).stopReason).toBe('tool_use');
+  });
+});
+
 describe('a reply without end', () => {
   const endless = (delta: (count: number) => object) => {
     inOrder({ endless: delta });
