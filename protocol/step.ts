@@ -77,6 +77,8 @@ export interface Progress {
   repeated: number;
   /** Those at their end that had no new result either. */
   fruitless: number;
+  /** Those during the fruitless rounds, and just before them. */
+  compactions: number;
   /** Spent on waits since the last new call that succeeded. */
   waitedMs: number;
   /** Hashes of the latest calls and their results. */

@@ -18,9 +18,16 @@ const MOST_COUNTED_MS = HOUR_MS;
 /** An agent is warned at each fifth of a limit. */
 const WARNINGS = 5;
 
-type Count = 'fruitless' | 'repeated' | 'waitedMs' | 'rounds';
+type Count = 'fruitless' | 'repeated' | 'waitedMs' | 'compactions' | 'rounds';
 
-const LIMITS: Record<Count, { most: number; describe: (count: number) => string }> = {
+interface Limit {
+  most: number;
+  /** Up to this count, a good agent needs no warning. */
+  usual?: number;
+  describe: (count: number) => string;
+}
+
+const LIMITS: Record<Count, Limit> = {
   fruitless: {
     most: 50,
     describe: (count) =>
@@ -31,12 +38,18 @@ const LIMITS: Record<Count, { most: number; describe: (count: number) => string 
     most: 10 * HOUR_MS,
     describe: (ms) => `${Math.floor(ms / HOUR_MS)} hours have passed with no new call that succeeded`,
   },
-  rounds: { most: 10_000, describe: (count) => `the step has taken ${count} turns` },
+  compactions: {
+    most: 5,
+    usual: 1,
+    describe: (count) => `the same calls have filled the model's context ${count} times in a row`,
+  },
+  rounds: { most: 10_000, usual: 7000, describe: (count) => `the step has taken ${count} turns` },
 };
 const ADVICE =
   'If this goes on, the step will be stopped. Try something different, or give your final reply and say what is in your way. If you are waiting for something, sleep 30 seconds or more between checks.';
+const READ_LESS = 'If this goes on, the step will be stopped. Ask your tools for less at a time.';
 
-const AFRESH = { fruitless: 0, repeated: 0, waitedMs: 0 };
+const AFRESH = { fruitless: 0, repeated: 0, waitedMs: 0, compactions: 0 };
 
 /** The calls of a round that succeeded, with what each gave. */
 export type Round = { call: string; result: string }[];
@@ -64,7 +77,25 @@ export async function unlessStuck(
       ? { ...request, message: await withNote(blobs, message, `[Tenuto: ${warning}. ${ADVICE}]`) }
       : request,
   );
-  return { ...turn, progress: { ...progress, at: Date.now() } };
+  return countingCompaction(blobs, turn, { ...progress, at: Date.now() });
+}
+
+/** A compaction is slow and dear, so it has a low limit of its own. */
+async function countingCompaction(blobs: BlobStore, turn: Turn, before: Progress): Promise<Turn> {
+  if (turn.next !== 'continue' || turn.isShort || !('text' in turn.message)) return { ...turn, progress: before };
+  const conversation = await Conversation.load(blobs, turn.conversation);
+  // Only a compaction leaves a conversation empty.
+  if (conversation.entries.length > 0) return { ...turn, progress: before };
+  const progress = { ...before, compactions: before.compactions + 1 };
+  const { error, warning } = verdictOn(before, progress);
+  // The notes are not lost: a retry starts from them.
+  if (error) {
+    const { head } = await conversation.with({ role: 'user', ...turn.message });
+    const { usage, model } = turn;
+    return { next: 'fail', error: `the agent is stuck: ${error}`, conversation: head, usage, model };
+  }
+  const message = warning ? await withNote(blobs, turn.message, `[Tenuto: ${warning}. ${READ_LESS}]`) : turn.message;
+  return { ...turn, message, progress };
 }
 
 export function afterRound(before: Progress, round: Round, tookMs: number): Progress {
@@ -82,8 +113,9 @@ export function afterRound(before: Progress, round: Round, tookMs: number): Prog
   if (hasSucceeded && others.length === seen.length) return { ...after, ...AFRESH };
   if (tookMs >= LEAST_WAIT_MS)
     return { ...after, ...AFRESH, waitedMs: before.waitedMs + Math.min(tookMs, MOST_COUNTED_MS) };
-  const fruitless = hasSucceeded && !seen.includes(mark) ? 0 : before.fruitless + 1;
-  return { ...after, fruitless, repeated: before.repeated + 1 };
+  const repeated = before.repeated + 1;
+  if (hasSucceeded && !seen.includes(mark)) return { ...after, repeated, fruitless: 0, compactions: 0 };
+  return { ...after, repeated, fruitless: before.fruitless + 1 };
 }
 
 export function verdictOn(before: Progress, after: Progress): { error?: string; warning?: string } {
@@ -93,12 +125,8 @@ export function verdictOn(before: Progress, after: Progress): { error?: string; 
   const describe = (count?: Count): string | undefined => count && LIMITS[count].describe(after[count]);
   return {
     error: describe(counts.find((count) => after[count] >= LIMITS[count].most)),
-    // Long work is no fault, so it gets only the last warning.
     warning: describe(
-      counts.find(
-        (count) =>
-          stage(after, count) > Math.max(stage(before, count), count === 'rounds' ? WARNINGS - 2 : 0),
-      ),
+      counts.find((count) => after[count] > (LIMITS[count].usual ?? 0) && stage(after, count) > stage(before, count)),
     ),
   };
 }
@@ -123,7 +151,8 @@ function markOf(texts: string[]): string {
 }
 
 async function withNote(blobs: BlobStore, message: Message, text: string): Promise<Message> {
-  const last = 'results' in message && message.results.at(-1);
+  if ('text' in message) return { ...message, text: `${message.text}\n\n${text}` };
+  const last = message.results.at(-1);
   if (!last) return message;
   const { content = [], ...rest } = await outputOf(blobs, last);
   const noted = typeof content === 'string' ? `${content}\n\n${text}` : [...content, { type: 'text', text }];

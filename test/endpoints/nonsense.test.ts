@@ -90,8 +90,8 @@ test.each<[string, ChatService['script'], RegExp, number]>([
   [
     'a compaction that never makes room',
     (request) => (isCompaction(request) ? 'Read a.txt.' : request.turn === 1 ? READ : FULL),
-    /stuck: 50 turns/,
-    151,
+    /stuck: the same calls have filled the model's context 5 times/,
+    15,
   ],
 ])('%s fails the step', async (_, script, error, requests) => {
   expect(await endingOf(script)).toMatchObject({ passed: false, error: expect.stringMatching(error) });
@@ -103,6 +103,17 @@ test('a model that heeds the warning goes on', async () => {
     /A\s+\[Tenuto: 10 turns/.test(`${body.messages.at(-1)?.content}`);
   expect((await endingOf((request) => (isWarned(request) ? 'It says A.' : READ))).output).toBe('It says A.');
   expect(chat.requests).toHaveLength(12);
+});
+
+test('an agent that fills its context again and again with new work goes on, unwarned', async () => {
+  let lines = 0;
+  const ending = await endingOf((request) => {
+    if (isCompaction(request)) return 'Notes.';
+    if (request.turn > 1) return FULL;
+    return lines < 8 ? call('read', { file_path: 'a.txt', limit: ++lines }) : 'Done.';
+  });
+  expect(ending.output).toBe('Done.');
+  expect(JSON.stringify(chat.requests)).not.toContain('[Tenuto:');
 });
 
 test('empty notes do not replace a conversation', async () => {

@@ -27,7 +27,6 @@ beforeAll(async () => {
   writeFileSync(join(world.root, 'project/.tenuto/config.yaml'), stringify({ endpoints, runner: 'chat' }));
 });
 beforeEach(() => void (llama.exchanges.length = 0));
-afterEach(() => console.error(llama.exchanges.map((e) => `${e.status} ${JSON.stringify((e.body.messages ?? e.body.input).at(-1)).slice(0, 150)} => ${JSON.stringify(wordsOf(e))} ${e.reply.slice(-30)}`).join('\n').slice(0, 3500))); // DEBUG
 afterAll(() => llama.close());
 
 describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
@@ -87,7 +86,8 @@ test("a model's condition takes the branch that the model chose", async () => {
 });
 
 test('a conversation that outgrows the context is compacted, and the step ends', async () => {
-  const text = 'Herons stand in the river.\n'.repeat(CONTEXT_TOKENS / 8);
+  // Long words make the transcript, which is cut by its characters, quick to read.
+  const text = `${'responsibilities '.repeat(64)}\n`.repeat(24);
   const run = await folder({ 'note.txt': text }).run('chat(tools=[Read]):"Read note.txt"');
   expect(statuses().slice(0, 2)).toEqual([200, 400]);
   expect(llama.exchanges[1].reply).toContain('exceed_context_size_error');
