@@ -39,7 +39,8 @@ export class ChatReader implements Reader<Chunk> {
   add(chunk: Chunk): void {
     const { choices, usage } = chunk;
     if (usage) this.count(usage);
-    if (usage && (chunk as Fields).system_fingerprint === OLLAMA_FINGERPRINT) this.echo.inputTokens = usage.prompt_tokens;
+    if (usage && (chunk as Fields).system_fingerprint === OLLAMA_FINGERPRINT)
+      this.echo.inputTokens = usage.prompt_tokens;
     const { delta, finish_reason } = choices?.[0] ?? {};
     this.finish = finish_reason || this.finish;
     const { role, content, tool_calls, ...others } = delta ?? {};

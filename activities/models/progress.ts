@@ -82,7 +82,8 @@ export async function unlessStuck(
 
 /** A compaction is slow and dear, so it has a low limit of its own. */
 async function countingCompaction(blobs: BlobStore, turn: Turn, before: Progress): Promise<Turn> {
-  if (turn.next !== 'continue' || turn.isShort || !('text' in turn.message)) return { ...turn, progress: before };
+  if (turn.next !== 'continue' || turn.isShort || !('text' in turn.message))
+    return { ...turn, progress: before };
   const conversation = await Conversation.load(blobs, turn.conversation);
   // Only a compaction leaves a conversation empty.
   if (conversation.entries.length > 0) return { ...turn, progress: before };
@@ -94,7 +95,9 @@ async function countingCompaction(blobs: BlobStore, turn: Turn, before: Progress
     const { usage, model } = turn;
     return { next: 'fail', error: `the agent is stuck: ${error}`, conversation: head, usage, model };
   }
-  const message = warning ? await withNote(blobs, turn.message, `[Tenuto: ${warning}. ${READ_LESS}]`) : turn.message;
+  const message = warning
+    ? await withNote(blobs, turn.message, `[Tenuto: ${warning}. ${READ_LESS}]`)
+    : turn.message;
   return { ...turn, message, progress };
 }
 
@@ -126,7 +129,9 @@ export function verdictOn(before: Progress, after: Progress): { error?: string; 
   return {
     error: describe(counts.find((count) => after[count] >= LIMITS[count].most)),
     warning: describe(
-      counts.find((count) => after[count] > (LIMITS[count].usual ?? 0) && stage(after, count) > stage(before, count)),
+      counts.find(
+        (count) => after[count] > (LIMITS[count].usual ?? 0) && stage(after, count) > stage(before, count),
+      ),
     ),
   };
 }

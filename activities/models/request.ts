@@ -63,7 +63,8 @@ export async function requestReply(
     counts.failures++;
     // A local server is silent while it reads the prompt, which can take a slow machine many minutes.
     const endpoint = activity.settings.endpoints[agent.runner];
-    if (error instanceof StallError && (error.hadBegun || (endpoint && !endpoint.keyVariable))) counts.stalls++;
+    if (error instanceof StallError && (error.hadBegun || (endpoint && !endpoint.keyVariable)))
+      counts.stalls++;
     if (error.kind === 'invalid' || counts.failures >= MAX_FAILURES || counts.stalls >= MAX_STALLS) {
       throw ApplicationFailure.nonRetryable(activity.mask(error.message));
     }

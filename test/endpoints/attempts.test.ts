@@ -30,9 +30,7 @@ async function failuresOfTurn(settings: string, runner = 'anthropic') {
   const failures: ApplicationFailure[] = [];
   for (; !failures.at(-1)?.nonRetryable; info.attempt++) {
     const activity = new ActivityContext({ home, project, name: 'worker' }, context);
-    const failure = await requestReply(activity, { runner } as AgentSpec, request).catch(
-      (error) => error,
-    );
+    const failure = await requestReply(activity, { runner } as AgentSpec, request).catch((error) => error);
     expect(failure).toBeInstanceOf(ApplicationFailure);
     failures.push(failure);
   }

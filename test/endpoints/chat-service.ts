@@ -131,6 +131,7 @@ function stream(response: ServerResponse, { body, turn }: ChatRequest, reply: Ch
   if (breakStream === 'error') write({ error: { message: 'The server had an error', type: 'server_error' } });
   if (breakStream) return response.end();
   send({}, reply.finish ?? (tools.length > 0 ? 'tool_calls' : 'stop'));
-  if (usage && body.stream_options?.include_usage) chunk({ choices: [], usage, system_fingerprint: dialect?.fingerprint });
+  if (usage && body.stream_options?.include_usage)
+    chunk({ choices: [], usage, system_fingerprint: dialect?.fingerprint });
   response.end('data: [DONE]\n\n');
 }

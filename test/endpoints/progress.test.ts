@@ -6,7 +6,15 @@ const FAILED: Round = [];
 
 /** Plays up to `most` rounds. Says after how many the agent was stopped, and when it was warned. */
 function play(most: number, roundAt: (count: number) => Round, secondsAt = (_count: number) => 0.1) {
-  let progress: Progress = { rounds: 0, repeated: 0, fruitless: 0, waitedMs: 0, compactions: 0, seen: '', at: 0 };
+  let progress: Progress = {
+    rounds: 0,
+    repeated: 0,
+    fruitless: 0,
+    waitedMs: 0,
+    compactions: 0,
+    seen: '',
+    at: 0,
+  };
   const warned: number[] = [];
   for (let count = 1; count <= most; count++) {
     const next = afterRound(progress, roundAt(count), secondsAt(count) * 1000);

@@ -91,25 +91,30 @@ test('a conversation that outgrows the context is compacted, and the step ends',
   const run = await folder({ 'note.txt': text }).run('chat(tools=[Read]):"Read note.txt"');
   expect(statuses().slice(0, 2)).toEqual([200, 400]);
   expect(llama.exchanges[1].reply).toContain('exceed_context_size_error');
-  const resumed = llama.exchanges.find(({ body }) => body.tools && /notes_on_work/.test(body.messages[1].content));
+  const resumed = llama.exchanges.find(
+    ({ body }) => body.tools && /notes_on_work/.test(body.messages[1].content),
+  );
   expect(resumed?.status).toBe(200);
   expect(run.error?.message ?? 'completed').toMatch(/completed|stuck|turns in a row/);
 });
 
-test.each(['worker', 'server'])('when the %s dies in mid-reply, only that request is made again', async (who) => {
-  const here = folder();
-  const { workerPid } = await here.client().services.up();
-  const frozen = llama.freezeInMidReply();
-  const handle = await here.start('Bash:"echo >> ran" -> chat(tools=[], context=none):"Name ten birds."');
-  await frozen;
-  if (who === 'worker') process.kill(workerPid!, 'SIGKILL');
-  else await llama.crash();
-  llama.thaw();
+test.each(['worker', 'server'])(
+  'when the %s dies in mid-reply, only that request is made again',
+  async (who) => {
+    const here = folder();
+    const { workerPid } = await here.client().services.up();
+    const frozen = llama.freezeInMidReply();
+    const handle = await here.start('Bash:"echo >> ran" -> chat(tools=[], context=none):"Name ten birds."');
+    await frozen;
+    if (who === 'worker') process.kill(workerPid!, 'SIGKILL');
+    else await llama.crash();
+    llama.thaw();
 
-  const run = await handle.result();
-  const [broken, ...rest] = llama.exchanges;
-  expect(broken.reply).not.toContain('[DONE]');
-  expect(rest[0].body).toEqual(broken.body);
-  expect(run.output).toBe(rest.map(wordsOf).join('').trim());
-  expect(here.read('ran')).toBe('\n');
-});
+    const run = await handle.result();
+    const [broken, ...rest] = llama.exchanges;
+    expect(broken.reply).not.toContain('[DONE]');
+    expect(rest[0].body).toEqual(broken.body);
+    expect(run.output).toBe(rest.map(wordsOf).join('').trim());
+    expect(here.read('ran')).toBe('\n');
+  },
+);

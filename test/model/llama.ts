@@ -24,7 +24,12 @@ export async function startLlama() {
   const port = await getPort();
   const launch = async () => {
     const args = [
-      ...['--model', process.env.TENUTO_TEST_WEIGHTS!, '--chat-template-file', join(__dirname, 'tools.jinja')],
+      ...[
+        '--model',
+        process.env.TENUTO_TEST_WEIGHTS!,
+        '--chat-template-file',
+        join(__dirname, 'tools.jinja'),
+      ],
       ...['--host', '127.0.0.1', '--port', `${port}`, '--threads', '1', '--parallel', '1'],
       ...['--ctx-size', `${CONTEXT_TOKENS}`, '--predict', '60', '--temp', '0'],
     ];
@@ -46,9 +51,9 @@ export async function startLlama() {
     const upstream = request({ host: '127.0.0.1', port, method, headers, path, agent: false }, (answer) => {
       outgoing.writeHead((exchange.status = answer.statusCode!), answer.headers);
       answer.on('data', (chunk) => {
- exchange.reply += chunk;
- if (onWords && wordsOf(exchange)) onWords();
-});
+        exchange.reply += chunk;
+        if (onWords && wordsOf(exchange)) onWords();
+      });
       pipeline(answer, outgoing, () => undefined);
     });
     outgoing.on('close', () => upstream.destroy());
@@ -87,6 +92,8 @@ export function eventsOf({ reply }: Exchange): any[] {
 /** The text of a reply, on either protocol. */
 export function wordsOf(exchange: Exchange): string {
   return eventsOf(exchange)
-    .map(({ type, delta, choices }) => (type === 'response.output_text.delta' ? delta : choices?.[0]?.delta.content))
+    .map(({ type, delta, choices }) =>
+      type === 'response.output_text.delta' ? delta : choices?.[0]?.delta.content,
+    )
     .join('');
 }
