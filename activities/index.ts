@@ -3,6 +3,7 @@ import type { StepCall } from '../interpreter/steps/activity';
 import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerWithFeatures } from './features';
 import { fingerprintFiles } from './fingerprint';
+import { commitWorktree, mergeWinner } from './git/best';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
 import { asSteps, readValue, runCommandStep, storeValue, withValues } from './large-values';
@@ -46,7 +47,9 @@ const ACTIVITIES = {
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),
+  commitWorktree,
   mergeWorktree,
+  mergeWinner,
   notify: withValues(notify),
   announceQuestions,
   announceEnd,

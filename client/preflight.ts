@@ -156,7 +156,7 @@ function where(node: Node): string {
 
 function conditionsOf(node: Node): ReturnType<typeof leavesOf> {
   return 'arms' in node
-    ? node.arms.flatMap(({ tests }) => tests.flatMap(({ condition }) => leavesOf(condition)))
+    ? (node.arms ?? []).flatMap(({ tests }) => tests.flatMap(({ condition }) => leavesOf(condition)))
     : [];
 }
 

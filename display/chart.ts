@@ -51,6 +51,14 @@ export function chartOf(flow: CompiledFlow): Chart {
         const fork = add(box, entries);
         return join(node.branches.flatMap((branch) => connect(branch, fork)));
       }
+      case 'best': {
+        add(box, entries);
+        const exits = node.branches.flatMap(({ body }, index) => {
+          const arm = node.arms?.[index];
+          return connect(body, [{ from: id, label: arm && conditionOf(arm) }]);
+        });
+        return connect({ ...node.pick, capture }, add({ id: `${id}_end`, kind: 'join', name: 'join' }, exits));
+      }
       case 'each':
       case 'worktree':
       case 'serial':

@@ -66,6 +66,13 @@ function rowsOf(node: Node): Row[] {
       return block(forked(node.branches.map(rowsOf)), 'side by side');
     case 'race':
       return block(forked(node.branches.map(rowsOf)), 'race: the first to pass wins');
+    case 'best': {
+      const branches = node.branches.map(({ body }, index) => {
+        const arm = node.arms?.[index];
+        return arm ? armRows({ ...arm, body }) : rowsOf(body);
+      });
+      return block([...forked(branches), ...rowsOf(node.pick)]);
+    }
     case 'choice':
       return node.arms.flatMap(armRows);
     case 'route':

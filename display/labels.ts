@@ -13,6 +13,8 @@ export function titleOf(node: Node): string {
       );
     case 'route':
       return oneLine(`route ${node.about ? showArgument(node.about) : ''}`);
+    case 'best':
+      return `best of ${node.branches.length}, each in a worktree`;
     case 'label':
       return `${node.name}, up to ${node.maxPasses} ${node.maxPasses === 1 ? 'pass' : 'passes'}`;
     case 'agent':

@@ -24,6 +24,7 @@ const OUTLINES: Partial<Record<Box['kind'], Outline>> = {
   ask: HEXAGON,
   parallel: FRAMED,
   race: FRAMED,
+  best: FRAMED,
   each: FRAMED,
   worktree: FRAMED,
   call: FRAMED,

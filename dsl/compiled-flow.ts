@@ -377,6 +377,16 @@ export interface Worktree extends NodeBase {
   body: Sequence;
 }
 
+/** Runs each branch in its worktree, and merges one of those that pass. */
+export interface Best extends NodeBase {
+  kind: 'best';
+  branches: Worktree[];
+  /** One for each branch, with no body. A branch takes part only if its arm holds. */
+  arms?: Arm[];
+  /** Chooses among several that pass. An agent's prompt is the measure to go by. */
+  pick: AgentStep | AskStep;
+}
+
 /** What a `worktree` block works in. */
 export interface Checkout {
   branch: string;
@@ -408,4 +418,4 @@ export interface Call extends NodeBase {
 }
 
 export type Node =
-  Step | Sequence | Parallel | Choice | Label | Jump | Each | Race | Route | Worktree | Serial | Call;
+  Step | Sequence | Parallel | Choice | Label | Jump | Each | Race | Best | Route | Worktree | Serial | Call;

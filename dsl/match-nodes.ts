@@ -3,7 +3,7 @@ import { childrenOf, walk } from './walk';
 
 /** Where a node stands, what it holds, and the options that do not change what it does. */
 const NOT_TEXT = new Set([
-  ...['id', 'at', 'capture', 'label', 'agent', 'items', 'branches', 'body', 'flow'],
+  ...['id', 'at', 'capture', 'label', 'agent', 'items', 'branches', 'body', 'flow', 'pick'],
   ...['timeoutMs', 'retries', 'budgetUsd', 'fallback', 'env', 'limit', 'maxPasses', 'merge'],
 ]);
 const NAMES = new Set(['variable', 'param', 'default', 'continues']);

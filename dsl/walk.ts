@@ -8,6 +8,8 @@ export function childrenOf(node: Node): Node[] {
     case 'parallel':
     case 'race':
       return node.branches;
+    case 'best':
+      return [...node.branches, node.pick];
     case 'choice':
     case 'route':
       return node.arms.flatMap((arm) => arm.body ?? []);

@@ -1,4 +1,4 @@
-import type { Choice, Condition, Reference, Route } from '../dsl/compiled-flow';
+import type { Condition, Node, Reference } from '../dsl/compiled-flow';
 import type { Frame } from './frame';
 import { isBinary } from './large-values';
 import type { Outcome } from './outcome';
@@ -77,7 +77,7 @@ export function asksStatus(condition: Condition, subject: Outcome, { scope }: Fr
 
 /** Puts all of a choice's questions to the model in one call. */
 export async function askModel(
-  node: Choice | Route,
+  node: Node,
   frame: Frame,
   conditions: ModelCondition[],
   about: { text: string; exclusive: boolean },

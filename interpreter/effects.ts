@@ -10,6 +10,7 @@ import type {
   Shape,
   Step,
   Value,
+  Worktree,
 } from '../dsl/compiled-flow';
 import type { ReadRequest, ReadResult } from './reads';
 
@@ -26,8 +27,10 @@ export interface Effects {
   sleep(execution: Execution, ms: number): Promise<void>;
   /** If it passes, its output is a `Checkout`. */
   openWorktree(request: WorktreeRequest): Promise<Result>;
-  /** Merges the worktree that the execution is in, and removes it. */
-  mergeWorktree(execution: Execution): Promise<Result>;
+  /** Commits the worktree that the execution is in. With `diffChars`, its output is a `Work`. */
+  commitWorktree(request: CommitRequest): Promise<Result>;
+  /** Merges the worktree that the execution is in, and removes it. It fails if one of the `rivals` has been merged. */
+  mergeWorktree(execution: Execution, rivals?: string[]): Promise<Result>;
   /** Waits to enter a `serial` block. One that entered before a replay does not wait again. */
   enterSerial(execution: Execution, wait: () => Promise<void>): Promise<void>;
   /** Works something out about a large value. */
@@ -126,6 +129,21 @@ export interface WorktreeRequest {
   setup?: string;
 }
 
+export interface CommitRequest {
+  execution: Execution;
+  /** For a branch of a `best` block: how much of its diff is wanted. */
+  diffChars?: number;
+}
+
+/** What a branch of a `best` block has done. */
+export interface Work {
+  commit: string;
+  /** Its size, in one line. */
+  summary: string;
+  /** As Markdown, in a fence that its own text cannot close. */
+  diff: string;
+}
+
 export interface QuestionRequest {
   execution: Execution<Step>;
   kind: 'approval' | 'text';
@@ -181,6 +199,7 @@ export type FlowEvent =
   | { type: 'step-started'; execution: Execution<Step> }
   | { type: 'step-ended'; execution: Execution<Step>; status: StepStatus; output: Value; error?: string }
   | { type: 'arm-taken'; arm: Arm }
+  | { type: 'branch-picked'; execution: Execution; branch: Worktree; message: string }
   /** `after` are the items that it has waited for. */
   | { type: 'item-started'; execution: Execution; index: number; after: number[] }
   | {

@@ -1,4 +1,5 @@
 import type { ActivityStep, Node } from '../dsl/compiled-flow';
+import { runBest } from './blocks/best';
 import { runCall } from './blocks/call';
 import { runChoice } from './blocks/choice';
 import { runEach } from './blocks/each';
@@ -40,6 +41,7 @@ const RUNNERS = {
   parallel: redoable(runParallel),
   each: redoable(runEach),
   race: redoable(runRace),
+  best: redoable(runBest),
   worktree: redoable(runWorktree),
   serial: redoable(runSerial),
   call: redoable(runCall),

@@ -76,6 +76,7 @@ export class RunView {
 
   observe(event: FlowEvent): void {
     if (event.type === 'step-started') this.start(event.execution);
+    if (event.type === 'branch-picked') this.update(event.execution.id, { message: event.message });
     if (event.type !== 'step-ended') return;
     const record = this.steps.get(event.execution.id)?.record;
     // One that ended before the run continued as new is only being replayed.

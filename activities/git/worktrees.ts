@@ -99,7 +99,7 @@ export async function mergeWorktree(worker: WorkerContext, context: StepContext)
 }
 
 /** An attempt that timed out, as in a freeze, may still be at work. The next would undo its merge under its hands. */
-function withBranchLock<T>(repository: Repository, branch: string, work: () => Promise<T>): Promise<T> {
+export function withBranchLock<T>(repository: Repository, branch: string, work: () => Promise<T>): Promise<T> {
   return Lock.during(repository.lockFile(`block-${digest(branch, 16)}`), work, detachSignal());
 }
 
@@ -139,7 +139,7 @@ async function merge(repository: Repository, checkout: Checkout, run: string): P
       const conflicts = await beginMerge(worktree, commit, tip);
       if (conflicts.length > 0) throw new GitError(`it conflicts in ${conflicts.join(', ')}`);
       const caughtUp = await worktree.commit('Catch up');
-      const merged = await mergeCommit(worktree, `Merge branch '${branch}'`);
+      const merged = await mergeCommit(worktree, mergeSubject(branch));
       await (from === undefined
         ? repository.fastForwardIn(origin, merged)
         : repository.fastForward(from, merged, tip));
@@ -161,6 +161,10 @@ async function merge(repository: Repository, checkout: Checkout, run: string): P
     'refs/heads/',
   );
   await worktree.remove(holders.some((holder) => holder !== branch) ? last : undefined);
+}
+
+export function mergeSubject(branch: string): string {
+  return `Merge branch '${branch}'`;
 }
 
 export function missingWorktreeMessage({ branch, cwd }: Checkout): string {

@@ -73,11 +73,14 @@ function addWorker(parent: Command): void {
 }
 
 function addGc(parent: Command): void {
-  command(parent, 'gc', 'remove blobs and logs that no run needs')
+  command(parent, 'gc', 'remove blobs, logs and losing branches that no run needs')
     .option('--dry-run', 'only count them')
     .action(
       exitWith(async ({ json, dryRun }) => {
-        const result = await withTenuto((tenuto) => tenuto.services.cleanUp({ dryRun }));
+        const result = await withTenuto(async ({ services }) => ({
+          ...(await services.cleanUp({ dryRun })),
+          branches: await services.removeLosingBranches({ dryRun }),
+        }));
         if (json) {
           printJson(result);
           return EXIT.ok;
@@ -86,6 +89,8 @@ function addGc(parent: Command): void {
         print(
           `${dryRun ? 'Would remove' : 'Removed'} ${blobs} and the logs of ${counted(result.spools, 'run')}.`,
         );
+        for (const branch of result.branches.removed) print(`${dryRun ? 'Would remove' : 'Removed'} the branch ${printableLine(branch)}.`);
+        for (const { branch, reason } of result.branches.kept) report(printableLine(`Kept the branch ${branch}: ${reason}.`));
         for (const { name, asOf, entry } of result.others) {
           const kept = `All that was stored after ${asOf} is kept for ${name}, until its own clean-up has run.`;
           report(printableLine(`${kept} If that cluster is gone for good, delete ${entry}`));

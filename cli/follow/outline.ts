@@ -24,6 +24,8 @@ function rowsOf(node: Node): Row[] {
       return sideBySide(node.branches);
     case 'race':
       return under('race', sideBySide(node.branches));
+    case 'best':
+      return under('best', [...sideBySide(node.branches.map(({ body }) => body)), ...rowsOf(node.pick)]);
     case 'choice':
       return node.arms.flatMap(armRows);
     case 'route':

@@ -6,8 +6,10 @@ import { ALL_WORKFLOWS } from '../../protocol/visibility';
 import { LOOPBACK } from '../../server/temporal-command';
 import { cleanUp, type CleanUpResult } from '../../storage/clean-up';
 import { StorageError } from '../../storage/errors';
+import type { RemovedCandidates } from '../../storage/git/candidates';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
+import { removeLosingBranches } from './candidates';
 import { type Finding, runDoctor } from './doctor';
 
 export interface UpResult {
@@ -91,6 +93,11 @@ export class Services {
         throw cause ? new TenutoError(`the clean-up stopped, because ${cause.message}`) : error;
       },
     );
+  }
+
+  /** Removes the branches that `best` blocks did not merge, with their worktrees. */
+  async removeLosingBranches({ dryRun = false } = {}): Promise<RemovedCandidates> {
+    return removeLosingBranches(this.engine, await this.engine.call((client) => Promise.resolve(client)), dryRun);
   }
 
   /** Serves the endpoint that shows encrypted and large payloads to the Temporal UI and CLI. */

@@ -40,17 +40,21 @@ export function nodeOf(item: Item, flow: FlowContext): Node {
   return node;
 }
 
+/** Lets a block put something around each of its branches or arms. */
+type Wrap<N extends Node> = (span: Span, compile: () => N) => N;
+
 /** Each branch starts from what ran before the group. */
 export function branchesOf(
   parallel: ParallelItem,
   flow: FlowContext,
+  wrap: Wrap<Node> = (_, compile) => compile(),
 ): { branches: Node[]; origins: Origin[] } {
   const before = flow.previous;
   const origins: Origin[] = [];
   const branches = flow.variables.inBranches(parallel, (branch) => {
     flow.previous = before;
     const node = withoutJumpsOut(flow, () =>
-      branch.kind === 'choice' ? sequenceOf([branch], branch.span, flow) : nodeOf(branch, flow),
+      wrap(branch.span, () => (branch.kind === 'choice' ? sequenceOf([branch], branch.span, flow) : nodeOf(branch, flow))),
     );
     origins.push(flow.previous ?? NO_AGENT);
     return node;
@@ -70,6 +74,7 @@ export function armsOf(
   choice: ChoiceItem,
   flow: FlowContext,
   decide: (token: ConditionToken, site: Site) => Condition,
+  wrap: Wrap<Sequence> = (_, compile) => compile(),
 ): Arm[] {
   const subject = flow.previous;
   const tests = choice.arms.map((arm) =>
@@ -88,8 +93,8 @@ export function armsOf(
   const arms = choice.arms.map(({ tests: [first], items }, index): Arm => {
     const { id, at } = place(first.token.span, flow);
     flow.previous = subject;
-    const body =
-      items[0] && flow.variables.inArm(() => sequenceOf(items, items[0]?.span ?? choice.span, flow));
+    const span = items[0]?.span;
+    const body = span && flow.variables.inArm(() => wrap(span, () => sequenceOf(items, span, flow)));
     if (!endsInJump(items.at(-1))) ends.push(flow.previous ?? NO_AGENT);
     return { id, at, tests: tests[index] ?? [], body };
   });

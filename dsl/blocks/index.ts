@@ -6,6 +6,7 @@ import { textOf } from '../source/source';
 import { nearest } from '../spelling';
 import type { StepToken } from '../syntax/tokens';
 import { type GroupItem, keywordOf } from '../syntax/tree';
+import { best } from './best';
 import type { BlockSite } from './block-site';
 import { each } from './each';
 import { race } from './race';
@@ -14,7 +15,7 @@ import { serial } from './serial';
 import { worktree } from './worktree';
 
 const BLOCKS = new Map<string, (block: BlockSite) => Node>(
-  Object.entries({ each, race, route, serial, worktree }),
+  Object.entries({ best, each, race, route, serial, worktree }),
 );
 
 export function blockOf(item: GroupItem, header: StepToken, flow: FlowContext): Node {

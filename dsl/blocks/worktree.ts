@@ -7,7 +7,7 @@ import type { Template, Worktree } from '../compiled-flow';
 import type { BlockSite } from './block-site';
 
 /** A shell runs the text as it is, so a value inside it would become code. */
-const command: Reader<Template> = {
+export const setUpCommand: Reader<Template> = {
   expected:
     'a command with no value in it, or one value that is the whole command. To use a value, start the body with a `Bash` step',
   read(data, site, name) {
@@ -16,7 +16,7 @@ const command: Reader<Template> = {
   },
 };
 
-const OPTIONS = { branch: template, from: template, setup: command, merge: yesOrNo };
+const OPTIONS = { branch: template, from: template, setup: setUpCommand, merge: yesOrNo };
 
 export function worktree(block: BlockSite): Worktree {
   const { flow, item } = block;

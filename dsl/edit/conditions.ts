@@ -13,9 +13,11 @@ export function keepsConditions(before: Node, after: Node, gone?: string): boole
 function* guarded(node: Node, conditions: string, gone?: string): Iterable<string> {
   if (node.id === gone) return;
   if ('name' in node) yield `${conditions}${node.name}`;
-  else if (!('arms' in node)) for (const child of childrenOf(node)) yield* guarded(child, conditions, gone);
   else {
-    for (const { body, tests } of node.arms)
-      if (body) yield* guarded(body, conditions + tests.map(({ text }) => `(${text})`).join(''), gone);
+    const arms = node.kind === 'best' ? node.arms : 'arms' in node ? node.arms.filter(({ body }) => body) : [];
+    for (const [index, child] of childrenOf(node).entries()) {
+      const own = arms?.[index]?.tests.map(({ text }) => `(${text})`).join('') ?? '';
+      yield* guarded(child, conditions + own, gone);
+    }
   }
 }

@@ -45,7 +45,10 @@ export function sitesOf({ compiled, items, document: { source } }: Analysis): Ma
       node.kind === 'sequence' ? [] : (byPlace.get(keyOf(node.at, node.kind === 'parallel')) ?? []);
     const site = here.length > 1 ? here.shift() : here[0];
     if (site) sites.set(node.id, site);
-    if (node.kind !== 'call') childrenOf(node).forEach(match);
+    // The worktrees of a `best` block are written nowhere, and its pick is written in its header.
+    if (node.kind === 'best') for (const { body } of node.branches) match(body);
+    else if (node.kind !== 'call') childrenOf(node).forEach(match);
+    if (node.kind === 'best' && site) sites.set(node.pick.id, site);
   }
 
   collect(items, false);
@@ -62,7 +65,7 @@ function branchesOf(item: Item): Item[] | undefined {
 }
 
 function mayBeFork({ header }: GroupItem): boolean {
-  return !header || keywordOf(header) === 'race';
+  return !header || ['race', 'best'].includes(keywordOf(header));
 }
 
 function extentOf(item: Item | ArmItem, source: Source): Span {

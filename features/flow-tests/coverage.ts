@@ -1,4 +1,5 @@
 import { type Arm, childrenOf, type CompiledFlow, type Node, type Position } from '../../dsl';
+import type { Worktree } from '../../dsl/compiled-flow';
 
 export interface ArmCoverage extends Position {
   file: string;
@@ -7,14 +8,20 @@ export interface ArmCoverage extends Position {
   taken: boolean;
 }
 
-/** Every arm that has steps, called flows included. */
-export function armsOf(flow: CompiledFlow, taken: Set<Arm>): ArmCoverage[] {
+/** Every arm that has steps and every branch that `best` could pick, called flows included. */
+export function armsOf(flow: CompiledFlow, taken: Set<Arm | Worktree>): ArmCoverage[] {
   function within(node: Node, file: string): ArmCoverage[] {
-    const own = ('arms' in node ? node.arms : [])
+    const own = ('arms' in node ? (node.arms ?? []) : [])
       .filter(({ body }) => body)
       .map((arm) => ({ file, ...arm.at, condition: conditionOf(arm), taken: taken.has(arm) }));
+    const wins = (node.kind === 'best' ? node.branches : []).map((branch, index) => ({
+      file,
+      ...branch.at,
+      condition: `(branch ${index + 1} is best)`,
+      taken: taken.has(branch),
+    }));
     const innerFile = node.kind === 'call' ? node.flow.file : file;
-    return [...own, ...childrenOf(node).flatMap((child) => within(child, innerFile))];
+    return [...own, ...wins, ...childrenOf(node).flatMap((child) => within(child, innerFile))];
   }
   return mergeCoverage(within(flow.body, flow.file));
 }

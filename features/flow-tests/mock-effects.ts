@@ -93,6 +93,10 @@ export class MockEffects implements Effects {
     return Promise.resolve({ passed: true, output: { branch, cwd: '.', origin: '.' } });
   }
 
+  commitWorktree(): Promise<Result> {
+    return Promise.resolve({ passed: true, output: { commit: 'HEAD', summary: '(size)', diff: '(diff)' } });
+  }
+
   mergeWorktree(): Promise<Result> {
     return Promise.resolve({ passed: true, output: '' });
   }

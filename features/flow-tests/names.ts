@@ -44,7 +44,7 @@ export function conditionsIn(flow: CompiledFlow): Condition[] {
 }
 
 function testsOf(node: Node): Test[] {
-  return 'arms' in node ? node.arms.flatMap(({ tests }) => tests) : [];
+  return 'arms' in node ? (node.arms ?? []).flatMap(({ tests }) => tests) : [];
 }
 
 type Explain = (name: string, known: string[]) => string;

@@ -69,6 +69,7 @@ const EXPECTATIONS = strictMap({
   vars: mapOf(value),
   prompts: mapOf(texts),
   conversations: mapOf(texts),
+  winners: z.array(z.int('must be the number of a branch'), 'must be a list of numbers').optional(),
   output: value.optional(),
   error: texts.optional(),
 });

@@ -1,4 +1,5 @@
 import type { Arm, Step } from '../../dsl';
+import type { Worktree } from '../../dsl/compiled-flow';
 import type { Execution, FlowEvent, StepStatus } from '../../interpreter';
 import { compareOrders } from '../../interpreter/journal/entry';
 
@@ -8,16 +9,23 @@ export interface TracedStep extends Execution<Step> {
   prompt?: string;
   /** The step whose conversation it went on with. */
   continued?: TracedStep;
+  /** The number of the branch that it picked, for the last step of a `best` block. */
+  winner?: number;
 }
 
 /** What happened in a flow test. */
 export class Trace {
-  readonly armsTaken = new Set<Arm>();
+  /** With the branches that a `best` block picked. */
+  readonly armsTaken = new Set<Arm | Worktree>();
+  private readonly picks = new Set<string>();
   private readonly stepsById = new Map<string, TracedStep>();
 
   observe(event: FlowEvent): void {
     if (event.type === 'arm-taken') this.armsTaken.add(event.arm);
-    else if (event.type === 'step-ended') this.update(event.execution, { status: event.status });
+    else if (event.type === 'branch-picked') {
+      this.armsTaken.add(event.branch);
+      this.picks.add(event.execution.id);
+    } else if (event.type === 'step-ended') this.update(event.execution, { status: event.status, winner: this.picks.has(event.execution.id) ? Number(event.output) : undefined });
     else if (event.type === 'step-started')
       this.stepsById.set(event.execution.id, { ...event.execution, status: 'cancelled' });
   }

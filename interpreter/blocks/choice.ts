@@ -1,4 +1,4 @@
-import type { Arm, Choice, Test } from '../../dsl/compiled-flow';
+import type { Arm, Choice, Node, Test } from '../../dsl/compiled-flow';
 import {
   askModel,
   asksStatus,
@@ -17,7 +17,7 @@ export async function runChoice(choice: Choice, frame: Frame, subject: Outcome):
   const statusTests = choice.arms.flatMap(({ tests }) => tests.filter(asks));
   if (isUnhandledFailure(subject) && statusTests.length === 0) return subject;
 
-  const arms = await decide(choice, frame, subject);
+  const arms = await armsThatHold(choice, frame, subject);
   const handles =
     statusTests.some(({ capture }) => capture !== undefined) ||
     arms.some((arm) => isElse(arm) || arm.tests.some((test) => statusTests.includes(test)));
@@ -44,8 +44,8 @@ export function isElse(arm: Arm): boolean {
   return arm.tests.some(({ condition }) => condition.kind === 'else');
 }
 
-/** The arms that hold, in order. All are decided before any runs. */
-async function decide(choice: Choice, frame: Frame, subject: Outcome): Promise<Arm[]> {
+/** In order. All are decided before any runs. */
+export async function armsThatHold(choice: Node & { arms: Arm[] }, frame: Frame, subject: Outcome): Promise<Arm[]> {
   let answers: Promise<Set<ModelCondition>> | undefined;
   const context: ConditionContext = {
     frame,

@@ -13,6 +13,7 @@ export type EffectName =
   | 'notify'
   | 'sleep'
   | 'worktree'
+  | 'commit'
   | 'merge'
   // The entry into a `serial` block. Journals hold it under this name.
   | 'turn'

@@ -81,7 +81,7 @@ export class Journal {
         await this.watchFiles(entry, execution, work);
         entry.result = result = await perform();
         // These are no steps, so no event tells of their failure.
-        if (result && ['decide', 'worktree', 'merge'].includes(effect) && 'error' in result)
+        if (result && ['decide', 'worktree', 'commit', 'merge'].includes(effect) && 'error' in result)
           entry.failed = true;
       } else {
         await this.hooks.beforeReplay();

@@ -43,9 +43,14 @@ export function journaled(real: Effects, journal: Journal): Effects {
       const { execution, ...inputs } = request;
       return journal.through('worktree', execution, { inputs }, () => real.openWorktree(request));
     },
-    mergeWorktree: (execution) =>
+    commitWorktree(request) {
+      const { execution } = request;
+      const work = { inputs: execution.checkout, isAboutWorktree: true };
+      return journal.through('commit', execution, work, () => real.commitWorktree(request));
+    },
+    mergeWorktree: (execution, rivals) =>
       journal.through('merge', execution, { inputs: execution.checkout, isAboutWorktree: true }, () =>
-        real.mergeWorktree(execution),
+        real.mergeWorktree(execution, rivals),
       ),
     async enterSerial(execution, wait) {
       await journal.through('turn', execution, { inputs: null }, () =>

@@ -70,7 +70,7 @@ function stopsIn(entries: Entry[]): Set<Entry> {
       );
     const isStop = entry.result === undefined || (entry.failed === true && !ledToWork());
     if (isStop) stops.push(entry);
-    if (['decide', 'notify', 'sleep', 'turn'].includes(entry.effect)) continue;
+    if (['decide', 'notify', 'sleep', 'turn', 'commit'].includes(entry.effect)) continue;
     for (const { lane, position } of places) {
       const lasts = later.get(lane) ?? new Map<string | undefined, number>();
       const node = isStop ? entry.node : undefined;

@@ -5,6 +5,7 @@ import type {
   Answer,
   Cancellable,
   CommandRequest,
+  CommitRequest,
   Decision,
   DecisionRequest,
   Effects,
@@ -93,8 +94,13 @@ export class RecordedEffects implements Effects {
     return resultOf('value' in end ? { value: { passed: true, output: end.value } } : end);
   }
 
-  async mergeWorktree(execution: Execution): Promise<Result> {
-    const end = await this.timeline.step('mergeWorktree', execution, { fits: () => true });
+  async commitWorktree({ execution }: CommitRequest): Promise<Result> {
+    const end = await this.timeline.step('commitWorktree', execution, { fits: () => true });
+    return resultOf('value' in end ? { value: { passed: true, output: end.value } } : end);
+  }
+
+  async mergeWorktree(execution: Execution, rivals?: string[]): Promise<Result> {
+    const end = await this.timeline.step(rivals ? 'mergeWinner' : 'mergeWorktree', execution, { fits: () => true });
     return resultOf('value' in end ? { value: { passed: true, output: '' } } : end);
   }
 

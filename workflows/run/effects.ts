@@ -6,6 +6,7 @@ import type {
   Answer,
   Cancellable,
   CommandRequest,
+  CommitRequest,
   Decision,
   DecisionRequest,
   Effects,
@@ -117,9 +118,16 @@ export class DurableEffects implements Effects {
     });
   }
 
-  mergeWorktree(execution: Execution): Promise<Result> {
+  commitWorktree({ execution, diffChars }: CommitRequest): Promise<Result> {
     return this.work(execution, undefined, async (context) => {
-      await activity('mergeWorktree', context, 'merge the worktree');
+      const work = await activity('commitWorktree', { context, diffChars }, 'commit the worktree');
+      return { passed: true, output: work && { ...work } };
+    });
+  }
+
+  mergeWorktree(execution: Execution, rivals?: string[]): Promise<Result> {
+    return this.work(execution, undefined, async (context) => {
+      await (rivals ? activity('mergeWinner', { context, rivals }, 'merge the best branch') : activity('mergeWorktree', context, 'merge the worktree'));
       return { passed: true, output: '' };
     });
   }

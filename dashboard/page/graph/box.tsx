@@ -12,6 +12,7 @@ import {
   Plug,
   ShieldCheck,
   SquareTerminal,
+  Trophy,
   UserCheck,
   Workflow,
 } from 'lucide-react';
@@ -30,6 +31,7 @@ export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
   command: SquareTerminal,
   checkpoint: UserCheck,
   ask: MessageCircleQuestion,
+  best: Trophy,
   call: Workflow,
   guard: ShieldCheck,
   mcp: Plug,

@@ -70,6 +70,11 @@ export function layOut(
         return [];
       case 'label':
         return box(node.id, 'pill');
+      case 'best': {
+        const branches = node.branches.map(({ body }) => column(blocksOf(body)));
+        const headroom = node.arms ? LABEL_ROOM : 0;
+        return [...box(node.id, 'pill'), row(branches, headroom), ...box(`${node.id}_end`, 'dot'), ...blocksOf(node.pick)];
+      }
       case 'choice':
       case 'route': {
         const arms = inside().filter(({ height }) => height > 0);

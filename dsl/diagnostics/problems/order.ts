@@ -121,10 +121,19 @@ export const ORDER_PROBLEMS = {
   'unknown-block': ({ name, meant }: { name: string; meant?: string }) =>
     error(
       `${code(name)} is not a block`,
-      didYouMean(meant) ?? '`=>` follows `each`, `race`, `route` or `worktree`; `->` joins steps',
+      didYouMean(meant) ?? '`=>` follows `each`, `race`, `best`, `route` or `worktree`; `->` joins steps',
     ),
   'race-of-sequence': () =>
     error('`race` takes branches joined by `||`', 'give a branch of several steps its own brackets'),
+  'best-of-sequence': () =>
+    error('`best` takes branches joined by `||`', 'give a branch of several steps its own brackets'),
+  'best-of-some-arms': () =>
+    error(
+      'in `best`, either every branch has a condition or none has',
+      'write `(if true)~>` before each that always takes part',
+    ),
+  'best-by-human-has-no-model': () =>
+    error('with `by=human`, no model compares the branches', 'remove `model` and `budget`'),
   'route-without-arms': () =>
     error('`route` takes only arms', 'write `[ (if "…")~> a || (if "…")~> b || (else)~> c ]`'),
   'route-arm': () => error('an arm of `route` has one description and its steps', 'write `(if "…")~> step`'),

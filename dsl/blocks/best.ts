@@ -1,0 +1,90 @@
+import { builtIn } from '../analysis/agents';
+import { conditionOf } from '../analysis/conditions';
+import { place } from '../analysis/context';
+import { type Reader, readOptions, type Values } from '../analysis/options';
+import { dollars, duration, model, template } from '../analysis/readers';
+import { armsOf, branchesOf, nodeOf, sequenceOf } from '../analysis/structure';
+import { fixedText, templateOf } from '../analysis/templates';
+import type { Best, Node, Sequence, Template, Worktree } from '../compiled-flow';
+import type { Span } from '../source/source';
+import type { BlockSite } from './block-site';
+import { setUpCommand } from './worktree';
+
+const HUMAN = 'human';
+const USUAL_MEASURE = 'It is correct and complete, and then it is the simplest.';
+
+/** Any other bare word may be a slip of `human`, which must not hand a person's decision to a model. */
+const measure: Reader<Template | typeof HUMAN> = {
+  expected: '`human`, or a text in quotes that says what is best, as in `by="the smallest correct change"`',
+  read(data, site) {
+    if (data.kind === 'word') return data.word.toLowerCase() === HUMAN ? HUMAN : undefined;
+    if (data.kind !== 'text') return undefined;
+    const text = templateOf(data.text.pieces, site, data.bare ? 'refuse' : 'warn');
+    const fixed = fixedText(text)?.trim().toLowerCase();
+    if (fixed === '') return undefined;
+    return fixed === HUMAN ? HUMAN : text;
+  },
+};
+
+const OPTIONS = { by: measure, from: template, setup: setUpCommand, model, budget: dollars, timeout: duration };
+
+export function best(block: BlockSite): Best {
+  const { flow, item } = block;
+  const start = { kind: 'best', ...place(item.span, flow) } as const;
+  const options = readOptions(block, block, OPTIONS, 'by');
+
+  const inWorktree = (span: Span, compile: () => Node): Worktree => {
+    const { id, at } = place(span, flow);
+    const inside = flow.conversations.inWorktree(id, compile);
+    const body: Sequence =
+      inside.kind === 'sequence' ? inside : { kind: 'sequence', id: flow.nextId(), at, items: [inside] };
+    return { kind: 'worktree', id, at, from: options.from, setup: options.setup, merge: false, body };
+  };
+  return { ...start, ...entrantsOf(block, inWorktree), pick: pickOf(block, options) };
+}
+
+function entrantsOf(
+  { flow, item }: BlockSite,
+  inWorktree: (span: Span, compile: () => Node) => Worktree,
+): Pick<Best, 'branches' | 'arms'> {
+  const [only, ...more] = item.items;
+  if (!only || more.length > 0) {
+    if (only) flow.reporter.report(item.span, 'best-of-sequence');
+    return { branches: [inWorktree(item.span, () => sequenceOf(item.items, item.span, flow))] };
+  }
+  const branches: Worktree[] = [];
+  const enter = (span: Span, compile: () => Node): Sequence => {
+    const branch = inWorktree(span, compile);
+    branches.push(branch);
+    return branch.body;
+  };
+  if (only.kind === 'choice') {
+    const arms = armsOf(only, flow, conditionOf, enter);
+    if (branches.length < arms.length) flow.reporter.report(item.span, 'empty-arm');
+    return { branches, arms: arms.map(({ body, ...arm }) => arm) };
+  }
+  if (only.kind === 'parallel') {
+    const guarded = only.branches.find(({ kind }) => kind === 'choice');
+    if (guarded) flow.reporter.report(guarded.span, 'best-of-some-arms');
+    flow.previous = { kind: 'either', origins: branchesOf(only, flow, enter).origins };
+  } else enter(only.span, () => nodeOf(only, flow));
+  return { branches };
+}
+
+function pickOf({ flow, item }: BlockSite, options: Values<typeof OPTIONS>): Best['pick'] {
+  const { by = [USUAL_MEASURE], timeout: timeoutMs, budget: budgetUsd } = options;
+  const base = { ...place(item.span, flow), name: 'best', timeoutMs };
+  if (by === HUMAN) {
+    if ((options.model ?? budgetUsd) !== undefined) flow.reporter.report(item.span, 'best-by-human-has-no-model');
+    return { kind: 'ask', ...base, prompt: ['Which branch should be merged?'] };
+  }
+  return {
+    kind: 'agent',
+    ...base,
+    agent: flow.agents.keyOf(builtIn('code-reviewer', flow)),
+    prompt: by,
+    context: 'never',
+    model: options.model ?? flow.document.frontMatter.model,
+    budgetUsd,
+  };
+}
