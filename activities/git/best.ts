@@ -43,17 +43,25 @@ export async function mergeWinner(
   { context, rivals }: { context: StepContext; rivals: string[] },
 ): Promise<void> {
   const { checkout, repository } = await placeOf(new ActivityContext(worker, context));
+  // The merge of a run that was cancelled may still be under way.
+  await withBranchLock(repository, `best of ${[checkout.branch, ...rivals].sort().join(' ')}`, async () => {
+    const merged = await mergedAmong(rivals, repository.git, checkout);
+    if (merged)
+      throw new GitError(
+        `${checkout.branch} was not merged, since this block has merged ${merged} already. Reset ${checkout.from ?? 'HEAD'} to before that merge, and resume`,
+      );
+    await mergeWorktree(worker, context);
+    await settleCandidates(worker.home, repository, checkout.branch, rivals);
+  });
+}
+
+async function mergedAmong(branches: string[], git: Git, { from }: Checkout): Promise<string | undefined> {
+  const tip = await git.resolve(from === undefined ? 'HEAD' : `refs/heads/${from}`);
   // A target that is gone is for the merge itself to report.
-  const tip = await repository.git.resolve(checkout.from === undefined ? 'HEAD' : `refs/heads/${checkout.from}`);
-  const search = ['--merges', '--fixed-strings', ...rivals.map((rival) => `--grep=${mergeSubject(rival)}`)];
-  const subjects = tip && rivals.length > 0 ? await repository.git.lines('log', '--format=%s', ...search, tip, '--') : [];
-  const merged = rivals.find((rival) => subjects.some((subject) => subject.startsWith(mergeSubject(rival))));
-  if (merged)
-    throw new GitError(
-      `${checkout.branch} was not merged, since this block has merged ${merged} already. Reset ${checkout.from ?? 'HEAD'} to before that merge, and resume`,
-    );
-  await mergeWorktree(worker, context);
-  await settleCandidates(worker.home, repository, checkout.branch, rivals);
+  if (!tip || branches.length === 0) return undefined;
+  const search = ['--merges', '--fixed-strings', ...branches.map((branch) => `--grep=${mergeSubject(branch)}`)];
+  const subjects = await git.lines('log', '--format=%s', ...search, tip, '--');
+  return branches.find((branch) => subjects.some((subject) => subject.startsWith(mergeSubject(branch))));
 }
 
 async function placeOf(activity: ActivityContext): Promise<{ checkout: Checkout; repository: Repository }> {

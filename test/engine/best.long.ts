@@ -30,7 +30,7 @@ test('an agent compares the diffs across a dead worker, and the others stay unti
   expect(prompt.length).toBeLessThan(60_000);
   expect([repo.read('result.txt'), repo.read('README.md'), merges(repo).length]).toEqual(['two\n', 'Unsaved.\n', 1]);
 
-  const [large, , idle, half] = run.steps.map(({ branch }) => branch!);
+  const [large, , idle, half] = run.steps.toSorted((a, b) => Number(a.node) - Number(b.node)).map(({ branch }) => branch!);
   expect(repo.branches().sort()).toEqual([large, idle, half, 'trunk'].sort());
   expect(repo.git('ls-tree', '--name-only', half)).toContain('half');
 
