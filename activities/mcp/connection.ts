@@ -9,6 +9,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { addressOf, type McpAddress, type McpEntry } from '../../project/mcp';
+import { fetchFor } from '../../project/network';
 import type { Variables } from '../../project/variables';
 import { cut, replacer } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
@@ -40,10 +41,10 @@ export class Connection {
     spool: Spool,
     private readonly onClose: () => void,
   ) {
-    const { used, ...address } = addressOf(entry, variables);
+    const { used, timeoutMs, ...address } = addressOf(entry, variables);
     const secrets = Object.entries(used).filter(([, value]) => value.length >= SHORTEST_SECRET);
     this.hide = replacer(new Map(secrets.map(([name, value]) => [value.trim(), `\${${name}}`])));
-    this.callTimeoutMs = Number(variables.MCP_TOOL_TIMEOUT) || CALL_TIMEOUT_MS;
+    this.callTimeoutMs = timeoutMs ?? (Number(variables.MCP_TOOL_TIMEOUT) || CALL_TIMEOUT_MS);
     this.transport = transportTo(address, variables, spool);
     // Some stdio servers exit when they are probed for a newer protocol.
     const mode = address.type === 'http' ? 'auto' : 'legacy';
@@ -106,7 +107,7 @@ export class Connection {
 function transportTo(address: McpAddress, variables: Variables, spool: Spool): Transport {
   if (address.type === 'stdio') return new ServerProcess(address, variables, spool);
   const url = new URL(address.url);
-  const options = { requestInit: { headers: address.headers } };
+  const options = { requestInit: { headers: address.headers }, fetch: fetchFor(variables) };
   return address.type === 'sse' ? new SSEClientTransport(url, options) : httpTransport(url, options);
 }
 

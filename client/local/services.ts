@@ -11,6 +11,7 @@ import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
 import { removeLosingBranches } from './candidates';
 import { type Finding, runDoctor } from './doctor';
+import { endTrial } from './upgrade';
 
 export interface UpResult {
   address: string;
@@ -72,7 +73,8 @@ export class Services {
     );
     await Promise.all(home.jobHosts().map((host) => host.stop()));
     await this.engine.close();
-    return { server: await home.server.exclusively(() => home.server.stop()), workers: stopped.flat() };
+    const server = await home.server.exclusively(() => endTrial(home).then(() => home.server.stop()));
+    return { server, workers: stopped.flat() };
   }
 
   /** Runs this project's worker in the foreground, in place of the background one. */

@@ -57,6 +57,7 @@ export class DurableEffects implements Effects {
     agent,
     instructions,
     prompt,
+    slashCommand,
     retryOf,
     continues,
   }: AgentRequest): Promise<Result> {
@@ -70,6 +71,7 @@ export class DurableEffects implements Effects {
       model,
       effort,
       env,
+      slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
     };
