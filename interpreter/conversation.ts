@@ -1,5 +1,5 @@
 import { escapeTags, quoted } from '../protocol/tags';
-import type { Continuation, ConversationHead, Result } from './effects';
+import type { AgentRequest, Continuation, ConversationHead, Result } from './effects';
 import { asText } from './values';
 
 /** Beside the first, a recap has this many of the latest exchanges. */
@@ -9,16 +9,19 @@ const LATEST_IN_RECAP = 3;
 export interface Conversation {
   /** Absent if the runner does not hold all of it. */
   head?: ConversationHead;
+  /** The skill that it began with, which is part of who the agent is. */
+  slashCommand?: string;
   exchanges: { prompt: string; result: Result }[];
 }
 
-export function extended(earlier: Conversation | undefined, prompt: string, result: Result): Conversation {
+export function extended(earlier: Conversation | undefined, { prompt, slashCommand }: AgentRequest, result: Result): Conversation {
   const { conversation: head } = result;
   // A step that ended before its first turn did has left the conversation without its prompt.
   const wasHeard = head?.at !== earlier?.head?.at;
   const exchanges = [...(earlier?.exchanges ?? []), { prompt, result }];
   return {
     head: wasHeard ? head : undefined,
+    slashCommand,
     exchanges: exchanges.toSpliced(1, Math.max(0, exchanges.length - 1 - LATEST_IN_RECAP)),
   };
 }

@@ -83,7 +83,7 @@ function pickOf({ flow, item }: BlockSite, options: Values<typeof OPTIONS>): Bes
     ...base,
     agent: flow.agents.keyOf(builtIn('code-reviewer', flow)),
     prompt: by,
-    context: 'never',
+    context: 'always',
     model: options.model ?? flow.document.frontMatter.model,
     budgetUsd,
   };

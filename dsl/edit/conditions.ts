@@ -11,7 +11,7 @@ export function keepsConditions(before: Node, after: Node, gone?: string): boole
 }
 
 function* guarded(node: Node, conditions: string, gone?: string): Iterable<string> {
-  if (node.id === gone) return;
+  if (node.id === gone || (node.kind === 'best' && node.pick.id === gone)) return;
   if ('name' in node) yield `${conditions}${node.name}`;
   else {
     const arms = node.kind === 'best' ? node.arms : 'arms' in node ? node.arms.filter(({ body }) => body) : [];

@@ -81,6 +81,6 @@ function agentInputs({ step, agent, instructions, identity: prompt, continues }:
     output,
     verdict,
     mayBeEmpty,
-    ...(continues ? [continues] : []),
+    ...(continues ? [continues.head ?? continues.recap] : []),
   ];
 }

@@ -14,8 +14,9 @@ export function runAgent(step: AgentStep, frame: Frame, previous: Outcome): Prom
   scope.keepConversation(step.capture, earlier);
   return attempt(step, frame, async (execution, retryOf) => {
     const request = { execution, retryOf, continues, ...(await brief(step, frame, previous)) };
+    request.slashCommand ??= earlier?.slashCommand;
     const result = await effects.agent(request);
-    const conversation = extended(earlier, request.prompt, result);
+    const conversation = extended(earlier, request, result);
     // The name that it continued moves on too, so the next pass of a loop knows what this one tried.
     for (const name of [step.continues, step.capture]) scope.keepConversation(name, conversation);
     return result;

@@ -3,8 +3,9 @@ import { walk } from '../../dsl/walk';
 import type { Execution, Work } from '../effects';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
-import { describeReports, failed, type Outcome, passed } from '../outcome';
+import { failed, type Outcome, passed } from '../outcome';
 import { asText, isObject } from '../values';
+import { promptFor } from './prompt';
 import { rejected, unanswered } from './question';
 import { execute } from './step';
 
@@ -51,20 +52,18 @@ async function askAgent(step: AgentStep, execution: Execution, candidates: Candi
   const { effects, scope, flow } = frame;
   const agent = flow.agents[step.agent];
   if (!agent) throw new Error(`the compiled flow does not define the agent ${step.agent}`);
-  const background = await scope.reader.shown(describeReports(previous.reports));
   const prompt = [
-    TASK,
-    background && `<step_before_the_branches>\n${background}\n</step_before_the_branches>`,
-    ...candidates.map(({ number, work }) => `## Branch ${number}\n\n${work.diff}`),
-    `The best branch is the one that does most for this:\n<measure>\n${await scope.render(step.prompt)}\n</measure>`,
-    frame.feedback && (await scope.reader.small(frame.feedback)),
+    `${TASK}\n\n`,
+    ...candidates.map(({ number, work }) => `## Branch ${number}\n\n${work.diff}\n\n`),
+    '## The measure\n\nThe best branch is the one that does most for this:\n\n',
+    ...step.prompt,
   ];
   const output: Shape = {
     type: 'object',
     fields: { reason: { type: 'string' }, winner: { type: 'enum', values: numbersOf(candidates) } },
   };
-  const request = { execution, step: { ...step, output }, agent, instructions: '' };
-  const result = await effects.agent({ ...request, prompt: prompt.filter(Boolean).join('\n\n') });
+  const asked = await promptFor({ ...step, prompt }, frame, previous);
+  const result = await effects.agent({ execution, step: { ...step, output }, agent, instructions: '', ...asked });
   if (result.passed) return passed(step.name, await scope.reader.read('asData', result.output));
   const failure = failed(step.name, `nothing was merged, since the branches could not be compared: ${result.error}`);
   if (result.fatal) throw new Halt(failure, true);

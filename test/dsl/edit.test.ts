@@ -121,3 +121,12 @@ test('in any layout, a step that is inserted follows its anchor and leaves the r
   );
   expect(checked).toBeGreaterThan(50);
 });
+
+test.each([
+  [{ kind: 'insert', side: 'beside', of: 'b', text: 'N' }, 'x -> best() => [a || b || N]'],
+  [{ kind: 'insert', side: 'after', of: 'a', text: 'N' }, 'x -> best() => [[a -> N] || b]'],
+  [{ kind: 'change', node: 'best', fields: { options: 'by=human' } }, 'x -> best(by=human) => [a || b]'],
+  [{ kind: 'remove', node: 'best' }, 'x'],
+])('a best block takes the edit %j', (wanted, expected) => {
+  expect(edited('x -> best() => [a || b]', wanted)).toBe(expected);
+});

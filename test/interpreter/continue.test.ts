@@ -69,3 +69,8 @@ test('a conversation is taken up only by the same agent in the same folder', () 
   for (const other of [opening({}, '/b'), opening({ runner: 'qwen' }), opening({ readOnly: false })])
     expect(other).toEqual({ prompt: expect.stringMatching(/Before\..*Now\./s) });
 });
+
+test('a step keeps the skill that its conversation began with, unless it starts another', async () => {
+  const { agents } = await run('fix:"/tdd Go":x -> fix(continue=x):"On" -> fix(continue=x):"/review"');
+  expect(agents.map(({ slashCommand }) => slashCommand)).toEqual(['/tdd Go', '/tdd Go', '/review']);
+});

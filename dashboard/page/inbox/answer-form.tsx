@@ -21,16 +21,18 @@ export function AnswerForm({ question, send }: Props): ReactNode {
     </button>
   );
   if (choices) {
+    // The key 2 must not answer 3.
+    const areDigits = choices.every((choice) => /^\d+$/.test(choice));
     return (
       <div className="row wrap">
         {choices.map((choice, index) => (
           <button
             key={index}
             className={choice === usual ? 'primary' : ''}
-            aria-keyshortcuts={String(index + 1)}
+            aria-keyshortcuts={areDigits ? choice : String(index + 1)}
             onClick={() => send({ text: choice })}
           >
-            {index < 9 && <kbd aria-hidden>{index + 1}</kbd>} {choice}
+            {index < 9 && !areDigits && <kbd aria-hidden>{index + 1}</kbd>} {choice}
           </button>
         ))}
         {decline}
