@@ -79,6 +79,7 @@ export function dryRun(
 }
 
 function textOf(node: Node): string {
-  if ('arms' in node && node.arms) return node.arms.flatMap(({ tests }) => tests.map(({ text }) => `(${text})`)).join(' ');
+  if ('arms' in node && node.arms)
+    return node.arms.flatMap(({ tests }) => tests.map(({ text }) => `(${text})`)).join(' ');
   return showText(node);
 }

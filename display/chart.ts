@@ -57,7 +57,10 @@ export function chartOf(flow: CompiledFlow): Chart {
           const arm = node.arms?.[index];
           return connect(body, [{ from: id, label: arm && conditionOf(arm) }]);
         });
-        return connect({ ...node.pick, capture }, add({ id: `${id}_end`, kind: 'join', name: 'join' }, exits));
+        return connect(
+          { ...node.pick, capture },
+          add({ id: `${id}_end`, kind: 'join', name: 'join' }, exits),
+        );
       }
       case 'each':
       case 'worktree':

@@ -14,7 +14,11 @@ export interface Conversation {
   exchanges: { prompt: string; result: Result }[];
 }
 
-export function extended(earlier: Conversation | undefined, { prompt, slashCommand }: AgentRequest, result: Result): Conversation {
+export function extended(
+  earlier: Conversation | undefined,
+  { prompt, slashCommand }: AgentRequest,
+  result: Result,
+): Conversation {
   const { conversation: head } = result;
   // A step that ended before its first turn did has left the conversation without its prompt.
   const wasHeard = head?.at !== earlier?.head?.at;

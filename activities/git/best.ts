@@ -32,7 +32,12 @@ export async function commitWorktree(
     const commit = await commitAll();
     await listCandidate(worker.home, repository, { run: context.run, origin, branch, commit });
     // From outside the worktree, where the branch's own `.gitattributes` cannot hide a file.
-    const { summary, diff } = await describe(repository.git, worktree.state.base ?? commit, commit, diffChars);
+    const { summary, diff } = await describe(
+      repository.git,
+      worktree.state.base ?? commit,
+      commit,
+      diffChars,
+    );
     return { commit, summary, diff: await ValueStore.of(worker.home.blobs).shrink(activity.mask(diff)) };
   });
 }
@@ -59,7 +64,11 @@ async function mergedAmong(branches: string[], git: Git, { from }: Checkout): Pr
   const tip = await git.resolve(from === undefined ? 'HEAD' : `refs/heads/${from}`);
   // A target that is gone is for the merge itself to report.
   if (!tip || branches.length === 0) return undefined;
-  const search = ['--merges', '--fixed-strings', ...branches.map((branch) => `--grep=${mergeSubject(branch)}`)];
+  const search = [
+    '--merges',
+    '--fixed-strings',
+    ...branches.map((branch) => `--grep=${mergeSubject(branch)}`),
+  ];
   const subjects = await git.lines('log', '--format=%s', ...search, tip, '--');
   return branches.find((branch) => subjects.some((subject) => subject.startsWith(mergeSubject(branch))));
 }
@@ -70,7 +79,12 @@ async function placeOf(activity: ActivityContext): Promise<{ checkout: Checkout;
   return { checkout, repository: await Repository.around(checkout.origin, trustedVariables(activity)) };
 }
 
-async function describe(git: Git, base: string, commit: string, limit: number): Promise<Omit<Work, 'commit'>> {
+async function describe(
+  git: Git,
+  base: string,
+  commit: string,
+  limit: number,
+): Promise<Omit<Work, 'commit'>> {
   const summary = (await git.run([...PLAIN_DIFF, '--shortstat', base, commit, '--'])).trim();
   if (!summary) return { summary: 'no changes', diff: 'It changed nothing.' };
   const files = await git.run([...PLAIN_DIFF, '--stat=120', '--stat-count=100', base, commit, '--']);
@@ -79,6 +93,9 @@ async function describe(git: Git, base: string, commit: string, limit: number): 
   // No line of the diff can close this fence.
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);
-  const cut = patch.length >= limit - 1 ? `\n\nThe diff is cut here. \`git diff ${base} ${commit}\` shows all of it.` : '';
+  const cut =
+    patch.length >= limit - 1
+      ? `\n\nThe diff is cut here. \`git diff ${base} ${commit}\` shows all of it.`
+      : '';
   return { summary, diff: `${fence}diff\n${text}\n${fence}${cut}` };
 }

@@ -99,7 +99,11 @@ export async function mergeWorktree(worker: WorkerContext, context: StepContext)
 }
 
 /** An attempt that timed out, as in a freeze, may still be at work. The next would undo its merge under its hands. */
-export function withBranchLock<T>(repository: Repository, branch: string, work: () => Promise<T>): Promise<T> {
+export function withBranchLock<T>(
+  repository: Repository,
+  branch: string,
+  work: () => Promise<T>,
+): Promise<T> {
   return Lock.during(repository.lockFile(`block-${digest(branch, 16)}`), work, detachSignal());
 }
 

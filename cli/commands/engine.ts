@@ -91,8 +91,10 @@ function addGc(parent: Command): void {
         print(
           `${dryRun ? 'Would remove' : 'Removed'} ${blobs} and the logs of ${counted(result.spools, 'run')}.`,
         );
-        for (const branch of result.branches.removed) print(`${dryRun ? 'Would remove' : 'Removed'} the branch ${printableLine(branch)}.`);
-        for (const { branch, reason } of result.branches.kept) report(printableLine(`Kept the branch ${branch}: ${reason}.`));
+        for (const branch of result.branches.removed)
+          print(`${dryRun ? 'Would remove' : 'Removed'} the branch ${printableLine(branch)}.`);
+        for (const { branch, reason } of result.branches.kept)
+          report(printableLine(`Kept the branch ${branch}: ${reason}.`));
         for (const { name, asOf, entry } of result.others) {
           const kept = `All that was stored after ${asOf} is kept for ${name}, until its own clean-up has run.`;
           report(printableLine(`${kept} If that cluster is gone for good, delete ${entry}`));

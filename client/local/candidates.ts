@@ -3,7 +3,11 @@ import { removeCandidates, type RemovedCandidates } from '../../storage/git/cand
 import type { Engine } from '../engine';
 
 /** Only `tenuto gc` does this. The worker's own clean-up never deletes a branch. */
-export function removeLosingBranches({ home, workspace }: Engine, client: Client, dryRun: boolean): Promise<RemovedCandidates> {
+export function removeLosingBranches(
+  { home, workspace }: Engine,
+  client: Client,
+  dryRun: boolean,
+): Promise<RemovedCandidates> {
   async function statusOf(run: string): Promise<'open' | 'completed' | 'ended'> {
     try {
       const { name } = (await client.workflow.getHandle(run).describe()).status;

@@ -99,7 +99,11 @@ export class Services {
 
   /** Removes the branches that `best` blocks did not merge, with their worktrees. */
   async removeLosingBranches({ dryRun = false } = {}): Promise<RemovedCandidates> {
-    return removeLosingBranches(this.engine, await this.engine.call((client) => Promise.resolve(client)), dryRun);
+    return removeLosingBranches(
+      this.engine,
+      await this.engine.call((client) => Promise.resolve(client)),
+      dryRun,
+    );
   }
 
   /** Serves the endpoint that shows encrypted and large payloads to the Temporal UI and CLI. */

@@ -54,7 +54,9 @@ export function branchesOf(
   const branches = flow.variables.inBranches(parallel, (branch) => {
     flow.previous = before;
     const node = withoutJumpsOut(flow, () =>
-      wrap(branch.span, () => (branch.kind === 'choice' ? sequenceOf([branch], branch.span, flow) : nodeOf(branch, flow))),
+      wrap(branch.span, () =>
+        branch.kind === 'choice' ? sequenceOf([branch], branch.span, flow) : nodeOf(branch, flow),
+      ),
     );
     origins.push(flow.previous ?? NO_AGENT);
     return node;

@@ -26,7 +26,14 @@ const measure: Reader<Template | typeof HUMAN> = {
   },
 };
 
-const OPTIONS = { by: measure, from: template, setup: setUpCommand, model, budget: dollars, timeout: duration };
+const OPTIONS = {
+  by: measure,
+  from: template,
+  setup: setUpCommand,
+  model,
+  budget: dollars,
+  timeout: duration,
+};
 
 export function best(block: BlockSite): Best {
   const { flow, item } = block;
@@ -75,7 +82,8 @@ function pickOf({ flow, item }: BlockSite, options: Values<typeof OPTIONS>): Bes
   const { by = [USUAL_MEASURE], timeout: timeoutMs, budget: budgetUsd } = options;
   const base = { ...place(item.span, flow), name: 'best', timeoutMs };
   if (by === HUMAN) {
-    if ((options.model ?? budgetUsd) !== undefined) flow.reporter.report(item.span, 'best-by-human-has-no-model');
+    if ((options.model ?? budgetUsd) !== undefined)
+      flow.reporter.report(item.span, 'best-by-human-has-no-model');
     return { kind: 'ask', ...base, prompt: ['Which branch should be merged?'] };
   }
   return {

@@ -14,7 +14,8 @@ function* guarded(node: Node, conditions: string, gone?: string): Iterable<strin
   if (node.id === gone || (node.kind === 'best' && node.pick.id === gone)) return;
   if ('name' in node) yield `${conditions}${node.name}`;
   else {
-    const arms = node.kind === 'best' ? node.arms : 'arms' in node ? node.arms.filter(({ body }) => body) : [];
+    const arms =
+      node.kind === 'best' ? node.arms : 'arms' in node ? node.arms.filter(({ body }) => body) : [];
     for (const [index, child] of childrenOf(node).entries()) {
       const own = arms?.[index]?.tests.map(({ text }) => `(${text})`).join('') ?? '';
       yield* guarded(child, conditions + own, gone);

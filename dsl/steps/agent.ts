@@ -50,7 +50,8 @@ export function agent(step: StepSite): AgentStep {
   const { flow, item, base } = step;
   const { name, span, token } = item;
   // An agent may be called `best`, but takes none of that block's own options.
-  const isBest = /^best$/i.test(name) && step.options?.some((one) => /^(by|from|setup)$/i.test(one.name?.text ?? ''));
+  const isBest =
+    /^best$/i.test(name) && step.options?.some((one) => /^(by|from|setup)$/i.test(one.name?.text ?? ''));
   if ((isBest || /^(each|race|route|worktree|serial)$/i.test(name)) && token.options && !token.prompt) {
     flow.reporter.report(span, 'missing-body', { head: `${name}(…) =>` });
     return { kind: 'agent', ...base, agent: name, prompt: [], context: 'never' };

@@ -25,7 +25,12 @@ export function unmetOf(expect: Expectations, { ending, vars, steps }: Observed)
     expect.error && checkError(expect.error, ending),
     expect.path && !isDeepStrictEqual(expect.path, path) ? difference('path', expect.path, path) : undefined,
     ...[...expect.vars].map(([name, value]) => checkValue(`vars.${name}`, value, valueOf(name))),
-    expect.winners && checkValue('winners', expect.winners, steps.flatMap(({ winner }) => winner ?? [])),
+    expect.winners &&
+      checkValue(
+        'winners',
+        expect.winners,
+        steps.flatMap(({ winner }) => winner ?? []),
+      ),
     expect.output === undefined ? undefined : checkValue('output', expect.output, ending.output),
     ...[...expect.prompts].map(([key, parts]) => checkPrompt(key, parts, steps)),
     ...[...expect.conversations].map(([key, parts]) => checkConversation(key, parts, steps)),

@@ -25,7 +25,11 @@ export class Trace {
     else if (event.type === 'branch-picked') {
       this.armsTaken.add(event.branch);
       this.picks.add(event.execution.id);
-    } else if (event.type === 'step-ended') this.update(event.execution, { status: event.status, winner: this.picks.has(event.execution.id) ? Number(event.output) : undefined });
+    } else if (event.type === 'step-ended')
+      this.update(event.execution, {
+        status: event.status,
+        winner: this.picks.has(event.execution.id) ? Number(event.output) : undefined,
+      });
     else if (event.type === 'step-started')
       this.stepsById.set(event.execution.id, { ...event.execution, status: 'cancelled' });
   }

@@ -49,22 +49,33 @@ export async function runBest(block: Best, frame: Frame, previous: Outcome): Pro
   const winner = candidates.find(({ number }) => number === picked.output);
   if (picked.status !== 'passed' || !winner) return picked;
   scope.adopt(winner.scope);
-  const rivals = entrants.flatMap(({ checkout }) => (checkout && checkout !== winner.checkout ? checkout.branch : []));
+  const rivals = entrants.flatMap(({ checkout }) =>
+    checkout && checkout !== winner.checkout ? checkout.branch : [],
+  );
   // It comes after the pick, so a resume that picks again merges again.
   const merge = await effects.mergeWorktree(lane.within(winner.checkout).next(winner.node), rivals);
-  return merge.passed ? winner.outcome : failed('best', merge.error ?? 'it was not merged', winner.outcome.output);
+  return merge.passed
+    ? winner.outcome
+    : failed('best', merge.error ?? 'it was not merged', winner.outcome.output);
 }
 
 async function entrantsOf(block: Best, frame: Frame, previous: Outcome): Promise<Entrant[]> {
   const arms = block.arms?.map((arm, index) => ({ ...arm, body: block.branches[index]?.body }));
-  const holding = arms && new Set((await armsThatHold({ ...block, arms }, frame, previous)).map(({ body }) => body));
+  const holding =
+    arms && new Set((await armsThatHold({ ...block, arms }, frame, previous)).map(({ body }) => body));
   return block.branches
     .map((node, index) => ({ node, number: String(index + 1), scope: frame.scope.child() }))
     .filter(({ node }) => holding?.has(node.body) ?? true);
 }
 
 /** Runs one branch, and commits what it did, also if it failed. */
-function compete(entrant: Entrant, fork: Execution, diffChars: number, frame: Frame, previous: Outcome): Promise<Outcome> {
+function compete(
+  entrant: Entrant,
+  fork: Execution,
+  diffChars: number,
+  frame: Frame,
+  previous: Outcome,
+): Promise<Outcome> {
   const { node, number, scope } = entrant;
   const own = { ...frame, scope, lane: frame.lane.branch(fork, Number(number) - 1) };
   return failingOnBadValue('best', async () => {
@@ -86,7 +97,9 @@ function compete(entrant: Entrant, fork: Execution, diffChars: number, frame: Fr
 }
 
 function nonePassed(entrants: Entrant[], outcomes: Outcome[]): Outcome {
-  const reasons = entrants.map((entrant, index) => `${labelOf(entrant)}: ${outcomes[index]?.failure?.message}`);
+  const reasons = entrants.map(
+    (entrant, index) => `${labelOf(entrant)}: ${outcomes[index]?.failure?.message}`,
+  );
   const message = ['no branch passed, so nothing was merged', ...reasons].join('\n');
   return { ...joined(outcomes), failure: { step: 'best', message } };
 }

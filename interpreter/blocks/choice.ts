@@ -45,7 +45,11 @@ export function isElse(arm: Arm): boolean {
 }
 
 /** In order. All are decided before any runs. */
-export async function armsThatHold(choice: Node & { arms: Arm[] }, frame: Frame, subject: Outcome): Promise<Arm[]> {
+export async function armsThatHold(
+  choice: Node & { arms: Arm[] },
+  frame: Frame,
+  subject: Outcome,
+): Promise<Arm[]> {
   let answers: Promise<Set<ModelCondition>> | undefined;
   const context: ConditionContext = {
     frame,

@@ -18,12 +18,17 @@ export function runWorktree(block: Worktree, frame: Frame, previous: Outcome): P
 }
 
 /** Gives the worktree, or else the failure. */
-export async function openWorktree(block: Worktree, { effects, lane, scope }: Frame): Promise<Checkout | Outcome> {
+export async function openWorktree(
+  block: Worktree,
+  { effects, lane, scope }: Frame,
+): Promise<Checkout | Outcome> {
   const { output, error } = await effects.openWorktree({
     execution: lane.next(block),
     branch: block.branch && (await scope.render(block.branch)),
     from: block.from && (await scope.render(block.from)),
     setup: block.setup && (await scope.render(block.setup)),
   });
-  return isObject(output) ? (output as unknown as Checkout) : failed('worktree', error ?? 'it was never made');
+  return isObject(output)
+    ? (output as unknown as Checkout)
+    : failed('worktree', error ?? 'it was never made');
 }

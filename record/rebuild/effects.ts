@@ -100,7 +100,9 @@ export class RecordedEffects implements Effects {
   }
 
   async mergeWorktree(execution: Execution, rivals?: string[]): Promise<Result> {
-    const end = await this.timeline.step(rivals ? 'mergeWinner' : 'mergeWorktree', execution, { fits: () => true });
+    const end = await this.timeline.step(rivals ? 'mergeWinner' : 'mergeWorktree', execution, {
+      fits: () => true,
+    });
     return resultOf('value' in end ? { value: { passed: true, output: '' } } : end);
   }
 

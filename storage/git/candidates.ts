@@ -29,12 +29,21 @@ export interface RemovedCandidates {
   kept: { branch: string; reason: string }[];
 }
 
-export function listCandidate(home: Home, repository: Repository, candidate: Omit<Candidate, 'repository'>): Promise<void> {
+export function listCandidate(
+  home: Home,
+  repository: Repository,
+  candidate: Omit<Candidate, 'repository'>,
+): Promise<void> {
   const listed: Candidate = { ...candidate, repository: repository.shared };
   return writeDurably(fileOf(home, repository, candidate.branch), JSON.stringify(listed));
 }
 
-export async function settleCandidates(home: Home, repository: Repository, winner: string, losers: string[]): Promise<void> {
+export async function settleCandidates(
+  home: Home,
+  repository: Repository,
+  winner: string,
+  losers: string[],
+): Promise<void> {
   for (const branch of losers) {
     const candidate = read(fileOf(home, repository, branch));
     if (candidate) await listCandidate(home, repository, { ...candidate, hasLost: true });
@@ -57,7 +66,8 @@ export async function removeCandidates(
     const status = await statusOf(run);
     try {
       if (status === 'open') continue;
-      if (!hasLost && status !== 'completed') throw new GitError(`its block has merged nothing, so it may hold the only result of ${run}`);
+      if (!hasLost && status !== 'completed')
+        throw new GitError(`its block has merged nothing, so it may hold the only result of ${run}`);
       if (await remove(candidate, env, dryRun)) result.removed.push(branch);
       if (!dryRun) rmSync(file, { force: true });
     } catch (error) {
@@ -73,7 +83,10 @@ async function remove(candidate: Candidate, env: Record<string, string>, dryRun:
   const { branch, commit, origin } = candidate;
   if (!existsSync(candidate.repository)) return false;
   // The block may have stood in a worktree that is gone.
-  const repository = await Repository.around(existsSync(origin) ? origin : dirname(candidate.repository), env);
+  const repository = await Repository.around(
+    existsSync(origin) ? origin : dirname(candidate.repository),
+    env,
+  );
   const worktree = Worktree.recorded(repository, branch);
   const tip = await repository.git.tipOf(branch);
   if (!worktree) return false;

@@ -30,13 +30,22 @@ test('the agent that compares is read-only, even if an agent file has its name',
   const agentFiles = () => [{ name: 'code-reviewer', instructions: 'Edit freely.' }];
   const flow = 'code-reviewer -> best() => [ a || b ]';
   const { agents } = compiledOf(flow, { agentFiles });
-  expect(nodesOf('agent', flow, { agentFiles }).map(({ agent }) => agents[agent].readOnly)).toEqual([false, false, false, true]);
+  expect(nodesOf('agent', flow, { agentFiles }).map(({ agent }) => agents[agent].readOnly)).toEqual([
+    false,
+    false,
+    false,
+    true,
+  ]);
 });
 
 test('it is drawn as branches that meet at the pick', () => {
   const flow = compiledOf('best(by="speed") => [ (if available codex)~> codex || (else)~> [ a -> b ] ]:won');
   const plain = new Proxy({}, { get: () => (text: string) => text });
-  expect(drawing(flow, 80, plain as never).split('\n').slice(1)).toEqual([
+  expect(
+    drawing(flow, 80, plain as never)
+      .split('\n')
+      .slice(1),
+  ).toEqual([
     '▸ best of 2, each in a worktree → won',
     '├─◇ if available codex',
     '│ │ ● codex',
@@ -48,6 +57,12 @@ test('it is drawn as branches that meet at the pick', () => {
   const { nodes, edges } = chartOf(flow);
   const nameOf = (id: string) => nodes.find((node) => node.id === id)!.name.split(',')[0];
   expect(edges.map(({ from, to }) => `${nameOf(from)} > ${nameOf(to)}`).slice(1)).toEqual([
-    'best of 2 > codex', 'best of 2 > a', 'a > b', 'codex > join', 'b > join', 'join > best', 'best > end',
+    'best of 2 > codex',
+    'best of 2 > a',
+    'a > b',
+    'codex > join',
+    'b > join',
+    'join > best',
+    'best > end',
   ]);
 });

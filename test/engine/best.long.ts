@@ -6,13 +6,18 @@ const world = useWorld();
 const writes = (text: string, file = 'result.txt') => `Bash:"echo ${text} | tee ${file}"`;
 const merges = (repo: Repo) => lines(repo.git('log', '--merges', '--first-parent', '--format=%s'));
 const picks = (winner: string) => (world.model.script = () => ({ json: { reason: 'It is tidy.', winner } }));
-const resumed = async (repo: Repo, id: string, options = {}) => (await repo.client().resume(id, options)).result();
-const folderOf = (repo: Repo, branch: string) => repo.git('for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`);
+const resumed = async (repo: Repo, id: string, options = {}) =>
+  (await repo.client().resume(id, options)).result();
+const folderOf = (repo: Repo, branch: string) =>
+  repo.git('for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`);
 
 test('an agent compares the diffs across a dead worker, and the others stay until gc', async () => {
   const held = gate();
   world.model.script = () => held.opened.then(() => ({ json: { reason: 'It is tidy.', winner: '2' } }));
-  const repo = repository(world, { 'large.sh': 'seq 200000 > large.txt; head -c 999 /dev/zero > zeros; echo "* -diff" > .gitattributes; echo "\\`\\`\\`" > a.md' });
+  const repo = repository(world, {
+    'large.sh':
+      'seq 200000 > large.txt; head -c 999 /dev/zero > zeros; echo "* -diff" > .gitattributes; echo "\\`\\`\\`" > a.md',
+  });
   repo.write({ 'README.md': 'Unsaved.\n' });
   const handle = await repo.start(
     `best(by="tidiness") => [ Bash:"bash large.sh" || ${writes('two')} || Bash:"true" || Bash:"touch half; false" ]:won`,
@@ -26,11 +31,19 @@ test('an agent compares the diffs across a dead worker, and the others stay unti
   expect(run).toMatchObject({ error: null, vars: { won: 'two' } });
   expect(run.steps.at(-1)).toMatchObject({ name: 'best', message: 'picked branch 2 (Bash): It is tidy.' });
   const { prompt } = world.model.requests.at(-1)!;
-  expect(prompt).toMatch(/Branch 1\n\n````diff.*zeros +\| +Bin.*\n\+7\n.*is cut here.*Branch 2.*\+two.*Branch 3\n\nIt changed nothing/s);
+  expect(prompt).toMatch(
+    /Branch 1\n\n````diff.*zeros +\| +Bin.*\n\+7\n.*is cut here.*Branch 2.*\+two.*Branch 3\n\nIt changed nothing/s,
+  );
   expect(prompt.length).toBeLessThan(60_000);
-  expect([repo.read('result.txt'), repo.read('README.md'), merges(repo).length]).toEqual(['two\n', 'Unsaved.\n', 1]);
+  expect([repo.read('result.txt'), repo.read('README.md'), merges(repo).length]).toEqual([
+    'two\n',
+    'Unsaved.\n',
+    1,
+  ]);
 
-  const [large, , idle, half] = run.steps.toSorted((a, b) => Number(a.node) - Number(b.node)).map(({ branch }) => branch!);
+  const [large, , idle, half] = run.steps
+    .toSorted((a, b) => Number(a.node) - Number(b.node))
+    .map(({ branch }) => branch!);
   expect(repo.branches().sort()).toEqual([large, idle, half, 'trunk'].sort());
   expect(repo.git('ls-tree', '--name-only', half)).toContain('half');
 
@@ -47,7 +60,8 @@ test('an agent compares the diffs across a dead worker, and the others stay unti
 
 test('resume runs failed branches again, and merges the same winner once its way is clear', async () => {
   const repo = repository(world);
-  const branch = (name: string) => `[ ${writes(name, 'README.md')} -> Bash:"test -e ${repo.path}/.git/${name}" ]`;
+  const branch = (name: string) =>
+    `[ ${writes(name, 'README.md')} -> Bash:"test -e ${repo.path}/.git/${name}" ]`;
   const { id, error } = await repo.run(`best() => [ ${branch('one')} || ${branch('two')} ]`);
   expect(error!.message).toContain('no branch passed');
   await repo.tenuto('gc');
@@ -76,7 +90,9 @@ test('a person picks inside another worktree, after a cancel and a rebuild', asy
 
   const again = await repo.client().resume(handle.id);
   await again.nextQuestion();
-  expect((await repo.tenuto('status', handle.id)).stdout).toMatch(/\+one.*\+two.*branch 2 \(Bash\), at \w+: 1 file changed/s);
+  expect((await repo.tenuto('status', handle.id)).stdout).toMatch(
+    /\+one.*\+two.*branch 2 \(Bash\), at \w+: 1 file changed/s,
+  );
   await repo.tenuto('answer', handle.id, '2');
   const run = await again.result();
   expect(run.error).toBeNull();

@@ -4,7 +4,10 @@ const THREE = '[ a:"Go":x || b:"Go":x || [ c:"Go":x -> d:"Go":y ] ]:won';
 
 async function contest(flow: string, setup: Record<string, unknown> = {}) {
   let opened = 0;
-  const openWorktree = async () => ({ passed: true, output: { branch: `w${++opened}`, cwd: '.', origin: '.' } });
+  const openWorktree = async () => ({
+    passed: true,
+    output: { branch: `w${++opened}`, cwd: '.', origin: '.' },
+  });
   const merged: string[] = [];
   const mergeWorktree = async ({ checkout }) => (merged.push(checkout.branch), { passed: true, output: '' });
   return { ...(await run(flow, { ...setup, effects: { openWorktree, mergeWorktree } })), merged };
@@ -14,7 +17,10 @@ test('the output and the captures are those of the branch that the agent picks',
   const result = await contest(`best(by="speed") => ${THREE}`, { mocks: { b: 'B', best: 2 } });
   expect(result).toMatchObject({ merged: ['w2'], output: 'B', path: 'a b c d best' });
   expect(result.vars).toEqual({ x: 'B', won: 'B' });
-  expect(result.agents.at(-1)).toMatchObject({ agent: { readOnly: true }, execution: { checkout: undefined } });
+  expect(result.agents.at(-1)).toMatchObject({
+    agent: { readOnly: true },
+    execution: { checkout: undefined },
+  });
   expect(result.prompts('best')[0]).toMatch(/Branch 1.*Branch 2.*Branch 3.*speed/s);
 });
 
@@ -25,7 +31,10 @@ test.each(['"speed"', 'human'])('with one that passes, nobody is asked: by=%s', 
 });
 
 test.each([
-  [{ x: fails() }, 'no branch passed, so nothing was merged\nbranch 1 (a): red\nbranch 2 (b): red\nbranch 3 (c): red'],
+  [
+    { x: fails() },
+    'no branch passed, so nothing was merged\nbranch 1 (a): red\nbranch 2 (b): red\nbranch 3 (c): red',
+  ],
   [{ best: fails() }, 'nothing was merged, since the branches could not be compared: red'],
   [{ a: fails(), best: 1 }, '`1` is none of the branches that passed: 2, 3'],
 ])('nothing is merged with the mocks %j', async (mocks, message) => {
@@ -37,27 +46,44 @@ test.each([
 
 test('a person picks among those that passed, and silence picks none', async () => {
   const flow = `best(by=human, timeout=1h) => ${THREE}`;
-  expect(await contest(flow, { mocks: { a: fails(), best: 3 }, unattended: true, fallback: 'skip' })).toMatchObject({
+  expect(
+    await contest(flow, { mocks: { a: fails(), best: 3 }, unattended: true, fallback: 'skip' }),
+  ).toMatchObject({
     merged: ['w3'],
     questions: [{ choices: ['2', '3'] }],
   });
-  expect(await contest(flow, { mocks: { best: { $timeout: true } } })).toMatchObject({ merged: [], status: 'rejected' });
+  expect(await contest(flow, { mocks: { best: { $timeout: true } } })).toMatchObject({
+    merged: [],
+    status: 'rejected',
+  });
 });
 
 test("a loop's limit and @fail end only their own branch", async () => {
   const flow = 'best() => [ [ @try(max=2) -> a (if failed)~> @try ] || @fail:"no" || b ] -> next';
-  expect(await contest(flow, { mocks: { a: fails() } })).toMatchObject({ merged: ['w3'], status: 'completed' });
+  expect(await contest(flow, { mocks: { a: fails() } })).toMatchObject({
+    merged: ['w3'],
+    status: 'completed',
+  });
 });
 
 test('a branch whose condition does not hold gets no worktree', async () => {
   const flow = 'best() => [ (if available codex)~> a || (if available qwen)~> b ]';
-  expect(await contest(flow, { available: { codex: false } })).toMatchObject({ merged: ['w1'], path: 'b best' });
-  expect(await contest(flow, { available: { codex: false, qwen: false } })).toMatchObject({ merged: [], status: 'failed' });
+  expect(await contest(flow, { available: { codex: false } })).toMatchObject({
+    merged: ['w1'],
+    path: 'b best',
+  });
+  expect(await contest(flow, { available: { codex: false, qwen: false } })).toMatchObject({
+    merged: [],
+    status: 'failed',
+  });
 });
 
 test('each pass and each item has a contest of its own', async () => {
-  const { merged } = await contest('each([1, 2], limit=1) => [ @try -> best() => [ a || b ] -> check (if failed)~> @try ]', {
-    mocks: { check: { $calls: [fails(), 'ok'] }, best: { $calls: [1, 2] } },
-  });
+  const { merged } = await contest(
+    'each([1, 2], limit=1) => [ @try -> best() => [ a || b ] -> check (if failed)~> @try ]',
+    {
+      mocks: { check: { $calls: [fails(), 'ok'] }, best: { $calls: [1, 2] } },
+    },
+  );
   expect(merged).toEqual(['w1', 'w4', 'w6']);
 });

@@ -1,7 +1,11 @@
 import { repository } from '../plans/support';
 import { box, expect, shoot, test } from './support';
 
-test('a person picks the best branch from its diff, and the graph shows the pick', async ({ page, world, visit }) => {
+test('a person picks the best branch from its diff, and the graph shows the pick', async ({
+  page,
+  world,
+  visit,
+}) => {
   const repo = repository(world);
   const handle = await repo.start(`
     general-purpose:"Draft it":draft -> general-purpose(continue=draft):"Tighten it" ->

@@ -129,7 +129,9 @@ export class DurableEffects implements Effects {
 
   mergeWorktree(execution: Execution, rivals?: string[]): Promise<Result> {
     return this.work(execution, undefined, async (context) => {
-      await (rivals ? activity('mergeWinner', { context, rivals }, 'merge the best branch') : activity('mergeWorktree', context, 'merge the worktree'));
+      await (rivals
+        ? activity('mergeWinner', { context, rivals }, 'merge the best branch')
+        : activity('mergeWorktree', context, 'merge the worktree'));
       return { passed: true, output: '' };
     });
   }

@@ -11,7 +11,11 @@ const STEPS = [
   { label: 'Wait', kind: 'wait', text: '@wait("10m")' },
   { label: 'If', kind: 'choice', text: '[ (if failed)~> @notify:"It failed" ]' },
   { label: 'Each', kind: 'each', text: 'each(["a", "b"]) => [ Bash:"echo {item}" ]' },
-  { label: 'Best', kind: 'best', text: 'best() => [ general-purpose:"Try one way" || general-purpose:"Try another" ]' },
+  {
+    label: 'Best',
+    kind: 'best',
+    text: 'best() => [ general-purpose:"Try one way" || general-purpose:"Try another" ]',
+  },
 ] as const;
 
 /** A step is dragged onto the graph, or added with a click. */

@@ -73,7 +73,12 @@ export function layOut(
       case 'best': {
         const branches = node.branches.map(({ body }) => column(blocksOf(body)));
         const headroom = node.arms ? LABEL_ROOM : 0;
-        return [...box(node.id, 'pill'), row(branches, headroom), ...box(`${node.id}_end`, 'dot'), ...blocksOf(node.pick)];
+        return [
+          ...box(node.id, 'pill'),
+          row(branches, headroom),
+          ...box(`${node.id}_end`, 'dot'),
+          ...blocksOf(node.pick),
+        ];
       }
       case 'choice':
       case 'route': {
