@@ -6,6 +6,7 @@ import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
 import { lackForClaude } from '../project/claude-service';
 import { UsageError } from '../project/errors';
+import { checkLimits } from '../project/limits/check';
 import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { modelsFor, noModelFor } from '../project/model-choice';
@@ -32,6 +33,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
     ...paramProblems(flow, options.params),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),
+    ...checkLimits(flow, context).problems,
   ];
 }
 
@@ -59,6 +61,7 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, context: 
       : []),
     ...(unconfined ? [`${without}: ${unconfined}`] : []),
     ...new Set(unpriced),
+    ...checkLimits(flow, context).warnings,
     ...unreadDotenvs(context).map((path) => `${askForReview(path)}. Until then it is not read.`),
   ];
 }

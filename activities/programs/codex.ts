@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Variables } from '../../project/variables';
 import { allowsServer } from '../mcp/names';
+import { codexTrust } from '../limits/codex';
 import { type Reported, splitInput } from '../models/tokens';
 import { type Ability, disallowedAbilities, mayWriteByShell } from './abilities';
 import { NEEDS } from './needs';
@@ -78,12 +79,13 @@ export const codex: Program<Event> = {
       ...(isSandboxed ? quiet(invocation) : []),
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
       ...(abilities ? limits(abilities, invocation) : []),
+      ...codexTrust(invocation.permissions, abilities !== undefined && !isSandboxed),
     ];
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '--sandbox', sandbox],
-        // A command that the person's rules allow would run outside the sandbox.
-        ...(abilities ? ['--ignore-rules'] : []),
+        // A command that the person's rules allow would run outside its own sandbox.
+        ...(abilities && !isSandboxed ? ['--ignore-rules'] : []),
         ...config.flatMap((setting) => ['--config', setting]),
         ...option('--model', model),
         ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),
