@@ -13,7 +13,7 @@ const BELOW_FEATURES = [
   'features/operation.ts',
   'features/client-job',
 ];
-const FEATURES = ['features/flow-tests', 'features/plans', 'features/sentences', 'features/sharing'];
+const FEATURES = ['features/flow-tests', 'features/plans', 'features/sentences', 'features/sharing', 'features/snapshots'];
 const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
 const BELOW_WORKER = ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'];
 

@@ -2,6 +2,10 @@ import { EngineClient, type TenutoOptions } from './client/engine-client';
 import { FEATURES, openWorkspace } from './features';
 import { testFlow as runFlowTest, type TestResult } from './features/flow-tests';
 import { Plans } from './features/plans/client/plans';
+import { type Diff, type DiffOptions, diffOf } from './features/snapshots/diff';
+import { type Fork, type ForkOptions, forkRun } from './features/snapshots/fork';
+import { RunFiles } from './features/snapshots/run-files';
+import { type Undo, undoChanges } from './features/snapshots/undo';
 import { type FlowInfo, listFlows as listFlowsIn } from './project/flow-list';
 
 // The package's entry. It puts the engine and the features together.
@@ -28,6 +32,10 @@ export type { PlanStatus, TaskStatus } from './features/plans/client/status';
 export type { PlanProblem } from './features/plans/client/structure';
 export type { Mode, WorkPlan } from './features/plans/definition';
 export type { Item } from './features/plans/record';
+export type { ChangedFile, Diff, DiffOptions } from './features/snapshots/diff';
+export type { Fork, ForkOptions } from './features/snapshots/fork';
+export { ConflictError } from './features/snapshots/errors';
+export type { Undo } from './features/snapshots/undo';
 export { CompileError, StoppedError, TenutoError, UsageError } from './project/errors';
 export type { FlowInfo } from './project/flow-list';
 export type { FlowSource } from './project/flows';
@@ -56,6 +64,21 @@ export class Tenuto extends EngineClient {
   /** Development plans. */
   get plans(): Plans {
     return (this.loadedPlans ??= new Plans(this));
+  }
+
+  /** What a run, or one of its steps, changed in the files. */
+  async diff(run: string, options: DiffOptions = {}): Promise<Diff> {
+    return diffOf(await RunFiles.open(this.engine, await this.find(run)), options);
+  }
+
+  /** Takes that back, and keeps the edits made since. Throws a `ConflictError`, with nothing changed, if it cannot. */
+  async undo(run: string, { step }: { step?: string } = {}): Promise<Undo> {
+    return undoChanges(await RunFiles.open(this.engine, await this.find(run)), step);
+  }
+
+  /** Starts a new run in a new worktree, with the steps and files from before `from`. */
+  async fork(run: string, options: ForkOptions): Promise<Fork> {
+    return forkRun(await RunFiles.open(this.engine, await this.find(run)), options);
   }
 }
 

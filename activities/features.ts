@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { OperationCall } from '../interpreter/steps/operation';
 import type { Features } from '../project/features';
 import type { ActivityContext, WorkerContext } from './context';
+import type { FileWatcher } from './file-work';
 import type { ToolHook } from './tools/tool';
 
 export interface Operation {
@@ -14,6 +15,7 @@ export interface Operation {
 export interface WorkerFeatures extends Features {
   operations(): Record<string, Operation>;
   toolHooks: ToolHook[];
+  files: FileWatcher;
 }
 
 export interface WorkerWithFeatures extends WorkerContext {

@@ -2,6 +2,7 @@ import type { Result } from '../interpreter';
 import type { StepCall } from '../interpreter/steps/activity';
 import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerWithFeatures } from './features';
+import { asCommand, asMerge, asTurn, beforeQuestions, thenStopped } from './file-work';
 import { fingerprintFiles } from './fingerprint';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
@@ -27,8 +28,8 @@ type StepActivity<Call extends StepCall> = (
 
 /** The work of the steps in `interpreter/steps/activity.ts`. */
 const STEP_ACTIVITIES = {
-  callMcp,
-  operate,
+  callMcp: asCommand(callMcp),
+  operate: asCommand(operate),
 } satisfies { [Call in StepCall as Call['activity']]: StepActivity<Call> };
 
 const ACTIVITIES = {
@@ -39,16 +40,16 @@ const ACTIVITIES = {
   readValue,
   storeValue,
   fingerprintFiles: withValues(fingerprintFiles),
-  runCommand: runCommandStep,
-  endJobs,
+  runCommand: asCommand(runCommandStep),
+  endJobs: thenStopped(endJobs),
   recordVerdict,
-  takeTurn: withValues(takeTurn),
+  takeTurn: withValues(asTurn(takeTurn)),
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),
-  mergeWorktree,
+  mergeWorktree: asMerge(mergeWorktree),
   notify: withValues(notify),
-  announceQuestions,
+  announceQuestions: beforeQuestions(announceQuestions),
   announceEnd,
   deliver,
   lookForSkips,

@@ -67,11 +67,12 @@ interface Closing {
  * Stores the run's record, and returns its hash. What a flow left running on purpose, such as a server, is ended only
  * if the run was cancelled.
  */
-export async function closeRun(worker: WorkerContext, closing: Closing): Promise<string | null> {
+export async function closeRun(worker: WorkerWithFeatures, closing: Closing): Promise<string | null> {
   const { spool, earlierSpools = [], environment, cancelled, record } = closing;
   const { home } = worker;
   await closeServers(worker, spool);
   for (const one of cancelled ? [spool, ...earlierSpools] : []) await endJobs(worker, one);
+  await worker.features.files.stopped(home, spool);
   await home.scratch(earlierSpools[0] ?? spool).close();
   await home.removeExpiredScratch();
   await home.environments.remove(environment);

@@ -7,7 +7,7 @@ import { Engine, type WorkerAddress } from './engine';
 import { LoginService } from './local/service';
 import { Services } from './local/services';
 import { Queues } from './queues';
-import { type ResumeOptions, resumeRun } from './resume';
+import { type BeforeResume, type ResumeOptions, resumeRun } from './resume';
 import { RunHandle } from './run-handle';
 import { describeRun, findRun, listRuns, onQueue, OPEN } from './run-lookup';
 import { Schedules } from './schedules/schedules';
@@ -20,6 +20,11 @@ export interface TenutoOptions extends WorkspaceOptions {
   onNotice?: (message: string) => void;
   /** After `down`, calls throw a `StoppedError` until something else has started the local server. */
   staysDown?: boolean;
+}
+
+/** What the features add to a client. */
+export interface ClientFeatures extends Features {
+  beforeResume?: BeforeResume;
 }
 
 export interface ListOptions {
@@ -47,9 +52,9 @@ export class EngineClient {
   readonly queues: Queues;
   /** Keeps the server and workers up across reboots. */
   readonly loginService: LoginService;
-  private readonly engine: Engine;
+  protected readonly engine: Engine;
 
-  constructor({ onNotice = () => undefined, staysDown, ...where }: TenutoOptions, features: Features) {
+  constructor({ onNotice = () => undefined, staysDown, ...where }: TenutoOptions, private readonly features: ClientFeatures) {
     this.workspace = new Workspace(where, features);
     this.engine = new Engine(this.workspace, onNotice, staysDown);
     this.services = new Services(this.engine, this.workspace);
@@ -76,7 +81,7 @@ export class EngineClient {
     { flow, ...options }: ResumeOptions & { flow?: FlowSource } = {},
   ): Promise<RunHandle> {
     const compiled = flow === undefined ? undefined : compileSource(flow, this.workspace);
-    return resumeRun(this.engine, this.workspace, await this.find(run), { ...options, edited: compiled });
+    return resumeRun(this.engine, this.workspace, await this.find(run), { ...options, edited: compiled }, this.features.beforeResume);
   }
 
   /** The open run with exactly this id, if there is one. */

@@ -1,6 +1,7 @@
+import { relative } from 'node:path';
 import type { CompiledFlow } from '../dsl/compiled-flow';
 import { matchNodes } from '../dsl/match-nodes';
-import { type JournalState, whyUnreadable } from '../interpreter/journal/entry';
+import { type Entry, type JournalState, whyUnreadable } from '../interpreter/journal/entry';
 import { resumedJournal } from '../interpreter/journal/resumed';
 import type { RewindOptions } from '../interpreter/journal/rewind';
 import { UsageError } from '../project/errors';
@@ -18,16 +19,26 @@ import { endProcesses, terminate } from './terminate';
 export interface ResumeOptions
   extends
     RewindOptions,
-    Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {}
+    Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {
+  /** With `from`, what the agents that run again have changed is not taken back. */
+  keepFiles?: boolean;
+}
 
 type Changes = ResumeOptions & { edited?: CompiledFlow };
 
-interface Restart {
+export interface Restart {
   workspace: Workspace;
   flow: CompiledFlow;
   options: StartOptions;
   resumed: Resumed;
+  /** The entries of `from`, and all after them. */
+  again: Entry[];
+  /** Each node's id in `flow`, by its id in the flow that ran. */
+  moved: Map<string, string>;
 }
+
+/** Called once it is known that the run can start again. What it throws stops the resume. */
+export type BeforeResume = (engine: Engine, run: RunHandle, restart: Restart, options: ResumeOptions) => Promise<void>;
 
 /** Starts a run that has ended again, under the same id, with the journal of what it had finished. */
 export async function resumeRun(
@@ -35,6 +46,7 @@ export async function resumeRun(
   workspace: Workspace,
   handle: RunHandle,
   changes: Changes,
+  beforeResume?: BeforeResume,
 ): Promise<RunHandle> {
   const prepare = (info: Description): Promise<Restart> =>
     prepareRestart(engine, workspace, handle, info, changes);
@@ -52,11 +64,13 @@ export async function resumeRun(
     info = await engine.call(({ workflow }) => workflow.getHandle(handle.id, runId).describe());
   }
   const restart = await prepare(info);
+  checkStart(engine, restart.workspace, restart.flow, restart.options);
+  await beforeResume?.(engine, handle, restart, changes);
   return startRun(engine, restart.workspace, restart.flow, restart.options, restart.resumed);
 }
 
 /** Throws if the run cannot be resumed with these changes. */
-async function prepareRestart(
+export async function prepareRestart(
   engine: Engine,
   workspace: Workspace,
   handle: RunHandle,
@@ -73,7 +87,8 @@ async function prepareRestart(
   if (unreadable) throw new UsageError(`${id} cannot be resumed: ${unreadable}`);
   const { plan: pinned, setting, params: given, ...earlier } = input;
   const flow = edited ?? pinned;
-  const rewound = resumedJournal(journal, { from, skip }, matchNodes(pinned.body, flow.body));
+  const moved = matchNodes(pinned.body, flow.body);
+  const rewound = resumedJournal(journal, { from, skip }, moved);
   if ('problem' in rewound) throw new UsageError(rewound.problem);
   const isChanged = edited !== undefined || Object.keys(changes.params ?? {}).length > 0;
   const wasCutShort =
@@ -102,7 +117,10 @@ async function prepareRestart(
     runId: info.runId,
     earlierSpools: spoolsOf(resumeState, firstRunIdOf(info)),
   };
-  return { workspace: workspace.at(engine.folderOf(setting)), flow, options, resumed };
+  // A fork works outside its project.
+  const isOutside = relative(setting.project, setting.cwd).startsWith('..') && !engine.deployment.pool;
+  const at = workspace.at(engine.folderOf(setting), isOutside ? setting.project : undefined);
+  return { workspace: at, flow, options, resumed, again: rewound.again, moved };
 }
 
 /** A resumed run of format 1 kept no such list, but its steps name theirs. */

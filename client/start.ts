@@ -57,8 +57,8 @@ export interface StartOptions {
 export interface Resumed {
   ledger: Ledger;
   journal: JournalState;
-  /** The Temporal run that it goes on from. */
-  runId: string;
+  /** The Temporal run that it goes on from. Absent if it gets an id of its own. */
+  runId?: string;
   earlierSpools: string[];
 }
 

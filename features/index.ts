@@ -1,12 +1,17 @@
 import { join } from 'node:path';
-import type { Features } from '../project/features';
+import type { ClientFeatures } from '../client/engine-client';
 import { Workspace, type WorkspaceOptions } from '../project/workspace';
 import { OPERATIONS } from './operations';
+import { removeUnusedSnapshots } from './snapshots/clean-up';
+import { takeBackForResume } from './snapshots/resume';
 
-/** What the features add to the language. `worker.ts` has what they add to a worker. */
-export const FEATURES: Features = {
+/** What the features add to the language and to a client. `worker.ts` has what they add to a worker. */
+export const FEATURES: ClientFeatures = {
   flowFolders: [join(__dirname, 'plans', 'flows')],
   operations: () => OPERATIONS,
+  // Wrapped, so that their code loads only when it is called.
+  beforeResume: (...given) => takeBackForResume(...given),
+  cleanUp: (home) => removeUnusedSnapshots(home),
 };
 
 export function openWorkspace(options: WorkspaceOptions = {}): Workspace {

@@ -2,9 +2,13 @@ import type { WorkerFeatures } from '../activities/features';
 import { FEATURES } from '.';
 import { OPERATIONS } from './operations';
 import { messageHook } from './plans/message-tool';
+import { removeUnusedSnapshots } from './snapshots/clean-up';
+import { RECORDER } from './snapshots/recorder';
 
 export const WORKER_FEATURES: WorkerFeatures = {
   ...FEATURES,
   operations: () => OPERATIONS,
   toolHooks: [messageHook],
+  files: RECORDER,
+  cleanUp: removeUnusedSnapshots,
 };

@@ -23,6 +23,7 @@ export class Workspace {
   constructor(
     { cwd, env = process.env }: WorkspaceOptions,
     readonly features: Features,
+    project?: string,
   ) {
     try {
       this.cwd = realpathSync(cwd ?? process.cwd());
@@ -31,14 +32,14 @@ export class Workspace {
         cwd === undefined ? 'the current folder no longer exists' : `the folder ${cwd} does not exist`,
       );
     }
-    this.project = findProjectRoot(this.cwd);
+    this.project = project ?? findProjectRoot(this.cwd);
     this.shell = env;
     this.homePath = homePathFrom(this.variables, this.cwd);
   }
 
-  /** The same shell, in another folder. */
-  at(cwd: string): Workspace {
-    return new Workspace({ cwd, env: { ...this.shell, TENUTO_HOME: this.homePath } }, this.features);
+  /** The same shell, in another folder. Its project is looked for there, unless it is given. */
+  at(cwd: string, project?: string): Workspace {
+    return new Workspace({ cwd, env: { ...this.shell, TENUTO_HOME: this.homePath } }, this.features, project);
   }
 
   /** Read afresh each time, so that a long-lived program sees a key that was added to `.env`. */

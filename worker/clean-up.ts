@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeploymentSettings } from '../project/settings/deployment';
-import { cleanUp, type StoreUser } from '../storage/clean-up';
+import { cleanUp, type CleanUpOptions, type StoreUser } from '../storage/clean-up';
 import type { Daemon } from '../storage/daemon';
 import type { Home } from '../storage/home';
 import { log } from './logger';
@@ -14,13 +14,14 @@ export async function cleanUpPeriodically(
   daemon: Daemon<unknown>,
   user: StoreUser,
   { gcIntervalMs: intervalMs, gcGraceMs: graceMs }: DeploymentSettings,
+  afterwards: CleanUpOptions['afterwards'],
 ): Promise<void> {
   while (intervalMs > 0) {
     await sleep(Math.min(intervalMs, LOOK_MS));
     if (Date.now() - (daemon.markedAt('cleaned') ?? 0) < intervalMs) continue;
     try {
       daemon.mark('cleaned');
-      log.info(await cleanUp(home, user, { graceMs }), 'Cleaned up');
+      log.info(await cleanUp(home, user, { graceMs, afterwards }), 'Cleaned up');
     } catch (error) {
       log.warn({ err: error }, 'The clean-up stopped');
     }

@@ -72,7 +72,7 @@ async function main(): Promise<void> {
   const running = Promise.all(workers.map((worker) => worker.run()));
   const stop = stopper(workers, deployment.drainMs);
   void runUpkeep(context, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
-  void cleanUpPeriodically(home, daemon, user, deployment);
+  void cleanUpPeriodically(home, daemon, user, deployment, WORKER_FEATURES.cleanUp);
   void recovery.watchForStuckRuns(client, home, taskQueue);
   daemon.mark('ready');
   log.info(state, 'Ready');

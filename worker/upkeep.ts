@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import type { WorkerContext } from '../activities/context';
+import type { WorkerWithFeatures } from '../activities/features';
 import { closeRun } from '../activities/run';
 import { earlierSpoolsIn } from '../protocol/names';
 import { quoted } from '../protocol/visibility';
@@ -22,7 +22,7 @@ const START_GRACE_MS = 60_000;
 const RESTART_SERVER = join(__dirname, '..', 'client', 'local', 'restart-server.js');
 
 /** What a worker does besides its tasks. Resolves, with the reason, when it should stop. */
-export async function runUpkeep(worker: WorkerContext, state: WorkerState, client: Client): Promise<string> {
+export async function runUpkeep(worker: WorkerWithFeatures, state: WorkerState, client: Client): Promise<string> {
   const { home } = worker;
   const daemon = home.worker(worker.name);
   if (!state.foreground) {
@@ -66,7 +66,7 @@ export async function runUpkeep(worker: WorkerContext, state: WorkerState, clien
 }
 
 /** Tidies up after runs that could not do so themselves, such as terminated ones. Returns whether any is open. */
-async function sweep(worker: WorkerContext, state: WorkerState, client: Client): Promise<boolean> {
+async function sweep(worker: WorkerWithFeatures, state: WorkerState, client: Client): Promise<boolean> {
   const open = new Set<string>();
   const query = runsThatAre('Running', state);
   for await (const { workflowId } of client.workflow.list({ query })) open.add(workflowId);

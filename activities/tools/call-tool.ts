@@ -3,6 +3,7 @@ import { type AgentSpec, FATAL_FAILURE, type PartContext } from '../../protocol/
 import { isDiskFull } from '../../storage/disk-space';
 import { ActivityContext, detachSignal } from '../context';
 import type { WorkerWithFeatures } from '../features';
+import { toolWork } from '../file-work';
 import { Conversation, type ToolOutput } from '../models/conversation';
 import { openToolbox } from './toolbox';
 
@@ -28,9 +29,11 @@ export function callTool(
     if (!call) throw new Error(`the last turn has no tool call ${index}`);
     activity.step.report({ action: summary });
     spool.title(summary);
-    const { toolHooks } = worker.features;
-    let output = await openToolbox(activity, agent, toolHooks)
-      .run(call, spool)
+    const { toolHooks, files } = worker.features;
+    const toolbox = openToolbox(activity, agent, toolHooks);
+    const run = (): Promise<ToolOutput> => toolbox.run(call, spool);
+    const isLook = agent.readOnly || toolbox.describe(call).readOnly;
+    let output = await (isLook ? run() : files.during(activity, toolWork(activity, call), run))
       .catch((error: unknown): ToolOutput => {
         signal.throwIfAborted();
         // The call waits for room and is made again. The model could do nothing about it.

@@ -73,7 +73,7 @@ function addWorker(parent: Command): void {
 }
 
 function addGc(parent: Command): void {
-  command(parent, 'gc', 'remove blobs and logs that no run needs')
+  command(parent, 'gc', 'remove blobs, logs and snapshots that no run needs')
     .option('--dry-run', 'only count them')
     .action(
       exitWith(async ({ json, dryRun }) => {
@@ -84,7 +84,7 @@ function addGc(parent: Command): void {
         }
         const blobs = `${counted(result.blobs, 'blob')} (${(result.blobBytes / 1e6).toFixed(1)} MB)`;
         print(
-          `${dryRun ? 'Would remove' : 'Removed'} ${blobs} and the logs of ${counted(result.spools, 'run')}.`,
+          `${dryRun ? 'Would remove' : 'Removed'} ${blobs}, and the logs and snapshots of ${counted(result.spools, 'run')}.`,
         );
         for (const { name, asOf, entry } of result.others) {
           const kept = `All that was stored after ${asOf} is kept for ${name}, until its own clean-up has run.`;

@@ -44,7 +44,7 @@ export function addRunCommands(program: Command): void {
 
 /** A command with the options of all that start a run. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- commander works it out from the options
-function startingCommand<Usage extends string>(parent: Command, usage: Usage, description: string) {
+export function startingCommand<Usage extends string>(parent: Command, usage: Usage, description: string) {
   return command(parent, usage, description)
     .option('-p, --param <NAME=value>', 'set a parameter', addParam)
     .option('--detach', DETACH)
@@ -104,6 +104,7 @@ function queueOf(name?: string, priority?: number, concurrency?: number): StartO
 function addResume(parent: Command): void {
   startingCommand(parent, 'resume <run>', 'go on with a run that has ended')
     .option('--from <step>', 'run this step again, and all after it')
+    .option('--keep-files', 'with --from, leave what the agents that run again have changed')
     .option('--skip', 'pass over the step that failed')
     .option('--flow <file>', 'use an edited flow, and keep the steps that are unchanged')
     .action(
@@ -117,6 +118,7 @@ function addResume(parent: Command): void {
           if (options.flow !== undefined && !flow) return EXIT.usage;
           const handle = await tenuto.resume(run, {
             from,
+            keepFiles: options.keepFiles,
             skip,
             flow,
             params,

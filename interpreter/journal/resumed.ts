@@ -10,7 +10,7 @@ export function resumedJournal(
   ended: JournalState,
   options: RewindOptions,
   moved: Map<string, string>,
-): { journal: JournalState; redone: Entry[] } | { problem: string } {
+): { journal: JournalState; redone: Entry[]; again: Entry[] } | { problem: string } {
   const rewound = rewind(ended.entries, options);
   if ('problem' in rewound) return rewound;
 
@@ -38,5 +38,6 @@ export function resumedJournal(
   return {
     journal: { ...EMPTY_JOURNAL, earlier, available, reads, generation: generation + 1 },
     redone: rewound.redone,
+    again: rewound.again,
   };
 }

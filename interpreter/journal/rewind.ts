@@ -8,8 +8,8 @@ export interface RewindOptions {
 }
 
 export type Rewound =
-  /** `redone` are the entries at which the run picks up. */
-  { entries: Entry[]; redone: Entry[] } | { problem: string };
+  /** `redone` are the entries at which the run picks up. `again` are those of `from`, and all after them. */
+  { entries: Entry[]; redone: Entry[]; again: Entry[] } | { problem: string };
 
 /** Which of an ended run's entries the next run may take over. */
 export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
@@ -18,7 +18,9 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
   const restarts = from === undefined ? [] : named(entries, from);
   if ('problem' in restarts) return restarts;
   const restarted = new Set(restarts);
-  const remaining = entries.filter(notAfter(restarts)).filter((entry) => !restarted.has(entry));
+  const isEarlier = notAfter(restarts);
+  const remains = (entry: Entry): boolean => isEarlier(entry) && !restarted.has(entry);
+  const remaining = entries.filter(remains);
 
   const stops = stopsIn(entries);
   const firstStops = remaining.filter(notAfter([...stops])).filter((entry) => stops.has(entry));
@@ -39,6 +41,7 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
   return {
     entries: [...kept, ...won.filter(notAfter([...restarts, ...firstStops]))],
     redone: [...restarts, ...firstStops],
+    again: all.filter((entry) => !remains(entry)),
   };
 }
 

@@ -111,6 +111,12 @@ export const RUN_SETTINGS = {
     inFile: true,
     description: 'Whether agents use the [sandbox](security.md): `auto`, `required` or `off`',
   },
+  snapshots: {
+    type: z.union([z.boolean(), z.stringbool()], 'must be on or off'),
+    variable: 'TENUTO_SNAPSHOTS',
+    inFile: true,
+    description: '`off` to take no [snapshots](snapshots.md) of the working folder',
+  },
   allow: {
     type: allowSchema,
     default: {},

@@ -24,6 +24,8 @@ export interface CleanUpOptions {
   /** Nothing younger than this is removed. */
   graceMs: number;
   dryRun?: boolean;
+  /** For what else belongs to the runs whose spools were removed. */
+  afterwards?: (home: Home) => Promise<void>;
 }
 
 export interface CleanUpResult {
@@ -86,6 +88,7 @@ export function cleanUp(home: Home, user: StoreUser, options: CleanUpOptions): P
         result.spools++;
       }
     }
+    if (!options.dryRun) await options.afterwards?.(home);
     return result;
   });
 }

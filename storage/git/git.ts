@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
 
 /** Nobody is there to satisfy a hook or a signing key, and nothing that git starts may outlive it. */
 const SETTINGS = [
@@ -39,6 +38,10 @@ interface Call {
   limit?: number;
   /** Leaves out Tenuto's own settings, to learn what the user's git would do. Only for commands that start nothing. */
   asConfigured?: boolean;
+  /** Of the input and the output. With `latin1`, each character is one byte, so any name or content stays exact. */
+  encoding?: 'utf8' | 'latin1';
+  /** Git is killed after this long, and its code is then null. */
+  timeoutMs?: number;
 }
 
 /** The git program, in one folder. */
@@ -94,21 +97,23 @@ export class Git {
 
   async attempt(
     args: string[],
-    { input = '', limit = Infinity, asConfigured = false }: Call = {},
+    { input = '', limit = Infinity, asConfigured = false, encoding = 'utf8', timeoutMs }: Call = {},
   ): Promise<{ code: number | null; stdout: string; stderr: string }> {
     const { cwd, env } = this;
     const git = spawn('git', [...(asConfigured ? [] : SETTINGS), ...this.flags, ...args], {
       cwd,
       env,
       stdio: ['pipe', 'pipe', 'pipe', ...this.locks],
+      timeout: timeoutMs,
+      killSignal: 'SIGKILL',
     });
     await once(git, 'spawn').catch(() => {
       throw new GitError(`git cannot be started in ${cwd}. Is it installed?`);
     });
-    git.stdin?.on('error', () => undefined).end(input);
+    git.stdin?.on('error', () => undefined).end(input, encoding);
     const [stdout, stderr] = await Promise.all([
-      upTo(limit, git.stdout as Readable),
-      text(git.stderr as Readable),
+      upTo(limit, (git.stdout as Readable).setEncoding(encoding)),
+      upTo(Infinity, (git.stderr as Readable).setEncoding(encoding)),
       once(git, 'exit'),
     ]);
     return { code: stdout.length >= limit ? 0 : git.exitCode, stdout, stderr };
@@ -252,7 +257,7 @@ export class Git {
 
 async function upTo(limit: number, stream: Readable): Promise<string> {
   let read = '';
-  for await (const chunk of stream.setEncoding('utf8')) {
+  for await (const chunk of stream) {
     read += chunk as string;
     if (read.length >= limit) break;
   }

@@ -1,0 +1,98 @@
+import { resolve } from 'node:path';
+import { isProgram } from '../dsl/programs';
+import type { StepContext, Turn, TurnRequest } from '../protocol/step';
+import type { Home } from '../storage/home';
+import { ActivityContext, type WorkerContext } from './context';
+import { realPath } from './sandbox/paths';
+import { userHome } from './sandbox/policy';
+import { edit } from './tools/edit';
+import { write } from './tools/write';
+
+// Which activities may change the working folder. A feature is told of them, so workflows need no command for it.
+
+export interface FileWork {
+  by: 'agent' | 'command' | 'merge';
+  /** The real path of the one file that it can change, if there is only one. */
+  file?: string;
+}
+
+/** Nothing that goes wrong in a watcher may fail a run. Each `spool` is a step's or a whole run's. */
+export interface FileWatcher {
+  during<T>(activity: ActivityContext, work: FileWork, perform: () => Promise<T>): Promise<T>;
+  /** It has done for now. Its jobs may be running still. */
+  paused(home: Home, spool: string): Promise<void>;
+  /** Its jobs have ended. */
+  stopped(home: Home, spool: string): Promise<void>;
+}
+
+type WatchedWorker = WorkerContext & { features: { files: FileWatcher } };
+
+type Activity<Worker, Input, Output> = (worker: Worker, input: Input) => Promise<Output>;
+
+export function asCommand<Worker, Input extends { context: StepContext }, Output>(
+  activity: Activity<Worker, Input, Output>,
+): Activity<Worker & WatchedWorker, Input, Output> {
+  return (worker, input) =>
+    worker.features.files.during(new ActivityContext(worker, input.context), { by: 'command' }, () =>
+      activity(worker, input),
+    );
+}
+
+/** A program's turn holds all its work. Another agent's work is in its tool calls. */
+export function asTurn<Worker>(
+  activity: Activity<Worker, TurnRequest, Turn>,
+): Activity<Worker & WatchedWorker, TurnRequest, Turn> {
+  return async (worker, request) => {
+    const { context, persona: agent } = request;
+    const { files } = worker.features;
+    const take = (): Promise<Turn> => activity(worker, request);
+    const turn = await (isProgram(agent.runner) && !agent.readOnly
+      ? files.during(new ActivityContext(worker, context), { by: 'agent' }, take)
+      : take());
+    if (turn.next === 'reply' || turn.next === 'fail') await files.paused(worker.home, context.spool);
+    return turn;
+  };
+}
+
+/** A merge removes the worktree, and changes the folder that the worktree was made from. */
+export function asMerge(
+  activity: Activity<WorkerContext, StepContext, void>,
+): Activity<WatchedWorker, StepContext, void> {
+  return async (worker, context) => {
+    const { files } = worker.features;
+    await files.paused(worker.home, runSpoolOf(context.spool));
+    const inOrigin = new ActivityContext(worker, { ...context, cwd: context.checkout?.origin ?? context.cwd });
+    return files.during(inOrigin, { by: 'merge' }, () => activity(worker, context));
+  };
+}
+
+/** What a person changes while a question is open is not the run's work. */
+export function beforeQuestions<Input extends { context: StepContext }>(
+  activity: Activity<WorkerContext, Input, void>,
+): Activity<WatchedWorker, Input, void> {
+  return async (worker, input) => {
+    await Promise.all([worker.features.files.paused(worker.home, input.context.spool), activity(worker, input)]);
+  };
+}
+
+export function thenStopped(
+  activity: Activity<WorkerContext, string, void>,
+): Activity<WatchedWorker, string, void> {
+  return async (worker, spool) => {
+    await activity(worker, spool);
+    await worker.features.files.stopped(worker.home, spool);
+  };
+}
+
+export function toolWork(
+  { context, variables }: ActivityContext,
+  { name, input }: { name: string; input: unknown },
+): FileWork {
+  const tool = [edit, write].find((one) => one.name === name);
+  const given = tool?.input.safeParse(input).data?.file_path.replace(/^~(?=\/|$)/, () => userHome(variables));
+  return { by: 'agent', file: given && realPath(resolve(realPath(context.cwd), given)) };
+}
+
+export function runSpoolOf(spool: string): string {
+  return spool.split('/', 1).join();
+}

@@ -1,0 +1,164 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { isWithin, realPath } from '../../activities/sandbox/paths';
+import { newRunId } from '../../client/ids';
+import { prepareRestart, type Restart, type ResumeOptions } from '../../client/resume';
+import type { RunHandle } from '../../client/run-handle';
+import { checkStart, startRun } from '../../client/start';
+import { TenutoError, UsageError } from '../../project/errors';
+import { compileSource, type FlowSource } from '../../project/flows';
+import { NO_USAGE } from '../../protocol/usage';
+import { Git, GitError } from '../../storage/git/git';
+import { ensureWorktree } from '../../storage/git/open-worktree';
+import { Repository } from '../../storage/git/repository';
+import { doubtsIn } from './edits';
+import { ConflictError } from './errors';
+import { chainsOf } from './merge';
+import { Restore } from './restore';
+import type { RunFiles } from './run-files';
+import { placeOf, siteOf } from './site';
+import type { Folder } from './store/folder';
+import { gitFolderIn, type Site } from './store/listing';
+import { shown } from './store/names';
+import { isSame, type Version } from './store/objects';
+import type { Snapshot } from './store/snapshot';
+import { reversal } from './take-back';
+
+export interface ForkOptions extends Omit<ResumeOptions, 'from' | 'skip' | 'keepFiles'> {
+  /** A step's id, name or capture. The fork runs it again, and all that came after it. */
+  from: string;
+  /** An edited version of the run's flow. */
+  flow?: FlowSource;
+}
+
+export interface Fork {
+  run: RunHandle;
+  /** The root of its worktree. */
+  folder: string;
+  /** Null if the run was in no repository. */
+  branch: string | null;
+}
+
+/** The files that a fork begins with. */
+interface Origin {
+  site: Site;
+  snapshot: Snapshot;
+  files: Map<string, Version>;
+  head?: string;
+}
+
+export async function forkRun(files: RunFiles, { flow, ...options }: ForkOptions): Promise<Fork> {
+  const { engine, handle, info } = files;
+  const edited = flow === undefined ? undefined : compileSource(flow, engine.workspace);
+  const restart = await prepareRestart(engine, engine.workspace, handle, info, { ...options, edited });
+  const id = newRunId(restart.flow.name);
+  const starting = { ...restart.options, id, queue: undefined };
+  checkStart(engine, restart.workspace, restart.flow, starting);
+  refuseSharedWorktrees(files, restart, edited !== undefined || Object.keys(options.params ?? {}).length > 0);
+
+  const origin = await originOf(files, restart);
+  const { folder, branch, remove } = await makeWorktree(files, origin, id);
+  try {
+    await fill(files.folderAt(folder), folder, origin);
+    const cwd = join(folder, relative(origin.site.root, restart.workspace.cwd));
+    mkdirSync(cwd, { recursive: true });
+    const { ledger, journal } = restart.resumed;
+    const resumed = { ledger: { ...ledger, usage: NO_USAGE }, journal, earlierSpools: [] };
+    const workspace = restart.workspace.at(cwd, restart.workspace.project);
+    return { run: await startRun(engine, workspace, restart.flow, starting, resumed), folder, branch };
+  } catch (error) {
+    // After any other failure, the run may have started all the same.
+    if (error instanceof UsageError || error instanceof ConflictError) await remove();
+    throw error;
+  }
+}
+
+/** A `worktree` block that is kept names the first run's worktree, and would merge into the first run's folder. */
+function refuseSharedWorktrees({ run }: RunFiles, { resumed, again }: Restart, isChanged: boolean): void {
+  const { earlier } = resumed.journal;
+  const unfinished = [...again, ...earlier.filter(({ result }) => result === undefined)];
+  const block = earlier.find(
+    ({ effect, result }) =>
+      effect === 'worktree' &&
+      (isChanged ||
+        unfinished.some(({ slot }) => slot?.endsWith(` ${(result as { output?: { branch?: string } })?.output?.branch}`))),
+  );
+  if (block)
+    throw new UsageError(`the fork would work in a worktree of ${run.id}. Fork from that block or earlier: --from ${block.id}`);
+}
+
+/** As the run left them, without all that the steps which run again did. */
+async function originOf(files: RunFiles, { again, workspace }: Restart): Promise<Origin> {
+  files.requireSnapshots();
+  const place = files.workplaces().find(({ root, branch }) => !branch && isWithin(workspace.cwd, root));
+  if (!place) return presentOrigin(files, workspace.cwd);
+  const runsAgain = files.workOf(again);
+  const { folder, edits: all, moves } = await files.findings(place, runsAgain);
+  const takenBack = files.undos.takenBack(files.lastWorkIn(folder));
+  const edits = all.filter(({ id }) => !takenBack.has(id));
+  const doubts = doubtsIn(edits);
+  if (doubts) throw new ConflictError(doubts.why, doubts.files);
+
+  const end = folder.log.periods.findLast(({ works }) => works.some(files.owns))?.to;
+  const snapshot = folder.snapshotAt(end);
+  const found = await snapshot.files(folder.objects);
+  const { changes, conflicts } = await reversal(folder, found, chainsOf(edits));
+  if (conflicts.length > 0) throw new ConflictError('later changes conflict in these files', conflicts.map(shown));
+  for (const { name, after } of changes) {
+    if (after) found.set(name, after);
+    else found.delete(name);
+  }
+  return { site: folder.site, snapshot, files: found, head: moves[0] ? moves[0].from : end?.snapshot?.head };
+}
+
+/** For a run that has changed nothing in its own folder, and so has no snapshot of it. */
+async function presentOrigin(files: RunFiles, cwd: string): Promise<Origin> {
+  const { home, workspace } = files.engine;
+  const where = { cwd, project: workspace.at(cwd).project, home, variables: workspace.variables };
+  const site = siteOf(where, await placeOf(where));
+  const folder = files.folderAt(site.root);
+  return folder.locked(async () => {
+    await folder.settle(site);
+    const mark = await folder.mark();
+    const snapshot = folder.snapshotAt(mark);
+    return { site, snapshot, files: await snapshot.files(folder.objects), head: mark.snapshot?.head };
+  });
+}
+
+/** With no commit to start from, it is a plain folder. */
+async function makeWorktree(
+  { engine }: RunFiles,
+  { site, head }: Origin,
+  id: string,
+): Promise<Pick<Fork, 'folder' | 'branch'> & { remove: () => Promise<void> }> {
+  const parent = join(realpathSync(engine.home.path), 'worktrees');
+  if (!head || !gitFolderIn(site.root)) {
+    const folder = join(parent, id);
+    mkdirSync(folder, { recursive: true });
+    return { folder, branch: null, remove: () => rm(folder, { recursive: true, force: true }) };
+  }
+  const variables = { ...engine.workspace.variables, PATH: site.PATH };
+  const branch = `tenuto/${id}`;
+  try {
+    if (!(await new Git(site.root, variables).resolve(head)))
+      throw new GitError(`the commit ${head.slice(0, 8)}, which was checked out then, is gone`);
+    const worktree = await ensureWorktree(await Repository.around(site.root, variables), branch, head, parent);
+    return { folder: realPath(worktree.state.path), branch, remove: () => worktree.remove(head) };
+  } catch (error) {
+    throw error instanceof GitError ? new TenutoError(error.message) : error;
+  }
+}
+
+/** Makes the files of a new worktree those of the origin. What no snapshot holds stays as git checked it out. */
+function fill(folder: Folder, root: string, { site, snapshot, files }: Origin): Promise<void> {
+  return folder.locked(async () => {
+    await folder.settle({ ...site, root });
+    const present = await folder.snapshotAt(await folder.mark()).files(folder.objects);
+    const names = [...new Set([...present.keys(), ...files.keys()])];
+    const changes = names
+      .map((name) => ({ name, before: present.get(name), after: files.get(name) }))
+      .filter(({ name, before, after }) => !isSame(before, after) && (after ?? !snapshot.mayLack(name)));
+    await new Restore(root, changes).apply(folder.objects, new Map(snapshot.folderPermissions(names)), 0);
+  });
+}

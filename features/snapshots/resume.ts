@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import type { Engine } from '../../client/engine';
+import type { Restart, ResumeOptions } from '../../client/resume';
+import type { RunHandle } from '../../client/run-handle';
+import { counted } from '../../display/words';
+import { tenutoCommand } from '../../protocol/shell';
+import { doubtsIn, type Edit, type Findings } from './edits';
+import { ConflictError, NoSnapshots } from './errors';
+import { commitsOf, remarksOn } from './remarks';
+import { RunFiles, type WorkTest } from './run-files';
+import { takeBack } from './take-back';
+
+const ADVICE = 'To go on with the files as they are, add --keep-files';
+
+/** Lets the agents that `from` runs again start from what they first saw. */
+export async function takeBackForResume(
+  engine: Engine,
+  handle: RunHandle,
+  { again, moved }: Restart,
+  { keepFiles }: ResumeOptions,
+): Promise<void> {
+  const files = await RunFiles.open(engine, handle);
+  await files.endWork();
+  if (!keepFiles && again.some(({ effect }) => effect === 'agent')) {
+    try {
+      await takeBackAgents(files, files.workOf(again));
+    } catch (error) {
+      if (error instanceof ConflictError) throw new ConflictError(error.why, error.files, ADVICE);
+      if (!(error instanceof NoSnapshots)) throw error;
+      engine.notice(`The files stay as they are, because ${error.message}`);
+    }
+  }
+  if (files.notes().all()) files.notes().add({ type: 'resumed', moved: [...moved] });
+}
+
+async function takeBackAgents(files: RunFiles, runsAgain: WorkTest): Promise<void> {
+  const { engine, run } = files;
+  files.requireSnapshots();
+  const takenBack = files.undos.takenBack();
+  const all: Findings[] = [];
+  for (const place of files.workplaces()) {
+    const isThere = existsSync(place.root);
+    const findings = await files.findings(place, (work) => runsAgain(work) && (isThere || work.by === 'agent'));
+    const edits = fromAgentsOn(findings.edits.filter(({ id }) => !takenBack.has(id)), runsAgain);
+    if (edits.length === 0) continue;
+    if (isThere) all.push({ ...findings, edits });
+    else engine.notice(`What was merged from ${place.branch ?? place.root} stays, since commits are not rewritten.`);
+  }
+  const doubts = doubtsIn(all.flatMap(({ edits }) => edits));
+  if (doubts) throw new ConflictError(doubts.why, doubts.files);
+
+  // A conflict in one folder must leave the others as they are too.
+  for (const { folder, edits } of all.slice(1)) await takeBack(files, folder, edits, { isTrial: true });
+  for (const findings of all) {
+    const undo = await takeBack(files, findings.folder, findings.edits);
+    if (!undo?.changes.length) continue;
+    engine.notice(
+      `Took back the changes to ${counted(undo.changes.length, 'file')}. To see them: ${tenutoCommand('diff', run.id, undo.name)}`,
+    );
+    const commits = (await commitsOf(findings)).map(({ id }) => id.slice(0, 8));
+    if (commits.length > 0) engine.notice(`These commits stay: ${commits.join(', ')}`);
+    for (const remark of remarksOn(findings, [])) engine.notice(remark);
+  }
+}
+
+/** The agents' edits, and those that later commands made to the same files, as a formatter does. */
+function fromAgentsOn(edits: Edit[], runsAgain: WorkTest): Edit[] {
+  const touched = new Set<string>();
+  return edits.filter(({ name, by }) => {
+    if (by.some((work) => work.by === 'agent' && runsAgain(work))) touched.add(name);
+    return touched.has(name);
+  });
+}

@@ -1,0 +1,48 @@
+import { appendFileSync } from 'node:fs';
+import { z } from 'zod';
+import { readText } from '../../storage/files';
+import type { Home } from '../../storage/home';
+import { lineOf, parseLines } from './store/log';
+
+const FILE = 'snapshots';
+
+const noteSchema = z.discriminatedUnion('type', [
+  /** The run works there. `branch` is that of a `worktree` block. */
+  z.object({ type: z.literal('folder'), run: z.string(), root: z.string(), branch: z.string().optional() }),
+  /** From here on, it takes no snapshots in that folder. */
+  z.object({ type: z.literal('off'), root: z.string(), reason: z.string(), isChosen: z.boolean().optional() }),
+  /** Some of its work is in no log. */
+  z.object({ type: z.literal('lost'), reason: z.string() }),
+  /** It was resumed, and its steps' nodes then had these ids. */
+  z.object({ type: z.literal('resumed'), moved: z.array(z.tuple([z.string(), z.string()])) }),
+]);
+
+export type Note = z.infer<typeof noteSchema>;
+
+/** What a run's spool says of its snapshots. It leads to the folders' logs, and goes when the run does. */
+export class RunNotes {
+  private readonly path: string;
+
+  constructor(
+    private readonly home: Home,
+    private readonly spool: string,
+  ) {
+    this.path = home.spool(spool).file(FILE);
+  }
+
+  /** Absent if the run was never watched on this machine. */
+  all(): Note[] | undefined {
+    const text = readText(this.path);
+    return text === undefined ? undefined : parseLines(text, noteSchema);
+  }
+
+  of<Type extends Note['type']>(type: Type): Extract<Note, { type: Type }>[] {
+    return (this.all() ?? []).filter((note): note is Extract<Note, { type: Type }> => note.type === type);
+  }
+
+  /** With no note, it only says that the run is watched. */
+  add(note?: Note): void {
+    this.home.spool(this.spool).create();
+    appendFileSync(this.path, note ? lineOf(note) : '', { flush: note !== undefined });
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { endProcesses } from '../../client/terminate';
+import { TenutoError, UsageError } from '../../project/errors';
+import { type ChangedFile, statusOf } from './diff';
+import { doubtsIn } from './edits';
+import { ConflictError } from './errors';
+import { type Commit, commitsOf, remarksOn } from './remarks';
+import type { RunFiles } from './run-files';
+import type { Folder } from './store/folder';
+import { shown } from './store/names';
+import { takeBack } from './take-back';
+import type { UndoRecord } from './undo-records';
+
+export interface Undo {
+  /** Given in the place of a step, it takes this undo back. Null if no file had to change. */
+  name: string | null;
+  folder: string | null;
+  /** What the undo did to each. */
+  files: Pick<ChangedFile, 'path' | 'status'>[];
+  /** They stay as they are. Only the files are changed. */
+  commits: Commit[];
+  notes: string[];
+}
+
+export async function undoChanges(files: RunFiles, step: string | undefined): Promise<Undo> {
+  const { id, status, steps } = files.run;
+  // While it only waits for a person, nothing is written.
+  if (status === 'running' || steps.some((one) => one.status === 'running'))
+    throw new UsageError(`${id} is still running, so nothing was changed. Wait for it, or cancel it first`);
+  if (files.info.status.name === 'TERMINATED') await endProcesses(files.engine, files.info);
+  if (status !== 'waiting') await files.endWork();
+
+  const earlier = step === undefined ? undefined : files.undos.named(step);
+  if (earlier) return { ...resultOf(await undoUndo(files, earlier)), commits: [], notes: [] };
+
+  const { findings, elsewhere } = await files.find(step);
+  const rest = { commits: await commitsOf(findings), notes: remarksOn(findings, elsewhere) };
+  if (!findings) return { ...resultOf(undefined), ...rest };
+  const takenBack = files.undos.takenBack();
+  const doubts = doubtsIn(findings.edits.filter((edit) => !takenBack.has(edit.id)));
+  if (doubts) throw new ConflictError(doubts.why, doubts.files);
+  return { ...resultOf(await takeBack(files, await placeOfEdits(files, findings.folder), findings.edits)), ...rest };
+}
+
+function undoUndo(files: RunFiles, undo: UndoRecord): Promise<UndoRecord | undefined> {
+  const edits = undo.changes.map((change, index) => ({
+    ...change,
+    id: `${undo.name} ${change.name}`,
+    since: undo.at,
+    folders: index === 0 ? undo.folders : [],
+  }));
+  return takeBack(files, files.folderAt(undo.root), edits, { reverses: undo.name });
+}
+
+/** The work in a worktree that was merged and removed now lies where it was merged to. */
+async function placeOfEdits(files: RunFiles, folder: Folder): Promise<Folder> {
+  const { root } = folder.site;
+  if (existsSync(root)) return folder;
+  const places = files.workplaces();
+  const branch = places.find((place) => place.root === root)?.branch;
+  for (const place of places.filter((one) => branch && one.root !== root)) {
+    const other = files.folderAt(place.root);
+    const events = await other.locked(() => other.log.events);
+    if (events.some((event) => event.type === 'work' && event.branch === branch && files.owns(event)))
+      return placeOfEdits(files, other);
+  }
+  throw new TenutoError(`nothing was changed, because ${root} is gone`);
+}
+
+function resultOf(record: UndoRecord | undefined): Pick<Undo, 'name' | 'folder' | 'files'> {
+  const files = (record?.changes ?? []).map((change) => ({ path: shown(change.name), status: statusOf(change) }));
+  return {
+    name: record && files.length > 0 ? record.name : null,
+    folder: record?.root ?? null,
+    files: files.sort((left, right) => (left.path < right.path ? -1 : 1)),
+  };
+}
