@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { isProgram } from '../dsl/programs';
-import type { StepContext, Turn, TurnRequest } from '../protocol/step';
+import { runSpoolOf, type StepContext, type Turn, type TurnRequest } from '../protocol/step';
 import type { Home } from '../storage/home';
 import { ActivityContext, type WorkerContext } from './context';
 import { realPath } from './sandbox/paths';
@@ -91,8 +91,4 @@ export function toolWork(
   const tool = [edit, write].find((one) => one.name === name);
   const given = tool?.input.safeParse(input).data?.file_path.replace(/^~(?=\/|$)/, () => userHome(variables));
   return { by: 'agent', file: given && realPath(resolve(realPath(context.cwd), given)) };
-}
-
-export function runSpoolOf(spool: string): string {
-  return spool.split('/', 1).join();
 }

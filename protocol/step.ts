@@ -16,6 +16,11 @@ export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'envir
   checkout?: Checkout;
 }
 
+/** The spool of the run that a step's spool lies in. */
+export function runSpoolOf(spool: string): string {
+  return spool.split('/', 1).join();
+}
+
 /** One activity of a step. Its number names its part of the spool, in every attempt. */
 export interface PartContext extends StepContext {
   part: number;

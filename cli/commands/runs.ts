@@ -22,9 +22,10 @@ import { EXIT } from '../exit';
 import { follow } from '../follow/follow';
 import { askForParams } from '../params';
 import { withTenuto } from '../session';
+import { FileNews } from '../snapshots/checkpoints';
 import { dryRunText } from '../terminal/dry-run';
 import { printLogs } from '../terminal/logs';
-import { print, printJson, report } from '../terminal/output';
+import { colorsFor, print, printJson, report } from '../terminal/output';
 import { type ListedRun, runTable, statusText } from '../terminal/runs';
 import { commandLine } from '../terminal/words';
 
@@ -164,7 +165,10 @@ function addStatus(parent: Command): void {
         const handle = await tenuto.find(name);
         const run = await handle.status();
         if (json) printJson(run);
-        else print(statusText(run, await handle.plan(), tenuto.services.uiUrl(run.id)));
+        else {
+          const files = await new FileNews(tenuto, colorsFor(process.stdout)).lines(run);
+          print(statusText(run, await handle.plan(), tenuto.services.uiUrl(run.id), files));
+        }
         return EXIT.ok;
       }),
     ),

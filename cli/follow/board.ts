@@ -9,6 +9,8 @@ import { type TreeLayout, treeLines } from './tree';
 /** Shows a run's progress on stderr. */
 export interface Display {
   update(run: Run): void;
+  /** Prints lines that stay. */
+  say(lines: string[]): void;
   /** `run` is the last that was seen of it. */
   close(run: Run | undefined): void;
 }

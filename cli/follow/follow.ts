@@ -5,6 +5,7 @@ import { isOpen, type Run, type RunHandle, type RunStatus, type Tenuto } from '.
 import type { Presentation } from '../../protocol/schemas';
 import { EXIT, type ExitCode } from '../exit';
 import { PlanBoard } from '../plans/board';
+import { FileNews } from '../snapshots/checkpoints';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 import { Screen } from '../terminal/screen';
 import { commandLine } from '../terminal/words';
@@ -37,7 +38,9 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
   const interactive = Screen.canAsk() && !headless;
   const presentation = await handle.presentation();
   const board = await boardFor(tenuto, handle, presentation);
-  const run = await show(handle, board, interactive, headless);
+  // A plan's work is on its branches, and a quiet run's is plumbing.
+  const news = presentation.quiet || board instanceof PlanBoard ? undefined : new FileNews(tenuto, colors);
+  const run = await show(handle, board, news, interactive, headless);
   const next = run.status === 'completed' && run.vars.next_run;
   // A flow that has started another run hands its follower over to it.
   if (next && typeof next === 'string') {
@@ -75,7 +78,7 @@ async function boardFor(
 }
 
 /** Returns the run as it was last seen. */
-async function show(handle: RunHandle, board: Board, interactive: boolean, headless = false): Promise<Run> {
+async function show(handle: RunHandle, board: Board, news: FileNews | undefined, interactive: boolean, headless = false): Promise<Run> {
   report(colors.bold(printableLine(handle.id)));
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
@@ -88,6 +91,7 @@ async function show(handle: RunHandle, board: Board, interactive: boolean, headl
   try {
     for await (run of handle.watch({ signal: leaving.signal })) {
       await board.refresh?.(run);
+      display.say((await news?.lines(run)) ?? []);
       display.update(run);
       if (headless && needsPerson(run)) break;
     }

@@ -63,6 +63,10 @@ export class LiveDisplay implements Display {
     ]);
   }
 
+  say(lines: string[]): void {
+    if (lines.length > 0) this.screen.keep(lines);
+  }
+
   close(run: Run | undefined): void {
     this.closed = true;
     this.asking?.withdraw.abort();

@@ -32,6 +32,10 @@ export class PlainDisplay implements Display {
     }
   }
 
+  say(lines: string[]): void {
+    for (const line of lines) report(line);
+  }
+
   close(run: Run | undefined): void {
     if (run) report(statusLine(run, colors));
   }

@@ -2,9 +2,10 @@ import { revealed } from '../../display/changes';
 import type { Colors } from '../../display/terminal';
 
 /** For a terminal. A control code in a file is spelt out, so it can neither act nor hide. */
-export function patchLines(patch: Buffer, colors: Colors): string[] {
+export function patchLines(patch: Buffer, colors: Colors, columns = Infinity): string[] {
   let isHeader = false;
-  return revealed(patch.toString().replace(/\n$/, '')).map((line) => {
+  return revealed(patch.toString().replace(/\n$/, '')).map((whole) => {
+    const line = whole.length > columns ? `${whole.slice(0, columns)}…` : whole;
     if (line.startsWith('diff --git ')) isHeader = true;
     else if (line.startsWith('@@ ')) isHeader = false;
     if (isHeader) return colors.bold(line);

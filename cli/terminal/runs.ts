@@ -24,7 +24,8 @@ export function runTable(runs: ListedRun[]): string {
   return table([heading, ...rows], widthOf(process.stdout));
 }
 
-export function statusText(run: Run, flow: CompiledFlow | undefined, url: string | null): string {
+/** `files` is what there is to say of the files that it changed. */
+export function statusText(run: Run, flow: CompiledFlow | undefined, url: string | null, files: string[] = []): string {
   const colors = colorsFor(process.stdout);
   const width = widthOf(process.stdout);
   const { id, error, output, usage } = run;
@@ -38,6 +39,7 @@ export function statusText(run: Run, flow: CompiledFlow | undefined, url: string
     run.decisions
       .slice(-10)
       .map(({ answers, reason }) => `◆ ${printableLine(`${JSON.stringify(answers)} ${reason}`)}`),
+    files,
     ...run.questions.map((question) => [
       ...questionLines(question, { colors, width, contextLines: Infinity }),
       `  ${howToAnswer(id, question)}`,

@@ -1,29 +1,31 @@
 import { existsSync } from 'node:fs';
-import type { Tenuto } from '../../index';
+import { createColors } from 'picocolors';
+import { revealed } from '../../display/changes';
+import { statLines } from '../../display/diff-stat';
+import { checkpointOf } from '../../features/snapshots/checkpoint';
+import { type Tenuto, TenutoError } from '../../index';
 import { Git } from '../../storage/git/git';
 
-const MOST_NEW_FILES = 100;
+const MOST_FILES = 200;
+const MOST_BYTES = 200_000;
 
-/** The changes that a question is likely to be about. Empty outside a repository, and on another machine. */
+/** What the run has changed so far. For a plan, the changes on the branch that the question is about. */
 export async function diffFor(tenuto: Tenuto, id: string, question: string): Promise<string> {
   const run = await (await tenuto.find(id)).status();
-  if (!existsSync(run.project)) return '';
-  const git = new Git(run.project, tenuto.workspace.variables);
-  if (!(await git.resolve('HEAD'))) return '';
-
-  const asked = run.questions.find((one) => one.id === question);
-  const distance = ({ startedAt }: { startedAt: string }): number =>
-    Math.abs(Date.parse(startedAt) - Date.parse(asked?.askedAt ?? ''));
-  const [step] = run.steps
-    .filter(({ status, name }) => status === 'waiting' && name === `@${asked?.name}`)
-    .sort((left, right) => distance(left) - distance(right));
-  const plan = await tenuto.plans.statusIn(run);
-  if (plan)
-    return git.diff(
-      step?.branch ? `${plan.branch}...${step.branch}` : `${plan.base.commit}...${plan.branch}`,
+  const plan = existsSync(run.project) && (await tenuto.plans.statusIn(run));
+  if (plan) {
+    const asked = run.questions.find((one) => one.id === question);
+    const branch = asked && checkpointOf(run, asked)?.branch;
+    return new Git(run.project, tenuto.workspace.variables).diff(
+      branch ? `${plan.branch}...${branch}` : `${plan.base.commit}...${plan.branch}`,
     );
-
-  const here = git.at((step?.branch && (await git.checkoutOf(step.branch))) || run.project);
-  const added = (await here.changes()).filter(({ isUntracked }) => isUntracked).slice(0, MOST_NEW_FILES);
-  return [...added.map(({ path }) => `+ new: ${path}`), await here.diff('HEAD')].join('\n').trim();
+  }
+  try {
+    const { files, patch, notes } = await tenuto.diff(id, { question, patch: 'readable', maxBytes: MOST_BYTES });
+    const stat = files.length > 0 ? statLines(files, createColors(false), MOST_FILES) : [];
+    return [...notes, ...stat, '', ...revealed(patch.toString())].join('\n').trim();
+  } catch (error) {
+    if (!(error instanceof TenutoError)) throw error;
+    return `There is no diff to show, because ${error.message}`;
+  }
 }

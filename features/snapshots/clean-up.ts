@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runSpoolOf } from '../../activities/file-work';
+import { runSpoolOf } from '../../protocol/step';
 import { namesIn, writeDurably } from '../../storage/files';
 import type { Home } from '../../storage/home';
 import { Folder, foldersPath } from './store/folder';

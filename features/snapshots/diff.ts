@@ -1,5 +1,5 @@
 import { TenutoError } from '../../project/errors';
-import type { Question, Run } from '../../protocol/run';
+import { checkpointOf } from './checkpoint';
 import { doubtsIn, type Findings } from './edits';
 import { listed } from './errors';
 import { applied, chainsOf, CONFLICT } from './merge';
@@ -51,7 +51,7 @@ export async function diffOf(files: RunFiles, options: DiffOptions): Promise<Dif
     return { ...shape, unclear: [], commits: [], notes: [] };
   }
   const asked = files.run.questions.find(({ id }) => id === question);
-  const { findings, elsewhere } = await files.find(step, asked && branchOf(files.run, asked));
+  const { findings, elsewhere } = await files.find(step, asked && checkpointOf(files.run, asked)?.branch);
   const notes = remarksOn(findings, elsewhere);
   if (!findings) return { folder: null, files: [], patch: Buffer.alloc(0), unclear: [], commits: [], notes };
 
@@ -70,14 +70,6 @@ export async function diffOf(files: RunFiles, options: DiffOptions): Promise<Dif
     commits: await commitsOf(findings),
     notes,
   };
-}
-
-/** That of the worktree in which a question is asked, if it is in one. */
-export function branchOf({ steps }: Run, question: Question): string | undefined {
-  const distance = (startedAt: string): number => Math.abs(Date.parse(startedAt) - Date.parse(question.askedAt));
-  return steps
-    .filter(({ status, name }) => status === 'waiting' && name === `@${question.name}`)
-    .sort((left, right) => distance(left.startedAt) - distance(right.startedAt))[0]?.branch;
 }
 
 export function statusOf({ before, after }: FileChange): ChangedFile['status'] {

@@ -2,8 +2,8 @@ import { relative } from 'node:path';
 import { CancelledFailure } from '@temporalio/activity';
 import { LRUCache } from 'lru-cache';
 import { type ActivityContext, detachSignal } from '../../activities/context';
-import { type FileWatcher, type FileWork, runSpoolOf } from '../../activities/file-work';
-import type { PartContext } from '../../protocol/step';
+import type { FileWatcher, FileWork } from '../../activities/file-work';
+import { type PartContext, runSpoolOf } from '../../protocol/step';
 import { isDiskFull, whenThereIsSpace } from '../../storage/disk-space';
 import type { Home } from '../../storage/home';
 import { RunNotes } from './run-notes';
@@ -69,7 +69,7 @@ class Recorder {
         if (isFirst) this.notes.add({ type: 'folder', run, root: this.root, branch: by === 'merge' ? undefined : checkout?.branch });
         this.isNoted = true;
         if (isFirst && activity.settings.snapshots === false) this.turnOff('the setting `snapshots` is off', true);
-        await this.mark(folder, { dropsIgnored: isFirst });
+        await this.mark(folder, { dropsIgnored: isFirst && log.current.works.length === 0 });
       }
       log.add({ ...work, at: Date.now() }, { flush: isDue });
       return work.id;

@@ -1,7 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { z } from 'zod';
+import type { Run } from '../../protocol/run';
+import { runSpoolOf } from '../../protocol/step';
 import { readText } from '../../storage/files';
-import type { Home } from '../../storage/home';
+import { Home } from '../../storage/home';
 import { lineOf, parseLines } from './store/log';
 
 const FILE = 'snapshots';
@@ -45,4 +47,14 @@ export class RunNotes {
     this.home.spool(this.spool).create();
     appendFileSync(this.path, note ? lineOf(note) : '', { flush: note !== undefined });
   }
+}
+
+/** Why a run takes no snapshots, unless the settings asked for that. */
+export function snapshotsOff(homePath: string, { steps }: Run): string[] {
+  const spool = steps.findLast(({ kept }) => !kept)?.spool;
+  if (!spool) return [];
+  return new RunNotes(new Home(homePath), runSpoolOf(spool))
+    .of('off')
+    .filter(({ isChosen }) => !isChosen)
+    .map(({ root, reason }) => `Snapshots of ${root} are off, because ${reason}. This run cannot be undone.`);
 }

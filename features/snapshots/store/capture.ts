@@ -21,7 +21,10 @@ const FILES_BETWEEN_BREAKS = 2000;
 export class TooLarge extends TenutoError {}
 
 export interface CaptureOptions {
-  /** A file that has become ignored is otherwise kept, so that an agent cannot put one out of reach. */
+  /**
+   * A file that has become ignored is otherwise kept, so that an agent cannot put one out of reach. One that is
+   * dropped looks deleted, so this is only for the end of a period with no work.
+   */
   dropsIgnored?: boolean;
   /** These are taken even if they are ignored. */
   including?: string[];
@@ -58,7 +61,9 @@ export class Capture {
     for (const name of including) files.add(name);
     for (const name of known) if (!dropsIgnored && !files.has(name) && isCovered(name, ignored)) files.add(name);
 
-    const candidates = new Set([...touched, ...this.hiddenIn(listing)]);
+    const hidden = this.hiddenIn(listing);
+    for (const name of hidden) files.add(name);
+    const candidates = new Set([...touched, ...hidden]);
     for (const name of known) if (!files.has(name)) candidates.add(name);
     for (const name of files) if (!known.has(name)) candidates.add(name);
     const added = await this.storable([...candidates].filter((name) => files.has(name)));
@@ -92,7 +97,7 @@ export class Capture {
     }
     const folders = this.site.hidden.map((name) => `${name}/`).filter((name) => this.isFolder(name));
     const inFolders = folders.length === 0 ? [] : [...files].filter((name) => isCovered(name, this.hidden));
-    return [...inFolders, ...[...this.hidden].filter((name) => files.has(name))];
+    return [...inFolders, ...[...this.hidden].filter((name) => files.has(name) || ignored.has(name))];
   }
 
   /** Those that are there and can go into the store. */

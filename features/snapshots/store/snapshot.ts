@@ -70,7 +70,7 @@ export class Snapshot {
         if (!found.has(name)) found.set(name, { name, before: files.get(name), after: files.get(name) });
     }
     const changes = [...found.values()]
-      .filter(({ name, before, after }) => (before ?? !this.mayLack(name)) && (after ?? !later.mayLack(name)))
+      .filter(({ name, before, after }) => (before ?? !this.mayLack(name)) && (after ?? !later.skipped.has(name)))
       .map(({ name, before, after }) => ({
         name,
         before: before && this.exact(name, before),

@@ -1,0 +1,115 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { MAX_FILE_BYTES } from '../../features/snapshots/store/capture';
+import { type Folder, useWorld } from '../support/world';
+import { lines, repository, sh, stateOf } from './support';
+
+const world = useWorld();
+
+/** Runs a script as a run's one step. */
+async function runScript(folder: Folder, script: string) {
+  const file = join(world.folder({ script }).path, 'script');
+  const run = await folder.run(`Bash:"bash -e ${file}"`);
+  expect(run.error).toBeNull();
+  return run.id;
+}
+
+const changed = async (folder: Folder, id: string) =>
+  (await folder.client().diff(id)).files.map(({ status, path }) => `${status} ${path}`);
+
+test('every byte, name and mode comes back, no program of git’s runs, and .git is untouched', async () => {
+  const folder = repository(world, {
+    '.gitattributes': '* text=auto eol=lf ident\n*.dat filter=spy diff=spy\n',
+    '.gitignore': '*.log\ndist/\n',
+    'crlf.txt': '$Id: x $\r\ntwo\r\n',
+    'big.dat': Buffer.from([0, 255, 13, 10, 1]),
+    'becomes-folder': 'file\n',
+    'becomes-file/inner': 'inner\n',
+    'dist/tracked.js': 'tracked\n',
+  });
+  sh(
+    folder,
+    String.raw`git add -f dist; git commit -qm dist
+    for key in filter.spy.clean filter.spy.smudge diff.spy.textconv diff.external core.fsmonitor; do
+      git config $key "touch $PWD/../spied-on; cat"; done
+    printf 'caf\xe9\n' > $'latin-\xe9'; echo odd > $'new\nline "*" \\'; echo dash > ./-rf
+    mkdir -m 700 private; echo key > private/key; chmod 600 private/key; echo run > run.sh; chmod 755 run.sh
+    echo same > only-mode; ln -s crlf.txt link; ln -s nowhere dangling; mkfifo pipe; : > empty; mkdir was-empty`,
+  );
+  const before = stateOf(folder.path);
+  const git = stateOf(join(folder.path, '.git'));
+  const copy = world.folder();
+  sh(folder, `cp -a . ${copy.path}; rm -rf ${copy.path}/.git`);
+
+  const id = await runScript(
+    folder,
+    String.raw`printf 'three\r\n' >> crlf.txt; printf '\0\1' >> big.dat; printf '\xff' >> $'latin-\xe9'
+    rm -r becomes-folder becomes-file private link empty ./-rf new?line* dist/tracked.js
+    mkdir -p becomes-folder/deep; echo a > becomes-folder/deep/a; echo b > becomes-file; echo c > link
+    ln -sfn /etc dangling; chmod 644 run.sh; echo d > was-empty/d`,
+  );
+  const after = stateOf(folder.path);
+  sh(copy, 'git apply', (await folder.client().diff(id)).patch);
+  expect({ ...stateOf(copy.path), dist: after.dist }).toEqual(after);
+
+  const undo = await folder.client().undo(id);
+  expect(stateOf(folder.path)).toEqual(before);
+  expect((await folder.client().undo(id)).name).toBeNull();
+  await folder.client().undo(id, { step: undo.name! });
+  expect(stateOf(folder.path)).toEqual(after);
+  await folder.client().undo(id);
+  expect(stateOf(folder.path)).toEqual(before);
+  expect(stateOf(join(folder.path, '.git'))).toEqual(git);
+  expect(folder.has('../spied-on')).toBe(false);
+});
+
+test('ignored, hidden and huge files stay out, also when the run edits .gitignore', async () => {
+  const folder = repository(world, { '.gitignore': 'data/\n*.log\n', 'src/a': 'a\n' });
+  folder.write({ 'data/precious': 'x', 'logs/a.log': '', '.env': 'A=sesame', 'src/.env.local': 'B=sesame' });
+  folder.write({ '.git/info/exclude': 'mine\n', 'conf/keys': 'C=sesame', huge: '' });
+  sh(folder, 'ln -s conf/keys .env.test; mkdir -p ~/.config/git; echo everywhere > ~/.config/git/ignore');
+  truncateSync(join(folder.path, 'huge'), MAX_FILE_BYTES + 1);
+  const id = await runScript(
+    folder,
+    `echo src/ > .gitignore; echo wrecked > src/a; touch mine everywhere logs/readme
+    for file in .env src/.env.local conf/keys huge; do echo more >> $file; done`,
+  );
+  expect(await changed(folder, id)).toEqual(['modified .gitignore', 'added logs/readme', 'modified src/a']);
+  const { notes } = await folder.client().undo(id);
+  expect(notes.join()).toMatch(/no snapshot has them:[^]* \.env\n[^]*huge/);
+  expect([folder.read('data/precious'), folder.read('src/a'), folder.has('logs/a.log')]).toEqual(['x', 'a\n', true]);
+  const store = `GIT_OBJECT_DIRECTORY=objects git --git-dir=bare cat-file --batch-all-objects --batch`;
+  const stored = sh(folder, `cd ${world.tenutoHome}/snapshots; ${store}`);
+  expect(stored).toContain('wrecked');
+  expect(stored).not.toContain('sesame');
+});
+
+test('a run in a subfolder of a linked worktree covers it all, with submodules and nested repositories', async () => {
+  const library = repository(world, { 'lib.log': 'tracked\n' });
+  const main = repository(world, { '.gitignore': '*.log\n', 'app/a': 'a\n' });
+  const linked = world.folder();
+  sh(main, `git worktree add -q ${linked.path}`);
+  sh(linked, `git -c protocol.file.allow=always submodule -q add ${library.path} lib; git init -q nested; echo n > nested/n`);
+  const before = stateOf(linked.path);
+  const id = await runScript(linked.within('app'), 'echo b > a; rm ../lib/lib.log; echo m > ../nested/n');
+  expect(await changed(linked, id)).toEqual(['modified app/a', 'deleted lib/lib.log', 'modified nested/n']);
+  await linked.client().undo(id);
+  expect(stateOf(linked.path)).toEqual(before);
+});
+
+test('later edits are kept, and a conflict or a link in the way changes nothing', async () => {
+  const folder = world.folder({ a: lines(), b: lines(), 'sub/c': 'c\n' });
+  const outside = world.folder();
+  const id = await runScript(folder, 'for f in a b; do sed s/^2$/two/ $f > t; mv t $f; done; rm -r sub; echo n > new');
+  folder.write({ a: lines([2, 'two'], [18, 'mine']), b: lines([2, 'mine']), later: 'mine' });
+  sh(folder, `ln -s ${outside.path} sub`);
+  const before = stateOf(folder.path);
+  await expect(folder.client().undo(id)).rejects.toMatchObject({ name: 'ConflictError', files: ['b', 'sub/c'] });
+  expect(stateOf(folder.path)).toEqual(before);
+  expect(stateOf(outside.path)).toEqual({});
+
+  sh(folder.write({ b: lines([2, 'two']) }), 'rm sub');
+  await folder.client().undo(id);
+  expect(['a', 'b', 'sub/c', 'later'].map((name) => folder.read(name))).toEqual([lines([18, 'mine']), lines(), 'c\n', 'mine']);
+  expect(folder.has('new')).toBe(false);
+});
