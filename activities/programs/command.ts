@@ -16,8 +16,10 @@ import { agentVariables } from '../sandbox/variables';
 import type { ToolHook } from '../tools/tool';
 import { abilitiesOf } from './abilities';
 import type { ProgramHome } from './home';
-import type { Program } from './program';
+import type { Invocation, Program } from './program';
 import type { Session } from './session';
+import { findSessionFile } from './session-log';
+import { stateFolder } from './state';
 
 /** One invocation of a program. A turn has several only when one is interrupted or has to wait. */
 export interface Launch {
@@ -32,6 +34,8 @@ export interface Launch {
   prompt: string;
   model?: string;
   session?: Session;
+  /** The session is another step's. It stays as it is, for other branches and for a `resume`. */
+  forks: boolean;
   spentUsd: number;
   /** It is stopped once it has spent this. The reserve is for the request that takes it past. */
   remainingUsd: number;
@@ -52,7 +56,7 @@ export async function jobFor(
   if (!path) throw fatal(whyUnavailable(agent.runner, activity) ?? `\`${agent.runner}\` is gone`);
 
   const { cwd } = activity.context;
-  const env = { ...agentVariables(activity, agent), ...loginOf(program, activity, home) };
+  const env = { ...agentVariables(activity, agent), ...loginOf(launch, activity, home) };
   const given = realPath(job.file('given'));
   mkdirSync(given, { recursive: true });
   const save = (name: string, content: string): string => {
@@ -67,6 +71,7 @@ export async function jobFor(
     env,
     model,
     session: session?.id,
+    fork: forkFor(activity, launch),
     abilities,
     remainingUsd,
     isSandboxed: sandboxProgram(activity) !== undefined,
@@ -82,19 +87,26 @@ export async function jobFor(
   return activity.settings.sandbox === 'off' ? plain : home.enter(plain, model);
 }
 
+function forkFor(activity: ActivityContext, launch: Launch): Invocation['fork'] {
+  const { forks, session, program } = launch;
+  if (!forks || !session) return undefined;
+  return { file: program.log && findSessionFile(program.log, stateFolder(activity, launch), session.id) };
+}
+
 /** Masks the run's secrets, and the program's keys, which an error or a reply may repeat. */
-export function maskFor(program: Program, activity: ActivityContext, home: ProgramHome): <T>(data: T) => T {
-  const keys = Object.entries(loginOf(program, activity, home)).filter(
-    ([name, value]) => /KEY|TOKEN/.test(name) && value.length >= KEY_LENGTH,
+export function maskFor(launch: Launch, activity: ActivityContext, home: ProgramHome): <T>(data: T) => T {
+  const keys = Object.entries(loginOf(launch, activity, home)).filter(
+    ([name, value]) => /KEY|TOKEN|SECRET|PASSWORD/.test(name) && value.length >= KEY_LENGTH,
   );
   const hideKeys = hiding(keys.map(([, key]) => key));
   return (data) => hideKeys(activity.mask(data));
 }
 
-function loginOf({ login }: Program, { variables }: ActivityContext, home: ProgramHome): Variables {
-  return Object.fromEntries(
+function loginOf({ program, model }: Launch, { variables }: ActivityContext, home: ProgramHome): Variables {
+  const usual = Object.fromEntries(
     [home.dotenv(), variables]
       .flatMap((set) => Object.entries(set))
-      .filter(([name, value]) => value && login.includes(name)),
+      .filter(([name, value]) => value && program.login.includes(name)),
   );
+  return { ...home.wanted(model), ...usual };
 }
