@@ -9,6 +9,7 @@ import { items, sequence } from './workloads/commands';
 import { crashInCommand, crashInConversation } from './workloads/crashes';
 import { idle } from './workloads/idle';
 import { approval, oneStep } from './workloads/latency';
+import { snapshots } from './workloads/snapshots';
 import type { Workload } from './workloads/workload';
 
 const WORKLOADS = [
@@ -21,6 +22,7 @@ const WORKLOADS = [
   crowd,
   crashInConversation,
   crashInCommand,
+  snapshots,
 ];
 
 const { positionals: names, values } = parseArgs({

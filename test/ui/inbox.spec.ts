@@ -8,12 +8,12 @@ test('a question arrives with what is needed to decide, and is answered from the
 }) => {
   world.model.script = ({ turn }) =>
     `## Draft ${turn}\n\nI changed the **greeting**.\n\n- It is shorter\n- It names the shop`;
-  const repo = repository(world).write({ 'README.md': 'A fine shop.\n' });
+  const repo = repository(world).write({ 'mine.txt': 'Not the work of the run.\n' });
   await visit(repo);
   await expect(page.getByText('Nothing waits for you')).toBeVisible();
   await shoot(page, 'inbox-empty');
 
-  const handle = await repo.start('Plan -> @review(timeout=2h):"Ship it?":note', { id: 'release' });
+  const handle = await repo.start('Bash:"echo A fine shop. > README.md" -> Plan -> @review(timeout=2h):"Ship it?":note', { id: 'release' });
   const card = page.getByRole('article');
   await expect(card.getByRole('heading', { name: 'Draft 1' })).toBeVisible();
   await expect(card.getByRole('timer')).toContainText('1h 59m');
