@@ -6,7 +6,14 @@ import { asCommand, asMerge, asTurn, beforeQuestions, thenStopped } from './file
 import { fingerprintFiles } from './fingerprint';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
-import { asSteps, readValue, runCommandStep, storeValue, withValues } from './large-values';
+import {
+  asSteps,
+  readValue,
+  runCommandStep,
+  storeValue,
+  withEscapedValues,
+  withValues,
+} from './large-values';
 import { callMcp } from './mcp/step';
 import { deliver } from './notify/deliver';
 import { announceEnd, announceQuestions, notify } from './notify/notify';
@@ -43,7 +50,7 @@ const ACTIVITIES = {
   runCommand: asCommand(runCommandStep),
   endJobs: thenStopped(endJobs),
   recordVerdict,
-  takeTurn: withValues(asTurn(takeTurn)),
+  takeTurn: withEscapedValues(asTurn(takeTurn)),
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),

@@ -56,6 +56,7 @@ export class DurableEffects implements Effects {
     agent,
     instructions,
     prompt,
+    slashCommand,
     retryOf,
     continues,
   }: AgentRequest): Promise<Result> {
@@ -69,6 +70,7 @@ export class DurableEffects implements Effects {
       model,
       effort,
       env,
+      slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
     };
