@@ -18,7 +18,8 @@ const FEATURES = [
   'features/flow-tests',
   'features/plans',
   'features/sentences',
-  'features/sharing', 'features/snapshots',
+  'features/sharing',
+  'features/snapshots',
 ];
 const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
 const BELOW_WORKER = ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'];

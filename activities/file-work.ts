@@ -61,7 +61,10 @@ export function asMerge(
   return async (worker, context) => {
     const { files } = worker.features;
     await files.paused(worker.home, runSpoolOf(context.spool));
-    const inOrigin = new ActivityContext(worker, { ...context, cwd: context.checkout?.origin ?? context.cwd });
+    const inOrigin = new ActivityContext(worker, {
+      ...context,
+      cwd: context.checkout?.origin ?? context.cwd,
+    });
     return files.during(inOrigin, { by: 'merge' }, () => activity(worker, context));
   };
 }
@@ -71,7 +74,10 @@ export function beforeQuestions<Input extends { context: StepContext }>(
   activity: Activity<WorkerContext, Input, void>,
 ): Activity<WatchedWorker, Input, void> {
   return async (worker, input) => {
-    await Promise.all([worker.features.files.paused(worker.home, input.context.spool), activity(worker, input)]);
+    await Promise.all([
+      worker.features.files.paused(worker.home, input.context.spool),
+      activity(worker, input),
+    ]);
   };
 }
 

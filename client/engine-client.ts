@@ -54,7 +54,10 @@ export class EngineClient {
   readonly loginService: LoginService;
   protected readonly engine: Engine;
 
-  constructor({ onNotice = () => undefined, staysDown, ...where }: TenutoOptions, private readonly features: ClientFeatures) {
+  constructor(
+    { onNotice = () => undefined, staysDown, ...where }: TenutoOptions,
+    private readonly features: ClientFeatures,
+  ) {
     this.workspace = new Workspace(where, features);
     this.engine = new Engine(this.workspace, onNotice, staysDown);
     this.services = new Services(this.engine, this.workspace);
@@ -81,7 +84,13 @@ export class EngineClient {
     { flow, ...options }: ResumeOptions & { flow?: FlowSource } = {},
   ): Promise<RunHandle> {
     const compiled = flow === undefined ? undefined : compileSource(flow, this.workspace);
-    return resumeRun(this.engine, this.workspace, await this.find(run), { ...options, edited: compiled }, this.features.beforeResume);
+    return resumeRun(
+      this.engine,
+      this.workspace,
+      await this.find(run),
+      { ...options, edited: compiled },
+      this.features.beforeResume,
+    );
   }
 
   /** The open run with exactly this id, if there is one. */

@@ -17,9 +17,7 @@ import { hasClosed, summaryOf } from './summary';
 import { endProcesses, terminate } from './terminate';
 
 export interface ResumeOptions
-  extends
-    RewindOptions,
-    Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {
+  extends RewindOptions, Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {
   /** With `from`, what the agents that run again have changed is not taken back. */
   keepFiles?: boolean;
 }
@@ -38,7 +36,12 @@ export interface Restart {
 }
 
 /** Called once it is known that the run can start again. What it throws stops the resume. */
-export type BeforeResume = (engine: Engine, run: RunHandle, restart: Restart, options: ResumeOptions) => Promise<void>;
+export type BeforeResume = (
+  engine: Engine,
+  run: RunHandle,
+  restart: Restart,
+  options: ResumeOptions,
+) => Promise<void>;
 
 /** Starts a run that has ended again, under the same id, with the journal of what it had finished. */
 export async function resumeRun(

@@ -22,7 +22,11 @@ const START_GRACE_MS = 60_000;
 const RESTART_SERVER = join(__dirname, '..', 'client', 'local', 'restart-server.js');
 
 /** What a worker does besides its tasks. Resolves, with the reason, when it should stop. */
-export async function runUpkeep(worker: WorkerWithFeatures, state: WorkerState, client: Client): Promise<string> {
+export async function runUpkeep(
+  worker: WorkerWithFeatures,
+  state: WorkerState,
+  client: Client,
+): Promise<string> {
   const { home } = worker;
   const daemon = home.worker(worker.name);
   if (!state.foreground) {

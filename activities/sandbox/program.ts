@@ -38,7 +38,13 @@ export async function awaitSandbox(
 }
 
 /** For programs that run outside the sandbox. A project that is the whole home keeps the home's programs. */
-export function trustedVariables({ context, variables }: { context: { cwd: string; project: string }; variables: Variables }): Variables {
+export function trustedVariables({
+  context,
+  variables,
+}: {
+  context: { cwd: string; project: string };
+  variables: Variables;
+}): Variables {
   const home = userHome(variables);
   const { cwd, project } = context;
   // Commands may write in all of a monorepo.

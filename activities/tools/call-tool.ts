@@ -33,8 +33,8 @@ export function callTool(
     const toolbox = openToolbox(activity, agent, toolHooks);
     const run = (): Promise<ToolOutput> => toolbox.run(call, spool);
     const isLook = agent.readOnly || toolbox.describe(call).readOnly;
-    let output = await (isLook ? run() : files.during(activity, toolWork(activity, call), run))
-      .catch((error: unknown): ToolOutput => {
+    let output = await (isLook ? run() : files.during(activity, toolWork(activity, call), run)).catch(
+      (error: unknown): ToolOutput => {
         signal.throwIfAborted();
         // The call waits for room and is made again. The model could do nothing about it.
         if (isDiskFull(error)) throw error;
@@ -42,7 +42,8 @@ export function callTool(
         const content = error instanceof Error ? error.message : String(error);
         spool.append('stderr', `${content}\n`);
         return { content, is_error: true };
-      });
+      },
+    );
     for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
     return worker.home.blobs.putJson(output);
   }, signal);

@@ -43,11 +43,13 @@ export async function timeSnapshots({ root, env }: Pick<Stage, 'root' | 'env'>):
   const first = await seconds(snapshot);
   const later: number[] = [];
   for (let round = 0; round < LATER; round++) {
-    for (let file = round; file < FILES; file += FILES / CHANGED) appendFileSync(pathOf(file), '// changed\n');
+    for (let file = round; file < FILES; file += FILES / CHANGED)
+      appendFileSync(pathOf(file), '// changed\n');
     later.push(await seconds(snapshot));
   }
   return {
     'The first snapshot of 50,000 files, s': first,
-    'A later one, with 10 files changed, s': later.sort((left, right) => left - right)[Math.floor(LATER / 2)] ?? NaN,
+    'A later one, with 10 files changed, s':
+      later.sort((left, right) => left - right)[Math.floor(LATER / 2)] ?? NaN,
   };
 }

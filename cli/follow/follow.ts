@@ -78,7 +78,13 @@ async function boardFor(
 }
 
 /** Returns the run as it was last seen. */
-async function show(handle: RunHandle, board: Board, news: FileNews | undefined, interactive: boolean, headless = false): Promise<Run> {
+async function show(
+  handle: RunHandle,
+  board: Board,
+  news: FileNews | undefined,
+  interactive: boolean,
+  headless = false,
+): Promise<Run> {
   report(colors.bold(printableLine(handle.id)));
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();

@@ -44,11 +44,16 @@ export class FileNews {
   private async diffLines(run: string, question: string): Promise<string[]> {
     const { colors } = this;
     try {
-      const { files, patch, notes } = await this.tenuto.diff(run, { question, patch: 'readable', maxBytes: MOST_BYTES });
+      const { files, patch, notes } = await this.tenuto.diff(run, {
+        question,
+        patch: 'readable',
+        maxBytes: MOST_BYTES,
+      });
       const remarks = notes.map((note) => colors.yellow(printable(note)));
       if (files.length === 0) return remarks;
       const all = patchLines(patch, colors, MOST_COLUMNS);
-      const more = all.length > MOST_LINES ? [colors.dim(`… ${commandLine('diff', run)} shows all of it`)] : [];
+      const more =
+        all.length > MOST_LINES ? [colors.dim(`… ${commandLine('diff', run)} shows all of it`)] : [];
       return [...all.slice(0, MOST_LINES), ...more, '', ...statLines(files, colors, MOST_FILES), ...remarks];
     } catch (error) {
       if (!(error instanceof TenutoError)) throw error;

@@ -92,9 +92,20 @@ function addFork(parent: Command): void {
       exitWith((run, options) =>
         withTenuto(async (tenuto) => {
           const { from, param: params, headless: unattended, fallback, budget: budgetUsd, detach } = options;
-          const flow = options.flow === undefined ? undefined : compileAndReport(options.flow, tenuto.workspace, options);
+          const flow =
+            options.flow === undefined
+              ? undefined
+              : compileAndReport(options.flow, tenuto.workspace, options);
           if (options.flow !== undefined && !flow) return EXIT.usage;
-          const fork = await tenuto.fork(run, { from, flow, params, unattended, fallback, budgetUsd, followed: !detach });
+          const fork = await tenuto.fork(run, {
+            from,
+            flow,
+            params,
+            unattended,
+            fallback,
+            budgetUsd,
+            followed: !detach,
+          });
           const branch = fork.branch ? `, on the branch ${fork.branch}` : '';
           report(printableLine(`The fork works in ${fork.folder}${branch}`));
           return follow(tenuto, fork.run, options);

@@ -25,7 +25,12 @@ export function runTable(runs: ListedRun[]): string {
 }
 
 /** `files` is what there is to say of the files that it changed. */
-export function statusText(run: Run, flow: CompiledFlow | undefined, url: string | null, files: string[] = []): string {
+export function statusText(
+  run: Run,
+  flow: CompiledFlow | undefined,
+  url: string | null,
+  files: string[] = [],
+): string {
   const colors = colorsFor(process.stdout);
   const width = widthOf(process.stdout);
   const { id, error, output, usage } = run;

@@ -86,7 +86,11 @@ export class Services {
     const { address } = await engine.cluster();
     // It may take minutes, so it runs outside the deadline of a call.
     const client = await engine.call((connected) => Promise.resolve(connected));
-    const options = { graceMs: engine.deployment.gcGraceMs, dryRun, afterwards: engine.workspace.features.cleanUp };
+    const options = {
+      graceMs: engine.deployment.gcGraceMs,
+      dryRun,
+      afterwards: engine.workspace.features.cleanUp,
+    };
     return cleanUp(engine.home, { client, address, runsQuery: ALL_WORKFLOWS }, options).catch(
       (error: unknown) => {
         const cause = StorageError.behind(error);

@@ -21,7 +21,11 @@ export async function diffFor(tenuto: Tenuto, id: string, question: string): Pro
     );
   }
   try {
-    const { files, patch, notes } = await tenuto.diff(id, { question, patch: 'readable', maxBytes: MOST_BYTES });
+    const { files, patch, notes } = await tenuto.diff(id, {
+      question,
+      patch: 'readable',
+      maxBytes: MOST_BYTES,
+    });
     const stat = files.length > 0 ? statLines(files, createColors(false), MOST_FILES) : [];
     return [...notes, ...stat, '', ...revealed(patch.toString())].join('\n').trim();
   } catch (error) {

@@ -29,7 +29,9 @@ export async function removeUnusedSnapshots(home: Home): Promise<void> {
   const undone = namesIn(join(home.path, 'spools'))
     .filter((spool) => /^[\w-]+$/.test(spool))
     .flatMap((spool) => new UndoRecords(home, spool).all())
-    .flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before?.object ?? [], after?.object ?? []].flat()));
+    .flatMap(({ changes }) =>
+      changes.flatMap(({ before, after }) => [before?.object ?? [], after?.object ?? []].flat()),
+    );
 
   const objects = new Objects(home.path, PATH);
   const entries = [
@@ -58,12 +60,14 @@ async function shrink(folder: Folder, home: Home): Promise<string[]> {
   }
   const marks = new Set(periods.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()));
   const works = new Set(periods.flatMap((period) => period.works.map(({ id }) => id)));
-  const isNeeded = (event: LogEvent): boolean => (event.type === 'mark' ? marks.has(event) : works.has(event.id));
+  const isNeeded = (event: LogEvent): boolean =>
+    event.type === 'mark' ? marks.has(event) : works.has(event.id);
   const events = log.events.filter(isNeeded);
   if (events.length < log.events.length) await writeDurably(log.path, events.map(lineOf).join(''));
 
   const snapshots = [...marks].flatMap(({ snapshot }) => snapshot ?? []);
   const details = new Set(snapshots.map((snapshot) => snapshot.details));
-  for (const name of namesIn(folder.detailsFile(''))) if (!details.has(name)) await rm(folder.detailsFile(name));
+  for (const name of namesIn(folder.detailsFile('')))
+    if (!details.has(name)) await rm(folder.detailsFile(name));
   return snapshots.map(({ tree }) => tree);
 }

@@ -98,17 +98,26 @@ async function describe(
 ): Promise<Pick<Diff, 'folder' | 'files' | 'patch'>> {
   if (changes.length === 0) return { folder: site.root, files: [], patch: Buffer.alloc(0) };
   const treeOf = (side: 'before' | 'after'): Promise<string> =>
-    objects.treeOf(changes.flatMap(({ name, [side]: file }): [string, Version][] => (file ? [[name, file]] : [])));
+    objects.treeOf(
+      changes.flatMap(({ name, [side]: file }): [string, Version][] => (file ? [[name, file]] : [])),
+    );
   const compare = ['diff-tree', '-r', '--no-renames', await treeOf('before'), await treeOf('after')];
   const [counts, patch] = await Promise.all([
     objects.run([...compare, '-z', '--numstat']),
     patchOf(objects, compare, options),
   ]);
-  const lines = new Map([...counts.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, deleted, name]) => [name, [added, deleted]]));
+  const lines = new Map(
+    [...counts.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/g)].map(([, added, deleted, name]) => [
+      name,
+      [added, deleted],
+    ]),
+  );
   const files = changes
     .toSorted((left, right) => (left.name < right.name ? -1 : 1))
     .map((change): ChangedFile => {
-      const [additions = 0, deletions = 0] = (lines.get(change.name) ?? []).map((count) => (count === '-' ? null : Number(count)));
+      const [additions = 0, deletions = 0] = (lines.get(change.name) ?? []).map((count) =>
+        count === '-' ? null : Number(count),
+      );
       return { path: shown(change.name), status: statusOf(change), additions, deletions };
     });
   return { folder: site.root, files, patch: bytesOf(patch) };

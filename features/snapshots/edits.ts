@@ -45,7 +45,9 @@ export async function findEdits(folder: Folder, periods: Period[], selection: Se
     const own = works.filter((work) => selection.has(work));
     if (own.length === 0) continue;
     if (!from?.snapshot || !to?.snapshot)
-      throw new NoSnapshots(`no snapshot of ${site.root} was taken: ${from?.problem ?? to?.problem ?? 'it is gone'}`);
+      throw new NoSnapshots(
+        `no snapshot of ${site.root} was taken: ${from?.problem ?? to?.problem ?? 'it is gone'}`,
+      );
 
     const [earlier, later] = [folder.snapshotAt(from), folder.snapshotAt(to)];
     const { changes, missed } = await earlier.changesTo(later, objects);
@@ -73,7 +75,9 @@ export async function findEdits(folder: Folder, periods: Period[], selection: Se
 
 /** A command can change any file. The tools `write` and `edit` change only the one that they name. */
 function authorsAmong(works: Work[]): (name: string) => Work[] {
-  const ofAny = [...new Map(works.filter(({ name }) => name === undefined).map((work) => [work.spool, work])).values()];
+  const ofAny = [
+    ...new Map(works.filter(({ name }) => name === undefined).map((work) => [work.spool, work])).values(),
+  ];
   const ofOne = groupedBy(
     works.filter(({ name }) => name !== undefined),
     ({ name = '' }) => folded(shown(name)),

@@ -82,10 +82,14 @@ function refuseSharedWorktrees({ run }: RunFiles, { resumed, again }: Restart, i
     ({ effect, result }) =>
       effect === 'worktree' &&
       (isChanged ||
-        unfinished.some(({ slot }) => slot?.endsWith(` ${(result as { output?: { branch?: string } })?.output?.branch}`))),
+        unfinished.some(({ slot }) =>
+          slot?.endsWith(` ${(result as { output?: { branch?: string } })?.output?.branch}`),
+        )),
   );
   if (block)
-    throw new UsageError(`the fork would work in a worktree of ${run.id}. Fork from that block or earlier: --from ${block.id}`);
+    throw new UsageError(
+      `the fork would work in a worktree of ${run.id}. Fork from that block or earlier: --from ${block.id}`,
+    );
 }
 
 /** As the run left them, without all that the steps which run again did. */
@@ -104,7 +108,8 @@ async function originOf(files: RunFiles, { again, workspace }: Restart): Promise
   const snapshot = folder.snapshotAt(end);
   const found = await snapshot.files(folder.objects);
   const { changes, conflicts } = await reversal(folder, found, chainsOf(edits));
-  if (conflicts.length > 0) throw new ConflictError('later changes conflict in these files', conflicts.map(shown));
+  if (conflicts.length > 0)
+    throw new ConflictError('later changes conflict in these files', conflicts.map(shown));
   for (const { name, after } of changes) {
     if (after) found.set(name, after);
     else found.delete(name);
@@ -143,7 +148,12 @@ async function makeWorktree(
   try {
     if (!(await new Git(site.root, variables).resolve(head)))
       throw new GitError(`the commit ${head.slice(0, 8)}, which was checked out then, is gone`);
-    const worktree = await ensureWorktree(await Repository.around(site.root, variables), branch, head, parent);
+    const worktree = await ensureWorktree(
+      await Repository.around(site.root, variables),
+      branch,
+      head,
+      parent,
+    );
     return { folder: realPath(worktree.state.path), branch, remove: () => worktree.remove(head) };
   } catch (error) {
     throw error instanceof GitError ? new TenutoError(error.message) : error;

@@ -21,7 +21,11 @@ export function chainsOf(changes: FileChange[]): Map<string, FileChange[]> {
 }
 
 /** A file, with these changes made to it. */
-export async function applied(objects: Objects, file: Version | undefined, chain: FileChange[]): Promise<Merged> {
+export async function applied(
+  objects: Objects,
+  file: Version | undefined,
+  chain: FileChange[],
+): Promise<Merged> {
   let merged: Merged = file;
   for (const change of chain) if (merged !== CONFLICT) merged = await merge(objects, merged, change);
   return merged;
@@ -33,10 +37,15 @@ export function reverted(objects: Objects, file: Version | undefined, chain: Fil
   return applied(objects, file, backwards.reverse());
 }
 
-async function merge(objects: Objects, file: Version | undefined, { before, after }: FileChange): Promise<Merged> {
+async function merge(
+  objects: Objects,
+  file: Version | undefined,
+  { before, after }: FileChange,
+): Promise<Merged> {
   if (isSame(file, before) || isSame(file, after)) return after;
   if (isSame(before, after)) return file;
-  if (!file || !before || !after || [file, before, after].some(({ mode }) => mode === LINK_MODE)) return CONFLICT;
+  if (!file || !before || !after || [file, before, after].some(({ mode }) => mode === LINK_MODE))
+    return CONFLICT;
   const mode = threeWay(file.mode, before.mode, after.mode);
   const object =
     threeWay(file.object, before.object, after.object) ??

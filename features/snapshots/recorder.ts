@@ -66,9 +66,16 @@ class Recorder {
       const isDue = isFirst || this.needsMark(folder, work, askedAt);
       if (isDue) {
         await folder.settle(siteOf(whereOf(activity), place));
-        if (isFirst) this.notes.add({ type: 'folder', run, root: this.root, branch: by === 'merge' ? undefined : checkout?.branch });
+        if (isFirst)
+          this.notes.add({
+            type: 'folder',
+            run,
+            root: this.root,
+            branch: by === 'merge' ? undefined : checkout?.branch,
+          });
         this.isNoted = true;
-        if (isFirst && activity.settings.snapshots === false) this.turnOff('the setting `snapshots` is off', true);
+        if (isFirst && activity.settings.snapshots === false)
+          this.turnOff('the setting `snapshots` is off', true);
         await this.mark(folder, { dropsIgnored: isFirst && log.current.works.length === 0 });
       }
       log.add({ ...work, at: Date.now() }, { flush: isDue });
@@ -103,7 +110,8 @@ class Recorder {
     const { from, works } = log.current;
     // Steps that start together wait for one snapshot, not for one each.
     if ((from?.at ?? 0) > askedAt || works.some(({ spool }) => spool === work.spool)) return false;
-    const isOwnCommand = ({ run, by }: Pick<Work, 'run' | 'by'>): boolean => run === work.run && by === 'command';
+    const isOwnCommand = ({ run, by }: Pick<Work, 'run' | 'by'>): boolean =>
+      run === work.run && by === 'command';
     if (!isOwnCommand(work) || works.length === 0 || !works.every(isOwnCommand)) {
       if (!isOwnCommand(work)) this.commandsInARow = 0;
       return true;

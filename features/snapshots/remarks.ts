@@ -18,7 +18,9 @@ export function remarksOn(findings: Findings | undefined, elsewhere: Workplace[]
   const worktrees = elsewhere.map(({ root }) => root);
   return [
     ...(missed.length > 0
-      ? [`These changed too, but are hidden, too large or unreadable, so no snapshot has them:\n${listed(missed)}`]
+      ? [
+          `These changed too, but are hidden, too large or unreadable, so no snapshot has them:\n${listed(missed)}`,
+        ]
       : []),
     ...(worktrees.length > 0
       ? [`It also changed worktrees that are not merged. For those, name a step:\n${listed(worktrees)}`]
@@ -35,7 +37,8 @@ export async function commitsOf(findings: Findings | undefined): Promise<Commit[
     const range = [`--max-count=${MOST_COMMITS}`, '--format=%s', to, ...(from ? [`^${from}`] : []), '--'];
     const listing = existsSync(root) ? (await repositoryAt(root, PATH, ['rev-list', ...range])).stdout : '';
     commits.set(to, '');
-    for (const [, id = '', subject = ''] of listing.matchAll(/^commit (\w+)\n([^\n]*)\n/gm)) commits.set(id, shown(subject));
+    for (const [, id = '', subject = ''] of listing.matchAll(/^commit (\w+)\n([^\n]*)\n/gm))
+      commits.set(id, shown(subject));
   }
   return [...commits].map(([id, subject]) => ({ id, subject }));
 }

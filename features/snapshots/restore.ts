@@ -1,4 +1,16 @@
-import { accessSync, chmodSync, constants, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { TenutoError } from '../../project/errors';
 import { foldersOf, pathOf, shown, statsOf } from './store/names';
 import { type FileChange, LINK_MODE, type Objects } from './store/objects';

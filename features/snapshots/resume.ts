@@ -40,11 +40,20 @@ async function takeBackAgents(files: RunFiles, runsAgain: WorkTest): Promise<voi
   const all: Findings[] = [];
   for (const place of files.workplaces()) {
     const isThere = existsSync(place.root);
-    const findings = await files.findings(place, (work) => runsAgain(work) && (isThere || work.by === 'agent'));
-    const edits = fromAgentsOn(findings.edits.filter(({ id }) => !takenBack.has(id)), runsAgain);
+    const findings = await files.findings(
+      place,
+      (work) => runsAgain(work) && (isThere || work.by === 'agent'),
+    );
+    const edits = fromAgentsOn(
+      findings.edits.filter(({ id }) => !takenBack.has(id)),
+      runsAgain,
+    );
     if (edits.length === 0) continue;
     if (isThere) all.push({ ...findings, edits });
-    else engine.notice(`What was merged from ${place.branch ?? place.root} stays, since commits are not rewritten.`);
+    else
+      engine.notice(
+        `What was merged from ${place.branch ?? place.root} stays, since commits are not rewritten.`,
+      );
   }
   const doubts = doubtsIn(all.flatMap(({ edits }) => edits));
   if (doubts) throw new ConflictError(doubts.why, doubts.files);

@@ -37,7 +37,10 @@ export class RunFiles {
     readonly run: Run,
   ) {
     // Those of a fork that was resumed include the first run's.
-    const own = (spool: string): boolean => !this.notes(spool).of('folder').some(({ run: id }) => id !== run.id);
+    const own = (spool: string): boolean =>
+      !this.notes(spool)
+        .of('folder')
+        .some(({ run: id }) => id !== run.id);
     this.spools = [...earlierSpoolsIn(info.memo).filter(own), firstRunIdOf(info)];
     this.undos = new UndoRecords(engine.home, this.spools[0] ?? '');
     this.moves = this.spools.map((spool) => new Map(this.notes(spool).of('resumed').at(-1)?.moved));
@@ -82,7 +85,8 @@ export class RunFiles {
         .slice(0, 20)
         .map(labelOf)
         .join(', ');
-    if (found.length === 0) throw new UsageError(`no step of ${run} is called ${name}. These ran: ${list(steps)}`);
+    if (found.length === 0)
+      throw new UsageError(`no step of ${run} is called ${name}. These ran: ${list(steps)}`);
     if (found.some(({ node }) => node !== found[0]?.node))
       throw new UsageError(`${name} could be step ${list(found)}. Give its id`);
     return found;
@@ -112,7 +116,9 @@ export class RunFiles {
     const periods = await folder.locked(async () => {
       const { log } = folder;
       if (log.current.works.some(this.owns)) {
-        const off = this.notes().of('off').find((note) => note.root === root);
+        const off = this.notes()
+          .of('off')
+          .find((note) => note.root === root);
         if (off) folder.markProblem(off.reason);
         else await folder.mark();
       }
@@ -144,9 +150,14 @@ export class RunFiles {
       else if (steps ?? place.branch === branch) unchanged ??= findings;
     }
     if (steps && changed.length > 1)
-      throw new UsageError(`${step} ran in several worktrees. Give one of its ids: ${steps.map(({ id }) => id).join(', ')}`);
+      throw new UsageError(
+        `${step} ran in several worktrees. Give one of its ids: ${steps.map(({ id }) => id).join(', ')}`,
+      );
     const chosen = changed.length === 1 ? changed[0] : changed.find((place) => !place.branch);
-    return { findings: chosen?.findings ?? unchanged, elsewhere: changed.filter((place) => place !== chosen) };
+    return {
+      findings: chosen?.findings ?? unchanged,
+      elsewhere: changed.filter((place) => place !== chosen),
+    };
   }
 
   /** When the run last began any work in a folder. */
@@ -182,7 +193,9 @@ export class RunFiles {
 
   private doubtAbout({ to }: Period): string | undefined {
     const closedAt = this.info.closeTime?.getTime() ?? Infinity;
-    return (to?.at ?? 0) > closedAt + LATE_MS ? 'the last snapshot was taken long after the run ended' : undefined;
+    return (to?.at ?? 0) > closedAt + LATE_MS
+      ? 'the last snapshot was taken long after the run ended'
+      : undefined;
   }
 }
 

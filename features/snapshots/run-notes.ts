@@ -12,7 +12,12 @@ const noteSchema = z.discriminatedUnion('type', [
   /** The run works there. `branch` is that of a `worktree` block. */
   z.object({ type: z.literal('folder'), run: z.string(), root: z.string(), branch: z.string().optional() }),
   /** From here on, it takes no snapshots in that folder. */
-  z.object({ type: z.literal('off'), root: z.string(), reason: z.string(), isChosen: z.boolean().optional() }),
+  z.object({
+    type: z.literal('off'),
+    root: z.string(),
+    reason: z.string(),
+    isChosen: z.boolean().optional(),
+  }),
   /** Some of its work is in no log. */
   z.object({ type: z.literal('lost'), reason: z.string() }),
   /** It was resumed, and its steps' nodes then had these ids. */

@@ -30,7 +30,10 @@ export async function placeOf(where: Where): Promise<Place> {
   const [root, [setting] = []] = await Promise.all([
     top && top !== cwd && !isWithin(home, top) ? unlessIgnored(top, cwd, PATH) : cwd,
     // Without git, the first snapshot says so.
-    new Git(cwd, variables).settings('^core\\.excludesfile$', '--path').then((all) => all.slice(-1), () => []),
+    new Git(cwd, variables).settings('^core\\.excludesfile$', '--path').then(
+      (all) => all.slice(-1),
+      () => [],
+    ),
   ]);
   const usual = join(XDG_CONFIG_HOME || join(home, '.config'), 'git', 'ignore');
   return { root, PATH, excludesFile: setting ? resolve(root, setting[1]) : usual };
@@ -55,7 +58,9 @@ export function siteOf({ cwd, project, home, variables }: Where, place: Place): 
     allow: { read: [], write: [] },
   });
   const namesOf = (paths: string[]): string[] =>
-    [...new Set(paths)].filter((path) => path !== root && isWithin(path, root)).map((path) => nameOf(relative(root, path)));
+    [...new Set(paths)]
+      .filter((path) => path !== root && isWithin(path, root))
+      .map((path) => nameOf(relative(root, path)));
   const hidden = policy.rules.filter(({ access }) => access === 'none').map(({ path }) => path);
   return {
     ...place,

@@ -21,7 +21,12 @@ interface TakeBackOptions {
 }
 
 /** Takes edits back in a folder, all or none. Returns nothing if they were taken back already. */
-export function takeBack(files: RunFiles, folder: Folder, all: Reversible[], { reverses, isTrial }: TakeBackOptions = {}): Promise<UndoRecord | undefined> {
+export function takeBack(
+  files: RunFiles,
+  folder: Folder,
+  all: Reversible[],
+  { reverses, isTrial }: TakeBackOptions = {},
+): Promise<UndoRecord | undefined> {
   const { undos } = files;
   return folder.locked(async () => {
     const takenBack = undos.takenBack();
@@ -34,7 +39,9 @@ export function takeBack(files: RunFiles, folder: Folder, all: Reversible[], { r
     const records = undos.all();
     const unfinished = records.filter((record) => !record.isFinished && record.root === root);
     for (const { changes } of unfinished) new Restore(root, changes).removeDrafts();
-    const cutShort = unfinished.findLast((record) => record === records.at(-1) && record.edits.join() === ids.join());
+    const cutShort = unfinished.findLast(
+      (record) => record === records.at(-1) && record.edits.join() === ids.join(),
+    );
 
     const chains = chainsOf(edits);
     const snapshot = folder.snapshotAt(await folder.mark({ including: [...chains.keys()] }));
@@ -51,7 +58,8 @@ export function takeBack(files: RunFiles, folder: Folder, all: Reversible[], { r
     const restore = new Restore(root, pending);
     const unknown = [...chains.keys()].filter((name) => snapshot.skipped.has(name));
     const refused = [...new Set([...conflicts, ...unknown, ...restore.blocked()])];
-    if (refused.length > 0) throw new ConflictError('later changes conflict in these files', refused.map(shown).sort());
+    if (refused.length > 0)
+      throw new ConflictError('later changes conflict in these files', refused.map(shown).sort());
     if (isTrial) return undefined;
 
     const record: UndoRecord = {
@@ -94,6 +102,8 @@ async function refuseIfBusy({ engine }: RunFiles, { log, site }: Folder): Promis
   for (const run of new Set([...log.running.values()].map((work) => work.run))) {
     const info = await describeRun(engine, run);
     if (info && !hasClosed(info))
-      throw new TenutoError(`nothing was changed, because ${run} is at work in ${site.root}. Wait for it, or cancel it`);
+      throw new TenutoError(
+        `nothing was changed, because ${run} is at work in ${site.root}. Wait for it, or cancel it`,
+      );
   }
 }

@@ -48,7 +48,8 @@ export class UndoRecords {
   standing(): UndoRecord[] {
     const standing: UndoRecord[] = [];
     for (const record of this.all().reverse())
-      if (record.isFinished && !standing.some(({ reverses }) => reverses === record.name)) standing.push(record);
+      if (record.isFinished && !standing.some(({ reverses }) => reverses === record.name))
+        standing.push(record);
     return standing;
   }
 

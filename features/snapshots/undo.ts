@@ -39,7 +39,10 @@ export async function undoChanges(files: RunFiles, step: string | undefined): Pr
   const takenBack = files.undos.takenBack();
   const doubts = doubtsIn(findings.edits.filter((edit) => !takenBack.has(edit.id)));
   if (doubts) throw new ConflictError(doubts.why, doubts.files);
-  return { ...resultOf(await takeBack(files, await placeOfEdits(files, findings.folder), findings.edits)), ...rest };
+  return {
+    ...resultOf(await takeBack(files, await placeOfEdits(files, findings.folder), findings.edits)),
+    ...rest,
+  };
 }
 
 function undoUndo(files: RunFiles, undo: UndoRecord): Promise<UndoRecord | undefined> {
@@ -68,7 +71,10 @@ async function placeOfEdits(files: RunFiles, folder: Folder): Promise<Folder> {
 }
 
 function resultOf(record: UndoRecord | undefined): Pick<Undo, 'name' | 'folder' | 'files'> {
-  const files = (record?.changes ?? []).map((change) => ({ path: shown(change.name), status: statusOf(change) }));
+  const files = (record?.changes ?? []).map((change) => ({
+    path: shown(change.name),
+    status: statusOf(change),
+  }));
   return {
     name: record && files.length > 0 ? record.name : null,
     folder: record?.root ?? null,

@@ -77,7 +77,11 @@ test('ignored, hidden and huge files stay out, also when the run edits .gitignor
   expect(await changed(folder, id)).toEqual(['modified .gitignore', 'added logs/readme', 'modified src/a']);
   const { notes } = await folder.client().undo(id);
   expect(notes.join()).toMatch(/no snapshot has them:[^]* \.env\n[^]*huge/);
-  expect([folder.read('data/precious'), folder.read('src/a'), folder.has('logs/a.log')]).toEqual(['x', 'a\n', true]);
+  expect([folder.read('data/precious'), folder.read('src/a'), folder.has('logs/a.log')]).toEqual([
+    'x',
+    'a\n',
+    true,
+  ]);
   const store = `GIT_OBJECT_DIRECTORY=objects git --git-dir=bare cat-file --batch-all-objects --batch`;
   const stored = sh(folder, `cd ${world.tenutoHome}/snapshots; ${store}`);
   expect(stored).toContain('wrecked');
@@ -89,7 +93,10 @@ test('a run in a subfolder of a linked worktree covers it all, with submodules a
   const main = repository(world, { '.gitignore': '*.log\n', 'app/a': 'a\n' });
   const linked = world.folder();
   sh(main, `git worktree add -q ${linked.path}`);
-  sh(linked, `git -c protocol.file.allow=always submodule -q add ${library.path} lib; git init -q nested; echo n > nested/n`);
+  sh(
+    linked,
+    `git -c protocol.file.allow=always submodule -q add ${library.path} lib; git init -q nested; echo n > nested/n`,
+  );
   const before = stateOf(linked.path);
   const id = await runScript(linked.within('app'), 'echo b > a; rm ../lib/lib.log; echo m > ../nested/n');
   expect(await changed(linked, id)).toEqual(['modified app/a', 'deleted lib/lib.log', 'modified nested/n']);
@@ -100,16 +107,27 @@ test('a run in a subfolder of a linked worktree covers it all, with submodules a
 test('later edits are kept, and a conflict or a link in the way changes nothing', async () => {
   const folder = world.folder({ a: lines(), b: lines(), 'sub/c': 'c\n' });
   const outside = world.folder();
-  const id = await runScript(folder, 'for f in a b; do sed s/^2$/two/ $f > t; mv t $f; done; rm -r sub; echo n > new');
+  const id = await runScript(
+    folder,
+    'for f in a b; do sed s/^2$/two/ $f > t; mv t $f; done; rm -r sub; echo n > new',
+  );
   folder.write({ a: lines([2, 'two'], [18, 'mine']), b: lines([2, 'mine']), later: 'mine' });
   sh(folder, `ln -s ${outside.path} sub`);
   const before = stateOf(folder.path);
-  await expect(folder.client().undo(id)).rejects.toMatchObject({ name: 'ConflictError', files: ['b', 'sub/c'] });
+  await expect(folder.client().undo(id)).rejects.toMatchObject({
+    name: 'ConflictError',
+    files: ['b', 'sub/c'],
+  });
   expect(stateOf(folder.path)).toEqual(before);
   expect(stateOf(outside.path)).toEqual({});
 
   sh(folder.write({ b: lines([2, 'two']) }), 'rm sub');
   await folder.client().undo(id);
-  expect(['a', 'b', 'sub/c', 'later'].map((name) => folder.read(name))).toEqual([lines([18, 'mine']), lines(), 'c\n', 'mine']);
+  expect(['a', 'b', 'sub/c', 'later'].map((name) => folder.read(name))).toEqual([
+    lines([18, 'mine']),
+    lines(),
+    'c\n',
+    'mine',
+  ]);
   expect(folder.has('new')).toBe(false);
 });

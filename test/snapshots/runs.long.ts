@@ -39,7 +39,12 @@ test('each step has its own diff and undo, and a checkpoint shows only what the 
   expect((await folder.tenuto('undo', 'steps', 'one')).stderr).toMatch(/nothing was changed.*\n {2}a\n/);
   expect((await folder.tenuto('undo', 'steps', 'two')).stderr).toContain('tenuto undo steps undo-1');
   await folder.client().undo('steps');
-  expect(['a', 'dirty', 'note', 'shell'].map((name) => folder.read(name))).toEqual([lines([1, 'mine']), 'uncommitted\n', 'mine', '']);
+  expect(['a', 'dirty', 'note', 'shell'].map((name) => folder.read(name))).toEqual([
+    lines([1, 'mine']),
+    'uncommitted\n',
+    'mine',
+    '',
+  ]);
 });
 
 test('steps and runs that overlap are told apart only where that is certain', async () => {
@@ -68,7 +73,10 @@ test('a step that outlives its worker, a rollover and a cancel is undone whole',
   const folder = world.project({ a: 'a\n' });
   const before = stateOf(folder.path);
   const wait = 'rm a; touch began; until [ -e go ]; do sleep 0.05; done; touch late; sleep 600';
-  const handle = await folder.start(`Bash:"seq 12":n -> each({n}, as=i, limit=1) => [ Bash:"touch {i}" ] -> ${agent(wait, 'last')}`, { maxHistoryEvents: 40 });
+  const handle = await folder.start(
+    `Bash:"seq 12":n -> each({n}, as=i, limit=1) => [ Bash:"touch {i}" ] -> ${agent(wait, 'last')}`,
+    { maxHistoryEvents: 40 },
+  );
   await until(() => folder.has('began'));
   process.kill(Number((await folder.client().services.up()).workerPid), 'SIGKILL');
   folder.write({ go: '' });
@@ -88,7 +96,9 @@ test('resume --from starts its agents from what they first saw', async () => {
     return folder.read('a');
   };
   expect(await resumed({})).toBe('one\ntwo\ntidy\n');
-  expect(await resumed({ flow: { text: `@wait:"1ms" -> ${flow.replace('echo two', 'echo 2')}` } })).toBe('one\n2\ntidy\n');
+  expect(await resumed({ flow: { text: `@wait:"1ms" -> ${flow.replace('echo two', 'echo 2')}` } })).toBe(
+    'one\n2\ntidy\n',
+  );
   expect(await resumed({ keepFiles: true })).toBe('one\n2\ntidy\n2\ntidy\n');
   expect(await resumed({})).toBe('one\n2\ntidy\n');
   expect(folder.read('log')).toBe('ran\n'.repeat(5));
@@ -100,7 +110,9 @@ test('resume --from starts its agents from what they first saw', async () => {
 
 test('a fork has the earlier steps and files, in a worktree of its own', async () => {
   const folder = repository(world, { 'sub/a': 'a\n', gone: '' }).write({ 'sub/dirty': 'mine\n' });
-  const inside = folder.within('sub').withEnv({ GIT_AUTHOR_NAME: 'A', GIT_COMMITTER_NAME: 'A', EMAIL: 'a@localhost' });
+  const inside = folder
+    .within('sub')
+    .withEnv({ GIT_AUTHOR_NAME: 'A', GIT_COMMITTER_NAME: 'A', EMAIL: 'a@localhost' });
   const text = `---\nparams:\n  WORD: A word\n---\nBash:"rm ../gone" -> ${agent('echo one >> a', 'one')} ->
     ${agent('echo {{WORD}} >> a', 'two')} -> Bash:"git commit -qam {{WORD}}"`;
   const { id, error } = await inside.run(text, { params: { WORD: 'first' } });
@@ -113,10 +125,14 @@ test('a fork has the earlier steps and files, in a worktree of its own', async (
   const there = { path: fork.folder, env: folder.env };
   expect(run).toMatchObject({ status: 'completed', project: folder.path });
   expect(world.model.requests).toHaveLength(2);
-  expect(sh(there, 'cat sub/a sub/dirty; ls; git log --format=%s')).toBe('a\none\nsecond\nmine\nsub\nsecond\nfirst\n');
+  expect(sh(there, 'cat sub/a sub/dirty; ls; git log --format=%s')).toBe(
+    'a\none\nsecond\nmine\nsub\nsecond\nfirst\n',
+  );
   expect(stateOf(folder.path)).toEqual(before);
 
-  expect(await (await inside.client().resume(run.id, { from: 'two', params: { WORD: 'third' } })).result()).toMatchObject({ status: 'completed', project: folder.path });
+  expect(
+    await (await inside.client().resume(run.id, { from: 'two', params: { WORD: 'third' } })).result(),
+  ).toMatchObject({ status: 'completed', project: folder.path });
   expect(sh(there, 'cat sub/a')).toBe('a\none\nthird\n');
   expect(await paths(folder, run.id)).toEqual(['sub/a']);
   expect((await folder.client().undo(id)).commits).toMatchObject([{ subject: 'first' }]);
@@ -125,9 +141,13 @@ test('a fork has the earlier steps and files, in a worktree of its own', async (
 
 test('a step in a worktree is shown there, and undone where it was merged to', async () => {
   const folder = repository(world, { a: 'a\n' });
-  const handle = await folder.start(`Bash:"touch main" -> worktree => [ ${agent('write b 1', 'b')} -> @review -> Bash:"touch c" ]`);
+  const handle = await folder.start(
+    `Bash:"touch main" -> worktree => [ ${agent('write b 1', 'b')} -> @review -> Bash:"touch c" ]`,
+  );
   const question = (await handle.nextQuestion())!;
-  expect((await folder.client().diff(handle.id, { question: question.id })).files).toMatchObject([{ path: 'b' }]);
+  expect((await folder.client().diff(handle.id, { question: question.id })).files).toMatchObject([
+    { path: 'b' },
+  ]);
   await handle.answer({ decision: 'approve' });
   await handle.result();
   expect(await paths(folder, handle.id)).toEqual(['b', 'c', 'main']);
@@ -145,7 +165,9 @@ test('past the limit, the run says that snapshots are off and goes on', async ()
   expect(stderr).toMatch(/Snapshots of .* are off, because it has more than 1 GB/);
   await expect(folder.client().undo('large')).rejects.toThrow('more than 1 GB');
   await expect(folder.client().diff('large')).rejects.toThrow('more than 1 GB');
-  expect((await folder.tenuto('resume', 'large', '--from', 'a')).stderr).toContain('The files stay as they are');
+  expect((await folder.tenuto('resume', 'large', '--from', 'a')).stderr).toContain(
+    'The files stay as they are',
+  );
 });
 
 test('a snapshot or an undo that was killed halfway is finished by the next', async () => {
@@ -174,7 +196,9 @@ test('the clean-up removes what only a forgotten run had', async () => {
   const inStore = (script: string) => sh(folder, `cd ${world.tenutoHome}/snapshots; ${script}`);
   inStore('find objects -type f -exec touch -t 202001010000 {} +');
   await removeUnusedSnapshots(new Home(world.tenutoHome));
-  expect(inStore('GIT_OBJECT_DIRECTORY=objects git --git-dir=bare cat-file --batch-all-objects --batch')).not.toContain('only before the first');
+  expect(
+    inStore('GIT_OBJECT_DIRECTORY=objects git --git-dir=bare cat-file --batch-all-objects --batch'),
+  ).not.toContain('only before the first');
   await folder.client().undo(second.id, { step: 'undo' });
   expect(folder.read('a')).toBe('after\n');
   expect(await paths(folder, second.id)).toEqual(['a']);

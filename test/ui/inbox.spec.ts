@@ -13,7 +13,10 @@ test('a question arrives with what is needed to decide, and is answered from the
   await expect(page.getByText('Nothing waits for you')).toBeVisible();
   await shoot(page, 'inbox-empty');
 
-  const handle = await repo.start('Bash:"echo A fine shop. > README.md" -> Plan -> @review(timeout=2h):"Ship it?":note', { id: 'release' });
+  const handle = await repo.start(
+    'Bash:"echo A fine shop. > README.md" -> Plan -> @review(timeout=2h):"Ship it?":note',
+    { id: 'release' },
+  );
   const card = page.getByRole('article');
   await expect(card.getByRole('heading', { name: 'Draft 1' })).toBeVisible();
   await expect(card.getByRole('timer')).toContainText('1h 59m');

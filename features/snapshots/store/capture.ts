@@ -57,9 +57,11 @@ export class Capture {
       ask('diff-files', '-z', '--name-only'),
     ]);
     const { files, ignored } = listing;
-    if (files.size > MAX_FILES) throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
+    if (files.size > MAX_FILES)
+      throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
     for (const name of including) files.add(name);
-    for (const name of known) if (!dropsIgnored && !files.has(name) && isCovered(name, ignored)) files.add(name);
+    for (const name of known)
+      if (!dropsIgnored && !files.has(name) && isCovered(name, ignored)) files.add(name);
 
     const hidden = this.hiddenIn(listing);
     for (const name of hidden) files.add(name);
@@ -109,7 +111,8 @@ export class Capture {
       const stats = this.inspect(name);
       if (stats) found.set(name, stats);
       bytes += stats?.size ?? 0;
-      if (bytes > MAX_NEW_BYTES) throw new TooLarge(`it has more than ${MAX_NEW_BYTES / 2 ** 30} GB of new or changed files`);
+      if (bytes > MAX_NEW_BYTES)
+        throw new TooLarge(`it has more than ${MAX_NEW_BYTES / 2 ** 30} GB of new or changed files`);
     }
     // The server needs the room more.
     if (bytes > 2 ** 20 && bytes > freeBytes(this.objects.path) - LOW_BYTES)
@@ -154,7 +157,9 @@ export class Capture {
   }
 
   private git(args: string[], input?: string): Promise<string> {
-    return this.objects.git.run([`--git-dir=${this.gitFolder}`, `--work-tree=${this.site.root}`, ...args], { input });
+    return this.objects.git.run([`--git-dir=${this.gitFolder}`, `--work-tree=${this.site.root}`, ...args], {
+      input,
+    });
   }
 }
 

@@ -95,7 +95,8 @@ export class Folder {
       } catch (error) {
         const isLasting = error instanceof TooLarge || error instanceof GitTimeout;
         if (error instanceof GitTimeout) writeFileSync(slow, `${Date.now()}`);
-        if (isLasting || attempt === ATTEMPTS) return { ...this.markProblem((error as Error).message), isLasting };
+        if (isLasting || attempt === ATTEMPTS)
+          return { ...this.markProblem((error as Error).message), isLasting };
       }
     }
   }
@@ -119,7 +120,9 @@ export class Folder {
   /** Throws if the mark has none. */
   snapshotAt(mark: Mark | undefined): Snapshot {
     if (!mark?.snapshot)
-      throw new TenutoError(`no snapshot of ${this.site.root} could be taken: ${mark?.problem ?? 'it is gone'}`);
+      throw new TenutoError(
+        `no snapshot of ${this.site.root} could be taken: ${mark?.problem ?? 'it is gone'}`,
+      );
     const { tree, details } = mark.snapshot;
     return new Snapshot(tree, detailsSchema.parse(readJson(this.detailsFile(details))));
   }

@@ -47,9 +47,12 @@ export async function listFiles(objects: Objects, site: Site, gitFolder: string)
     const where = [`--git-dir=${objects.bare}`, `--work-tree=${folder}`];
     const excludes = ['-c', `core.excludesFile=${excludesFor(site, prefix, folder, gitFolder)}`];
     const [{ stdout, stderr }, tracked] = await Promise.all([
-      objects.git.outputs([...where, ...excludes, 'status', '--porcelain', '-z', '-uall', '--ignored=matching'], {
-        timeoutMs: LISTING_MS,
-      }),
+      objects.git.outputs(
+        [...where, ...excludes, 'status', '--porcelain', '-z', '-uall', '--ignored=matching'],
+        {
+          timeoutMs: LISTING_MS,
+        },
+      ),
       trackedIn(folder, site),
     ]);
     for (const entry of splitAtNul(stdout)) {

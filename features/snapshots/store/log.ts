@@ -66,7 +66,8 @@ export class Log {
     if (fd === undefined) return this.startOver('');
     try {
       const { ino, birthtimeMs, size } = fstatSync(fd);
-      if (`${ino} ${birthtimeMs}` !== this.read.file || size < this.read.bytes) this.startOver(`${ino} ${birthtimeMs}`);
+      if (`${ino} ${birthtimeMs}` !== this.read.file || size < this.read.bytes)
+        this.startOver(`${ino} ${birthtimeMs}`);
       const added = Buffer.alloc(size - this.read.bytes);
       this.read.bytes += readSync(fd, added, 0, added.length, this.read.bytes);
       for (const event of parseLines(added.toString(), eventSchema)) this.apply(event);

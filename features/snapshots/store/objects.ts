@@ -49,7 +49,13 @@ export class StoreGit {
 
   /** It may use no transport, not even to fetch an object that a partial clone lacks. */
   static in(cwd: string, variables: Record<string, string>, locks: number[] = []): StoreGit {
-    const env = { ...variables, LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_ALLOW_PROTOCOL: '' };
+    const env = {
+      ...variables,
+      LC_ALL: 'C',
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_ATTR_NOSYSTEM: '1',
+      GIT_ALLOW_PROTOCOL: '',
+    };
     return new StoreGit(new Git(cwd, env, locks).with(...SETTINGS));
   }
 
@@ -149,7 +155,12 @@ export class Objects {
         writeFileSync(file, content);
         files.push(file);
       }
-      const { code, stdout } = await this.git.attempt([`--git-dir=${this.bare}`, 'merge-file', '-p', ...files]);
+      const { code, stdout } = await this.git.attempt([
+        `--git-dir=${this.bare}`,
+        'merge-file',
+        '-p',
+        ...files,
+      ]);
       if (code !== 0) return undefined;
       return (await this.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: stdout })).trim();
     });

@@ -70,7 +70,9 @@ export class Snapshot {
         if (!found.has(name)) found.set(name, { name, before: files.get(name), after: files.get(name) });
     }
     const changes = [...found.values()]
-      .filter(({ name, before, after }) => (before ?? !this.mayLack(name)) && (after ?? !later.skipped.has(name)))
+      .filter(
+        ({ name, before, after }) => (before ?? !this.mayLack(name)) && (after ?? !later.skipped.has(name)),
+      )
       .map(({ name, before, after }) => ({
         name,
         before: before && this.exact(name, before),
@@ -82,7 +84,10 @@ export class Snapshot {
 
   private exact(name: string, { object, mode }: Version): Version {
     if (mode === LINK_MODE) return { object, mode };
-    return { object, mode: FILE_TYPE | (this.permissions.get(name) ?? usualPermissions(mode, this.details.umask)) };
+    return {
+      object,
+      mode: FILE_TYPE | (this.permissions.get(name) ?? usualPermissions(mode, this.details.umask)),
+    };
   }
 }
 
