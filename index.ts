@@ -17,6 +17,7 @@ export type { ScheduleOptions } from './client/schedules/choices';
 export type { AddedSchedule, Schedules } from './client/schedules/schedules';
 export type { ScheduleSummary } from './client/schedules/summary';
 export type { StartOptions } from './client/start';
+export type { AgentOptions, SteerOptions } from './client/steering';
 export type { TranscriptPart, Transcript } from './client/transcript';
 export type { Diagnostic } from './dsl';
 export type { Fallback, CompiledFlow, Shape, Value } from './dsl/compiled-flow';
@@ -43,6 +44,7 @@ export {
   type RunSummary,
   type StepRecord,
 } from './protocol/run';
+export type { SteeringReceipt } from './protocol/steering';
 export { dollars, type Usage } from './protocol/usage';
 
 /** Tenuto as a library. It starts the local server and worker when they are first needed. */

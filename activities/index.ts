@@ -16,6 +16,8 @@ import { recoverRun } from './recover';
 import { closeRun, isAvailable, prepareRun } from './run';
 import { recordVerdict } from './sandbox/permissions';
 import { prepareScheduled } from './scheduled';
+import { interruptTurn } from './steering/interruption';
+import { watchTerminal } from './steering/watch-terminal';
 import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
@@ -43,6 +45,8 @@ const ACTIVITIES = {
   endJobs,
   recordVerdict,
   takeTurn: withValues(takeTurn),
+  interruptTurn,
+  watchTerminal,
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),

@@ -4,20 +4,31 @@ import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
 import type { WorkerWithFeatures } from './features';
 import { modelTurn } from './models/turn';
+import { takeOverProgram } from './programs/take-over';
 import { programTurn } from './programs/turn';
+import { isInterrupted, unmadeTurn } from './steering/interruption';
+import { steered } from './steering/steered-request';
+import type { ToolHook } from './tools/tool';
 
 /** One turn of an agent, on whatever runs it. */
 export function takeTurn(worker: WorkerWithFeatures, request: TurnRequest): Promise<Turn> {
   const activity = new ActivityContext(worker, request.context);
-  return activity.partOf(request.context).once(async () => {
-    const { runner } = request.persona;
-    const obstacle = whyUnavailable(runner, activity);
+  const part = activity.partOf(request.context);
+  return part.once(async () => {
+    const obstacle = whyUnavailable(request.persona.runner, activity);
     if (obstacle) throw fatal(obstacle);
-    if ('text' in request.message) activity.partOf(request.context).prompt(request.message.text);
-    const turn = await (isProgram(runner)
-      ? programTurn(activity, request, runner, worker.features.toolHooks)
-      : modelTurn(activity, request, worker.features.toolHooks));
+    const turn = await runTurn(activity, steered(request, part), worker.features.toolHooks);
     activity.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
     return turn;
   }, detachSignal());
+}
+
+async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: ToolHook[]): Promise<Turn> {
+  const { persona, context, message, terminal } = request;
+  const { runner } = persona;
+  const part = activity.partOf(context);
+  if (isProgram(runner) && terminal) return takeOverProgram(activity, { ...request, terminal }, runner, hooks);
+  if ('text' in message) part.prompt(message.text);
+  if (isProgram(runner)) return programTurn(activity, request, runner, hooks);
+  return isInterrupted(part) ? unmadeTurn(activity, request) : modelTurn(activity, request, hooks);
 }

@@ -10,12 +10,14 @@ import { addWritingCommands } from './commands/writing';
 import { addPlanCommands } from './plans/commands';
 import { addSentenceCommands } from './sentences/commands';
 import { addSharingCommands } from './sharing/commands';
+import { addSteeringCommands } from './steering/commands';
 
 /** In the order of `--help`. */
 const GROUPS = [
   addSentenceCommands,
   addRunCommands,
   addDecisionCommands,
+  addSteeringCommands,
   addPlanCommands,
   addAgentCommands,
   addUnattendedCommands,

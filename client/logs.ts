@@ -14,7 +14,7 @@ const SCRATCH_FILE_BYTES = 20_000;
 
 export interface LogEntry {
   step: Pick<StepRecord, 'id' | 'name'>;
-  /** `tool` names an agent's tool call or a scratch file, whose text comes next. */
+  /** `tool` names an agent's tool call or a scratch file, whose text comes next, or is a person's message. */
   stream: Stream | 'tool';
   text: string;
 }
@@ -42,6 +42,11 @@ export class LogReader {
         if (title) {
           this.offsets.set(part.name, 0);
           yield { step, stream: 'tool', text: hide(title) };
+        }
+        const told = this.offsets.has(part.file('told')) ? undefined : readText(part.file('told'));
+        if (told) {
+          this.offsets.set(part.file('told'), 0);
+          yield { step, stream: 'tool', text: hide(told) };
         }
         const isComplete = toTheEnd || !isActive(record) || existsSync(part.file('result.json'));
         for (const stream of ['stdout', 'stderr'] as const) {

@@ -17,11 +17,13 @@ import {
   type StepRecord,
 } from '../protocol/run';
 import type { AnswerSignal, Presentation } from '../protocol/schemas';
+import type { SteeringReceipt } from '../protocol/steering';
 import { hiding } from '../protocol/text';
 import { resumeStateOf } from '../record/run-record';
 import { ValueStore } from '../record/value-store';
 import { StorageError } from '../storage/errors';
 import { FollowerMark } from '../storage/followers';
+import { type Screen, Terminal } from '../storage/terminal';
 import type { Engine, WorkerAddress } from './engine';
 import { type LogEntry, LogReader } from './logs';
 import { unlessMissing } from './missing';
@@ -30,6 +32,7 @@ import { type Redactor, redactorFor, withProgress } from './progress';
 import { pauseUnlessClosed } from './run-lookup';
 import { type Description, positionOf, RunReader } from './run-reader';
 import { sealedAnswer } from './sealing';
+import { type AgentOptions, steer, type SteerOptions } from './steering';
 import { blankRun, hasClosed, presentationOf, summaryOf, withOutsideEnd } from './summary';
 import { endProcesses, terminate } from './terminate';
 import { Transcript } from './transcript';
@@ -178,6 +181,37 @@ export class RunHandle {
       if (trouble && !trouble.needsRecovery)
         throw new TenutoError(`the answer was sent, but ${this.id} is stuck: ${trouble.reason}`);
       await sleep(POLL_MS.running);
+    }
+  }
+
+  /** Gives a running agent a message, or with `all` every one. It gets it before its next request. */
+  tell(text: string, options: AgentOptions & { all?: boolean } = {}): Promise<SteeringReceipt> {
+    return steer(this.engine, this.reader, 'tell', { ...options, text });
+  }
+
+  /** Until `unpause`, no step and no request starts. */
+  pause(options: SteerOptions = {}): Promise<SteeringReceipt> {
+    return steer(this.engine, this.reader, 'pause', options);
+  }
+
+  unpause(options: SteerOptions = {}): Promise<SteeringReceipt> {
+    return steer(this.engine, this.reader, 'unpause', options);
+  }
+
+  /**
+   * Takes an agent over, until the terminal is closed or this process ends. Tenuto's own agent then only answers what
+   * `tell` gives it. A program shows its own interface on `screen`.
+   */
+  async attach({ screen, ...options }: AgentOptions & { screen?: Screen } = {}): Promise<{ step: string; terminal: Terminal }> {
+    const terminal = new Terminal(this.engine.home, randomUUID());
+    try {
+      await terminal.open(screen);
+      const receipt = await steer(this.engine, this.reader, 'attach', { ...options, terminal: terminal.id });
+      if (!receipt.taken) throw new TenutoError(receipt.reason);
+      return { step: receipt.steps[0] ?? '', terminal };
+    } catch (error) {
+      terminal.close();
+      throw error;
     }
   }
 

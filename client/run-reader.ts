@@ -15,6 +15,7 @@ import {
   type Seen,
 } from '../protocol/names';
 import type { Question } from '../protocol/run';
+import { STEERING_RECEIPT_QUERY, type SteeringReceipt } from '../protocol/steering';
 import { rebuild } from '../record/rebuild';
 import { historiesOf } from '../record/rebuild/history';
 import { loadRecord } from '../record/record-store';
@@ -87,6 +88,12 @@ export class RunReader {
   receipt(info: Description, id: string): Promise<Receipt | null> {
     return this.ask<Receipt | null>(info, [RECEIPT_QUERY, id], (record) =>
       record ? (stateOf(record).questions.receiptOf(id) ?? null) : null,
+    );
+  }
+
+  steeringReceipt(info: Description, id: string): Promise<SteeringReceipt | null> {
+    return this.ask<SteeringReceipt | null>(info, [STEERING_RECEIPT_QUERY, id], (record) =>
+      record ? (stateOf(record).steering.receiptOf(id) ?? null) : null,
     );
   }
 

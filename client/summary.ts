@@ -52,6 +52,7 @@ export function withOutsideEnd<T extends RunSummary>(run: T, info: RunInfo): T {
     status: how === 'TERMINATED' || how === 'CANCELLED' ? 'cancelled' : 'failed',
     endedAt: info.closeTime?.toISOString() ?? null,
     questions: [],
+    paused: undefined,
     error: { step: run.flow, message: `Temporal ended the workflow: ${how.toLowerCase().replace('_', ' ')}` },
   };
 }

@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
 import type { ScheduleSummary } from '../client/schedules/summary';
 import type { Value } from '../dsl/compiled-flow';
-import type { StepRecord } from '../protocol/run';
+import type { RunSummary, StepRecord } from '../protocol/run';
 
 // Wording that the terminal and the dashboard share. It runs in a browser too.
 
@@ -28,8 +28,15 @@ export function valueText(value: Value): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }
 
+export function statusWord({ status, paused }: Pick<RunSummary, 'status' | 'paused'>): string {
+  return paused ? 'paused' : status;
+}
+
 /** What there is to say about a step just now. */
-export function latestOf({ action, retryAt, error, message, kept }: Partial<StepRecord>): string {
+export function latestOf(step: Partial<StepRecord>): string {
+  const { action, retryAt, error, message, kept, isHeldBack, attachedBy } = step;
+  if (isHeldBack) return 'starts when the run is unpaused';
+  if (attachedBy) return `taken over by ${attachedBy}`;
   if (kept) return message === 'skipped' ? message : 'kept from before';
   const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';
   return (action ? retry + action : (error ?? message ?? '')).slice(0, 300);

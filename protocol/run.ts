@@ -18,6 +18,8 @@ export interface RunSummary {
   questions: Question[];
   usage: Usage;
   error: { step: string; message: string } | null;
+  /** Set while it is paused. Its `status` stays as it is. */
+  paused?: { at: string; by?: string };
 }
 
 export interface Run extends RunSummary {
@@ -47,6 +49,13 @@ export interface StepRecord {
   /** The name of its folder of logs. */
   spool: string;
   capture?: string;
+  isAgent?: boolean;
+  /** What runs its agent, once that has begun. */
+  runner?: string;
+  /** It waits to start, because the run is paused. */
+  isHeldBack?: boolean;
+  /** Who has taken this agent over. */
+  attachedBy?: string;
   /** That of the worktree which it ran in. */
   branch?: string;
   usage?: Usage;

@@ -1,5 +1,6 @@
 import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
 import type { RunSetting } from './schemas';
+import type { PersonMessage } from './steering';
 import type { Need, Usage } from './usage';
 
 /** What every activity of a step is told. */
@@ -41,7 +42,7 @@ export interface AgentSpec {
   schema?: Record<string, Value>;
 }
 
-/** What an agent is told next: text, or the result of each tool call of its last turn, in order. */
+/** What an agent is told next: text, or the result of each tool call of its last turn in order, or both. */
 export type Message = { text: string } | { results: ToolResult[] };
 
 /** A tool's output stays in the blob store. Only a person's answer travels through history. */
@@ -54,6 +55,12 @@ export interface TurnRequest {
   /** From the turn before. Absent on the first. */
   conversation?: string;
   message: Message;
+  /** It follows `message`. */
+  told?: PersonMessage[];
+  /** The turn answers a person who has attached to the agent. */
+  isChat?: boolean;
+  /** The turn is a person's: the program shows its own interface in this terminal. */
+  terminal?: string;
   /** The step's prompt, if the conversation began in another execution. A program may have lost that. */
   task?: string;
   /** The step's usage before this turn. */

@@ -1,6 +1,7 @@
 import type { Turn } from '../protocol/step';
 import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
 import type { AgentInput, AgentResult, AgentState, Expectation } from './agent';
+import { unsentMessage } from './agent-steering';
 import type { Memory } from './carried';
 import { readReply, replyInstructions } from './reply';
 
@@ -22,12 +23,8 @@ export function firstState(
 }
 
 /** One that was `interrupted` never replied to its last message. */
-export function memoryOf(
-  { conversation, message }: AgentState,
-  interrupted: boolean,
-  error?: string,
-): Memory {
-  return { conversation, error, unsent: interrupted ? message : undefined };
+export function memoryOf(state: AgentState, interrupted: boolean, error?: string): Memory {
+  return { conversation: state.conversation, error, unsent: interrupted ? unsentMessage(state) : undefined };
 }
 
 /** What is left of its slice of the budget. */
@@ -49,10 +46,12 @@ export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEndi
   state.usage = addUsage(state.usage, turn.usage);
   state.parts++;
   state.need = turn.need;
-  state.reservedUsd = undefined;
+  state.servedTerminal = state.turnTerminal ?? state.servedTerminal;
+  state.reservedUsd = state.told = state.turnTerminal = undefined;
   if (turn.next !== 'continue') state.stumbles = 0;
   else if (!turn.isShort) state.stumbles++;
   state.message = turn.next === 'continue' ? turn.message : { results: [] };
+  if (state.chat && (turn.next === 'reply' || turn.next === 'fail')) return void (state.chat = 'answered');
   switch (turn.next) {
     case 'fail':
       return { passed: false, output: '', error: turn.error };

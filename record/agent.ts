@@ -1,5 +1,6 @@
 import type { Shape } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
+import type { PersonMessage } from '../protocol/steering';
 import type { AgentSpec, Message, StepContext, ToolCall } from '../protocol/step';
 import type { Need, Usage } from '../protocol/usage';
 
@@ -25,8 +26,17 @@ export interface Expectation {
   mayBeEmpty?: boolean;
 }
 
+/** What people want of an agent. */
+export interface Orders {
+  isPaused?: boolean;
+  /** The terminal that is attached to it. */
+  terminal?: string;
+  /** Messages that are in no turn yet. It is never empty. */
+  inbox?: PersonMessage[];
+}
+
 /** All that an agent must remember between two turns. */
-export interface AgentState {
+export interface AgentState extends Orders {
   message: Message;
   /** Those of its last turn, until all have a result. */
   calls?: ToolCall[];
@@ -42,6 +52,15 @@ export interface AgentState {
   repairs: number;
   /** Turns in a row that were cut off or discarded. */
   stumbles: number;
+  /** The messages in the turn that is under way. */
+  told?: PersonMessage[];
+  /** The number of the last message that was put in a turn. */
+  heard?: number;
+  /** Set once a person has talked to it through a terminal, and until it is told that they have left. */
+  chat?: 'answering' | 'answered';
+  /** The terminal in which the turn under way shows the program's own interface, and the last in which one did. */
+  turnTerminal?: string;
+  servedTerminal?: string;
 }
 
 export interface AgentResult extends Result {

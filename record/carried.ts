@@ -2,7 +2,8 @@ import type { Answer } from '../interpreter';
 import type { JournalState } from '../interpreter/journal/entry';
 import type { Receipt } from '../protocol/names';
 import type { Ledger } from '../protocol/resume-state';
-import type { DecisionRecord, Question, StepRecord } from '../protocol/run';
+import type { DecisionRecord, Question, Run, StepRecord } from '../protocol/run';
+import type { PersonMessage, SteeringReceipt } from '../protocol/steering';
 import type { Usage } from '../protocol/usage';
 import type { AgentState } from './agent';
 
@@ -17,6 +18,7 @@ export interface Carried {
   /** The questions. Histories hold them under this name. */
   desk?: CarriedQuestions;
   agents?: CarriedAgents;
+  steering?: CarriedSteering;
   budgetRefused?: boolean;
   /** It is in a queue, and has not yet been admitted. */
   queued?: boolean;
@@ -32,6 +34,7 @@ export interface CarriedView {
   decisions: Revised<DecisionRecord>[];
   /** The spools of decisions that were under way. */
   deciding: [id: string, spool: string][];
+  paused?: Run['paused'];
 }
 
 export interface CarriedQuestions {
@@ -71,6 +74,27 @@ export interface PausedAgent {
   /** What people told it, by the part that asked. */
   answers: Record<number, string>;
 }
+
+export interface CarriedSteering {
+  /** Of the messages so far. */
+  count: number;
+  countedAt: number;
+  agents: [id: string, SteeredAgent][];
+  /** By the id that the sender chose. */
+  dispatches: [id: string, Dispatch][];
+}
+
+export interface SteeredAgent {
+  messages: PersonMessage[];
+  /** The number of the last message that is known to have reached it. */
+  took: number;
+  heldMs: number;
+  terminal?: string;
+  isClosed?: boolean;
+}
+
+/** What came of a signal, or the message that is on its way to these steps. */
+export type Dispatch = SteeringReceipt | { number: number; steps: string[] };
 
 /** What is kept with a journal entry for `resume`. */
 export interface EntryDetails {

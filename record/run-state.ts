@@ -6,12 +6,14 @@ import type { ReadyInput } from '../protocol/resume-state';
 import type { Carried, CarriedAgents, EntryDetails, Memory } from './carried';
 import { isPermissionKey } from './permissions';
 import { Questions, type StartTimer } from './questions';
+import { Steering } from './steering';
 import { type RunIdentity, RunView } from './view';
 
 /** What a run knows of itself. A workflow keeps one as it goes, and a rebuild makes one from a history. */
 export class RunState {
   readonly view: RunView;
   readonly questions: Questions;
+  readonly steering: Steering;
   /** By execution. */
   readonly memories: Map<string, Memory>;
 
@@ -22,6 +24,7 @@ export class RunState {
   ) {
     this.view = new RunView(identity, start);
     this.questions = new Questions(this.view, startTimer, start);
+    this.steering = new Steering(this.view, start?.steering);
     this.memories = new Map(start?.agents?.memories);
   }
 
@@ -51,6 +54,7 @@ export class RunState {
       view: view.carried(),
       desk: { ...open, questions: open.questions.filter(({ key }) => !isPermissionKey(key)) },
       agents: { memories: [...this.memories], paused },
+      steering: this.steering.carried(),
       budgetRefused,
     };
   }

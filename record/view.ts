@@ -38,6 +38,7 @@ export class RunView {
   usage: Usage;
   budgetUsd = 0;
   project = '';
+  paused: Run['paused'];
   variables = { all: (): Record<string, Value> => ({}), version: (): number => 0 };
   readonly secrets: string[];
   readonly questions = new Map<string, Question>();
@@ -60,9 +61,10 @@ export class RunView {
     this.secrets = ledger?.secrets ?? [];
     this.decisions = view?.decisions ?? [];
     this.deciding = new Map(view?.deciding);
+    this.paused = view?.paused;
     for (const { revision = this.revision, ...record } of view?.steps ?? []) this.add(record, revision);
-    for (const { id, status } of this.active)
-      if (status === 'waiting') this.update(id, { status: 'running' });
+    for (const { id, status, isHeldBack } of this.active)
+      if (status === 'waiting' && !isHeldBack) this.update(id, { status: 'running' });
   }
 
   get status(): RunStatus {
@@ -83,6 +85,8 @@ export class RunView {
     const ms = record.kept ? record.ms : this.identity.now() - Date.parse(record.startedAt);
     this.update(record.id, {
       status: event.status,
+      isHeldBack: undefined,
+      attachedBy: undefined,
       ms,
       error: event.error && cut(previewed(event.error), STEP_TEXT_CHARS),
     });
@@ -113,6 +117,23 @@ export class RunView {
     } finally {
       if (this.steps.get(id)?.record.status === 'waiting') this.update(id, { status: 'running' });
     }
+  }
+
+  pause(by?: string): void {
+    this.paused ??= { at: this.time(), by };
+    this.revision++;
+  }
+
+  unpause(): void {
+    this.paused = undefined;
+    this.revision++;
+    for (const { id } of this.active) this.release(id);
+  }
+
+  /** A step that a pause held back starts now. */
+  release(id: string): void {
+    if (this.steps.get(id)?.record.isHeldBack)
+      this.update(id, { status: 'running', startedAt: this.time(), isHeldBack: undefined });
   }
 
   charge(id: string, more: Usage): void {
@@ -151,6 +172,7 @@ export class RunView {
       this.update(id, { status: 'cancelled', ms: Date.parse(at) - Date.parse(startedAt) });
     this.active.clear();
     this.questions.clear();
+    this.paused = undefined;
     this.ending = { ...end, at };
     this.revision++;
   }
@@ -176,6 +198,7 @@ export class RunView {
       })),
       usage: this.usage,
       error: error && { ...error, message: this.hidingSecrets(error.message) },
+      paused: this.paused,
     };
   }
 
@@ -217,6 +240,7 @@ export class RunView {
       decisions,
       steps: [...this.steps.values()].map(({ record, revision }) => ({ ...record, revision })),
       deciding: [...this.deciding],
+      paused: this.paused,
     };
   }
 
@@ -225,7 +249,10 @@ export class RunView {
   }
 
   private start({ id, node, checkout }: Execution<Step>): void {
-    if (this.steps.has(id)) return;
+    const isAgent = node.kind === 'agent' || undefined;
+    const known = this.steps.get(id)?.record;
+    // An earlier Tenuto may have started it.
+    if (known) return void Object.assign(known, { isAgent });
     const record: StepRecord = {
       id,
       name: node.name,
@@ -237,6 +264,8 @@ export class RunView {
       spool: this.spoolOf(id),
       capture: node.capture,
       branch: checkout?.branch,
+      isAgent,
+      ...(this.paused && { status: 'waiting', isHeldBack: true }),
     };
     this.add(record, ++this.revision);
   }

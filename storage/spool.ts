@@ -79,6 +79,11 @@ export class Spool {
     writeSoon(this.file('prompt'), text, 'replace');
   }
 
+  /** What people had told it, for the logs. */
+  told(text: string): void {
+    writeSoon(this.file('told'), text, 'replace');
+  }
+
   append(stream: Stream, text: string): void {
     writeSoon(this.file(stream), text, 'append');
   }

@@ -33,6 +33,8 @@ export interface Job {
   stdin?: string;
   /** Its input does not end after `stdin`, but with `endInput`. */
   keepsStdinOpen?: boolean;
+  /** The device of a terminal, which it has in place of its three streams. */
+  terminal?: string;
   timeoutMs?: number;
   /** A job that writes more to stdout finds its pipe broken. */
   maxOutputBytes?: number;
@@ -156,6 +158,7 @@ function prepare(spool: Spool, job: Job): Launch {
     ...[spool.path, String(timeoutMs / 1000)],
     ...[kilobytes(maxOutputBytes), job.stdoutIsLog ? 'skip' : 'break', kilobytes(MAX_OUTPUT_BYTES)],
     ...[keepsStdinOpen ? 'open' : 'closed', LINGER, process.execPath, TIME_OUT_MAIN],
+    ...(job.terminal ? ['/bin/sh', '-c', 'exec "$@" <>"$0" >&0 2>&0', job.terminal] : []),
     ...job.argv,
   ];
   return { argv, cwd, env: { ...job.env, PWD: cwd, [JOB_VARIABLE]: spool.name } };

@@ -68,15 +68,12 @@ export const claude: Program<Event> = {
 
   command: (invocation) => ({
     args: [
-      ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
-      ...['--verbose', '--include-partial-messages'],
-      ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
+      ...(invocation.isInteractive ? [] : headless(invocation)),
       ...permissions(invocation),
       ...option('--disallowedTools', disallowed(invocation)),
       ...(invocation.isSandboxed ? ['--settings', JSON.stringify({ sandbox: { enabled: false } })] : []),
       ...option('--model', invocation.model),
       ...option('--effort', invocation.effort),
-      ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
       ...option('--resume', invocation.session),
     ],
     stdin: verbatim(invocation.prompt),
@@ -112,6 +109,15 @@ export const claude: Program<Event> = {
     }
   },
 };
+
+function headless({ remainingUsd, schema }: Invocation): string[] {
+  return [
+    ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
+    ...['--verbose', '--include-partial-messages'],
+    ...['--max-budget-usd', String(remainingUsd), '--permission-prompts', 'none'],
+    ...option('--json-schema', schema && JSON.stringify(schema)),
+  ];
+}
 
 /** In a plain prompt, `@.env` would attach that file. */
 function verbatim(content: string): string {

@@ -79,13 +79,14 @@ export const codex: Program<Event> = {
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
       ...(abilities ? limits(abilities, invocation) : []),
     ];
+    const options = [...config.flatMap((setting) => ['--config', setting]), ...option('--model', model)];
+    if (invocation.isInteractive) return { args: [...option('resume', session), '--sandbox', sandbox, ...options] };
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '--sandbox', sandbox],
         // A command that the person's rules allow would run outside the sandbox.
         ...(abilities ? ['--ignore-rules'] : []),
-        ...config.flatMap((setting) => ['--config', setting]),
-        ...option('--model', model),
+        ...options,
         ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),
         ...option('resume', session),
         '-',

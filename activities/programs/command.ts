@@ -7,6 +7,7 @@ import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import { hiding } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
+import type { Screen } from '../../storage/terminal';
 import { type ActivityContext, fatal } from '../context';
 import { realPath } from '../sandbox/paths';
 import { sandboxProgram } from '../sandbox/program';
@@ -37,6 +38,8 @@ export interface Launch {
   remainingUsd: number;
   reserveUsd: number;
   stallMs: number;
+  /** It shows its own interface there, and is given no prompt. */
+  screen?: Screen;
 }
 
 /** Anything shorter is a placeholder, such as a local server takes, and may be an ordinary word. */
@@ -47,7 +50,7 @@ export async function jobFor(
   launch: Launch,
   home: ProgramHome,
 ): Promise<ConfinedJob> {
-  const { program, agent, job, prompt, model, session, remainingUsd } = launch;
+  const { program, agent, job, prompt, model, session, remainingUsd, screen } = launch;
   const path = findProgram(agent.runner, activity.variables);
   if (!path) throw fatal(whyUnavailable(agent.runner, activity) ?? `\`${agent.runner}\` is gone`);
 
@@ -70,12 +73,14 @@ export async function jobFor(
     abilities,
     remainingUsd,
     isSandboxed: sandboxProgram(activity) !== undefined,
+    isInteractive: screen !== undefined,
     save,
   });
   const plain = {
     argv: [path, ...command.args],
     cwd,
-    env: { ...env, ...command.env },
+    env: { ...env, ...screen?.variables, ...command.env },
+    terminal: screen?.device,
     stdin: command.stdin ?? prompt,
     rules: rulesFor('read', [given]),
   };

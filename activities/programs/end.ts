@@ -6,7 +6,7 @@ import type { Ending, Transcript } from './transcript';
 /** How an invocation ended. An exit code never decides that it succeeded. */
 export type End =
   | { how: 'replied'; text: string }
-  /** At the budget, or because the step was cancelled. */
+  /** At the budget, for a person, or because the step was cancelled. */
   | { how: 'stopped' }
   | { how: ProgramFailureKind | 'interrupted' | 'stalled'; reason: string; until?: number };
 

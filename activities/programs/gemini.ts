@@ -67,12 +67,13 @@ export const gemini: Program<Event> = {
   limitNotice:
     /^Attempt \d+ failed(?= with status 429|: .*(?:quota|retry (?:in|after)))[:\s]*(.*?)(?:\.? Retrying after \d+ms.*)?$/i,
 
-  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save }) {
+  command({ prompt, cwd, env, model, session, abilities, isSandboxed, isInteractive, save }) {
     // It fills in what is unset from the project's .env, and only the person's own settings can stop that.
     const blanks = dotenvNames(cwd, env).map((name) => [name, env[name] ?? ''] as const);
     return {
       args: [
-        ...['--output-format', 'stream-json', '--approval-mode', abilities ? 'default' : 'yolo'],
+        ...(isInteractive ? [] : ['--output-format', 'stream-json']),
+        ...['--approval-mode', abilities ? 'default' : 'yolo'],
         ...option('--admin-policy', abilities && save('policy.toml', policyFor(abilities))),
         ...option('--model', model),
         ...option('--resume', session),

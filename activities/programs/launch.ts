@@ -2,9 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, detachSignal } from '../context';
+import { sandboxProgram } from '../sandbox/program';
 import { type Launch, maskFor } from './command';
 import { ConfinedProgram } from './confined';
 import { type End, endAtExit, endSoFar, unlessFinished } from './end';
+import { Interruption } from './interruption';
 import { countUsage, type Session } from './session';
 import { Transcript } from './transcript';
 import { usageWatch } from './usage-watch';
@@ -33,6 +35,7 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
     const running = confined.run();
     const report = reporter(activity, launch);
     const count = usageWatch(activity, launch, transcript);
+    const interruption = new Interruption(launch, transcript, () => sandboxProgram(activity) !== undefined);
     for (;;) {
       const exit = await Promise.race([running, sleep(POLL_MS)]);
       watcher.catchUp(exit !== undefined);
@@ -40,6 +43,7 @@ export async function runProgram(activity: ActivityContext, launch: Launch): Pro
       report(transcript);
       await confined.serve();
       if (confined.isWaiting()) watcher.excuse();
+      if (!exit && interruption.isDue()) return { how: 'stopped' };
       const end = exit
         ? endAtExit(transcript, exit, stderr())
         : endSoFar(transcript, launch, watcher.isIdle(launch.stallMs));

@@ -16,6 +16,9 @@ const PERMISSIONS: Record<Ability, string> = {
   bash: 'bash',
 };
 
+/** With no title, it would ask a model for one. */
+const HEADLESS = ['run', '--format', 'json', '--title', 'Tenuto', '--print-logs', '--log-level', 'ERROR'];
+
 interface Finish {
   reason: string;
   cost?: unknown;
@@ -54,10 +57,9 @@ export const opencode: Program<Event> = {
   limitNotice:
     /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests).*)"/i,
 
-  command: ({ env, model, session, abilities, ...limits }) => ({
+  command: ({ env, model, session, abilities, isInteractive, ...limits }) => ({
     args: [
-      // With no title, it would ask a model for one.
-      ...['run', '--format', 'json', '--title', 'Tenuto', '--print-logs', '--log-level', 'ERROR'],
+      ...(isInteractive ? [] : HEADLESS),
       ...(abilities ? ['--agent', 'tenuto'] : ['--auto']),
       ...option('--model', model),
       ...option('--session', session),

@@ -36,6 +36,8 @@ export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'>
   remainingUsd: number;
   /** It runs in Tenuto's sandbox, within which its own could not start. */
   isSandboxed: boolean;
+  /** It shows its own interface to a person, with the same limits. */
+  isInteractive?: boolean;
   /** Writes a file for this invocation, and returns its path. */
   save: (name: string, content: string) => string;
 }

@@ -39,7 +39,7 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ prompt, cwd, env, model, session, abilities, isSandboxed, save, ...agent }) {
+  command({ prompt, cwd, env, model, session, abilities, isSandboxed, isInteractive, save, ...agent }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
@@ -49,7 +49,7 @@ export const qwen: Program<Event> = {
     };
     return {
       args: [
-        ...['--output-format', 'stream-json', '--include-partial-messages'],
+        ...(isInteractive ? [] : ['--output-format', 'stream-json', '--include-partial-messages']),
         ...(abilities ? limits(abilities, agent) : ['--approval-mode', 'yolo']),
         ...option('--model', model),
         ...option('--resume', session),

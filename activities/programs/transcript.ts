@@ -6,6 +6,8 @@ import type { Failure } from './failures';
 import { Spending } from './spending';
 
 const TOOL_OUTPUT_LENGTH = 2000;
+/** Tools that only wait for a model, or that hand the work to a subagent whose own calls are seen. */
+const ASKS_A_MODEL = /^(agent|task|web_?fetch|(google_)?web_?search)$/i;
 /** The fields that say what a tool call is about, most telling first. */
 const SUBJECTS = [
   'command',
@@ -43,6 +45,11 @@ export class Transcript {
   /** The tool calls are done, and the model is being asked what comes next. */
   isBetweenRequests = false;
   readonly runningTools = new Set<string>();
+  /** How many replies of the model have begun. */
+  replies = 0;
+  /** The sandbox has kept its last request from the model. */
+  isRequestHeld = false;
+  private readonly askingTools = new Set<string>();
   private log = '';
   private isMidLine = false;
 
@@ -55,8 +62,13 @@ export class Transcript {
 
   /** The model has been asked, and its reply has not been counted. */
   get isMidRequest(): boolean {
-    if (this.ending || this.limit) return false;
+    if (this.ending || this.limit || this.isRequestHeld) return false;
     return this.opening !== undefined || (this.hasBegun && this.runningTools.size === 0);
+  }
+
+  /** A tool call is running that could be left half done. */
+  get isWorking(): boolean {
+    return [...this.runningTools].some((id) => !this.askingTools.has(id));
   }
 
   /** A whole message. */
@@ -80,6 +92,7 @@ export class Transcript {
     this.goesOn();
     this.spending.wrote(JSON.stringify(input).length);
     this.runningTools.add(id);
+    if (ASKS_A_MODEL.test(name)) this.askingTools.add(id);
     this.text = '';
     this.action = oneLine(this.mask(`${name} ${subject ?? ''}`), 120);
     this.line(`→ ${this.action}`);
@@ -106,7 +119,10 @@ export class Transcript {
   }
 
   goesOn(): void {
-    if (!this.hasBegun || this.isBetweenRequests) this.spending.replyBegan();
+    if (!this.hasBegun || this.isBetweenRequests) {
+      this.spending.replyBegan();
+      this.replies++;
+    }
     this.hasBegun = true;
     this.isBetweenRequests = this.hasFinished = false;
     this.ending = this.limit = undefined;

@@ -3,6 +3,7 @@ import type { Message, Turn, TurnRequest } from '../../protocol/step';
 import { addUsage, type Need, NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
 import { isWait } from '../models/rate-limits';
+import { isInterrupted } from '../steering/interruption';
 import type { ToolHook } from '../tools/tool';
 import { DRIVERS } from './drivers';
 import { type Outcome, runProgram } from './launch';
@@ -64,7 +65,7 @@ export async function programTurn(
         }),
       );
       const slice = divide(request.remainingUsd - usage.costUsd, need(model));
-      if (slice.remainingUsd <= 0 && !job.has('begun'))
+      if ((slice.remainingUsd <= 0 || isInterrupted(log)) && !job.has('begun'))
         return { ...standing(model), next: 'continue', message: message(), isShort: true };
       const launch = {
         ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session },
@@ -84,7 +85,7 @@ export async function programTurn(
       const turn = { ...standing(model), model: outcome.model };
       const later = { ...turn, next: 'continue', message: message() } as const;
       if (outcome.how === 'replied') return { ...turn, next: 'reply', text: outcome.text };
-      if (outcome.how === 'stopped') return { ...later, isShort: usage.costUsd > 0 };
+      if (outcome.how === 'stopped') return { ...later, isShort: usage.costUsd > 0 || isInterrupted(log) };
 
       const error = `${name}: ${outcome.reason}`;
       // A thrown failure carries no usage, so that is handed in first.

@@ -1,5 +1,5 @@
 import type { Colors } from '../../display/terminal';
-import { cost, duration } from '../../display/words';
+import { cost, duration, statusWord } from '../../display/words';
 import { isActive, isOpen, type Run, type StepRecord } from '../../index';
 import { justify } from '../terminal/layout';
 import { inColorOf, markOf, progressText } from '../terminal/words';
@@ -48,7 +48,7 @@ export function statusLine(run: Run, colors: Colors): string {
   const figures = [duration(elapsed), cost(run.usage.costUsd), deciding, run.heldUp]
     .filter(Boolean)
     .join(' · ');
-  return `${inColorOf(run.status, run.status, colors)} ${colors.dim(`· ${figures}`)}`;
+  return `${inColorOf(run.status, statusWord(run), colors)} ${colors.dim(`· ${figures}`)}`;
 }
 
 function rowLine(

@@ -73,7 +73,7 @@ export function addRunTools(tools: Toolbox): void {
 async function settled(handle: RunHandle, seconds: number, { mcpReq }: ServerContext): Promise<RunDigest> {
   const deadline = Date.now() + seconds * 1000;
   for await (const run of handle.watch({ signal: mcpReq.signal, unattended: true })) {
-    if (run.status !== 'running') return digestOf(run);
+    if (run.status !== 'running' || run.paused) return digestOf(run);
     // A watch brings no new values while the run works.
     if (Date.now() >= deadline) return digestOf(await handle.status());
   }

@@ -3,6 +3,7 @@ import { VERSION } from '../../client/version';
 import { addFlowTools } from './flows';
 import { addAnswerTool, addQuestionTools } from './questions';
 import { addRunTools } from './runs';
+import { addSteeringTools } from './steering';
 import { Toolbox } from './toolbox';
 
 const INSTRUCTIONS = `Tenuto runs flows: durable workflows of agents, commands and people. A run outlives this session.
@@ -14,6 +15,7 @@ export function createServer(cwd: string, modelAnswers: boolean): McpServer {
   const tools = new Toolbox(server, cwd);
   addFlowTools(tools);
   addRunTools(tools);
+  addSteeringTools(tools);
   addQuestionTools(tools);
   if (modelAnswers) addAnswerTool(tools);
   return server;

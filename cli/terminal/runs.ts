@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { printable, printableLine } from '../../display/printable';
-import { ago, cost, valueText } from '../../display/words';
+import { ago, cost, statusWord, valueText } from '../../display/words';
 import { type CompiledFlow, dollars, type QueuePosition, type Run, type RunSummary } from '../../index';
 import { outline } from '../follow/outline';
 import { statusLine, treeLines } from '../follow/tree';
@@ -13,9 +13,9 @@ export type ListedRun = RunSummary & { queue?: QueuePosition };
 
 export function runTable(runs: ListedRun[]): string {
   const colors = colorsFor(process.stdout);
-  const rows = runs.map(({ id, status, startedAt, usage, project, queue }) => [
+  const rows = runs.map(({ id, status, paused, startedAt, usage, project, queue }) => [
     printableLine(id),
-    queue ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`)) : inColorOf(status, status, colors),
+    queue ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`)) : inColorOf(status, statusWord({ status, paused }), colors),
     ago(startedAt),
     cost(usage.costUsd),
     printableLine(basename(project)),

@@ -9,7 +9,7 @@ export interface JournalHooks {
   /** Awaited before a result is replayed, so that a long replay can pause. */
   beforeReplay(): Promise<void> | undefined;
   /** Awaited before real work. It must wait until all that can be replayed has been. */
-  beforeWork(): Promise<void>;
+  beforeWork(execution: Execution): Promise<void>;
   /** An execution has taken over an earlier run's entry, finished or not. */
   tookOver(execution: Execution, entry: Entry): void;
   /** A digest of the files that a step could change. Null if they cannot be read. */
@@ -77,7 +77,7 @@ export class Journal {
       let result = entry.result as T | undefined;
       if (result === undefined) {
         if (effect !== 'turn') this.reopenRaces(entry);
-        await this.hooks.beforeWork();
+        await this.hooks.beforeWork(execution);
         await this.watchFiles(entry, execution, work);
         entry.result = result = await perform();
         // These are no steps, so no event tells of their failure.

@@ -3,6 +3,7 @@ import type { Turn, TurnRequest } from '../../protocol/step';
 import { NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
 import type { AgentInput, AgentResult, AgentState } from '../agent';
 import { actOn, memoryOf } from '../agent-state';
+import { lastReceived, obey } from '../agent-steering';
 import type { CarriedAgents, PausedAgent } from '../carried';
 import type { RunState } from '../run-state';
 import { factsIn } from './facts';
@@ -49,7 +50,9 @@ export class Accounts {
   settle(account: Account, { state, paused, interrupted, ...result }: AgentResult): Result | undefined {
     Object.assign(account, { state, spool: undefined });
     this.charge(account, state.usage);
+    this.state.steering.took(account.id, lastReceived(state));
     if (paused) return undefined;
+    this.state.steering.close(account.id);
     this.state.view.update(account.id, { model: state.model });
     if (!result.passed)
       this.state.memories.set(account.id, memoryOf(state, interrupted === true, result.error));
@@ -63,6 +66,7 @@ export class Accounts {
     );
     if (!agent) return;
     account.state = await lastState(agent, events, decoder);
+    obey(account.state, this.state.steering.ordersFor(account.id));
     this.charge(account, account.state.usage);
   }
 
@@ -77,8 +81,11 @@ async function lastState(agent: AgentInput, events: HistoryEvent[], decoder: Dec
   let turn: string | undefined;
   for await (const fact of factsIn(events, decoder)) {
     if (fact.type === 'began' && fact.name === 'takeTurn') {
-      const { conversation, message, spent, remainingUsd, context } = fact.input as TurnRequest;
+      const { conversation, message, spent, remainingUsd, context, told, isChat, terminal } = fact.input as TurnRequest;
       state = { ...state, conversation, message, usage: spent, parts: context.part, calls: undefined };
+      // The run has the messages that were in no turn yet.
+      Object.assign(state, { told, heard: told?.at(-1)?.number ?? state.heard, inbox: undefined });
+      Object.assign(state, { chat: isChat ? 'answering' : undefined, turnTerminal: terminal });
       // Before grants had this field, a turn was told all that the run had left, and reserved none of it.
       if (Object.hasOwn(state.grant, 'renewAtUsd')) state.reservedUsd = remainingUsd;
       turn = fact.id;

@@ -5,6 +5,7 @@ import type { Earlier } from '../../interpreter/journal/earlier';
 import { journaled } from '../../interpreter/journal/journaled';
 import { ANSWER_SIGNAL } from '../../protocol/names';
 import type { ReadyInput } from '../../protocol/resume-state';
+import { isSteeringSignal } from '../../protocol/steering';
 import { AGENT_EVENT_SIGNAL, type AgentEvent } from '../agent';
 import type { Carried } from '../carried';
 import { RunState } from '../run-state';
@@ -82,6 +83,7 @@ export async function replay(setup: Setup, facts: AsyncIterable<Fact> | Fact[]):
     else if (fact.type === 'timer' && fact.summary === '@wait') timeline.wake(fact.due);
     else if (fact.type === 'timer') timeOuts.get(fact.summary)?.();
     else if (fact.name === ANSWER_SIGNAL) state.questions.receive(fact.args[0]);
+    else if (isSteeringSignal(fact.name)) state.steering.receive(fact.name, fact.args[0]);
     else if (fact.name === AGENT_EVENT_SIGNAL)
       questions.onAgentEvent(fact.args[0], fact.args[1] as AgentEvent);
     await timeline.settled();

@@ -3,20 +3,20 @@ import type { ToolCall } from '../../protocol/step';
 import type { AgentEvent, AgentInput } from '../../record/agent';
 import { heldUsd, holdsEnough } from '../../record/agent-state';
 import { onSignal, until } from '../ordering';
-import { agentEventSignal, grantSignal, pauseSignal, replySignal } from './signals';
+import { agentEventSignal, grantSignal, handBackSignal, replySignal } from './signals';
 
 /** An agent's line to its run, which holds the budget and alone takes answers. */
 export class ParentLink {
-  pausing = false;
+  isHandingBack = false;
   /** Resolves when the run wants this agent's state back, and a turn that has just come in is dealt with. */
-  readonly pause = CancellationScope.nonCancellable(() => until(() => this.pausing));
+  readonly handBack = CancellationScope.nonCancellable(() => until(() => this.isHandingBack));
   /** Reports that the run has not yet received. Continuing as new could lose them. */
   unsent = 0;
   private readonly replies: string[] = [];
 
   constructor(private readonly agent: AgentInput) {
     const { state } = agent;
-    onSignal(pauseSignal, () => void (this.pausing = true));
+    onSignal(handBackSignal, () => void (this.isHandingBack = true));
     onSignal(replySignal, (text) => void this.replies.push(text));
     onSignal(grantSignal, (grant) => {
       if (grant.serial <= state.grant.serial) return;

@@ -7,14 +7,16 @@ import {
 } from '@temporalio/workflow';
 import type { Value } from '../../dsl/compiled-flow';
 import { hasToken, isLarge } from '../../interpreter/large-values';
-import type { ToolCall, ToolResult } from '../../protocol/step';
+import type { ToolCall, ToolResult, TurnRequest } from '../../protocol/step';
 import { addUsage, NO_USAGE, type Usage } from '../../protocol/usage';
 import type { AgentInput, AgentResult } from '../../record/agent';
 import { actOn, type AgentEnding } from '../../record/agent-state';
+import { beginTurn, reopen } from '../../record/agent-steering';
 import { activity, causeOf } from '../activity';
 import { isHistoryOver, SUGGESTED_SIZE } from '../history-size';
 import { inOrder, isIdle, until } from '../ordering';
 import { ParentLink } from './parent-link';
+import { PersonLink } from './person-link';
 
 /**
  * One agent step. Each model turn and each tool call is an activity. Its state changes only when one has
@@ -27,34 +29,43 @@ export function runAgent(agent: AgentInput): Promise<AgentResult> {
 async function converse(agent: AgentInput): Promise<AgentResult> {
   const { state } = agent;
   const parent = new ParentLink(agent);
-  const paused = parent.pause.then((): AgentEnding => ({ passed: true, output: '', paused: true }));
+  const person = new PersonLink(agent);
+  for (;;) {
+    const ending = await work(agent, parent, person);
+    if (!ending) return continueAsNew<typeof runAgent>(agent);
+    const output = agent.persona.base === 'judge' ? ending.output : await small(ending);
+    // Signals come before results, so every message that the history has is in the inbox by now.
+    if (!ending.paused && !ending.interrupted && reopen(state)) continue;
+
+    const result: AgentResult = { ...ending, output, state };
+    if (result.passed) return result;
+    throw ApplicationFailure.create({
+      message: `${agent.name} failed`,
+      type: 'AgentFailed',
+      details: [result],
+    });
+  }
+}
+
+/** Goes on until the step has an ending, or the history is full. */
+async function work(agent: AgentInput, parent: ParentLink, person: PersonLink): Promise<AgentEnding | undefined> {
+  const { state } = agent;
+  const paused = parent.handBack.then((): AgentEnding => ({ passed: true, output: '', paused: true }));
   let ending: AgentEnding | undefined;
   try {
     while (!ending && !isHistoryOver(SUGGESTED_SIZE))
-      ending = await Promise.race([paused, advance(agent, parent)]);
+      ending = await Promise.race([paused, advance(agent, parent, person)]);
     if (!ending) await until(() => isIdle() && parent.unsent === 0);
-    if (parent.pausing) ending ??= await paused;
+    if (parent.isHandingBack) ending ??= await paused;
+    return ending;
   } catch (error) {
     if (isCancellation(error)) {
       await parent.send({ type: 'cancelled', state });
       throw error;
     }
     state.usage = addUsage(state.usage, usageIn(error));
-    ending = { passed: false, output: '', interrupted: true, ...causeOf(error) };
+    return { passed: false, output: '', interrupted: true, ...causeOf(error) };
   }
-  if (!ending) return continueAsNew<typeof runAgent>(agent);
-
-  const result: AgentResult = {
-    ...ending,
-    output: agent.persona.base === 'judge' ? ending.output : await small(ending),
-    state,
-  };
-  if (result.passed) return result;
-  throw ApplicationFailure.create({
-    message: `${agent.name} failed`,
-    type: 'AgentFailed',
-    details: [result],
-  });
 }
 
 /** A turn that fails for good says what its attempts cost. */
@@ -72,21 +83,37 @@ async function small({ passed, output }: AgentEnding): Promise<Value> {
 }
 
 /** Runs the last turn's tool calls, or takes the next turn. Returns the step's ending once there is one. */
-async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEnding | undefined> {
+async function advance(agent: AgentInput, parent: ParentLink, person: PersonLink): Promise<AgentEnding | undefined> {
   const { state } = agent;
+  const isUnderWay = state.reservedUsd !== undefined;
+  if (person.isHeld && !isUnderWay) {
+    parent.release();
+    await until(() => !person.isHeld || isHistoryOver(SUGGESTED_SIZE));
+    return undefined;
+  }
   if (state.calls) {
-    const results = await callTools(agent, parent, state.calls);
+    const results = await callTools(agent, parent, person, state.calls);
     Object.assign(state, { message: { results }, calls: undefined, parts: state.parts + results.length });
     return undefined;
   }
   const remainingUsd = await parent.reserve();
   if (remainingUsd === undefined)
     return { passed: false, output: '', interrupted: true, ...state.grant.refusal };
+  if (!isUnderWay) {
+    // It may have been paused while it waited for the money.
+    if (person.isHeld) return void (state.reservedUsd = undefined);
+    state.turnTerminal = person.waitingTerminal;
+    if (!state.turnTerminal) beginTurn(state, person.isChat);
+  }
 
   const { name, context, persona: spec, task } = agent;
-  const { conversation, message, usage, parts } = state;
-  const request = { persona: spec, conversation, message, spent: usage, remainingUsd };
-  const turn = await activity('takeTurn', { ...request, task, context: { ...context, part: parts } }, name);
+  const { conversation, message, usage, parts, told, chat, turnTerminal: terminal } = state;
+  const request: TurnRequest = {
+    ...{ persona: spec, conversation, message, spent: usage, remainingUsd, task },
+    context: { ...context, part: parts },
+    ...{ told, isChat: chat && true, terminal },
+  };
+  const turn = await person.during(request.context, () => activity('takeTurn', request, name));
   const ending = actOn(turn, agent);
   if (!ending) parent.release();
   return ending;
@@ -96,6 +123,7 @@ async function advance(agent: AgentInput, parent: ParentLink): Promise<AgentEndi
 async function callTools(
   { name, context, persona: agent, state }: AgentInput,
   parent: ParentLink,
+  person: PersonLink,
   calls: ToolCall[],
 ): Promise<ToolResult[]> {
   const { conversation = '' } = state;
@@ -110,6 +138,7 @@ async function callTools(
   for (const [index, next] of calls.entries()) {
     const alone = !next.readOnly || next.question !== undefined;
     if (alone) await Promise.all(results);
+    if (person.isHeld) await Promise.all([...results, until(() => !person.isHeld)]);
     results.push(call(next, index));
     if (alone) await Promise.all(results);
   }

@@ -8,20 +8,29 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { AGENT_WORKFLOW, WORKFLOW_TASK_TIMEOUT_MS } from '../../protocol/names';
-import type { AgentInput, AgentResult } from '../../record/agent';
+import type { AgentInput, AgentResult, Orders } from '../../record/agent';
 import { causeOf, withRoomFor } from '../activity';
 import type { runAgent } from '../agent/run-agent';
+import { ordersSignal } from '../agent/signals';
 
 type Child = ChildWorkflowHandle<typeof runAgent>;
 
 /** A run's line to one agent's child workflow. What is said before the child has started is sent once it has. */
 export class AgentLink {
-  private connect: (child: Child) => void = () => undefined;
-  private readonly child = new Promise<Child>((resolve) => (this.connect = resolve));
+  /** With nothing, if it could not be started. */
+  private connect: (child?: Child) => void = () => undefined;
+  private readonly child = new Promise<Child | undefined>((resolve) => (this.connect = resolve));
 
   /** A signal to an agent that has just ended fails, and nothing is lost by that. */
   tell(send: (child: Child) => Promise<void>): void {
-    this.child.then(send).catch(() => undefined);
+    this.child.then((child) => child && send(child)).catch(() => undefined);
+  }
+
+  /** Resolves once the agent's history has them. */
+  async order(orders: Orders): Promise<void> {
+    const child = await this.child;
+    if (!child) throw new Error('the agent never started');
+    await child.signal(ordersSignal, orders);
   }
 
   async run(input: AgentInput): Promise<AgentResult> {
@@ -32,7 +41,10 @@ export class AgentLink {
         workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
         staticSummary: input.name,
       }),
-    );
+    ).catch((error: unknown) => {
+      this.connect();
+      throw error;
+    });
     this.connect(child);
     try {
       return await child.result();

@@ -6,14 +6,16 @@ import { NO_USAGE, type Usage } from '../../protocol/usage';
 import type { AgentEvent, BudgetGrant, Expectation } from '../../record/agent';
 import { agentQuestion, replyFor } from '../../record/agent-questions';
 import { firstState, memoryOf } from '../../record/agent-state';
+import { lastReceived, obey } from '../../record/agent-steering';
 import type { CarriedAgents, PausedAgent } from '../../record/carried';
 import { strictSchema } from '../../record/reply';
 import type { RunState } from '../../record/run-state';
-import { agentEventSignal, grantSignal, pauseSignal, replySignal } from '../agent/signals';
+import { agentEventSignal, grantSignal, handBackSignal, replySignal } from '../agent/signals';
 import { onSignal, until } from '../ordering';
 import { AgentLink } from './agent-link';
 import { Account, type Budget } from './budget';
 import type { QuestionHandlers } from './question-handlers';
+import type { SteeringHandlers } from './steering-handlers';
 
 /** How long others wait for a step of the last Temporal run to begin again. */
 const PICK_UP_MS = 60_000;
@@ -43,12 +45,13 @@ export class Agents {
   /** By spool, which is how an agent signs its events. */
   private readonly running = new Map<string, RunningAgent>();
   private children = 0;
-  private pausing = false;
+  private isHandingBack = false;
 
   constructor(
     private readonly state: RunState,
     private readonly questions: QuestionHandlers,
     private readonly budget: Budget,
+    private readonly orders: SteeringHandlers,
   ) {
     this.paused = new Map(state.start?.agents?.paused);
     for (const [id, { state: last }] of this.paused) budget.carry(id, last?.reservedUsd);
@@ -61,19 +64,21 @@ export class Agents {
 
   async run(assignment: Assignment): Promise<Result & { usage: Usage }> {
     const { step, context, persona, prompt, expectation, retryOf = step.id } = assignment;
-    const { view, memories } = this.state;
+    const { view, memories, steering } = this.state;
     const agent = this.begin(assignment);
     const { link, account } = agent;
+    view.update(step.id, { runner: persona.runner });
     try {
       const grant = agent.state
         ? this.budget.restore(account, agent.state.reservedUsd)
         : await this.budget.lend(account);
       if (grant.refusal) return { passed: false, output: '', usage: account.usage, ...grant.refusal };
-      await until(() => !this.pausing);
+      await until(() => !this.isHandingBack);
       const state = {
         ...(agent.state ?? firstState({ name: step.name, prompt, expectation }, memories.get(retryOf))),
         grant,
       };
+      obey(state, this.orders.connect(step.id, (orders) => link.order(orders)));
       const input = {
         name: step.name,
         context,
@@ -90,6 +95,7 @@ export class Agents {
         ...result
       } = await link.run(input).finally(() => this.children--);
       agent.state = last;
+      steering.took(step.id, lastReceived(last));
       // One that is paused keeps its slice. It goes on in the next Temporal run, unless this one is cancelled first.
       this.budget.record(account, last.usage, paused ? undefined : account.serial);
       if (paused) await until(() => false);
@@ -97,10 +103,18 @@ export class Agents {
       if (!result.passed) memories.set(step.id, memoryOf(last, interrupted === true, result.error));
       return { ...result, usage: last.usage };
     } finally {
+      steering.close(step.id);
+      this.orders.disconnect(step.id);
       agent.eventScope.cancel();
       this.running.delete(context.spool);
       this.budget.close(account);
     }
+  }
+
+  /** No step starts in a paused run. An agent that is carried over or attached to holds itself. */
+  mayStart(id: string): boolean {
+    const { view, steering } = this.state;
+    return !view.paused || this.paused.get(id)?.state !== undefined || steering.terminalOf(id) !== undefined;
   }
 
   /** A step of the last Temporal run may end before its agent has begun again. */
@@ -109,9 +123,9 @@ export class Agents {
   }
 
   /** Has every agent hand its state back. Their jobs and requests go on, for the next run to pick up. */
-  async pauseAll(): Promise<void> {
-    this.pausing = true;
-    for (const { link } of this.running.values()) link.tell((child) => child.signal(pauseSignal));
+  async handBackAll(): Promise<void> {
+    this.isHandingBack = true;
+    for (const { link } of this.running.values()) link.tell((child) => child.signal(handBackSignal));
     await until(() => this.children === 0);
   }
 

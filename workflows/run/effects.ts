@@ -22,12 +22,14 @@ import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
 import { judgementOf, judgePrompt, judgeShape } from '../../record/judge';
 import { questionSpecOf } from '../../record/questions';
+import type { Steering } from '../../record/steering';
 import type { RunView } from '../../record/view';
 import { activity, causeOf } from '../activity';
 import { isIdle, until } from '../ordering';
 import type { Agents, Assignment } from './agents';
 import type { Permissions } from './permissions';
 import type { QuestionHandlers } from './question-handlers';
+import { type StepClock, withStepTimeout } from './timeout';
 
 /** The server allows 2,000 pending activities or children. */
 const MAX_STEPS_AT_ONCE = 1000;
@@ -47,6 +49,7 @@ export class DurableEffects implements Effects {
     private readonly questions: QuestionHandlers,
     private readonly agents: Agents,
     private readonly permissions: Permissions,
+    private readonly steering: Steering,
   ) {}
 
   agent({ execution, step, agent, instructions, prompt, retryOf }: AgentRequest): Promise<Result> {
@@ -198,7 +201,7 @@ export class DurableEffects implements Effects {
         },
       );
     }
-    await this.agents.pauseAll();
+    await this.agents.handBackAll();
     await until(() => this.ending === 0 && isIdle());
   }
 
@@ -208,14 +211,14 @@ export class DurableEffects implements Effects {
     timeoutMs: number | undefined,
     start: (context: StepContext) => Promise<Result>,
   ): Promise<Result> {
-    while (this.working >= MAX_STEPS_AT_ONCE) await until(() => this.working < MAX_STEPS_AT_ONCE);
+    while (this.working >= MAX_STEPS_AT_ONCE) await until(() => this.working < MAX_STEPS_AT_ONCE && this.agents.mayStart(id));
     const context = this.contextOf(id);
     this.working++;
     this.permissions.stepBegan(id, context);
     try {
       if (checkout) await this.enter(checkout, context);
       return await (timeoutMs
-        ? CancellationScope.withTimeout(this.timeLeft(id, timeoutMs), () => start(context))
+        ? withStepTimeout(this.clockOf(id, timeoutMs), () => start(context))
         : start(context));
     } catch (error) {
       if (!isCancellation(error)) return { passed: false, output: '', ...causeOf(error) };
@@ -246,6 +249,11 @@ export class DurableEffects implements Effects {
         if (!isCancellation(error) || CancellationScope.current().consideredCancelled) throw error;
       }
     }
+  }
+
+  private clockOf(id: string, timeoutMs: number): StepClock {
+    const heldMs = (): number => this.steering.heldMs(id);
+    return { heldMs, leftMs: () => this.timeLeft(id, timeoutMs + heldMs()), isHeld: () => this.steering.isHeld(id) };
   }
 
   /** Counted from the step's start, which may have been before the run continued as new. */

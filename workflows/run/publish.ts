@@ -54,7 +54,7 @@ export class Publisher {
     this.published = view.revision;
     const summary = view.summary();
     setCurrentDetails(details(summary, view));
-    const key = JSON.stringify([summary.status, [...view.questions.keys()], summary.usage.costUsd]);
+    const key = JSON.stringify([summary.status, [...view.questions.keys()], summary.usage.costUsd, summary.paused]);
     if (key === this.memoKey) return;
     const memo = { [MEMO_KEY]: brief(summary), ...(!this.memoKey && { [FORMAT_MARKER]: true }), ...more };
     countPayload(memo);
@@ -106,6 +106,7 @@ function details(run: RunSummary, { steps, active }: RunView): string {
     );
   return [
     `**${run.status}**, ${steps.size - active.size} steps done, ${dollars(run.usage.costUsd)}`,
+    run.paused && 'Paused. Waiting for the signal `unpause`.',
     running.length > 0 && `Now: ${running.join(', ')}`,
     questions.length > 0 && `Waiting for the signal \`answer\`:\n\n${questions.join('\n')}`,
     run.error && `${plain(run.error.step)}: ${plain(run.error.message)}`,

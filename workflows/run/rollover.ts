@@ -16,7 +16,7 @@ const EVENTS_TO_PICK_UP = 12;
 const REPLAYS_BETWEEN_PAUSES = 1000;
 
 /** When a run hands over to a new Temporal run, and how the new one gets going. */
-export class Rollover implements Pick<JournalHooks, 'beforeReplay' | 'beforeWork'> {
+export class Rollover implements Pick<JournalHooks, 'beforeReplay'> {
   private frozen = false;
   private replays = 0;
   private pause?: Promise<void>;
@@ -34,8 +34,8 @@ export class Rollover implements Pick<JournalHooks, 'beforeReplay' | 'beforeWork
     return this.pause;
   }
 
-  beforeWork(): Promise<void> {
-    return until(() => !this.frozen && !this.pause);
+  beforeWork(mayStart: () => boolean): Promise<void> {
+    return until(() => !this.frozen && !this.pause && mayStart());
   }
 
   /** Resolves when the history is long enough. From then on, no step starts. */

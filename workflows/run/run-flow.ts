@@ -24,6 +24,7 @@ import { brief, Publisher, shortened } from './publish';
 import { QuestionHandlers, startTimer } from './question-handlers';
 import { RunSegment } from './run-segment';
 import { prepare, startingPoint } from './start';
+import { SteeringHandlers } from './steering-handlers';
 
 /** Runs any flow. */
 export function runFlow(raw: unknown, ...packed: Packed | []): Promise<Run> {
@@ -40,6 +41,7 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
   const state = new RunState(identity, startTimer, start.carried);
   const { view } = state;
   const questions = new QuestionHandlers(state.questions);
+  const orders = new SteeringHandlers(state.steering);
   let input: ReadyInput | undefined;
   let segment: RunSegment | undefined;
   const publisher = new Publisher(view, () => input);
@@ -50,7 +52,7 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
     state.open(input);
     const missing = missingParams(input.plan, input.params).map(({ name }) => name);
     if (missing.length > 0) throw new Error(`missing parameters: ${missing.join(', ')}`);
-    segment = new RunSegment(input, state, questions);
+    segment = new RunSegment(input, state, questions, orders);
     new Notifier(view, input.setting).announceQuestions(input.schedule);
     if (input.queue && !start.isAdmitted) await awaitAdmission(input.queue);
     const ending = await segment.run();

@@ -13,6 +13,7 @@ import { DurableEffects } from './effects';
 import { Permissions } from './permissions';
 import type { QuestionHandlers } from './question-handlers';
 import { Rollover } from './rollover';
+import type { SteeringHandlers } from './steering-handlers';
 
 /** One Temporal run's share of a flow: from where the journal stands, until the flow ends or history is full. */
 export class RunSegment {
@@ -26,21 +27,23 @@ export class RunSegment {
     private readonly input: ReadyInput,
     private readonly state: RunState,
     questions: QuestionHandlers,
+    orders: SteeringHandlers,
   ) {
     const { view, start } = state;
     this.budget = new Budget(view, questions, until, start?.budgetRefused);
-    this.agents = new Agents(state, questions, this.budget);
+    this.agents = new Agents(state, questions, this.budget, orders);
     this.effects = new DurableEffects(
       input.setting,
       view,
       questions,
       this.agents,
       new Permissions(view, questions),
+      state.steering,
     );
     this.rollover = new Rollover(input.maxHistoryEvents, view.active.size);
     this.journal = state.journal({
       beforeReplay: () => this.rollover.beforeReplay(),
-      beforeWork: () => this.rollover.beforeWork(),
+      beforeWork: ({ id }) => this.rollover.beforeWork(() => this.agents.mayStart(id)),
       fingerprint: (execution, cwd) => this.effects.fingerprint(execution, cwd),
     });
   }

@@ -20,6 +20,8 @@ export interface NetworkRules {
   ports: number[];
   /** Model services and package registries. The user's own settings name them, so they may be at any address. */
   services: Target[];
+  /** For a program: its model services, and the folder of the `RequestHold` on them. */
+  hold?: { services: Target[]; folder: string };
   /** How to find the other hosts that packages come from. */
   packages: PackageRules;
   /** Patterns of hosts that are refused with no question, such as a program's telemetry. */

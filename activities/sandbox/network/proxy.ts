@@ -6,7 +6,8 @@ import { RequestError, Server as ChainedProxy } from 'proxy-chain';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Login } from '../packages/registry';
 import { Gate, lookupOf } from './gate';
-import { isLoopback, type NetworkRules, targetOf } from './hosts';
+import { RequestHold } from './hold';
+import { isAt, isLoopback, type NetworkRules, type Target, targetOf } from './hosts';
 import { Relay } from './relay';
 
 /** The ways out of one command's sandbox. */
@@ -34,6 +35,7 @@ export class Exits {
     );
     Object.assign(listener, { allowHalfOpen: true }).on('connection', (inner: Socket) => {
       if (registry) return this.load().relay.accept(inner, new URL(registry.url).origin);
+      holdOn(this.rules, (service) => isLoopback(service.host) && service.port === port)?.guard(inner);
       const outer = connect({ host: 'localhost', port, allowHalfOpen: true, autoSelectFamily: true });
       pipeline(inner, outer, inner, () => undefined);
     });
@@ -43,11 +45,15 @@ export class Exits {
     if (this.loaded) return this.loaded;
     const gate = new Gate(this.rules, this.logins);
     const relay = new Relay(gate, this.rules.packages.identity);
-    return (this.loaded = { proxy: createProxy(gate, relay), relay });
+    return (this.loaded = { proxy: createProxy(gate, relay, this.rules), relay });
   }
 }
 
-function createProxy(gate: Gate, relay: Relay): Server {
+function holdOn({ hold }: NetworkRules, isIt: (service: Target) => boolean): RequestHold | undefined {
+  return hold?.services.some(isIt) ? new RequestHold(hold.folder) : undefined;
+}
+
+function createProxy(gate: Gate, relay: Relay, rules: NetworkRules): Server {
   const proxy = new ChainedProxy({
     async prepareRequestFunction({ hostname, port, isHttp, request }) {
       const url = `${isHttp ? 'http' : 'https'}://${hostname}:${port}`;
@@ -64,16 +70,19 @@ function createProxy(gate: Gate, relay: Relay): Server {
   });
   const privateOrigin = (url = ''): string | undefined =>
     URL.canParse(url) ? relay.originAt(targetOf(url)) : undefined;
+  const holdAt = (url = ''): RequestHold | undefined =>
+    holdOn(rules, (service) => URL.canParse(url) && isAt(url, service));
   return proxy.server
     .removeAllListeners('request')
     .removeAllListeners('connect')
     .on('request', (request: IncomingMessage, response: ServerResponse) => {
       const origin = privateOrigin(request.url);
       if (origin) relay.answer(request, response, origin);
-      else void proxy.onRequest(request, response);
+      else if (!holdAt(request.url)?.catches()) void proxy.onRequest(request, response);
     })
     .on('connect', (request: IncomingMessage, socket: Socket, head: Buffer) => {
       const origin = privateOrigin(`https://${request.url}`);
+      holdAt(`https://${request.url}`)?.guard(socket);
       if (!origin) return void proxy.onConnect(request, socket, head);
       socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
       relay.accept(socket, origin);

@@ -30,6 +30,10 @@ export function networkRules(
     services: [...(openings.services ?? []), ...packages.registries.map(({ url }) => url)]
       .filter((url) => URL.canParse(url))
       .map(targetOf),
+    hold: openings.services && {
+      services: openings.services.filter((url) => URL.canParse(url)).map(targetOf),
+      folder: spool.path,
+    },
     packages,
     unwanted: openings.unwanted ?? [],
     own: ownServers(activity),

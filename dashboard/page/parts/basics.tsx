@@ -1,10 +1,11 @@
-import { Check, Circle, CircleHelp, LoaderCircle, type LucideIcon, Minus, X } from 'lucide-react';
+import { Check, Circle, CircleHelp, LoaderCircle, type LucideIcon, Minus, Pause, X } from 'lucide-react';
 import type { FormEvent, ReactNode } from 'react';
 import { url } from '../data/api';
 
 const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   running: ['busy', LoaderCircle],
   waiting: ['asking', CircleHelp],
+  paused: ['asking', Pause],
   passed: ['good', Check],
   completed: ['good', Check],
   merged: ['good', Check],

@@ -1,6 +1,6 @@
 import { ExternalLink } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { cost, duration, valueText } from '../../../display/words';
+import { cost, duration, statusWord, valueText } from '../../../display/words';
 import { isActive, isOpen } from '../../../protocol/run';
 import { type Action, url, useAction } from '../data/api';
 import { folderName, useNow } from '../data/browser';
@@ -11,6 +11,7 @@ import { Problem, Status } from '../parts/basics';
 import { Markdown, Plain } from '../parts/text';
 import { Conversation } from './conversation';
 import { StepPanel } from './step-panel';
+import { TellForm } from './tell-form';
 import { Timeline } from './timeline';
 
 interface Selection {
@@ -104,7 +105,7 @@ function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; acti
   return (
     <header className="row wrap bar">
       <h1>{id}</h1>
-      <Status status={status} />
+      <Status status={statusWord(run)} />
       <span className="muted grow">{figures.filter(Boolean).join(' · ')}</span>
       {temporalUrl && (
         <a className="row" href={temporalUrl} target="_blank" rel="noreferrer">
@@ -112,6 +113,7 @@ function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; acti
         </a>
       )}
       <fieldset className="row" disabled={action.isPending}>
+        {isOpen(status) && <button onClick={post(run.paused ? 'unpause' : 'pause')}>{run.paused ? 'Unpause' : 'Pause'}</button>}
         {isOpen(status) && (
           <button
             className="danger"
@@ -155,6 +157,7 @@ function Outcome({ live: { run, steps } }: { live: LiveRun }): ReactNode {
         <>
           <h2>Now: {running.name}</h2>
           <Conversation key={running.id} run={run.id} step={running} last={12} />
+          <TellForm key={`tell ${running.id}`} run={run.id} step={running} />
         </>
       )}
       <p className="muted">Choose a step to see its prompt, conversation and output.</p>

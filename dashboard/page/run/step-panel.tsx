@@ -7,6 +7,7 @@ import { Status } from '../parts/basics';
 import { Plain } from '../parts/text';
 import { Conversation } from './conversation';
 import { labelOf } from './figures';
+import { TellForm } from './tell-form';
 
 interface Props {
   run: string;
@@ -58,6 +59,7 @@ export function StepPanel({ run, steps, first, rerun, close }: Props): ReactNode
           <Plain className="problem" text={step.error ?? ''} />
           <Plain text={step.message ?? ''} />
           <Conversation key={step.id} run={run} step={step} />
+          <TellForm key={`tell ${step.id}`} run={run} step={step} />
         </>
       )}
     </section>
