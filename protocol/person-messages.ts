@@ -3,7 +3,7 @@ import type { Message } from './step';
 
 // How a person's words reach a model.
 
-const TAGGED = /<message_from_person>\n.*?\n<\/message_from_person>/gs;
+const TAGGED = /^From .*:\n<message_from_person>\n[^]*?\n<\/message_from_person>/gm;
 
 export const HANDED_BACK =
   'The person has handed the conversation back. Go on with your task, in the light of what they said and did. Files may have changed. End with your final reply in full.';
@@ -17,7 +17,7 @@ export function withPersonMessages(message: Message, told: PersonMessage[] = [])
   return told.length > 0 ? withText(message, told.map(tagged).join('\n\n')) : message;
 }
 
-/** With their tags. */
+/** With their senders and tags. */
 export function personMessagesIn(text: string): string[] {
   return text.match(TAGGED) ?? [];
 }

@@ -4,6 +4,7 @@ import type { AgentSpec, Turn } from '../../protocol/step';
 import { cut } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
+import { saidSinceTask } from '../steering/steered-request';
 import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
 import { requestReply } from './request';
@@ -59,7 +60,7 @@ export async function compact(
         isShort: true,
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
-    const [task] = opening.split(NOTES_HEADING);
+    const task = [opening.split(NOTES_HEADING)[0], ...saidSinceTask(conversation.entries)].join('\n\n');
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
     return {
       conversation: fresh.head,

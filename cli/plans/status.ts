@@ -1,6 +1,6 @@
 import { printable, printableLine } from '../../display/printable';
 import { fit } from '../../display/terminal';
-import { cost } from '../../display/words';
+import { cost, statusWord } from '../../display/words';
 import { shortCommit } from '../../features/plans/branches';
 import type { PlanStatus, TaskStatus } from '../../index';
 import { pad, paragraphs, widthOf } from '../terminal/layout';
@@ -20,7 +20,7 @@ export function planStatusText(status: PlanStatus): string {
   const tickets = items.filter(({ closed }) => closed?.as === 'ticket');
   const figures = [
     `${merged.length} of ${tasks.length} merged on ${branch}`,
-    run?.status,
+    run && statusWord(run),
     run && cost(run.usage.costUsd),
   ];
   const sections = [

@@ -11,6 +11,7 @@ import { flowRoutes } from './routes/flows';
 import { planRoutes } from './routes/plans';
 import { runRoutes } from './routes/runs';
 import { scheduleRoutes } from './routes/schedules';
+import { steeringRoutes } from './routes/steering';
 
 /** Room for the largest flow, as JSON. */
 const MAX_BODY_BYTES = 2 * MAX_FILE_BYTES;
@@ -24,6 +25,7 @@ export function createApp(tenuto: Tenuto, access: Access, startEngine: () => Pro
     .post('*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooBig }))
     .route('/api/live', feeds(tenuto))
     .route('/api/runs', runRoutes(tenuto))
+    .route('/api/runs', steeringRoutes(tenuto))
     .route('/api/flows', flowRoutes(tenuto))
     .route('/api/plans', planRoutes(tenuto))
     .route('/api/schedules', scheduleRoutes(tenuto))

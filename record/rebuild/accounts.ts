@@ -66,11 +66,12 @@ export class Accounts {
     );
     if (!agent) return;
     account.state = await lastState(agent, events, decoder);
-    obey(account.state, this.state.steering.ordersFor(account.id));
     this.charge(account, account.state.usage);
   }
 
   carried(): CarriedAgents['paused'] {
+    // With its messages, since `resume` goes on from an agent's state alone.
+    for (const { id, state } of this.open.values()) if (state) obey(state, this.state.steering.ordersFor(id));
     return [...this.open.values()].map(({ id, name, spool, ...paused }) => [id, paused]);
   }
 }

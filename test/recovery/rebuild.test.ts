@@ -30,7 +30,7 @@ const essentials = ({ status, output, vars, usage, budgetUsd, decisions, steps }
   budgetUsd,
   decisions,
   // A step with no work of its own leaves no trace of its spool.
-  steps: steps.map(({ startedAt, ms, spool, ...step }) => ({
+  steps: steps.map(({ startedAt, ms, spool, isAgent, ...step }) => ({
     ...step,
     spool: /^[@]/.test(step.name) || spool,
   })),

@@ -64,6 +64,21 @@ test("a stranger's answer is ignored, even a copy of the owner's, and also after
   await until(() => folder.has('second'));
 });
 
+test('only the owner steers a run', async () => {
+  const folder = project();
+  const handle = await waiting(folder, '@first -> general-purpose');
+  const stranger = (await strangerAt()).client.workflow.getHandle(handle.id);
+  await folder.temporal('workflow', 'signal', '-w', handle.id, '--name', 'pause');
+  await handle.answer({ decision: 'approve' });
+  await stranger.signal('tell', { text: 'From a stranger' });
+  await stranger.signal('unpause');
+  expect((await handle.tell('From the owner')).taken).toBe(true);
+  expect((await handle.status()).paused).toBeDefined();
+  await handle.unpause();
+  await handle.result();
+  expect(world.model.requests.map(({ prompt }) => prompt.match(/From (a stranger|the owner)/g))).toEqual([['From the owner']]);
+});
+
 test("a stranger starts no run, by name or with a copy of the owner's start", async () => {
   const folder = project({ 'workflows/note.flow': 'Bash:"echo ran >> log"' });
   const { taskQueue } = await folder.client().services.up();

@@ -30,6 +30,19 @@ const GATED = {
   waitSeconds: 45,
 };
 
+test('a run is paused, told and unpaused', async () => {
+  const mcp = await connect(world.folder());
+  const { id: run } = await mcp.json('start_run', { text: '@review -> general-purpose', waitSeconds: 45 });
+  expect(await mcp.text('tell_agent', { run, text: 'Be brief' })).toContain('no agent is running');
+  await mcp.json('pause_run', { run });
+  await world.folder().tenuto('approve', run);
+  expect((await mcp.json('get_run', { run })).paused.by).toBe('an MCP client');
+  expect((await mcp.json('tell_agent', { run, text: 'Be brief' })).taken).toBe(true);
+  await mcp.json('unpause_run', { run });
+  expect((await mcp.json('get_run', { run, waitSeconds: 45 })).status).toBe('completed');
+  expect(world.model.requests[0].prompt).toContain('From an MCP client:\n<message_from_person>\nBe brief\n');
+});
+
 test.each(['legacy', 'auto'] as const)(
   'a flow is checked, started and approved by the person (%s protocol)',
   async (mode) => {

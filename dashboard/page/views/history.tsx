@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { ago, cost, duration } from '../../../display/words';
+import { ago, cost, duration, statusWord } from '../../../display/words';
 import type { RunSummary } from '../../../index';
 import { RUN_STATUSES } from '../../../protocol/run';
 import type { Overview } from '../../shapes';
@@ -59,13 +59,13 @@ export function RunTable({ runs }: { runs: Overview['runs'] }): ReactNode {
   const now = useNow();
   return (
     <Table heads={['Run', 'Status', 'Project', 'Started', 'Took', 'Cost']}>
-      {runs.map(({ id, status, project, startedAt, endedAt, usage, error, queue }) => (
+      {runs.map(({ id, status, paused, project, startedAt, endedAt, usage, error, queue }) => (
         <tr key={id}>
           <td>
             <RunLink id={id} />
           </td>
           <td title={error?.message}>
-            <Status status={queue ? `${queue.place}. in ${queue.name}` : status} />
+            <Status status={queue ? `${queue.place}. in ${queue.name}` : statusWord({ status, paused })} />
           </td>
           <td title={project}>{folderName(project)}</td>
           <td>{ago(startedAt)}</td>

@@ -1,6 +1,6 @@
 import { Copy, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ago } from '../../../display/words';
+import { ago, statusWord } from '../../../display/words';
 import { shortCommit } from '../../../features/plans/branches';
 import type { PlanStatus, TaskStatus } from '../../../index';
 import type { PlanView } from '../../shapes';
@@ -62,7 +62,7 @@ function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
           {plan.run ? (
             <>
               <RunLink id={plan.run.id} />
-              <Status status={plan.run.status} />
+              <Status status={statusWord(plan.run)} />
             </>
           ) : (
             merged < tasks.length && <code>tenuto plan run {plan.name}</code>

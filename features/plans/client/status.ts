@@ -21,7 +21,7 @@ export interface PlanStatus {
   branch: string;
   base: WorkPlan['base'];
   /** Its open run, if it has one. */
-  run: Pick<RunSummary, 'id' | 'status' | 'questions' | 'usage'> | null;
+  run: Pick<RunSummary, 'id' | 'status' | 'paused' | 'questions' | 'usage'> | null;
   /** Reviews and recorded decisions, the closed ones too. */
   items: Item[];
   phases: { name: string; approvedCommit?: string; tasks: TaskStatus[] }[];
@@ -51,7 +51,7 @@ export async function statusOf(
 ): Promise<PlanStatus> {
   const run =
     latest && isOpen(latest.status)
-      ? { id: latest.id, status: latest.status, questions: latest.questions, usage: latest.usage }
+      ? { id: latest.id, status: latest.status, paused: latest.paused, questions: latest.questions, usage: latest.usage }
       : null;
   const { name, goal, base } = plan;
   const { repository } = repo;
