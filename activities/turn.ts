@@ -3,6 +3,7 @@ import { whyUnavailable } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
 import type { WorkerWithFeatures } from './features';
+import { unlessStuck } from './models/progress';
 import { modelTurn } from './models/turn';
 import { takeOverProgram } from './programs/take-over';
 import { programTurn } from './programs/turn';
@@ -30,5 +31,6 @@ async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: T
   if (isProgram(runner) && terminal) return takeOverProgram(activity, { ...request, terminal }, runner, hooks);
   if ('text' in message) part.prompt(message.text);
   if (isProgram(runner)) return programTurn(activity, request, runner, hooks);
-  return isInterrupted(part) ? unmadeTurn(activity, request) : modelTurn(activity, request, hooks);
+  if (isInterrupted(part)) return unmadeTurn(activity, request);
+  return unlessStuck(activity, request, (next) => modelTurn(activity, next, hooks));
 }

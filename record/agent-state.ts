@@ -46,6 +46,7 @@ export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEndi
   state.usage = addUsage(state.usage, turn.usage);
   state.parts++;
   state.need = turn.need;
+  state.progress = turn.progress;
   state.servedTerminal = state.turnTerminal ?? state.servedTerminal;
   state.reservedUsd = state.told = state.turnTerminal = undefined;
   if (turn.next !== 'continue') state.stumbles = 0;
@@ -63,7 +64,7 @@ export function actOn(turn: Turn, { state, expectation }: AgentInput): AgentEndi
       return {
         passed: false,
         output: '',
-        error: `${state.stumbles} turns in a row were cut off or could not be used`,
+        error: `${state.stumbles} turns in a row were cut off or could not be used${turn.fault ? `, the last because ${turn.fault}` : ''}`,
       };
     case 'reply': {
       const reply = readReply(turn.text, expectation);

@@ -1,7 +1,7 @@
 import type { Shape } from '../dsl/compiled-flow';
 import type { Result } from '../interpreter';
 import type { PersonMessage } from '../protocol/steering';
-import type { AgentSpec, Message, StepContext, ToolCall } from '../protocol/step';
+import type { AgentSpec, Message, Progress, StepContext, ToolCall } from '../protocol/step';
 import type { Need, Usage } from '../protocol/usage';
 
 // What a run and its agents say to each other.
@@ -52,6 +52,7 @@ export interface AgentState extends Orders {
   repairs: number;
   /** Turns in a row that were cut off or discarded. */
   stumbles: number;
+  progress?: Progress;
   /** The messages in the turn that is under way. */
   told?: PersonMessage[];
   /** The number of the last message that was put in a turn. */

@@ -21,8 +21,8 @@ export function isInterrupted(turn: Spool): boolean {
 
 /** A turn that leaves its message to the next one. Its earlier attempts may have cost something. */
 export function unmadeTurn(activity: ActivityContext, request: TurnRequest): Turn {
-  const { persona: agent, context, conversation = '', message } = request;
+  const { persona: agent, context, conversation = '', message, progress } = request;
   const model = modelsFor(agent, activity.settings)[0] ?? agent.runner;
   const usage = readTally(activity.partOf(context));
-  return { next: 'continue', isShort: true, conversation, message, model, usage };
+  return { next: 'continue', isShort: true, conversation, message, model, usage, progress };
 }

@@ -11,6 +11,8 @@ export function steered({ told, isChat, ...request }: TurnRequest, log: Spool): 
   return {
     ...request,
     message: withPersonMessages(request.message, told),
+    // An agent that was going round in circles has been given a way out.
+    progress: told ? undefined : request.progress,
     // A person is answered in words, whatever shape the final reply must have.
     persona: isChat ? { ...request.persona, schema: undefined } : request.persona,
   };

@@ -107,9 +107,9 @@ async function advance(agent: AgentInput, parent: ParentLink, person: PersonLink
   }
 
   const { name, context, persona: spec, task } = agent;
-  const { conversation, message, usage, parts, told, chat, turnTerminal: terminal } = state;
+  const { conversation, message, usage, parts, progress, told, chat, turnTerminal: terminal } = state;
   const request: TurnRequest = {
-    ...{ persona: spec, conversation, message, spent: usage, remainingUsd, task },
+    ...{ persona: spec, conversation, message, spent: usage, remainingUsd, task, progress },
     context: { ...context, part: parts },
     ...{ told, isChat: chat && true, terminal },
   };
