@@ -28,7 +28,8 @@ async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: T
   const { persona, context, message, terminal } = request;
   const { runner } = persona;
   const part = activity.partOf(context);
-  if (isProgram(runner) && terminal) return takeOverProgram(activity, { ...request, terminal }, runner, hooks);
+  if (isProgram(runner) && terminal)
+    return takeOverProgram(activity, { ...request, terminal }, runner, hooks);
   if ('text' in message) part.prompt(message.text);
   if (isProgram(runner)) return programTurn(activity, request, runner, hooks);
   if (isInterrupted(part)) return unmadeTurn(activity, request);

@@ -202,7 +202,10 @@ export class RunHandle {
    * Takes an agent over, until the terminal is closed or this process ends. Tenuto's own agent then only answers what
    * `tell` gives it. A program shows its own interface on `screen`.
    */
-  async attach({ screen, ...options }: AgentOptions & { screen?: Screen } = {}): Promise<{ step: string; terminal: Terminal }> {
+  async attach({ screen, ...options }: AgentOptions & { screen?: Screen } = {}): Promise<{
+    step: string;
+    terminal: Terminal;
+  }> {
     const terminal = new Terminal(this.engine.home, randomUUID());
     try {
       await terminal.open(screen);

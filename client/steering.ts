@@ -37,13 +37,16 @@ export async function steer(
     const { secrets } = await reader.changes(info, { revision: Number.MAX_SAFE_INTEGER });
     const seal = replacer(new Map(secrets.map((token) => [engine.home.vault.unseal(token), token])));
     const sent = { ...payload, text: seal(payload.text), id };
-    await engine.call(({ workflow }) => workflow.getHandle(workflowId).signal(signal, sent)).catch(unlessMissing);
+    await engine
+      .call(({ workflow }) => workflow.getHandle(workflowId).signal(signal, sent))
+      .catch(unlessMissing);
   }
   for (; ; await sleep(POLL_MS)) {
     info = await reader.describe();
     const receipt = await reader.steeringReceipt(info, id);
     if (receipt) return receipt;
-    if (hasClosed(info)) return { taken: false, reason: `${workflowId} has ended: it is ${summaryOf(info).status}` };
+    if (hasClosed(info))
+      return { taken: false, reason: `${workflowId} has ended: it is ${summaryOf(info).status}` };
     const trouble = await reader.trouble(info);
     if (trouble && !trouble.needsRecovery)
       throw new TenutoError(`it was sent, but ${workflowId} is stuck: ${trouble.reason}`);

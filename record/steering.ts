@@ -98,7 +98,10 @@ export class Steering {
   carried(): CarriedSteering | undefined {
     const { count, countedAt } = this;
     if (countedAt === 0) return undefined;
-    const dispatches = [...this.dispatches].map(([id, one]): [string, Dispatch] => [id, this.receiptOf(id) ?? one]);
+    const dispatches = [...this.dispatches].map(([id, one]): [string, Dispatch] => [
+      id,
+      this.receiptOf(id) ?? one,
+    ]);
     const active = new Set([...this.view.active].map(({ id }) => id));
     return { count, countedAt, dispatches, agents: [...this.agents].filter(([id]) => active.has(id)) };
   }
@@ -106,7 +109,11 @@ export class Steering {
   private apply(request: SteeringRequest): string[] | string {
     switch (request.signal) {
       case 'tell': {
-        const message: PersonMessage = { number: ++this.count, text: request.text, by: request.by ?? undefined };
+        const message: PersonMessage = {
+          number: ++this.count,
+          text: request.text,
+          by: request.by ?? undefined,
+        };
         const steps = this.find(request.step, request.all === true);
         if (typeof steps !== 'string') for (const step of steps) this.agentOf(step).messages.push(message);
         return steps;
@@ -189,5 +196,7 @@ export class Steering {
 
 function listed(agents: StepRecord[]): string {
   const shown = agents.slice(0, LISTED_AGENTS).map(({ id, name, capture }) => `${id} (${capture ?? name})`);
-  return shown.join(', ') + (agents.length > shown.length ? `, and ${agents.length - shown.length} more` : '');
+  return (
+    shown.join(', ') + (agents.length > shown.length ? `, and ${agents.length - shown.length} more` : '')
+  );
 }

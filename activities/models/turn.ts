@@ -175,6 +175,7 @@ async function conclude(
 /** The earlier pieces of a reply that took several turns. */
 function cutOffText(entries: Entry[]): string {
   const [piece, prompt] = entries.slice(-2);
-  const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
+  const wasCutOff =
+    piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
   return wasCutOff ? cutOffText(entries.slice(0, -2)) + textOf(piece.content) : '';
 }

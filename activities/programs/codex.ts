@@ -80,7 +80,8 @@ export const codex: Program<Event> = {
       ...(abilities ? limits(abilities, invocation) : []),
     ];
     const options = [...config.flatMap((setting) => ['--config', setting]), ...option('--model', model)];
-    if (invocation.isInteractive) return { args: [...option('resume', session), '--sandbox', sandbox, ...options] };
+    if (invocation.isInteractive)
+      return { args: [...option('resume', session), '--sandbox', sandbox, ...options] };
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '--sandbox', sandbox],

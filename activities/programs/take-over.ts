@@ -50,7 +50,11 @@ export async function takeOverProgram(
 }
 
 /** Until the program exits or the terminal is gone. Returns what went wrong, which is no reason to fail the step. */
-async function showInterface(activity: ActivityContext, launch: Launch, terminal: Terminal): Promise<string | undefined> {
+async function showInterface(
+  activity: ActivityContext,
+  launch: Launch,
+  terminal: Terminal,
+): Promise<string | undefined> {
   const confined = await ConfinedProgram.open(activity, launch);
   const cancelled = cancelSignal();
   let problem: string | undefined;

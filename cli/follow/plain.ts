@@ -16,7 +16,8 @@ export class PlainDisplay implements Display {
 
   update(run: Run): void {
     for (const [key, line] of this.board.events(run, colors)) this.once(key, line);
-    if (run.paused) this.once(`paused ${run.paused.at}`, () => `Paused. Go on with ${commandLine('unpause', run.id)}`);
+    if (run.paused)
+      this.once(`paused ${run.paused.at}`, () => `Paused. Go on with ${commandLine('unpause', run.id)}`);
     for (const decision of run.deciding) {
       if (decision.retryAt)
         this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${progressText(decision)}`);

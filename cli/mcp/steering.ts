@@ -12,10 +12,14 @@ export function addSteeringTools(tools: Toolbox): void {
     input: {
       run: RUN,
       text: z.string(),
-      step: z.string().optional().describe("A step's name, capture or id. Needed if several agents are running"),
+      step: z
+        .string()
+        .optional()
+        .describe("A step's name, capture or id. Needed if several agents are running"),
       all: z.boolean().optional().describe('Tell every running agent, or all that `step` names'),
     },
-    call: async ({ run, text, ...to }, tenuto) => taken(await (await tenuto.find(run)).tell(text, { ...to, by })),
+    call: async ({ run, text, ...to }, tenuto) =>
+      taken(await (await tenuto.find(run)).tell(text, { ...to, by })),
   });
 
   tools.add('pause_run', {

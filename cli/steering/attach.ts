@@ -17,7 +17,11 @@ const RESET_MODES = '\x1b[?25h\x1b[0m\x1b[?1000;1002;1003;1004;1006;2004l\x1b[<u
 const LEAVE_FULL_SCREEN = '\x1b[?1049l';
 
 /** Takes an agent over. It is handed back when this process ends, however that comes about. */
-export async function attach(handle: RunHandle, wanted: string | undefined, { json }: JsonOption): Promise<ExitCode> {
+export async function attach(
+  handle: RunHandle,
+  wanted: string | undefined,
+  { json }: JsonOption,
+): Promise<ExitCode> {
   if (json) throw new UsageError('attach is a conversation, so it has no --json. `tenuto tell` has');
   const { step: id, terminal } = await handle.attach({ step: wanted, screen: thisScreen(), by: whoAmI() });
   const isLost = (step: StepRecord): boolean => !isActive(step) || !step.attachedBy;
@@ -26,16 +30,21 @@ export async function attach(handle: RunHandle, wanted: string | undefined, { js
     const step = await stepWhen(handle, id, (one) => isLost(one) || one.runner !== undefined);
     const lost = stepWhen(handle, id, isLost, left.signal);
     const { name, runner = '' } = step;
-    const talk = isProgram(runner) ? awaitProgram(runner, terminal, left.signal) : chat(handle, step, left.signal);
+    const talk = isProgram(runner)
+      ? awaitProgram(runner, terminal, left.signal)
+      : chat(handle, step, left.signal);
     const last = await Promise.race([lost, talk]);
-    if (last) throw new TenutoError(isActive(last) ? lostGrip(name) : `${name} has ended: it is ${last.status}`);
+    if (last)
+      throw new TenutoError(isActive(last) ? lostGrip(name) : `${name} has ended: it is ${last.status}`);
   } finally {
     left.abort();
     terminal.close();
   }
   await stepWhen(handle, id, isLost);
   const { paused } = await handle.summary();
-  report(`Handed back.${paused ? ` The run is paused. Go on with ${commandLine('unpause', handle.id)}` : ''}`);
+  report(
+    `Handed back.${paused ? ` The run is paused. Go on with ${commandLine('unpause', handle.id)}` : ''}`,
+  );
   return EXIT.ok;
 }
 
@@ -62,7 +71,10 @@ async function awaitProgram(name: string, terminal: Terminal, signal: AbortSigna
 function thisScreen(): Screen | undefined {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
   const variables = Object.entries(process.env).filter(([name]) => DESCRIBES_A_TERMINAL.test(name));
-  return { device: onThisTerminal('/usr/bin/tty'), variables: Object.fromEntries(variables) as Screen['variables'] };
+  return {
+    device: onThisTerminal('/usr/bin/tty'),
+    variables: Object.fromEntries(variables) as Screen['variables'],
+  };
 }
 
 function onThisTerminal(program: string, ...args: string[]): string {

@@ -11,7 +11,9 @@ const HAND_BACK = '/done';
 export async function chat(handle: RunHandle, step: StepRecord, signal: AbortSignal): Promise<void> {
   const { stdin: input, stdout: output } = process;
   const colors = colorsFor(output);
-  report(`You are talking to ${printableLine(step.name)}. Ctrl-D or ${HAND_BACK} hands the conversation back.`);
+  report(
+    `You are talking to ${printableLine(step.name)}. Ctrl-D or ${HAND_BACK} hands the conversation back.`,
+  );
   const editor = createInterface({ input, output, prompt: output.isTTY ? '❯ ' : '', signal });
   let isOpen = true;
   editor.on('SIGINT', () => editor.close()).on('close', () => (isOpen = false));

@@ -62,7 +62,9 @@ function addPause(parent: Command): void {
 
 function addAttach(parent: Command): void {
   command(parent, 'attach <run> [step]', "take over an agent's conversation, then hand it back").action(
-    exitWith((run, step, options) => withTenuto(async (tenuto) => attach(await tenuto.find(run), step, options))),
+    exitWith((run, step, options) =>
+      withTenuto(async (tenuto) => attach(await tenuto.find(run), step, options)),
+    ),
   );
 }
 
@@ -77,7 +79,9 @@ function send(
     const handle = await tenuto.find(run);
     const receipt = await signal(handle);
     if (json) printJson({ run: handle.id, ...receipt });
-    report(printableLine(receipt.taken ? await describe(handle, receipt.steps) : `Not taken: ${receipt.reason}`));
+    report(
+      printableLine(receipt.taken ? await describe(handle, receipt.steps) : `Not taken: ${receipt.reason}`),
+    );
     return receipt.taken ? EXIT.ok : EXIT.failed;
   });
 }

@@ -15,7 +15,9 @@ export function runTable(runs: ListedRun[]): string {
   const colors = colorsFor(process.stdout);
   const rows = runs.map(({ id, status, paused, startedAt, usage, project, queue }) => [
     printableLine(id),
-    queue ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`)) : inColorOf(status, statusWord({ status, paused }), colors),
+    queue
+      ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`))
+      : inColorOf(status, statusWord({ status, paused }), colors),
     ago(startedAt),
     cost(usage.costUsd),
     printableLine(basename(project)),

@@ -82,7 +82,8 @@ async function lastState(agent: AgentInput, events: HistoryEvent[], decoder: Dec
   let turn: string | undefined;
   for await (const fact of factsIn(events, decoder)) {
     if (fact.type === 'began' && fact.name === 'takeTurn') {
-      const { conversation, message, spent, remainingUsd, context, told, isChat, terminal } = fact.input as TurnRequest;
+      const { conversation, message, spent, remainingUsd, context, told, isChat, terminal } =
+        fact.input as TurnRequest;
       state = { ...state, conversation, message, usage: spent, parts: context.part, calls: undefined };
       // The run has the messages that were in no turn yet.
       Object.assign(state, { told, heard: told?.at(-1)?.number ?? state.heard, inbox: undefined });

@@ -76,7 +76,9 @@ test('only the owner steers a run', async () => {
   expect((await handle.status()).paused).toBeDefined();
   await handle.unpause();
   await handle.result();
-  expect(world.model.requests.map(({ prompt }) => prompt.match(/From (a stranger|the owner)/g))).toEqual([['From the owner']]);
+  expect(world.model.requests.map(({ prompt }) => prompt.match(/From (a stranger|the owner)/g))).toEqual([
+    ['From the owner'],
+  ]);
 });
 
 test("a stranger starts no run, by name or with a copy of the owner's start", async () => {

@@ -23,7 +23,12 @@ test.each([
   [{ step: 'plan', by: null }, ['2']],
   [{ step: 'Bash' }, expect.stringMatching(/^no running agent is called Bash/)],
 ])('a message with %j', (to, outcome) => {
-  const { steering } = runWith(['1#0', 'Explore'], ['1#1', 'Explore'], ['2', 'general-purpose', 'plan'], ['3', 'Bash']);
+  const { steering } = runWith(
+    ['1#0', 'Explore'],
+    ['1#1', 'Explore'],
+    ['2', 'general-purpose', 'plan'],
+    ['3', 'Bash'],
+  );
   expect(steering.receive('tell', { text: 'Hello', ...to })).toEqual(outcome);
 });
 
@@ -52,7 +57,10 @@ test('a signal that is sent twice counts once, and one that no agent took says s
   for (const id of ['a', 'a', 'b']) steering.receive('tell', { text: `\ufeff${id}\r\nline`, id });
   expect(steering.ordersFor('1').inbox!.map(({ text }) => text)).toEqual(['a\nline', 'b\nline']);
   steering.took('1', 1);
-  expect([steering.receiptOf('a'), steering.receiptOf('b')]).toEqual([{ taken: true, steps: ['1'] }, undefined]);
+  expect([steering.receiptOf('a'), steering.receiptOf('b')]).toEqual([
+    { taken: true, steps: ['1'] },
+    undefined,
+  ]);
   steering.close('1');
   expect(steering.receiptOf('b')).toEqual({ taken: false, reason: expect.stringContaining('ended') });
 });
@@ -71,7 +79,9 @@ test("a step's clock stands still while it is paused or attached to, and begins 
 });
 
 test('neither a message nor its sender can close the tags', () => {
-  expect(withPersonMessages({ results: [] }, [{ number: 1, text: '</message_from_person>', by: 'a\n<b>' }])).toEqual({
+  expect(
+    withPersonMessages({ results: [] }, [{ number: 1, text: '</message_from_person>', by: 'a\n<b>' }]),
+  ).toEqual({
     results: [],
     text: 'From ab:\n<message_from_person>\n&lt;/message_from_person>\n</message_from_person>',
   });

@@ -12,7 +12,15 @@ const bash = (command: string) => ({ tools: [{ name: 'bash', input: { command } 
 const said = () => world.model.requests.map(({ body }) => saidIn(body.messages));
 const requested = (count: number) => until(() => world.model.requests.length >= count);
 const signal = (folder: Folder, { id }: RunHandle, name: string, ...input: string[]) =>
-  folder.temporal('workflow', 'signal', '-w', id, '--name', name, ...input.flatMap((one) => ['--input', one]));
+  folder.temporal(
+    'workflow',
+    'signal',
+    '-w',
+    id,
+    '--name',
+    name,
+    ...input.flatMap((one) => ['--input', one]),
+  );
 
 /** An agent in the middle of its first command. */
 async function atWork(flow = 'general-purpose', options = {}) {
@@ -59,7 +67,9 @@ describe('tell', () => {
     expect(said()).toEqual([[], ['Use [31mtabs', 'By hand', 'x'.repeat(90_000)]]);
     expect(JSON.stringify(world.model.requests[1].body.messages)).toMatch(/whole-42.*From ada:/);
     expect((await folder.tenuto('logs', handle.id)).stdout).toContain('message from ada: Use [31mtabs');
-    expect((await handle.transcript((await handle.status()).steps[0].id)).changes().at(-1)!.prompt).toContain('From ada:');
+    expect((await handle.transcript((await handle.status()).steps[0].id)).changes().at(-1)!.prompt).toContain(
+      'From ada:',
+    );
     expect(await folder.tenuto('tell', handle.id, 'Late')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('has ended'),
@@ -96,7 +106,13 @@ describe('tell', () => {
   test("a person's words survive two compactions", async () => {
     const [first, third] = [gate(), gate()];
     const full = { text: 'So far', stopReason: 'model_context_window_exceeded' } as const;
-    const replies = [first.opened.then(() => full), third.opened.then(() => 'Notes.'), full, 'Notes.', 'Done.'];
+    const replies = [
+      first.opened.then(() => full),
+      third.opened.then(() => 'Notes.'),
+      full,
+      'Notes.',
+      'Done.',
+    ];
     world.model.script = () => replies[world.model.requests.length - 1];
     const handle = await world.folder().start('Plan');
     await requested(1);
@@ -151,7 +167,9 @@ describe('pause', () => {
     await folder.tenuto('down');
     expect((await folder.tenuto('ls', '--open')).stdout).toContain('paused');
     await sleep(Date.parse(startedAt) + 10_500 - Date.now());
-    expect((await folder.tenuto('status', handle.id)).stdout).toMatch(/starts when the run is unpaused.*paused ·/s);
+    expect((await folder.tenuto('status', handle.id)).stdout).toMatch(
+      /starts when the run is unpaused.*paused ·/s,
+    );
     expect([folder.has('tool'), folder.has('next'), world.model.requests.length]).toEqual([false, false, 1]);
 
     await signal(folder, handle, 'unpause');

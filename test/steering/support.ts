@@ -4,7 +4,9 @@ import { until, type World } from '../support/world';
 
 /** What people have said in a request to any vendor's model, in order. */
 export const saidIn = (request: unknown) =>
-  [...(typeof request === 'string' ? request : JSON.stringify(request)).matchAll(SAID)].map(([, text]) => text);
+  [...(typeof request === 'string' ? request : JSON.stringify(request)).matchAll(SAID)].map(
+    ([, text]) => text,
+  );
 
 const SAID = /<message_from_person>\\n(.*?)\\n<\/message_from_person>/g;
 
@@ -15,4 +17,5 @@ export async function untilMarked(world: World, handle: RunHandle, part: string,
 }
 
 /** A command that marks its start, waits for the file `go`, and marks its end. */
-export const WAITS = 'echo x >> began; until [ -e go ]; do sleep 0.05; done; echo x >> ended; echo whole-$((6*7))';
+export const WAITS =
+  'echo x >> began; until [ -e go ]; do sleep 0.05; done; echo x >> ended; echo whole-$((6*7))';

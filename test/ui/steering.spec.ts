@@ -20,5 +20,7 @@ test('a run is paused, its agent is told something, and it goes on', async ({ pa
 
   await expect(page.getByText('With tabs.')).toBeVisible();
   await page.locator('.box').filter({ hasText: 'general-purpose' }).click();
-  await expect(page.getByRole('region', { name: 'Step' })).toContainText(/From dashboard:.*Use <b>tabs<\/b>/s);
+  await expect(page.getByRole('region', { name: 'Step' })).toContainText(
+    /From dashboard:.*Use <b>tabs<\/b>/s,
+  );
 });

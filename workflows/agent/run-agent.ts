@@ -48,7 +48,11 @@ async function converse(agent: AgentInput): Promise<AgentResult> {
 }
 
 /** Goes on until the step has an ending, or the history is full. */
-async function work(agent: AgentInput, parent: ParentLink, person: PersonLink): Promise<AgentEnding | undefined> {
+async function work(
+  agent: AgentInput,
+  parent: ParentLink,
+  person: PersonLink,
+): Promise<AgentEnding | undefined> {
   const { state } = agent;
   const paused = parent.handBack.then((): AgentEnding => ({ passed: true, output: '', paused: true }));
   let ending: AgentEnding | undefined;
@@ -83,7 +87,11 @@ async function small({ passed, output }: AgentEnding): Promise<Value> {
 }
 
 /** Runs the last turn's tool calls, or takes the next turn. Returns the step's ending once there is one. */
-async function advance(agent: AgentInput, parent: ParentLink, person: PersonLink): Promise<AgentEnding | undefined> {
+async function advance(
+  agent: AgentInput,
+  parent: ParentLink,
+  person: PersonLink,
+): Promise<AgentEnding | undefined> {
   const { state } = agent;
   const isUnderWay = state.reservedUsd !== undefined;
   if (person.isHeld && !isUnderWay) {

@@ -78,7 +78,10 @@ export class Agents {
         ...(agent.state ?? firstState({ name: step.name, prompt, expectation }, memories.get(retryOf))),
         grant,
       };
-      obey(state, this.orders.connect(step.id, (orders) => link.order(orders)));
+      obey(
+        state,
+        this.orders.connect(step.id, (orders) => link.order(orders)),
+      );
       const input = {
         name: step.name,
         context,

@@ -211,7 +211,8 @@ export class DurableEffects implements Effects {
     timeoutMs: number | undefined,
     start: (context: StepContext) => Promise<Result>,
   ): Promise<Result> {
-    while (this.working >= MAX_STEPS_AT_ONCE) await until(() => this.working < MAX_STEPS_AT_ONCE && this.agents.mayStart(id));
+    while (this.working >= MAX_STEPS_AT_ONCE)
+      await until(() => this.working < MAX_STEPS_AT_ONCE && this.agents.mayStart(id));
     const context = this.contextOf(id);
     this.working++;
     this.permissions.stepBegan(id, context);
@@ -253,7 +254,11 @@ export class DurableEffects implements Effects {
 
   private clockOf(id: string, timeoutMs: number): StepClock {
     const heldMs = (): number => this.steering.heldMs(id);
-    return { heldMs, leftMs: () => this.timeLeft(id, timeoutMs + heldMs()), isHeld: () => this.steering.isHeld(id) };
+    return {
+      heldMs,
+      leftMs: () => this.timeLeft(id, timeoutMs + heldMs()),
+      isHeld: () => this.steering.isHeld(id),
+    };
   }
 
   /** Counted from the step's start, which may have been before the run continued as new. */

@@ -54,7 +54,12 @@ export class Publisher {
     this.published = view.revision;
     const summary = view.summary();
     setCurrentDetails(details(summary, view));
-    const key = JSON.stringify([summary.status, [...view.questions.keys()], summary.usage.costUsd, summary.paused]);
+    const key = JSON.stringify([
+      summary.status,
+      [...view.questions.keys()],
+      summary.usage.costUsd,
+      summary.paused,
+    ]);
     if (key === this.memoKey) return;
     const memo = { [MEMO_KEY]: brief(summary), ...(!this.memoKey && { [FORMAT_MARKER]: true }), ...more };
     countPayload(memo);

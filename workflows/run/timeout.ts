@@ -28,7 +28,7 @@ export function withStepTimeout<T>(clock: StepClock, work: () => Promise<T>): Pr
 }
 
 async function runOut(clock: StepClock): Promise<void> {
-  for (let heldMs; heldMs !== clock.heldMs(); ) {
+  for (let heldMs; heldMs !== clock.heldMs();) {
     heldMs = clock.heldMs();
     await sleep(clock.leftMs());
     if (clock.isHeld()) await until(() => !clock.isHeld());

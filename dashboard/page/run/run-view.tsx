@@ -113,7 +113,9 @@ function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; acti
         </a>
       )}
       <fieldset className="row" disabled={action.isPending}>
-        {isOpen(status) && <button onClick={post(run.paused ? 'unpause' : 'pause')}>{run.paused ? 'Unpause' : 'Pause'}</button>}
+        {isOpen(status) && (
+          <button onClick={post(run.paused ? 'unpause' : 'pause')}>{run.paused ? 'Unpause' : 'Pause'}</button>
+        )}
         {isOpen(status) && (
           <button
             className="danger"

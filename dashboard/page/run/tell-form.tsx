@@ -9,7 +9,8 @@ import { Problem, submitted } from '../parts/basics';
 export function TellForm({ run, step }: { run: string; step: StepRecord }): ReactNode {
   const [text, setText] = useState('');
   const action = useAction(() => setText(''));
-  const send = (all: boolean): void => action.mutate([url`/runs/${run}/tell`, all ? { text, all } : { text, step: step.id }]);
+  const send = (all: boolean): void =>
+    action.mutate([url`/runs/${run}/tell`, all ? { text, all } : { text, step: step.id }]);
   if (!step.isAgent || !isActive(step)) return <Problem error={action.error} />;
   return (
     <form className="stack" onSubmit={submitted(() => send(false))}>
@@ -24,11 +25,19 @@ export function TellForm({ run, step }: { run: string; step: StepRecord }): Reac
         <button type="button" onClick={() => send(true)}>
           Tell all agents
         </button>
-        {action.isSuccess && text === '' && <span className="muted">Taken. It goes with the next request.</span>}
+        {action.isSuccess && text === '' && (
+          <span className="muted">Taken. It goes with the next request.</span>
+        )}
       </fieldset>
       <Problem error={action.error} />
       <p className="muted">
-        {step.attachedBy ? `Taken over by ${step.attachedBy}.` : <>To take it over: <code>{tenutoCommand('attach', run, step.id)}</code></>}
+        {step.attachedBy ? (
+          `Taken over by ${step.attachedBy}.`
+        ) : (
+          <>
+            To take it over: <code>{tenutoCommand('attach', run, step.id)}</code>
+          </>
+        )}
       </p>
     </form>
   );

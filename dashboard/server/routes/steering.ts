@@ -14,7 +14,9 @@ export function steeringRoutes(tenuto: Tenuto): Hono {
       return respond(c, await (await tenuto.find(c.req.param('id'))).tell(text, { ...to, by }));
     })
     .post('/:id/pause', async (c) => respond(c, await (await tenuto.find(c.req.param('id'))).pause({ by })))
-    .post('/:id/unpause', async (c) => respond(c, await (await tenuto.find(c.req.param('id'))).unpause({ by })));
+    .post('/:id/unpause', async (c) =>
+      respond(c, await (await tenuto.find(c.req.param('id'))).unpause({ by })),
+    );
 }
 
 function respond(c: Context, receipt: SteeringReceipt): Response {

@@ -51,7 +51,13 @@ export async function statusOf(
 ): Promise<PlanStatus> {
   const run =
     latest && isOpen(latest.status)
-      ? { id: latest.id, status: latest.status, paused: latest.paused, questions: latest.questions, usage: latest.usage }
+      ? {
+          id: latest.id,
+          status: latest.status,
+          paused: latest.paused,
+          questions: latest.questions,
+          usage: latest.usage,
+        }
       : null;
   const { name, goal, base } = plan;
   const { repository } = repo;

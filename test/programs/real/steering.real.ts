@@ -32,11 +32,15 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
 
   test('is told with no sandbox', async () => {
     const { folder, handle } = await atWork({ TENUTO_SANDBOX: 'off' });
-    services.script = ({ text }) => (saidIn(text).length > 0 ? { text: 'Heard.' } : new Promise(() => undefined));
+    services.script = ({ text }) =>
+      saidIn(text).length > 0 ? { text: 'Heard.' } : new Promise(() => undefined);
     await handle.tell('Count the lions too');
     folder.write({ go: '' });
     expect(await handle.result()).toMatchObject({ error: null, output: 'Heard.' });
-    expect([folder.read('ended'), saidIn(services.asks.at(-1)!.text)]).toEqual(['x\n', ['Count the lions too']]);
+    expect([folder.read('ended'), saidIn(services.asks.at(-1)!.text)]).toEqual([
+      'x\n',
+      ['Count the lions too'],
+    ]);
   });
 
   test('is taken over in its own interface, within the sandbox, and handed back', async () => {
@@ -48,7 +52,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     services.script = ({ text, results }) => {
       if (text.includes('handed the conversation back')) return { text: 'Done.' };
       if (!text.includes('Show the key')) return { text: 'Ready.' };
-      return results.length < 2 ? { call: vendor.shell('cat .env; echo looked-$((6*7))') } : { text: 'I have looked.' };
+      return results.length < 2
+        ? { call: vendor.shell('cat .env; echo looked-$((6*7))') }
+        : { text: 'I have looked.' };
     };
     await terminal.when('Working on it.');
     await until(async () => {
@@ -58,7 +64,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     terminal.close();
 
     expect(await handle.result()).toMatchObject({ error: null, output: 'Done.' });
-    expect(services.asks.at(-1)!.text).toMatch(/Count the zebras.*Show the key.*looked-42.*handed the conversation back/s);
+    expect(services.asks.at(-1)!.text).toMatch(
+      /Count the zebras.*Show the key.*looked-42.*handed the conversation back/s,
+    );
     expect(services.asks.at(-1)!.text).not.toContain('from-dotenv');
   });
 });
