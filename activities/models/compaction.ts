@@ -4,9 +4,10 @@ import type { AgentSpec, Turn } from '../../protocol/step';
 import { cut } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
-import { saidSinceTask } from '../steering/steered-request';
+import { withAllThatWasSaid } from '../steering/steered-request';
 import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
+import { withFollowUp } from './follow-up';
 import { requestReply } from './request';
 
 const BLOCK_CHARS = 4000;
@@ -61,8 +62,8 @@ export async function compact(
         fault: reply.fault,
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
-    const task = [opening.split(NOTES_HEADING)[0], ...saidSinceTask(conversation.entries)].join('\n\n');
-    const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
+    const task = withFollowUp(opening.split(NOTES_HEADING)[0] ?? '', conversation.entries);
+    const notes = `${withAllThatWasSaid(task, conversation.entries)}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
     return {
       conversation: fresh.head,
       usage,

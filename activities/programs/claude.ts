@@ -75,6 +75,7 @@ export const claude: Program<Event> = {
       ...option('--model', invocation.model),
       ...option('--effort', invocation.effort),
       ...option('--resume', invocation.session),
+      ...(invocation.fork ? ['--fork-session'] : []),
     ],
     stdin: verbatim(invocation.prompt),
     // With background tasks, a result would not be the end.

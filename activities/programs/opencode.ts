@@ -57,12 +57,13 @@ export const opencode: Program<Event> = {
   limitNotice:
     /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests).*)"/i,
 
-  command: ({ env, model, session, abilities, isInteractive, ...limits }) => ({
+  command: ({ env, model, session, fork, abilities, isInteractive, ...limits }) => ({
     args: [
       ...(isInteractive ? [] : HEADLESS),
       ...(abilities ? ['--agent', 'tenuto'] : ['--auto']),
       ...option('--model', model),
       ...option('--session', session),
+      ...(fork ? ['--fork'] : []),
     ],
     env: {
       // Without ripgrep, it would download one for each run.

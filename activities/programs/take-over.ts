@@ -25,7 +25,9 @@ export async function takeOverProgram(
   name: AgentProgram,
   hooks: ToolHook[],
 ): Promise<Turn> {
-  const { persona: agent, context, conversation, message } = request;
+  const { persona: agent, context, message } = request;
+  // Until a step with `continue=` has begun, the conversation is still that of the other step.
+  const conversation = 'isFollowUp' in message ? undefined : request.conversation;
   const terminal = new Terminal(activity.home, request.terminal);
   const screen = terminal.screen();
   const job = activity.step.part(`${context.part}-0`);
@@ -43,6 +45,7 @@ export async function takeOverProgram(
     ...{ name, program: DRIVERS[name], agent, hooks, job, log, logStart: 0, prompt: '', screen },
     model: modelsFor(agent, activity.settings)[0],
     session: JSON.parse(conversation) as Session,
+    forks: false,
     ...{ spentUsd: 0, remainingUsd: 0, reserveUsd: 0, stallMs: Infinity },
   };
   await terminal.endScreen({ problem: await showInterface(activity, launch, terminal) });

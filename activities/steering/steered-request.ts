@@ -3,7 +3,7 @@ import type { TurnRequest } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
 import type { Entry } from '../models/conversation';
 
-const END_OF_NOTES = '</notes_on_work_so_far>';
+const NOTES = /<notes_on_work_so_far>.*<\/notes_on_work_so_far>/s;
 
 /** The request with what people have said in its message. That is also noted for the logs. */
 export function steered({ told, isChat, ...request }: TurnRequest, log: Spool): TurnRequest {
@@ -18,12 +18,8 @@ export function steered({ told, isChat, ...request }: TurnRequest, log: Spool): 
   };
 }
 
-/**
- * What people have said, which a compaction adds to the task word for word. The notes of an earlier compaction are a
- * model's, so nothing in them counts.
- */
-export function saidSinceTask(entries: Entry[]): string[] {
-  const [opening = '', ...later] = entries.map((entry) => ('text' in entry ? entry.text : ''));
-  const afterNotes = opening.split(END_OF_NOTES).slice(1).slice(-1);
-  return [...afterNotes, ...later].flatMap(personMessagesIn);
+/** The task that outlasts a compaction keeps people's words. Earlier notes are a model's, so nothing in them counts. */
+export function withAllThatWasSaid(task: string, entries: Entry[]): string {
+  const texts = entries.map((entry) => ('text' in entry ? entry.text.replace(NOTES, '') : ''));
+  return [task, ...texts.flatMap(personMessagesIn).filter((said) => !task.includes(said))].join('\n\n');
 }
