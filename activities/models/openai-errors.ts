@@ -1,5 +1,6 @@
 import { APIConnectionError, APIError } from 'openai';
 import { z } from 'zod';
+import { NetworkError } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import { oneLine } from '../../protocol/text';
 import { classifyStatus, type FailureKind, retryAfterMs, ServiceError } from './provider';
@@ -59,7 +60,10 @@ export function explain(
   const more = particulars.safeParse(error instanceof APIError && error.error).data;
   const said = oneLine(hide(`${rootOf(error)} ${more?.metadata.raw ?? ''}`), MESSAGE_CHARS);
   if (error instanceof APIConnectionError)
-    return new ServiceError('temporary', `no answer from ${origin}: ${said}`);
+    return new ServiceError(
+      NetworkError.behind(error)?.isLasting ? 'fatal' : 'temporary',
+      `no answer from ${origin}: ${said}`,
+    );
   if (!(error instanceof APIError)) return new ServiceError('temporary', `the reply broke off: ${said}`);
 
   const { headers, code } = error as APIError;

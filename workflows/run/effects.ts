@@ -59,6 +59,7 @@ export class DurableEffects implements Effects {
     agent,
     instructions,
     prompt,
+    slashCommand,
     retryOf,
     continues,
   }: AgentRequest): Promise<Result> {
@@ -72,6 +73,7 @@ export class DurableEffects implements Effects {
       model,
       effort,
       env,
+      slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
     };
