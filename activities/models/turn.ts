@@ -112,7 +112,9 @@ async function extend(
     }),
   );
   const answered = results.length > 0 ? await conversation.with({ role: 'user', results }) : conversation;
-  return 'text' in message ? answered.with({ role: 'user', text: message.text, isFollowUp: message.isFollowUp }) : answered;
+  return 'text' in message
+    ? answered.with({ role: 'user', text: message.text, isFollowUp: message.isFollowUp })
+    : answered;
 }
 
 async function conclude(
