@@ -25,6 +25,8 @@ import { recoverRun } from './recover';
 import { closeRun, isAvailable, prepareRun } from './run';
 import { recordVerdict } from './sandbox/permissions';
 import { prepareScheduled } from './scheduled';
+import { interruptTurn } from './steering/interruption';
+import { watchTerminal } from './steering/watch-terminal';
 import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
@@ -52,6 +54,8 @@ const ACTIVITIES = {
   endJobs: thenStopped(endJobs),
   recordVerdict,
   takeTurn: withEscapedValues(asTurn(takeTurn)),
+  interruptTurn,
+  watchTerminal,
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),

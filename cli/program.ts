@@ -11,6 +11,7 @@ import { addPlanCommands } from './plans/commands';
 import { addSentenceCommands } from './sentences/commands';
 import { addSharingCommands } from './sharing/commands';
 import { addSnapshotCommands } from './snapshots/commands';
+import { addSteeringCommands } from './steering/commands';
 
 /** In the order of `--help`. */
 const GROUPS = [
@@ -18,6 +19,7 @@ const GROUPS = [
   addRunCommands,
   addDecisionCommands,
   addSnapshotCommands,
+  addSteeringCommands,
   addPlanCommands,
   addAgentCommands,
   addUnattendedCommands,
