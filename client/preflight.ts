@@ -8,6 +8,7 @@ import { UsageError } from '../project/errors';
 import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { modelsFor, noModelFor } from '../project/model-choice';
+import { modelSlips } from '../project/model-names';
 import { priceWarning } from '../project/models';
 import { defaultRunner, type RunnerContext, whyUnavailable } from '../project/runners';
 import { sandboxProblem } from '../project/sandbox';
@@ -29,6 +30,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
     ...nameProblems(flow),
     ...misspeltSettings(findProjectRoot(cwd), homePathFrom(variables, cwd), variables),
     ...paramProblems(flow, options.params),
+    ...modelSlips(flow, options.params, () => context.settings).map(({ file, at, message }) => `${file}:${at.line}: ${message}`),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),
   ];

@@ -1,12 +1,15 @@
 import { compile, type CompilerHost, type Diagnostic } from '../dsl';
+import type { CompiledFlow } from '../dsl/compiled-flow';
 import { UsageError } from './errors';
-import { type FlowLookup, readFlow } from './flow-files';
+import { readFlow } from './flow-files';
 import { compilerHost } from './flows';
+import { modelSlips } from './model-names';
+import type { Workspace } from './workspace';
 
 /** The problems of all these flows. Those of a flow that several of them call are listed once. */
-export function checkFlows(targets: string[], lookup: FlowLookup): Diagnostic[] {
-  const host = compilerHost(lookup);
-  const all = targets.flatMap((target) => checkFlow(target, lookup, host));
+export function checkFlows(targets: string[], workspace: Workspace): Diagnostic[] {
+  const host = compilerHost(workspace);
+  const all = targets.flatMap((target) => checkFlow(target, workspace, host));
   return [...new Map(all.map((one) => [`${one.line}:${one.column} ${one.kind} ${one.file}`, one])).values()];
 }
 
@@ -15,11 +18,23 @@ export function unreadable(file: string, { message }: UsageError): Diagnostic {
   return { kind: 'unreadable', severity: 'error', file, line: 1, column: 1, message };
 }
 
-function checkFlow(target: string, lookup: FlowLookup, host: CompilerHost): Diagnostic[] {
+function checkFlow(target: string, workspace: Workspace, host: CompilerHost): Diagnostic[] {
   try {
-    return compile(readFlow(target, lookup), host).diagnostics;
+    const { compiled, diagnostics } = compile(readFlow(target, workspace), host);
+    return [...diagnostics, ...(compiled ? misspeltModels(compiled, workspace) : [])];
   } catch (error) {
     if (error instanceof UsageError) return [unreadable(target, error)];
+    throw error;
+  }
+}
+
+function misspeltModels(flow: CompiledFlow, workspace: Workspace): Diagnostic[] {
+  try {
+    const slips = modelSlips(flow, {}, () => workspace.settings);
+    return slips.map(({ at, ...slip }) => ({ kind: 'unknown-model', severity: 'error', ...at, ...slip }));
+  } catch (error) {
+    // Settings that are not valid are no fault of the flow's. A run reports them.
+    if (error instanceof UsageError) return [];
     throw error;
   }
 }

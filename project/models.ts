@@ -3,7 +3,7 @@ import type { Endpoint, Price } from './settings/types';
 /** The runner that is Tenuto's own agent, on the Messages API. */
 export const ANTHROPIC = 'anthropic';
 
-const ALIASES = new Map([
+export const ALIASES = new Map([
   ['fable', 'claude-fable-5-2'],
   ['opus', 'claude-opus-5-6'],
   ['sonnet', 'claude-sonnet-5-6'],

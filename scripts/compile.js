@@ -5,7 +5,7 @@ const { transformFileSync } = require('@swc/core');
 const EVERYTHING = '.';
 const PACKAGES = '^[^.]';
 const HEAVY_PACKAGES =
-  '^(@anthropic-ai/sdk(/.*)?|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|image-size|smol-toml|@vscode/ripgrep)$';
+  '^(@anthropic-ai/sdk(/.*)?|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|sharp|unpdf|iconv-lite|smol-toml|@vscode/ripgrep)$';
 
 /**
  * For each source path, the imports that are loaded when first used, since loading is most of a command's time. The

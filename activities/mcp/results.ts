@@ -1,12 +1,8 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { imageBlocks, Undecodable } from '../media/decoder';
 import type { ToolOutput } from '../models/conversation';
 import { abridged } from '../tools/long-output';
 import type { ToolContext } from '../tools/tool';
-
-const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
-/** As base64. A larger image would have every later request of the conversation refused. */
-const IMAGE_CHARS = 5 * 1024 * 1024;
 
 /** All that a result says in words. Other content is named. */
 export function textOf({ content, structuredContent }: CallToolResult): string {
@@ -16,10 +12,11 @@ export function textOf({ content, structuredContent }: CallToolResult): string {
 }
 
 /** A result for a model. */
-export function outputOf(result: CallToolResult, context: ToolContext): ToolOutput {
+export async function outputOf(result: CallToolResult, context: ToolContext): Promise<ToolOutput> {
   const text = abridged(textOf(result).trim() || '(no output)', context);
   if (result.isError) return { content: text, is_error: true };
-  return { content: [{ type: 'text', text }, ...result.content.flatMap(imageIn)] };
+  const images = await Promise.all(result.content.map((block) => imageIn(block, context)));
+  return { content: [{ type: 'text', text }, ...images.flat()] };
 }
 
 function wordsFor(block: ContentBlock): string {
@@ -35,8 +32,11 @@ function wordsFor(block: ContentBlock): string {
   }
 }
 
-function imageIn(block: ContentBlock): Anthropic.ImageBlockParam[] {
-  if (block.type !== 'image' || block.data.length > IMAGE_CHARS) return [];
-  const media_type = IMAGE_TYPES.find((type) => type === block.mimeType);
-  return media_type ? [{ type: 'image', source: { type: 'base64', media_type, data: block.data } }] : [];
+/** The call has had its effect, so a bad image must not cost the rest of its result. */
+async function imageIn(block: ContentBlock, context: ToolContext): ReturnType<typeof imageBlocks> {
+  if (block.type !== 'image') return [];
+  return imageBlocks(Buffer.from(block.data, 'base64'), context).catch((error: unknown) => {
+    if (error instanceof Undecodable) return [{ type: 'text', text: `[${error.message}]` }];
+    throw error;
+  });
 }

@@ -1,6 +1,7 @@
 import Anthropic, { AnthropicError, APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { MessageStream } from '@anthropic-ai/sdk/lib/MessageStream';
 import { Stream } from '@anthropic-ai/sdk/streaming';
+import { z } from 'zod';
 import type { ActivityContext } from '../context';
 import {
   classifyStatus,
@@ -15,6 +16,8 @@ import { countsIn } from './tokens';
 
 const DEFAULT_URL = 'https://api.anthropic.com';
 const MAX_OUTPUT_TOKENS = 64_000;
+
+const faultyBlocks = z.object({ paths: z.array(z.string()) });
 
 export function anthropic({ variables }: ActivityContext): Provider {
   const baseURL = variables.ANTHROPIC_BASE_URL || DEFAULT_URL;
@@ -57,8 +60,10 @@ async function complete(client: Anthropic, request: Completion): Promise<Reply> 
   request.meter.isAccepted = true;
   const stream = MessageStream.fromReadableStream(
     new Stream(() => metered(events, request), events.controller).toReadableStream(),
-  ).on('text', (text) => onText(text));
-  const { content, stop_reason } = await stream.finalMessage().catch((error: unknown) => {
+  )
+    .on('text', (text) => onText(text))
+    .on('contentBlock', ({ type }) => type === 'server_tool_use' && onText('\n'));
+  const { content, stop_reason, stop_details } = await stream.finalMessage().catch((error: unknown) => {
     // The reply is whole, and only the end of the connection did not come.
     const [whole] = stream.receivedMessages;
     if (whole) return whole;
@@ -67,7 +72,7 @@ async function complete(client: Anthropic, request: Completion): Promise<Reply> 
   });
   if (!stop_reason) throw new ServiceError('temporary', 'the reply ended early');
   if (stop_reason === 'max_tokens') request.meter.filled(maxTokens);
-  return { content, stopReason: stop_reason };
+  return { content, stopReason: stop_reason, refusal: stop_details ?? undefined };
 }
 
 /** Takes the usage out of the events, since the SDK drops a whole reply over one that has none. */
@@ -83,6 +88,7 @@ async function* metered(
     if (event.type === 'message_start') {
       // Its count of output is of the reply so far.
       meter.report({ ...countsIn(event.message.usage), output: undefined });
+      meter.opened();
       yield { ...event, message: { ...event.message, usage: {} } };
     } else if (event.type === 'message_delta') {
       meter.report(countsIn(event.usage));
@@ -101,16 +107,18 @@ function explain(error: AnthropicError, model: string, origin: string): ServiceE
   if (!(error instanceof APIError))
     return new ServiceError('temporary', `the reply broke off: ${error.message}`);
 
-  const { status, headers, type, apiMessage, message } = error as APIError;
+  const { status, headers, type, apiMessage, message, errorCode, details } = error as APIError;
   const said = apiMessage ?? message;
   if (status === 401)
     return new ServiceError('fatal', `${origin} refused the key (${said}). Check ANTHROPIC_API_KEY`);
   if (status === 404)
     return new ServiceError('fatal', `${origin} does not know the model ${model} (${said})`);
-  if (type === 'billing_error') return new ServiceError('fatal', said);
+  // A spend limit comes as a rate limit, but lasts until the month ends or a person raises it.
+  if (type === 'billing_error' || errorCode?.endsWith('spend_limit_reached')) return new ServiceError('fatal', said);
   // The service gives this cause no code of its own.
   if (status === 400 && /prompt is too long/i.test(said)) return new ServiceError('too-long', said);
   // An error in mid-stream has no status.
   const trouble = status ? classifyStatus(status) : type === 'rate_limit_error' ? 'limited' : 'temporary';
-  return new ServiceError(trouble, `${model}: ${said}`, retryAfterMs(headers));
+  const { paths } = faultyBlocks.safeParse(details).data ?? {};
+  return new ServiceError(trouble, `${model}: ${said}`, retryAfterMs(headers), paths);
 }

@@ -6,6 +6,7 @@ import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
 import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
+import { describeRefusal } from './provider';
 import { requestReply } from './request';
 
 const BLOCK_CHARS = 4000;
@@ -47,17 +48,12 @@ export async function compact(
       throw ApplicationFailure.nonRetryable("the prompt leaves no room to work in the model's context");
     }
     const { usage, model, need } = reply;
-    // Half of the notes would lose the rest of the work for good.
-    if (reply.isClipped)
-      return {
-        conversation: conversation.head,
-        usage,
-        model,
-        need,
-        next: 'continue',
-        message: { results: [] },
-        isShort: true,
-      };
+    const unchanged = { conversation: conversation.head, usage, model, need };
+    if (reply.stopReason === 'refusal')
+      return { ...unchanged, next: 'fail', error: activity.mask(describeRefusal(model, reply.refusal)) };
+    // Half of the notes, or none, would lose the rest of the work for good.
+    if (reply.isClipped || textOf(reply.content).trim() === '')
+      return { ...unchanged, next: 'continue', message: { results: [] }, isShort: reply.isClipped };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;
@@ -81,6 +77,9 @@ function describe(block: Anthropic.ContentBlockParam): string {
     return cut(`Called ${block.name}: ${JSON.stringify(block.input)}`, BLOCK_CHARS);
   if (block.type !== 'tool_result') return '';
   const { content = '' } = block;
-  const text = typeof content === 'string' ? content : textOf(content.filter((part) => part.type === 'text'));
+  const text =
+    typeof content === 'string'
+      ? content
+      : content.map((part) => (part.type === 'text' ? part.text : `[${part.type}, not shown here]`)).join('\n');
   return cut(`${block.is_error ? 'Error' : 'Result'}: ${text}`, BLOCK_CHARS);
 }

@@ -50,6 +50,20 @@ export class Conversation {
     return new Conversation(this.blobs, head, this.setup, [...this.entries, entry]);
   }
 
+  /** Takes the tool results since the last reply from `messages`. No thinking is bound to those yet. */
+  async withNewResultsOf(messages: Anthropic.MessageParam[]): Promise<Conversation> {
+    const { blobs, setup, entries } = this;
+    const [entry, message] = [entries.at(-1), messages[entries.length - 1]];
+    const link = await blobs.getJson<Link>(this.head);
+    if (!entry || !message || entry.role === 'assistant' || !('parent' in link)) return this;
+    const before = await new Conversation(blobs, link.parent, setup, entries.slice(0, -1)).withNewResultsOf(messages);
+    if (!('results' in entry) || typeof message.content === 'string') return before.with(entry);
+    const results = message.content
+      .flatMap((block) => (block.type === 'tool_result' ? [block] : []))
+      .map(async ({ tool_use_id: id, content, is_error }) => ({ id, blob: await blobs.putJson({ content, is_error }) }));
+    return before.with({ ...entry, results: await Promise.all(results) });
+  }
+
   async messages(): Promise<Anthropic.MessageParam[]> {
     const messages: Anthropic.MessageParam[] = [];
     for (const entry of this.entries)

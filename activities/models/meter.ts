@@ -1,4 +1,6 @@
-import { CHARS_PER_TOKEN, latest, mended, type Reported, type Tokens } from './tokens';
+import type Anthropic from '@anthropic-ai/sdk';
+import { isServerToolBlock } from './answer';
+import { CHARS_PER_TOKEN, latest, mended, type Reported, type Tokens, tokensIn } from './tokens';
 
 /** How much of a reply may go unrecorded. */
 const CHARS_BETWEEN_READINGS = 4000;
@@ -13,6 +15,7 @@ export class Meter {
   private chars = 0;
   private webSearches = 0;
   private leastOutput = 0;
+  private openingInput?: number;
 
   constructor(
     private readonly estimatedInput: number,
@@ -32,6 +35,20 @@ export class Meter {
     if (readings() > before) this.onReading();
   }
 
+  /** The counts so far are of one reading of the request. The service reads it again after each of its own tools. */
+  opened(): void {
+    this.openingInput = inputOf(this.tokens());
+  }
+
+  /** The size of the conversation with this reply in it, which is less than what is paid for if there were several readings. */
+  conversationTokens(content: Anthropic.ContentBlockParam[]): number {
+    const tokens = this.tokens();
+    const paid = inputOf(tokens);
+    const fetched = content.filter(isServerToolBlock);
+    if (this.openingInput === undefined || fetched.length === 0) return paid + tokens.output;
+    return Math.min(paid, this.openingInput + tokensIn(fetched)) + tokens.output;
+  }
+
   searched(): void {
     this.webSearches++;
   }
@@ -45,6 +62,10 @@ export class Meter {
     const output = Math.max(this.leastOutput, Math.ceil(this.chars / CHARS_PER_TOKEN));
     return mended(this.reported, { input: this.estimatedInput, output, webSearches: this.webSearches });
   }
+}
+
+function inputOf({ input, cacheRead, cacheWrite }: Tokens): number {
+  return input + cacheRead + cacheWrite;
 }
 
 function charsIn(value: unknown): number {

@@ -30,6 +30,8 @@ export interface Completion extends Setup, Pick<AgentSpec, 'effort' | 'schema'> 
 export interface Reply {
   content: Anthropic.ContentBlockParam[];
   stopReason: Anthropic.StopReason;
+  /** Why the model declined, if it did and the service says. */
+  refusal?: Partial<Record<'category' | 'explanation', string | null>>;
 }
 
 export type FailureKind =
@@ -49,6 +51,8 @@ export class ServiceError extends Error {
     readonly kind: FailureKind,
     message: string,
     readonly retryAfterMs?: number,
+    /** The blocks that are at fault, such as `messages.2.content.0.content.1`. */
+    readonly paths?: string[],
   ) {
     super(message);
   }
@@ -74,4 +78,8 @@ export function retryAfterMs(headers: Headers | undefined): number | undefined {
   if (!stated) return undefined;
   const ms = Number.isNaN(Number(stated)) ? Date.parse(stated) - Date.now() : Number(stated) * 1000;
   return ms > 0 ? ms : undefined;
+}
+
+export function describeRefusal(model: string, { category, explanation }: Reply['refusal'] = {}): string {
+  return `${model} declined to do this${category ? ` (${category})` : ''}${explanation ? `: ${explanation}` : ''}`;
 }

@@ -8,9 +8,11 @@ import { type Need, NO_USAGE, type Usage } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal, fatal } from '../context';
 import { type Allowance, mostInputTokens, Shortfall, WorstCase } from './allowance';
 import { anthropic } from './anthropic';
+import { AttachmentTrouble, remedyForExcess, remedyForRefusal } from './attachments';
 import { type Pricing, usageOf } from './cost';
 import { Meter } from './meter';
 import { openai } from './openai';
+import { isOutOfMoney } from './out-of-money';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
 import { completeUnlessStalled, StallError } from './stall';
@@ -37,6 +39,8 @@ export interface Request extends Omit<
 export interface Answered extends Reply {
   model: string;
   usage: Usage;
+  /** The size of the conversation, with this reply. */
+  tokens: number;
   /** The budget cut it short. */
   isClipped: boolean;
   /** Of the request after it. */
@@ -45,19 +49,24 @@ export interface Answered extends Reply {
 
 /**
  * Makes one model request, and sorts a failure into retry soon, retry at a stated time, or never. It throws a
- * `Shortfall` if the allowance does not cover the request.
+ * `Shortfall` if the allowance does not cover the request, and an `AttachmentTrouble` if an image or a PDF is in its way.
  */
 export async function requestReply(
   activity: ActivityContext,
   agent: AgentSpec,
   request: Request,
 ): Promise<Answered | 'too-long'> {
+  const excess = remedyForExcess(request.messages);
+  if (excess) throw new AttachmentTrouble(excess);
   const counts = failureCountsOfThisTurn();
   const stallMs = activity.settings.stallSeconds * 1000 * Math.min(2 ** counts.stalls, LONGEST_STALL);
   try {
     return await firstToAnswer(activity, agent, request, stallMs);
   } catch (error) {
     if (!(error instanceof ServiceError)) throw error;
+    if (needsMoney(error)) throw fatal(activity.mask(error.message));
+    const remedy = remedyForRefusal(request.messages, error);
+    if (remedy) throw new AttachmentTrouble(remedy);
     if (error.kind === 'too-long') return error.kind;
     if (error.kind === 'fatal') throw fatal(activity.mask(error.message));
     counts.failures++;
@@ -96,13 +105,17 @@ async function firstToAnswer(
         if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
         return reply;
       } catch (error) {
-        if (!(error instanceof ServiceError && error.kind === 'limited')) throw error;
+        if (!(error instanceof ServiceError && error.kind === 'limited') || needsMoney(error)) throw error;
         hold = placeHold(key, `rate limit on ${error.message}`, error.retryAfterMs);
       }
     }
     if (hold.until < soonest.until) soonest = hold;
   }
   throw retryAt(activity, soonest);
+}
+
+function needsMoney({ message, retryAfterMs }: ServiceError): boolean {
+  return isOutOfMoney(message, retryAfterMs !== undefined);
 }
 
 /** Clips the reply to what the allowance pays for, and charges the request to it, however it ends. */
@@ -138,8 +151,9 @@ async function withinAllowance(
     maxTokens < provider.maxTokens &&
     usage.outputTokens >= maxTokens / 2;
   const expected = Math.min(isClipped ? maxTokens * GROWTH : usage.outputTokens, provider.maxTokens);
-  const next = new WorstCase(pricing, request, usage.inputTokens + usage.outputTokens);
-  return { ...reply, model, usage, isClipped, need: next.need(expected) };
+  const tokens = meter.conversationTokens(reply.content);
+  const next = new WorstCase(pricing, request, tokens);
+  return { ...reply, model, usage, tokens, isClipped, need: next.need(expected) };
 }
 
 /** What has gone wrong for one turn. Temporal's count of attempts has rate limits and lost workers in it too. */

@@ -1,13 +1,17 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { modelsFor } from '../../project/model-choice';
 import type { AgentSpec, Message, Turn, TurnRequest } from '../../protocol/step';
+import { NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal } from '../context';
 import { projectNotes, rolePrompt } from '../prompts';
 import type { Toolbox, ToolHook } from '../tools/tool';
 import { openToolbox } from '../tools/toolbox';
 import { Allowance, Shortfall } from './allowance';
+import { stretchesOf, withoutBlankBlocks } from './answer';
+import { AttachmentTrouble, withNotes } from './attachments';
 import { compact } from './compaction';
-import { callsIn, Conversation, type Entry, textOf } from './conversation';
+import { callsIn, Conversation, type Entry } from './conversation';
+import { describeRefusal } from './provider';
 import { type Answered, requestReply } from './request';
 
 const GO_ON =
@@ -45,7 +49,7 @@ export async function modelTurn(
       return { ...unfinished, conversation: conversation.head, message: NOTHING_NEW, model, need };
     }
     if (cancelled.aborted) {
-      const model = modelsFor(agent, activity.settings)[0] ?? agent.runner;
+      const model = usualModel(activity, agent);
       return { ...unfinished, conversation: request.conversation ?? '', message: request.message, model };
     }
     if (!(error instanceof ApplicationFailure && error.nonRetryable)) throw error;
@@ -66,18 +70,30 @@ async function respond(
 
   const log = activity.partOf(context);
   activity.step.report({ action: 'thinking' });
+  const messages = await conversation.messages();
   const reply = await requestReply(activity, agent, {
     ...conversation.setup,
-    messages: await conversation.messages(),
+    messages,
     effort: agent.effort,
     schema: agent.schema,
     onText: (text) => log.append('stdout', text),
     allowance,
     countedTokens: last?.tokens,
+  }).catch((error: unknown) => {
+    if (error instanceof AttachmentTrouble) return error.remedy;
+    throw error;
   });
-  return reply === 'too-long'
-    ? compact(activity, agent, conversation, allowance)
-    : conclude(activity, agent, getToolbox, conversation, reply);
+  if (reply === 'too-long' || reply === 'compact') return compact(activity, agent, conversation, allowance);
+  if (!('leaveOut' in reply)) return conclude(activity, agent, getToolbox, conversation, reply);
+
+  log.append('stderr', `Going on without ${reply.leaveOut.length} of the images and PDFs: ${reply.reason}\n`);
+  const { head } = await conversation.withNewResultsOf(withNotes(messages, reply));
+  const model = usualModel(activity, agent);
+  return { conversation: head, usage: NO_USAGE, model, next: 'continue', message: NOTHING_NEW };
+}
+
+function usualModel({ settings }: ActivityContext, agent: AgentSpec): string {
+  return modelsFor(agent, settings)[0] ?? agent.runner;
 }
 
 async function open(
@@ -121,10 +137,10 @@ async function conclude(
   reply: Answered,
 ): Promise<Turn> {
   const { usage, model, need, stopReason, isClipped } = reply;
-  // The service sends blank text blocks at times, and refuses to be sent them.
-  const content = reply.content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+  const content = withoutBlankBlocks(reply.content);
+  const stretches = stretchesOf(content);
   const isFull = stopReason === 'model_context_window_exceeded';
-  const tokens = isFull ? Number.MAX_SAFE_INTEGER : usage.inputTokens + usage.outputTokens;
+  const tokens = isFull ? Number.MAX_SAFE_INTEGER : reply.tokens;
   const entry: Entry = { role: 'assistant', content, tokens };
   const calls = callsIn(entry);
   const discarded = { conversation: before.head, usage, model, need };
@@ -133,16 +149,16 @@ async function conclude(
 
   switch (stopReason) {
     case 'refusal':
-      return { ...discarded, next: 'fail', error: `${model} declined to do this` };
+      return { ...discarded, next: 'fail', error: activity.mask(describeRefusal(model, reply.refusal)) };
     case 'schema_enforcement_failed':
       return { ...discarded, next: 'continue', message: { text: TRY_AGAIN } };
     case 'model_context_window_exceeded': {
       // Its size has the next turn compact the conversation.
-      const full = await before.with({ ...entry, content: [{ type: 'text', text: textOf(content) || '…' }] });
+      const full = await before.with({ ...entry, content: [{ type: 'text', text: stretches.filter(Boolean).join('\n\n') || '…' }] });
       return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
     }
     case 'max_tokens': {
-      const isText = calls.length === 0 && textOf(content) !== '';
+      const isText = calls.length === 0 && stretches.at(-1) !== '';
       // It is asked for again, with more room. A reply that is held to a schema cannot start in its middle.
       if (isClipped && (!isText || agent.schema))
         return { ...discarded, next: 'continue', message: NOTHING_NEW, isShort: true };
@@ -153,7 +169,7 @@ async function conclude(
       return { ...(await kept()), next: 'continue', message: NOTHING_NEW };
     default: {
       if (calls.length === 0) {
-        const text = cutOffText(before.entries) + textOf(content);
+        const text = cutOffText(before.entries) + (stretches.findLast(Boolean) ?? '');
         return { ...(await kept()), next: 'reply', text: activity.mask(text.trim()) };
       }
       const toolbox = getToolbox();
@@ -165,7 +181,9 @@ async function conclude(
 
 /** The earlier pieces of a reply that took several turns. */
 function cutOffText(entries: Entry[]): string {
-  const [piece, prompt] = entries.slice(-2);
+  // The service may have paused since.
+  const end = entries.findLastIndex(({ role }) => role === 'user') + 1;
+  const [piece, prompt] = entries.slice(0, end).slice(-2);
   const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text === GO_ON;
-  return wasCutOff ? cutOffText(entries.slice(0, -2)) + textOf(piece.content) : '';
+  return wasCutOff ? cutOffText(entries.slice(0, end - 2)) + stretchesOf(piece.content).at(-1) : '';
 }

@@ -1,3 +1,4 @@
+import { isOutOfMoney } from '../models/out-of-money';
 import { classifyStatus, type FailureKind } from '../models/provider';
 
 /** An error as a program reports it. The text of a reply is never one. */
@@ -12,17 +13,12 @@ export interface Failure {
 /** `lost`: the program no longer has the session that it was asked to resume. */
 export type ProgramFailureKind = FailureKind | 'lost';
 
-/** These read like limits, but no wait ends them. */
-const NO_CREDIT =
-  /credit balance|insufficient.(quota|balance|credits)|quota exceeded\. check your plan|limit: 0\b/i;
-
 /** Most programs pass on only a service's words. The first match decides. */
 const WORDINGS: [ProgramFailureKind, RegExp][] = [
   [
     'lost',
     /no (conversation|rollout|saved session|previous sessions) found|session not found|invalid session identifier/i,
   ],
-  ['fatal', NO_CREDIT],
   [
     'limited',
     /rate.?limit|usage.limit|hit your .*limit|too many requests|quota|resource.(has been )?exhausted/i,
@@ -38,15 +34,13 @@ const DELAY = new RegExp(`(?:again|retry|resets?) (?:in|after) ((?:${AMOUNT.sour
 const CLOCK = /again at (?:(\w+ \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i;
 const UTC_STAMP = /reset at (?:(\d{4})-)?(\d\d-\d\d) (\d\d:\d\d:\d\d) UTC/i;
 
-export function classifyFailure({
-  message,
-  status = Number(STATUS.exec(message)?.[1]),
-}: Failure): ProgramFailureKind {
+export function classifyFailure(failure: Failure): ProgramFailureKind {
+  const { message, status = Number(STATUS.exec(message)?.[1]) } = failure;
+  if (isOutOfMoney(message, limitResetTime(failure) !== undefined)) return 'fatal';
   const worded = WORDINGS.find(([, wording]) => wording.test(message))?.[0];
   if (!status) return worded ?? 'invalid';
-  // Some services refuse a wrong key with 400, and an empty account with 429.
-  const isHopeless = status === 429 ? NO_CREDIT.test(message) : status === 400 && worded === 'fatal';
-  return isHopeless ? 'fatal' : classifyStatus(status);
+  // Some services refuse a wrong key with 400.
+  return status === 400 && worded === 'fatal' ? 'fatal' : classifyStatus(status);
 }
 
 /** When a limit ends, if its notice names a time that is still to come. */

@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { readBytes } from '../sandbox/files';
+import { encodingOf } from './encodings';
 import { replaceFile, type Replacement } from './replace-file';
+import { replaceText } from './replace-text';
 import type { Tool } from './tool';
 
 const input = z.object({
@@ -25,13 +27,12 @@ export const edit: Tool<Input> = {
 };
 
 function edited(bytes: Buffer, { file_path, old_string, new_string, replace_all }: Input): Replacement {
-  if (!isUtf8(bytes)) throw new Error(`${file_path} is not UTF-8 text, and an edit would damage it.`);
-  const text = bytes.toString();
-  // `read` shows no carriage returns, so the model writes none.
-  const withCrlf = (part: string): string => part.replace(/\r?\n/g, '\r\n');
-  const isCrlf = text.includes('\r\n') && text.includes(withCrlf(old_string));
-  const pieces = text.split(isCrlf ? withCrlf(old_string) : old_string);
-  const count = pieces.length - 1;
+  // Source code may hold a NUL.
+  const encoding = encodingOf(bytes) ?? (isUtf8(bytes) ? 'UTF-8' : undefined);
+  if (!encoding) throw new Error(`${file_path} is not text, and an edit would damage it.`);
+  const { bytes: content, count } = replaceText(bytes, encoding, { file: file_path, before: old_string, after: new_string });
+  if (count === 0 && old_string.includes('\ufffd'))
+    throw new Error(`old_string is not in ${file_path}. A \ufffd stands for a byte that is not text: edit around it.`);
   if (count === 0)
     throw new Error(`old_string is not in ${file_path}. Read the file again, and copy the text exactly.`);
   if (count > 1 && !replace_all)
@@ -39,7 +40,7 @@ function edited(bytes: Buffer, { file_path, old_string, new_string, replace_all 
       `old_string occurs ${count} times in ${file_path}. Give more of its surroundings, or set replace_all.`,
     );
   return {
-    text: pieces.join(isCrlf ? withCrlf(new_string) : new_string),
+    content,
     report: `Edited ${file_path}${count > 1 ? ` in ${count} places` : ''}.`,
   };
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod';
-import { permitted } from '../sandbox/files';
+import { permitted, readBytes } from '../sandbox/files';
 import { entryAt } from '../sandbox/paths';
+import type { Sandbox } from '../sandbox/sandbox';
+import { encodingOf } from './encodings';
 import { abridged } from './long-output';
-import { includeIgnored, ripgrep, shownPath } from './ripgrep';
+import { type Found, includeIgnored, ripgrep, type Search, shownPath } from './ripgrep';
 import type { Tool } from './tool';
 
 const FORMAT = [
@@ -14,6 +16,8 @@ const FORMAT = [
   '--crlf',
 ];
 const LONG_LINES = ['--max-columns=500', '--max-columns-preview'];
+/** A pattern that may match a character outside ASCII, and so depends on a file's encoding. */
+const BEYOND_ASCII = /[^ -~]|(?<!\\)\.|\\[wWSDpPxu]|\[\^/;
 
 const input = z.object({
   pattern: z.string().min(1),
@@ -44,10 +48,39 @@ export const grep: Tool<z.infer<typeof input>> = {
       ...(glob ? [`--glob=${glob}`] : []),
       ...(ignore_case ? ['--ignore-case'] : []),
     ];
-    const { lines, notes } = await ripgrep(sandbox, { root, options, withIgnored: include_ignored });
+    const { lines, notes } = await (BEYOND_ASCII.test(pattern) ? inBothEncodings : ripgrep)(sandbox, { root, options, withIgnored: include_ignored });
     const matches = lines
       .sort((left, right) => Number(left.path > right.path) - Number(left.path < right.path))
       .map((line) => `${shownPath(line.path, sandbox)}:${line.rest}`);
     return { content: abridged([...matches, ...notes].join('\n'), call) || 'No matches.' };
   },
 };
+
+/** ripgrep takes every file with no BOM to have one encoding. So it searches twice, and each file counts in its own. */
+async function inBothEncodings(sandbox: Sandbox, search: Search): Promise<Found> {
+  const [usual, legacy] = await Promise.all([
+    ripgrep(sandbox, search),
+    ripgrep(sandbox, { ...search, options: [...search.options, '--encoding=windows-1252'] }),
+  ]);
+  if (usual.notes.length > 0) return usual;
+  const keyOf = ({ path, rest }: Found['lines'][number]): string => `${path}\0${rest}`;
+  const known = new Set(usual.lines.map(keyOf));
+  const differing = new Set(legacy.lines.filter((line) => !known.has(keyOf(line))).map(({ path }) => path));
+  const legacyFiles = new Set([...differing].filter(isWindows1252));
+  return {
+    lines: [
+      ...usual.lines.filter(({ path }) => !legacyFiles.has(path)),
+      ...legacy.lines.filter(({ path }) => legacyFiles.has(path)),
+    ],
+    notes: legacyFiles.size > 0 ? legacy.notes : [],
+  };
+}
+
+function isWindows1252(path: string): boolean {
+  try {
+    return encodingOf(readBytes(path)) === 'Windows-1252';
+  } catch {
+    // It is gone, or too large to read.
+    return false;
+  }
+}

@@ -1,17 +1,14 @@
 import { extname } from 'node:path';
-import { imageSize } from 'image-size';
 import { z } from 'zod';
+import { decodePdf, imageBlocks } from '../media/decoder';
 import type { ToolOutput } from '../models/conversation';
 import { permitted, readBytes } from '../sandbox/files';
-import type { Tool } from './tool';
+import { BOM, decode, encodingOf } from './encodings';
+import type { Tool, ToolContext } from './tool';
 
 const PAGE_LINES = 2000;
 const PAGE_CHARS = 60_000;
 const LINE_CHARS = 2000;
-const IMAGE_TYPES = { png: 'image/png', jpg: 'image/jpeg', gif: 'image/gif', webp: 'image/webp' } as const;
-// The model service refuses more, and would refuse every later turn of the conversation with it.
-const MEDIA_BYTES = 3_750_000;
-const IMAGE_PIXELS = 8000;
 
 const input = z.object({
   file_path: z.string().min(1),
@@ -29,20 +26,20 @@ export const read: Tool<Input> = {
   name: 'read',
   description:
     'Read a text file, an image or a PDF. Each line of text is shown after its number and a tab, which are not part of the file. ' +
-    'A long file is shown a page at a time.',
+    'A long file is shown a page at a time. With view_range, a PDF is read as text.',
   input,
   readOnly: true,
   subject: ({ file_path }) => file_path,
-  run(request, { sandbox }) {
-    const path = permitted(sandbox.policy, request.file_path, 'read');
+  async run(request, context) {
+    const path = permitted(context.sandbox.policy, request.file_path, 'read');
     const bytes = readBytes(path);
-    if (/^\.(png|jpe?g|gif|webp)$/i.test(extname(path))) return image(bytes);
-    if (bytes.toString('latin1', 0, 5) === '%PDF-')
-      return {
-        content: [{ type: 'document', source: { ...encoded(bytes), media_type: 'application/pdf' } }],
-      };
-    if (bytes.includes(0)) throw new Error(`${request.file_path} is not UTF-8 text, an image or a PDF.`);
-    return { content: page(new TextDecoder().decode(bytes), request) };
+    if (bytes.toString('latin1', 0, 5) === '%PDF-') return pdf(bytes, request, context);
+    if (/^\.(png|jpe?g|gif|webp)$/i.test(extname(path))) return { content: await imageBlocks(bytes, context) };
+    const encoding = encodingOf(bytes);
+    if (!encoding) throw new Error(`${request.file_path} is not text, an image or a PDF.`);
+    const text = decode(bytes, encoding);
+    const note = encoding === 'UTF-8' ? '' : `[The file is read as ${encoding}. edit and write keep that.]\n`;
+    return { content: note + page(text.startsWith(BOM) ? text.slice(1) : text, request) };
   },
 };
 
@@ -68,19 +65,16 @@ function page(text: string, { view_range: [first = 1, last = -1] = [], start_col
     : `${shown}[The file has ${lines.length} lines. Read on with view_range [${next}, ${end}]]`;
 }
 
-function image(bytes: Buffer): ToolOutput {
-  const { type = '', width, height } = imageSize(bytes);
-  if (!Object.hasOwn(IMAGE_TYPES, type)) throw new Error(`It is a ${type} image. Convert it to PNG or JPEG.`);
-  if (Math.max(width, height) > IMAGE_PIXELS)
-    throw new Error(`The image is ${width} by ${height}. Scale it down to ${IMAGE_PIXELS} pixels or less.`);
-  const media_type = IMAGE_TYPES[type as keyof typeof IMAGE_TYPES];
-  return { content: [{ type: 'image', source: { ...encoded(bytes), media_type } }] };
-}
-
-function encoded(bytes: Buffer): { type: 'base64'; data: string } {
-  if (bytes.length > MEDIA_BYTES)
-    throw new Error(
-      `The file has ${bytes.length} bytes, and you can be shown ${MEDIA_BYTES}. Make a smaller copy.`,
-    );
-  return { type: 'base64', data: bytes.toString('base64') };
+async function pdf(bytes: Buffer, request: Input, context: ToolContext): Promise<ToolOutput> {
+  const isEndpoint = Object.hasOwn(context.activity.settings.endpoints, context.agent.runner);
+  const { obstacle, pages } = await decodePdf(bytes, isEndpoint || request.view_range !== undefined, context);
+  if (!pages) {
+    const source = { type: 'base64', media_type: 'application/pdf', data: bytes.toString('base64') } as const;
+    return { content: [{ type: 'document', source }] };
+  }
+  const why = obstacle ? `, because ${obstacle}` : '';
+  if (pages.every((text) => text.trim() === ''))
+    throw new Error(`Only the text of this PDF can be shown${why}. It has none, so it may be a scan.`);
+  const text = pages.map((words, index) => `[Page ${index + 1}]\n${words}`).join('\n');
+  return { content: `[Only the text of this PDF is shown${why}.]\n${page(text, request)}` };
 }

@@ -9,7 +9,7 @@ import { entryAt } from '../sandbox/paths';
 import type { ToolContext } from './tool';
 
 export interface Replacement {
-  text: string;
+  content: Buffer;
   /** What the agent is told. */
   report: string;
 }
@@ -38,10 +38,10 @@ export function replaceFile(
 
     const before = entryAt(path);
     if (before && !before.isFile()) throw new Error(`${given} is not a regular file.`);
-    const { text, report } = compose(path);
+    const { content, report } = compose(path);
     makeFolder(dirname(path));
     try {
-      pinned(draft, (name) => writeNew(name, text, before?.mode));
+      pinned(draft, (name) => writeNew(name, content, before?.mode));
       await writeDurably(note, report);
       pinned(draft, (from) => pinned(path, (to) => renameSync(from, to)));
     } catch (error) {
@@ -53,11 +53,11 @@ export function replaceFile(
   });
 }
 
-function writeNew(path: string, text: string, mode: number | undefined): void {
+function writeNew(path: string, content: Buffer, mode: number | undefined): void {
   const fd = openSync(path, 'wx');
   try {
     if (mode !== undefined) fchmodSync(fd, mode & 0o777);
-    writeFileSync(fd, text);
+    writeFileSync(fd, content);
     fsyncSync(fd);
   } finally {
     closeSync(fd);

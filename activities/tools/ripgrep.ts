@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { detachSignal } from '../context';
 import { isWithin } from '../sandbox/paths';
 import type { Sandbox } from '../sandbox/sandbox';
+import { decode, encodingOf } from './encodings';
 
 const TIMEOUT_MS = 60_000;
 const MAX_LINES = 20_000;
@@ -60,8 +61,9 @@ export async function ripgrep(
   });
 
   const lines: Found['lines'] = [];
-  createInterface(child.stdout).on('line', (line) => {
-    const [path = '', rest = ''] = line.split('\0');
+  // ripgrep prints the bytes of a file that has no BOM as they are.
+  createInterface(child.stdout.setEncoding('latin1')).on('line', (line) => {
+    const [path = '', rest = ''] = line.split('\0').map((part) => decodeLine(Buffer.from(part, 'latin1')));
     if (lines.length === MAX_LINES) child.kill();
     else if (isWithin(path, root) && (wants?.(path) ?? true) && sandbox.policy.accessTo(path) !== 'none')
       lines.push({ path, rest });
@@ -70,6 +72,10 @@ export async function ripgrep(
   const hasFailed = child.exitCode === FAULT || complaint.startsWith('bwrap:');
   if (hasFailed && complaint && lines.length === 0) throw new Error(complaint.trim());
   return { lines, notes: child.killed ? ['[The search was too large, and was stopped. Narrow it.]'] : [] };
+}
+
+function decodeLine(bytes: Buffer): string {
+  return decode(bytes, encodingOf(bytes) ?? 'UTF-8');
 }
 
 export function shownPath(path: string, { policy }: Sandbox): string {

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { sendError, ServiceError } from './model-service/errors';
+import { checkMedia } from './model-service/media';
 import { checkKey, checkRequest, parseBody } from './model-service/refusals';
 import { composeMessage, type Reply } from './model-service/reply';
 import { describeRequest, type ModelRequest } from './model-service/request';
@@ -57,6 +58,7 @@ export async function startModelService(
         throw new ServiceError({ status: 404, message: 'Not found' });
       checkKey(incoming.headers, service.key);
       checkRequest(parseBody(raw), incoming.headers, contextTokens);
+      await checkMedia(request.body);
       await answer(request, response);
     } catch (error) {
       // A fault in the script is a 400, so that nothing retries it.
@@ -77,7 +79,7 @@ export async function startModelService(
 
     const message = composeMessage(request.body, reply);
     request.status = 200;
-    if (request.body.stream) streamMessage(response, message, reply.breakStream);
+    if (request.body.stream) streamMessage(response, request.body, message, reply);
     else if (reply.breakStream === 'error') throw new ServiceError({ status: 529 });
     else if (reply.breakStream === 'close') response.destroy();
     else if (!reply.breakStream)

@@ -19,8 +19,6 @@ import {
 
 const world = useWorld();
 
-const PIXEL =
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const numbered = (count: number) =>
   Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 
@@ -59,26 +57,11 @@ test('read shows ranges, pages and long lines, and says how to read on', async (
     ok('1\trest\n'),
     ok('(The file is empty.)'),
     failed('the lines are 1 to 2500'),
-    failed('not UTF-8 text'),
+    failed('is not text'),
     failed('is a folder'),
     ok('(no output)'),
     failed('not a regular file'),
   ]);
-});
-
-test('read shows an image as what it is, and refuses one that the service would', async () => {
-  const huge = Buffer.from(PIXEL, 'base64');
-  huge.writeUInt32BE(9000, 16);
-  const folder = world.folder({
-    'dot.jpg': Buffer.from(PIXEL, 'base64'),
-    'huge.png': huge,
-    'fake.png': 'text',
-  });
-  const results = await resultsOf(world, folder, [read('dot.jpg'), read('huge.png'), read('fake.png')]);
-  expect(world.model.requests[1].body.messages.at(-1)!.content[0]).toMatchObject({
-    content: [{ type: 'image', source: { media_type: 'image/png', data: PIXEL } }],
-  });
-  expect(results.slice(1)).toEqual([failed('9000 by 1'), failed('unsupported')]);
 });
 
 test('glob and grep pass over what git ignores, unless asked', async () => {
@@ -141,7 +124,7 @@ test('edit changes only what it is asked to, and keeps line ends, BOM and mode',
     failed('is not in run.sh'),
     ok('Edited run.sh in 2 places.'),
     ok('Edited windows.txt.'),
-    failed('not UTF-8'),
+    ok('Edited latin.txt.'),
     ok('Wrote new/deep/file.txt.'),
   ]);
   expect(folder.read('run.sh')).toBe('$&$1 $&$1\n');

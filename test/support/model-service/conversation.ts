@@ -24,6 +24,8 @@ export function checkConversation(body: Body): void {
         refuse(`${where}: Invalid \`signature\` in \`thinking\` block`);
       if (block.type === 'tool_result') checkToolResult(block, blocksOf(messages[index - 1]?.content), where);
     });
+    if (blocksOf(content).at(-1)?.type === 'server_tool_use' && messages[index + 1]?.role === 'user')
+      refuse(`messages.${index}: a server tool use was found without a corresponding result block`);
     checkCallsAreAnswered(blocksOf(content), blocksOf(messages[index + 1]?.content), index);
   });
 }

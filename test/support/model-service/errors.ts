@@ -6,6 +6,8 @@ export interface Fault {
   message?: string;
   /** The body's `details.error_code`, such as `enforced_spend_limit_reached`. */
   code?: string;
+  /** The body's `details.paths`: the blocks that are at fault. */
+  paths?: string[];
   headers?: Record<string, string>;
 }
 
@@ -31,14 +33,14 @@ export function refuse(message: string): never {
   throw new ServiceError({ status: 400, message });
 }
 
-export function errorBody({ status, type, message, code }: Fault): object {
+export function errorBody({ status, type, message, code, paths }: Fault): object {
   const [usualType, usualMessage] = USUAL_ERRORS[status] ?? ['api_error', 'Internal server error'];
   return {
     type: 'error',
     error: {
       type: type ?? usualType,
       message: message ?? usualMessage,
-      ...(code && { details: { error_code: code } }),
+      ...(code && { details: { error_code: code, paths } }),
     },
     request_id: 'req_stand_in',
   };

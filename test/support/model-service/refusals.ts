@@ -7,6 +7,7 @@ import { checkStrictSchema } from './strict-schema';
 
 const MODELS = ['claude-fable-5-2', 'claude-opus-5-6', 'claude-sonnet-5-6', 'claude-haiku-5-5'];
 const MAX_OUTPUT_TOKENS = 128_000;
+const MAX_REQUEST_BYTES = 32_000_000;
 const MAX_CACHE_BREAKPOINTS = 4;
 const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/;
 const BUILT_IN_TOOLS: Record<string, string> = {
@@ -49,6 +50,7 @@ export function checkKey(headers: IncomingHttpHeaders, key: string): void {
 }
 
 export function parseBody(raw: string): Body {
+  if (Buffer.byteLength(raw) > MAX_REQUEST_BYTES) throw new ServiceError({ status: 413 });
   try {
     return JSON.parse(raw, (key, value: unknown) => {
       if (/\p{Surrogate}/u.test(typeof value === 'string' ? `${key} ${value}` : key))

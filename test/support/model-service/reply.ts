@@ -12,6 +12,8 @@ export interface Reply {
   /** Raw content blocks. They follow the thinking block and precede the rest. */
   blocks?: object[];
   stopReason?: Anthropic.StopReason;
+  /** Why the model declined. */
+  refusal?: Pick<Anthropic.RefusalStopDetails, 'category' | 'explanation'>;
   usage?: Partial<Anthropic.Usage>;
   /** Sent in place of the whole of `usage`. */
   rawUsage?: { usage?: unknown };
@@ -47,10 +49,10 @@ export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
     diagnostics: null,
     stop_reason: isCutOff ? 'max_tokens' : (reply.stopReason ?? (callsTools ? 'tool_use' : 'end_turn')),
     stop_details:
-      reply.stopReason === 'refusal' ? { type: 'refusal', category: null, explanation: null } : null,
+      reply.stopReason === 'refusal' ? { type: 'refusal', category: null, explanation: null, ...reply.refusal } : null,
     stop_sequence: null,
     usage: {
-      input_tokens: inputTokensOf(body),
+      input_tokens: summedInputTokens(body, content),
       output_tokens: tokensIn(content),
       output_tokens_details: null,
       cache_creation: null,
@@ -65,4 +67,14 @@ export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
     },
     ...(reply.rawUsage && { usage: reply.rawUsage.usage as Anthropic.Usage }),
   };
+}
+
+/** The model reads everything again after each result of the service's own tools, and each reading counts. */
+function summedInputTokens(body: Body, content: Anthropic.ContentBlock[]): number {
+  const opening = inputTokensOf(body);
+  return content.reduce(
+    (sum, { type }, index) =>
+      type.endsWith('_tool_result') ? sum + opening + tokensIn(content.slice(0, index + 1)) : sum,
+    opening,
+  );
 }

@@ -24,8 +24,10 @@ export function blocksOf(content: string | readonly { type: string }[] | undefin
   return typeof content === 'string' ? [{ type: 'text', text: content }] : ((content ?? []) as Block[]);
 }
 
+/** An image or a PDF counts as 1,500 tokens, whatever its size. */
 export function tokensIn(value: unknown): number {
-  return Math.ceil(JSON.stringify(value).length / 4);
+  const json = JSON.stringify(value, (_key, part) => (part?.type === 'base64' ? ' '.repeat(6000) : part));
+  return Math.ceil(json.length / 4);
 }
 
 export function inputTokensOf({ system, tools, messages }: Body): number {

@@ -2,17 +2,21 @@ import type { ServerResponse } from 'node:http';
 import type Anthropic from '@anthropic-ai/sdk';
 import { errorBody } from './errors';
 import type { Reply } from './reply';
+import { type Body, inputTokensOf } from './request';
 
 type Event = Anthropic.RawMessageStreamEvent;
 
 export function streamMessage(
   response: ServerResponse,
+  body: Body,
   message: Anthropic.Message,
-  breakStream: Reply['breakStream'],
+  { breakStream, usage, rawUsage }: Reply,
 ): void {
   const send = (name: string, data: object): boolean =>
     response.write(`event: ${name}\ndata: ${JSON.stringify(data)}\n\n`);
-  const events = eventsOf(message);
+  // At the start, the model has read the conversation only once.
+  const soFar = rawUsage ? {} : { input_tokens: inputTokensOf(body), ...usage };
+  const events = eventsOf(message, soFar);
   // A broken stream stops inside its last block.
   const end = breakStream ? events.findLastIndex(({ type }) => type === 'content_block_stop') : undefined;
 
@@ -28,13 +32,13 @@ export function streamMessage(
   } else if (breakStream !== 'stall') response.end();
 }
 
-function eventsOf(message: Anthropic.Message): Event[] {
+function eventsOf(message: Anthropic.Message, soFar: Partial<Anthropic.Usage>): Event[] {
   const { content, stop_reason, stop_details, stop_sequence, container, usage } = message;
   const opening = {
     content: [],
     stop_reason: null,
     stop_details: null,
-    usage: usage && { ...usage, output_tokens: 1 },
+    usage: usage && { ...usage, ...soFar, output_tokens: 1 },
   };
   return [
     { type: 'message_start', message: { ...message, ...opening } },
