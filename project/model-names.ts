@@ -17,6 +17,8 @@ export interface ModelSlip {
   message: string;
 }
 
+type ModelSettings = Partial<Pick<Settings, 'runner' | 'model' | 'fastModel' | 'fallbackModels' | 'prices'>>;
+
 /** A flow, with the parameters that it is given. One whose value is known only during the run is `undefined`. */
 interface Site {
   flow: Flow;
@@ -40,16 +42,13 @@ export function modelMeantBy(typed: string): string | undefined {
 }
 
 /** The misspelt models that a flow's steps would ask for, and those of the settings if any step would use them. */
-export function modelSlips(compiled: CompiledFlow, given: Site['given'], getSettings: () => Settings): ModelSlip[] {
-  const steps = [...modelSteps(compiled.body, { flow: compiled, given })];
-  if (steps.length === 0) return [];
-  const settings = getSettings();
+export function modelSlips(compiled: CompiledFlow, given: Site['given'], settings: ModelSettings): ModelSlip[] {
   const slips = new Map<string, ModelSlip>();
-  for (const [node, site] of steps) {
+  for (const [node, site] of modelSteps(compiled.body, { flow: compiled, given })) {
     const { runner = settings.runner ?? ANTHROPIC, model } = choiceOf(node, compiled, site);
     if (!CLAUDE_RUNNERS.includes(runner)) continue;
     for (const [source, name] of namesFor(model, settings)) {
-      const meant = !Object.hasOwn(settings.prices, name) && modelMeantBy(name);
+      const meant = !Object.hasOwn(settings.prices ?? {}, name) && modelMeantBy(name);
       const message = `unknown model \`${name}\`${source}; did you mean \`${meant}\`? If it is right, add it to the setting \`prices\``;
       if (meant && !slips.has(message)) slips.set(message, { file: site.flow.file, at: node.at, message });
     }
@@ -69,12 +68,12 @@ function siteOf(call: Call, caller: Site): Site {
 }
 
 /** Each name, after the words that say where it stands. */
-function namesFor(own: string | undefined, settings: Settings): (readonly [string, string])[] {
+function namesFor(own: string | undefined, settings: ModelSettings): (readonly [string, string])[] {
   const isForClaude = CLAUDE_RUNNERS.includes(settings.runner ?? ANTHROPIC);
   const keys = isForClaude ? (['model', 'fastModel', 'fallbackModels'] as const) : (['fallbackModels'] as const);
   return [
     ...(own ? [['', own] as const] : []),
-    ...keys.flatMap((key) => [settings[key]].flat().map((name) => [` in the setting \`${key}\``, name] as const)),
+    ...keys.flatMap((key) => [settings[key] ?? []].flat().map((name) => [` in the setting \`${key}\``, name] as const)),
   ];
 }
 
