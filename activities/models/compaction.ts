@@ -53,7 +53,7 @@ export async function compact(
       return { ...unchanged, next: 'fail', error: activity.mask(describeRefusal(model, reply.refusal)) };
     // Half of the notes, or none, would lose the rest of the work for good.
     if (reply.isClipped || textOf(reply.content).trim() === '')
-      return { ...unchanged, next: 'continue', message: { results: [] }, isShort: reply.isClipped };
+      return { ...unchanged, next: 'continue', message: { results: [] }, isShort: reply.isClipped, fault: reply.fault };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const [task] = opening.split(NOTES_HEADING);
     const notes = `${task}${NOTES_HEADING}${textOf(reply.content)}\n</notes_on_work_so_far>\n\nGo on from there.`;

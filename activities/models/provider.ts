@@ -32,7 +32,11 @@ export interface Reply {
   stopReason: Anthropic.StopReason;
   /** Why the model declined, if it did and the service says. */
   refusal?: Partial<Record<'category' | 'explanation', string | null>>;
+  /** Why it cannot be used, in words for the model. It has no content then. */
+  fault?: string;
 }
+
+export const EMPTY_REPLY = 'it was empty';
 
 export type FailureKind =
   /** Worth another try soon. */
