@@ -19,8 +19,6 @@ export type Extra =
   | 'schema'
   | 'effort'
   | 'usage'
-  | 'documents'
-  | 'images'
   | 'userAfterTool'
   | 'maxTokens'
   | 'limit';

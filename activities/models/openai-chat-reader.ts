@@ -27,7 +27,7 @@ export class ChatReader implements Reader<Chunk> {
   private text = '';
   /** Mistral sends its reasoning as parts of the content. */
   private readonly parts: Fields[] = [];
-  private refused = false;
+  private refusal = '';
   private finish?: string;
   private readonly calls: Draft['calls'] = [];
   private readonly callsByIndex = new Map<number, Draft['calls'][number]>();
@@ -40,7 +40,7 @@ export class ChatReader implements Reader<Chunk> {
     const { delta, finish_reason } = choices?.[0] ?? {};
     this.finish = finish_reason || this.finish;
     const { role, content, tool_calls, ...others } = delta ?? {};
-    if (delta?.refusal) this.refused = true;
+    this.refusal += delta?.refusal ?? '';
     // Some services keep the connection open with empty chunks. OpenRouter sends its reasoning twice.
     const words = [content, tool_calls, Object.values(others).find(wordsIn)].map(wordsIn).join('');
     if (words) this.listener.onPart(words);
@@ -58,8 +58,8 @@ export class ChatReader implements Reader<Chunk> {
     if (this.parts.some(({ type }) => type !== 'text')) echo.message.content = this.parts;
     else if (text !== this.text) echo.message.content = this.text;
     const hasEcho = Object.keys({ ...echo.message, ...echo.calls }).length > 0;
-    const stopReason = this.refused ? 'refusal' : stopReasonOf(this.finish);
-    return { text, calls, stopReason, echo: hasEcho ? echo : undefined };
+    const stopReason = this.refusal ? 'refusal' : stopReasonOf(this.finish);
+    return { text: this.refusal || text, calls, stopReason, echo: hasEcho ? echo : undefined };
   }
 
   private count(usage: OpenAI.CompletionUsage): void {

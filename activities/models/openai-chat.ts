@@ -13,7 +13,7 @@ export const chatCompletions: Api<OpenAI.ChatCompletionCreateParamsStreaming, Op
     const { has } = wording;
     const functions = functionsIn(tools);
     const translated = messages.flatMap(({ role, content }) =>
-      role === 'assistant' ? fromAssistant(blocksOf(content), wording) : fromUser(blocksOf(content), wording),
+      role === 'assistant' ? fromAssistant(blocksOf(content), wording) : fromUser(blocksOf(content)),
     );
     return {
       model,
@@ -53,8 +53,8 @@ function fromAssistant(blocks: Anthropic.ContentBlockParam[], { echoIn }: Wordin
 }
 
 /** A tool's message holds only text, so its images follow in a message of the user's. */
-function fromUser(blocks: Block[], { has }: Wording): Message[] {
-  const urlOf = (block: Block): string | undefined => (has('images') ? dataUrlOf(block, 'image') : undefined);
+function fromUser(blocks: Block[]): Message[] {
+  const urlOf = (block: Block): string | undefined => dataUrlOf(block, 'image');
   const results = blocks.filter((block) => block.type === 'tool_result');
   const messages: Message[] = results.map(({ tool_use_id, content, is_error }) => {
     const words = blocksOf(content).map((block) => (urlOf(block) ? '[The image follows.]' : wordsFor(block)));

@@ -35,6 +35,7 @@ export function replyOf(draft: Draft, service: string, request: Completion): Rep
   // Text that is cut off goes on in the next request, and the service then says whether the context is full.
   if (stopReason === 'max_tokens' && (isBlank || calls.length > 0) && filledContext(request))
     return { content, stopReason: 'model_context_window_exceeded' };
+  if (stopReason === 'refusal') return { content, stopReason, refusal: { explanation: text.trim() } };
   if (stopReason !== 'end_turn') return { content, stopReason };
 
   if (calls.some(({ name }) => !/^[\w-]+$/.test(name))) return unusable(FAULTS.unnamed);

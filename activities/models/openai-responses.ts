@@ -18,7 +18,7 @@ export const responses: Api<Responses.ResponseCreateParamsStreaming, Responses.R
       input: messages.flatMap(({ role, content }) =>
         role === 'assistant'
           ? fromAssistant(blocksOf(content), wording)
-          : blocksOf(content).map((block) => fromUser(block, wording)),
+          : blocksOf(content).map((block) => fromUser(block)),
       ),
       stream: true,
       store: false,
@@ -53,9 +53,9 @@ function fromAssistant(blocks: Anthropic.ContentBlockParam[], { echoIn }: Wordin
   return content ? [{ type: 'message', role: 'assistant', content }, ...calls] : calls;
 }
 
-function fromUser(block: Block, wording: Wording): Item {
+function fromUser(block: Block): Item {
   if (block.type !== 'tool_result') return { type: 'message', role: 'user', content: wordsFor(block) };
-  const parts = blocksOf(block.content).map((part) => partOf(part, wording));
+  const parts = blocksOf(block.content).map(partOf);
   const prefix = block.is_error ? 'Error: ' : '';
   const output = parts.every((part) => part.type === 'input_text')
     ? prefix + parts.map(({ text }) => text).join('\n')
@@ -63,10 +63,10 @@ function fromUser(block: Block, wording: Wording): Item {
   return { type: 'function_call_output', call_id: block.tool_use_id, output };
 }
 
-function partOf(block: Block, { has }: Wording): Responses.ResponseFunctionCallOutputItem {
-  const image = has('images') && dataUrlOf(block, 'image');
+function partOf(block: Block): Responses.ResponseFunctionCallOutputItem {
+  const image = dataUrlOf(block, 'image');
   if (image) return { type: 'input_image', image_url: image, detail: 'auto' };
-  const file = has('documents') && dataUrlOf(block, 'document');
+  const file = dataUrlOf(block, 'document');
   if (file) return { type: 'input_file', filename: 'document.pdf', file_data: file };
   return { type: 'input_text', text: wordsFor(block) };
 }

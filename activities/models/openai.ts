@@ -25,8 +25,6 @@ const REFUSALS: Record<Extra, RegExp> = {
   schema: /response_format|text\.format|json[ _](schema|mode)/i,
   effort: /reasoning[ _.]effort|support thinking|supported values are:.*'medium'/i,
   usage: /stream_options/i,
-  documents: /file|pdf|output of tool call/i,
-  images: /image|vision|multimodal|output of tool call/i,
   userAfterTool: /role 'user' after role 'tool'|roles must alternate/i,
   // Most servers know only `max_tokens`. OpenAI's reasoning models refuse it, and name its successor.
   maxTokens: /max_completion_tokens/i,

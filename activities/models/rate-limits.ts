@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { modelId } from '../../project/models';
-import type { ActivityContext } from '../context';
+import { type ActivityContext, detachSignal } from '../context';
 
 const WAITING = 'Waiting';
 const MAX_BACKOFF_MS = 60_000;
+const LONGEST_OWN_WAIT_MS = 3_600_000;
 
 export interface RateLimitHold {
   until: number;
@@ -46,4 +48,14 @@ export function retryAt(activity: ActivityContext, { until, reason }: RateLimitH
 /** Whether it came from `retryAt`. */
 export function isWait(error: unknown): boolean {
   return error instanceof ApplicationFailure && error.type === WAITING;
+}
+
+/** Spends the wait of a failure from `retryAt` in this attempt, while that is wanted. Gives the failure with the rest. */
+export async function waitedOut(error: unknown): Promise<unknown> {
+  if (!(error instanceof ApplicationFailure && isWait(error))) return error;
+  const delayMs = Number(error.nextRetryDelay);
+  const until = Date.now() + delayMs;
+  await sleep(Math.min(delayMs, LONGEST_OWN_WAIT_MS), undefined, { signal: detachSignal() }).catch(() => undefined);
+  const nextRetryDelay = Math.max(1, until - Date.now());
+  return ApplicationFailure.create({ message: error.message, type: WAITING, nextRetryDelay });
 }

@@ -12,6 +12,7 @@ import { AttachmentTrouble, withNotes } from './attachments';
 import { compact } from './compaction';
 import { callsIn, Conversation, type Entry } from './conversation';
 import { describeRefusal, EMPTY_REPLY } from './provider';
+import { waitedOut } from './rate-limits';
 import { type Answered, requestReply } from './request';
 
 const GO_ON =
@@ -42,6 +43,8 @@ export async function modelTurn(
       usage: allowance.spent,
     };
   } catch (error) {
+    // Temporal cancels a turn that is between attempts with no word from it, and its cost would be lost.
+    const failure = allowance.spent.costUsd > 0 ? await waitedOut(error) : error;
     // However the turn ends, it owns up to what its attempts have spent.
     const unfinished = { next: 'continue', isShort: true, usage: allowance.spent } as const;
     if (error instanceof Shortfall) {
@@ -52,7 +55,7 @@ export async function modelTurn(
       const model = usualModel(activity, agent);
       return { ...unfinished, conversation: request.conversation ?? '', message: request.message, model };
     }
-    if (!(error instanceof ApplicationFailure && error.nonRetryable)) throw error;
+    if (!(error instanceof ApplicationFailure && error.nonRetryable)) throw failure;
     throw ApplicationFailure.nonRetryable(error.message, error.type, allowance.spent);
   }
 }

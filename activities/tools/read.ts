@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { decodePdf, imageBlocks } from '../media/decoder';
 import type { ToolOutput } from '../models/conversation';
+import { apiOf } from '../models/openai';
 import { permitted, readBytes } from '../sandbox/files';
 import { BOM, decode, encodingOf } from './encodings';
 import type { Tool, ToolContext } from './tool';
@@ -66,8 +67,9 @@ function page(text: string, { view_range: [first = 1, last = -1] = [], start_col
 }
 
 async function pdf(bytes: Buffer, request: Input, context: ToolContext): Promise<ToolOutput> {
-  const isEndpoint = Object.hasOwn(context.activity.settings.endpoints, context.agent.runner);
-  const { obstacle, pages } = await decodePdf(bytes, isEndpoint || request.view_range !== undefined, context);
+  const endpoint = context.activity.settings.endpoints[context.agent.runner];
+  const takesOnlyText = endpoint !== undefined && apiOf(endpoint) === 'chat';
+  const { obstacle, pages } = await decodePdf(bytes, takesOnlyText || request.view_range !== undefined, context);
   if (!pages) {
     const source = { type: 'base64', media_type: 'application/pdf', data: bytes.toString('base64') } as const;
     return { content: [{ type: 'document', source }] };

@@ -105,6 +105,18 @@ test('what a service does not support is left out', async () => {
   expect(chat.requests.at(-1)?.body.messages.at(-1)?.content).toContain('cannot be shown the image');
 });
 
+test.each([
+  { status: 400, message: 'unknown variant `image_url`, expected `text`' },
+  { status: 404, message: 'No endpoints found that support image input' },
+  { status: 500, message: 'image input is not supported - hint: provide the mmproj' },
+])('a text-only model refuses an image once, with the status $status', async (error) => {
+  const list = { tools: [{ name: 'glob', input: { pattern: '*' } }] };
+  chat.script = ({ body, turn }) =>
+    JSON.stringify(body).includes('data:image') ? { error } : ([LOOK, list, list][turn - 1] ?? 'Done.');
+  expect((await folder({ 'dot.png': PIXEL }).run('local')).output).toBe('Done.');
+  expect(chat.requests.map(({ turn }) => turn)).toEqual([1, 2, 2, 3, 4]);
+});
+
 test('a reply that is cut off goes on, and a call with broken arguments does not run', async () => {
   inOrder(
     { tools: [{ name: 'bash', input: '{"command": "touch x' }] },

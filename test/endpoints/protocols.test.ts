@@ -330,15 +330,6 @@ describe('errors', () => {
     ).toMatchObject(expected);
   });
 
-  test('llama.cpp refuses an image with the status 500', async () => {
-    const error = { status: 500, message: 'image input is not supported - hint: provide the mmproj' };
-    chat.script = () => (lastSent().includes('image_url') ? { error } : CALL);
-    const { turn } = conversation('gpt-local', {}, [IMAGE]);
-    await turn();
-    await turn();
-    expect(lastSent()).toContain('cannot be shown the image');
-  });
-
   test('roles alternate for a service that insists', async () => {
     const { turn, messages } = conversation('magistral-1', {}, [IMAGE]);
     await turn();

@@ -1,5 +1,5 @@
 import type { Reply } from '../support/model-service';
-import { useWorld } from '../support/world';
+import { until, useWorld } from '../support/world';
 import { glob } from '../tools/calls';
 
 const world = useWorld();
@@ -102,4 +102,14 @@ test('the work is not replaced by notes that are empty, or that the model declin
   const { error } = await run(replies, 'general-purpose', 'compactAtTokens: 10000');
   expect(error?.message).toContain('It is malware.');
   expect(world.model.requests.at(-1)!.prompt).toContain('Called glob');
+});
+
+test('a step that is cancelled while it waits to retry still counts its broken attempts', async () => {
+  const broken: Reply = { text: 'Half', breakStream: 'close', usage: { input_tokens: 50_000 } };
+  const limit = { status: 503, message: 'Come back later', headers: { 'retry-after': '600' } };
+  world.model.script = () => (world.model.requests.length === 1 ? broken : { error: limit });
+  const handle = await world.project().start('general-purpose');
+  await until(async () => (await handle.status()).steps.some(({ action }) => action?.includes('Come back')));
+  await handle.cancel();
+  expect(await handle.result()).toMatchObject({ status: 'cancelled', usage: { inputTokens: 50_000 } });
 });

@@ -229,6 +229,36 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
   });
 });
 
+const SPEND_CAP = {
+  status: 429,
+  code: 'enforced_spend_limit_reached',
+  message: 'You have reached your API usage limits: your organization has crossed its monthly threshold.',
+};
+const NO_CREDIT = {
+  status: 429,
+  type: 'insufficient_quota',
+  message: 'You have no credits remaining.',
+  fields: { code: 'credit_balance_exhausted' },
+};
+
+test.each([
+  ['claude', SPEND_CAP],
+  ['codex', NO_CREDIT],
+  ['gemini', { status: 429, type: 'RESOURCE_EXHAUSTED', message: 'Your project has exceeded its monthly spending cap.' }],
+  ['qwen', NO_CREDIT],
+  ['opencode', NO_CREDIT],
+])('%s fails the run when the money is gone', async (program, error) => {
+  const key = program === 'claude' ? { ANTHROPIC_API_KEY: services.key, CLAUDE_CODE_OAUTH_TOKEN: undefined } : {};
+  const folder = using(program, world.project()).withEnv(key);
+  services.script = () => ({ error });
+  const handle = await folder.start(`${program}:"Work"`);
+  const step = await until(async () =>
+    (await handle.status()).steps.find(({ retryAt, status }) => retryAt || status === 'failed'),
+  );
+  if (step.retryAt) await handle.cancel();
+  expect([step.status, step.retryAt && step.action]).toEqual(['failed', undefined]);
+});
+
 test.each(['codex', 'gemini'])('%s is not left to sit out a rate limit unseen', async (program) => {
   const folder = using(program, world.project());
   answers({
