@@ -30,7 +30,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
     ...nameProblems(flow),
     ...misspeltSettings(findProjectRoot(cwd), homePathFrom(variables, cwd), variables),
     ...paramProblems(flow, options.params),
-    ...modelSlips(flow, options.params, context.settings).map(({ file, at, message }) => `${file}:${at.line}: ${message}`),
+    ...modelSlips(flow, options.params, context.settings).map(({ message }) => message),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),
   ];

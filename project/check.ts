@@ -13,7 +13,7 @@ import type { Workspace } from './workspace';
 export function checkFlows(targets: string[], workspace: Workspace): Diagnostic[] {
   const host = compilerHost(workspace);
   const all = targets.flatMap((target) => checkFlow(target, workspace, host));
-  return [...new Map(all.map((one) => [`${one.line}:${one.column} ${one.kind} ${one.file}`, one])).values()];
+  return [...new Map(all.map((one) => [`${one.line}:${one.column} ${one.file} ${one.message}`, one])).values()];
 }
 
 /** A file that cannot be read, as one problem among those of other files. */

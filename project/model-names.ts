@@ -47,10 +47,11 @@ export function modelSlips(compiled: CompiledFlow, given: Site['given'], setting
   for (const [node, site] of modelSteps(compiled.body, { flow: compiled, given })) {
     const { runner = settings.runner ?? ANTHROPIC, model } = choiceOf(node, compiled, site);
     if (!CLAUDE_RUNNERS.includes(runner)) continue;
+    const [{ file }, { at }] = [site.flow, node];
     for (const [source, name] of namesFor(model, settings)) {
       const meant = !Object.hasOwn(settings.prices ?? {}, name) && modelMeantBy(name);
       const message = `unknown model \`${name}\`${source}; did you mean \`${meant}\`? If it is right, add it to the setting \`prices\``;
-      if (meant && !slips.has(message)) slips.set(message, { file: site.flow.file, at: node.at, message });
+      if (meant && !slips.has(message)) slips.set(message, { file, at, message: `${file}:${at.line}: ${message}` });
     }
   }
   return [...slips.values()];

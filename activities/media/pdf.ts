@@ -1,3 +1,4 @@
+// Later versions of unpdf need Node 22.
 import { extractText, getDocumentProxy, getMeta } from 'unpdf';
 import { PDF_BYTES, PDF_PAGES } from './limits';
 import type { DecodedPdf } from './messages';

@@ -31,6 +31,8 @@ export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema'>
   model?: string;
   /** The conversation to resume. */
   session?: string;
+  /** Set to go on in a copy of that conversation. `file` is where the program has it, if it keeps a `log`. */
+  fork?: { file?: string };
   /** All that the agent may do. Absent if it may do anything. */
   abilities?: Ability[];
   remainingUsd: number;

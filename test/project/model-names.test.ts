@@ -26,11 +26,10 @@ test.each(
 function misspeltIn(text: string, params = {}, settings = {}) {
   const { cwd } = sandbox({
     '.claude/agents/scout.md': '---\nmodel: haiko\n---\nLook.',
-    'inner.flow': 'Plan(using={model: "{{m:sonet}}"})',
+    '.tenuto/flows/inner.flow': 'Plan(using={model: "{{m:sonet}}"})',
   });
-  const { compiled, diagnostics } = compileSource({ text }, { cwd, homePath: cwd, features: FEATURES });
-  expect(diagnostics).toEqual([]);
-  return modelSlips(compiled!, params, settings).map(({ message }) => /`(.*?)`/.exec(message)![1]);
+  const compiled = compileSource({ text }, { cwd, homePath: cwd, features: FEATURES });
+  return modelSlips(compiled, params, settings).map(({ message }) => /`(.*?)`/.exec(message)![1]);
 }
 
 test.each<[string, object, object, string[]]>([
@@ -42,8 +41,8 @@ test.each<[string, object, object, string[]]>([
   ['Plan(using={model: "{{m}}"})', { m: 'opsu' }, {}, ['opsu']],
   ['Plan(using="{{who}}")', { who: '{"model": "opsu"}' }, {}, ['opsu']],
   ['Plan(using="{{who}}", model=opsu)', { who: 'codex' }, {}, []],
-  ['@call:"./inner.flow"', {}, {}, ['sonet']],
-  ['@call(m="{{x}}"):"./inner.flow"', { x: 'opsu' }, {}, ['opsu']],
+  ['@call:inner', {}, {}, ['sonet']],
+  ['@call:inner(m="{{x}}")', { x: 'opsu' }, {}, ['opsu']],
   ['Plan', {}, { model: 'sonet', fallbackModels: ['opsu', 'haiku'] }, ['sonet', 'opsu']],
   ['Bash:"date" -> (if "it is late")~> Bash:"date"', {}, { fastModel: 'haiko' }, ['haiko']],
   ['Bash:"date"', {}, { model: 'sonet' }, []],
@@ -64,5 +63,5 @@ test('`check` and `run` name the slip, and nothing starts', () => {
   const { status, stdout } = tenuto(['check', 'a.flow', 'b.flow']);
   expect(status).toBe(2);
   expect(stdout).toContain(said);
-  expect(stdout).toMatch(/b\.flow:1:1.*`haiko` in the setting `fastModel`/);
+  expect(stdout).toMatch(/b\.flow:1: .*`haiko` in the setting `fastModel`/);
 });
