@@ -26,7 +26,7 @@ test.each(
 function misspeltIn(text: string, params = {}, settings = {}) {
   const { cwd } = sandbox({
     '.claude/agents/scout.md': '---\nmodel: haiko\n---\nLook.',
-    '.tenuto/flows/inner.flow': 'Plan(using={model: "{{m:sonet}}"})',
+    '.tenuto/flows/inner.flow': 'Plan(using={model: "{{M:sonet}}"})',
   });
   const compiled = compileSource({ text }, { cwd, homePath: cwd, features: FEATURES });
   return modelSlips(compiled, params, settings).map(({ message }) => /`(.*?)`/.exec(message)![1]);
@@ -38,11 +38,11 @@ test.each<[string, object, object, string[]]>([
   ['---\nmodel: opsu\n---\nPlan', {}, {}, ['opsu']],
   ['$a := {base: "Plan", prompt: "Go", model: "opsu"}\n$a:"Go"', {}, {}, ['opsu']],
   ['scout:"Look"', {}, {}, ['haiko']],
-  ['Plan(using={model: "{{m}}"})', { m: 'opsu' }, {}, ['opsu']],
-  ['Plan(using="{{who}}")', { who: '{"model": "opsu"}' }, {}, ['opsu']],
-  ['Plan(using="{{who}}", model=opsu)', { who: 'codex' }, {}, []],
+  ['Plan(using={model: "{{M}}"})', { M: 'opsu' }, {}, ['opsu']],
+  ['Plan(using="{{WHO}}")', { WHO: '{"model": "opsu"}' }, {}, ['opsu']],
+  ['Plan(using="{{WHO}}", model=opsu)', { WHO: 'codex' }, {}, []],
   ['@call:inner', {}, {}, ['sonet']],
-  ['@call:inner(m="{{x}}")', { x: 'opsu' }, {}, ['opsu']],
+  ['@call:inner(M="{{X}}")', { X: 'opsu' }, {}, ['opsu']],
   ['Plan', {}, { model: 'sonet', fallbackModels: ['opsu', 'haiku'] }, ['sonet', 'opsu']],
   ['Bash:"date" -> (if "it is late")~> Bash:"date"', {}, { fastModel: 'haiko' }, ['haiko']],
   ['Bash:"date"', {}, { model: 'sonet' }, []],
