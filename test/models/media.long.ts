@@ -52,7 +52,7 @@ test('images are brought within the limits, and those that cannot be are an erro
   expect(await resultsOf(world, world.folder(files), calls)).toEqual([
     ok(''),
     saying('9000 by 900'),
-    ok(''),
+    saying('1400 by 1400'),
     ok(''),
     failed('cannot be shown'),
     failed('pixel limit'),
@@ -63,7 +63,7 @@ test('images are brought within the limits, and those that cannot be are an erro
   expect(sizes.map(({ width, height }) => `${width}x${height}`)).toEqual([
     '30x20',
     '2000x200',
-    '1400x1400',
+    '1050x1050',
     '20x30',
   ]);
   expect(sent[0]).toEqual(small);
