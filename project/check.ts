@@ -13,7 +13,9 @@ import type { Workspace } from './workspace';
 export function checkFlows(targets: string[], workspace: Workspace): Diagnostic[] {
   const host = compilerHost(workspace);
   const all = targets.flatMap((target) => checkFlow(target, workspace, host));
-  return [...new Map(all.map((one) => [`${one.line}:${one.column} ${one.file} ${one.message}`, one])).values()];
+  return [
+    ...new Map(all.map((one) => [`${one.line}:${one.column} ${one.file} ${one.message}`, one])).values(),
+  ];
 }
 
 /** A file that cannot be read, as one problem among those of other files. */
@@ -46,6 +48,10 @@ function misspeltModels(flow: CompiledFlow, workspace: Workspace): Diagnostic[] 
 
 function wordsInSettings({ project, homePath, variables }: Workspace): string[] {
   const files = settingsFiles(project, homePath).filter(existsSync);
-  const values = Object.entries(variables).flatMap(([name, value]) => (name.startsWith('TENUTO_') && value) || []);
-  return [...files.map((path) => readTextFile(path, path)), ...values].flatMap((text) => text.match(/[\w.-]+/g) ?? []);
+  const values = Object.entries(variables).flatMap(
+    ([name, value]) => (name.startsWith('TENUTO_') && value) || [],
+  );
+  return [...files.map((path) => readTextFile(path, path)), ...values].flatMap(
+    (text) => text.match(/[\w.-]+/g) ?? [],
+  );
 }

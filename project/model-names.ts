@@ -42,7 +42,11 @@ export function modelMeantBy(typed: string): string | undefined {
 }
 
 /** The misspelt models that a flow's steps would ask for, and those of the settings if any step would use them. */
-export function modelSlips(compiled: CompiledFlow, given: Site['given'], settings: ModelSettings): ModelSlip[] {
+export function modelSlips(
+  compiled: CompiledFlow,
+  given: Site['given'],
+  settings: ModelSettings,
+): ModelSlip[] {
   const slips = new Map<string, ModelSlip>();
   for (const [node, site] of modelSteps(compiled.body, { flow: compiled, given })) {
     const { runner = settings.runner ?? ANTHROPIC, model } = choiceOf(node, compiled, site);
@@ -51,7 +55,8 @@ export function modelSlips(compiled: CompiledFlow, given: Site['given'], setting
     for (const [source, name] of namesFor(model, settings)) {
       const meant = !Object.hasOwn(settings.prices ?? {}, name) && modelMeantBy(name);
       const message = `unknown model \`${name}\`${source}; did you mean \`${meant}\`? If it is right, add it to the setting \`prices\``;
-      if (meant && !slips.has(message)) slips.set(message, { file, at, message: `${file}:${at.line}: ${message}` });
+      if (meant && !slips.has(message))
+        slips.set(message, { file, at, message: `${file}:${at.line}: ${message}` });
     }
   }
   return [...slips.values()];
@@ -71,10 +76,14 @@ function siteOf(call: Call, caller: Site): Site {
 /** Each name, after the words that say where it stands. */
 function namesFor(own: string | undefined, settings: ModelSettings): (readonly [string, string])[] {
   const isForClaude = CLAUDE_RUNNERS.includes(settings.runner ?? ANTHROPIC);
-  const keys = isForClaude ? (['model', 'fastModel', 'fallbackModels'] as const) : (['fallbackModels'] as const);
+  const keys = isForClaude
+    ? (['model', 'fastModel', 'fallbackModels'] as const)
+    : (['fallbackModels'] as const);
   return [
     ...(own ? [['', own] as const] : []),
-    ...keys.flatMap((key) => [settings[key] ?? []].flat().map((name) => [` in the setting \`${key}\``, name] as const)),
+    ...keys.flatMap((key) =>
+      [settings[key] ?? []].flat().map((name) => [` in the setting \`${key}\``, name] as const),
+    ),
   ];
 }
 

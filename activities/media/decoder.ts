@@ -27,10 +27,17 @@ export async function imageBlocks(
   const { mediaType, data, scaled } = decodedImage.parse(await decode('image', bytes, context));
   const image = { type: 'image', source: { type: 'base64', media_type: mediaType, data } } as const;
   if (!scaled) return [image];
-  return [image, { type: 'text', text: `[The image is ${scaled.from} pixels, and is shown at ${scaled.to}.]` }];
+  return [
+    image,
+    { type: 'text', text: `[The image is ${scaled.from} pixels, and is shown at ${scaled.to}.]` },
+  ];
 }
 
-export async function decodePdf(bytes: Buffer, wantsText: boolean, context: ToolContext): Promise<DecodedPdf> {
+export async function decodePdf(
+  bytes: Buffer,
+  wantsText: boolean,
+  context: ToolContext,
+): Promise<DecodedPdf> {
   return decodedPdf.parse(await decode(wantsText ? 'pdf-text' : 'pdf', bytes, context));
 }
 
@@ -45,9 +52,14 @@ async function decode(task: Task, bytes: Buffer, { activity, sandbox }: ToolCont
       signal: detachSignal(),
     });
     child.stdin.on('error', () => undefined).end(bytes);
-    const [output, complaint] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    const [output, complaint] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
     if (child.exitCode === 0) return JSON.parse(output) as unknown;
-    const reason = child.exitCode === 1 ? oneLine(complaint, 300) : 'it takes too much time or memory to decode';
+    const reason =
+      child.exitCode === 1 ? oneLine(complaint, 300) : 'it takes too much time or memory to decode';
     throw new Undecodable(`The ${task === 'image' ? 'image' : 'PDF'} cannot be shown: ${reason}`);
   });
 }

@@ -15,7 +15,13 @@ export async function fitImage(bytes: Buffer): Promise<DecodedImage> {
   const longestSide = Math.max(size.width, size.height);
 
   const isPlain = format === 'png' || format === 'jpeg' || format === 'webp';
-  if (isPlain && orientation === 1 && pages === 1 && longestSide <= IMAGE_SIDE && bytes.length <= IMAGE_BYTES) {
+  if (
+    isPlain &&
+    orientation === 1 &&
+    pages === 1 &&
+    longestSide <= IMAGE_SIDE &&
+    bytes.length <= IMAGE_BYTES
+  ) {
     // Only decoding shows whether it is whole.
     await image.raw().toBuffer();
     return { mediaType: `image/${format}`, data: bytes.toString('base64') };

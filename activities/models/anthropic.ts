@@ -103,7 +103,8 @@ function explain(error: AnthropicError, model: string, origin: string): ServiceE
   if (status === 404)
     return new ServiceError('fatal', `${origin} does not know the model ${model} (${said})`);
   // A spend limit comes as a rate limit, but lasts until the month ends or a person raises it.
-  if (type === 'billing_error' || errorCode?.endsWith('spend_limit_reached')) return new ServiceError('fatal', said);
+  if (type === 'billing_error' || errorCode?.endsWith('spend_limit_reached'))
+    return new ServiceError('fatal', said);
   // The service gives this cause no code of its own.
   if (status === 400 && /prompt is too long/i.test(said)) return new ServiceError('too-long', said);
   // An error in mid-stream has no status.

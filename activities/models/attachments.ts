@@ -45,7 +45,8 @@ export function remedyForRefusal(
   const all = attachmentsIn(messages);
   if (all.length === 0 || kind === 'limited') return undefined;
   const named = all.filter(({ path }) => paths.includes(path));
-  if (named.length > 0) return named.every(({ isNew }) => isNew) ? { leaveOut: named, reason: message } : 'compact';
+  if (named.length > 0)
+    return named.every(({ isNew }) => isNew) ? { leaveOut: named, reason: message } : 'compact';
 
   const fresh = all.filter(({ isNew }) => isNew);
   const leavingOut = fresh.length > 0 ? { leaveOut: fresh, reason: message } : undefined;
@@ -71,7 +72,10 @@ export function withNotes(
     const { kind } = leaveOut.find((one) => one.path === path) ?? {};
     if (!kind) continue;
     const advice = kind === 'PDF' ? ' For its text, read it with a view_range.' : '';
-    parts[index] = { type: 'text', text: `[You cannot be shown the ${kind}, so it is left out (${reason}).${advice}]` };
+    parts[index] = {
+      type: 'text',
+      text: `[You cannot be shown the ${kind}, so it is left out (${reason}).${advice}]`,
+    };
   }
   return copy;
 }
@@ -99,7 +103,12 @@ function* resultParts(messages: Anthropic.MessageParam[]): Iterable<ResultPart> 
     for (const [place, block] of content.entries()) {
       if (block.type !== 'tool_result' || !Array.isArray(block.content)) continue;
       for (const index of block.content.keys())
-        yield { path: `messages.${message}.content.${place}.content.${index}`, message, parts: block.content, index };
+        yield {
+          path: `messages.${message}.content.${place}.content.${index}`,
+          message,
+          parts: block.content,
+          index,
+        };
     }
   }
 }

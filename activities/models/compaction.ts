@@ -55,7 +55,13 @@ export async function compact(
       return { ...unchanged, next: 'fail', error: activity.mask(describeRefusal(model, reply.refusal)) };
     // Half of the notes, or none, would lose the rest of the work for good.
     if (reply.isClipped || textOf(reply.content).trim() === '')
-      return { ...unchanged, next: 'continue', message: { results: [] }, isShort: reply.isClipped, fault: reply.fault };
+      return {
+        ...unchanged,
+        next: 'continue',
+        message: { results: [] },
+        isShort: reply.isClipped,
+        fault: reply.fault,
+      };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const task = withFollowUp(opening.split(NOTES_HEADING)[0] ?? '', conversation.entries);
     const notes = `${task}${NOTES_HEADING}${escapeTags(textOf(reply.content), 'notes_on_work_so_far')}\n</notes_on_work_so_far>\n\nGo on from there.`;
@@ -87,6 +93,8 @@ function describe(block: Anthropic.ContentBlockParam): string {
   const text =
     typeof content === 'string'
       ? content
-      : content.map((part) => (part.type === 'text' ? part.text : `[${part.type}, not shown here]`)).join('\n');
+      : content
+          .map((part) => (part.type === 'text' ? part.text : `[${part.type}, not shown here]`))
+          .join('\n');
   return cut(`${block.is_error ? 'Error' : 'Result'}: ${text}`, BLOCK_CHARS);
 }

@@ -56,11 +56,16 @@ export class Conversation {
     const [entry, message] = [entries.at(-1), messages[entries.length - 1]];
     const link = await blobs.getJson<Link>(this.head);
     if (!entry || !message || entry.role === 'assistant' || !('parent' in link)) return this;
-    const before = await new Conversation(blobs, link.parent, setup, entries.slice(0, -1)).withNewResultsOf(messages);
+    const before = await new Conversation(blobs, link.parent, setup, entries.slice(0, -1)).withNewResultsOf(
+      messages,
+    );
     if (!('results' in entry) || typeof message.content === 'string') return before.with(entry);
     const results = message.content
       .flatMap((block) => (block.type === 'tool_result' ? [block] : []))
-      .map(async ({ tool_use_id: id, content, is_error }) => ({ id, blob: await blobs.putJson({ content, is_error }) }));
+      .map(async ({ tool_use_id: id, content, is_error }) => ({
+        id,
+        blob: await blobs.putJson({ content, is_error }),
+      }));
     return before.with({ ...entry, results: await Promise.all(results) });
   }
 

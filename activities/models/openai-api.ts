@@ -14,14 +14,7 @@ export interface Api<Body = object, Event = object> {
 
 /** What a request can do without. */
 export type Extra =
-  | 'include'
-  | 'echo'
-  | 'schema'
-  | 'effort'
-  | 'usage'
-  | 'userAfterTool'
-  | 'maxTokens'
-  | 'limit';
+  'include' | 'echo' | 'schema' | 'effort' | 'usage' | 'userAfterTool' | 'maxTokens' | 'limit';
 
 /** How to put a request to one service. */
 export interface Wording {

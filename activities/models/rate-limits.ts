@@ -55,7 +55,9 @@ export async function waitedOut(error: unknown): Promise<unknown> {
   if (!(error instanceof ApplicationFailure && isWait(error))) return error;
   const delayMs = Number(error.nextRetryDelay);
   const until = Date.now() + delayMs;
-  await sleep(Math.min(delayMs, LONGEST_OWN_WAIT_MS), undefined, { signal: detachSignal() }).catch(() => undefined);
+  await sleep(Math.min(delayMs, LONGEST_OWN_WAIT_MS), undefined, { signal: detachSignal() }).catch(
+    () => undefined,
+  );
   const nextRetryDelay = Math.max(1, until - Date.now());
   return ApplicationFailure.create({ message: error.message, type: WAITING, nextRetryDelay });
 }

@@ -166,7 +166,10 @@ async function conclude(
       return { ...discarded, next: 'continue', message: { text: TRY_AGAIN } };
     case 'model_context_window_exceeded': {
       // Its size has the next turn compact the conversation.
-      const full = await before.with({ ...entry, content: [{ type: 'text', text: stretches.filter(Boolean).join('\n\n') || '…' }] });
+      const full = await before.with({
+        ...entry,
+        content: [{ type: 'text', text: stretches.filter(Boolean).join('\n\n') || '…' }],
+      });
       return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
     }
     case 'max_tokens': {

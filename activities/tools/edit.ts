@@ -30,9 +30,15 @@ function edited(bytes: Buffer, { file_path, old_string, new_string, replace_all 
   // Source code may hold a NUL.
   const encoding = encodingOf(bytes) ?? (isUtf8(bytes) ? 'UTF-8' : undefined);
   if (!encoding) throw new Error(`${file_path} is not text, and an edit would damage it.`);
-  const { bytes: content, count } = replaceText(bytes, encoding, { file: file_path, before: old_string, after: new_string });
+  const { bytes: content, count } = replaceText(bytes, encoding, {
+    file: file_path,
+    before: old_string,
+    after: new_string,
+  });
   if (count === 0 && old_string.includes('\ufffd'))
-    throw new Error(`old_string is not in ${file_path}. A \ufffd stands for a byte that is not text: edit around it.`);
+    throw new Error(
+      `old_string is not in ${file_path}. A \ufffd stands for a byte that is not text: edit around it.`,
+    );
   if (count === 0)
     throw new Error(`old_string is not in ${file_path}. Read the file again, and copy the text exactly.`);
   if (count > 1 && !replace_all)

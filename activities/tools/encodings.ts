@@ -39,7 +39,8 @@ export function firstUnencodable(text: string, encoding: Encoding): string | und
   if (encoding !== 'Windows-1252') return undefined;
   // U+FFFD stands for any of the five bytes that have no meaning.
   return [...new Set(text)].find(
-    (character) => character === '\ufffd' || decode(iconv.encode(character, encoding), encoding) !== character,
+    (character) =>
+      character === '\ufffd' || decode(iconv.encode(character, encoding), encoding) !== character,
   );
 }
 

@@ -48,7 +48,11 @@ export const grep: Tool<z.infer<typeof input>> = {
       ...(glob ? [`--glob=${glob}`] : []),
       ...(ignore_case ? ['--ignore-case'] : []),
     ];
-    const { lines, notes } = await (BEYOND_ASCII.test(pattern) ? inBothEncodings : ripgrep)(sandbox, { root, options, withIgnored: include_ignored });
+    const { lines, notes } = await (BEYOND_ASCII.test(pattern) ? inBothEncodings : ripgrep)(sandbox, {
+      root,
+      options,
+      withIgnored: include_ignored,
+    });
     const matches = lines
       .sort((left, right) => Number(left.path > right.path) - Number(left.path < right.path))
       .map((line) => `${shownPath(line.path, sandbox)}:${line.rest}`);

@@ -35,7 +35,8 @@ export const read: Tool<Input> = {
     const path = permitted(context.sandbox.policy, request.file_path, 'read');
     const bytes = readBytes(path);
     if (bytes.toString('latin1', 0, 5) === '%PDF-') return pdf(bytes, request, context);
-    if (/^\.(png|jpe?g|gif|webp)$/i.test(extname(path))) return { content: await imageBlocks(bytes, context) };
+    if (/^\.(png|jpe?g|gif|webp)$/i.test(extname(path)))
+      return { content: await imageBlocks(bytes, context) };
     const encoding = encodingOf(bytes);
     if (!encoding) throw new Error(`${request.file_path} is not text, an image or a PDF.`);
     const text = decode(bytes, encoding);
@@ -69,7 +70,11 @@ function page(text: string, { view_range: [first = 1, last = -1] = [], start_col
 async function pdf(bytes: Buffer, request: Input, context: ToolContext): Promise<ToolOutput> {
   const endpoint = context.activity.settings.endpoints[context.agent.runner];
   const takesOnlyText = endpoint !== undefined && apiOf(endpoint) === 'chat';
-  const { obstacle, pages } = await decodePdf(bytes, takesOnlyText || request.view_range !== undefined, context);
+  const { obstacle, pages } = await decodePdf(
+    bytes,
+    takesOnlyText || request.view_range !== undefined,
+    context,
+  );
   if (!pages) {
     const source = { type: 'base64', media_type: 'application/pdf', data: bytes.toString('base64') } as const;
     return { content: [{ type: 'document', source }] };

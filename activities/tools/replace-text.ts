@@ -33,7 +33,10 @@ export function replaceText(
     result += cursor.take(tail);
   }
   result += cursor.rest();
-  return { bytes: isWide ? encode(result, encoding, file) : Buffer.from(result, 'latin1'), count: gaps.length };
+  return {
+    bytes: isWide ? encode(result, encoding, file) : Buffer.from(result, 'latin1'),
+    count: gaps.length,
+  };
 }
 
 export function withCrlf(text: string): string {
@@ -49,7 +52,8 @@ function sharedEnds(old: string, fresh: string): [number, number] {
   const shortest = Math.min(old.length, fresh.length);
   let [head, tail] = [0, 0];
   while (head < shortest && old[head] === fresh[head]) head++;
-  while (head + tail < shortest && old.at(-1 - tail) === fresh.at(-1 - tail) && fresh.at(-2 - tail) !== '\r') tail++;
+  while (head + tail < shortest && old.at(-1 - tail) === fresh.at(-1 - tail) && fresh.at(-2 - tail) !== '\r')
+    tail++;
   return [head, tail];
 }
 

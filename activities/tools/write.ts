@@ -15,7 +15,8 @@ export const write: Tool<Input> = {
   input,
   readOnly: false,
   subject: ({ file_path }) => file_path,
-  run: (request, context) => replaceFile(request.file_path, context, (path) => written(request, formerBytes(path))),
+  run: (request, context) =>
+    replaceFile(request.file_path, context, (path) => written(request, formerBytes(path))),
 };
 
 /** The content, in the encoding, BOM and line ends that the file has had. */

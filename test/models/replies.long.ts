@@ -82,7 +82,10 @@ test.each([
   { status: 429, message: 'Budget has been exceeded! Current cost: 11, Max budget: 10' },
 ])('no money ends the run, whatever `retry=` says: $message', async (error) => {
   const result = await run([{ error }], 'general-purpose(retry=1)');
-  expect(result).toMatchObject({ status: 'failed', error: { message: expect.stringContaining(error.message) } });
+  expect(result).toMatchObject({
+    status: 'failed',
+    error: { message: expect.stringContaining(error.message) },
+  });
   expect(world.model.requests).toHaveLength(1);
 });
 
@@ -91,7 +94,10 @@ test('a spend limit that says when it ends is waited out', async () => {
   expect((await run([{ error }, { text: 'Held.' }])).output).toBe('Held.');
 });
 
-const refusal: Reply = { stopReason: 'refusal', refusal: { category: 'cyber', explanation: 'It is malware.' } };
+const refusal: Reply = {
+  stopReason: 'refusal',
+  refusal: { category: 'cyber', explanation: 'It is malware.' },
+};
 
 test('a refusal says why', async () => {
   expect((await run([refusal])).error?.message).toContain('declined to do this (cyber): It is malware.');

@@ -8,7 +8,9 @@ export function plain(width: number, height: number): Sharp {
 /** No format can compress it. */
 export function noise(side: number): Sharp {
   const cipher = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16));
-  return sharp(cipher.update(Buffer.alloc(side * side * 3)), { raw: { width: side, height: side, channels: 3 } });
+  return sharp(cipher.update(Buffer.alloc(side * side * 3)), {
+    raw: { width: side, height: side, channels: 3 },
+  });
 }
 
 /** Page n says "Words n". A locked one needs a password. `padding` is a number of bytes that no page uses. */

@@ -59,7 +59,10 @@ test('`check` and `run` name the slip, and nothing starts', () => {
     '.tenuto/config.yaml': 'fastModel: haiko',
   });
   const said = 'unknown model `sonet`; did you mean `sonnet`?';
-  expect(tenuto(['run', 'a.flow'])).toMatchObject({ status: 2, stderr: expect.stringContaining(`a.flow:2: ${said}`) });
+  expect(tenuto(['run', 'a.flow'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`a.flow:2: ${said}`),
+  });
   const { status, stdout } = tenuto(['check', 'a.flow', 'b.flow']);
   expect(status).toBe(2);
   expect(stdout).toContain(said);

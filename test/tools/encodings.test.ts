@@ -36,7 +36,13 @@ test.each([
   ['bytes with no meaning', raw('\x81\x9d caf\xe9'), 'café', '“thé” €', raw('\x81\x9d \x93th\xe9\x94 \x80')],
   ['a stray byte in UTF-8', raw('\xff caf\xc3\xa9'), 'é', 'è', raw('\xff caf\xc3\xa8')],
   ['half a surrogate pair', big('\ufeff\ud800 a'), 'a', '😀', big('\ufeff\ud800 😀')],
-  ['characters whose bytes spell the text', little('\ufeff\u6120\u2000a'), 'a', 'b', little('\ufeff\u6120\u2000b')],
+  [
+    'characters whose bytes spell the text',
+    little('\ufeff\u6120\u2000a'),
+    'a',
+    'b',
+    little('\ufeff\u6120\u2000b'),
+  ],
   ['mixed line ends', raw('a\r\nb\nc\r\nd\n'), 'a\nb\nc\nd', 'a\nb\nC\nx\nd', raw('a\r\nb\nC\r\nx\r\nd\n')],
   ['a last line with no end', raw('a\r\nb'), 'b', 'b\nc', raw('a\r\nb\r\nc')],
   ['CRLF that the model writes itself', raw('a\r\nb\r\n'), 'a\r\nb', 'x\r\nb', raw('x\r\nb\r\n')],
@@ -45,14 +51,22 @@ test.each([
 });
 
 test('an edit means the same in every encoding, with either line end', () => {
-  const text = (minLength: number) => fc.string({ unit: fc.constantFrom(...'aéè\n'), minLength, maxLength: minLength * 2 + 2 });
+  const text = (minLength: number) =>
+    fc.string({ unit: fc.constantFrom(...'aéè\n'), minLength, maxLength: minLength * 2 + 2 });
   const form = fc.constantFrom(raw, little, big, (one: string) => Buffer.from(one));
   fc.assert(
-    fc.property(text(8), text(1), text(0), form, fc.constantFrom('\n', '\r\n'), (body, before, after, save, end) => {
-      const saved = (one: string) => save(`${'#'.repeat(40)}ü${one}`.replaceAll('\n', end));
-      const whole = `\n${body}`;
-      expect(replaced(saved(whole), before, after)).toEqual(saved(whole.replaceAll(before, after)));
-    }),
+    fc.property(
+      text(8),
+      text(1),
+      text(0),
+      form,
+      fc.constantFrom('\n', '\r\n'),
+      (body, before, after, save, end) => {
+        const saved = (one: string) => save(`${'#'.repeat(40)}ü${one}`.replaceAll('\n', end));
+        const whole = `\n${body}`;
+        expect(replaced(saved(whole), before, after)).toEqual(saved(whole.replaceAll(before, after)));
+      },
+    ),
     { seed: 1, numRuns: 1000 },
   );
 });

@@ -244,11 +244,19 @@ const NO_CREDIT = {
 test.each([
   ['claude', SPEND_CAP],
   ['codex', NO_CREDIT],
-  ['gemini', { status: 429, type: 'RESOURCE_EXHAUSTED', message: 'Your project has exceeded its monthly spending cap.' }],
+  [
+    'gemini',
+    {
+      status: 429,
+      type: 'RESOURCE_EXHAUSTED',
+      message: 'Your project has exceeded its monthly spending cap.',
+    },
+  ],
   ['qwen', NO_CREDIT],
   ['opencode', NO_CREDIT],
 ])('%s fails the run when the money is gone', async (program, error) => {
-  const key = program === 'claude' ? { ANTHROPIC_API_KEY: services.key, CLAUDE_CODE_OAUTH_TOKEN: undefined } : {};
+  const key =
+    program === 'claude' ? { ANTHROPIC_API_KEY: services.key, CLAUDE_CODE_OAUTH_TOKEN: undefined } : {};
   const folder = using(program, world.project()).withEnv(key);
   services.script = () => ({ error });
   const handle = await folder.start(`${program}:"Work"`);

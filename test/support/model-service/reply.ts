@@ -49,7 +49,9 @@ export function composeMessage(body: Body, reply: Reply): Anthropic.Message {
     diagnostics: null,
     stop_reason: isCutOff ? 'max_tokens' : (reply.stopReason ?? (callsTools ? 'tool_use' : 'end_turn')),
     stop_details:
-      reply.stopReason === 'refusal' ? { type: 'refusal', category: null, explanation: null, ...reply.refusal } : null,
+      reply.stopReason === 'refusal'
+        ? { type: 'refusal', category: null, explanation: null, ...reply.refusal }
+        : null,
     stop_sequence: null,
     usage: {
       input_tokens: summedInputTokens(body, content),
