@@ -10,6 +10,7 @@ import { checkLimits } from '../project/limits/check';
 import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { modelsFor, noModelFor } from '../project/model-choice';
+import { modelSlips } from '../project/model-names';
 import { priceWarning } from '../project/models';
 import { defaultRunner, type RunnerContext, whyUnavailable } from '../project/runners';
 import { sandboxProblem } from '../project/sandbox';
@@ -31,6 +32,7 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
     ...nameProblems(flow),
     ...misspeltSettings(findProjectRoot(cwd), homePathFrom(variables, cwd), variables),
     ...paramProblems(flow, options.params),
+    ...modelSlips(flow, options.params, context.settings).map(({ message }) => message),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),
     ...checkLimits(flow, context).problems,
