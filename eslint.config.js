@@ -19,6 +19,7 @@ const FEATURES = [
   'features/plans',
   'features/sentences',
   'features/sharing',
+  'features/snapshots',
 ];
 const BELOW_FACES = [...CORE, 'client', 'display', 'features', ...FEATURES, 'index.ts'];
 const BELOW_WORKER = ['workflows', 'activities', 'protocol', 'project', 'record', 'storage'];

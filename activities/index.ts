@@ -2,7 +2,9 @@ import type { Result } from '../interpreter';
 import type { StepCall } from '../interpreter/steps/activity';
 import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerWithFeatures } from './features';
+import { asCommand, asMerge, asTurn, beforeQuestions, thenStopped } from './file-work';
 import { fingerprintFiles } from './fingerprint';
+import { commitWorktree, mergeWinner } from './git/best';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
 import {
@@ -23,6 +25,8 @@ import { recoverRun } from './recover';
 import { closeRun, isAvailable, prepareRun } from './run';
 import { recordVerdict } from './sandbox/permissions';
 import { prepareScheduled } from './scheduled';
+import { interruptTurn } from './steering/interruption';
+import { watchTerminal } from './steering/watch-terminal';
 import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
@@ -34,8 +38,8 @@ type StepActivity<Call extends StepCall> = (
 
 /** The work of the steps in `interpreter/steps/activity.ts`. */
 const STEP_ACTIVITIES = {
-  callMcp,
-  operate,
+  callMcp: asCommand(callMcp),
+  operate: asCommand(operate),
 } satisfies { [Call in StepCall as Call['activity']]: StepActivity<Call> };
 
 const ACTIVITIES = {
@@ -46,16 +50,20 @@ const ACTIVITIES = {
   readValue,
   storeValue,
   fingerprintFiles: withValues(fingerprintFiles),
-  runCommand: runCommandStep,
-  endJobs,
+  runCommand: asCommand(runCommandStep),
+  endJobs: thenStopped(endJobs),
   recordVerdict,
-  takeTurn: withEscapedValues(takeTurn),
+  takeTurn: withEscapedValues(asTurn(takeTurn)),
+  interruptTurn,
+  watchTerminal,
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),
-  mergeWorktree,
+  commitWorktree,
+  mergeWorktree: asMerge(mergeWorktree, (context) => context),
+  mergeWinner: asMerge(mergeWinner, ({ context }) => context),
   notify: withValues(notify),
-  announceQuestions,
+  announceQuestions: beforeQuestions(announceQuestions),
   announceEnd,
   deliver,
   lookForSkips,

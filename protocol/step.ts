@@ -1,5 +1,6 @@
 import type { AgentLimits, BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
 import type { RunSetting } from './schemas';
+import type { PersonMessage } from './steering';
 import type { Need, Usage } from './usage';
 
 /** What every activity of a step is told. */
@@ -14,6 +15,11 @@ export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'envir
   scratch?: string;
   /** Set in a `worktree` block. `cwd` is then inside it. */
   checkout?: Checkout;
+}
+
+/** The spool of the run that a step's spool lies in. */
+export function runSpoolOf(spool: string): string {
+  return spool.split('/', 1).join();
 }
 
 /** One activity of a step. Its number names its part of the spool, in every attempt. */
@@ -46,7 +52,7 @@ export interface AgentSpec {
   schema?: Record<string, Value>;
 }
 
-/** What an agent is told next: text, or the result of each tool call of its last turn, in order. */
+/** What an agent is told next: text, or the result of each tool call of its last turn in order, or both. */
 export type Message =
   /** `isFollowUp` marks the prompt of a step that continues the conversation of another. */
   { text: string; isFollowUp?: boolean } | { results: ToolResult[] };
@@ -61,6 +67,12 @@ export interface TurnRequest {
   /** From the turn before. Absent on the first. */
   conversation?: string;
   message: Message;
+  /** It follows `message`. */
+  told?: PersonMessage[];
+  /** The turn answers a person who has attached to the agent. */
+  isChat?: boolean;
+  /** The turn is a person's: the program shows its own interface in this terminal. */
+  terminal?: string;
   /** The step's prompt, if the conversation began in another execution. A program may have lost that. */
   task?: string;
   /** The step's usage before this turn. */
@@ -78,6 +90,8 @@ export interface Progress {
   repeated: number;
   /** Those at their end that had no new result either. */
   fruitless: number;
+  /** Those during the fruitless rounds, and just before them. */
+  compactions: number;
   /** Spent on waits since the last new call that succeeded. */
   waitedMs: number;
   /** Hashes of the latest calls and their results. */

@@ -5,9 +5,11 @@ import { escapeTags } from '../../protocol/tags';
 import { cut } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
+import { withAllThatWasSaid } from '../steering/steered-request';
 import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
 import { withFollowUp } from './follow-up';
+import { describeRefusal } from './provider';
 import { requestReply } from './request';
 
 const BLOCK_CHARS = 4000;
@@ -49,13 +51,13 @@ export async function compact(
       throw ApplicationFailure.nonRetryable("the prompt leaves no room to work in the model's context");
     }
     const { usage, model, need } = reply;
-    // Half of the notes would lose the rest of the work for good.
-    if (reply.isClipped || reply.fault)
+    const unchanged = { conversation: conversation.head, usage, model, need };
+    if (reply.stopReason === 'refusal')
+      return { ...unchanged, next: 'fail', error: activity.mask(describeRefusal(model, reply.refusal)) };
+    // Half of the notes, or none, would lose the rest of the work for good.
+    if (reply.isClipped || textOf(reply.content).trim() === '')
       return {
-        conversation: conversation.head,
-        usage,
-        model,
-        need,
+        ...unchanged,
         next: 'continue',
         message: { results: [] },
         isShort: reply.isClipped,
@@ -63,7 +65,7 @@ export async function compact(
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const task = withFollowUp(opening.split(NOTES_HEADING)[0] ?? '', conversation.entries);
-    const notes = `${task}${NOTES_HEADING}${escapeTags(textOf(reply.content), 'notes_on_work_so_far')}\n</notes_on_work_so_far>\n\nGo on from there.`;
+    const notes = `${withAllThatWasSaid(task, conversation.entries)}${NOTES_HEADING}${escapeTags(textOf(reply.content), 'notes_on_work_so_far')}\n</notes_on_work_so_far>\n\nGo on from there.`;
     return {
       conversation: fresh.head,
       usage,
@@ -89,6 +91,11 @@ function describe(block: Anthropic.ContentBlockParam): string {
     return cut(`Called ${block.name}: ${JSON.stringify(block.input)}`, BLOCK_CHARS);
   if (block.type !== 'tool_result') return '';
   const { content = '' } = block;
-  const text = typeof content === 'string' ? content : textOf(content.filter((part) => part.type === 'text'));
+  const text =
+    typeof content === 'string'
+      ? content
+      : content
+          .map((part) => (part.type === 'text' ? part.text : `[${part.type}, not shown here]`))
+          .join('\n');
   return cut(`${block.is_error ? 'Error' : 'Result'}: ${text}`, BLOCK_CHARS);
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
+import { OLLAMA_FINGERPRINT, type OllamaCount } from './ollama';
 import type { Draft, Listener, Reader } from './openai-api';
 import { MalformedCall } from './openai-errors';
 import { ServiceError } from './provider';
@@ -11,7 +12,7 @@ type Chunk = Partial<OpenAI.ChatCompletionChunk>;
 type CallPiece = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall;
 
 /** The fields that a service added to its message, and to each call by the call's id. */
-export interface ChatEcho {
+export interface ChatEcho extends OllamaCount {
   message: Fields;
   calls: Record<string, Fields>;
 }
@@ -27,7 +28,7 @@ export class ChatReader implements Reader<Chunk> {
   private text = '';
   /** Mistral sends its reasoning as parts of the content. */
   private readonly parts: Fields[] = [];
-  private refused = false;
+  private refusal = '';
   private finish?: string;
   private readonly calls: Draft['calls'] = [];
   private readonly callsByIndex = new Map<number, Draft['calls'][number]>();
@@ -35,12 +36,15 @@ export class ChatReader implements Reader<Chunk> {
 
   constructor(private readonly listener: Listener) {}
 
-  add({ choices, usage }: Chunk): void {
+  add(chunk: Chunk): void {
+    const { choices, usage } = chunk;
     if (usage) this.count(usage);
+    if (usage && (chunk as Fields).system_fingerprint === OLLAMA_FINGERPRINT)
+      this.echo.inputTokens = usage.prompt_tokens;
     const { delta, finish_reason } = choices?.[0] ?? {};
     this.finish = finish_reason || this.finish;
     const { role, content, tool_calls, ...others } = delta ?? {};
-    if (delta?.refusal) this.refused = true;
+    this.refusal += delta?.refusal ?? '';
     // Some services keep the connection open with empty chunks. OpenRouter sends its reasoning twice.
     const words = [content, tool_calls, Object.values(others).find(wordsIn)].map(wordsIn).join('');
     if (words) this.listener.onPart(words);
@@ -57,9 +61,9 @@ export class ChatReader implements Reader<Chunk> {
     const text = this.text.replace(THINK_TAGS, '');
     if (this.parts.some(({ type }) => type !== 'text')) echo.message.content = this.parts;
     else if (text !== this.text) echo.message.content = this.text;
-    const hasEcho = Object.keys({ ...echo.message, ...echo.calls }).length > 0;
-    const stopReason = this.refused ? 'refusal' : stopReasonOf(this.finish);
-    return { text, calls, stopReason, echo: hasEcho ? echo : undefined };
+    const hasEcho = echo.inputTokens || Object.keys({ ...echo.message, ...echo.calls }).length > 0;
+    const stopReason = this.refusal ? 'refusal' : stopReasonOf(this.finish);
+    return { text: this.refusal || text, calls, stopReason, echo: hasEcho ? echo : undefined };
   }
 
   private count(usage: OpenAI.CompletionUsage): void {

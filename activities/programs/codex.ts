@@ -81,13 +81,15 @@ export const codex: Program<Event> = {
       ...(abilities ? limits(abilities, invocation) : []),
       ...codexTrust(invocation.permissions, abilities !== undefined && !isSandboxed),
     ];
+    const options = [...config.flatMap((setting) => ['--config', setting]), ...option('--model', model)];
+    if (invocation.isInteractive)
+      return { args: [...option('resume', session), '--sandbox', sandbox, ...options] };
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', '--sandbox', sandbox],
         // A command that the person's rules allow would run outside its own sandbox.
         ...(abilities && !isSandboxed ? ['--ignore-rules'] : []),
-        ...config.flatMap((setting) => ['--config', setting]),
-        ...option('--model', model),
+        ...options,
         ...option('--output-schema', schema && save('schema.json', JSON.stringify(schema))),
         ...option(invocation.fork ? 'fork' : 'resume', session),
         '-',
