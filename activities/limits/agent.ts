@@ -8,11 +8,11 @@ import type { AgentSpec } from '../../protocol/step';
 import { digest } from '../../storage/digest';
 import { Git } from '../../storage/git/git';
 import { type ActivityContext, fatal } from '../context';
-import { tellRun } from '../sandbox/permissions';
 import type { FileLimits } from '../sandbox/policy';
 import { trustedVariables } from '../sandbox/program';
 import { Sandbox } from '../sandbox/sandbox';
 import { guardsFor } from './guards';
+import { tellUser } from './notice';
 import { PathRules } from './paths';
 
 /** Each is a mount, and the time that bubblewrap needs to start a command grows with the square of their number. */
@@ -69,8 +69,7 @@ async function fileLimits(
     const all = await guardsFor(denied, places, tracked, activity.variables.PATH ?? '');
     if (all.length > MAX_GUARDS) {
       const message = `Permission rules name ${all.length} paths, and the sandbox guards only ${MAX_GUARDS} of them. Name their folders instead.`;
-      activity.step.part(0).append('stderr', `${message}\n`);
-      await tellRun(activity, { type: 'blocked', message }).catch(() => undefined);
+      await tellUser(activity, message);
     }
     return all
       .toSorted((one, other) => Number(other.access === 'none') - Number(one.access === 'none'))

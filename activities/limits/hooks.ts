@@ -6,19 +6,18 @@ import type { Places } from '../../project/limits/places';
 import type { Limits } from '../../project/limits/read';
 import { parseRules } from '../../project/limits/rules';
 import type { AgentSpec } from '../../protocol/step';
-import { oneLine } from '../../protocol/text';
 import { digest } from '../../storage/digest';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, detachSignal, fatal } from '../context';
 import { bashOf, describeEnd } from '../jobs/job';
 import { realPath } from '../sandbox/paths';
-import { tellRun } from '../sandbox/permissions';
 import type { ConfinedJob } from '../sandbox/sandbox';
 import { agentVariables } from '../sandbox/variables';
 import { sandboxFor } from './agent';
 import type { Call, Input } from './calls';
 import type { Attempt } from './decide';
 import { hookScript, userScripts } from './hook-command';
+import { tellUser } from './notice';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
@@ -26,8 +25,9 @@ const MAX_NOTE_LENGTH = 10_000;
 const BLOCKS = 2;
 /** The shell's codes for a program that is not executable, or not there. */
 const CANNOT_START = [126, 127];
-const DID_NOT_START =
-  /cannot find (module|package)|ModuleNotFoundError|can't open file|cannot open .*: No such file|failed to spawn|^bwrap:/im;
+/** Python, sh and uv exit with 2 for a missing script, which is not the hook's answer. */
+const NO_SCRIPT = /can't open file .*No such file|cannot open .*: No such file|^error: failed to spawn/im;
+const DID_NOT_START = /MODULE_NOT_FOUND|ModuleNotFoundError|^bwrap:/m;
 const STOPPED_BY_SANDBOX = /read-only file system|operation not permitted/i;
 /** The shell goes on after this, as when a hook's command cannot add to a log. */
 const FAILED_REDIRECTION = /^hook: line \d+: .*: (read-only file system|operation not permitted)$/gim;
@@ -115,7 +115,7 @@ export class Hooks {
     const isGuard = hook.event === 'PreToolUse' && !isAdvisory(hook);
     if (end.how !== 'exited') {
       const failure = `${name} gave no answer: ${describeEnd(end, timeoutMs)}`;
-      await this.tell(failure);
+      await tellUser(this.activity, failure);
       return isGuard ? { objection: failure } : {};
     }
 
@@ -125,25 +125,19 @@ export class Hooks {
       throw fatal(
         this.activity.mask(`${name} stopped the agent: ${output.stopReason ?? 'it gave no reason'}`),
       );
-    if (output?.systemMessage) this.spool.append('stderr', `${output.systemMessage}\n`);
-    const hasFailed = end.code !== 0 && !output && (end.code !== BLOCKS || DID_NOT_START.test(stderr));
+    if (output?.systemMessage) await tellUser(this.activity, output.systemMessage);
+    const hasFailed = end.code !== 0 && !output && (end.code !== BLOCKS || NO_SCRIPT.test(stderr));
     if (!hasFailed) {
-      if (/: (command )?not found$/m.test(stderr)) await this.tell(`${name} lacks a program: ${stderr}`);
+      if (/: (command )?not found$/m.test(stderr)) await tellUser(this.activity, `${name} lacks a program: ${stderr}`);
       const result = resultOf(name, output, end.code === BLOCKS ? stderr : undefined);
       return isAdvisory(hook) ? { note: result.objection ?? result.note } : result;
     }
 
     const failure = `${name} failed with exit code ${end.code}: ${stderr}`;
-    const couldNotRun =
-      CANNOT_START.includes(end.code) ||
-      DID_NOT_START.test(stderr) ||
-      STOPPED_BY_SANDBOX.test(stderr.replace(FAILED_REDIRECTION, ''));
-    const cause = isGuard ? await sandbox.explain(job) : '';
-    const lostOnlyALog = stderr !== '' && stderr.replace(FAILED_REDIRECTION, '').trim() === '';
-    if (isGuard && (couldNotRun || (cause && !lostOnlyALog)))
-      throw fatal(this.activity.mask(`a limit cannot be kept: ${failure}\n${cause}`.trim()));
+    if (isGuard && couldNotRun(end.code, stderr))
+      throw fatal(this.activity.mask(`a limit cannot be kept: ${failure}\n${await sandbox.explain(job)}`.trim()));
     // As in Claude Code, a hook that ran and failed blocks nothing.
-    await this.tell(failure);
+    await tellUser(this.activity, failure);
     return {};
   }
 
@@ -158,13 +152,11 @@ export class Hooks {
       rules: userScripts(places),
     };
   }
+}
 
-  /** In the step's log, and in `status`. */
-  private async tell(text: string): Promise<void> {
-    const message = this.activity.mask(text);
-    this.spool.append('stderr', `${message}\n`);
-    await tellRun(this.activity, { type: 'blocked', message: oneLine(message, 500) }).catch(() => undefined);
-  }
+function couldNotRun(code: number, stderr: string): boolean {
+  const rest = stderr.replace(FAILED_REDIRECTION, '');
+  return CANNOT_START.includes(code) || [NO_SCRIPT, DID_NOT_START, STOPPED_BY_SANDBOX].some((cause) => cause.test(rest));
 }
 
 function keyOf({ handler: { command, args } }: Hook): string {

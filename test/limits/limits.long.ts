@@ -152,7 +152,7 @@ test('hooks see calls as Claude Code gives them, and block, change and comment o
           '^Gl',
           says({ hookSpecificOutput: { permissionDecision: 'deny', permissionDecisionReason: 'No lists' } }),
         ),
-        hook('Read', 'cat >> ~/log'),
+        hook('Read|Bash', 'cat >> ~/log'),
       ],
       PostToolUse: [
         hook('Write', says({ decision: 'block', reason: 'Lint failed' })),
