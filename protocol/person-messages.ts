@@ -1,9 +1,10 @@
 import type { PersonMessage } from './steering';
 import type { Message } from './step';
+import { fromPerson } from './tags';
 
 // How a person's words reach a model.
 
-const TAGGED = /^From .*:\n<message_from_person>\n[^]*?\n<\/message_from_person>/gm;
+const TAGGED = /^(From .*:\n)?<message_from_person>\n[^]*?\n<\/message_from_person>/gm;
 
 export const HANDED_BACK =
   'The person has handed the conversation back. Go on with your task, in the light of what they said and did. Files may have changed. End with your final reply in full.';
@@ -27,6 +28,5 @@ export function senderOf({ by }: Pick<PersonMessage, 'by'>): string {
 }
 
 function tagged(message: PersonMessage): string {
-  const text = message.text.replace(/<(?=\/?message_from_person>)/g, '&lt;');
-  return `From ${senderOf(message)}:\n<message_from_person>\n${text}\n</message_from_person>`;
+  return `From ${senderOf(message)}:\n${fromPerson(message.text)}`;
 }

@@ -100,5 +100,6 @@ function preferences({ variables, home, project }: Setup): string {
       const kept = Object.entries(tableAt(known)).filter(([key]) => PROJECT_SETTINGS.test(key));
       return [path, Object.fromEntries(kept)] as const;
     });
-  return JSON.stringify({ ...all, projects: Object.fromEntries(projects) });
+  // Its own interface would begin with a first-time set-up, which cannot reach its hosts.
+  return JSON.stringify({ ...all, hasCompletedOnboarding: true, projects: Object.fromEntries(projects) });
 }

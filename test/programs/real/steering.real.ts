@@ -56,11 +56,17 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         ? { call: vendor.shell('cat .env; echo looked-$((6*7))') }
         : { text: 'I have looked.' };
     };
-    await terminal.when('Working on it.');
-    await until(async () => {
-      await terminal.when('', terminal.screen().includes('Show the key') ? KEYS.enter : 'Show the key');
-      return until(() => terminal.screen().includes('I have looked.'), 3000).catch(() => false);
-    }).catch(() => terminal.when('I have looked.'));
+    world.afterTest(terminal.close);
+    await terminal.when(/Working on it\.|trust/i);
+    // As a person would, it trusts the folder, and types again if the program was not yet listening.
+    const shows = (text: string | RegExp, ms: number) =>
+      until(() => terminal.screen().match(text), ms).catch(() => undefined);
+    for (let tries = 0; tries < 10 && !(await shows('I have looked.', 3000)); tries++) {
+      console.log(terminal.screen());
+      if (/❯ (\d\. )?No, exit/.test(terminal.screen())) await terminal.when('', KEYS.down);
+      else await terminal.when('', /Show the key|trust th/i.test(terminal.screen()) ? KEYS.enter : 'Show the key');
+    }
+    expect(terminal.screen()).toContain('I have looked.');
     terminal.close();
 
     expect(await handle.result()).toMatchObject({ error: null, output: 'Done.' });
