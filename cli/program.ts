@@ -10,6 +10,7 @@ import { addWritingCommands } from './commands/writing';
 import { addPlanCommands } from './plans/commands';
 import { addSentenceCommands } from './sentences/commands';
 import { addSharingCommands } from './sharing/commands';
+import { addSnapshotCommands } from './snapshots/commands';
 import { addSteeringCommands } from './steering/commands';
 
 /** In the order of `--help`. */
@@ -17,6 +18,7 @@ const GROUPS = [
   addSentenceCommands,
   addRunCommands,
   addDecisionCommands,
+  addSnapshotCommands,
   addSteeringCommands,
   addPlanCommands,
   addAgentCommands,

@@ -1,4 +1,4 @@
-import type { BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
+import type { AgentLimits, BuiltInAgent, Checkout, Effort, Value } from '../dsl/compiled-flow';
 import type { RunSetting } from './schemas';
 import type { PersonMessage } from './steering';
 import type { Need, Usage } from './usage';
@@ -15,6 +15,11 @@ export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'envir
   scratch?: string;
   /** Set in a `worktree` block. `cwd` is then inside it. */
   checkout?: Checkout;
+}
+
+/** The spool of the run that a step's spool lies in. */
+export function runSpoolOf(spool: string): string {
+  return spool.split('/', 1).join();
 }
 
 /** One activity of a step. Its number names its part of the spool, in every attempt. */
@@ -36,6 +41,7 @@ export interface AgentSpec {
   tools?: string[];
   /** Those that it may not use, whatever `tools` says. */
   disallowedTools?: string[];
+  limits?: AgentLimits;
   /** Those that it is given in full from the start. */
   skills?: string[];
   /** The first line of its prompt, if the flow's own text starts with `/name`. It may name a skill. */
@@ -84,6 +90,8 @@ export interface Progress {
   repeated: number;
   /** Those at their end that had no new result either. */
   fruitless: number;
+  /** Those during the fruitless rounds, and just before them. */
+  compactions: number;
   /** Spent on waits since the last new call that succeeded. */
   waitedMs: number;
   /** Hashes of the latest calls and their results. */

@@ -52,6 +52,8 @@ export interface AgentState extends Orders {
   repairs: number;
   /** Turns in a row that were cut off or discarded. */
   stumbles: number;
+  /** Turns that called tools. They are counted only for an agent with `maxTurns`. */
+  toolTurns?: number;
   progress?: Progress;
   /** The messages in the turn that is under way. */
   told?: PersonMessage[];

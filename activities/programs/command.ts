@@ -9,6 +9,7 @@ import { hiding } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
 import type { Screen } from '../../storage/terminal';
 import { type ActivityContext, fatal } from '../context';
+import { limitsOf } from '../limits/agent';
 import { realPath } from '../sandbox/paths';
 import { sandboxProgram } from '../sandbox/program';
 import { rulesFor } from '../sandbox/rules';
@@ -76,6 +77,7 @@ export async function jobFor(
     session: session?.id,
     fork: forkFor(activity, launch),
     abilities,
+    permissions: limitsOf(activity, agent),
     remainingUsd,
     isSandboxed: sandboxProgram(activity) !== undefined,
     isInteractive: screen !== undefined,

@@ -6,8 +6,10 @@ import { ALL_WORKFLOWS } from '../../protocol/visibility';
 import { LOOPBACK } from '../../server/temporal-command';
 import { cleanUp, type CleanUpResult } from '../../storage/clean-up';
 import { StorageError } from '../../storage/errors';
+import type { RemovedCandidates } from '../../storage/git/candidates';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
+import { removeLosingBranches } from './candidates';
 import { type Finding, runDoctor } from './doctor';
 import { endTrial } from './upgrade';
 
@@ -86,12 +88,25 @@ export class Services {
     const { address } = await engine.cluster();
     // It may take minutes, so it runs outside the deadline of a call.
     const client = await engine.call((connected) => Promise.resolve(connected));
-    const graceMs = engine.deployment.gcGraceMs;
-    return cleanUp(engine.home, { client, address, runsQuery: ALL_WORKFLOWS }, { graceMs, dryRun }).catch(
+    const options = {
+      graceMs: engine.deployment.gcGraceMs,
+      dryRun,
+      afterwards: engine.workspace.features.cleanUp,
+    };
+    return cleanUp(engine.home, { client, address, runsQuery: ALL_WORKFLOWS }, options).catch(
       (error: unknown) => {
         const cause = StorageError.behind(error);
         throw cause ? new TenutoError(`the clean-up stopped, because ${cause.message}`) : error;
       },
+    );
+  }
+
+  /** Removes the branches that `best` blocks did not merge, with their worktrees. */
+  async removeLosingBranches({ dryRun = false } = {}): Promise<RemovedCandidates> {
+    return removeLosingBranches(
+      this.engine,
+      await this.engine.call((client) => Promise.resolve(client)),
+      dryRun,
     );
   }
 

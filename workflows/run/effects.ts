@@ -6,6 +6,7 @@ import type {
   Answer,
   Cancellable,
   CommandRequest,
+  CommitRequest,
   Decision,
   DecisionRequest,
   Effects,
@@ -76,6 +77,7 @@ export class DurableEffects implements Effects {
       slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
+      limits: agent.limits,
     };
     const expectation = { output, verdict, mayBeEmpty };
     let binding = '';
@@ -122,9 +124,18 @@ export class DurableEffects implements Effects {
     });
   }
 
-  mergeWorktree(execution: Execution): Promise<Result> {
+  commitWorktree({ execution, diffChars }: CommitRequest): Promise<Result> {
     return this.work(execution, undefined, async (context) => {
-      await activity('mergeWorktree', context, 'merge the worktree');
+      const work = await activity('commitWorktree', { context, diffChars }, 'commit the worktree');
+      return { passed: true, output: work && { ...work } };
+    });
+  }
+
+  mergeWorktree(execution: Execution, rivals?: string[]): Promise<Result> {
+    return this.work(execution, undefined, async (context) => {
+      await (rivals
+        ? activity('mergeWinner', { context, rivals }, 'merge the best branch')
+        : activity('mergeWorktree', context, 'merge the worktree'));
       return { passed: true, output: '' };
     });
   }
