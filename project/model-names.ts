@@ -88,7 +88,7 @@ function namesFor(own: string | undefined, settings: ModelSettings): (readonly [
 }
 
 function asksModel(node: Node): boolean {
-  const tests = 'arms' in node ? node.arms.flatMap((arm) => arm.tests) : [];
+  const tests = 'arms' in node ? (node.arms ?? []).flatMap((arm) => arm.tests) : [];
   return tests.flatMap(({ condition }) => leavesOf(condition)).some(({ kind }) => kind === 'model');
 }
 
