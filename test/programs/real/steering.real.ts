@@ -6,6 +6,15 @@ import { VENDORS } from './vendors';
 
 const { world, services, answers, using } = useRig();
 
+/** Presses keys again if nothing comes of them, since a program draws its screen before it listens. */
+async function press(terminal: ReturnType<typeof onTerminal>, keys: string, effect: RegExp) {
+  for (let tries = 0; tries < 5; tries++) {
+    await terminal.when('', keys);
+    if (await until(() => effect.test(terminal.screen()), 8000).catch(() => false)) return;
+  }
+  await terminal.when(effect);
+}
+
 describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
   async function atWork(env = {}) {
     const folder = using(program).withEnv(env);
@@ -47,6 +56,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     const { folder, handle } = await atWork();
     folder.write({ '.env': 'KEY=from-dotenv\n' });
     const terminal = onTerminal(folder, 'attach', handle.id);
+    world.afterTest(terminal.close);
+    // A program may ask the terminal what it can do.
+    terminal.emulator.onData((answer) => void terminal.when('', answer));
     await untilMarked(world, handle, '0-0', 'hold');
     folder.write({ go: '' });
     services.script = ({ text, results }) => {
@@ -56,18 +68,14 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         ? { call: vendor.shell('cat .env; echo looked-$((6*7))') }
         : { text: 'I have looked.' };
     };
-    world.afterTest(terminal.close);
-    await terminal.when(/Working on it\.|trust/i);
-    // As a person would, it trusts the folder, and types again if the program was not yet listening.
-    const shows = (text: string | RegExp, ms: number) =>
-      until(() => terminal.screen().match(text), ms).catch(() => undefined);
-    for (let tries = 0; tries < 10 && !(await shows('I have looked.', 3000)); tries++) {
-      console.log(terminal.screen());
-      if (/❯ (\d\. )?No, exit/.test(terminal.screen())) await terminal.when('', KEYS.down);
-      else await terminal.when('', /Show the key|trust th/i.test(terminal.screen()) ? KEYS.enter : 'Show the key');
-    }
-    expect(terminal.screen()).toContain('I have looked.');
-    terminal.close();
+    await terminal.when(/Working on it\.|trust this folder/i);
+    if (terminal.screen().includes('No, exit')) await press(terminal, KEYS.down, /❯ Yes/);
+    if (/trust this folder/i.test(terminal.screen())) await press(terminal, KEYS.enter, /Working on it\./);
+    await press(terminal, 'Show the key', /Show the key/);
+    await press(terminal, KEYS.enter, /I have looked\./);
+    await press(terminal, '/quit', /\/quit/);
+    await press(terminal, KEYS.enter, /Handed back\./);
+    expect(await terminal.exited).toBe(0);
 
     expect(await handle.result()).toMatchObject({ error: null, output: 'Done.' });
     expect(services.asks.at(-1)!.text).toMatch(
