@@ -131,5 +131,7 @@ function spoolsOf({ input, journal }: ResumeState<JournalState>, own: string): s
   const ofSteps = journal.entries.flatMap(
     ({ details }) => (details as EntryDetails).record?.spool.split('/')[0] ?? [],
   );
-  return [...new Set([...(input.setting.earlierSpools ?? []), own, ...ofSteps])];
+  // The steps that a fork has kept name another run's.
+  const { earlierSpools } = input.setting;
+  return [...new Set(earlierSpools ? [...earlierSpools, own] : [own, ...ofSteps])];
 }

@@ -33,6 +33,7 @@ export async function removeUnusedSnapshots(home: Home): Promise<void> {
       changes.flatMap(({ before, after }) => [before?.object ?? [], after?.object ?? []].flat()),
     );
 
+  if (namesIn(join(path, 'objects')).length === 0) return;
   const objects = new Objects(home.path, PATH);
   const entries = [
     ...[...trees].map((tree) => `040000 tree ${tree}\t${tree}\n`),
@@ -51,6 +52,7 @@ async function shrink(folder: Folder, home: Home): Promise<string[]> {
   const { log } = folder;
   const spools = new Set(namesIn(join(home.path, 'spools')));
   const isKept = ({ spool }: Work): boolean => spools.has(runSpoolOf(spool));
+  for (const work of [...log.running.values()]) if (!isKept(work)) log.add({ type: 'ended', id: work.id });
   const periods = [...log.periods, log.current].filter(({ works }) => works.some(isKept));
   if (periods.length === 0) {
     // First, so that no log is left without its files.

@@ -1,3 +1,4 @@
+import { redactorFor } from '../../client/progress';
 import { TenutoError } from '../../project/errors';
 import { checkpointOf } from './checkpoint';
 import { doubtsIn, type Findings } from './edits';
@@ -16,7 +17,7 @@ export interface DiffOptions {
   step?: string;
   /** The id of an open question. If it is asked in a worktree, the diff is of that worktree. */
   question?: string;
-  /** `exact` is for `git apply`, and is the default. `readable` only names a binary file. */
+  /** `exact` is for `git apply`, and is the default. `readable` only names a binary file, and hides the run's secrets. */
   patch?: 'exact' | 'readable' | 'none';
   /** A readable patch is cut after this many bytes. */
   maxBytes?: number;
@@ -44,6 +45,13 @@ export interface Diff {
 }
 
 export async function diffOf(files: RunFiles, options: DiffOptions): Promise<Diff> {
+  const diff = await findDiff(files, options);
+  if (options.patch !== 'readable' || diff.patch.length === 0) return diff;
+  const { secrets } = await files.handle.reader.changes(files.info, { revision: 0 });
+  return { ...diff, patch: Buffer.from(redactorFor(files.engine.home, secrets)(diff.patch.toString())) };
+}
+
+async function findDiff(files: RunFiles, options: DiffOptions): Promise<Diff> {
   const { step, question } = options;
   const undo = step === undefined ? undefined : files.undos.named(step);
   if (undo) {
@@ -52,7 +60,7 @@ export async function diffOf(files: RunFiles, options: DiffOptions): Promise<Dif
   }
   const asked = files.run.questions.find(({ id }) => id === question);
   const { findings, elsewhere } = await files.find(step, asked && checkpointOf(files.run, asked)?.branch);
-  const notes = remarksOn(findings, elsewhere);
+  const notes = remarksOn(files, findings, elsewhere);
   if (!findings) return { folder: null, files: [], patch: Buffer.alloc(0), unclear: [], commits: [], notes };
 
   // What was taken back before the run went on is no part of its result.

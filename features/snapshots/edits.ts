@@ -3,7 +3,7 @@ import { NoSnapshots } from './errors';
 import type { Folder } from './store/folder';
 import type { Period, Work } from './store/log';
 import { shown } from './store/names';
-import type { FileChange } from './store/objects';
+import { EMPTY_TREE, type FileChange } from './store/objects';
 
 /** What happened to one file in one period. */
 export interface Edit extends FileChange {
@@ -14,6 +14,8 @@ export interface Edit extends FileChange {
   by: Work[];
   /** Set if it may be someone else's, with the reason. */
   doubt?: string;
+  /** No file at all was left, and the folder itself may be gone. */
+  leftNothing: boolean;
   /** For a file that was removed, the permissions of the folders that led to it. */
   folders?: [folder: string, permissions: number][];
 }
@@ -61,6 +63,7 @@ export async function findEdits(folder: Folder, periods: Period[], selection: Se
         id: `${to.id} ${change.name}`,
         since: from.at,
         by,
+        leftNothing: later.tree === EMPTY_TREE,
         doubt: other ? `${selection.describe(other)} was at work too` : selection.doubtAbout(period),
         folders: change.after ? undefined : earlier.folderPermissions([change.name]),
       });

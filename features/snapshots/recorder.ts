@@ -66,18 +66,13 @@ class Recorder {
       const isDue = isFirst || this.needsMark(folder, work, askedAt);
       if (isDue) {
         await folder.settle(siteOf(whereOf(activity), place));
-        if (isFirst)
-          this.notes.add({
-            type: 'folder',
-            run,
-            root: this.root,
-            branch: by === 'merge' ? undefined : checkout?.branch,
-          });
-        this.isNoted = true;
         if (isFirst && activity.settings.snapshots === false)
           this.turnOff('the setting `snapshots` is off', true);
         await this.mark(folder, { dropsIgnored: isFirst && log.current.works.length === 0 });
       }
+      // Only now, so that a cancel does not wait for the first snapshot.
+      if (isFirst) this.notes.add({ type: 'folder', root: this.root, branch: by === 'merge' ? undefined : checkout?.branch });
+      this.isNoted = true;
       log.add({ ...work, at: Date.now() }, { flush: isDue });
       return work.id;
     });
@@ -150,10 +145,11 @@ export const RECORDER: FileWatcher = {
       return () => recorder.end(id);
     });
     const signal = detachSignal();
-    let isDone = false;
+    // A first snapshot takes a while, and the step may have been cancelled meanwhile.
+    let isDone = activity.step.has('ended');
     try {
-      // A first snapshot takes a while, and the step may have been cancelled meanwhile.
-      if (activity.step.has('ended')) throw new CancelledFailure('cancelled');
+      if (isDone) throw new CancelledFailure('cancelled');
+      signal.throwIfAborted();
       const result = await perform();
       isDone = true;
       return result;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Findings } from './edits';
 import { listed } from './errors';
-import type { Workplace } from './run-files';
+import type { RunFiles, Workplace } from './run-files';
 import { repositoryAt } from './store/listing';
 import { shown } from './store/names';
 
@@ -13,19 +13,19 @@ export interface Commit {
 }
 
 /** What a person must know besides the changes themselves. */
-export function remarksOn(findings: Findings | undefined, elsewhere: Workplace[]): string[] {
-  const missed = findings?.missed.map(shown) ?? [];
-  const worktrees = elsewhere.map(({ root }) => root);
-  return [
-    ...(missed.length > 0
-      ? [
-          `These changed too, but are hidden, too large or unreadable, so no snapshot has them:\n${listed(missed)}`,
-        ]
-      : []),
-    ...(worktrees.length > 0
-      ? [`It also changed worktrees that are not merged. For those, name a step:\n${listed(worktrees)}`]
-      : []),
-  ];
+export function remarksOn(files: RunFiles, findings: Findings | undefined, elsewhere: Workplace[] = []): string[] {
+  const remarks: string[] = [];
+  const branch = findings && files.branchAt(findings.folder);
+  if (branch && findings.edits.length > 0) remarks.push(`These changes were made in the worktree of ${branch}.`);
+  if (findings?.missed.length) {
+    const names = listed(findings.missed.map(shown));
+    remarks.push(`These changed too, but are hidden, too large or unreadable, so no snapshot has them:\n${names}`);
+  }
+  if (elsewhere.length > 0) {
+    const roots = listed(elsewhere.map(({ root }) => root));
+    remarks.push(`It also changed worktrees that are not merged. For those, name a step:\n${roots}`);
+  }
+  return remarks;
 }
 
 /** Those that the work made or brought in, newest first. A move back in history gives the commit that it went to. */

@@ -16,10 +16,12 @@ const ADVICE = 'To go on with the files as they are, add --keep-files';
 export async function takeBackForResume(
   engine: Engine,
   handle: RunHandle,
-  { again, moved }: Restart,
+  { again, moved, resumed }: Restart,
   { keepFiles }: ResumeOptions,
 ): Promise<void> {
   const files = await RunFiles.open(engine, handle);
+  // Another command has resumed it, which the start will say.
+  if (files.info.runId !== resumed.runId) return;
   await files.endWork();
   if (!keepFiles && again.some(({ effect }) => effect === 'agent')) {
     try {
@@ -68,7 +70,7 @@ async function takeBackAgents(files: RunFiles, runsAgain: WorkTest): Promise<voi
     );
     const commits = (await commitsOf(findings)).map(({ id }) => id.slice(0, 8));
     if (commits.length > 0) engine.notice(`These commits stay: ${commits.join(', ')}`);
-    for (const remark of remarksOn(findings, [])) engine.notice(remark);
+    for (const remark of remarksOn(files, findings)) engine.notice(remark);
   }
 }
 

@@ -7,13 +7,11 @@ import { earlierSpoolsIn } from '../../protocol/names';
 import { isOpen, type Run, type StepRecord } from '../../protocol/run';
 import { findEdits, type Findings } from './edits';
 import { NoSnapshots } from './errors';
+import { LATE_MS, withoutEndedWork } from './other-runs';
 import { RunNotes } from './run-notes';
 import { Folder } from './store/folder';
 import { isUnder, type Period, type Work } from './store/log';
 import { UndoRecords } from './undo-records';
-
-/** A run that was terminated gets its last snapshot from its worker's upkeep, within seconds. */
-const LATE_MS = 60_000;
 
 export type WorkTest = (work: Work) => boolean;
 
@@ -36,12 +34,7 @@ export class RunFiles {
     readonly info: Description,
     readonly run: Run,
   ) {
-    // Those of a fork that was resumed include the first run's.
-    const own = (spool: string): boolean =>
-      !this.notes(spool)
-        .of('folder')
-        .some(({ run: id }) => id !== run.id);
-    this.spools = [...earlierSpoolsIn(info.memo).filter(own), firstRunIdOf(info)];
+    this.spools = [...earlierSpoolsIn(info.memo), firstRunIdOf(info)];
     this.undos = new UndoRecords(engine.home, this.spools[0] ?? '');
     this.moves = this.spools.map((spool) => new Map(this.notes(spool).of('resumed').at(-1)?.moved));
   }
@@ -57,6 +50,11 @@ export class RunFiles {
   workplaces(): Workplace[] {
     const notes = this.spools.flatMap((spool) => this.notes(spool).of('folder'));
     return [...new Map(notes.toReversed().map(({ root, branch }) => [root, { root, branch }])).values()];
+  }
+
+  /** That of the `worktree` block which it belongs to, if any. */
+  branchAt({ site }: Folder): string | undefined {
+    return this.workplaces().find(({ root }) => root === site.root)?.branch;
   }
 
   folderAt(root: string): Folder {
@@ -124,9 +122,9 @@ export class RunFiles {
       }
       if (this.lastWorkIn(folder) === 0 && !isOpen(this.run.status))
         throw new NoSnapshots(`the snapshots of ${root} have gone missing`);
-      return [...log.periods];
+      return log.periods.filter(({ works }) => works.some(has));
     });
-    return findEdits(folder, periods, {
+    return findEdits(folder, await withoutEndedWork(this.engine, periods, this.owns), {
       has,
       doubtAbout: (period) => this.doubtAbout(period),
       describe: (work) => this.describe(work),

@@ -1,9 +1,8 @@
-import { describeRun } from '../../client/run-lookup';
-import { hasClosed } from '../../client/summary';
 import { TenutoError } from '../../project/errors';
 import type { Edit } from './edits';
 import { ConflictError } from './errors';
 import { chainsOf, CONFLICT, reverted } from './merge';
+import { endOfRun } from './other-runs';
 import { Restore } from './restore';
 import type { RunFiles } from './run-files';
 import type { Folder } from './store/folder';
@@ -99,11 +98,8 @@ export async function reversal(
 
 /** Work that is going on would have its files changed under its hands, and be blamed for it. */
 async function refuseIfBusy({ engine }: RunFiles, { log, site }: Folder): Promise<void> {
-  for (const run of new Set([...log.running.values()].map((work) => work.run))) {
-    const info = await describeRun(engine, run);
-    if (info && !hasClosed(info))
-      throw new TenutoError(
-        `nothing was changed, because ${run} is at work in ${site.root}. Wait for it, or cancel it`,
-      );
+  for (const work of log.running.values()) {
+    if ((await endOfRun(engine, work)) === Infinity)
+      throw new TenutoError(`nothing was changed, because ${work.run} is at work in ${site.root}. Wait for it, or cancel it`);
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { endProcesses } from '../../client/terminate';
 import { TenutoError, UsageError } from '../../project/errors';
 import { type ChangedFile, statusOf } from './diff';
@@ -34,11 +34,13 @@ export async function undoChanges(files: RunFiles, step: string | undefined): Pr
   if (earlier) return { ...resultOf(await undoUndo(files, earlier)), commits: [], notes: [] };
 
   const { findings, elsewhere } = await files.find(step);
-  const rest = { commits: await commitsOf(findings), notes: remarksOn(findings, elsewhere) };
+  const rest = { commits: await commitsOf(findings), notes: remarksOn(files, findings, elsewhere) };
   if (!findings) return { ...resultOf(undefined), ...rest };
   const takenBack = files.undos.takenBack();
   const doubts = doubtsIn(findings.edits.filter((edit) => !takenBack.has(edit.id)));
   if (doubts) throw new ConflictError(doubts.why, doubts.files);
+  const isErased = findings.edits.some(({ leftNothing }) => leftNothing);
+  if (isErased && !files.branchAt(findings.folder)) mkdirSync(findings.folder.site.root, { recursive: true });
   return {
     ...resultOf(await takeBack(files, await placeOfEdits(files, findings.folder), findings.edits)),
     ...rest,
@@ -59,9 +61,8 @@ function undoUndo(files: RunFiles, undo: UndoRecord): Promise<UndoRecord | undef
 async function placeOfEdits(files: RunFiles, folder: Folder): Promise<Folder> {
   const { root } = folder.site;
   if (existsSync(root)) return folder;
-  const places = files.workplaces();
-  const branch = places.find((place) => place.root === root)?.branch;
-  for (const place of places.filter((one) => branch && one.root !== root)) {
+  const branch = files.branchAt(folder);
+  for (const place of files.workplaces().filter((one) => branch && one.root !== root)) {
     const other = files.folderAt(place.root);
     const events = await other.locked(() => other.log.events);
     if (events.some((event) => event.type === 'work' && event.branch === branch && files.owns(event)))

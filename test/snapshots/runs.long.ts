@@ -4,7 +4,7 @@ import { removeUnusedSnapshots } from '../../features/snapshots/clean-up';
 import { MAX_FILE_BYTES, MAX_NEW_BYTES } from '../../features/snapshots/store/capture';
 import type { Run } from '../../index';
 import { Home } from '../../storage/home';
-import { type Folder, until, useWorld } from '../support/world';
+import { Folder, until, useWorld } from '../support/world';
 import { agent, lines, obey, repository, sh, stateOf } from './support';
 
 const world = useWorld();
@@ -203,4 +203,24 @@ test('the clean-up removes what only a forgotten run had', async () => {
   expect(folder.read('a')).toBe('after\n');
   expect(await paths(folder, second.id)).toEqual(['a']);
   await expect(folder.client().diff(first.id)).rejects.toThrow('no snapshots');
+});
+
+test('a run in the home folder leaves out Tenuto’s own home, and what other programs keep', async () => {
+  const home = new Folder(world, world.home, world.env).write({ 'notes/a': 'a\n', '.ssh/id': 'key', '.cache/x': 'x' });
+  const { id } = await home.run('Bash:"rm notes/a; echo y > .cache/x; echo new > .ssh/id"');
+  expect(await paths(home, id)).toEqual(['notes/a']);
+  await home.client().undo(id);
+  expect(home.read('notes/a')).toBe('a\n');
+});
+
+test('a folder that was deleted whole comes back, and a secret is not shown', async () => {
+  const parent = world.folder({ 'work/deep/a': 'a\n' });
+  const before = stateOf(parent.path);
+  const text = '---\nparams:\n  KEY: { secret: true }\n---\nBash:"echo {{KEY}} > key":key -> Bash:"cd ..; rm -r work"';
+  const { id } = await parent.within('work').run(text, { params: { KEY: 'open-sesame' } });
+  const patchOf = async (patch: 'exact' | 'readable') => `${(await parent.client().diff(id, { step: 'key', patch })).patch}`;
+  expect(await patchOf('exact')).toContain('+open-sesame');
+  expect(await patchOf('readable')).toMatch(/^\+(?!\+|open-sesame)/m);
+  await parent.client().undo(id);
+  expect(stateOf(parent.path)).toEqual(before);
 });

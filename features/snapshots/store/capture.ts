@@ -157,9 +157,8 @@ export class Capture {
   }
 
   private git(args: string[], input?: string): Promise<string> {
-    return this.objects.git.run([`--git-dir=${this.gitFolder}`, `--work-tree=${this.site.root}`, ...args], {
-      input,
-    });
+    const where = ['-C', this.site.root, `--git-dir=${this.gitFolder}`, '--work-tree=.'];
+    return this.objects.git.run([...where, ...args], { input });
   }
 }
 

@@ -3,6 +3,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { TenutoError } from '../../../project/errors';
+import { findProgram } from '../../../project/find-program';
 import { digest } from '../../../storage/digest';
 import { spaceWaiter } from '../../../storage/disk-space';
 import { readJson, readText, writeDurably } from '../../../storage/files';
@@ -18,6 +19,8 @@ const LOCK_WAIT_MS = 10 * 60_000;
 const ATTEMPTS = 3;
 /** How long a folder that took too long is left alone, so that not every run waits for it. */
 const SLOW_FOLDER_MS = 60 * 60_000;
+
+const NOTHING = new Snapshot(EMPTY_TREE, NO_DETAILS);
 
 const logs = new LRUCache<string, Log>({ max: 100 });
 /** The last in line for each lock. Waiting here is quicker than polling, and keeps the order. */
@@ -89,6 +92,8 @@ export class Folder {
     const slow = join(this.path, 'slow');
     if (at - Number(readText(slow)) < SLOW_FOLDER_MS)
       return { ...this.markProblem('it took too long to read, within the last hour'), isLasting: true };
+    if (!findProgram('git', { PATH: this.site.PATH }))
+      return { ...this.markProblem('git is not installed'), isLasting: true };
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.capture(at, options);
@@ -133,14 +138,13 @@ export class Folder {
 
   private async capture(at: number, options: CaptureOptions): Promise<Mark> {
     const { site, objects, log } = this;
-    if (!existsSync(site.root)) throw new TenutoError('the folder is gone');
-    const last = log.latest ? this.snapshotAt(log.latest) : new Snapshot(EMPTY_TREE, NO_DETAILS);
+    const last = log.latest ? this.snapshotAt(log.latest) : NOTHING;
     const indexed = join(this.path, 'indexed');
     if (readText(indexed) !== last.tree) await this.resetIndex(last.tree);
     // Until it is written again, the index may be ahead of the log.
     rmSync(indexed, { force: true });
     const [taken, head] = await Promise.allSettled([
-      new Capture(objects, site, this.path, last).take(options),
+      existsSync(site.root) ? new Capture(objects, site, this.path, last).take(options) : NOTHING,
       headOf(site),
     ]);
     if (taken.status === 'rejected') throw taken.reason;
@@ -152,7 +156,7 @@ export class Folder {
     const snapshot = { tree, details, head: head.status === 'fulfilled' ? head.value : undefined };
     const mark: Mark = { type: 'mark', id: randomUUID(), at, snapshot };
     log.add(mark, { flush: tree !== last.tree });
-    writeFileSync(indexed, tree);
+    if (taken.value !== NOTHING) writeFileSync(indexed, tree);
     return mark;
   }
 

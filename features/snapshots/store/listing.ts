@@ -44,7 +44,7 @@ export async function listFiles(objects: Objects, site: Site, gitFolder: string)
   for (const prefix of pending) {
     const folder = join(site.root, bytesOf(prefix).toString());
     // With no index, git lists every file and looks at none of them.
-    const where = [`--git-dir=${objects.bare}`, `--work-tree=${folder}`];
+    const where = ['-C', folder, `--git-dir=${objects.bare}`, '--work-tree=.'];
     const excludes = ['-c', `core.excludesFile=${excludesFor(site, prefix, folder, gitFolder)}`];
     const [{ stdout, stderr }, tracked] = await Promise.all([
       objects.git.outputs(

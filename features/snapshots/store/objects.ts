@@ -91,7 +91,7 @@ export class Objects {
     this.path = storePath(homePath);
     this.bare = makeGitFolder(join(this.path, 'bare'));
     const objects = join(this.path, 'objects');
-    mkdirSync(objects, { recursive: true });
+    mkdirSync(objects, { recursive: true, mode: 0o700 });
     this.git = StoreGit.in(this.path, { PATH, GIT_OBJECT_DIRECTORY: objects }, locks);
   }
 
