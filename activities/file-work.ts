@@ -55,17 +55,19 @@ export function asTurn<Worker>(
 }
 
 /** A merge removes the worktree, and changes the folder that the worktree was made from. */
-export function asMerge(
-  activity: Activity<WorkerContext, StepContext, void>,
-): Activity<WatchedWorker, StepContext, void> {
-  return async (worker, context) => {
+export function asMerge<Input>(
+  activity: Activity<WorkerContext, Input, void>,
+  contextOf: (input: Input) => StepContext,
+): Activity<WatchedWorker, Input, void> {
+  return async (worker, input) => {
+    const context = contextOf(input);
     const { files } = worker.features;
     await files.paused(worker.home, runSpoolOf(context.spool));
     const inOrigin = new ActivityContext(worker, {
       ...context,
       cwd: context.checkout?.origin ?? context.cwd,
     });
-    return files.during(inOrigin, { by: 'merge' }, () => activity(worker, context));
+    return files.during(inOrigin, { by: 'merge' }, () => activity(worker, input));
   };
 }
 

@@ -4,6 +4,7 @@ import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerWithFeatures } from './features';
 import { asCommand, asMerge, asTurn, beforeQuestions, thenStopped } from './file-work';
 import { fingerprintFiles } from './fingerprint';
+import { commitWorktree, mergeWinner } from './git/best';
 import { mergeWorktree, openWorktree } from './git/worktrees';
 import { endJobs } from './jobs/end-jobs';
 import {
@@ -24,6 +25,8 @@ import { recoverRun } from './recover';
 import { closeRun, isAvailable, prepareRun } from './run';
 import { recordVerdict } from './sandbox/permissions';
 import { prepareScheduled } from './scheduled';
+import { interruptTurn } from './steering/interruption';
+import { watchTerminal } from './steering/watch-terminal';
 import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
@@ -51,10 +54,14 @@ const ACTIVITIES = {
   endJobs: thenStopped(endJobs),
   recordVerdict,
   takeTurn: withEscapedValues(asTurn(takeTurn)),
+  interruptTurn,
+  watchTerminal,
   callTool: withValues(callTool),
   ...asSteps(STEP_ACTIVITIES),
   openWorktree: withValues(openWorktree),
-  mergeWorktree: asMerge(mergeWorktree),
+  commitWorktree,
+  mergeWorktree: asMerge(mergeWorktree, (context) => context),
+  mergeWinner: asMerge(mergeWinner, ({ context }) => context),
   notify: withValues(notify),
   announceQuestions: beforeQuestions(announceQuestions),
   announceEnd,

@@ -4,10 +4,13 @@ import { isProgram } from '../dsl/programs';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
+import { lackForClaude } from '../project/claude-service';
 import { UsageError } from '../project/errors';
+import { checkLimits } from '../project/limits/check';
 import { findProjectRoot, homePathFrom } from '../project/locations';
 import { addressOf, findMcpEntry, readMcpEntries } from '../project/mcp';
 import { modelsFor, noModelFor } from '../project/model-choice';
+import { modelSlips } from '../project/model-names';
 import { priceWarning } from '../project/models';
 import { defaultRunner, type RunnerContext, whyUnavailable } from '../project/runners';
 import { sandboxProblem } from '../project/sandbox';
@@ -29,8 +32,10 @@ export function startProblems(flow: CompiledFlow, options: RunOptions, context: 
     ...nameProblems(flow),
     ...misspeltSettings(findProjectRoot(cwd), homePathFrom(variables, cwd), variables),
     ...paramProblems(flow, options.params),
+    ...modelSlips(flow, options.params, context.settings).map(({ message }) => message),
     ...stepProblems(flow, options, context),
     ...mcpProblems(flow, context),
+    ...checkLimits(flow, context).problems,
   ];
 }
 
@@ -54,10 +59,11 @@ export function startWarnings(flow: CompiledFlow, options: RunOptions, context: 
       : 'The run will wait for you before its first sandboxed command';
   return [
     ...(standsIn
-      ? [`ANTHROPIC_API_KEY is not set, so \`${usual}\` runs the agents, under your own login.`]
+      ? [`${lackForClaude(context.variables)}, so \`${usual}\` runs the agents, under your own login.`]
       : []),
     ...(unconfined ? [`${without}: ${unconfined}`] : []),
     ...new Set(unpriced),
+    ...checkLimits(flow, context).warnings,
     ...unreadDotenvs(context).map((path) => `${askForReview(path)}. Until then it is not read.`),
   ];
 }
@@ -156,7 +162,7 @@ function where(node: Node): string {
 
 function conditionsOf(node: Node): ReturnType<typeof leavesOf> {
   return 'arms' in node
-    ? node.arms.flatMap(({ tests }) => tests.flatMap(({ condition }) => leavesOf(condition)))
+    ? (node.arms ?? []).flatMap(({ tests }) => tests.flatMap(({ condition }) => leavesOf(condition)))
     : [];
 }
 

@@ -75,11 +75,14 @@ function addWorker(parent: Command): void {
 }
 
 function addGc(parent: Command): void {
-  command(parent, 'gc', 'remove blobs, logs and snapshots that no run needs')
+  command(parent, 'gc', 'remove blobs, logs, snapshots and losing branches that no run needs')
     .option('--dry-run', 'only count them')
     .action(
       exitWith(async ({ json, dryRun }) => {
-        const result = await withTenuto((tenuto) => tenuto.services.cleanUp({ dryRun }));
+        const result = await withTenuto(async ({ services }) => ({
+          ...(await services.cleanUp({ dryRun })),
+          branches: await services.removeLosingBranches({ dryRun }),
+        }));
         if (json) {
           printJson(result);
           return EXIT.ok;
@@ -88,6 +91,10 @@ function addGc(parent: Command): void {
         print(
           `${dryRun ? 'Would remove' : 'Removed'} ${blobs}, and the logs and snapshots of ${counted(result.spools, 'run')}.`,
         );
+        for (const branch of result.branches.removed)
+          print(`${dryRun ? 'Would remove' : 'Removed'} the branch ${printableLine(branch)}.`);
+        for (const { branch, reason } of result.branches.kept)
+          report(printableLine(`Kept the branch ${branch}: ${reason}.`));
         for (const { name, asOf, entry } of result.others) {
           const kept = `All that was stored after ${asOf} is kept for ${name}, until its own clean-up has run.`;
           report(printableLine(`${kept} If that cluster is gone for good, delete ${entry}`));
