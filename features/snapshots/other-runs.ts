@@ -30,6 +30,8 @@ export async function withoutEndedWork(
   }
   return periods.map((period) => ({
     ...period,
-    works: period.works.filter(({ spool }) => (ends.get(runSpoolOf(spool)) ?? Infinity) >= (period.from?.at ?? 0)),
+    works: period.works.filter(
+      ({ spool }) => (ends.get(runSpoolOf(spool)) ?? Infinity) >= (period.from?.at ?? 0),
+    ),
   }));
 }

@@ -71,7 +71,12 @@ class Recorder {
         await this.mark(folder, { dropsIgnored: isFirst && log.current.works.length === 0 });
       }
       // Only now, so that a cancel does not wait for the first snapshot.
-      if (isFirst) this.notes.add({ type: 'folder', root: this.root, branch: by === 'merge' ? undefined : checkout?.branch });
+      if (isFirst)
+        this.notes.add({
+          type: 'folder',
+          root: this.root,
+          branch: by === 'merge' ? undefined : checkout?.branch,
+        });
       this.isNoted = true;
       log.add({ ...work, at: Date.now() }, { flush: isDue });
       return work.id;

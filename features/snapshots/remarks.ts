@@ -13,13 +13,20 @@ export interface Commit {
 }
 
 /** What a person must know besides the changes themselves. */
-export function remarksOn(files: RunFiles, findings: Findings | undefined, elsewhere: Workplace[] = []): string[] {
+export function remarksOn(
+  files: RunFiles,
+  findings: Findings | undefined,
+  elsewhere: Workplace[] = [],
+): string[] {
   const remarks: string[] = [];
   const branch = findings && files.branchAt(findings.folder);
-  if (branch && findings.edits.length > 0) remarks.push(`These changes were made in the worktree of ${branch}.`);
+  if (branch && findings.edits.length > 0)
+    remarks.push(`These changes were made in the worktree of ${branch}.`);
   if (findings?.missed.length) {
     const names = listed(findings.missed.map(shown));
-    remarks.push(`These changed too, but are hidden, too large or unreadable, so no snapshot has them:\n${names}`);
+    remarks.push(
+      `These changed too, but are hidden, too large or unreadable, so no snapshot has them:\n${names}`,
+    );
   }
   if (elsewhere.length > 0) {
     const roots = listed(elsewhere.map(({ root }) => root));

@@ -100,6 +100,8 @@ export async function reversal(
 async function refuseIfBusy({ engine }: RunFiles, { log, site }: Folder): Promise<void> {
   for (const work of log.running.values()) {
     if ((await endOfRun(engine, work)) === Infinity)
-      throw new TenutoError(`nothing was changed, because ${work.run} is at work in ${site.root}. Wait for it, or cancel it`);
+      throw new TenutoError(
+        `nothing was changed, because ${work.run} is at work in ${site.root}. Wait for it, or cancel it`,
+      );
   }
 }

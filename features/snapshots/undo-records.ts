@@ -41,7 +41,9 @@ export class UndoRecords {
 
   /** `undo` alone is the last one. */
   named(name: string): UndoRecord | undefined {
-    return this.all().findLast((record) => (name === 'undo' ? record.changes.length > 0 : record.name === name));
+    return this.all().findLast((record) =>
+      name === 'undo' ? record.changes.length > 0 : record.name === name,
+    );
   }
 
   /** Those that were finished, and have not been undone in turn. */

@@ -206,7 +206,11 @@ test('the clean-up removes what only a forgotten run had', async () => {
 });
 
 test('a run in the home folder leaves out Tenuto’s own home, and what other programs keep', async () => {
-  const home = new Folder(world, world.home, world.env).write({ 'notes/a': 'a\n', '.ssh/id': 'key', '.cache/x': 'x' });
+  const home = new Folder(world, world.home, world.env).write({
+    'notes/a': 'a\n',
+    '.ssh/id': 'key',
+    '.cache/x': 'x',
+  });
   const { id } = await home.run('Bash:"rm notes/a; echo y > .cache/x; echo new > .ssh/id"');
   expect(await paths(home, id)).toEqual(['notes/a']);
   await home.client().undo(id);
@@ -216,9 +220,11 @@ test('a run in the home folder leaves out Tenuto’s own home, and what other pr
 test('a folder that was deleted whole comes back, and a secret is not shown', async () => {
   const parent = world.folder({ 'work/deep/a': 'a\n' });
   const before = stateOf(parent.path);
-  const text = '---\nparams:\n  KEY: { secret: true }\n---\nBash:"echo {{KEY}} > key":key -> Bash:"cd ..; rm -r work"';
+  const text =
+    '---\nparams:\n  KEY: { secret: true }\n---\nBash:"echo {{KEY}} > key":key -> Bash:"cd ..; rm -r work"';
   const { id } = await parent.within('work').run(text, { params: { KEY: 'open-sesame' } });
-  const patchOf = async (patch: 'exact' | 'readable') => `${(await parent.client().diff(id, { step: 'key', patch })).patch}`;
+  const patchOf = async (patch: 'exact' | 'readable') =>
+    `${(await parent.client().diff(id, { step: 'key', patch })).patch}`;
   expect(await patchOf('exact')).toContain('+open-sesame');
   expect(await patchOf('readable')).toMatch(/^\+(?!\+|open-sesame)/m);
   await parent.client().undo(id);
