@@ -128,14 +128,17 @@ export class Hooks {
     if (output?.systemMessage) await tellUser(this.activity, output.systemMessage);
     const hasFailed = end.code !== 0 && !output && (end.code !== BLOCKS || NO_SCRIPT.test(stderr));
     if (!hasFailed) {
-      if (/: (command )?not found$/m.test(stderr)) await tellUser(this.activity, `${name} lacks a program: ${stderr}`);
+      if (/: (command )?not found$/m.test(stderr))
+        await tellUser(this.activity, `${name} lacks a program: ${stderr}`);
       const result = resultOf(name, output, end.code === BLOCKS ? stderr : undefined);
       return isAdvisory(hook) ? { note: result.objection ?? result.note } : result;
     }
 
     const failure = `${name} failed with exit code ${end.code}: ${stderr}`;
     if (isGuard && couldNotRun(end.code, stderr))
-      throw fatal(this.activity.mask(`a limit cannot be kept: ${failure}\n${await sandbox.explain(job)}`.trim()));
+      throw fatal(
+        this.activity.mask(`a limit cannot be kept: ${failure}\n${await sandbox.explain(job)}`.trim()),
+      );
     // As in Claude Code, a hook that ran and failed blocks nothing.
     await tellUser(this.activity, failure);
     return {};
@@ -156,7 +159,10 @@ export class Hooks {
 
 function couldNotRun(code: number, stderr: string): boolean {
   const rest = stderr.replace(FAILED_REDIRECTION, '');
-  return CANNOT_START.includes(code) || [NO_SCRIPT, DID_NOT_START, STOPPED_BY_SANDBOX].some((cause) => cause.test(rest));
+  return (
+    CANNOT_START.includes(code) ||
+    [NO_SCRIPT, DID_NOT_START, STOPPED_BY_SANDBOX].some((cause) => cause.test(rest))
+  );
 }
 
 function keyOf({ handler: { command, args } }: Hook): string {

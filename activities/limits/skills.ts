@@ -5,7 +5,11 @@ import { limitsOf } from './agent';
 import { fits } from './shell';
 
 /** Why a rule keeps the agent from a skill, under any of its names, if one does. */
-export function whyDenied(activity: ActivityContext, agent: AgentSpec, names: (string | undefined)[]): string | undefined {
+export function whyDenied(
+  activity: ActivityContext,
+  agent: AgentSpec,
+  names: (string | undefined)[],
+): string | undefined {
   const rule = limitsOf(activity, agent).deny.find(
     ({ tool, specifier = '*' }) => tool === 'skill' && names.some((name) => name && fits(name, specifier)),
   );
