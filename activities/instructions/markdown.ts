@@ -3,6 +3,8 @@ import { isSeq, parseDocument } from 'yaml';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
 const ENTRY = /^(?=[\w-]+ *:)/m;
+/** The parser takes seconds over a long entry that is full of faults. */
+const MAX_YAML_CHARS = 4000;
 const IMPORT = /(?<=^|\s)@((?:\\ |[^\s\\#])+)/g;
 const COMMENT = /^ {0,3}<!--.*?-->/s;
 
@@ -22,14 +24,7 @@ export class Markdown {
   values(key: string): string[] {
     const entry = this.entries.find((one) => one.split(':', 1)[0]?.trim() === key);
     if (!entry) return [];
-    const document = parseDocument(entry.replace(/^\t/gm, '  '), { schema: 'failsafe', logLevel: 'silent' });
-    const node: unknown = document.errors.length === 0 ? document.get(key) : undefined;
-    const written = entry.slice(entry.indexOf(':') + 1);
-    const values = isSeq(node)
-      ? node.items.map(String)
-      : typeof node === 'string'
-        ? [node]
-        : loosely(written);
+    const values = asYaml(entry, key) ?? loosely(entry.slice(entry.indexOf(':') + 1));
     return values.map((value) => value.trim()).filter(Boolean);
   }
 
@@ -38,7 +33,15 @@ export class Markdown {
   }
 }
 
-/** Such as `paths: **\/*.ts`, or a description with a colon in it. */
+function asYaml(entry: string, key: string): string[] | undefined {
+  if (entry.length > MAX_YAML_CHARS) return undefined;
+  const document = parseDocument(entry.replace(/^\t/gm, '  '), { schema: 'failsafe', logLevel: 'silent' });
+  const node: unknown = document.errors.length === 0 ? document.get(key) : undefined;
+  if (isSeq(node)) return node.items.map(String);
+  return typeof node === 'string' ? [node] : undefined;
+}
+
+/** Such as a glob that starts with `*`, or a description with a colon in it. */
 function loosely(written: string): string[] {
   const items = /^\s*- /.test(written) ? written.split(/^[ \t]*- /m) : [written];
   return items.map((item) => item.trim().replace(/^(["'])(.*)\1$/s, '$2'));

@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { ActivityContext } from '../context';
 import { permitted, pinned } from '../sandbox/files';
 import { ancestorsOf, entryAt, isWithin, realPath } from '../sandbox/paths';
@@ -50,6 +51,8 @@ export class ProjectFiles {
     const found = this.copiesOf(named).find(entryAt);
     const path = found && realPath(found);
     if (!path || !entryAt(path)?.isFile()) return undefined;
+    // A thousand files must not keep the worker from its other steps.
+    await setImmediate();
     try {
       if (
         !(isUsers && this.isUsersMarkdown(path)) &&

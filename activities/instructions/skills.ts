@@ -8,6 +8,7 @@ import type { ProjectFiles } from './project-files';
 import { withArguments } from './skill-arguments';
 
 const MAX_SKILLS = 300;
+const MAX_ARGUMENT_NAMES = 50;
 const DESCRIPTION_CHARS = 1536;
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_ .:-]*$/u;
 const YES = /^(true|yes|on|1)$/i;
@@ -71,7 +72,7 @@ export function unkeptLimit({ markdown }: Skill, agent: AgentSpec): string | und
 export function skillText({ name, path, markdown }: Skill, args: string, project: string): string {
   const folder = dirname(path);
   const variables = { CLAUDE_SKILL_DIR: folder, CLAUDE_PROJECT_DIR: project };
-  const names = markdown.text('arguments').split(/[\s,]+/);
+  const names = markdown.text('arguments').split(/[\s,]+/, MAX_ARGUMENT_NAMES);
   return [
     `This is the skill ${name}. The files that it names are in ${folder}`,
     COMMAND.test(markdown.body) && COMMANDS_NOTE,
