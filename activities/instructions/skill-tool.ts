@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { escapeTags } from '../../protocol/tags';
 import type { Tool } from '../tools/tool';
 import { ProjectFiles } from './project-files';
-import { findSkills, type Skill, skillNamed, skillText, whyClosed } from './skills';
+import { findSkills, type Skill, skillText, whyClosed } from './skills';
 
 /** Past this, skills are listed by their names alone. */
 const LISTING_CHARS = 30_000;
@@ -30,7 +30,8 @@ export const skill: Tool<z.infer<typeof input>> = {
   },
   async run({ skill: name, args = '' }, { activity, agent }) {
     const files = new ProjectFiles(activity, agent.readOnly);
-    const found = skillNamed(name.replace(/^\//, ''), await findSkills(files));
+    // By no other name, since a permission rule knows only this one.
+    const found = (await findSkills(files)).find((one) => one.name === name);
     if (!found) throw new Error(`There is no skill named ${name}.`);
     const reason = whyClosed(found, agent);
     if (reason)

@@ -4,6 +4,7 @@ import { isDiskFull } from '../../storage/disk-space';
 import { ActivityContext, detachSignal } from '../context';
 import type { WorkerWithFeatures } from '../features';
 import { Conversation, type ToolOutput } from '../models/conversation';
+import { withForgeryWarning } from './forged-tags';
 import { openToolbox } from './toolbox';
 
 export interface ToolRequest {
@@ -41,6 +42,6 @@ export function callTool(
         return { content, is_error: true };
       });
     for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
-    return worker.home.blobs.putJson(output);
+    return worker.home.blobs.putJson(withForgeryWarning(output));
   }, signal);
 }
