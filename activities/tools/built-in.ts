@@ -4,9 +4,9 @@ import { ANTHROPIC } from '../../project/models';
 import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
+import { sandboxFor } from '../limits/agent';
 import { skill } from '../instructions/skill-tool';
 import { sandboxProgram } from '../sandbox/program';
-import { Sandbox } from '../sandbox/sandbox';
 import { askHuman } from './ask-human';
 import { bash } from './bash';
 import { briefing } from './briefing';
@@ -52,7 +52,7 @@ export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks:
         activity,
         agent,
         spool,
-        sandbox: await Sandbox.open(activity, agent.readOnly),
+        sandbox: await sandboxFor(activity, agent),
       });
     },
   };
