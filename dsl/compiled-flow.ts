@@ -105,6 +105,8 @@ export interface Agent {
   tools?: string[];
   /** From an agent file. A step's `tools` does not bring them back. */
   disallowedTools?: string[];
+  /** From an agent file. It is given these in full from the start. */
+  skills?: string[];
   limits?: AgentLimits;
 }
 

@@ -9,6 +9,7 @@ export interface AgentFile {
   model?: string;
   tools?: string[];
   disallowedTools?: string[];
+  skills?: string[];
   readOnly?: boolean;
   limits?: AgentLimits;
   /** Why the file could not be read. It is an error only for a flow that uses the agent. */

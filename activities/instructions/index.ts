@@ -15,12 +15,12 @@ const fileCall = z.object({ file_path: z.string() });
 
 /** For the system prompt of Tenuto's own agent. */
 export async function standingInstructions(activity: ActivityContext, agent: AgentSpec): Promise<string> {
-  return (await new Instructions(new ProjectFiles(activity, agent.readOnly)).addStanding()).text;
+  return (await new Instructions(new ProjectFiles(activity, agent)).addStanding()).text;
 }
 
 /** For an agent program that has no file of its own in the project. */
 export async function sharedInstructions(activity: ActivityContext, agent: AgentSpec): Promise<string> {
-  return (await new Instructions(new ProjectFiles(activity, agent.readOnly)).addShared()).text;
+  return (await new Instructions(new ProjectFiles(activity, agent)).addShared()).text;
 }
 
 /**
@@ -39,7 +39,7 @@ export async function withReachedInstructions(
   if (named.length === 0) return conversation;
   const paths = named.map((path) => realPath(resolve(activity.context.cwd, path)));
   const given = [setup.system, ...entries.flatMap((entry) => ('text' in entry ? entry.text : []))];
-  const { text } = await new Instructions(new ProjectFiles(activity, agent.readOnly), given).addReached(
+  const { text } = await new Instructions(new ProjectFiles(activity, agent), given).addReached(
     paths,
   );
   return text ? conversation.with({ role: 'user', text }) : conversation;
@@ -49,7 +49,7 @@ export async function withReachedInstructions(
 export async function openingSkills(activity: ActivityContext, agent: AgentSpec): Promise<string> {
   const { skills: listed = [], slashCommand = '' } = agent;
   if (listed.length === 0 && !slashCommand) return '';
-  const files = new ProjectFiles(activity, agent.readOnly);
+  const files = new ProjectFiles(activity, agent);
   const skills = await findSkills(files);
   const [, command = '', args = ''] = /^\/(\S+)\s*(.*)/.exec(slashCommand) ?? [];
   const started = command ? skillNamed(command, skills) : undefined;

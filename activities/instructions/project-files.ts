@@ -1,11 +1,13 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { ApplicationFailure } from '@temporalio/activity';
+import type { AgentSpec } from '../../protocol/step';
 import type { ActivityContext } from '../context';
+import { sandboxFor } from '../limits/agent';
 import { permitted, pinned } from '../sandbox/files';
 import { ancestorsOf, entryAt, isWithin, realPath } from '../sandbox/paths';
 import { type Policy, userHome } from '../sandbox/policy';
-import { Sandbox } from '../sandbox/sandbox';
 
 const MAX_FILE_BYTES = 100_000;
 /** A link can lead back up, or to a whole disk. */
@@ -34,7 +36,7 @@ export class ProjectFiles {
 
   constructor(
     private readonly activity: ActivityContext,
-    private readonly readOnly: boolean,
+    private readonly agent: AgentSpec,
   ) {
     const { context, variables } = activity;
     const cwd = realPath(context.cwd);
@@ -54,14 +56,11 @@ export class ProjectFiles {
     // A thousand files must not keep the worker from its other steps.
     await setImmediate();
     try {
-      if (
-        !(isUsers && this.isUsersMarkdown(path)) &&
-        permitted(await this.openPolicy(), found, 'read') !== path
-      )
-        throw new Error('it has just been moved');
+      if (!(isUsers && this.isUsersMarkdown(path))) await this.checkOpen(found, path);
       return { path, text: readStart(path) };
     } catch (error) {
-      await this.policy;
+      // A sandbox that failed for a passing reason, such as a full disk, has the turn tried again.
+      if (!(error instanceof ApplicationFailure)) await this.policy;
       return this.leaveOut(named, (error as Error).message);
     }
   }
@@ -98,6 +97,12 @@ export class ProjectFiles {
     return undefined;
   }
 
+  private async checkOpen(named: string, path: string): Promise<void> {
+    const policy = await this.openPolicy();
+    if (permitted(policy, named, 'read') !== path) throw new Error('it has just been moved');
+    if (policy.site.limits?.isSkipped(path, sep)) throw new Error('a permission rule asks before it is read');
+  }
+
   private copiesOf(path: string): string[] {
     const hasTwo = this.root !== this.main && isWithin(path, this.root);
     return hasTwo ? [path, join(this.main, relative(this.root, path))] : [path];
@@ -105,7 +110,9 @@ export class ProjectFiles {
 
   /** Only when there is a file to read, since it asks git. */
   private openPolicy(): Promise<Policy> {
-    return (this.policy ??= Sandbox.open(this.activity, this.readOnly).then(({ policy }) => policy));
+    // No rules are read for an agent with no tools, but these files are read for it.
+    const reader = this.agent.tools?.length === 0 ? { ...this.agent, tools: ['Read'] } : this.agent;
+    return (this.policy ??= sandboxFor(this.activity, reader).then(({ policy }) => policy));
   }
 
   /** What Claude Code itself keeps there, about other projects, stays hidden. */

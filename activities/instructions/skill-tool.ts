@@ -20,7 +20,7 @@ export const skill: Tool<z.infer<typeof input>> = {
   readOnly: true,
   subject: ({ skill }) => skill,
   async choices(activity, agent) {
-    const files = new ProjectFiles(activity, agent.readOnly);
+    const files = new ProjectFiles(activity, agent);
     const open = (await findSkills(files)).filter((one) => {
       const reason = whyClosed(one, agent);
       if (reason && !one.isManual) files.leaveOut(`the skill ${one.name}`, reason);
@@ -29,7 +29,7 @@ export const skill: Tool<z.infer<typeof input>> = {
     return listing(open);
   },
   async run({ skill: name, args = '' }, { activity, agent }) {
-    const files = new ProjectFiles(activity, agent.readOnly);
+    const files = new ProjectFiles(activity, agent);
     // By no other name, since a permission rule knows only this one.
     const found = (await findSkills(files)).find((one) => one.name === name);
     if (!found) throw new Error(`There is no skill named ${name}.`);

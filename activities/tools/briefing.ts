@@ -15,15 +15,17 @@ const SANDBOX =
 /** Tells an agent its bounds, so that it does not spend turns on finding them. */
 export function briefing(activity: ActivityContext, agent: AgentSpec, hasSandboxedShell: boolean): string {
   const scratch = scratchOf(activity).path;
+  const grants = new Grants(agent);
+  const writes = agent.readOnly
+    ? 'You can write only in the scratch folder.'
+    : 'You can write only in those two folders. Commit only if you are asked to.';
   return [
     `The working folder is ${activity.context.cwd}. The platform is ${process.platform}, and the date is ${new Date().toISOString().slice(0, 10)}.`,
     `The scratch folder is ${scratch} ($TENUTO_SCRATCH in a shell). Put scripts and files that only this run needs there, not in the project. The run's other agents share it.`,
-    agent.readOnly
-      ? 'You can write only in the scratch folder.'
-      : 'You can write only in those two folders. Commit only if you are asked to.',
+    ['edit', 'write', 'bash'].some((tool) => grants.has(tool)) ? writes : 'You have no tool that writes files.',
     BOUNDS,
     hasSandboxedShell && SANDBOX,
-    commandLimit(new Grants(agent)),
+    commandLimit(grants),
     'Reads and searches that you ask for in one turn run side by side.',
   ]
     .filter(Boolean)

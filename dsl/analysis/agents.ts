@@ -51,7 +51,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
   const { host, agents } = flow;
   const file = host.agentFiles.get(name);
   if (file) {
-    const { model, tools, disallowedTools, readOnly = false, limits, instructions } = file;
+    const { model, tools, disallowedTools, readOnly = false, limits, skills, instructions } = file;
     const create = (): Agent => ({
       ...GENERAL,
       name,
@@ -60,6 +60,7 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
       model,
       tools,
       disallowedTools,
+      skills,
       readOnly,
       limits,
     });

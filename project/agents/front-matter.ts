@@ -13,9 +13,10 @@ const KEYS = [
   'hooks',
   'isolation',
   'readonly',
+  'skills',
 ];
 /** A slip of any other key is likely to be a word of its own. */
-const CHECKED_FOR_TYPOS = KEYS.filter((key) => !['hooks', 'isolation', 'readonly'].includes(key));
+const CHECKED_FOR_TYPOS = KEYS.filter((key) => !['hooks', 'isolation', 'readonly', 'skills'].includes(key));
 const OTHER_SPELLINGS = new Map([['allowedtools', 'tools']]);
 /** What other programs, or people from memory, call their limits. */
 const FOREIGN_LIMIT =

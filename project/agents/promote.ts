@@ -58,6 +58,7 @@ function fileOf(name: string, agent: Agent, flow: CompiledFlow): string {
     maxTurns: agent.limits?.maxTurns,
     isolation: agent.limits?.isolation && 'worktree',
     hooks: agent.limits?.hooks && hookSettings(agent.limits.hooks),
+    skills: agent.skills,
     model: agent.model,
   };
   // Every agent file starts from `general-purpose`, so any other base is spelled out.

@@ -58,6 +58,7 @@ function parseAgentFile(content: string, stem: string, file: string): AgentFile 
     description: textOf(entries.get('description')),
     instructions: body,
     model: model?.toLowerCase() === 'inherit' ? undefined : model,
+    skills: textOf(entries.get('skills'))?.match(/[^\s,]+/g) ?? undefined,
     ...limitsOf((key) => valueOf(entries.get(key), 'core'), file),
     problem: undefined,
   };

@@ -36,6 +36,7 @@ const schema = z.object({
   allowManagedHooksOnly: z.boolean().optional(),
   allowManagedPermissionRulesOnly: z.boolean().optional(),
   deniedMcpServers: z.array(z.object({ serverName: z.string().optional() })).optional(),
+  disabledMcpjsonServers: texts,
   allowedMcpServers: z.unknown().optional(),
   sandbox: z
     .object({
@@ -138,7 +139,7 @@ function rulesOf({ file, root }: Source, entries: string[]): ToolRule[] {
   return parseRules(entries, { file, root });
 }
 
-function deniedBy({ permissions, sandbox, deniedMcpServers = [] }: SettingsFile): string[] {
+function deniedBy({ permissions, sandbox, deniedMcpServers = [], disabledMcpjsonServers }: SettingsFile): string[] {
   // In these lists, one `/` is the root of the file system, and a relative path starts where `/` does in a rule.
   const onPaths = (tool: string, paths?: string[] | null): string[] =>
     (paths ?? []).map((path) => `${tool}(${/^(~|\/\/)/.test(path) ? path : `/${path}`})`);
@@ -147,6 +148,7 @@ function deniedBy({ permissions, sandbox, deniedMcpServers = [] }: SettingsFile)
     ...onPaths('Read', sandbox?.filesystem?.denyRead),
     ...onPaths('Edit', sandbox?.filesystem?.denyWrite),
     ...deniedMcpServers.flatMap(({ serverName }) => (serverName ? `mcp__${serverName}` : [])),
+    ...(disabledMcpjsonServers ?? []).map((name) => `mcp__${name.replace(/[^\w-]/g, '_')}`),
   ];
 }
 

@@ -256,3 +256,10 @@ test('what is broken in .mcp.json stops no step that does without it', async () 
   expect(await unfinished.run('mcp:notes:add(text="a") -> Explore')).toMatchObject({ status: 'completed' });
   expect(await world.folder({ '.mcp.json': '{' }).run('Explore')).toMatchObject({ status: 'completed' });
 });
+
+test("a server that Claude Code's settings disable is not started for an agent", async () => {
+  const settings = JSON.stringify({ disabledMcpjsonServers: ['my notes'] });
+  const folder = folderWith({ 'my notes': NOTES }).write({ '.claude/settings.local.json': settings });
+  expect(await folder.run('general-purpose')).toMatchObject({ status: 'completed' });
+  expect([mcpToolsOf(world.model.requests[0]), pidsIn(folder)]).toEqual([[], []]);
+});

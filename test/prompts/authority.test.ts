@@ -20,7 +20,7 @@ test.each([
 });
 
 test("a default answer is nobody's word", async () => {
-  const { prompts } = await run('@ask-human(default="blue"):"Which?" -> use:"Go"', { options: { unattended: true } });
+  const { prompts } = await run('@ask-human(default="blue"):"Which?" -> use:"Go"', { unattended: true });
   expect(prompts('use')).toEqual(['<previous_step>\nblue\n</previous_step>\n\nGo']);
 });
 

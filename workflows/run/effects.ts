@@ -74,6 +74,7 @@ export class DurableEffects implements Effects {
       slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
+      skills: agent.skills,
       limits: agent.limits,
     };
     const expectation = { output, verdict, mayBeEmpty };
