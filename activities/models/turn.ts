@@ -112,7 +112,9 @@ async function extend(
     }),
   );
   const answered = results.length > 0 ? await conversation.with({ role: 'user', results }) : conversation;
-  return 'text' in message ? answered.with({ role: 'user', ...message }) : answered;
+  return 'text' in message
+    ? answered.with({ role: 'user', text: message.text, isFollowUp: message.isFollowUp })
+    : answered;
 }
 
 async function conclude(
@@ -176,6 +178,7 @@ async function conclude(
 /** The earlier pieces of a reply that took several turns. */
 function cutOffText(entries: Entry[]): string {
   const [piece, prompt] = entries.slice(-2);
-  const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text === GO_ON;
+  const wasCutOff =
+    piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
   return wasCutOff ? cutOffText(entries.slice(0, -2)) + textOf(piece.content) : '';
 }

@@ -69,16 +69,13 @@ export const claude: Program<Event> = {
 
   command: (invocation) => ({
     args: [
-      ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
-      ...['--verbose', '--include-partial-messages'],
-      ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
+      ...(invocation.isInteractive ? [] : headless(invocation)),
       ...permissions(invocation),
       ...option('--disallowedTools', disallowed(invocation)),
       ...option('--settings', settings(invocation)),
       ...option('--max-turns', invocation.limits?.maxTurns?.toString()),
       ...option('--model', invocation.model),
       ...option('--effort', invocation.effort),
-      ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
       ...option('--resume', invocation.session),
       ...(invocation.fork ? ['--fork-session'] : []),
     ],
@@ -115,6 +112,15 @@ export const claude: Program<Event> = {
     }
   },
 };
+
+function headless({ remainingUsd, schema }: Invocation): string[] {
+  return [
+    ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
+    ...['--verbose', '--include-partial-messages'],
+    ...['--max-budget-usd', String(remainingUsd), '--permission-prompts', 'none'],
+    ...option('--json-schema', schema && JSON.stringify(schema)),
+  ];
+}
 
 /** In a plain prompt, `@.env` would attach that file. */
 function verbatim(content: string): string {

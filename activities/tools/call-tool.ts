@@ -3,6 +3,7 @@ import { type AgentSpec, FATAL_FAILURE, type PartContext } from '../../protocol/
 import { isDiskFull } from '../../storage/disk-space';
 import { ActivityContext, detachSignal } from '../context';
 import type { WorkerWithFeatures } from '../features';
+import { toolWork } from '../file-work';
 import { Conversation, type ToolOutput } from '../models/conversation';
 import { withForgeryWarning } from './forged-tags';
 import { openToolbox } from './toolbox';
@@ -29,10 +30,12 @@ export function callTool(
     if (!call) throw new Error(`the last turn has no tool call ${index}`);
     activity.step.report({ action: summary });
     spool.title(summary);
-    const { toolHooks } = worker.features;
-    let output = await openToolbox(activity, agent, toolHooks)
-      .run(call, spool)
-      .catch((error: unknown): ToolOutput => {
+    const { toolHooks, files } = worker.features;
+    const toolbox = openToolbox(activity, agent, toolHooks);
+    const run = (): Promise<ToolOutput> => toolbox.run(call, spool);
+    const isLook = agent.readOnly || toolbox.describe(call).readOnly;
+    let output = await (isLook ? run() : files.during(activity, toolWork(activity, call), run)).catch(
+      (error: unknown): ToolOutput => {
         signal.throwIfAborted();
         // The call waits for room and is made again. The model could do nothing about it.
         if (isDiskFull(error)) throw error;
@@ -40,7 +43,8 @@ export function callTool(
         const content = error instanceof Error ? error.message : String(error);
         spool.append('stderr', `${content}\n`);
         return { content, is_error: true };
-      });
+      },
+    );
     for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
     return worker.home.blobs.putJson(withForgeryWarning(output));
   }, signal);
