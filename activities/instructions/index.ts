@@ -39,9 +39,7 @@ export async function withReachedInstructions(
   if (named.length === 0) return conversation;
   const paths = named.map((path) => realPath(resolve(activity.context.cwd, path)));
   const given = [setup.system, ...entries.flatMap((entry) => ('text' in entry ? entry.text : []))];
-  const { text } = await new Instructions(new ProjectFiles(activity, agent), given).addReached(
-    paths,
-  );
+  const { text } = await new Instructions(new ProjectFiles(activity, agent), given).addReached(paths);
   return text ? conversation.with({ role: 'user', text }) : conversation;
 }
 

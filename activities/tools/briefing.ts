@@ -22,7 +22,9 @@ export function briefing(activity: ActivityContext, agent: AgentSpec, hasSandbox
   return [
     `The working folder is ${activity.context.cwd}. The platform is ${process.platform}, and the date is ${new Date().toISOString().slice(0, 10)}.`,
     `The scratch folder is ${scratch} ($TENUTO_SCRATCH in a shell). Put scripts and files that only this run needs there, not in the project. The run's other agents share it.`,
-    ['edit', 'write', 'bash'].some((tool) => grants.has(tool)) ? writes : 'You have no tool that writes files.',
+    ['edit', 'write', 'bash'].some((tool) => grants.has(tool))
+      ? writes
+      : 'You have no tool that writes files.',
     BOUNDS,
     hasSandboxedShell && SANDBOX,
     commandLimit(grants),

@@ -139,7 +139,12 @@ function rulesOf({ file, root }: Source, entries: string[]): ToolRule[] {
   return parseRules(entries, { file, root });
 }
 
-function deniedBy({ permissions, sandbox, deniedMcpServers = [], disabledMcpjsonServers }: SettingsFile): string[] {
+function deniedBy({
+  permissions,
+  sandbox,
+  deniedMcpServers = [],
+  disabledMcpjsonServers,
+}: SettingsFile): string[] {
   // In these lists, one `/` is the root of the file system, and a relative path starts where `/` does in a rule.
   const onPaths = (tool: string, paths?: string[] | null): string[] =>
     (paths ?? []).map((path) => `${tool}(${/^(~|\/\/)/.test(path) ? path : `/${path}`})`);

@@ -187,17 +187,22 @@ describe('instructions', () => {
   });
 });
 
-test.each(['Explore', 'Explore(tools=[])'])('%s is given no import that a permission rule closes', async (flow) => {
-  const folder = world.folder({
-    '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(./a.md)'], ask: ['Read(./b.md)'] } }),
-    'CLAUDE.md': '@a.md @b.md @c.md',
-    'a.md': 'DENIED_',
-    'b.md': 'ASKED_',
-    'c.md': 'OPEN_',
-  });
-  await folder.run(flow);
-  expect(marksIn(last().system)).toEqual(['OPEN_']);
-});
+test.each(['Explore', 'Explore(tools=[])'])(
+  '%s is given no import that a permission rule closes',
+  async (flow) => {
+    const folder = world.folder({
+      '.claude/settings.json': JSON.stringify({
+        permissions: { deny: ['Read(./a.md)'], ask: ['Read(./b.md)'] },
+      }),
+      'CLAUDE.md': '@a.md @b.md @c.md',
+      'a.md': 'DENIED_',
+      'b.md': 'ASKED_',
+      'c.md': 'OPEN_',
+    });
+    await folder.run(flow);
+    expect(marksIn(last().system)).toEqual(['OPEN_']);
+  },
+);
 
 describe('skills', () => {
   const SKILLS = {
