@@ -52,7 +52,7 @@ export const opencode: Program<Event> = {
   notesFile: 'AGENTS.md',
   hidesRunningTools: true,
   limitNotice:
-    /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests).*)"/i,
+    /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests|credit|balance|spend(?:ing)? (?:limit|cap)).*)"/i,
 
   command: ({ env, model, session, fork, abilities, ...limits }) => ({
     args: [

@@ -238,7 +238,7 @@ const NO_CREDIT = {
   status: 429,
   type: 'insufficient_quota',
   message: 'You have no credits remaining.',
-  fields: { code: 'credit_balance_exhausted' },
+  code: 'credit_balance_exhausted',
 };
 
 test.each([
@@ -260,12 +260,14 @@ test.each([
   const folder = using(program, world.project()).withEnv(key);
   services.script = () => ({ error });
   const handle = await folder.start(`${program}:"Work"`);
+  // Qwen Code first tries seven times by itself, over more than a minute.
   const step = await until(async () =>
     (await handle.status()).steps.find(({ retryAt, status }) => retryAt || status === 'failed'),
+    150_000,
   );
   if (step.retryAt) await handle.cancel();
   expect([step.status, step.retryAt && step.action]).toEqual(['failed', undefined]);
-});
+}, 180_000);
 
 test.each(['codex', 'gemini'])('%s is not left to sit out a rate limit unseen', async (program) => {
   const folder = using(program, world.project());
