@@ -12,6 +12,7 @@ const ES_MODULES = [
   'slice-ansi',
   'string-width',
   'strip-ansi',
+  'unbash',
   'wrap-ansi',
 ];
 

@@ -5,6 +5,7 @@ import { escapeTags } from '../../protocol/tags';
 import { cut } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
+import { withAllThatWasSaid } from '../steering/steered-request';
 import type { Allowance } from './allowance';
 import { Conversation, textOf } from './conversation';
 import { withFollowUp } from './follow-up';
@@ -64,7 +65,7 @@ export async function compact(
       };
     const fresh = await Conversation.start(activity.home.blobs, conversation.setup);
     const task = withFollowUp(opening.split(NOTES_HEADING)[0] ?? '', conversation.entries);
-    const notes = `${task}${NOTES_HEADING}${escapeTags(textOf(reply.content), 'notes_on_work_so_far')}\n</notes_on_work_so_far>\n\nGo on from there.`;
+    const notes = `${withAllThatWasSaid(task, conversation.entries)}${NOTES_HEADING}${escapeTags(textOf(reply.content), 'notes_on_work_so_far')}\n</notes_on_work_so_far>\n\nGo on from there.`;
     return {
       conversation: fresh.head,
       usage,

@@ -130,7 +130,9 @@ async function extend(
     }),
   );
   const answered = results.length > 0 ? await conversation.with({ role: 'user', results }) : conversation;
-  return 'text' in message ? answered.with({ role: 'user', ...message }) : answered;
+  return 'text' in message
+    ? answered.with({ role: 'user', text: message.text, isFollowUp: message.isFollowUp })
+    : answered;
 }
 
 async function conclude(
@@ -199,6 +201,6 @@ function cutOffText(entries: Entry[]): string {
   // The service may have paused since.
   const end = entries.findLastIndex(({ role }) => role === 'user') + 1;
   const [piece, prompt] = entries.slice(0, end).slice(-2);
-  const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text === GO_ON;
+  const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
   return wasCutOff ? cutOffText(entries.slice(0, end - 2)) + stretchesOf(piece.content).at(-1) : '';
 }

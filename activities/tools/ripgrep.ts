@@ -60,13 +60,15 @@ export async function ripgrep(
     signal: detachSignal(),
   });
 
+  const { policy } = sandbox;
+  const isOpen = (path: string): boolean =>
+    policy.accessTo(path) !== 'none' && !policy.site.limits?.isSkipped(path, root);
   const lines: Found['lines'] = [];
   // ripgrep prints the bytes of a file that has no BOM as they are.
   createInterface(child.stdout.setEncoding('latin1')).on('line', (line) => {
     const [path = '', rest = ''] = line.split('\0').map((part) => decodeLine(Buffer.from(part, 'latin1')));
     if (lines.length === MAX_LINES) child.kill();
-    else if (isWithin(path, root) && (wants?.(path) ?? true) && sandbox.policy.accessTo(path) !== 'none')
-      lines.push({ path, rest });
+    else if (isWithin(path, root) && (wants?.(path) ?? true) && isOpen(path)) lines.push({ path, rest });
   });
   const [complaint] = await Promise.all([text(child.stderr), once(child, 'close')]);
   const hasFailed = child.exitCode === FAULT || complaint.startsWith('bwrap:');
