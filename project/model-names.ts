@@ -1,8 +1,6 @@
-import type { Argument, Call, CompiledFlow, Flow, Node, Position } from '../dsl/compiled-flow';
+import type { Argument, Call, CompiledFlow, Condition, Flow, Node, Position } from '../dsl/compiled-flow';
 import { isSlip } from '../dsl/spelling';
 import { childrenOf } from '../dsl/walk';
-import { leavesOf } from '../interpreter/conditions';
-import { isObject, parseJson } from '../interpreter/values';
 import { ALIASES, ANTHROPIC } from './models';
 import type { Settings } from './settings/schema';
 
@@ -89,7 +87,12 @@ function namesFor(own: string | undefined, settings: ModelSettings): (readonly [
 
 function asksModel(node: Node): boolean {
   const tests = 'arms' in node ? (node.arms ?? []).flatMap((arm) => arm.tests) : [];
-  return tests.flatMap(({ condition }) => leavesOf(condition)).some(({ kind }) => kind === 'model');
+  return tests.some(({ condition }) => needsModel(condition));
+}
+
+function needsModel(condition: Condition): boolean {
+  if (condition.kind === 'not') return needsModel(condition.condition);
+  return 'conditions' in condition ? condition.conditions.some(needsModel) : condition.kind === 'model';
 }
 
 /** What a step asks for, as far as that is known before the run. */
@@ -100,13 +103,21 @@ function choiceOf(node: Node, { agents }: CompiledFlow, site: Site): { runner?: 
   const using = 'fields' in node.using ? node.using.fields : { agent: node.using };
   const text = using.agent && textOf(using.agent, site)?.trim();
   if (using.agent && text === undefined) return { runner: NOT_YET_KNOWN };
-  const given = text?.startsWith('{') ? parseJson(text) : { agent: text ?? '' };
+  const given = text?.startsWith('{') ? fieldsIn(text) : { agent: text };
   const field = (name: string): string | undefined => {
-    const value = isObject(given) ? given[name] : undefined;
+    const value = given[name];
     return (typeof value === 'string' && value.trim()) || undefined;
   };
   const model = using.model ? textOf(using.model, site)?.trim() : field('model');
   return { runner: field('agent') ?? own.runner, model: model || own.model };
+}
+
+function fieldsIn(json: string): Record<string, unknown> {
+  try {
+    return JSON.parse(json) as Record<string, unknown>;
+  } catch {
+    return { agent: NOT_YET_KNOWN };
+  }
 }
 
 /** Absent if it is no text, or needs a variable. */
