@@ -254,20 +254,24 @@ test.each([
   ],
   ['qwen', NO_CREDIT],
   ['opencode', NO_CREDIT],
-])('%s fails the run when the money is gone', async (program, error) => {
-  const key =
-    program === 'claude' ? { ANTHROPIC_API_KEY: services.key, CLAUDE_CODE_OAUTH_TOKEN: undefined } : {};
-  const folder = using(program, world.project()).withEnv(key);
-  services.script = () => ({ error });
-  const handle = await folder.start(`${program}:"Work"`);
-  // Qwen Code first tries seven times by itself, over more than a minute.
-  const step = await until(async () =>
-    (await handle.status()).steps.find(({ retryAt, status }) => retryAt || status === 'failed'),
-    150_000,
-  );
-  if (step.retryAt) await handle.cancel();
-  expect([step.status, step.retryAt && step.action]).toEqual(['failed', undefined]);
-}, 180_000);
+])(
+  '%s fails the run when the money is gone',
+  async (program, error) => {
+    const key =
+      program === 'claude' ? { ANTHROPIC_API_KEY: services.key, CLAUDE_CODE_OAUTH_TOKEN: undefined } : {};
+    const folder = using(program, world.project()).withEnv(key);
+    services.script = () => ({ error });
+    const handle = await folder.start(`${program}:"Work"`);
+    // Qwen Code first tries seven times by itself, over more than a minute.
+    const step = await until(
+      async () => (await handle.status()).steps.find(({ retryAt, status }) => retryAt || status === 'failed'),
+      150_000,
+    );
+    if (step.retryAt) await handle.cancel();
+    expect([step.status, step.retryAt && step.action]).toEqual(['failed', undefined]);
+  },
+  180_000,
+);
 
 test.each(['codex', 'gemini'])('%s is not left to sit out a rate limit unseen', async (program) => {
   const folder = using(program, world.project());
