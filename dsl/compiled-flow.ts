@@ -105,9 +105,9 @@ export interface Agent {
   tools?: string[];
   /** From an agent file. A step's `tools` does not bring them back. */
   disallowedTools?: string[];
-  limits?: AgentLimits;
-  /** Those that it is given in full from the start. */
+  /** From an agent file. It is given these in full from the start. */
   skills?: string[];
+  limits?: AgentLimits;
 }
 
 /** What an agent file asks for, beyond its lists of tools. */

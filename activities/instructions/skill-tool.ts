@@ -3,7 +3,7 @@ import { escapeTags } from '../../protocol/tags';
 import { whyDenied } from '../limits/skills';
 import type { Tool } from '../tools/tool';
 import { ProjectFiles } from './project-files';
-import { findSkills, type Skill, skillNamed, skillText, whyClosed } from './skills';
+import { findSkills, type Skill, skillText, whyClosed } from './skills';
 
 /** Past this, skills are listed by their names alone. */
 const LISTING_CHARS = 30_000;
@@ -23,7 +23,7 @@ export const skill: Tool<z.infer<typeof input>> = {
   async choices(activity, agent) {
     const files = new ProjectFiles(activity, agent);
     const open = (await findSkills(files)).filter((one) => {
-      const reason = whyClosed(one, agent) ?? whyDenied(activity, agent, [one.name, one.title]);
+      const reason = whyClosed(one, agent) ?? whyDenied(activity, agent, one.name);
       if (reason && !one.isManual) files.leaveOut(`the skill ${one.name}`, reason);
       return !reason;
     });
@@ -31,9 +31,10 @@ export const skill: Tool<z.infer<typeof input>> = {
   },
   async run({ skill: name, args = '' }, { activity, agent }) {
     const files = new ProjectFiles(activity, agent);
-    const found = skillNamed(name.replace(/^\//, ''), await findSkills(files));
+    // By no other name, since a permission rule knows only this one.
+    const found = (await findSkills(files)).find((one) => one.name === name);
     if (!found) throw new Error(`There is no skill named ${name}.`);
-    const reason = whyClosed(found, agent) ?? whyDenied(activity, agent, [found.name, found.title]);
+    const reason = whyClosed(found, agent);
     if (reason)
       throw new Error(`You may not use the skill ${name}: ${reason}. Do not follow it in another way.`);
     return { content: escapeTags(skillText(found, args, files.root)) };

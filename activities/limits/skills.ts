@@ -4,14 +4,14 @@ import type { ActivityContext } from '../context';
 import { limitsOf } from './agent';
 import { fits } from './shell';
 
-/** Why a rule keeps the agent from a skill, under any of its names, if one does. */
+/** Why a rule keeps the agent from a skill, if one does. */
 export function whyDenied(
   activity: ActivityContext,
   agent: AgentSpec,
-  names: (string | undefined)[],
+  name: string,
 ): string | undefined {
   const rule = limitsOf(activity, agent).deny.find(
-    ({ tool, specifier = '*' }) => tool === 'skill' && names.some((name) => name && fits(name, specifier)),
+    ({ tool, specifier = '*' }) => tool === 'skill' && fits(name, specifier),
   );
   return rule && `${showRule(rule)} forbids it`;
 }

@@ -60,9 +60,9 @@ function lastingAgent(name: string, flow: FlowContext): Agent | undefined {
       model,
       tools,
       disallowedTools,
+      skills,
       readOnly,
       limits,
-      skills,
     });
     return agents.share(`file ${name}`, create);
   }

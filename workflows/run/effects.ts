@@ -77,8 +77,8 @@ export class DurableEffects implements Effects {
       slashCommand,
       tools: step.tools ?? agent.tools,
       disallowedTools: agent.disallowedTools,
-      limits: agent.limits,
       skills: agent.skills,
+      limits: agent.limits,
     };
     const expectation = { output, verdict, mayBeEmpty };
     let binding = '';
