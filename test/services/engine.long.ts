@@ -75,10 +75,10 @@ test("every request follows the run's proxy, though the worker was started witho
       TENUTO_NOTIFY_WEBHOOK: 'https://hooks.invalid',
     });
 
-  const run = await office.run('Explore:"Look" -> chat:"Look" -> mcp:notes:double(n=4)');
+  const run = await office.run('Explore:"Look" -> chat:"Look" -> @notify:"Hello" -> mcp:notes:double(n=4)');
   expect(run).toMatchObject({ status: 'completed', output: '8' });
   await until(() => posts.length > 0);
-  expect(await office.tenuto('pull', 'https://flows.invalid/one.flow', '--yes')).toMatchObject({ code: 0 });
+  expect(await office.tenuto('pull', 'https://flows.invalid/one.flow')).toMatchObject({ code: 0 });
   await expect(downloadRelease('https://releases.invalid', folder.path, network)).rejects.toThrow('checksum');
   expect([...new Set(proxy.hosts)].sort()).toEqual(Object.keys(behind).sort());
 
