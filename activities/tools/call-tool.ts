@@ -5,6 +5,7 @@ import { ActivityContext, detachSignal } from '../context';
 import type { WorkerWithFeatures } from '../features';
 import { toolWork } from '../file-work';
 import { Conversation, type ToolOutput } from '../models/conversation';
+import { withForgeryWarning } from './forged-tags';
 import { openToolbox } from './toolbox';
 
 export interface ToolRequest {
@@ -45,6 +46,6 @@ export function callTool(
       },
     );
     for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
-    return worker.home.blobs.putJson(output);
+    return worker.home.blobs.putJson(withForgeryWarning(output));
   }, signal);
 }
