@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { machineVariables } from '../dist/client/local/daemons';
-import { provideTemporal } from '../dist/client/local/temporal-program';
+import { provideTemporal } from '../dist/server/temporal-program';
 import type { Variables } from '../dist/project/variables';
 import { provideBubblewrap } from '../test/support/bubblewrap';
 import { type ModelService, startModelService } from '../test/support/model-service';

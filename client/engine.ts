@@ -19,7 +19,7 @@ import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
 import { machineVariables } from './local/daemons';
 import { addressOf, DIRECT, ensureServer } from './local/server';
-import { provideTemporal } from './local/temporal-program';
+import { provideTemporal } from '../server/temporal-program';
 import { LocalWorker, taskQueueOf, workerName } from './local/worker';
 import { holderInterceptor } from './pool/holder';
 

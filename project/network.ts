@@ -53,6 +53,7 @@ export function fetchFor(variables: Variables): typeof fetch {
       return await fetch(input, { ...init, headers, dispatcher } as unknown as RequestInit);
     } catch (error) {
       if (init?.signal?.aborted) throw error;
+      // eslint-disable-next-line preserve-caught-error -- the library's own error might quote the proxy's URL
       throw new TypeError('fetch failed', { cause: explain(error as Error) });
     }
   };

@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const { homedir } = require('node:os');
 const { dirname, join } = require('node:path');
 const { machineVariables } = require('../dist/client/local/daemons');
-const { provideTemporal } = require('../dist/client/local/temporal-program');
+const { provideTemporal } = require('../dist/server/temporal-program');
 const dependencies = require('../test/programs/real/versions.json');
 
 const root = dirname(__dirname);

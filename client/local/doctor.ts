@@ -5,7 +5,7 @@ import type { Workspace } from '../../project/workspace';
 import { freeBytes, fullDisk, isFull, LOW_BYTES } from '../../storage/disk-space';
 import type { Engine } from '../engine';
 import { addressOf } from './server';
-import { findTemporal } from './temporal-program';
+import { findTemporal } from '../../server/temporal-program';
 import { workerName } from './worker';
 
 export interface Finding {

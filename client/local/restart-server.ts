@@ -2,7 +2,7 @@
 import type { Variables } from '../../project/variables';
 import { Home } from '../../storage/home';
 import { ensureServer } from './server';
-import { programToRestart } from './temporal-program';
+import { programToRestart } from '../../server/temporal-program';
 
 const home = new Home(process.argv[2] ?? '');
 const program = home.server.state()?.program;

@@ -6,7 +6,7 @@ import { isFull } from '../../storage/disk-space';
 import { Home } from '../../storage/home';
 import { isReady, untilUp } from './daemons';
 import { addressOf, ensureServer } from './server';
-import { programToRestart } from './temporal-program';
+import { programToRestart } from '../../server/temporal-program';
 import { LocalWorker } from './worker';
 
 /** A worker that lasted this long did not die of starting. */

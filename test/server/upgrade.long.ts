@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, copyFileSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { programToRestart } from '../../client/local/temporal-program';
+import { programToRestart } from '../../server/temporal-program';
 import type { Variables } from '../../project/variables';
 import { isNewer, PINNED } from '../../server/versions';
 import { Home } from '../../storage/home';

@@ -6,7 +6,7 @@ const { provideBubblewrap } = require('./bubblewrap');
 /** Installs what is missing, and makes a PATH with every program of this machine but its agent programs. */
 module.exports = async function globalSetup() {
   const { machineVariables } = require('../../dist/client/local/daemons');
-  const { provideTemporal } = require('../../dist/client/local/temporal-program');
+  const { provideTemporal } = require('../../dist/server/temporal-program');
   const { isProgram } = require('../../dist/dsl/programs');
   const { TENUTO_TEMPORAL_BIN } = process.env;
   const temporal = await provideTemporal(

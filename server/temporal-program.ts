@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import which from 'which';
-import { TenutoError } from '../../project/errors';
-import { findProgram } from '../../project/find-program';
-import type { Variables } from '../../project/variables';
-import { installTemporal } from '../../server/install-temporal';
-import { databaseVersion, hasDatabase, isNewer, PINNED, serverVersion } from '../../server/versions';
-import type { Home } from '../../storage/home';
-import { Lock } from '../../storage/lock';
+import { TenutoError } from '../project/errors';
+import { findProgram } from '../project/find-program';
+import type { Variables } from '../project/variables';
+import { installTemporal } from './install-temporal';
+import { databaseVersion, hasDatabase, isNewer, PINNED, serverVersion } from './versions';
+import type { Home } from '../storage/home';
+import { Lock } from '../storage/lock';
 
 export interface TemporalProgram {
   path: string;
