@@ -90,7 +90,8 @@ export class Attempt {
         fits(`${this.text('skill')} ${this.text('args')}`.trim(), specifier) ||
         fits(this.text('skill'), specifier)
       );
-    if (field) return field in input && matchesWildcards(this.text(field) || JSON.stringify(input[field]), wanted);
+    if (field)
+      return field in input && matchesWildcards(this.text(field) || JSON.stringify(input[field]), wanted);
     // An MCP tool has no other kind of specifier, so this rule can only be kept whole.
     return tool.startsWith('mcp__');
   }

@@ -5,11 +5,7 @@ import { limitsOf } from './agent';
 import { fits } from './shell';
 
 /** Why a rule keeps the agent from a skill, if one does. */
-export function whyDenied(
-  activity: ActivityContext,
-  agent: AgentSpec,
-  name: string,
-): string | undefined {
+export function whyDenied(activity: ActivityContext, agent: AgentSpec, name: string): string | undefined {
   const rule = limitsOf(activity, agent).deny.find(
     ({ tool, specifier = '*' }) => tool === 'skill' && fits(name, specifier),
   );
