@@ -49,7 +49,7 @@ export function asTurn<Worker>(
     const turn = await (isProgram(agent.runner) && !agent.readOnly
       ? files.during(new ActivityContext(worker, context), { by: 'agent' }, take)
       : take());
-    if (turn.next === 'reply' || turn.next === 'fail') await files.paused(worker.home, context.spool);
+    if (turn.next === 'reply' || turn.next === 'fail') await files.stopped(worker.home, context.spool);
     return turn;
   };
 }

@@ -68,7 +68,7 @@ class Recorder {
         await folder.settle(siteOf(whereOf(activity), place));
         if (isFirst && activity.settings.snapshots === false)
           this.turnOff('the setting `snapshots` is off', true);
-        await this.mark(folder, { dropsIgnored: isFirst && log.current.works.length === 0 });
+        await this.mark(folder, { isFresh: isFirst && log.current.works.length === 0 });
       }
       // Only now, so that a cancel does not wait for the first snapshot.
       if (isFirst)

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { endProcesses } from '../../client/terminate';
 import { TenutoError, UsageError } from '../../project/errors';
+import { isOpen } from '../../protocol/run';
 import { type ChangedFile, statusOf } from './diff';
 import { doubtsIn } from './edits';
 import { ConflictError } from './errors';
@@ -23,12 +24,12 @@ export interface Undo {
 }
 
 export async function undoChanges(files: RunFiles, step: string | undefined): Promise<Undo> {
-  const { id, status, steps } = files.run;
-  // While it only waits for a person, nothing is written.
-  if (status === 'running' || steps.some((one) => one.status === 'running'))
-    throw new UsageError(`${id} is still running, so nothing was changed. Wait for it, or cancel it first`);
+  const { id, status, steps, paused } = files.run;
+  // While it only waits for a person, nothing is written. A paused run's last commands are looked for in the log.
+  if (!paused && (status === 'running' || steps.some((one) => one.status === 'running')))
+    throw new UsageError(`${id} is still running, so nothing was changed. Wait for it, or pause or cancel it first`);
   if (files.info.status.name === 'TERMINATED') await endProcesses(files.engine, files.info);
-  if (status !== 'waiting') await files.endWork();
+  if (!isOpen(status)) await files.endWork();
 
   const earlier = step === undefined ? undefined : files.undos.named(step);
   if (earlier) return { ...resultOf(await undoUndo(files, earlier)), commits: [], notes: [] };

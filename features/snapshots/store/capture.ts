@@ -22,10 +22,10 @@ export class TooLarge extends TenutoError {}
 
 export interface CaptureOptions {
   /**
-   * A file that has become ignored is otherwise kept, so that an agent cannot put one out of reach. One that is
-   * dropped looks deleted, so this is only for the end of a period with no work.
+   * It goes by what git ignores now, and not by the last snapshot. A file that is dropped looks deleted, so this is
+   * only for the end of a period with no work.
    */
-  dropsIgnored?: boolean;
+  isFresh?: boolean;
   /** These are taken even if they are ignored. */
   including?: string[];
 }
@@ -47,7 +47,7 @@ export class Capture {
     this.hidden = new Set(site.hidden.flatMap((name) => [name, `${name}/`]));
   }
 
-  async take({ dropsIgnored = false, including = [] }: CaptureOptions): Promise<Snapshot> {
+  async take({ isFresh = false, including = [] }: CaptureOptions): Promise<Snapshot> {
     const { objects, site, last } = this;
     const ask = async (...args: string[]): Promise<string[]> =>
       last.tree === EMPTY_TREE ? [] : splitAtNul(await this.git(args));
@@ -57,11 +57,9 @@ export class Capture {
       ask('diff-files', '-z', '--name-only'),
     ]);
     const { files, ignored } = listing;
-    if (files.size > MAX_FILES)
-      throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
+    if (!isFresh) this.keepIgnoring(listing, known);
     for (const name of including) files.add(name);
-    for (const name of known)
-      if (!dropsIgnored && !files.has(name) && isCovered(name, ignored)) files.add(name);
+    if (files.size > MAX_FILES) throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
 
     const hidden = this.hiddenIn(listing);
     for (const name of hidden) files.add(name);
@@ -86,6 +84,18 @@ export class Capture {
       ignored: [...ignored],
       skipped: [...this.skipped],
     });
+  }
+
+  /** What was in the last snapshot stays in, and what was ignored stays out, whatever has become of `.gitignore`. */
+  private keepIgnoring({ files, ignored }: Listing, known: Set<string>): void {
+    const lapsed = new Set(this.last.details.ignored.filter((name) => !ignored.has(name)));
+    for (const name of lapsed.size > 0 ? files : []) {
+      const cover = [...foldersOf(name), name].find((one) => lapsed.has(one));
+      if (!cover || known.has(name)) continue;
+      files.delete(name);
+      ignored.add(cover);
+    }
+    for (const name of known) if (!files.has(name) && isCovered(name, ignored)) files.add(name);
   }
 
   /** Hides the files that names such as `.env` link to. Returns all listed files that are hidden. */

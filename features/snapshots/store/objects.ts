@@ -14,9 +14,10 @@ const BATCH_BYTES = 32 * 2 ** 20;
 const SETTINGS = [
   'core.looseCompression=1',
   // An object that a power cut has left empty would spoil each later snapshot of that content.
-  'core.fsync=loose-object,index',
+  'core.fsync=loose-object',
   'core.fsyncMethod=batch',
   'core.protectNTFS=false',
+  'index.version=4',
 ];
 
 /** These win over any `.gitattributes`, so that git stores the bytes that it finds. */
