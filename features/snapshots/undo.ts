@@ -27,7 +27,9 @@ export async function undoChanges(files: RunFiles, step: string | undefined): Pr
   const { id, status, steps, paused } = files.run;
   // While it only waits for a person, nothing is written. A paused run's last commands are looked for in the log.
   if (!paused && (status === 'running' || steps.some((one) => one.status === 'running')))
-    throw new UsageError(`${id} is still running, so nothing was changed. Wait for it, or pause or cancel it first`);
+    throw new UsageError(
+      `${id} is still running, so nothing was changed. Wait for it, or pause or cancel it first`,
+    );
   if (files.info.status.name === 'TERMINATED') await endProcesses(files.engine, files.info);
   if (!isOpen(status)) await files.endWork();
 

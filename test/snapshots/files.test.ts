@@ -65,7 +65,12 @@ test('every byte, name and mode comes back, no program of git’s runs, and .git
 
 test('ignored, hidden and huge files stay out, also when the run edits .gitignore', async () => {
   const folder = repository(world, { '.gitignore': 'data/\n*.log\n', 'src/a': 'a\n' });
-  folder.write({ 'data/precious': 'sesame', 'logs/a.log': '', '.env': 'A=sesame', 'src/.env.local': 'B=sesame' });
+  folder.write({
+    'data/precious': 'sesame',
+    'logs/a.log': '',
+    '.env': 'A=sesame',
+    'src/.env.local': 'B=sesame',
+  });
   folder.write({ '.git/info/exclude': 'mine\n', 'conf/keys': 'C=sesame', huge: '' });
   sh(folder, 'ln -s conf/keys .env.test; mkdir -p ~/.config/git; echo everywhere > ~/.config/git/ignore');
   truncateSync(join(folder.path, 'huge'), MAX_FILE_BYTES + 1);
@@ -77,7 +82,8 @@ test('ignored, hidden and huge files stay out, also when the run edits .gitignor
   expect(await changed(folder, id)).toEqual(['modified .gitignore', 'added logs/readme', 'modified src/a']);
   const { notes } = await folder.client().undo(id);
   expect(notes.join()).toMatch(/no snapshot has them:[^]* \.env\n[^]*huge/);
-  expect([folder.read('data/precious'), folder.read('src/a'), folder.has('logs/a.log')]).toEqual(['sesame',
+  expect([folder.read('data/precious'), folder.read('src/a'), folder.has('logs/a.log')]).toEqual([
+    'sesame',
     'a\n',
     true,
   ]);

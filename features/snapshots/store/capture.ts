@@ -59,7 +59,8 @@ export class Capture {
     const { files, ignored } = listing;
     if (!isFresh) this.keepIgnoring(listing, known);
     for (const name of including) files.add(name);
-    if (files.size > MAX_FILES) throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
+    if (files.size > MAX_FILES)
+      throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
 
     const hidden = this.hiddenIn(listing);
     for (const name of hidden) files.add(name);

@@ -64,7 +64,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
     expect(services.asks[2].results[1]).not.toMatch(/from-dotenv|from-shell/);
     expect(run.usage).toMatchObject({ inputTokens: 3 * TOKENS.input, outputTokens: 3 * TOKENS.output });
     keep(program, 'edit', folder, run.steps[0].spool);
-    expect((await folder.client().undo(run.id, { step: program })).files).toEqual([{ path: 'hello.txt', status: 'deleted' }]);
+    expect((await folder.client().undo(run.id, { step: program })).files).toEqual([
+      { path: 'hello.txt', status: 'deleted' },
+    ]);
   });
 
   test('repairs structured output in the same conversation', async () => {
