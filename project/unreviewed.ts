@@ -36,6 +36,7 @@ export function watchesOf(home: string): string {
 
 /** Whether the file has appeared where a command that is still running can write. */
 function isOpenToCommand(home: string, path: string): boolean {
+  if (!existsSync(watchesOf(home))) return false;
   const real = join(realpathSync(dirname(path)), basename(path));
   return namesIn(watchesOf(home))
     .filter((name) => name.endsWith('.json'))

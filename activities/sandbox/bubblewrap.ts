@@ -2,18 +2,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { Server } from 'node:net';
-import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { BUBBLEWRAP_BASE } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
+import { bubblewrapOptions } from './bubblewrap-options';
 import type { Confinement } from './confinement';
 import { guardsAmong, keepGuards } from './guards';
 import { localPorts } from './network/hosts';
 import type { Exits } from './network/proxy';
 import { withProxy } from './network/variables';
 import { entryAt, isWithin, realPath } from './paths';
-import { accessTo, inOrder, rulesFor } from './rules';
+import { inOrder, rulesFor } from './rules';
 import { privateTempOptions } from './temp-folders';
 
 const PROXY_PORT = 31280;
@@ -30,38 +29,6 @@ const PRELUDE = `NODE_OPTIONS= "$1" -e "$2" "$3" < /dev/null || exit
 unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE
 shift 3
 exec "$@" 3>&- 2>&5 5>&-`;
-
-export function bubblewrapOptions(
-  {
-    rules,
-    mounts: substitutes = [],
-    cwd,
-    emptyFile,
-  }: Pick<Confinement, 'rules' | 'mounts' | 'cwd' | 'emptyFile'>,
-  firstMounts: string[] = [],
-): string[] {
-  const hiddenFolders: string[] = [];
-  const mounts = rules.flatMap(({ path, access }) => {
-    const entry = entryAt(path);
-    if (!entry || entry.isSymbolicLink()) return [];
-    // Another command's placeholder may go at any moment.
-    if (access === 'read') return ['--ro-bind-try', path, path];
-    if (access === 'write') return ['--bind', path, path];
-    if (accessTo(dirname(path), rules) === 'none') return [];
-    if (!entry.isDirectory()) return ['--ro-bind', emptyFile, path];
-    hiddenFolders.push(path);
-    return ['--tmpfs', path];
-  });
-  return [
-    ...BUBBLEWRAP_BASE,
-    ...firstMounts,
-    ...mounts,
-    ...substitutes.flatMap(({ from, to, access }) => [access === 'write' ? '--bind' : '--ro-bind', from, to]),
-    ...hiddenFolders.flatMap((path) => ['--remount-ro', path]),
-    '--chdir',
-    cwd,
-  ];
-}
 
 /** Resolves with the command's exit code. */
 export async function runInBubblewrap(

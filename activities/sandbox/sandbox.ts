@@ -9,7 +9,7 @@ import { type ActivityContext, fatal } from '../context';
 import { bashOf, hasStarted, type Job, type JobEnd, runJob } from '../jobs/job';
 import { JOB_VARIABLE } from '../jobs/process-table';
 import { endProcesses } from '../jobs/processes';
-import { bubblewrapOptions } from './bubblewrap';
+import { bubblewrapOptions } from './bubblewrap-options';
 import { type Confinement, INNER } from './confinement';
 import { explainFailure } from './explain';
 import { askingAboutHosts } from './network/questions';
