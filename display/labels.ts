@@ -17,8 +17,6 @@ export function titleOf(node: Node): string {
       return `best of ${node.branches.length}, each in a worktree`;
     case 'label':
       return `${node.name}, up to ${node.maxPasses} ${node.maxPasses === 1 ? 'pass' : 'passes'}`;
-    case 'agent':
-      return oneLine(node.continues ? `${node.name}, continuing ${node.continues}` : node.name);
     default:
       return 'name' in node ? oneLine(node.name) : node.kind;
   }
@@ -26,8 +24,9 @@ export function titleOf(node: Node): string {
 
 /** The start of a step's prompt, command or message. */
 export function detailOf(node: Node): string {
-  const detail = oneLine(textOf(node));
-  return 'name' in node && detail === oneLine(node.name) ? '' : detail;
+  const text = oneLine(textOf(node));
+  const continued = node.kind === 'agent' && node.continues && `continues ${node.continues}`;
+  return [continued, text !== titleOf(node) && text].filter(Boolean).join(': ');
 }
 
 export function conditionOf({ tests }: Arm): string {

@@ -45,6 +45,6 @@ test('a step takes its tools and model from the one that began its conversation,
 test('the drawing says what a step continues', () => {
   const plain = new Proxy({}, { get: () => (text: string) => text });
   expect(drawing(compiledOf('Plan:"Go":impl -> Plan(continue=impl):"On"'), 80, plain as never)).toContain(
-    '● Plan, continuing impl  On',
+    '● Plan  continues impl: On',
   );
 });

@@ -13,7 +13,7 @@ test('a person picks the best branch from its diff, and the graph shows the pick
   `);
   await handle.nextQuestion();
   await visit(repo, `runs/${handle.id}`);
-  await expect(box(page, 'continuing draft')).toBeVisible();
+  await expect(box(page, 'continues draft')).toBeVisible();
   await expect(box(page, 'best of 3')).toBeVisible();
   await expect(page.getByText('+<b>bold</b>')).toBeVisible();
   await shoot(page, 'best-question');
