@@ -75,7 +75,7 @@ function addWorker(parent: Command): void {
 }
 
 function addGc(parent: Command): void {
-  command(parent, 'gc', 'remove blobs, logs and losing branches that no run needs')
+  command(parent, 'gc', 'remove blobs, logs, snapshots and losing branches that no run needs')
     .option('--dry-run', 'only count them')
     .action(
       exitWith(async ({ json, dryRun }) => {
@@ -89,7 +89,7 @@ function addGc(parent: Command): void {
         }
         const blobs = `${counted(result.blobs, 'blob')} (${(result.blobBytes / 1e6).toFixed(1)} MB)`;
         print(
-          `${dryRun ? 'Would remove' : 'Removed'} ${blobs} and the logs of ${counted(result.spools, 'run')}.`,
+          `${dryRun ? 'Would remove' : 'Removed'} ${blobs}, and the logs and snapshots of ${counted(result.spools, 'run')}.`,
         );
         for (const branch of result.branches.removed)
           print(`${dryRun ? 'Would remove' : 'Removed'} the branch ${printableLine(branch)}.`);
