@@ -52,7 +52,7 @@ test('an agent compares the diffs across a dead worker, and the others stay unti
   expect(merges(repo)).toHaveLength(1);
 
   await repo.spawn('touch', [`${folderOf(repo, idle)}/mine`]).ended;
-  expect((await repo.json('gc', '--dry-run')).branches.removed).toHaveLength(2);
+  expect((await repo.client().services.removeLosingBranches({ dryRun: true })).removed).toHaveLength(2);
   expect((await repo.tenuto('gc')).stderr).toContain(`Kept the branch ${idle}`);
   expect(repo.branches()).toEqual([idle, 'trunk']);
   expect(lines(repo.git('worktree', 'list'))).toHaveLength(2);
