@@ -6,6 +6,7 @@ import { newRunId } from '../../client/ids';
 import { prepareRestart, type Restart, type ResumeOptions } from '../../client/resume';
 import type { RunHandle } from '../../client/run-handle';
 import { checkStart, startRun } from '../../client/start';
+import { reopensBest } from '../../interpreter/journal/contests';
 import { TenutoError, UsageError } from '../../project/errors';
 import { compileSource, type FlowSource } from '../../project/flows';
 import { NO_USAGE } from '../../protocol/usage';
@@ -75,9 +76,11 @@ export async function forkRun(files: RunFiles, { flow, ...options }: ForkOptions
 }
 
 /** A `worktree` block that is kept names the first run's worktree, and would merge into the first run's folder. */
-function refuseSharedWorktrees({ run }: RunFiles, { resumed, again }: Restart, isChanged: boolean): void {
+function refuseSharedWorktrees({ run }: RunFiles, { flow, resumed, again }: Restart, isChanged: boolean): void {
   const { earlier } = resumed.journal;
   const unfinished = [...again, ...earlier.filter(({ result }) => result === undefined)];
+  if (reopensBest(flow, earlier, unfinished))
+    throw new UsageError(`the fork would merge a worktree of ${run.id}. Fork from a step before the \`best\` block`);
   const block = earlier.find(
     ({ effect, result }) =>
       effect === 'worktree' &&

@@ -84,6 +84,7 @@ test('a person picks inside another worktree, after a cancel and a rebuild', asy
   );
   await handle.nextQuestion();
   await handle.cancel();
+  await expect(repo.client().fork(handle.id, { from: 'best' })).rejects.toThrow('before the `best` block');
   await (await repo.client().resume(handle.id)).nextQuestion();
   await repo.temporal('workflow', 'terminate', '-w', handle.id);
   expect(merges(repo)).toEqual([]);
