@@ -97,7 +97,9 @@ function named(entries: Entry[], from: string): Entry[] | { problem: string } {
   const found =
     byId.length > 0
       ? byId
-      : entries.filter(({ name, capture }) =>
+      : entries.filter(({ effect, name, capture }) =>
+          // A commit has the name of its block, and `best` means that block's pick.
+          effect !== 'commit' &&
           [name, name.replace(/^[@$]/, ''), capture].some((one) => one?.toLowerCase() === wanted),
         );
   const list = (some: Entry[]): string =>
