@@ -76,11 +76,17 @@ export async function forkRun(files: RunFiles, { flow, ...options }: ForkOptions
 }
 
 /** A `worktree` block that is kept names the first run's worktree, and would merge into the first run's folder. */
-function refuseSharedWorktrees({ run }: RunFiles, { flow, resumed, again }: Restart, isChanged: boolean): void {
+function refuseSharedWorktrees(
+  { run }: RunFiles,
+  { flow, resumed, again }: Restart,
+  isChanged: boolean,
+): void {
   const { earlier } = resumed.journal;
   const unfinished = [...again, ...earlier.filter(({ result }) => result === undefined)];
   if (reopensBest(flow, earlier, unfinished))
-    throw new UsageError(`the fork would merge a worktree of ${run.id}. Fork from a step before the \`best\` block`);
+    throw new UsageError(
+      `the fork would merge a worktree of ${run.id}. Fork from a step before the \`best\` block`,
+    );
   const block = earlier.find(
     ({ effect, result }) =>
       effect === 'worktree' &&

@@ -9,7 +9,11 @@ export function reopensBest(flow: CompiledFlow, kept: Entry[], again: Entry[]): 
     if (block.kind !== 'best' || ![...walk(block)].some(({ id }) => redone.has(id))) return false;
     const own = kept.filter(({ node }) => block.branches.some(({ id }) => id === node));
     // The order of a worktree ends with its branch, and with its position in that.
-    const begun = new Set(own.flatMap(({ effect, order }) => (effect === 'worktree' ? order.slice(0, -2).join() : [])));
-    return begun.size > own.filter(({ effect, result, failed }) => effect === 'merge' && result && !failed).length;
+    const begun = new Set(
+      own.flatMap(({ effect, order }) => (effect === 'worktree' ? order.slice(0, -2).join() : [])),
+    );
+    return (
+      begun.size > own.filter(({ effect, result, failed }) => effect === 'merge' && result && !failed).length
+    );
   });
 }

@@ -97,10 +97,11 @@ function named(entries: Entry[], from: string): Entry[] | { problem: string } {
   const found =
     byId.length > 0
       ? byId
-      : entries.filter(({ effect, name, capture }) =>
-          // A commit has the name of its block, and `best` means that block's pick.
-          effect !== 'commit' &&
-          [name, name.replace(/^[@$]/, ''), capture].some((one) => one?.toLowerCase() === wanted),
+      : entries.filter(
+          ({ effect, name, capture }) =>
+            // A commit has the name of its block, and `best` means that block's pick.
+            effect !== 'commit' &&
+            [name, name.replace(/^[@$]/, ''), capture].some((one) => one?.toLowerCase() === wanted),
         );
   const list = (some: Entry[]): string =>
     [...new Map(some.toReversed().map((entry) => [entry.node, entry])).values()]

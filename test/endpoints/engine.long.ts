@@ -44,7 +44,9 @@ afterAll(() => chat.close());
 
 test.each(['local', 'reasoner'])('a step continues its conversation with %s', async (endpoint) => {
   inOrder(LOOK, 'A dot.', 'Still a dot.');
-  const run = await folder({ 'dot.png': PIXEL }).run(`${endpoint}:"Look":seen -> ${endpoint}(continue=seen):"Again"`);
+  const run = await folder({ 'dot.png': PIXEL }).run(
+    `${endpoint}:"Look":seen -> ${endpoint}(continue=seen):"Again"`,
+  );
   expect(run).toMatchObject({ error: null, output: 'Still a dot.' });
   expect(JSON.stringify(chat.requests.at(-1))).toMatch(/Look.*dot\.png.*A dot\..*Again/s);
 });

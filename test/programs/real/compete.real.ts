@@ -24,7 +24,12 @@ test('the programs that are installed compete, and a fixer goes on from its firs
   const run = await (await folder.client().start('compete', { params })).result();
 
   expect(run.error).toBeNull();
-  expect(run.steps.map(({ name }) => name).filter((name) => name !== 'Bash').sort()).toEqual(['best', 'claude', 'codex', 'codex']);
+  expect(
+    run.steps
+      .map(({ name }) => name)
+      .filter((name) => name !== 'Bash')
+      .sort(),
+  ).toEqual(['best', 'claude', 'codex', 'codex']);
   expect(services.asks.at(-1)!.text).toMatch(/\+claude.*\+codex/s);
   expect([repo.read('sign.txt'), repo.branches().length]).toEqual(['codex\n', 2]);
 }, 300_000);
