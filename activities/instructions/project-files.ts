@@ -8,14 +8,11 @@ import { sandboxFor } from '../limits/agent';
 import { permitted, pinned } from '../sandbox/files';
 import { ancestorsOf, entryAt, isWithin, realPath } from '../sandbox/paths';
 import { type Policy, userHome } from '../sandbox/policy';
+import { BOM, decode, encodingOf } from '../tools/encodings';
 
 const MAX_FILE_BYTES = 100_000;
 /** A link can lead back up, or to a whole disk. */
 const MAX_ENTRIES = 2000;
-const BYTE_ORDER_MARKS = new Map([
-  ['fffe', 'utf-16le'],
-  ['feff', 'utf-16be'],
-]);
 
 export interface TextFile {
   /** With every link followed. */
@@ -146,15 +143,13 @@ function readStart(path: string): string {
   );
   try {
     const { size } = fstatSync(fd);
-    const bytes = Buffer.alloc(Math.min(size, MAX_FILE_BYTES));
-    const text = decode(bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, 0))).replace(/\r\n?/g, '\n');
-    if (text.includes('\0')) throw new Error('it is not text');
+    const room = Buffer.alloc(Math.min(size, MAX_FILE_BYTES));
+    const bytes = room.subarray(0, readSync(fd, room, 0, room.length, 0));
+    const encoding = encodingOf(bytes);
+    if (!encoding) throw new Error('it is not text');
+    const text = decode(bytes, encoding).replace(BOM, '').replace(/\r\n?/g, '\n');
     return size > MAX_FILE_BYTES ? `${text}\n\n[This is cut short. The rest is in ${path}]` : text;
   } finally {
     closeSync(fd);
   }
-}
-
-function decode(bytes: Buffer): string {
-  return new TextDecoder(BYTE_ORDER_MARKS.get(bytes.toString('hex', 0, 2)) ?? 'utf-8').decode(bytes);
 }
