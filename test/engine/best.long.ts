@@ -52,7 +52,7 @@ test('an agent compares the diffs across a dead worker, and the others stay unti
   expect(merges(repo)).toHaveLength(1);
 
   await repo.spawn('touch', [`${folderOf(repo, idle)}/mine`]).ended;
-  expect((await repo.json('gc', '--dry-run')).branches.removed).toHaveLength(2);
+  expect((await repo.client().services.removeLosingBranches({ dryRun: true })).removed).toHaveLength(2);
   expect((await repo.tenuto('gc')).stderr).toContain(`Kept the branch ${idle}`);
   expect(repo.branches()).toEqual([idle, 'trunk']);
   expect(lines(repo.git('worktree', 'list'))).toHaveLength(2);
@@ -84,6 +84,7 @@ test('a person picks inside another worktree, after a cancel and a rebuild', asy
   );
   await handle.nextQuestion();
   await handle.cancel();
+  await expect(repo.client().fork(handle.id, { from: 'best' })).rejects.toThrow('before the `best` block');
   await (await repo.client().resume(handle.id)).nextQuestion();
   await repo.temporal('workflow', 'terminate', '-w', handle.id);
   expect(merges(repo)).toEqual([]);
