@@ -1,4 +1,5 @@
 import { cpSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { isFlowFile } from '../../project/locations';
@@ -7,6 +8,9 @@ import { namesIn } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
 import { type GitConfig, undoGitPrograms } from './git-config';
 import { entryAt, realPath, SYSTEM_PATH } from './paths';
+
+/** A sandbox's processes end a moment after the command that started them. */
+const DYING_MS = 2000;
 
 /** How things stood before a command, where no mount can keep them so. */
 export interface Before extends OpenPlaces {
@@ -23,9 +27,12 @@ export interface Before extends OpenPlaces {
 export async function undo(before: Before, spool: Spool): Promise<void> {
   const { absent, links, flowFolders, dotenvs = [], isShared, newRepository, gitConfigs = [] } = before;
   const flows = flowFolders.flatMap(flowsIn);
+  // With the worker down, this may be days after the command.
+  const endedAt = latestEndOf(spool);
+  const mayBeItsWork = (path: string): boolean => (entryAt(path)?.ctimeMs ?? 0) <= endedAt;
   // Nothing tells whether the command made it or a person, so it stays, and is not trusted.
-  for (const path of isShared ? flows : []) attempt(spool, path, () => distrustFlows(path, spool));
-  for (const [path, version] of dotenvs) attempt(spool, path, () => distrustDotenv(path, version, spool));
+  for (const path of isShared ? flows.filter(mayBeItsWork) : []) attempt(spool, path, () => distrustFlows(path, spool));
+  for (const [path, version] of dotenvs.filter(([dotenv]) => mayBeItsWork(dotenv))) attempt(spool, path, () => distrustDotenv(path, version, spool));
   const pointers = [newRepository ?? []].flat().filter((path) => !entryAt(path)?.isDirectory());
   const replaced = links.filter(
     ([path, target]) => !entryAt(path)?.isSymbolicLink() || readlinkSync(path) !== target,
@@ -42,12 +49,20 @@ export async function undo(before: Before, spool: Spool): Promise<void> {
     });
   }
   for (const [path, target] of replaced) attempt(spool, path, () => symlinkSync(target, path));
-  for (const config of gitConfigs) {
+  for (const config of gitConfigs.filter(({ file }) => mayBeItsWork(file))) {
     const said = await undoGitPrograms(config, { PATH: SYSTEM_PATH }).catch((error: Error) =>
       failure(config.file, error),
     );
     if (said) spool.append('stderr', `${said}\n`);
   }
+}
+
+/** By this time the command had surely ended: it has an exit code, or the machine has restarted since it began. */
+function latestEndOf(spool: Spool): number {
+  const bootedAt = Date.now() - uptime() * 1000;
+  const startedAt = entryAt(spool.file('started'))?.mtimeMs ?? Infinity;
+  const endedAt = entryAt(spool.file('exit'))?.mtimeMs ?? (startedAt < bootedAt ? bootedAt : Infinity);
+  return endedAt + DYING_MS;
 }
 
 function distrustDotenv(path: string, before: string, spool: Spool): void {
