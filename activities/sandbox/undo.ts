@@ -31,8 +31,10 @@ export async function undo(before: Before, spool: Spool): Promise<void> {
   const endedAt = latestEndOf(spool);
   const mayBeItsWork = (path: string): boolean => (entryAt(path)?.ctimeMs ?? 0) <= endedAt;
   // Nothing tells whether the command made it or a person, so it stays, and is not trusted.
-  for (const path of isShared ? flows.filter(mayBeItsWork) : []) attempt(spool, path, () => distrustFlows(path, spool));
-  for (const [path, version] of dotenvs.filter(([dotenv]) => mayBeItsWork(dotenv))) attempt(spool, path, () => distrustDotenv(path, version, spool));
+  for (const path of isShared ? flows.filter(mayBeItsWork) : [])
+    attempt(spool, path, () => distrustFlows(path, spool));
+  for (const [path, version] of dotenvs.filter(([dotenv]) => mayBeItsWork(dotenv)))
+    attempt(spool, path, () => distrustDotenv(path, version, spool));
   const pointers = [newRepository ?? []].flat().filter((path) => !entryAt(path)?.isDirectory());
   const replaced = links.filter(
     ([path, target]) => !entryAt(path)?.isSymbolicLink() || readlinkSync(path) !== target,
