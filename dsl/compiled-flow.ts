@@ -414,6 +414,8 @@ export interface Worktree extends NodeBase {
 export interface Best extends NodeBase {
   kind: 'best';
   branches: Worktree[];
+  /** What people are shown for each branch: `branch 2 (codex)`. */
+  labels: string[];
   /** One for each branch, with no body. A branch takes part only if its arm holds. */
   arms?: Arm[];
   /** Chooses among several that pass. An agent's prompt is the measure to go by. */

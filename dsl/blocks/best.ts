@@ -7,6 +7,7 @@ import { armsOf, branchesOf, nodeOf, sequenceOf } from '../analysis/structure';
 import { fixedText, templateOf } from '../analysis/templates';
 import type { Best, Node, Sequence, Template, Worktree } from '../compiled-flow';
 import type { Span } from '../source/source';
+import { walk } from '../walk';
 import type { BlockSite } from './block-site';
 import { setUpCommand } from './worktree';
 
@@ -47,7 +48,15 @@ export function best(block: BlockSite): Best {
       inside.kind === 'sequence' ? inside : { kind: 'sequence', id: flow.nextId(), at, items: [inside] };
     return { kind: 'worktree', id, at, from: options.from, setup: options.setup, merge: false, body };
   };
-  return { ...start, ...entrantsOf(block, inWorktree), pick: pickOf(block, options) };
+  const entrants = entrantsOf(block, inWorktree);
+  return { ...start, ...entrants, labels: entrants.branches.map(labelOf), pick: pickOf(block, options) };
+}
+
+/** A branch is known by its number and its first step. */
+function labelOf(branch: Worktree, index: number): string {
+  for (const node of walk(branch))
+    if ('name' in node && node.kind !== 'label') return `branch ${index + 1} (${node.name})`;
+  return `branch ${index + 1}`;
 }
 
 function entrantsOf(

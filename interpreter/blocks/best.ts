@@ -4,7 +4,7 @@ import type { Frame } from '../frame';
 import { Halt, settleAll } from '../halt';
 import { failed, joined, type Outcome } from '../outcome';
 import type { Scope } from '../scope';
-import { type Candidate, labelOf, runPick } from '../steps/pick';
+import { type Candidate, runPick } from '../steps/pick';
 import { failingOnBadValue } from '../steps/step';
 import { isObject } from '../values';
 import { armsThatHold } from './choice';
@@ -14,7 +14,7 @@ import { openWorktree } from './worktree';
 const DIFF_CHARS = 200_000;
 
 /** A branch that takes part. It has `checkout` once its worktree is made, and `work` if it has passed. */
-interface Entrant extends Pick<Candidate, 'number'> {
+interface Entrant extends Pick<Candidate, 'number' | 'label'> {
   node: Worktree;
   scope: Scope;
   checkout?: Checkout;
@@ -64,7 +64,7 @@ async function entrantsOf(block: Best, frame: Frame, previous: Outcome): Promise
   const holding =
     arms && new Set((await armsThatHold({ ...block, arms }, frame, previous)).map(({ body }) => body));
   return block.branches
-    .map((node, index) => ({ node, number: String(index + 1), scope: frame.scope.child() }))
+    .map((node, index) => ({ node, number: String(index + 1), label: block.labels[index] ?? '', scope: frame.scope.child() }))
     .filter(({ node }) => holding?.has(node.body) ?? true);
 }
 
@@ -98,7 +98,7 @@ function compete(
 
 function nonePassed(entrants: Entrant[], outcomes: Outcome[]): Outcome {
   const reasons = entrants.map(
-    (entrant, index) => `${labelOf(entrant)}: ${outcomes[index]?.failure?.message}`,
+    (entrant, index) => `${entrant.label}: ${outcomes[index]?.failure?.message}`,
   );
   const message = ['no branch passed, so nothing was merged', ...reasons].join('\n');
   return { ...joined(outcomes), failure: { step: 'best', message } };

@@ -1,5 +1,4 @@
 import type { AgentStep, AskStep, Best, Checkout, Shape, Step, Worktree } from '../../dsl/compiled-flow';
-import { walk } from '../../dsl/walk';
 import type { Execution, Work } from '../effects';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
@@ -13,6 +12,7 @@ import { execute } from './step';
 export interface Candidate {
   /** Its place in the block, from 1. */
   number: string;
+  label: string;
   node: Worktree;
   checkout: Checkout;
   work: Work;
@@ -48,16 +48,10 @@ export function runPick(
         step.name,
         `\`${asText(named)}\` is none of the branches that passed: ${numbersOf(candidates).join(', ')}`,
       );
-    const message = [`picked ${labelOf(winner)}`, asText(reason)].filter(Boolean).join(': ');
+    const message = [`picked ${winner.label}`, asText(reason)].filter(Boolean).join(': ');
     frame.effects.observe({ type: 'branch-picked', execution, branch: winner.node, message });
     return passed(step.name, winner.number);
   });
-}
-
-/** `branch 2 (codex)`, after its first step. */
-export function labelOf({ number, node }: Pick<Candidate, 'number' | 'node'>): string {
-  const first = [...walk(node)].find((one) => 'name' in one && one.kind !== 'label');
-  return `branch ${number}${first && 'name' in first ? ` (${first.name})` : ''}`;
 }
 
 /** It is not told who wrote which, so that it cannot favour its own kind. */
@@ -108,10 +102,10 @@ async function askPerson(
   const { name, timeoutMs } = step;
   // With its commits, the prompt is another one if a resume has changed the work.
   const list = candidates.map(
-    (one) => `- ${labelOf(one)}, at ${one.work.commit.slice(0, 10)}: ${one.work.summary}`,
+    (one) => `- ${one.label}, at ${one.work.commit.slice(0, 10)}: ${one.work.summary}`,
   );
   const diffs = candidates.map(
-    (one) => `## The diff of ${labelOf(one)}, on ${one.checkout.branch}\n\n${one.work.diff}`,
+    (one) => `## The diff of ${one.label}, on ${one.checkout.branch}\n\n${one.work.diff}`,
   );
   const answer = await effects.ask({
     execution,

@@ -1,6 +1,6 @@
 import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { walk } from '../../dsl/walk';
-import type { Entry } from './entry';
+import type { Entry } from '../../interpreter/journal/entry';
 
 /** Whether a `best` block would go on with worktrees that are `kept`, since some of its work is to be done `again`. */
 export function reopensBest(flow: CompiledFlow, kept: Entry[], again: Entry[]): boolean {
