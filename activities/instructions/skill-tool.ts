@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { escapeTags } from '../../protocol/tags';
+import { whyDenied } from '../limits/skills';
 import type { Tool } from '../tools/tool';
 import { ProjectFiles } from './project-files';
 import { findSkills, type Skill, skillText, whyClosed } from './skills';
@@ -22,7 +23,7 @@ export const skill: Tool<z.infer<typeof input>> = {
   async choices(activity, agent) {
     const files = new ProjectFiles(activity, agent);
     const open = (await findSkills(files)).filter((one) => {
-      const reason = whyClosed(one, agent);
+      const reason = whyClosed(one, agent) ?? whyDenied(activity, agent, one.name);
       if (reason && !one.isManual) files.leaveOut(`the skill ${one.name}`, reason);
       return !reason;
     });
