@@ -64,7 +64,12 @@ async function entrantsOf(block: Best, frame: Frame, previous: Outcome): Promise
   const holding =
     arms && new Set((await armsThatHold({ ...block, arms }, frame, previous)).map(({ body }) => body));
   return block.branches
-    .map((node, index) => ({ node, number: String(index + 1), label: block.labels[index] ?? '', scope: frame.scope.child() }))
+    .map((node, index) => ({
+      node,
+      number: String(index + 1),
+      label: block.labels[index] ?? '',
+      scope: frame.scope.child(),
+    }))
     .filter(({ node }) => holding?.has(node.body) ?? true);
 }
 
@@ -97,9 +102,7 @@ function compete(
 }
 
 function nonePassed(entrants: Entrant[], outcomes: Outcome[]): Outcome {
-  const reasons = entrants.map(
-    (entrant, index) => `${entrant.label}: ${outcomes[index]?.failure?.message}`,
-  );
+  const reasons = entrants.map((entrant, index) => `${entrant.label}: ${outcomes[index]?.failure?.message}`);
   const message = ['no branch passed, so nothing was merged', ...reasons].join('\n');
   return { ...joined(outcomes), failure: { step: 'best', message } };
 }
