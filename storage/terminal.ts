@@ -12,6 +12,9 @@ export interface Screen {
   variables: Record<string, string>;
 }
 
+/** With the id of the process that has lent it. */
+export type LentScreen = Screen & { owner: number };
+
 /** How a program's interface ended. */
 export interface ScreenEnd {
   problem?: string;
@@ -31,7 +34,7 @@ export class Terminal {
 
   async open(screen?: Screen): Promise<void> {
     this.lock = Lock.try(join(this.path, 'lock'));
-    if (screen) await writeDurably(join(this.path, 'screen.json'), JSON.stringify(screen));
+    if (screen) await writeDurably(join(this.path, 'screen.json'), JSON.stringify({ ...screen, owner: process.pid }));
   }
 
   isOpen(): boolean {
@@ -39,8 +42,8 @@ export class Terminal {
   }
 
   /** Absent once it is closed, since its device may then be another terminal's. */
-  screen(): Screen | undefined {
-    return this.isOpen() ? readJson<Screen>(join(this.path, 'screen.json')) : undefined;
+  screen(): LentScreen | undefined {
+    return this.isOpen() ? readJson<LentScreen>(join(this.path, 'screen.json')) : undefined;
   }
 
   async endScreen(end: ScreenEnd): Promise<void> {

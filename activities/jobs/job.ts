@@ -25,6 +25,9 @@ const STRAGGLER_MS = 800;
 const LOOK_MS = 250;
 /** A server that the job left running may keep the copiers busy for ever. By then they are far past the job's own output. */
 const MAX_LOOKS = 120;
+/** It needs no worker, since a job that outlived the terminal's owner would read what is typed there next. */
+const ON_TERMINAL = `(while kill -0 "$1" && kill -0 $$; do /bin/sleep 0.1; done; kill $$) <&- >/dev/null 2>&1 &
+shift; exec "$@" <>"$0" >&0 2>&0`;
 
 export interface Job {
   argv: string[];
@@ -33,8 +36,8 @@ export interface Job {
   stdin?: string;
   /** Its input does not end after `stdin`, but with `endInput`. */
   keepsStdinOpen?: boolean;
-  /** The device of a terminal, which it has in place of its three streams. */
-  terminal?: string;
+  /** A terminal that it has in place of its three streams, for as long as the process `owner` lives. */
+  terminal?: { device: string; owner: number };
   timeoutMs?: number;
   /** A job that writes more to stdout finds its pipe broken. */
   maxOutputBytes?: number;
@@ -158,7 +161,7 @@ function prepare(spool: Spool, job: Job): Launch {
     ...[spool.path, String(timeoutMs / 1000)],
     ...[kilobytes(maxOutputBytes), job.stdoutIsLog ? 'skip' : 'break', kilobytes(MAX_OUTPUT_BYTES)],
     ...[keepsStdinOpen ? 'open' : 'closed', LINGER, process.execPath, TIME_OUT_MAIN],
-    ...(job.terminal ? ['/bin/sh', '-c', 'exec "$@" <>"$0" >&0 2>&0', job.terminal] : []),
+    ...(job.terminal ? ['/bin/sh', '-c', ON_TERMINAL, job.terminal.device, String(job.terminal.owner)] : []),
     ...job.argv,
   ];
   return { argv, cwd, env: { ...job.env, PWD: cwd, [JOB_VARIABLE]: spool.name } };

@@ -7,7 +7,7 @@ import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import { hiding } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
-import type { Screen } from '../../storage/terminal';
+import type { LentScreen } from '../../storage/terminal';
 import { type ActivityContext, fatal } from '../context';
 import { limitsOf } from '../limits/agent';
 import { realPath } from '../sandbox/paths';
@@ -44,7 +44,7 @@ export interface Launch {
   reserveUsd: number;
   stallMs: number;
   /** It shows its own interface there, and is given no prompt. */
-  screen?: Screen;
+  screen?: LentScreen;
 }
 
 /** Anything shorter is a placeholder, such as a local server takes, and may be an ordinary word. */
@@ -87,7 +87,7 @@ export async function jobFor(
     argv: [path, ...command.args],
     cwd,
     env: { ...env, ...screen?.variables, ...command.env },
-    terminal: screen?.device,
+    terminal: screen,
     stdin: command.stdin ?? prompt,
     rules: rulesFor('read', [given]),
   };

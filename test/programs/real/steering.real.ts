@@ -1,3 +1,5 @@
+import { Home } from '../../../storage/home';
+import { Lock } from '../../../storage/lock';
 import { saidIn, untilMarked, WAITS } from '../../steering/support';
 import { KEYS, onTerminal } from '../../support/terminal';
 import { until } from '../../support/world';
@@ -14,6 +16,26 @@ async function press(terminal: ReturnType<typeof onTerminal>, keys: string, effe
   }
   await terminal.when(effect);
 }
+
+test("a program's interface ends with its terminal, even with no worker, and the run goes on", async () => {
+  const folder = using('codex');
+  answers({ call: VENDORS.codex.shell(WAITS) }, { text: 'Done.' });
+  const handle = await folder.start('codex:"Count the zebras"');
+  await until(() => folder.has('began'), 180_000);
+  const terminal = onTerminal(folder, 'attach', handle.id);
+  await untilMarked(world, handle, '0-0', 'hold');
+  folder.write({ go: '' });
+  await terminal.when(/trust this folder/i);
+
+  const home = new Home(world.tenutoHome);
+  const lock = home.spool((await handle.status()).steps[0].spool).part('1-0').file('job.lock');
+  expect(Lock.isHeld(lock)).toBe(true);
+  const workers = home.workerNames().flatMap((name) => home.worker(name).pid() ?? []);
+  for (const pid of workers) process.kill(pid, 'SIGSTOP');
+  terminal.close();
+  await until(() => !Lock.isHeld(lock)).finally(() => workers.forEach((pid) => process.kill(pid, 'SIGCONT')));
+  expect(await handle.result()).toMatchObject({ error: null, output: 'Done.' });
+});
 
 describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
   async function atWork(env = {}) {
@@ -68,7 +90,7 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         ? { call: vendor.shell('cat .env; echo looked-$((6*7))') }
         : { text: 'I have looked.' };
     };
-    await terminal.when(/Working on it\.|trust this folder/i);
+    await until(() => /Working on it\.|trust this folder/i.test(terminal.screen()), 180_000);
     if (terminal.screen().includes('No, exit')) await press(terminal, KEYS.down, /❯ Yes/);
     if (/trust this folder/i.test(terminal.screen())) await press(terminal, KEYS.enter, /Working on it\./);
     await press(terminal, 'Show the key', /Show the key/);
