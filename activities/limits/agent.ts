@@ -8,15 +8,15 @@ import type { AgentSpec } from '../../protocol/step';
 import { digest } from '../../storage/digest';
 import { Git } from '../../storage/git/git';
 import { type ActivityContext, fatal } from '../context';
-import { tellRun } from '../sandbox/permissions';
 import type { FileLimits } from '../sandbox/policy';
 import { trustedVariables } from '../sandbox/program';
 import { Sandbox } from '../sandbox/sandbox';
 import { guardsFor } from './guards';
+import { tellUser } from './notice';
 import { PathRules } from './paths';
 
-/** Each is a mount, and bubblewrap takes only so many arguments. */
-const MAX_GUARDS = 1000;
+/** Each is a mount, and the time that bubblewrap needs to start a command grows with the square of their number. */
+const MAX_GUARDS = 200;
 
 /** They are read anew each time, so a change counts from the next call. One that cannot be kept ends the run. */
 export function limitsOf({ context, variables }: ActivityContext, agent: AgentSpec): Limits {
@@ -69,7 +69,7 @@ async function fileLimits(
     const all = await guardsFor(denied, places, tracked, activity.variables.PATH ?? '');
     if (all.length > MAX_GUARDS) {
       const message = `Permission rules name ${all.length} paths, and the sandbox guards only ${MAX_GUARDS} of them. Name their folders instead.`;
-      await tellRun(activity, { type: 'blocked', message }).catch(() => undefined);
+      await tellUser(activity, message);
     }
     return all
       .toSorted((one, other) => Number(other.access === 'none') - Number(one.access === 'none'))
