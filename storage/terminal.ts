@@ -34,7 +34,8 @@ export class Terminal {
 
   async open(screen?: Screen): Promise<void> {
     this.lock = Lock.try(join(this.path, 'lock'));
-    if (screen) await writeDurably(join(this.path, 'screen.json'), JSON.stringify({ ...screen, owner: process.pid }));
+    if (screen)
+      await writeDurably(join(this.path, 'screen.json'), JSON.stringify({ ...screen, owner: process.pid }));
   }
 
   isOpen(): boolean {

@@ -28,7 +28,10 @@ test("a program's interface ends with its terminal, even with no worker, and the
   await terminal.when(/trust this folder/i);
 
   const home = new Home(world.tenutoHome);
-  const lock = home.spool((await handle.status()).steps[0].spool).part('1-0').file('job.lock');
+  const lock = home
+    .spool((await handle.status()).steps[0].spool)
+    .part('1-0')
+    .file('job.lock');
   expect(Lock.isHeld(lock)).toBe(true);
   const workers = home.workerNames().flatMap((name) => home.worker(name).pid() ?? []);
   for (const pid of workers) process.kill(pid, 'SIGSTOP');
