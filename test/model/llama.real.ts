@@ -51,11 +51,11 @@ describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
     expect(new Set(statuses())).toEqual(new Set([200]));
   });
 
-  test('a model that cannot see is told so', async () => {
+  test('an image that the server refuses is left out', async () => {
     await folder({ 'dot.png': PIXEL }).run(read('dot.png'));
     expect(statuses().slice(0, 3)).toEqual([200, expect.any(Number), 200]);
     expect(sent(1)).toContain('base64');
-    expect(sent(2)).toContain('cannot be shown the image');
+    expect(sent(2)).not.toContain('base64');
   });
 
   test('a prompt that is larger than the context fails the step at once', async () => {
