@@ -138,7 +138,7 @@ test('on the Responses API, reasoning outlasts a worker, and a compaction starts
   const here = folder({ 'dot.png': PIXEL });
   const handle = await here.start('reasoner(output={dots: number}):"Count"', { budgetUsd: 1 });
   await until(() => chat.requests.length === 2);
-  process.kill((await here.client().services.status()).workerPid!, 'SIGKILL');
+  process.kill((await here.client().services.up()).workerPid!, 'SIGKILL');
 
   expect((await handle.result()).output).toEqual({ dots: 1 });
   expect(chat.requests.flatMap(({ error }) => error ?? [])).toEqual([]);
