@@ -1,4 +1,4 @@
-import OpenAI, { APIError } from 'openai';
+import OpenAI, { APIError, type ClientOptions } from 'openai';
 import { fetchFor } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import type { Variables } from '../../project/variables';
@@ -27,8 +27,6 @@ const REFUSALS: Record<Extra, RegExp> = {
   schema: /response_format|text\.format|json[ _](schema|mode)/i,
   effort: /reasoning[ _.](effort|value)|support thinking|supported values are:.*'medium'/i,
   usage: /stream_options/i,
-  documents: /file|pdf|output of tool call/i,
-  images: /image|vision|multimodal|output of tool call/i,
   userAfterTool: /role 'user' after role 'tool'|roles must alternate/i,
   // Most servers know only `max_tokens`. OpenAI's reasoning models refuse it, and name its successor.
   maxTokens: /max_completion_tokens/i,
@@ -48,6 +46,12 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
   const key = keyVariable && keyIn(variables, keyVariable);
   // It is declared here, so that the SDK loads on first use.
   class Client extends OpenAI {
+    constructor(options: ClientOptions) {
+      super(options);
+      // It has added the worker's own OPENAI_CUSTOM_HEADERS, which may be meant for another service.
+      this._options.defaultHeaders = options.defaultHeaders;
+    }
+
     protected override makeStatusError(
       ...[status, body, text, headers]: [number, object, string | undefined, Headers]
     ): APIError {

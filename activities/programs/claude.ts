@@ -1,4 +1,5 @@
 import type { Usage } from '../../protocol/usage';
+import { claudeSettings } from '../limits/claude';
 import { countsIn, latest, type MessageUsage } from '../models/tokens';
 import { type Ability, disallowedAbilities } from './abilities';
 import { type MessageEvent, readMessage } from './messages';
@@ -68,15 +69,13 @@ export const claude: Program<Event> = {
 
   command: (invocation) => ({
     args: [
-      ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
-      ...['--verbose', '--include-partial-messages'],
-      ...['--max-budget-usd', String(invocation.remainingUsd), '--permission-prompts', 'none'],
+      ...(invocation.isInteractive ? [] : headless(invocation)),
       ...permissions(invocation),
       ...option('--disallowedTools', disallowed(invocation)),
-      ...(invocation.isSandboxed ? ['--settings', JSON.stringify({ sandbox: { enabled: false } })] : []),
+      ...option('--settings', settings(invocation)),
+      ...option('--max-turns', invocation.limits?.maxTurns?.toString()),
       ...option('--model', invocation.model),
       ...option('--effort', invocation.effort),
-      ...option('--json-schema', invocation.schema && JSON.stringify(invocation.schema)),
       ...option('--resume', invocation.session),
       ...(invocation.fork ? ['--fork-session'] : []),
     ],
@@ -114,31 +113,51 @@ export const claude: Program<Event> = {
   },
 };
 
+function headless({ remainingUsd, schema }: Invocation): string[] {
+  return [
+    ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json'],
+    ...['--verbose', '--include-partial-messages'],
+    ...['--max-budget-usd', String(remainingUsd), '--permission-prompts', 'none'],
+    ...option('--json-schema', schema && JSON.stringify(schema)),
+  ];
+}
+
 /** In a plain prompt, `@.env` would attach that file. */
 function verbatim(content: string): string {
   return `${JSON.stringify({ type: 'user', message: { role: 'user', content }, client_composed: true })}\n`;
 }
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
-function permissions({ abilities, tools, readOnly }: Invocation): string[] {
-  if (!abilities || (!tools && !readOnly))
-    return ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,WebFetch,WebSearch'];
+function permissions({ abilities, tools, readOnly, permissions }: Invocation): string[] {
+  const grant = (mode: string, list: string): string[] =>
+    permissions?.only
+      ? ['--permission-mode', 'dontAsk']
+      : ['--permission-mode', mode, '--allowedTools', list];
+  if (!abilities || (!tools && !readOnly)) return grant('acceptEdits', 'Bash,WebFetch,WebSearch');
   // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
   const partial = readOnly || !tools ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));
   const mcp = readOnly || !tools ? [] : tools.filter((tool) => tool.startsWith('mcp__'));
   const whole = abilities.map((ability) => TOOLS[ability]);
   const offered = [...whole, ...partial.map((tool) => tool.slice(0, tool.indexOf('(')))];
   return [
-    ...['--permission-mode', 'dontAsk', '--tools', offered.join()],
-    ...['--allowedTools', [...whole, ...partial, ...mcp].join()],
+    ...['--tools', offered.join()],
+    ...grant('dontAsk', [...whole, ...partial, ...mcp].join()),
     ...(mcp.length === 0 ? ['--strict-mcp-config'] : []),
   ];
 }
 
-/** Whole tools, as for every runner. */
+function settings({ isSandboxed, permissions, tools, save }: Invocation): string | undefined {
+  const limits = permissions && claudeSettings(permissions, tools);
+  const text = JSON.stringify({ ...limits, ...(isSandboxed && { sandbox: { enabled: false } }) });
+  return limits ? save('settings.json', text) : isSandboxed ? text : undefined;
+}
+
+/** Whole tools. The other rules are in its settings. */
 function disallowed(invocation: Invocation): string | undefined {
-  const written = invocation.disallowedTools?.map((tool) => tool.replace(/\(.*/s, ''));
-  return written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
+  const written = invocation.disallowedTools?.filter((tool) => !tool.includes('('));
+  const whole =
+    written && [...written, ...disallowedAbilities(invocation).map((ability) => TOOLS[ability])].join();
+  return whole || undefined;
 }
 
 function countRequest({ type, usage, message }: StreamEvent, transcript: Transcript): void {
