@@ -1,7 +1,21 @@
 import { isDeepStrictEqual as isSame } from 'node:util';
 import type { Fault } from './refusals';
 
-type Fields = Record<string, any>;
+interface Message {
+  role: string;
+  content?: string | { text?: string }[];
+  tool_calls?: { extra_content?: object }[];
+  reasoning_content?: string;
+  reasoning?: string;
+  reasoning_details?: object[];
+}
+
+interface Body {
+  model: string;
+  messages: Message[];
+  tools?: object[];
+  reasoning_effort?: string;
+}
 
 /** How a service departs from OpenAI's chat completions. */
 export interface Dialect {
@@ -10,8 +24,8 @@ export interface Dialect {
   /** What it adds to the first tool call of a reply. */
   signs?(turn: number): object;
   /** Checks the reasoning of an earlier reply, and returns the message without it. What is left must be standard. */
-  takeBack?(message: Fields, turn: number): Fields | string;
-  refuses?(body: Fields): string | undefined;
+  takeBack?(message: Message, turn: number): Message | string;
+  refuses?(body: Body): string | undefined;
   fingerprint?: string;
   errorBody?(fault: Fault): unknown;
 }
@@ -78,11 +92,11 @@ const DIALECTS: Record<string, Dialect> = {
   'magistral-': {
     thinks: (turn) => ['Step ', `${turn}`].map((text) => ({ content: [thinking(text)] })),
     takeBack: (message, turn) =>
-      isSame(message.content[0], thinking(`Step ${turn}`))
+      Array.isArray(message.content) && isSame(message.content[0], thinking(`Step ${turn}`))
         ? { ...message, content: message.content[1]?.text ?? '' }
         : message,
     refuses: ({ messages }) =>
-      /tool,user/.test(messages.map(({ role }: Fields) => role).join())
+      /tool,user/.test(messages.map(({ role }) => role).join())
         ? "Unexpected role 'user' after role 'tool'"
         : undefined,
     errorBody: ({ message }) => ({ object: 'error', message, type: 'invalid_request_error' }),

@@ -37,8 +37,8 @@ describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
     expect(run.status).toBe('completed');
     expect(run.output).toBe(llama.exchanges.map(wordsOf).join('').trim());
     const counts = llama.exchanges.map((exchange) => {
-      const { usage, response } = eventsOf(exchange).at(-1);
-      return usage?.prompt_tokens ?? response.usage.input_tokens;
+      const { usage, response } = eventsOf(exchange).at(-1)!;
+      return usage?.prompt_tokens ?? response!.usage.input_tokens;
     });
     expect(run.usage).toMatchObject({ inputTokens: counts.reduce((sum, count) => sum + count), costUsd: 0 });
   });
@@ -81,7 +81,7 @@ test("a model's condition takes the branch that the model chose", async () => {
   const here = folder();
   const run = await here.run('Bash:"echo The tests passed" (if "it is good news")~> Bash:"touch taken"');
   expect(run.status).toBe('completed');
-  expect(llama.exchanges[0].body.response_format.type).toBe('json_schema');
+  expect(llama.exchanges[0].body.response_format?.type).toBe('json_schema');
   expect(here.has('taken')).toBe(/:\s*true/.test(llama.exchanges.map(wordsOf).join('')));
 });
 

@@ -11,10 +11,20 @@ import { until } from '../support/world';
 export const CONTEXT_TOKENS = 2048;
 
 export interface Exchange {
-  body: any;
+  /** Those of its fields that the tests read. */
+  body: { messages: { content: string }[]; tools?: object[]; response_format?: { type: string } };
   status?: number;
   /** As far as it has come. */
   reply: string;
+}
+
+/** Of either protocol. */
+interface StreamEvent {
+  type?: string;
+  delta?: string;
+  choices?: { delta: { content?: string } }[];
+  usage?: { prompt_tokens: number };
+  response?: { usage: { input_tokens: number } };
 }
 
 export type Llama = Awaited<ReturnType<typeof startLlama>>;
@@ -85,7 +95,7 @@ export async function startLlama() {
   };
 }
 
-export function eventsOf({ reply }: Exchange): any[] {
+export function eventsOf({ reply }: Exchange): StreamEvent[] {
   return [...reply.matchAll(/^data: (\{.*)\n/gm)].map(([, json]) => JSON.parse(json));
 }
 
