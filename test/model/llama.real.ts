@@ -37,8 +37,8 @@ describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
     expect(run.status).toBe('completed');
     expect(run.output).toBe(llama.exchanges.map(wordsOf).join('').trim());
     const counts = llama.exchanges.map((exchange) => {
-      const { usage, response } = eventsOf(exchange).at(-1);
-      return usage?.prompt_tokens ?? response.usage.input_tokens;
+      const { usage, response } = eventsOf(exchange).at(-1)!;
+      return usage?.prompt_tokens ?? response!.usage.input_tokens;
     });
     expect(run.usage).toMatchObject({ inputTokens: counts.reduce((sum, count) => sum + count), costUsd: 0 });
   });
@@ -51,11 +51,11 @@ describe.each(['chat', 'responses'])('on the endpoint %s', (runner) => {
     expect(new Set(statuses())).toEqual(new Set([200]));
   });
 
-  test('a model that cannot see is told so', async () => {
+  test('an image that the server refuses is left out', async () => {
     await folder({ 'dot.png': PIXEL }).run(read('dot.png'));
     expect(statuses().slice(0, 3)).toEqual([200, expect.any(Number), 200]);
     expect(sent(1)).toContain('base64');
-    expect(sent(2)).toContain('cannot be shown the image');
+    expect(sent(2)).not.toContain('base64');
   });
 
   test('a prompt that is larger than the context fails the step at once', async () => {
@@ -81,7 +81,7 @@ test("a model's condition takes the branch that the model chose", async () => {
   const here = folder();
   const run = await here.run('Bash:"echo The tests passed" (if "it is good news")~> Bash:"touch taken"');
   expect(run.status).toBe('completed');
-  expect(llama.exchanges[0].body.response_format.type).toBe('json_schema');
+  expect(llama.exchanges[0].body.response_format?.type).toBe('json_schema');
   expect(here.has('taken')).toBe(/:\s*true/.test(llama.exchanges.map(wordsOf).join('')));
 });
 
