@@ -50,7 +50,7 @@ async function endingOf(script: ChatService['script']) {
   while (chat.requests.length < 300) {
     const request = { ...state, persona, spent: state.usage, remainingUsd: 20 };
     const turn = await takeTurn(worker, { ...request, context: { ...step, part: state.parts } });
-    const ending = actOn(turn, { state, expectation: {} } as AgentInput);
+    const ending = actOn(turn, { state, persona, expectation: {} } as AgentInput);
     if (ending) return ending;
     if (turn.next !== 'tools') continue;
     const results: ToolResult[] = [];

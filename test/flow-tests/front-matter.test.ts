@@ -5,7 +5,7 @@ test.each([
   ['expect: {paht: [a]}', 'expect: unknown key `paht`; did you mean `path`?'],
   [
     'expect: {steps: [a]}',
-    'expect: unknown key `steps`; choose from `status`, `path`, `vars`, `prompts`, `output`, `error`',
+    'expect: unknown key `steps`; choose from `status`, `path`, `vars`, `prompts`, `conversations`, `winners`, `output`, `error`',
   ],
   [
     'expect: {status: passed}',
