@@ -232,6 +232,8 @@ export interface GuardStep extends StepBase {
   check: Template;
   error?: Template;
   model?: string;
+  /** Set in a branch of a `best` block. */
+  timeoutMs?: number;
 }
 
 export const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;

@@ -8,11 +8,11 @@ import { Repository } from '../../storage/git/repository';
 import { Worktree } from '../../storage/git/worktree';
 import { ActivityContext, type WorkerContext } from '../context';
 import { trustedVariables } from '../sandbox/program';
+import { withoutClosedFiles } from './closed-files';
+import { recordWinner, winnersOver, winningCommitOf } from './winners';
 import { mergeSubject, mergeWorktree, missingWorktreeMessage, withBranchLock } from './worktrees';
 
 const PLAIN_DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--submodule=diff'];
-/** A reviewer is not shown what it may not read. */
-const NO_SECRETS = ['--', ':/', ':(top,exclude,glob)**/.env', ':(top,exclude,glob)**/.env.*'];
 
 /** Commits all that is in a worktree. With `diffChars` it is a branch of a `best` block, and its work is described. */
 export async function commitWorktree(
@@ -31,8 +31,13 @@ export async function commitWorktree(
 
     const commit = await commitAll();
     await listCandidate(worker.home, repository, { run: context.run, origin, branch, commit });
+    if (wasMergedAway(worktree))
+      throw new GitError(
+        `this block has merged ${branch} already, or its branch was removed. Run the whole block again`,
+      );
     // From outside the worktree, where the branch's own `.gitattributes` cannot hide a file.
     const { summary, diff } = await describe(
+      activity,
       repository.git,
       worktree.state.base ?? commit,
       commit,
@@ -48,20 +53,52 @@ export async function mergeWinner(
   { context, rivals }: { context: StepContext; rivals: string[] },
 ): Promise<void> {
   const { checkout, repository } = await placeOf(new ActivityContext(worker, context));
+  const { branch, from } = checkout;
   // The merge of a run that was cancelled may still be under way.
-  await withBranchLock(repository, `best of ${[checkout.branch, ...rivals].sort().join(' ')}`, async () => {
-    const merged = await mergedAmong(rivals, repository.git, checkout);
+  await withBranchLock(repository, `best of ${[branch, ...rivals].sort().join(' ')}`, async () => {
+    // A resume may have given the first winner's place to a new branch.
+    const others = [...rivals, ...winnersOver(repository, [branch, ...rivals])].filter(
+      (one) => one !== branch,
+    );
+    const merged = await mergedAmong(others, repository.git, checkout);
     if (merged)
       throw new GitError(
-        `${checkout.branch} was not merged, since this block has merged ${merged} already. Reset ${checkout.from ?? 'HEAD'} to before that merge, and resume`,
+        `${branch} was not merged, since this block has merged ${merged} already. Reset ${from ?? 'HEAD'} to before that merge, and resume`,
       );
+    const worktree = Worktree.find(repository, branch);
+    const isRepeated = !worktree || wasMergedAway(worktree);
+    const commit = isRepeated
+      ? winningCommitOf(repository, branch)
+      : (worktree.state.merging?.commit ?? (await repository.git.tipOf(branch)));
+    if (commit && !isRepeated) await recordWinner(repository, { branch, commit, rivals });
     await mergeWorktree(worker, context);
-    await settleCandidates(worker.home, repository, checkout.branch, rivals);
+    if (isRepeated) await requireMerged(repository.git, checkout, commit);
+    await settleCandidates(worker.home, repository, branch, rivals);
   });
 }
 
-async function mergedAmong(branches: string[], git: Git, { from }: Checkout): Promise<string | undefined> {
-  const tip = await git.resolve(from === undefined ? 'HEAD' : `refs/heads/${from}`);
+/** A branch that is gone has nothing to merge, which is right only if its work is there already. */
+async function requireMerged(git: Git, checkout: Checkout, commit: string | undefined): Promise<void> {
+  const { branch, from = 'HEAD' } = checkout;
+  if (!commit) throw new GitError(`${branch} was not merged, since it has been removed`);
+  const tip = await tipOfTarget(git, checkout);
+  if (!tip || !(await git.contains(tip, commit)))
+    throw new GitError(
+      `${branch} was merged and removed before, and ${from} no longer has its work. To bring that back: git merge ${commit}`,
+    );
+}
+
+/** No block began in it: a resume has made it anew, without the work that the first one had. */
+function wasMergedAway({ state }: Worktree): boolean {
+  return state.block === undefined;
+}
+
+function tipOfTarget(git: Git, { from }: Checkout): Promise<string | undefined> {
+  return git.resolve(from === undefined ? 'HEAD' : `refs/heads/${from}`);
+}
+
+async function mergedAmong(branches: string[], git: Git, checkout: Checkout): Promise<string | undefined> {
+  const tip = await tipOfTarget(git, checkout);
   // A target that is gone is for the merge itself to report.
   if (!tip || branches.length === 0) return undefined;
   const search = [
@@ -80,6 +117,7 @@ async function placeOf(activity: ActivityContext): Promise<{ checkout: Checkout;
 }
 
 async function describe(
+  activity: ActivityContext,
   git: Git,
   base: string,
   commit: string,
@@ -88,8 +126,8 @@ async function describe(
   const summary = (await git.run([...PLAIN_DIFF, '--shortstat', base, commit, '--'])).trim();
   if (!summary) return { summary: 'no changes', diff: 'It changed nothing.' };
   const files = await git.run([...PLAIN_DIFF, '--stat=120', '--stat-count=100', base, commit, '--']);
-  const patch = await git.run([...PLAIN_DIFF, base, commit, ...NO_SECRETS], { limit });
-  const text = `${files}\n\n${patch}`;
+  const patch = await git.run([...PLAIN_DIFF, base, commit, '--'], { limit });
+  const text = `${files}\n\n${withoutClosedFiles(activity, patch)}`;
   // No line of the diff can close this fence.
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);

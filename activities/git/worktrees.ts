@@ -10,6 +10,7 @@ import { Worktree } from '../../storage/git/worktree';
 import { Lock } from '../../storage/lock';
 import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { trustedVariables } from '../sandbox/program';
+import { ForkBounds } from './fork-bounds';
 import { beginMerge, leaveMerge, mergeCommit } from './merge';
 import { SetUpError, setUpWorktree } from './set-up';
 
@@ -32,7 +33,12 @@ export async function openWorktree(worker: WorkerContext, input: OpenWorktreeInp
     input.branch ?? `tenuto/${context.run.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 60)}-${digest(key, 6)}`;
   if (branch.startsWith('-') || (await git.attempt(['check-ref-format', `refs/heads/${branch}`])).code !== 0)
     throw new GitError(`\`${branch}\` cannot be the name of a branch`);
-  return withBranchLock(repository, branch, () => open(activity, repository, branch, input));
+  const bounds = ForkBounds.of(repository, context.run);
+  const from = bounds ? bounds.translate(input.from) : input.from;
+  return withBranchLock(repository, branch, async () => {
+    await bounds?.claim(branch, key !== '');
+    return open(activity, repository, branch, { ...input, from });
+  });
 }
 
 async function open(
@@ -95,6 +101,7 @@ export async function mergeWorktree(worker: WorkerContext, context: StepContext)
     checkout.origin,
     trustedVariables(new ActivityContext(worker, context)),
   );
+  await ForkBounds.of(repository, run)?.checkMerge(checkout);
   return withBranchLock(repository, checkout.branch, () => merge(repository, checkout, run));
 }
 

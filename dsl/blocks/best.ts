@@ -13,6 +13,9 @@ import { setUpCommand } from './worktree';
 
 const HUMAN = 'human';
 const USUAL_MEASURE = 'It is correct and complete, and then it is the simplest.';
+/** For work in the block that has no `timeout`. All wait for the slowest branch, and a rate limit can last for days. */
+const STEP_TIMEOUT_MS = 2 * 3_600_000;
+const PICK_TIMEOUT_MS = 30 * 60_000;
 
 /** Any other bare word may be a slip of `human`, which must not hand a person's decision to a model. */
 const measure: Reader<Template | typeof HUMAN> = {
@@ -49,6 +52,9 @@ export function best(block: BlockSite): Best {
     return { kind: 'worktree', id, at, from: options.from, setup: options.setup, merge: false, body };
   };
   const entrants = entrantsOf(block, inWorktree);
+  for (const node of entrants.branches.flatMap((branch) => [...walk(branch)]))
+    if (node.kind === 'agent' || node.kind === 'guard' || node.kind === 'command')
+      node.timeoutMs ??= STEP_TIMEOUT_MS;
   return { ...start, ...entrants, labels: entrants.branches.map(labelOf), pick: pickOf(block, options) };
 }
 
@@ -98,6 +104,7 @@ function pickOf({ flow, item }: BlockSite, options: Values<typeof OPTIONS>): Bes
   return {
     kind: 'agent',
     ...base,
+    timeoutMs: timeoutMs ?? PICK_TIMEOUT_MS,
     agent: flow.agents.keyOf(builtIn('code-reviewer', flow)),
     prompt: by,
     context: 'always',

@@ -1,11 +1,14 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { ForkBounds } from '../../activities/git/fork-bounds';
 import { isWithin, realPath } from '../../activities/sandbox/paths';
 import { newRunId } from '../../client/ids';
 import { prepareRestart, type Restart, type ResumeOptions } from '../../client/resume';
 import type { RunHandle } from '../../client/run-handle';
 import { checkStart, startRun } from '../../client/start';
+import type { CompiledFlow } from '../../dsl/compiled-flow';
+import { walk } from '../../dsl/walk';
 import { TenutoError, UsageError } from '../../project/errors';
 import { compileSource, type FlowSource } from '../../project/flows';
 import { NO_USAGE } from '../../protocol/usage';
@@ -25,6 +28,9 @@ import { shown } from './store/names';
 import { isSame, type Version } from './store/objects';
 import type { Snapshot } from './store/snapshot';
 import { reversal } from './take-back';
+
+/** Any other operation may change a plan, a flow or a run of the first run's project. */
+const HARMLESS_OPERATIONS = ['tenuto:team'];
 
 export interface ForkOptions extends Omit<ResumeOptions, 'from' | 'skip' | 'keepFiles'> {
   /** A step's id, name or capture. The fork runs it again, and all that came after it. */
@@ -56,6 +62,7 @@ export async function forkRun(files: RunFiles, { flow, ...options }: ForkOptions
   const id = newRunId(restart.flow.name);
   const starting = { ...restart.options, id, queue: undefined };
   checkStart(engine, restart.workspace, restart.flow, starting);
+  refuseOperations(restart.flow);
   refuseSharedWorktrees(files, restart, edited !== undefined || Object.keys(options.params ?? {}).length > 0);
 
   const origin = await originOf(files, restart);
@@ -75,7 +82,15 @@ export async function forkRun(files: RunFiles, { flow, ...options }: ForkOptions
   }
 }
 
-/** A `worktree` block that is kept names the first run's worktree, and would merge into the first run's folder. */
+function refuseOperations({ name, body }: CompiledFlow): void {
+  for (const node of walk(body))
+    if (node.kind === 'operation' && !HARMLESS_OPERATIONS.includes(node.name))
+      throw new UsageError(
+        `${name} cannot be forked, since its step ${node.name} works on the project itself. Use \`resume --from\``,
+      );
+}
+
+/** A `worktree` block that is kept names the first run's worktree. `ForkBounds` stops a fork there, but only once it has started. */
 function refuseSharedWorktrees(
   { run }: RunFiles,
   { flow, resumed, again }: Restart,
@@ -142,7 +157,7 @@ async function presentOrigin(files: RunFiles, cwd: string): Promise<Origin> {
 
 /** With no commit to start from, it is a plain folder. */
 async function makeWorktree(
-  { engine }: RunFiles,
+  { engine, run }: RunFiles,
   { site, head }: Origin,
   id: string,
 ): Promise<Pick<Fork, 'folder' | 'branch'> & { remove: () => Promise<void> }> {
@@ -157,16 +172,20 @@ async function makeWorktree(
   try {
     if (!(await new Git(site.root, variables).resolve(head)))
       throw new GitError(`the commit ${head.slice(0, 8)}, which was checked out then, is gone`);
-    const worktree = await ensureWorktree(
-      await Repository.around(site.root, variables),
-      branch,
-      head,
-      parent,
-    );
+    const repository = await Repository.around(site.root, variables);
+    const standsFor =
+      ForkBounds.of(repository, run.id)?.fork.standsFor ?? (await branchWith(repository.git, head));
+    await ForkBounds.record(repository, id, { branch, standsFor });
+    const worktree = await ensureWorktree(repository, branch, head, parent);
     return { folder: realPath(worktree.state.path), branch, remove: () => worktree.remove(head) };
   } catch (error) {
     throw error instanceof GitError ? new TenutoError(error.message) : error;
   }
+}
+
+/** The checked-out branch, unless the person has since switched to one that lacks the commit. */
+async function branchWith(git: Git, commit: string): Promise<string | undefined> {
+  return (await git.resolve('HEAD')) && (await git.contains('HEAD', commit)) ? git.branch() : undefined;
 }
 
 /** Makes the files of a new worktree those of the origin. What no snapshot holds stays as git checked it out. */

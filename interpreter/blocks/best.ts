@@ -19,6 +19,8 @@ interface Entrant extends Pick<Candidate, 'number' | 'label'> {
   scope: Scope;
   checkout?: Checkout;
   work?: Work;
+  /** It ended with a failure that would end any other run, such as a wrong key. */
+  isFatal?: boolean;
 }
 
 export async function runBest(block: Best, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -42,7 +44,10 @@ export async function runBest(block: Best, frame: Frame, previous: Outcome): Pro
   });
   if (candidates.length === 0) {
     for (const entrant of entrants) scope.adopt(entrant.scope);
-    return nonePassed(entrants, outcomes);
+    const failure = nonePassed(entrants, outcomes);
+    // No arm or loop can help then.
+    if (entrants.every(({ isFatal }) => isFatal)) throw new Halt(failure, true);
+    return failure;
   }
 
   const picked = await runPick(block.pick, candidates, frame, previous);
@@ -89,9 +94,10 @@ function compete(
     entrant.checkout = checkout;
     const lane = own.lane.within(checkout);
     const outcome = await frame.run(node.body, { ...own, lane }, previous).catch((error: unknown) => {
-      // A branch that gives up, as at the limit of a loop, must not take the others with it.
-      if (error instanceof Halt && !error.fatal) return error.outcome;
-      throw error;
+      // A branch that gives up, or whose program is logged out, must not take the others with it.
+      if (!(error instanceof Halt)) throw error;
+      entrant.isFatal = error.fatal;
+      return error.outcome;
     });
     const { output, error } = await frame.effects.commitWorktree({ execution: lane.next(node), diffChars });
     if (outcome.status !== 'passed') return outcome;

@@ -17,6 +17,10 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
   const entries = standing.filter(({ effect }) => effect !== 'race');
   const restarts = from === undefined ? [] : named(entries, from);
   if ('problem' in restarts) return restarts;
+  if (isInMergedWinner(restarts, entries))
+    return {
+      problem: `${from} is in the branch that a \`best\` block has merged, and a block merges only once. Start from a step before the block, or run the flow again`,
+    };
   const restarted = new Set(restarts);
   const isEarlier = notAfter(restarts);
   const remains = (entry: Entry): boolean => isEarlier(entry) && !restarted.has(entry);
@@ -43,6 +47,23 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
     redone: [...restarts, ...firstStops],
     again: all.filter((entry) => !remains(entry)),
   };
+}
+
+/** Only a branch of a `best` block has both a commit and a merge. They share their node, and their slots end in its git branch. */
+function isInMergedWinner(restarts: Entry[], entries: Entry[]): boolean {
+  const keyOf = ({ node, slot = '' }: Entry): string => `${node} ${slot.split(' ').at(-1)}`;
+  const merged = new Set(
+    entries.filter(({ effect, result, failed }) => effect === 'merge' && result && !failed).map(keyOf),
+  );
+  const winners = new Set(
+    entries
+      .filter((entry) => entry.effect === 'commit' && merged.has(keyOf(entry)))
+      .map(({ order }) => order.slice(0, -1).join()),
+  );
+  // A name means each pass of its step, and the run picks up at the first.
+  return restarts
+    .filter(notAfter(restarts))
+    .some((entry) => placesOf(entry).some(({ lane }) => winners.has(lane)));
 }
 
 function withoutLosers(entries: Entry[]): Entry[] {

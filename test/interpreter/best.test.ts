@@ -10,7 +10,13 @@ async function contest(flow: string, setup: Record<string, unknown> = {}) {
   });
   const merged: string[] = [];
   const mergeWorktree = async ({ checkout }) => (merged.push(checkout.branch), { passed: true, output: '' });
-  return { ...(await run(flow, { ...setup, effects: { openWorktree, mergeWorktree } })), merged };
+  return {
+    ...(await run(flow, {
+      ...setup,
+      effects: { openWorktree, mergeWorktree, ...(setup.effects as object) },
+    })),
+    merged,
+  };
 }
 
 test('the output and the captures are those of the branch that the agent picks', async () => {
@@ -86,4 +92,36 @@ test('each pass and each item has a contest of its own', async () => {
     },
   );
   expect(merged).toEqual(['w1', 'w4', 'w6']);
+});
+
+/** Agents of these runners fail as with a wrong key. The usual runner is `usual`. */
+function loggedOut(...runners: string[]) {
+  return async ({ agent, step }) =>
+    runners.includes(agent.runner ?? 'usual')
+      ? { passed: false, output: '', error: 'not logged in', fatal: true }
+      : { passed: true, output: step.name === 'best' ? { winner: '3' } : '' };
+}
+
+test('a program that is logged out only loses, and one that passed compares in its place', async () => {
+  const result = await contest('best() => [ claude:"Go" || codex:"Go" || gemini:"Go" ] -> Bash:"true"', {
+    effects: { agent: loggedOut('claude', 'usual') },
+  });
+  expect(result).toMatchObject({ merged: ['w3'], path: 'claude:failed codex gemini best:failed best Bash' });
+  expect(result.agents.at(-1)!.agent).toMatchObject({ runner: 'codex', readOnly: true });
+});
+
+test('if every program is logged out, no loop tries again', async () => {
+  const result = await contest('@try -> best() => [ claude:"Go" || codex:"Go" ] -> (if failed)~> @try', {
+    effects: { agent: loggedOut('claude', 'codex') },
+  });
+  expect(result.path).toBe('claude:failed codex:failed');
+  expect(result.error!.message).toMatch(/claude\): not logged in\n.*codex\): not logged in/);
+});
+
+test('all work in the block has a time limit', async () => {
+  const { agents, commands } = await contest('best() => [ a(timeout=9h) || [ b -> @call:other ] ] -> next', {
+    flows: { other: 'Bash:"true"' },
+  });
+  const steps = [...agents.map(({ step }) => step), commands[0]!.execution.node];
+  expect(steps.map(({ timeoutMs }) => timeoutMs && timeoutMs / 3_600_000)).toEqual([9, 2, 0.5, undefined, 2]);
 });
