@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { isProgram } from '../dsl/programs';
+import type { Permission, VerdictInput } from '../protocol/permissions';
 import { runSpoolOf, type StepContext, type Turn, type TurnRequest } from '../protocol/step';
 import type { Home } from '../storage/home';
 import { ActivityContext, type WorkerContext } from './context';
@@ -23,6 +24,8 @@ export interface FileWatcher {
   paused(home: Home, spool: string): Promise<void>;
   /** Its jobs have ended. */
   stopped(home: Home, spool: string): Promise<void>;
+  /** The work that waits for this is about to go on. */
+  answered(home: Home, spool: string, permission: Permission): Promise<void>;
 }
 
 type WatchedWorker = WorkerContext & { features: { files: FileWatcher } };
@@ -46,7 +49,9 @@ export function asTurn<Worker>(
     const { context, persona: agent } = request;
     const { files } = worker.features;
     const take = (): Promise<Turn> => activity(worker, request);
-    const turn = await (isProgram(agent.runner) && !agent.readOnly
+    // What a program does in a person's terminal is that person's work.
+    if (request.terminal) await files.paused(worker.home, context.spool);
+    const turn = await (isProgram(agent.runner) && !agent.readOnly && !request.terminal
       ? files.during(new ActivityContext(worker, context), { by: 'agent' }, take)
       : take());
     if (turn.next === 'reply' || turn.next === 'fail') await files.stopped(worker.home, context.spool);
@@ -80,6 +85,15 @@ export function beforeQuestions<Input extends { context: StepContext }>(
       worker.features.files.paused(worker.home, input.context.spool),
       activity(worker, input),
     ]);
+  };
+}
+
+export function beforeVerdict(
+  activity: Activity<WorkerContext, VerdictInput, void>,
+): Activity<WatchedWorker, VerdictInput, void> {
+  return async (worker, input) => {
+    await worker.features.files.answered(worker.home, input.context.spool, input.permission);
+    await activity(worker, input);
   };
 }
 

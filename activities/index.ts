@@ -2,7 +2,7 @@ import type { Result } from '../interpreter';
 import type { StepCall } from '../interpreter/steps/activity';
 import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerWithFeatures } from './features';
-import { asCommand, asMerge, asTurn, beforeQuestions, thenStopped } from './file-work';
+import { asCommand, asMerge, asTurn, beforeQuestions, beforeVerdict, thenStopped } from './file-work';
 import { fingerprintFiles } from './fingerprint';
 import { commitWorktree, mergeWinner } from './git/best';
 import { mergeWorktree, openWorktree } from './git/worktrees';
@@ -52,7 +52,7 @@ const ACTIVITIES = {
   fingerprintFiles: withValues(fingerprintFiles),
   runCommand: asCommand(runCommandStep),
   endJobs: thenStopped(endJobs),
-  recordVerdict,
+  recordVerdict: beforeVerdict(recordVerdict),
   takeTurn: withEscapedValues(asTurn(takeTurn)),
   interruptTurn,
   watchTerminal,

@@ -6,7 +6,7 @@ import type { Rule } from '../sandbox/rules';
 import type { FileUse, PathRules } from './paths';
 
 /** People close these to save tokens, or to stop edits by hand. Builds and tests need them. */
-const GENERATED = new RegExp(
+export const GENERATED = new RegExp(
   `^(${String.raw`
     \.git node_modules vendor \.?venv site-packages __pycache__ \.tox \.\w+_cache \.cache \.yarn \.gradle \.terraform Pods
     dist build out target bin obj \.next \.nuxt \.svelte-kit \.turbo coverage \.nyc_output logs? te?mp

@@ -1,9 +1,15 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { allowHost } from '../../project/settings/edit';
 import { SANDBOX_SIGNAL, type SandboxEvent, type VerdictInput } from '../../protocol/permissions';
 import type { Spool } from '../../storage/spool';
 import { ActivityContext, type WorkerContext } from '../context';
 import { withTemporal } from '../temporal';
 import { Verdicts } from './verdicts';
+
+export type PermissionEvent = Exclude<SandboxEvent, { type: 'blocked' }>;
+
+/** Hears first when the work under way asks a person for something, or takes that back. */
+export const permissionListener = new AsyncLocalStorage<(event: PermissionEvent) => Promise<void>>();
 
 /** The spool that all steps of the run share. A resumed run has a new one. */
 export function runSpool({ home, context }: ActivityContext): Spool {
@@ -14,7 +20,8 @@ export function verdictsOf(activity: ActivityContext): Verdicts {
   return new Verdicts(runSpool(activity).file('verdicts'));
 }
 
-export function tellRun({ context }: ActivityContext, event: SandboxEvent): Promise<void> {
+export async function tellRun({ context }: ActivityContext, event: SandboxEvent): Promise<void> {
+  if (event.type !== 'blocked') await permissionListener.getStore()?.(event);
   return withTemporal(({ workflow }) =>
     workflow.getHandle(context.run).signal(SANDBOX_SIGNAL, context.step, event),
   );

@@ -1,7 +1,7 @@
 import { redactorFor } from '../../client/progress';
 import { TenutoError } from '../../project/errors';
 import { checkpointOf } from './checkpoint';
-import { doubtsIn, type Findings } from './edits';
+import { doubtsIn, type Findings, idleIn } from './edits';
 import { listed } from './errors';
 import { applied, chainsOf, CONFLICT } from './merge';
 import { type Commit, commitsOf, remarksOn } from './remarks';
@@ -70,11 +70,14 @@ async function findDiff(files: RunFiles, options: DiffOptions): Promise<Diff> {
   const doubts = doubtsIn(edits);
   const takenBack = files.undos.takenBack();
   if (doubts) notes.push(`${capitalized(doubts.why)}:\n${listed(doubts.files)}`);
+  const idle = idleIn(edits);
+  if (idle.length > 0)
+    notes.push(`These changed while the run stood still, so they may be your edits:\n${listed(idle)}`);
   if (mixed.length > 0) notes.push(`These include changes that others made in between:\n${listed(mixed)}`);
   if (edits.some(({ id }) => takenBack.has(id))) notes.push('Some or all of this has since been undone.');
   return {
     ...(await describe(findings.folder, changes, options)),
-    unclear: [...new Set([...(doubts?.files ?? []), ...mixed])],
+    unclear: [...new Set([...(doubts?.files ?? []), ...idle, ...mixed])],
     commits: await commitsOf(findings),
     notes,
   };

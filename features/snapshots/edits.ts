@@ -14,6 +14,10 @@ export interface Edit extends FileChange {
   by: Work[];
   /** Set if it may be someone else's, with the reason. */
   doubt?: string;
+  /** It was made while that work stood still, so it may be a person's. */
+  isIdle: boolean;
+  /** What was in the folder when the period began, and in no snapshot. */
+  ignored: string[];
   /** No file at all was left, and the folder itself may be gone. */
   leftNothing: boolean;
   /** For a file that was removed, the permissions of the folders that led to it. */
@@ -53,6 +57,7 @@ export async function findEdits(folder: Folder, periods: Period[], selection: Se
 
     const [earlier, later] = [folder.snapshotAt(from), folder.snapshotAt(to)];
     const { changes, missed } = await earlier.changesTo(later, objects);
+    const idle = new Set(to.idle);
     const authorsOf = authorsAmong(works);
     const isOwn = (name: string): boolean => authorsOf(name).some((work) => selection.has(work));
     for (const change of changes.filter(({ name }) => isOwn(name))) {
@@ -63,6 +68,8 @@ export async function findEdits(folder: Folder, periods: Period[], selection: Se
         id: `${to.id} ${change.name}`,
         since: from.at,
         by,
+        isIdle: idle.has(change.name),
+        ignored: earlier.details.ignored,
         leftNothing: later.tree === EMPTY_TREE,
         doubt: other ? `${selection.describe(other)} was at work too` : selection.doubtAbout(period),
         folders: change.after ? undefined : earlier.folderPermissions([change.name]),
@@ -104,10 +111,20 @@ export function groupedBy<T>(items: T[], keyOf: (item: T) => string): Map<string
 
 /** Why some of these may be another's, and which files those are. */
 export function doubtsIn(edits: Edit[]): { why: string; files: string[] } | undefined {
-  const doubtful = edits.filter(({ doubt }) => doubt);
+  const doubtful = edits.filter(({ doubt, isIdle }) => doubt && !isIdle);
   if (doubtful.length === 0) return undefined;
   return {
     why: `${doubtful[0]?.doubt}, so the changes to these files cannot be told apart`,
     files: [...new Set(doubtful.map(({ name }) => shown(name)))],
   };
+}
+
+/** For taking edits back in another folder than the one that they were made in. */
+export function transferred(edits: Edit[]): Edit[] {
+  return edits.map((edit) => ({ ...edit, ignored: [] }));
+}
+
+/** The files that were changed while the work stood still. */
+export function idleIn(edits: { name: string; isIdle?: boolean }[]): string[] {
+  return [...new Set(edits.flatMap(({ name, isIdle }) => (isIdle ? shown(name) : [])))].sort();
 }

@@ -1,8 +1,11 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { CancelledFailure } from '@temporalio/activity';
 import { LRUCache } from 'lru-cache';
 import { type ActivityContext, detachSignal } from '../../activities/context';
 import type { FileWatcher, FileWork } from '../../activities/file-work';
+import { isWithin, realPath } from '../../activities/sandbox/paths';
+import { type PermissionEvent, permissionListener } from '../../activities/sandbox/permissions';
+import { type Permission, subjectOf } from '../../protocol/permissions';
 import { type PartContext, runSpoolOf } from '../../protocol/step';
 import { isDiskFull, whenThereIsSpace } from '../../storage/disk-space';
 import type { Home } from '../../storage/home';
@@ -10,7 +13,9 @@ import { RunNotes } from './run-notes';
 import { type Place, placeOf, siteOf, type Where } from './site';
 import type { CaptureOptions } from './store/capture';
 import { Folder } from './store/folder';
-import type { Work } from './store/log';
+import { PULSE_MS } from './store/idle';
+import { branchIn } from './store/listing';
+import { isUnder, type Work } from './store/log';
 import { nameOf } from './store/names';
 
 /** After this long without work, a period is ended, so that a person's later edits are not taken for the run's. */
@@ -61,7 +66,13 @@ class Recorder {
     const folder = this.folder();
     return folder.locked(async () => {
       const { log } = folder;
-      if (log.running.has(work.id)) return work.id;
+      const attempted = log.running.get(work.id);
+      if (attempted) {
+        // It ended or died with nobody watching, perhaps days ago.
+        if (folder.idleness.endOf(attempted) < Infinity) await this.mark(folder);
+        folder.idleness.pulse();
+        return work.id;
+      }
       const isFirst = !this.isNoted;
       const isDue = isFirst || this.needsMark(folder, work, askedAt);
       if (isDue) {
@@ -76,6 +87,7 @@ class Recorder {
           type: 'folder',
           root: this.root,
           branch: by === 'merge' ? undefined : checkout?.branch,
+          mergedInto: by === 'merge' && this.isInWorktrees() ? branchIn(this.root) : undefined,
         });
       this.isNoted = true;
       log.add({ ...work, at: Date.now() }, { flush: isDue });
@@ -85,9 +97,40 @@ class Recorder {
 
   async end(id: string): Promise<void> {
     const folder = this.folder();
-    await folder.locked(() => folder.log.add({ type: 'ended', id }));
+    const at = Date.now();
+    await folder.locked(() => folder.log.add({ type: 'ended', id, at }));
     clearTimeout(this.quiet);
     this.quiet = setTimeout(() => void this.markIfIdle().catch(() => undefined), QUIET_MS).unref();
+  }
+
+  pulse(): void {
+    this.folder().idleness.pulse();
+  }
+
+  /** The work asks a person, and goes on by itself after `waitMs`, if that is given. */
+  wait(id: string, permission: Permission, waitMs?: number): Promise<void> {
+    const [folder, subject, at] = [this.folder(), subjectOf(permission), Date.now()];
+    return folder.locked(() => {
+      const { log } = folder;
+      const work = log.running.get(id);
+      // Each attempt tells of a job's hosts anew.
+      const isKnown = work && log.waits.get(work)?.some((wait) => wait.subject === subject);
+      if (isKnown && permission.kind === 'network') return;
+      log.add({ type: 'wait', id, subject, at, until: waitMs === undefined ? undefined : at + waitMs });
+    });
+  }
+
+  /** Takes a snapshot before the work that waited goes on. */
+  endWaits(permission: Permission): Promise<void> {
+    const folder = this.folder();
+    return folder.locked(async () => {
+      const { log } = folder;
+      const open = [...log.running.values()]
+        .flatMap((work) => (isUnder(work, this.spool) && log.waits.get(work)) || [])
+        .filter(({ subject, until = Infinity }) => subject === subjectOf(permission) && until > Date.now());
+      if (open.length > 0) await this.mark(folder);
+      for (const wait of open) log.add({ ...wait, until: Date.now() });
+    });
   }
 
   /** `spool` is that of the run, or of one of its steps. */
@@ -108,6 +151,9 @@ class Recorder {
 
   private needsMark({ log }: Folder, work: Omit<Work, 'at'>, askedAt: number): boolean {
     const { from, works } = log.current;
+    // Its worker was stopped before the quiet could end the period.
+    if (works.length > 0 && works.every((one) => (log.ends.get(one) ?? Infinity) < askedAt - QUIET_MS))
+      return true;
     // Steps that start together wait for one snapshot, not for one each.
     if ((from?.at ?? 0) > askedAt || works.some(({ spool }) => spool === work.spool)) return false;
     const isOwnCommand = ({ run, by }: Pick<Work, 'run' | 'by'>): boolean =>
@@ -130,6 +176,10 @@ class Recorder {
     this.notes.add({ type: 'off', root: this.root, reason, isChosen });
   }
 
+  private isInWorktrees(): boolean {
+    return isWithin(this.root, realPath(join(this.home.path, 'worktrees')));
+  }
+
   private folder(): Folder {
     return Folder.at(this.home.path, this.root);
   }
@@ -141,43 +191,58 @@ export const RECORDER: FileWatcher = {
     const { home, context } = activity;
     const spool = runSpoolOf(context.spool);
     const key = `${spool} ${context.cwd}`;
-    const end = await orNoted(home, spool, async () => {
+    const begun = await orNoted(home, spool, async () => {
       const finding = places.get(key) ?? placeOf(whereOf(activity));
       places.set(key, finding);
       const place = await finding;
       const recorder = Recorder.of(home, spool, place.root);
-      const id = await recorder.begin(activity, place, work);
-      return () => recorder.end(id);
+      return { recorder, id: await recorder.begin(activity, place, work) };
     });
+    const pulse = setInterval(() => begun?.recorder.pulse(), PULSE_MS);
+    const listen = async ({ type, permission }: PermissionEvent): Promise<void> => {
+      const waitMs = permission.kind === 'sandbox' ? undefined : activity.settings.hostWaitSeconds * 1000;
+      const noting =
+        type === 'request'
+          ? begun?.recorder.wait(begun.id, permission, waitMs)
+          : begun?.recorder.endWaits(permission);
+      await noting?.catch(() => undefined);
+    };
     const signal = detachSignal();
     // A first snapshot takes a while, and the step may have been cancelled meanwhile.
     let isDone = activity.step.has('ended');
     try {
       if (isDone) throw new CancelledFailure('cancelled');
       signal.throwIfAborted();
-      const result = await perform();
+      const result = await permissionListener.run(listen, perform);
       isDone = true;
       return result;
     } finally {
+      clearInterval(pulse);
       // An attempt that is detached leaves its job running.
-      if (end && (isDone || !signal.aborted)) await whenThereIsSpace(() => orNoted(home, spool, end));
+      if (begun && (isDone || !signal.aborted))
+        await whenThereIsSpace(() => orNoted(home, spool, () => begun.recorder.end(begun.id)));
     }
   },
-  paused: (home, spool) => rest(home, spool, { hasStopped: false }),
-  stopped: (home, spool) => rest(home, spool, { hasStopped: true }),
+  paused: (home, spool) => inEachFolder(home, spool, (one) => one.rest(spool, { hasStopped: false })),
+  stopped: (home, spool) => inEachFolder(home, spool, (one) => one.rest(spool, { hasStopped: true })),
+  answered: (home, spool, permission) => inEachFolder(home, spool, (one) => one.endWaits(permission)),
 };
 
-function whereOf({ context: { cwd, project }, home, variables }: ActivityContext): Where {
-  return { cwd, project, home, variables };
+function whereOf({ context: { cwd, project, checkout }, home, variables }: ActivityContext): Where {
+  return { cwd, project, home, variables, isInWorktree: checkout !== undefined };
 }
 
-async function rest(home: Home, spool: string, how: { hasStopped: boolean }): Promise<void> {
+async function inEachFolder(
+  home: Home,
+  spool: string,
+  act: (recorder: Recorder) => Promise<void>,
+): Promise<void> {
   const run = runSpoolOf(spool);
   // A later snapshot does as well. The person who cancels a run on a full disk must not be kept waiting.
   try {
     const notes = new RunNotes(home, run);
     notes.add();
-    for (const { root } of notes.of('folder')) await Recorder.of(home, run, root).rest(spool, how);
+    for (const { root } of notes.of('folder')) await act(Recorder.of(home, run, root));
   } catch {
     return;
   }

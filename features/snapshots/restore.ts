@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { TenutoError } from '../../project/errors';
-import { foldersOf, pathOf, shown, statsOf } from './store/names';
+import { foldedName, foldersOf, pathOf, shown, Spellings, statsOf } from './store/names';
 import { type FileChange, LINK_MODE, type Objects } from './store/objects';
 
 const DRAFT = '.tenuto-undo.tmp';
@@ -20,6 +20,8 @@ const DRAFT = '.tenuto-undo.tmp';
 /** Makes changes to a folder's files. It follows no link, and each file is replaced whole. */
 export class Restore {
   private readonly removed: Set<string>;
+  private readonly foldedRemoved: Set<string>;
+  private readonly spellings: Spellings;
 
   /** Each change's `before` is the file as it is now. */
   constructor(
@@ -27,6 +29,8 @@ export class Restore {
     private readonly changes: FileChange[],
   ) {
     this.removed = new Set(changes.filter(({ after }) => !after).map(({ name }) => name));
+    this.foldedRemoved = new Set([...this.removed].map(foldedName));
+    this.spellings = new Spellings(root);
   }
 
   /** The files that something else is in the way of. */
@@ -40,6 +44,7 @@ export class Restore {
     // Nothing is removed unless all that is to be written can be read.
     await objects.sizesOf(written.map(({ object }) => object));
     for (const name of this.removed) if (this.isReachable(name)) unlinkSync(this.path(name));
+    this.respellFolders(written.map(({ name }) => name));
 
     const made: string[] = [];
     const contents = objects.contents(written.map(({ object }) => object));
@@ -68,6 +73,21 @@ export class Restore {
       if (this.isReachable(draft)) rmSync(this.path(draft), { force: true });
   }
 
+  /** Where case is ignored, `src/` that was renamed to `Src/` would otherwise keep its new name. */
+  private respellFolders(written: string[]): void {
+    const left = new Map([...this.removed].flatMap(foldersOf).map((folder) => [foldedName(folder), folder]));
+    for (const folder of new Set(written.flatMap(foldersOf))) {
+      const other = left.get(foldedName(folder));
+      if (!other || other === folder || !this.isReachable(`${folder}/`)) continue;
+      if (!new Spellings(this.root).has(folder)) renameSync(this.path(other), this.path(folder));
+    }
+  }
+
+  /** Whether what is found by this name goes, though it may be spelt in another way. */
+  private isRemoved(name: string): boolean {
+    return this.removed.has(name) || (this.foldedRemoved.has(foldedName(name)) && !this.spellings.has(name));
+  }
+
   private write(name: string, content: Buffer, mode: number): void {
     const draft = this.path(draftOf(name));
     rmSync(draft, { force: true });
@@ -87,13 +107,15 @@ export class Restore {
         const stats = statsOf(this.root, folder);
         if (!stats?.isDirectory()) {
           accessSync(this.path(parent), constants.W_OK);
-          return !stats || this.removed.has(folder.slice(0, -1));
+          return !stats || this.isRemoved(folder.slice(0, -1));
         }
         parent = folder;
       }
       accessSync(this.path(parent), constants.W_OK);
       const stats = statsOf(this.root, name);
-      return stats?.isDirectory() ? this.willBeEmpty(`${name}/`) : before !== undefined || !stats;
+      return stats?.isDirectory()
+        ? this.willBeEmpty(`${name}/`)
+        : before !== undefined || !stats || this.isRemoved(name);
     } catch {
       return false;
     }
@@ -101,7 +123,7 @@ export class Restore {
 
   private willBeEmpty(folder: string): boolean {
     return this.namesIn(folder).every((name) =>
-      statsOf(this.root, name)?.isDirectory() ? this.willBeEmpty(`${name}/`) : this.removed.has(name),
+      statsOf(this.root, name)?.isDirectory() ? this.willBeEmpty(`${name}/`) : this.isRemoved(name),
     );
   }
 

@@ -6,8 +6,10 @@ import { counted } from '../../display/words';
 import { tenutoCommand } from '../../protocol/shell';
 import { doubtsIn, type Edit, type Findings } from './edits';
 import { ConflictError, NoSnapshots } from './errors';
+import { inheritedBy } from './inherited';
 import { commitsOf, remarksOn } from './remarks';
 import { RunFiles, type WorkTest } from './run-files';
+import { placeOf, siteOf } from './site';
 import { takeBack } from './take-back';
 
 const ADVICE = 'To go on with the files as they are, add --keep-files';
@@ -16,16 +18,17 @@ const ADVICE = 'To go on with the files as they are, add --keep-files';
 export async function takeBackForResume(
   engine: Engine,
   handle: RunHandle,
-  { again, moved, resumed }: Restart,
+  restart: Restart,
   { keepFiles }: ResumeOptions,
 ): Promise<void> {
+  const { again, moved, resumed } = restart;
   const files = await RunFiles.open(engine, handle);
   // Another command has resumed it, which the start will say.
   if (files.info.runId !== resumed.runId) return;
   await files.endWork();
   if (!keepFiles && again.some(({ effect }) => effect === 'agent')) {
     try {
-      await takeBackAgents(files, files.workOf(again));
+      await takeBackAgents(files, restart);
     } catch (error) {
       if (error instanceof ConflictError) throw new ConflictError(error.why, error.files, ADVICE);
       if (!(error instanceof NoSnapshots)) throw error;
@@ -35,19 +38,43 @@ export async function takeBackForResume(
   if (files.notes().all()) files.notes().add({ type: 'resumed', moved: [...moved] });
 }
 
-async function takeBackAgents(files: RunFiles, runsAgain: WorkTest): Promise<void> {
+async function takeBackAgents(files: RunFiles, { again, workspace }: Restart): Promise<void> {
   const { engine, run } = files;
+  const inherited = await inheritedBy(files, again);
+  const inheritedWork = new Set(inherited.edits.flatMap(({ by }) => by));
+  const isOwnAgain = files.workOf(again);
+  const runsAgain: WorkTest = (work) => isOwnAgain(work) || inheritedWork.has(work);
   files.requireSnapshots();
   const takenBack = files.undos.takenBack();
   const all: Findings[] = [];
-  for (const place of files.workplaces()) {
+  const places = files.workplaces();
+  for (const branch of inherited.branches)
+    engine.notice(`What was merged from ${branch} stays, since commits are not rewritten.`);
+  // A fork that has changed nothing itself has no snapshots of its own folder.
+  if (inherited.edits.length > 0 && places.every(({ branch }) => branch)) {
+    const where = {
+      cwd: workspace.cwd,
+      project: workspace.project,
+      home: engine.home,
+      variables: workspace.variables,
+    };
+    const site = siteOf(where, await placeOf(where));
+    const folder = files.folderAt(site.root);
+    await folder.locked(() => folder.settle(site));
+    const edits = fromAgentsOn(
+      inherited.edits.filter(({ id }) => !takenBack.has(id)),
+      runsAgain,
+    );
+    all.push({ folder, edits, missed: [], moves: [] });
+  }
+  for (const place of places) {
     const isThere = existsSync(place.root);
     const findings = await files.findings(
       place,
-      (work) => runsAgain(work) && (isThere || work.by === 'agent'),
+      (work) => isOwnAgain(work) && (isThere || work.by === 'agent'),
     );
     const edits = fromAgentsOn(
-      findings.edits.filter(({ id }) => !takenBack.has(id)),
+      [...(place.branch ? [] : inherited.edits), ...findings.edits].filter(({ id }) => !takenBack.has(id)),
       runsAgain,
     );
     if (edits.length === 0) continue;
@@ -63,7 +90,10 @@ async function takeBackAgents(files: RunFiles, runsAgain: WorkTest): Promise<voi
   // A conflict in one folder must leave the others as they are too.
   for (const { folder, edits } of all.slice(1)) await takeBack(files, folder, edits, { isTrial: true });
   for (const findings of all) {
-    const undo = await takeBack(files, findings.folder, findings.edits);
+    const { record: undo, remarks } = await takeBack(files, findings.folder, findings.edits, {
+      isFinal: true,
+    });
+    for (const remark of remarks) engine.notice(remark);
     if (!undo?.changes.length) continue;
     engine.notice(
       `Took back the changes to ${counted(undo.changes.length, 'file')}. To see them: ${tenutoCommand('diff', run.id, undo.name)}`,

@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
+import { isWithin, realPath } from '../../activities/sandbox/paths';
 import type { Engine } from '../../client/engine';
-import type { RunHandle } from '../../client/run-handle';
+import { unlessMissing } from '../../client/missing';
+import { RunHandle } from '../../client/run-handle';
 import { type Description, firstRunIdOf } from '../../client/run-reader';
+import { summaryOf } from '../../client/summary';
 import { TenutoError, UsageError } from '../../project/errors';
 import { earlierSpoolsIn } from '../../protocol/names';
 import { isOpen, type Run, type StepRecord } from '../../protocol/run';
 import { findEdits, type Findings } from './edits';
 import { NoSnapshots } from './errors';
+import { losingBranches } from './losers';
 import { LATE_MS, withoutEndedWork } from './other-runs';
 import { RunNotes } from './run-notes';
 import { Folder } from './store/folder';
@@ -27,6 +31,8 @@ export class RunFiles {
   readonly spools: string[];
   readonly undos: UndoRecords;
   private readonly moves: Map<string, string>[];
+  /** The run's working folder. It is looked up only where the notes do not tell it from a block's worktree. */
+  private cwd?: string;
 
   private constructor(
     readonly engine: Engine,
@@ -40,7 +46,28 @@ export class RunFiles {
   }
 
   static async open(engine: Engine, handle: RunHandle): Promise<RunFiles> {
-    return new RunFiles(engine, handle, await handle.reader.describe(), await handle.status());
+    const files = new RunFiles(engine, handle, await handle.reader.describe(), await handle.status());
+    if (
+      files.spools.some((spool) =>
+        files
+          .notes(spool)
+          .of('folder')
+          .some(({ mergedInto }) => mergedInto),
+      )
+    ) {
+      const setting = (await handle.reader.record(files.info))?.input.setting;
+      files.cwd = setting && realPath(engine.folderOf(setting));
+    }
+    return files;
+  }
+
+  /** Those of another run, unless it has been forgotten. */
+  async other(id: string): Promise<RunFiles | undefined> {
+    const { engine } = this;
+    const info = await engine.call(({ workflow }) => workflow.getHandle(id).describe().catch(unlessMissing));
+    if (!info) return undefined;
+    const worker = { taskQueue: info.taskQueue, project: summaryOf(info).project };
+    return RunFiles.open(engine, new RunHandle(engine, id, worker));
   }
 
   notes(spool = firstRunIdOf(this.info)): RunNotes {
@@ -49,7 +76,22 @@ export class RunFiles {
 
   workplaces(): Workplace[] {
     const notes = this.spools.flatMap((spool) => this.notes(spool).of('folder'));
-    return [...new Map(notes.toReversed().map(({ root, branch }) => [root, { root, branch }])).values()];
+    const places = notes.map(({ root, branch, mergedInto }) => ({
+      root,
+      branch: branch ?? (this.cwd && !isWithin(this.cwd, root) ? mergedInto : undefined),
+    }));
+    return [...new Map(places.toReversed().map((place) => [place.root, place])).values()];
+  }
+
+  /** For each branch that the run has begun to merge, the folder that it goes to. */
+  async merges(): Promise<Map<string, string>> {
+    const merges = new Map<string, string>();
+    for (const { root } of this.workplaces()) {
+      const folder = this.folderAt(root);
+      for (const event of await folder.locked(() => folder.log.events))
+        if (event.type === 'work' && event.branch && this.owns(event)) merges.set(event.branch, root);
+    }
+    return merges;
   }
 
   /** That of the `worktree` block which it belongs to, if any. */
@@ -69,14 +111,16 @@ export class RunFiles {
     return (work) => this.owns(work) && ids.has(this.stepOf(work) ?? '');
   }
 
-  /** By an id, a name or a capture. A name means each pass and attempt of its step. */
-  stepsCalled(name: string): StepRecord[] {
+  /** By an id, a name or a capture. A name means each pass and attempt of its step, and a loser only if it names no other. */
+  stepsCalled(name: string, losers = new Set<string>()): StepRecord[] {
     const { id: run, steps } = this.run;
     const wanted = name.toLowerCase();
     const byId = steps.filter(({ id }) => id === name);
     const isCalled = (step: StepRecord): boolean =>
       [step.name, step.name.replace(/^[@$]/, ''), step.capture].some((one) => one?.toLowerCase() === wanted);
-    const found = byId.length > 0 ? byId : steps.filter(isCalled);
+    const called = byId.length > 0 ? byId : steps.filter(isCalled);
+    const standing = called.filter(({ branch = '' }) => !losers.has(branch));
+    const found = standing.length > 0 ? standing : called;
     const list = (some: StepRecord[]): string =>
       some
         .filter(({ node }, index) => some.findIndex((one) => one.node === node) === index)
@@ -133,7 +177,8 @@ export class RunFiles {
 
   /** The findings in the one folder where a step, or else the run, changed files. `elsewhere` are its other worktrees. */
   async find(step?: string, branch?: string): Promise<{ findings?: Findings; elsewhere: Workplace[] }> {
-    const steps = step === undefined ? undefined : this.stepsCalled(step);
+    const losers = await this.losers();
+    const steps = step === undefined ? undefined : this.stepsCalled(step, losers);
     const [first] = steps ?? [];
     if (first && !this.spools.some((spool) => first.spool.startsWith(spool)) && first.kept)
       throw new TenutoError(`step ${labelOf(first)} was taken over from another run. Ask that run`);
@@ -151,7 +196,10 @@ export class RunFiles {
       throw new UsageError(
         `${step} ran in several worktrees. Give one of its ids: ${steps.map(({ id }) => id).join(', ')}`,
       );
-    const chosen = changed.length === 1 ? changed[0] : changed.find((place) => !place.branch);
+    const isMeant = ({ branch: its = '' }: Workplace): boolean =>
+      Boolean(steps ?? branch) || !losers.has(its);
+    const meant = changed.filter(isMeant);
+    const chosen = meant.length === 1 ? meant[0] : meant.find((place) => !place.branch);
     return {
       findings: chosen?.findings ?? unchanged,
       elsewhere: changed.filter((place) => place !== chosen),
@@ -177,8 +225,13 @@ export class RunFiles {
     return work.by === 'merge' ? 'the merge of a worktree' : `step ${step ? labelOf(step) : work.step}`;
   }
 
+  private async losers(): Promise<Set<string>> {
+    const flow = this.run.steps.some(({ branch }) => branch) && (await this.handle.reader.flow(this.info));
+    return flow ? losingBranches(flow, this.run.steps, await this.merges()) : new Set();
+  }
+
   /** Its step's id in the flow as it is now. Absent if an edit of the flow has removed the step. */
-  private stepOf(work: Work): string | undefined {
+  stepOf(work: Work): string | undefined {
     const generation = this.spools.findIndex((spool) => isUnder(work, spool));
     let parts = work.step.split('/');
     for (const moved of this.moves.slice(generation, -1)) {

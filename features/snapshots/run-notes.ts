@@ -10,7 +10,13 @@ const FILE = 'snapshots';
 
 const noteSchema = z.discriminatedUnion('type', [
   /** The run works there. `branch` is that of a `worktree` block. */
-  z.object({ type: z.literal('folder'), root: z.string(), branch: z.string().optional() }),
+  z.object({
+    type: z.literal('folder'),
+    root: z.string(),
+    branch: z.string().optional(),
+    /** The branch of a worktree whose first work was a merge. It is a block's, or the run's own. */
+    mergedInto: z.string().optional(),
+  }),
   /** From here on, it takes no snapshots in that folder. */
   z.object({
     type: z.literal('off'),

@@ -1,8 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { PathRules } from '../../activities/limits/paths';
 import { ancestorsOf, isWithin, realPath } from '../../activities/sandbox/paths';
 import { Policy, userHome } from '../../activities/sandbox/policy';
 import { trustedVariables } from '../../activities/sandbox/program';
+import { UsageError } from '../../project/errors';
+import { readClaudeSettings } from '../../project/limits/claude-settings';
+import { Places } from '../../project/limits/places';
 import type { Variables } from '../../project/variables';
 import { Git } from '../../storage/git/git';
 import type { Home } from '../../storage/home';
@@ -15,6 +19,7 @@ export interface Where {
   project: string;
   home: Home;
   variables: Variables;
+  isInWorktree?: boolean;
 }
 
 /** What takes a process to find out, and holds for a whole run. */
@@ -45,7 +50,8 @@ async function unlessIgnored(top: string, cwd: string, PATH: string): Promise<st
 }
 
 /** Asked anew for each snapshot, since a package manager's file may gain a token. */
-export function siteOf({ cwd, project, home, variables }: Where, place: Place): Site {
+export function siteOf(where: Where, place: Place): Site {
+  const { cwd, project, home, variables } = where;
   const { root } = place;
   const policy = new Policy({
     cwd: realPath(cwd),
@@ -66,7 +72,22 @@ export function siteOf({ cwd, project, home, variables }: Where, place: Place): 
     ...place,
     hidden: namesOf([...hidden, ...programFolders(userHome(variables), root)]),
     placeholders: namesOf(policy.controls),
+    denied: denialsFor(where),
   };
+}
+
+/** Nothing if the settings cannot be read, which stops an agent but no command. */
+function denialsFor({ cwd, project, variables, isInWorktree = false }: Where): Site['denied'] {
+  const workplace = { cwd, project, variables, isInWorktree };
+  try {
+    const places = new Places(workplace);
+    const { all } = new PathRules(readClaudeSettings(places).deny, places);
+    const rules = all.flatMap(({ rule, use }) => (use === 'read' ? rule : []));
+    return { rules, workplace: { ...workplace, variables: { HOME: places.home } } };
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
 }
 
 /** Other programs keep their secrets and caches there, and change them all the time. */

@@ -3,13 +3,13 @@ import { endProcesses } from '../../client/terminate';
 import { TenutoError, UsageError } from '../../project/errors';
 import { isOpen } from '../../protocol/run';
 import { type ChangedFile, statusOf } from './diff';
-import { doubtsIn } from './edits';
+import { doubtsIn, transferred } from './edits';
 import { ConflictError } from './errors';
 import { type Commit, commitsOf, remarksOn } from './remarks';
 import type { RunFiles } from './run-files';
 import type { Folder } from './store/folder';
 import { shown } from './store/names';
-import { takeBack } from './take-back';
+import { takeBack, type TakenBack } from './take-back';
 import type { UndoRecord } from './undo-records';
 
 export interface Undo {
@@ -34,7 +34,7 @@ export async function undoChanges(files: RunFiles, step: string | undefined): Pr
   if (!isOpen(status)) await files.endWork();
 
   const earlier = step === undefined ? undefined : files.undos.named(step);
-  if (earlier) return { ...resultOf(await undoUndo(files, earlier)), commits: [], notes: [] };
+  if (earlier) return { ...resultOf((await undoUndo(files, earlier)).record), commits: [], notes: [] };
 
   const { findings, elsewhere } = await files.find(step);
   const rest = { commits: await commitsOf(findings), notes: remarksOn(files, findings, elsewhere) };
@@ -44,13 +44,13 @@ export async function undoChanges(files: RunFiles, step: string | undefined): Pr
   if (doubts) throw new ConflictError(doubts.why, doubts.files);
   const isErased = findings.edits.some(({ leftNothing }) => leftNothing);
   if (isErased && !files.branchAt(findings.folder)) mkdirSync(findings.folder.site.root, { recursive: true });
-  return {
-    ...resultOf(await takeBack(files, await placeOfEdits(files, findings.folder), findings.edits)),
-    ...rest,
-  };
+  const folder = await placeOfEdits(files, findings.folder);
+  const edits = folder === findings.folder ? findings.edits : transferred(findings.edits);
+  const { record, remarks } = await takeBack(files, folder, edits);
+  return { ...resultOf(record), commits: rest.commits, notes: [...rest.notes, ...remarks] };
 }
 
-function undoUndo(files: RunFiles, undo: UndoRecord): Promise<UndoRecord | undefined> {
+function undoUndo(files: RunFiles, undo: UndoRecord): Promise<TakenBack> {
   const edits = undo.changes.map((change, index) => ({
     ...change,
     id: `${undo.name} ${change.name}`,
@@ -64,13 +64,8 @@ function undoUndo(files: RunFiles, undo: UndoRecord): Promise<UndoRecord | undef
 async function placeOfEdits(files: RunFiles, folder: Folder): Promise<Folder> {
   const { root } = folder.site;
   if (existsSync(root)) return folder;
-  const branch = files.branchAt(folder);
-  for (const place of files.workplaces().filter((one) => branch && one.root !== root)) {
-    const other = files.folderAt(place.root);
-    const events = await other.locked(() => other.log.events);
-    if (events.some((event) => event.type === 'work' && event.branch === branch && files.owns(event)))
-      return placeOfEdits(files, other);
-  }
+  const target = (await files.merges()).get(files.branchAt(folder) ?? '');
+  if (target && target !== root) return placeOfEdits(files, files.folderAt(target));
   throw new TenutoError(`nothing was changed, because ${root} is gone`);
 }
 

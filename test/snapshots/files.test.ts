@@ -1,5 +1,5 @@
-import { truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import fs, { truncateSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { MAX_FILE_BYTES } from '../../features/snapshots/store/capture';
 import { type Folder, useWorld } from '../support/world';
 import { lines, repository, sh, stateOf } from './support';
@@ -16,6 +16,12 @@ async function runScript(folder: Folder, script: string) {
 
 const changed = async (folder: Folder, id: string) =>
   (await folder.client().diff(id)).files.map(({ status, path }) => `${status} ${path}`);
+
+const stored = (folder: Folder) =>
+  sh(
+    folder,
+    `cd ${world.tenutoHome}/snapshots; GIT_OBJECT_DIRECTORY=objects git --git-dir=bare cat-file --batch-all-objects --batch`,
+  );
 
 test('every byte, name and mode comes back, no program of git’s runs, and .git is untouched', async () => {
   const folder = repository(world, {
@@ -87,10 +93,8 @@ test('ignored, hidden and huge files stay out, also when the run edits .gitignor
     'a\n',
     true,
   ]);
-  const store = `GIT_OBJECT_DIRECTORY=objects git --git-dir=bare cat-file --batch-all-objects --batch`;
-  const stored = sh(folder, `cd ${world.tenutoHome}/snapshots; ${store}`);
-  expect(stored).toContain('wrecked');
-  expect(stored).not.toContain('sesame');
+  expect(stored(folder)).toContain('wrecked');
+  expect(stored(folder)).not.toContain('sesame');
 });
 
 test('a run in a subfolder of a linked worktree covers it all, with submodules and nested repositories', async () => {
@@ -135,4 +139,81 @@ test('later edits are kept, and a conflict or a link in the way changes nothing'
     'mine',
   ]);
   expect(folder.has('new')).toBe(false);
+});
+
+test('ignored data that a step moved stays, and what may be its only copy is set aside', async () => {
+  const folder = repository(world, { '.gitignore': 'data/\n*.csv\ndist/\n', a: 'a\n', b: 'b\n' });
+  folder.write({ 'data/x': 'x', 'data/deep/y': 'y', 'z.csv': 'z', 'dist/old': '' });
+  const moved = await runScript(
+    folder,
+    'mv data fixtures; echo dist/ > .gitignore; mv z.csv b; mv a renamed; echo new > new',
+  );
+  const { notes } = await folder.client().undo(moved);
+  expect(sh(folder, 'ls; cat fixtures/x fixtures/deep/y b a')).toBe('a\nb\ndist\nfixtures\nxyza\n');
+  expect(notes.join()).toMatch(/only copy, so they stay:\n {2}b\n {2}fixtures\/deep\/y\n {2}fixtures\/x/);
+
+  folder.write({ 'data/deep/w': 'w' });
+  const copied = await runScript(folder, 'cp data/deep/w copy; echo 2 >> copy; rm data/deep/w');
+  const [, rescued] = /copy of each is in (.*)/.exec((await folder.client().undo(copied)).notes.join())!;
+  expect([folder.has('copy'), sh(folder, `cat ${rescued}/copy`)]).toEqual([false, 'w2\n']);
+
+  const built = await runScript(folder, 'rm -r dist; echo 1 > c; mv a d; echo more >> d');
+  expect((await folder.client().undo(built)).notes).toEqual([]);
+  expect(sh(folder, 'ls')).toBe('a\nb\ndata\nfixtures\n');
+});
+
+test('what a `Read` rule hides stays out, unless git tracks it', async () => {
+  const deny = ['Read(./secrets/**)', 'Read(*.pem)'];
+  const folder = world.project({
+    '.claude/settings.json': JSON.stringify({ permissions: { deny } }),
+    'public.pem': 'tracked\n',
+  });
+  sh(folder, 'git init -q; git add -A');
+  folder.write({ 'secrets/key': 'hush', 'deep/key.pem': 'hush', '.envrc': 'hush', 'deep/.envrc': 'hush' });
+  const id = await runScript(folder, 'echo more | tee -a secrets/key deep/key.pem public.pem .envrc');
+  expect(await changed(folder, id)).toEqual(['modified public.pem']);
+  expect(stored(folder)).not.toContain('hush');
+});
+
+test('an undo counts only for the files that it changed', async () => {
+  const folder = world.folder({ a: 'a', b: 'b' });
+  const id = await runScript(folder, 'printf x | tee a b');
+  const undone = async (files: Record<string, string>) =>
+    (await folder.write(files).client().undo(id)).files.map(({ path }) => path);
+  expect(await undone({ a: 'a', b: 'b' })).toEqual([]);
+  expect(await undone({ a: 'x' })).toEqual(['a']);
+  expect(await undone({ b: 'x' })).toEqual(['b']);
+});
+
+/** Makes this process find a name in any case, as macOS does. Snapshots give their paths as bytes. */
+function ignoreCase() {
+  const list = fs.readdirSync;
+  const found = (path: string): string => {
+    if (fs.existsSync(path) || !fs.existsSync(found(dirname(path)))) return path;
+    const folder = found(dirname(path));
+    const name = list(folder).find((one) => one.toLowerCase() === basename(path).toLowerCase());
+    return join(folder, name ?? basename(path));
+  };
+  const calls = ['access', 'chmod', 'lstat', 'mkdir', 'readdir', 'rename', 'rmdir', 'unlink', 'writeFile'];
+  for (const call of calls.map((name) => `${name}Sync` as 'renameSync')) {
+    const real = fs[call];
+    const spy = jest.spyOn(fs, call).mockImplementation((path, second, ...rest) => {
+      if (!Buffer.isBuffer(path)) return real(path, second, ...rest);
+      const to = call === 'renameSync' && join(found(dirname(`${second}`)), basename(`${second}`));
+      return real(found(`${path}`), to || second, ...rest);
+    });
+    world.afterTest(() => spy.mockRestore());
+  }
+}
+
+test('a rename that changes only the case is undone where case is ignored', async () => {
+  const folder = world.folder({ 'readme.md': 'text', 'src/deep/a': 'a', 'src/b': 'b' });
+  const before = stateOf(folder.path);
+  const id = await runScript(folder, 'mv readme.md README.md; mv src/deep src/Deep; mv src Src');
+  const after = stateOf(folder.path);
+  ignoreCase();
+  await folder.client().undo(id);
+  expect(stateOf(folder.path)).toEqual(before);
+  await folder.client().undo(id, { step: 'undo' });
+  expect(stateOf(folder.path)).toEqual(after);
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from '
 import { join } from 'node:path';
 import { removeUnusedSnapshots } from '../../features/snapshots/clean-up';
 import { MAX_FILE_BYTES, MAX_NEW_BYTES } from '../../features/snapshots/store/capture';
+import { ALIVE_MS } from '../../features/snapshots/store/idle';
 import type { Run } from '../../index';
 import { Home } from '../../storage/home';
 import { Folder, until, useWorld } from '../support/world';
@@ -137,6 +138,10 @@ test('a fork has the earlier steps and files, in a worktree of its own', async (
   expect(await paths(folder, run.id)).toEqual(['sub/a']);
   expect((await folder.client().undo(id)).commits).toMatchObject([{ subject: 'first' }]);
   expect(sh(folder, 'git rev-list --count HEAD; cat sub/a')).toBe('2\na\n');
+
+  // The fork has this step from the first run.
+  await (await inside.client().resume(run.id, { from: 'one', params: { WORD: 'fourth' } })).result();
+  expect(sh(there, 'cat sub/a')).toBe('a\none\nfourth\n');
 });
 
 test('a step in a worktree is shown there, and undone where it was merged to', async () => {
@@ -154,6 +159,47 @@ test('a step in a worktree is shown there, and undone where it was merged to', a
   await expect(folder.client().fork(handle.id, { from: 'b' })).rejects.toThrow('Fork from that block');
   await folder.client().undo(handle.id, { step: 'b' });
   expect(['b', 'c'].map((name) => folder.has(name))).toEqual([false, true]);
+});
+
+test('a worktree that only takes a merge is not the run’s folder, and a branch that lost is not its result', async () => {
+  const folder = repository(world, { a: 'a\n' });
+  const nested = await folder.start('worktree => [ worktree => [ Bash:"touch b":b ] -> @review ]');
+  const { id: question } = (await nested.nextQuestion())!;
+  expect((await folder.client().diff(nested.id, { question })).files).toMatchObject([{ path: 'b' }]);
+  await nested.answer({ decision: 'approve' });
+  await nested.result();
+  expect(await folder.client().undo(nested.id)).toMatchObject({ folder: folder.path, notes: [] });
+  expect(folder.has('b')).toBe(false);
+
+  const { id } = await folder.run('best() => [ Bash:"touch lost; false":made || Bash:"true":made ]');
+  expect([await paths(folder, id), await paths(folder, id, 'made')]).toEqual([[], []]);
+  expect((await folder.client().undo(id)).files).toEqual([]);
+});
+
+test('what is edited while a step waits for a person, or after its command died, is not taken back', async () => {
+  const settings = JSON.stringify({ permissions: { ask: ['Bash(touch asked)'] } });
+  const folder = world.project({ '.claude/settings.json': settings });
+  const handle = await folder.start(
+    `${agent('touch asked', 'one')} -> Bash:"touch began; echo $PPID $$ > ../pids; exec sleep 600"`,
+  );
+  await handle.nextQuestion();
+  folder.write({ 'mine-1': '' });
+  await handle.answer({ decision: 'approve' });
+  const pids = await until(() => folder.read('../pids').match(/\d+/g)?.map(Number));
+  const worker = (await folder.client().services.up()).workerPid!;
+  // As in a reboot: nothing runs for a while, and nothing has said that it ends.
+  process.kill(worker, 'SIGSTOP');
+  for (const pid of pids) process.kill(pid, 'SIGKILL');
+  const diedAt = Date.now();
+  await until(() => Date.now() > diedAt + ALIVE_MS);
+  folder.write({ 'mine-2': '' });
+  process.kill(worker, 'SIGKILL');
+
+  expect((await handle.result()).error?.message).toContain('interrupted');
+  expect((await folder.client().diff(handle.id)).unclear).toEqual(['mine-1', 'mine-2']);
+  const { notes } = await folder.client().undo(handle.id);
+  expect(sh(folder, 'ls')).toBe('mine-1\nmine-2\n');
+  expect(notes.join()).toMatch(/may be your edits[^]*mine-1\n {2}mine-2/);
 });
 
 test('past the limit, the run says that snapshots are off and goes on', async () => {

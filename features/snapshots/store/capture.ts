@@ -5,8 +5,9 @@ import { realPath } from '../../../activities/sandbox/paths';
 import { isEnvFile } from '../../../activities/sandbox/secrets';
 import { TenutoError } from '../../../project/errors';
 import { freeBytes, LOW_BYTES } from '../../../storage/disk-space';
+import { deniedIn } from './denied';
 import { listFiles, type Listing, type Site } from './listing';
-import { foldersOf, isCovered, joinedByNul, nameOf, pathOf, splitAtNul, statsOf } from './names';
+import { foldersOf, isCovered, joinedByNul, nameOf, pathOf, splitAtNul, Spellings, statsOf } from './names';
 import { EMPTY_TREE, type Objects } from './objects';
 import { Snapshot, usualPermissions } from './snapshot';
 
@@ -32,6 +33,9 @@ export interface CaptureOptions {
 
 /** Takes one snapshot. The index in `gitFolder` holds the last one, so only what has changed since is read. */
 export class Capture {
+  /** The files that it has read. */
+  added = new Map<string, Stats>();
+  private isDenied: (name: string) => boolean = () => false;
   private readonly permissions: Map<string, number>;
   private readonly skipped = new Map<string, string>();
   private readonly hidden: Set<string>;
@@ -58,7 +62,9 @@ export class Capture {
     ]);
     const { files, ignored } = listing;
     if (!isFresh) this.keepIgnoring(listing, known);
-    for (const name of including) files.add(name);
+    const spellings = new Spellings(site.root);
+    for (const name of including) if (!files.has(name) && spellings.has(name)) files.add(name);
+    this.isDenied = deniedIn(site, listing.tracked);
     if (files.size > MAX_FILES)
       throw new TooLarge(`it has more than ${MAX_FILES.toLocaleString('en')} files`);
 
@@ -67,7 +73,7 @@ export class Capture {
     const candidates = new Set([...touched, ...hidden]);
     for (const name of known) if (!files.has(name)) candidates.add(name);
     for (const name of files) if (!known.has(name)) candidates.add(name);
-    const added = await this.storable([...candidates].filter((name) => files.has(name)));
+    const added = (this.added = await this.storable([...candidates].filter((name) => files.has(name))));
     const removed = [...candidates].filter((name) => known.has(name) && !added.has(name));
 
     const umask = last.tree === EMPTY_TREE ? commonUmask([...added.values()]) : last.details.umask;
@@ -141,7 +147,7 @@ export class Capture {
       if (stats.size === 0 && placeholders.includes(name) && !this.hidden.has(name)) return undefined;
       if (stats.isFile()) accessSync(pathOf(root, name), constants.R_OK);
       const isOrdinary = stats.isSymbolicLink() || (stats.isFile() && stats.size <= MAX_FILE_BYTES);
-      if (isOrdinary && !isCovered(name, this.hidden)) return stats;
+      if (isOrdinary && !isCovered(name, this.hidden) && !this.isDenied(name)) return stats;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     }

@@ -9,6 +9,7 @@ import { spaceWaiter } from '../../../storage/disk-space';
 import { readJson, readText, writeDurably } from '../../../storage/files';
 import { Lock } from '../../../storage/lock';
 import { Capture, type CaptureOptions, TooLarge } from './capture';
+import { Idleness } from './idle';
 import { headOf, type Site, siteSchema } from './listing';
 import { isUnder, Log, type Mark } from './log';
 import { EMPTY_TREE, GitTimeout, makeGitFolder, Objects, storePath } from './objects';
@@ -35,6 +36,7 @@ export type MarkResult = Mark & {
 export class Folder {
   readonly path: string;
   readonly log: Log;
+  readonly idleness: Idleness;
   private lock?: Lock;
 
   constructor(
@@ -44,6 +46,7 @@ export class Folder {
     this.path = join(foldersPath(homePath), key);
     this.log = logs.get(this.path) ?? new Log(join(this.path, 'log'));
     logs.set(this.path, this.log);
+    this.idleness = new Idleness(homePath, this.path, this.log);
   }
 
   static at(homePath: string, root: string): Folder {
@@ -83,7 +86,10 @@ export class Folder {
   async settle(site: Site): Promise<void> {
     makeGitFolder(this.path);
     const file = join(this.path, 'site.json');
-    if (readText(file) !== JSON.stringify(site)) await writeNow(file, JSON.stringify(site));
+    const known = readText(file);
+    // Rules that cannot be read just now hide what they hid before.
+    const text = JSON.stringify({ ...site, denied: site.denied ?? (known ? this.site.denied : undefined) });
+    if (known !== text) await writeNow(file, text);
   }
 
   /** Ends the current period with a snapshot, or else with the reason that there is none. */
@@ -119,7 +125,8 @@ export class Folder {
   /** For work that was cut short, once its jobs have ended. */
   endWork(spool: string): void {
     for (const work of [...this.log.running.values()])
-      if (isUnder(work, spool)) this.log.add({ type: 'ended', id: work.id });
+      if (isUnder(work, spool))
+        this.log.add({ type: 'ended', id: work.id, at: Math.min(Date.now(), this.idleness.endOf(work)) });
   }
 
   /** Throws if the mark has none. */
@@ -143,8 +150,10 @@ export class Folder {
     if (readText(indexed) !== last.tree) await this.resetIndex(last.tree);
     // Until it is written again, the index may be ahead of the log.
     rmSync(indexed, { force: true });
+    const capture = new Capture(objects, site, this.path, last);
+    const isIdle = this.idleness.test();
     const [taken, head] = await Promise.allSettled([
-      existsSync(site.root) ? new Capture(objects, site, this.path, last).take(options) : NOTHING,
+      existsSync(site.root) ? capture.take(options) : NOTHING,
       headOf(site),
     ]);
     if (taken.status === 'rejected') throw taken.reason;
@@ -154,7 +163,12 @@ export class Folder {
     const details = digest(text, 24);
     if (!existsSync(this.detailsFile(details))) await writeNow(this.detailsFile(details), text);
     const snapshot = { tree, details, head: head.status === 'fulfilled' ? head.value : undefined };
-    const mark: Mark = { type: 'mark', id: randomUUID(), at, snapshot };
+    // A time that is yet to come is by another machine's clock.
+    const now = Date.now() + 1;
+    const idle = [...capture.added].flatMap(([name, { ctimeMs }]) =>
+      ctimeMs < now && isIdle(ctimeMs) ? name : [],
+    );
+    const mark: Mark = { type: 'mark', id: randomUUID(), at, snapshot, ...(idle.length > 0 && { idle }) };
     log.add(mark, { flush: tree !== last.tree });
     if (taken.value !== NOTHING) writeFileSync(indexed, tree);
     return mark;

@@ -21,6 +21,26 @@ export const siteSchema = z.object({
   hidden: z.array(z.string()),
   /** Where the sandbox puts an empty file while a command runs. */
   placeholders: z.array(z.string()),
+  /** The user's rules about reading files, and what their paths start from. */
+  denied: z
+    .object({
+      rules: z.array(
+        z.object({
+          text: z.string(),
+          tool: z.string(),
+          specifier: z.string().optional(),
+          file: z.string(),
+          root: z.string(),
+        }),
+      ),
+      workplace: z.object({
+        cwd: z.string(),
+        project: z.string(),
+        variables: z.object({ HOME: z.string() }),
+        isInWorktree: z.boolean(),
+      }),
+    })
+    .optional(),
 });
 
 export type Site = z.infer<typeof siteSchema>;
@@ -29,6 +49,8 @@ export interface Listing {
   files: Set<string>;
   /** Also the folders that could not be read. */
   ignored: Set<string>;
+  /** Those in the index of the repository at the root. */
+  tracked: string[];
 }
 
 const trackedByIndex = new LRUCache<string, string[]>({
@@ -38,7 +60,7 @@ const trackedByIndex = new LRUCache<string, string[]>({
 
 /** The files that git tracks or would add, in submodules and other nested repositories too. */
 export async function listFiles(objects: Objects, site: Site, gitFolder: string): Promise<Listing> {
-  const listing: Listing = { files: new Set(), ignored: new Set() };
+  const listing: Listing = { files: new Set(), ignored: new Set(), tracked: [] };
   const hidden = new Set(site.hidden.map((name) => `${name}/`));
   const pending = [''];
   for (const prefix of pending) {
@@ -63,6 +85,7 @@ export async function listFiles(objects: Objects, site: Site, gitFolder: string)
       else if (isUtf8(bytesOf(name)) && !isCovered(name, hidden)) pending.push(name);
       else listing.ignored.add(name);
     }
+    if (prefix === '') listing.tracked = tracked;
     for (const name of tracked) {
       const whole = prefix + name;
       if (!listing.files.has(whole) && isCovered(whole, listing.ignored)) listing.files.add(whole);
@@ -78,6 +101,12 @@ export async function headOf({ root, PATH }: Site): Promise<string | undefined> 
   if (!gitFolderIn(root)) return undefined;
   const { stdout } = await repositoryAt(root, PATH, ['rev-parse', '--verify', '--quiet', 'HEAD']);
   return stdout.trim() || undefined;
+}
+
+/** The branch that is checked out there. */
+export function branchIn(root: string): string | undefined {
+  const gitFolder = gitFolderIn(root);
+  return gitFolder && /^ref: refs\/heads\/(.+)/.exec(smallFile(join(gitFolder, 'HEAD')).toString())?.[1];
 }
 
 /** Only for commands that read the index or the commits. They look at no file, so they start no filter. */

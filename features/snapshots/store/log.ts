@@ -25,12 +25,26 @@ const markSchema = z.object({
   snapshot: z.object({ tree: z.string(), details: z.string(), head: z.string().optional() }).optional(),
   /** Why there is no snapshot. */
   problem: z.string().optional(),
+  /** The files that were last changed while all work stood still. */
+  idle: z.array(z.string()).optional(),
+});
+
+const waitSchema = z.object({
+  type: z.literal('wait'),
+  /** That of the work which waits. */
+  id: z.string(),
+  /** What a person is asked about. */
+  subject: z.string(),
+  at: z.number(),
+  /** When it gives up, or was answered. It replaces the time in an earlier event with the same `at`. */
+  until: z.number().optional(),
 });
 
 const eventSchema = z.discriminatedUnion('type', [
   workSchema,
   markSchema,
-  z.object({ type: z.literal('ended'), id: z.string() }),
+  waitSchema,
+  z.object({ type: z.literal('ended'), id: z.string(), at: z.number().optional() }),
 ]);
 
 /** One activity that may change files. */
@@ -38,6 +52,8 @@ export type Work = z.infer<typeof workSchema>;
 
 /** A snapshot, or the moment at which one failed. */
 export type Mark = z.infer<typeof markSchema>;
+
+export type Wait = z.infer<typeof waitSchema>;
 
 export type LogEvent = z.infer<typeof eventSchema>;
 
@@ -54,6 +70,9 @@ export class Log {
   periods: Period[] = [];
   current: Period = { works: [] };
   running = new Map<string, Work>();
+  /** When each work ended. */
+  ends = new Map<Work, number>();
+  waits = new Map<Work, Wait[]>();
   /** The last mark that has a snapshot. */
   latest?: Mark;
   private read = { file: '', bytes: 0 };
@@ -87,7 +106,18 @@ export class Log {
 
   private apply(event: LogEvent): void {
     this.events.push(event);
-    if (event.type === 'ended') return void this.running.delete(event.id);
+    const work = this.running.get(event.id);
+    if (event.type === 'ended') {
+      if (work) this.ends.set(work, event.at ?? Infinity);
+      return void this.running.delete(event.id);
+    }
+    if (event.type === 'wait') {
+      if (!work) return;
+      const others = this.waits
+        .get(work)
+        ?.filter(({ at, subject }) => at !== event.at || subject !== event.subject);
+      return void this.waits.set(work, [...(others ?? []), event]);
+    }
     if (event.type === 'work') {
       this.running.set(event.id, event);
       return void this.current.works.push(event);

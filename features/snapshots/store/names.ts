@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { lstatSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 
 // A file's name need not be UTF-8. So in this feature a name is a string with one character for each byte, as git
 // gives it. It leads from the root of the folder, and a last slash makes it a folder's name.
@@ -43,6 +43,35 @@ export function statsOf(root: string, name: string): Stats | undefined {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
     throw error;
+  }
+}
+
+/** Equal for the names that some file system takes for one. */
+export function foldedName(name: string): string {
+  return shown(name).normalize().toLowerCase();
+}
+
+/** A file system that ignores case finds `a` where there is `A`. Only a folder's listing tells them apart. */
+export class Spellings {
+  private readonly listings = new Map<string, Set<string> | undefined>();
+
+  constructor(private readonly root: string) {}
+
+  /** False if there is no entry with exactly this name. */
+  has(name: string): boolean {
+    return [...foldersOf(name), name].every((entry) => {
+      const folder = foldersOf(entry).at(-1) ?? '';
+      if (!this.listings.has(folder)) this.listings.set(folder, this.list(folder));
+      return this.listings.get(folder)?.has(entry.slice(folder.length).replace(/\/$/, '')) ?? true;
+    });
+  }
+
+  private list(folder: string): Set<string> | undefined {
+    try {
+      return new Set(readdirSync(pathOf(this.root, folder), 'latin1'));
+    } catch {
+      return undefined;
+    }
   }
 }
 
