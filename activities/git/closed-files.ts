@@ -16,8 +16,10 @@ export function withoutClosedFiles(activity: ActivityContext, patch: string): st
     .split(/(?<=\n)(?=diff --git )/)
     .map((section) => {
       const [header = ''] = section.split('\n@@', 1);
-      const isHidden = header !== section && namesIn(header).some(isClosed);
-      return isHidden ? `${header}\n(Agents may not read this file.)\n` : section;
+      if (header === section || !namesIn(header).some(isClosed)) return section;
+      // What follows the hunks may name a submodule, or say that the patch is cut.
+      const rest = section.slice(header.length).replace(/\n[-+ @\\][^\n]*/g, '');
+      return `${header}\n(Agents may not read this file.)${rest}`;
     })
     .join('');
 }

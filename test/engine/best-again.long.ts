@@ -1,4 +1,4 @@
-import { lines, type Repo, repository } from '../plans/support';
+import { asked, hire, lines, type Repo, repository, task } from '../plans/support';
 import { useWorld } from '../support/world';
 
 const world = useWorld();
@@ -27,9 +27,9 @@ test('a fork merges into its own branch, whatever `from` and `branch` say', asyn
   expect(stateOf()).toEqual(before);
   expect(first.read('result.txt')).toBe('one');
   expect(first.error!.message).toContain('a fork cannot merge into release');
-  expect((await forked(repo, id, 'third')).error!.message).toContain('a fork cannot work on docs');
-  // Its journal holds the first run's worktrees, and it can be asked to go back into one.
   const late = await forked(repo, id, 'third');
+  expect(late.error!.message).toContain('a fork cannot work on docs');
+  // Its journal holds the first run's worktrees, and it can be asked to go back into one.
   expect((await resumed(repo, late.id, { from: 'one' })).error!.message).toContain('a fork cannot work on');
   expect(stateOf()).toEqual(before);
 });
@@ -92,4 +92,19 @@ test('the diffs leave out what agents may not read', async () => {
   expect(prompt).not.toContain('hunter2');
   expect(prompt).toMatch(/\.envrc.*\+sample.*\+plain/s);
   expect(lines(repo.read('result.txt'))).toEqual(['two']);
+});
+
+test("so do those of a plan's reviewers, and a plan's run cannot be forked", async () => {
+  const repo = repository(world, {
+    '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(*.pem)'] } }),
+    'old.pem': 'hunter2\n',
+    shop: { phases: [{ name: 'All', tasks: [task('cart')] }] },
+  });
+  hire(world, { work: () => 'git rm --cached --quiet old.pem; echo old.pem > .gitignore' });
+  const { handle } = await repo.client().plans.run('shop', { endorsed: true });
+  expect((await handle.result()).error).toBeNull();
+  const prompts = ['evaluate', 'review'].map((job) => asked(world, job)[0]!.prompt);
+  expect(prompts).toEqual(Array(2).fill(expect.stringContaining('Agents may not read this file')));
+  expect(prompts.join()).not.toContain('hunter2');
+  await expect(repo.client().fork(handle.id, { from: 'report' })).rejects.toThrow('cannot be forked');
 });

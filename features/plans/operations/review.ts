@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutClosedFiles } from '../../../activities/git/closed-files';
 import { workerOperation } from '../../operation';
 import { shortCommit, taskBranch } from '../branches';
 import type { Task, WorkPlan } from '../definition';
@@ -41,7 +42,7 @@ export const reviewPlan = workerOperation({}, async (activity) => {
     goal: plan.goal || plan.name,
     tasks: tasks.join('\n'),
     earlier: record.review?.findings.join('\n') || 'none',
-    diff: await git.diff(`${plan.base.commit}...HEAD`),
+    diff: withoutClosedFiles(activity, await git.diff(`${plan.base.commit}...HEAD`)),
   };
 });
 

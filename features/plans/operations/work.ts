@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Check, describeCheck } from '../../../activities/git/check';
+import { withoutClosedFiles } from '../../../activities/git/closed-files';
 import { workerOperation } from '../../operation';
 import { shortCommit } from '../branches';
 import { protectionOf } from '../protection';
@@ -78,7 +79,9 @@ export const verify = workerOperation({}, async (activity) => {
     commit: head,
     passed: passing.length === results.length,
     results: results.map(describeCheck).join('\n\n') || '(The task has no verify commands.)',
-    diff: (await worktree.git.diff(await context.start(), head)) || '(Nothing has changed.)',
+    diff:
+      withoutClosedFiles(activity, await worktree.git.diff(await context.start(), head)) ||
+      '(Nothing has changed.)',
     closed: [...new Set(closed.filter(protectionOf(plan)))].join(', ') || 'none',
   };
 });

@@ -6,12 +6,15 @@ import { VENDORS } from './vendors';
 
 const { world, services, using } = useRig();
 
-test('the programs that are installed compete, and a fixer goes on from its first try', async () => {
+test('the programs that are installed compete, one that is logged out loses, and a fixer goes on from its first try', async () => {
   const bin = mkdtempSync(join(world.root, 'bin-'));
-  for (const name of ['claude', 'codex']) symlinkSync(realpathSync(join(BIN, name)), join(bin, name));
+  for (const name of ['claude', 'codex', 'gemini'])
+    symlinkSync(realpathSync(join(BIN, name)), join(bin, name));
   const repo = repository(world);
   const folder = using('codex', using('claude', repo)).withEnv({
     ...VENDORS.claude.env({ key: world.model.key, url: world.model.url }),
+    // It has no key, so it cannot compare either.
+    TENUTO_RUNNER: 'gemini',
     PATH: `${bin}${delimiter}${repo.env.PATH}`,
   });
   services.script = ({ text, tools, results }) => {
@@ -29,7 +32,7 @@ test('the programs that are installed compete, and a fixer goes on from its firs
       .map(({ name }) => name)
       .filter((name) => name !== 'Bash')
       .sort(),
-  ).toEqual(['best', 'claude', 'codex', 'codex']);
+  ).toEqual(['best', 'best', 'claude', 'codex', 'codex', 'gemini']);
   expect(services.asks.at(-1)!.text).toMatch(/\+claude.*\+codex/s);
-  expect([repo.read('sign.txt'), repo.branches().length]).toEqual(['codex\n', 2]);
+  expect([repo.read('sign.txt'), repo.branches().length]).toEqual(['codex\n', 3]);
 }, 300_000);
