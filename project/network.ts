@@ -1,12 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { BlockList, isIP } from 'node:net';
-import { createSecureContext, rootCertificates } from 'node:tls';
+import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { Agent, type Dispatcher, ProxyAgent, Socks5ProxyAgent } from 'undici';
 import type { Variables } from './variables';
 
 const LOOPBACK_NETWORKS = ['127.0.0.0/8', '0.0.0.0/32', '::1/128'];
 const AUTHORITY_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'];
+const NOT_A_PROXY = 'is not the URL of a proxy';
 const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/;
 
 /** The `cause` of a request that got no answer. Its message never has a proxy's password. */
@@ -27,10 +28,16 @@ export class NetworkError extends Error {
   }
 }
 
+/** As its variable has it. It is checked only when a request needs it. */
+interface Proxy {
+  name: string;
+  written: string;
+}
+
 /** How requests leave this machine. */
 interface Route {
-  httpProxy: string;
-  httpsProxy: string;
+  httpProxy?: Proxy;
+  httpsProxy?: Proxy;
   noProxy: string;
   /** The files of private certificate authorities, each with the time of its last change. */
   authorities: [string, number][];
@@ -72,20 +79,25 @@ function routeOf(variables: Variables): Route {
   };
 }
 
-function proxyIn(variables: Variables, upperCase: string): string {
+function proxyIn(variables: Variables, upperCase: string): Proxy | undefined {
   const name = variables[upperCase.toLowerCase()] ? upperCase.toLowerCase() : upperCase;
   const written = variables[name]?.trim();
-  if (!written) return '';
+  return written ? { name, written } : undefined;
+}
+
+function urlOf({ name, written }: Proxy): URL {
+  // The library always has a SOCKS proxy look the host up, which is what `socks5h` asks for.
+  const whole = written.includes('://') ? written.replace(/^socks(5h)?:/i, 'socks5:') : `http://${written}`;
   try {
-    const url = new URL(written.includes('://') ? written : `http://${written}`);
+    const url = new URL(whole);
     const isWhole = /^\/?$/.test(url.pathname + url.search + url.hash);
     decodeURIComponent(url.username + url.password);
-    if (isWhole && /^(https?|socks5):$/.test(url.protocol)) return url.href;
+    if (isWhole && /^(https?|socks5):$/.test(url.protocol)) return url;
   } catch {
     // The error would quote the password.
   }
   const advice = 'Write it as http://user:password@host:port, and percent-encode any sign in the password';
-  throw new NetworkError(`${name} is not the URL of a proxy. ${advice}`, 'BAD_PROXY', true);
+  throw new Error(`${name} ${NOT_A_PROXY}. ${advice}`);
 }
 
 function dispatcherFor(route: Route): Dispatcher {
@@ -93,21 +105,46 @@ function dispatcherFor(route: Route): Dispatcher {
   return dispatchers.memo(JSON.stringify(route));
 }
 
-function connect({ authorities, ...proxies }: Route): Dispatcher {
+function connect({ authorities, httpProxy, httpsProxy = httpProxy, noProxy }: Route): Dispatcher {
   const ca = [...rootCertificates, ...authorities.map(([path]) => readFileSync(path, 'utf8'))];
   const tls = authorities.length > 0 ? { secureContext: createSecureContext({ ca }) } : {};
   const direct = new Agent({ connect: tls });
-  // Most proxies tunnel only to port 443, so plain HTTP is forwarded.
-  const proxied = new EnvHttpProxyAgent({ ...proxies, requestTls: tls, proxyTls: tls, proxyTunnel: false });
-  const isDirect = inNetworks([...LOOPBACK_NETWORKS, ...proxies.noProxy.split(/[,\s]+/)]);
+  const agents = new Map<Proxy, Dispatcher>();
+  const through = (proxy: Proxy): Dispatcher => {
+    const agent = agents.get(proxy) ?? agentFor(urlOf(proxy), tls);
+    agents.set(proxy, agent);
+    return agent;
+  };
+  const exempt = noProxy.toLowerCase().split(/[,\s]+/);
+  const isDirect = inNetworks([...LOOPBACK_NETWORKS, ...exempt]);
   // Each step of a redirect comes through here.
   return direct.compose(() => (options, handler) => {
-    const agent = isDirect(new URL(options.origin ?? '').hostname) ? direct : proxied;
+    const url = new URL(options.origin ?? '');
+    const proxy = url.protocol === 'https:' ? httpsProxy : httpProxy;
+    const isProxied = proxy && !isDirect(url.hostname) && !exempt.some((entry) => namesHost(entry, url));
+    const agent = isProxied ? through(proxy) : direct;
     return agent.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
   });
 }
 
-/** The library reads only the names in NO_PROXY, and would send even loopback to the proxy. */
+function agentFor(url: URL, tls: { secureContext?: SecureContext }): Dispatcher {
+  // Given `proxyTls`, the library would speak TLS to a SOCKS proxy. Its types lack `requestTls`.
+  if (url.protocol === 'socks5:')
+    return new Socks5ProxyAgent(url, { requestTls: tls } as Socks5ProxyAgent.Options);
+  // Most proxies tunnel only to port 443, so plain HTTP is forwarded.
+  return new ProxyAgent({ uri: url.href, requestTls: tls, proxyTls: tls, proxyTunnel: false });
+}
+
+/** Whether an entry of NO_PROXY covers this address. The library's own reading fails early on a proxy that is not needed. */
+function namesHost(entry: string, { hostname, port, protocol }: URL): boolean {
+  const host = isIP(entry) === 6 ? `[${entry}]` : entry.replace(/^\*?\./, '');
+  const withPort = `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
+  return (
+    entry === '*' || (host !== '' && [hostname, withPort].some((name) => `.${name}`.endsWith(`.${host}`)))
+  );
+}
+
+/** Whether a host is in one of the networks among these entries, or is `localhost`. */
 export function inNetworks(entries: string[]): (hostname: string) => boolean {
   const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
   const networks = new BlockList();
@@ -122,9 +159,10 @@ export function inNetworks(entries: string[]): (hostname: string) => boolean {
 }
 
 function explain(error: Error): NetworkError {
-  if (error instanceof NetworkError) return error;
   if (error.cause) return explain(error.cause as Error);
   const { message, code } = error as NodeJS.ErrnoException;
+  // `fetch` may keep only the words of an error that a dispatcher throws.
+  if (message.includes(NOT_A_PROXY)) return new NetworkError(message, 'BAD_PROXY', true);
   // The library gives the proxy's status only in words.
   const [, status] = /Proxy (?:response|Authentication Required) \((\d+)\)/.exec(message) ?? [];
   if (status === '407')

@@ -1,6 +1,8 @@
 import dns from 'node:dns';
+import { once } from 'node:events';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect, createServer as createSocketServer } from 'node:net';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { fetchFor, inNetworks } from '../../project/network';
@@ -84,6 +86,31 @@ test('loopback is never proxied, but where it redirects to is', async () => {
   expect(await isProxied(`${site.url}/?to=http://www.shop.invalid:${site.port}`, variables)).toBe(true);
 });
 
+test('a proxy that cannot be used matters only to a request that would go through it', async () => {
+  const url = `http://www.shop.invalid:${site.port}`;
+  const unusable = 'socks4://127.0.0.1:1';
+  expect(await isProxied(site.url, { HTTP_PROXY: unusable })).toBe(false);
+  expect(await isProxied(url, { HTTP_PROXY: unusable, NO_PROXY: 'shop.invalid' })).toBe(false);
+  expect(await isProxied(url, { HTTPS_PROXY: unusable, ALL_PROXY: unusable })).toBe(false);
+  expect(await failureOf(url, { HTTP_PROXY: unusable })).toContain('HTTP_PROXY is not the URL of a proxy');
+});
+
+test.each(['socks', 'socks5', 'socks5h'])('a %s proxy is given the name of the host', async (scheme) => {
+  let asked = '';
+  const socks = createSocketServer(async (client) => {
+    await once(client, 'data');
+    client.write(Buffer.of(5, 0));
+    asked = String(await once(client, 'data'));
+    client.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+    client.unref().pipe(connect(site.port, '127.0.0.1').unref()).pipe(client);
+  });
+  await once(socks.listen(0, '127.0.0.1').unref(), 'listening');
+  const HTTP_PROXY = `${scheme}://127.0.0.1:${(socks.address() as { port: number }).port}`;
+  const response = await fetchFor({ HTTP_PROXY })('http://www.shop.invalid').finally(() => socks.close());
+  expect(await response.text()).toBe('hello');
+  expect(asked).toContain('www.shop.invalid');
+});
+
 test("this process's own proxy is not a run's", async () => {
   const replaced = jest.replaceProperty(process, 'env', { ...process.env, http_proxy: proxy.url });
   const url = `http://www.shop.invalid:${site.port}`;
@@ -102,7 +129,7 @@ test.each(['hush', 'hush%', 'hush/x', 'hush#x', '12/hush'])(
     const wrong = proxy.url.replace(/me:.*@/, `me:${password}@`);
     for (const url of ['https://www.shop.invalid', 'http://www.shop.invalid']) {
       const failure = await failureOf(url, { HTTPS_PROXY: wrong, HTTP_PROXY: wrong });
-      expect(failure).toMatch(/(HTTP 407|HTTP_PROXY is not the URL of a proxy).*isLasting: true/s);
+      expect(failure).toMatch(/(HTTP 407|HTTPS?_PROXY is not the URL of a proxy).*isLasting: true/s);
       expect(failure).not.toContain('hush');
     }
   },
