@@ -1,7 +1,10 @@
+import { estimatePages } from '../media/pdf-pages';
+
 export const CHARS_PER_TOKEN = 4;
 /** The service scales a large image down to about this. */
 const IMAGE_TOKENS = 2500;
-const PDF_CHARS_PER_TOKEN = 30;
+/** The service reads each page as text and as an image. */
+const PDF_PAGE_TOKENS = 3000;
 
 export interface Tokens {
   /** Neither read from the cache nor written to it. */
@@ -92,7 +95,7 @@ export function tokensIn(data: unknown): number {
     if (key !== 'source' || value?.type !== 'base64') return value;
     attached += value.media_type?.startsWith('image/')
       ? IMAGE_TOKENS
-      : (value.data?.length ?? 0) / PDF_CHARS_PER_TOKEN;
+      : estimatePages(Buffer.from(value.data ?? '', 'base64')) * PDF_PAGE_TOKENS;
     return undefined;
   });
   return Math.ceil(Buffer.byteLength(text) / CHARS_PER_TOKEN + attached);
