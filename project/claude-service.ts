@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { isAlias, type ListPrice, modelId, priceOf } from './models';
+import { isAlias, type ListPrice, modelId, priceOf, withoutContextMark } from './models';
 import type { Price } from './settings/types';
 import { namesFromDotenv, type Variables } from './variables';
 
@@ -102,9 +102,9 @@ export function vertexRegion(model: string, variables: Variables): string {
 
 /** The id by which the service in use knows a model. */
 export function serviceModel(name: string, variables: Variables): string {
-  const pinned = isAlias(name) && variables[`ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`]?.trim();
-  // Claude Code reads this ending, and does not send it.
-  const id = (pinned || modelId(name)).replace(/\[1m\]$/i, '');
+  const alias = withoutContextMark(name).toUpperCase();
+  const pinned = isAlias(name) && variables[`ANTHROPIC_DEFAULT_${alias}_MODEL`]?.trim();
+  const id = withoutContextMark(pinned || modelId(name));
   const cloud = cloudOf(variables);
   if (!/^claude-[a-z\d-]+$/.test(id)) return id;
   if (cloud === 'vertex') return id.replace(/-(\d{8})$/, '@$1');

@@ -1,7 +1,14 @@
 import { serviceModel } from './claude-service';
-import { ANTHROPIC, isAlias, isClaudeModel, modelId } from './models';
+import { ANTHROPIC, isAlias, isClaudeModel, modelId, withoutContextMark } from './models';
 import type { Settings } from './settings/schema';
 import type { Variables } from './variables';
+
+/** Claude Code's names for a way of choosing a model. `default` comes to this only where the settings say it too. */
+const CLAUDE_CODE_NAMES = new Map([
+  ['opusplan', 'sonnet'],
+  ['best', 'opus'],
+  ['default', 'sonnet'],
+]);
 
 export interface ModelRequest {
   runner: string;
@@ -21,24 +28,29 @@ export function modelsFor(
   variables: Variables = {},
 ): (string | undefined)[] {
   const usual = base === 'judge' ? settings.fastModel : settings.model;
-  if (runner === ANTHROPIC)
-    return withFallbacks(model ?? usual, settings).map((name) => serviceModel(name, variables));
   if (runner === 'claude') {
-    const first = model ?? (isClaudeModel(usual) ? usual : undefined);
+    const first = model ?? (isClaudeModel(plainName(usual)) ? usual : undefined);
     return first === undefined ? [undefined] : withFallbacks(first, settings);
   }
+  const own = model === undefined || model.toLowerCase() === 'default' ? undefined : plainName(model);
+  if (runner === ANTHROPIC)
+    return withFallbacks(own ?? usual, settings).map((name) => serviceModel(plainName(name), variables));
   const endpoint = settings.endpoints[runner];
   // Claude's aliases mean nothing to an endpoint, so a step that names one gets the endpoint's own model.
-  if (endpoint) return [model === undefined || isAlias(model) ? endpoint.model : model];
+  if (endpoint) return [own === undefined || isAlias(own) ? endpoint.model : own];
   // The settings' models are meant for the settings' runner.
-  const wishes = [model, settings.runner === runner ? usual : undefined];
+  const wishes = [own, settings.runner === runner ? plainName(usual) : undefined];
   return [wishes.find((name) => name !== undefined && !isClaudeModel(name))];
+}
+
+function plainName(name: string): string {
+  return CLAUDE_CODE_NAMES.get(withoutContextMark(name).toLowerCase()) ?? name;
 }
 
 /** The model, then those after it in `fallbackModels`. */
 function withFallbacks(first: string, { fallbackModels }: Settings): string[] {
-  const place = fallbackModels.findIndex((name) => modelId(name) === modelId(first));
-  return place < 0 ? [first] : fallbackModels.slice(place);
+  const place = fallbackModels.findIndex((name) => modelId(plainName(name)) === modelId(plainName(first)));
+  return place < 0 ? [first] : [first, ...fallbackModels.slice(place + 1)];
 }
 
 export function noModelFor(endpoint: string): string {

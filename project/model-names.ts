@@ -1,7 +1,7 @@
 import type { Argument, Call, CompiledFlow, Condition, Flow, Node, Position } from '../dsl/compiled-flow';
 import { isSlip } from '../dsl/spelling';
 import { childrenOf } from '../dsl/walk';
-import { ALIASES, ANTHROPIC } from './models';
+import { ALIASES, ANTHROPIC, withoutContextMark } from './models';
 import type { Settings } from './settings/schema';
 
 /** The runners whose models Tenuto knows. To any other, a name means what its service says. */
@@ -24,7 +24,8 @@ interface Site {
 }
 
 /** The name that this one is a slip of. A number is never taken for a slip, since it may be a newer version. */
-export function modelMeantBy(typed: string): string | undefined {
+export function modelMeantBy(written: string): string | undefined {
+  const typed = withoutContextMark(written);
   const name = typed.toLowerCase();
   if (ALIASES.has(name)) return undefined;
   const alias = [...ALIASES.keys()].find((one) => isSlip(name, one));

@@ -38,8 +38,14 @@ const PRICES = new Map<string, ListPrice>([
   ],
 ]);
 
+/** Claude Code reads the ending `[1m]`, and does not send it. */
+export function withoutContextMark(name: string): string {
+  return name.replace(/\[1m\]$/i, '');
+}
+
 export function modelId(name: string): string {
-  return ALIASES.get(name.toLowerCase()) ?? name;
+  const bare = withoutContextMark(name);
+  return ALIASES.get(bare.toLowerCase()) ?? bare;
 }
 
 export function isClaudeModel(name: string): boolean {
@@ -47,7 +53,7 @@ export function isClaudeModel(name: string): boolean {
 }
 
 export function isAlias(name: string): boolean {
-  return ALIASES.has(name.toLowerCase());
+  return ALIASES.has(withoutContextMark(name).toLowerCase());
 }
 
 /** Absent if nobody has said. A service that takes no key has no account to bill. */

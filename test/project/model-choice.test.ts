@@ -17,7 +17,7 @@ test.each<[ModelRequest, object, (string | undefined)[]]>([
 
   [{ runner: 'claude' }, {}, ['sonnet']],
   [{ runner: 'claude', base: 'judge' }, {}, ['haiku']],
-  [{ runner: 'claude', model: OPUS }, CHAIN, ['opus', SONNET, 'haiku']],
+  [{ runner: 'claude', model: OPUS }, CHAIN, [OPUS, SONNET, 'haiku']],
   [{ runner: 'claude' }, { ...CHAIN, model: 'gpt-large' }, [undefined]],
 
   [{ runner: 'codex' }, {}, [undefined]],

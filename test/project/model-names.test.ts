@@ -6,6 +6,7 @@ import { sandbox } from './sandbox';
 test.each([
   ['sonet', 'sonnet'],
   ['Opsu', 'opus'],
+  ['sonet[1m]', 'sonnet'],
   ['claude-sonet-5-6', 'claude-sonnet-5-6'],
   ['cluade-opus-4-8', 'claude-opus-4-8'],
   ['claude-opus-5.6', 'claude-opus-5-6'],
