@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { LRUCache } from 'lru-cache';
@@ -9,12 +9,16 @@ import type { Variables } from '../../../project/variables';
 import { oneLine } from '../../../protocol/text';
 import { digest } from '../../../storage/digest';
 import { ServiceError } from '../provider';
+import { loginVariables } from './login-variables';
 
 const MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'models', 'claude', 'cloud-login-main.js');
 const TIMEOUT_MS = 45_000;
 /** Credentials are renewed this long before they expire. */
 const MARGIN_MS = 5 * 60_000;
 const LONGEST_KEPT_MS = 60 * 60_000;
+
+/** The libraries say only this when the machine's own source of credentials does not answer. */
+const NONE_FOUND = /could not load (credentials from any providers|the default credentials)|metadata/i;
 
 const ADVICE = {
   bedrock: 'Set AWS_PROFILE and log in, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY',
@@ -36,6 +40,8 @@ export type LoginReply = z.infer<typeof replySchema>;
 
 /** A search that is under way is here too, so that a fan-out of agents makes only one. */
 const kept = new LRUCache<string, Promise<Credentials>>({ max: 100, ttl: LONGEST_KEPT_MS });
+/** The logins for which a search has ever succeeded. */
+const proven = new LRUCache<string, true>({ max: 1000 });
 
 /**
  * The credentials that a cloud's own library finds in profiles, files or the machine's role. Those libraries read only
@@ -76,17 +82,21 @@ export class CloudLogin {
 
   private async search(): Promise<Credentials> {
     // No relative path may lead into a project, where agents write.
-    const options = { env: this.variables, cwd: '/', timeout: TIMEOUT_MS };
+    const options = { env: loginVariables(this.variables), cwd: '/', timeout: TIMEOUT_MS };
     const reply = await promisify(execFile)(process.execPath, [MAIN, this.cloud], options).then(
       ({ stdout }) => replySchema.parse(JSON.parse(stdout)),
-      ({ killed = false, stderr = '' }: { killed?: boolean; stderr?: string }): LoginReply => ({
-        failure: killed ? 'the search for them timed out' : stderr,
-        isPassing: killed,
+      ({ killed, code, message, stderr }: ExecFileException): LoginReply => ({
+        failure: killed ? 'the search for them timed out' : stderr || message,
+        // With no exit code, it was killed, or the machine had no room to start it.
+        isPassing: typeof code !== 'number',
       }),
     );
-    if (!('failure' in reply)) return reply;
+    if (!('failure' in reply)) {
+      proven.set(this.key, true);
+      return reply;
+    }
     const message = `no credentials for ${CLOUD_NAMES[this.cloud]} (${oneLine(reply.failure, 500)})`;
-    throw reply.isPassing
+    throw reply.isPassing || (proven.has(this.key) && NONE_FOUND.test(reply.failure))
       ? new ServiceError('temporary', message)
       : new ServiceError('fatal', `${message}. ${ADVICE[this.cloud]}`);
   }
