@@ -5,6 +5,7 @@ import { Stream } from '@anthropic-ai/sdk/streaming';
 import { z } from 'zod';
 import type { Variables } from '../../project/variables';
 import { type AnthropicClient, anthropicClient } from './anthropic-client';
+import { endingOf } from './endings';
 import {
   classifyStatus,
   type Completion,
@@ -14,6 +15,7 @@ import {
   ServiceError,
 } from './provider';
 import { countsIn } from './tokens';
+import { saysTooLong } from './too-long';
 
 const MAX_OUTPUT_TOKENS = 64_000;
 
@@ -60,8 +62,9 @@ async function complete(client: AnthropicClient, request: Completion): Promise<R
     throw error;
   });
   if (!stop_reason) throw new ServiceError('temporary', 'the reply ended early');
-  if (stop_reason === 'max_tokens') request.meter.filled(maxTokens);
-  return { content, stopReason: stop_reason, refusal: stop_details ?? undefined };
+  const ending = endingOf(stop_reason);
+  if (ending.stopReason === 'max_tokens') request.meter.filled(maxTokens);
+  return { ...ending, content: ending.fault ? [] : content, refusal: stop_details ?? ending.refusal };
 }
 
 /** Takes the usage out of the events, since the SDK drops a whole reply over one that has none. */
@@ -105,10 +108,10 @@ function explain(error: AnthropicError, model: string, origin: string): ServiceE
   // A spend limit comes as a rate limit, but lasts until the month ends or a person raises it.
   if (type === 'billing_error' || errorCode?.endsWith('spend_limit_reached'))
     return new ServiceError('fatal', said);
-  // The service gives this cause no code of its own.
-  if (status === 400 && /prompt is too long/i.test(said)) return new ServiceError('too-long', said);
   // An error in mid-stream has no status.
   const trouble = status ? classifyStatus(status) : type === 'rate_limit_error' ? 'limited' : 'temporary';
+  if (['invalid', 'temporary'].includes(trouble) && saysTooLong(said))
+    return new ServiceError('too-long', said);
   const { paths } = faultyBlocks.safeParse(details).data ?? {};
   return new ServiceError(trouble, `${model}: ${said}`, retryAfterMs(headers), paths);
 }

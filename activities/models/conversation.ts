@@ -50,6 +50,15 @@ export class Conversation {
     return new Conversation(this.blobs, head, this.setup, [...this.entries, entry]);
   }
 
+  /** Puts an entry in front of the last `count`, which no reply may have followed yet. */
+  async withBeforeLast(count: number, entry: Entry): Promise<Conversation> {
+    const { blobs, setup, entries } = this;
+    const link = await blobs.getJson<Link>(this.head);
+    if (count === 0 || !('parent' in link)) return this.with(entry);
+    const before = new Conversation(blobs, link.parent, setup, entries.slice(0, -1));
+    return (await before.withBeforeLast(count - 1, entry)).with(link.entry);
+  }
+
   /** Takes the tool results since the last reply from `messages`. No thinking is bound to those yet. */
   async withNewResultsOf(messages: Anthropic.MessageParam[]): Promise<Conversation> {
     const { blobs, setup, entries } = this;

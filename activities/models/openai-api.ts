@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
 import type { APIPromise } from 'openai';
 import type { Stream } from 'openai/streaming';
-import type { Completion } from './provider';
+import type { Completion, Ending } from './provider';
 import type { Reported } from './tokens';
 
 /** One of OpenAI's two protocols: chat completions, or the Responses API. */
@@ -38,10 +38,9 @@ export interface Reader<Event> {
 }
 
 /** A reply as the service sent it. */
-export interface Draft {
+export interface Draft extends Ending {
   text: string;
   calls: { id: string; name: string; json: string }[];
-  stopReason: Anthropic.StopReason;
   /** Goes back to the service in later requests. */
   echo?: object;
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
+import { endingOf } from './endings';
 import { OLLAMA_FINGERPRINT, type OllamaCount } from './ollama';
 import type { Draft, Listener, Reader } from './openai-api';
-import { MalformedCall } from './openai-errors';
-import { ServiceError } from './provider';
+import type { Ending } from './provider';
+import { withoutThinking } from './think-tags';
 import { isCount, splitInput } from './tokens';
 
 type Fields = Record<string, unknown>;
@@ -21,8 +21,6 @@ export interface ChatEcho extends OllamaCount {
 const ECHOED = ['reasoning_content', 'reasoning', 'reasoning_details', 'extra_content'];
 /** The fields of a part that grow from chunk to chunk. */
 const GROWING = ['text', 'summary', 'thinking'];
-/** A server with no parser for the model's reasoning leaves it in the text. */
-const THINK_TAGS = /^\s*<think>.*?<\/think>\s*/s;
 
 export class ChatReader implements Reader<Chunk> {
   private text = '';
@@ -58,12 +56,14 @@ export class ChatReader implements Reader<Chunk> {
   end(): Draft | undefined {
     if (!this.finish) return undefined;
     const { calls, echo } = this;
-    const text = this.text.replace(THINK_TAGS, '');
+    const text = withoutThinking(this.text, wordsIn(echo.message) !== '');
     if (this.parts.some(({ type }) => type !== 'text')) echo.message.content = this.parts;
     else if (text !== this.text) echo.message.content = this.text;
     const hasEcho = echo.inputTokens || Object.keys({ ...echo.message, ...echo.calls }).length > 0;
-    const stopReason = this.refusal ? 'refusal' : stopReasonOf(this.finish);
-    return { text: this.refusal || text, calls, stopReason, echo: hasEcho ? echo : undefined };
+    const ending: Ending = this.refusal
+      ? { stopReason: 'refusal', refusal: { explanation: this.refusal } }
+      : endingOf(this.finish);
+    return { text, calls, ...ending, echo: hasEcho ? echo : undefined };
   }
 
   private count(usage: OpenAI.CompletionUsage): void {
@@ -97,16 +97,6 @@ export class ChatReader implements Reader<Chunk> {
     call.json += typeof json === 'string' ? json : JSON.stringify(json);
     if (ECHOED.some((name) => name in others)) collect((this.echo.calls[call.id] ??= {}), others);
   }
-}
-
-function stopReasonOf(finish: string): Anthropic.StopReason {
-  if (finish === 'length') return 'max_tokens';
-  if (finish === 'model_length') return 'model_context_window_exceeded';
-  if (finish.startsWith('content_filter')) return 'refusal';
-  if (/malformed_function_call/i.test(finish)) throw new MalformedCall(finish);
-  if (['error', 'abort', 'insufficient_system_resource'].includes(finish))
-    throw new ServiceError('temporary', `the service broke its reply off (${finish})`);
-  return 'end_turn';
 }
 
 /** Even an empty text is kept, because DeepSeek asks for the field. */

@@ -4,17 +4,12 @@ import { NetworkError } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import { oneLine } from '../../protocol/text';
 import { classifyStatus, type FailureKind, retryAfterMs, ServiceError } from './provider';
+import { saysTooLong } from './too-long';
 
 const MESSAGE_CHARS = 1000;
 
 // Few services give a cause a code, and local servers answer 500 to much that no retry mends. So their words count.
-const TOO_LONG = [
-  /context[ _](length|size|window)|maximum (model|prompt) length|(prompt|input) (is )?too long/i,
-  // Gemini, Groq, Kimi and Qwen.
-  /input token count.*exceeds|reduce the length of the messages|exceeded model token limit|range of input length/i,
-  // Ollama drops the start of a conversation that does not fit, and then misses the task.
-  /no user query found/i,
-];
+
 /** Another service began the conversation. Compaction starts a new one, in which this service signs each call. */
 const LACKS_REASONING = /missing a .?thought_signature|reasoning_content.* (must be passed back|is missing)/i;
 const MALFORMED_CALL =
@@ -96,7 +91,7 @@ function statusOf({ status, code }: APIError): number {
 function kindOf(status: number, words: string): FailureKind {
   // No waiting helps a single request that is over the whole allowance for a minute.
   if (status === 429) return /request too large/i.test(words) ? 'too-long' : 'limited';
-  if ([...TOO_LONG, LACKS_REASONING].some((pattern) => pattern.test(words))) return 'too-long';
+  if (saysTooLong(words) || LACKS_REASONING.test(words)) return 'too-long';
   return status === 404 || NEVER_ACCEPTED.test(words) ? 'invalid' : classifyStatus(status);
 }
 

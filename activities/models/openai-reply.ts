@@ -19,7 +19,8 @@ export function unusable(fault: string): Reply {
 
 /** Puts an endpoint's reply in the Messages API's shape. A call that is not whole never runs, whatever the service says. */
 export function replyOf(draft: Draft, service: string, request: Completion): Reply {
-  const { text, echo, stopReason } = draft;
+  const { text, echo, stopReason, refusal, fault } = draft;
+  if (fault) return unusable(fault);
   const calls = draft.calls.map(({ id, name, json }) => ({
     type: 'tool_use' as const,
     id,
@@ -35,7 +36,7 @@ export function replyOf(draft: Draft, service: string, request: Completion): Rep
   // Text that is cut off goes on in the next request, and the service then says whether the context is full.
   if (stopReason === 'max_tokens' && (isBlank || calls.length > 0) && filledContext(request))
     return { content, stopReason: 'model_context_window_exceeded' };
-  if (stopReason === 'refusal') return { content, stopReason, refusal: { explanation: text.trim() } };
+  if (stopReason === 'refusal') return { content, stopReason, refusal };
   if (stopReason !== 'end_turn') return { content, stopReason };
 
   if (calls.some(({ name }) => !/^[\w-]+$/.test(name))) return unusable(FAULTS.unnamed);

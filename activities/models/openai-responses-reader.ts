@@ -1,7 +1,8 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { APIError } from 'openai';
 import type { Responses } from 'openai/resources/responses/responses';
+import { endingOf } from './endings';
 import type { Draft, Listener, Reader } from './openai-api';
+import { withoutThinking } from './think-tags';
 import { splitInput } from './tokens';
 
 type Item = Responses.ResponseOutputItem;
@@ -38,12 +39,16 @@ export class ResponsesReader implements Reader<Responses.ResponseStreamEvent> {
     const messages = items.filter((item) => item.type === 'message');
     const answers = messages.filter(({ phase }) => phase !== 'commentary');
     const isRefused = messages.some(({ content }) => content.some(({ type }) => type === 'refusal'));
+    const words = (answers.length > 0 ? answers : messages).map(wordsIn).join('\n\n');
+    const isParsed = items.some(({ type }) => type === 'reasoning');
     return {
-      text: (answers.length > 0 ? answers : messages).map(wordsIn).join('\n\n'),
+      text: withoutThinking(words, isParsed),
       calls: items
         .filter((item) => item.type === 'function_call')
         .map(({ call_id, name = '', arguments: json = '' }) => ({ id: call_id, name, json })),
-      stopReason: isRefused ? 'refusal' : stopReasonOf(this.response),
+      ...(isRefused
+        ? { stopReason: 'refusal', refusal: { explanation: words } }
+        : endingOf(reasonOf(this.response))),
       echo: echoOf(items),
     };
   }
@@ -53,9 +58,9 @@ function wordsIn({ content }: Responses.ResponseOutputMessage): string {
   return content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join('');
 }
 
-function stopReasonOf({ status, incomplete_details }: Partial<Responses.Response>): Anthropic.StopReason {
-  if (incomplete_details?.reason === 'content_filter') return 'refusal';
-  return incomplete_details?.reason || status === 'incomplete' ? 'max_tokens' : 'end_turn';
+function reasonOf({ status, incomplete_details }: Partial<Responses.Response>): string {
+  // The event has said that the response is over, and some gateways leave its status as it was.
+  return incomplete_details?.reason || (status && status !== 'in_progress' ? status : 'completed');
 }
 
 /** The service refuses reasoning that nothing follows, and reasoning that it would have to look up by its id. */

@@ -87,7 +87,9 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
       if (draft === 'stuck') return unusable(FAULTS.repeated);
       if (wasTruncated(request, draft.echo ?? {}, (content) => echoIn(content, service)))
         throw new ServiceError('too-long', 'the server dropped the start of the conversation');
-      return replyOf(draft, service, request);
+      const reply = replyOf(draft, service, request);
+      if (!without.includes('effort')) return reply;
+      return { ...reply, warning: `${request.model} refused effort=${request.effort}, so it runs without` };
     } catch (error) {
       request.signal.throwIfAborted();
       const failure = explain(error, endpoint, request.model, hide);
@@ -95,10 +97,14 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
       const refused = suspectsOf(failure).find(
         (extra) => JSON.stringify(bodyWithout([...without, extra])) !== JSON.stringify(body),
       );
-      if (refused) return complete(request, name, [...without, refused]);
-      // OpenAI's models say so behind Azure and gateways too.
+      // OpenAI's models say so behind Azure and gateways too. There, the effort can stay.
       if (name === 'chat' && !endpoint.api && failure.message.includes('v1/responses'))
-        return complete(request, 'responses', leftOutOf(request, endpoint));
+        return complete(request, 'responses', leftOutOf(request, endpoint)).catch((again: unknown) => {
+          // The gateway may have no such route.
+          if (!refused || !(again instanceof ServiceError) || again.kind !== 'fatal') throw again;
+          return complete(request, name, [...without, refused]);
+        });
+      if (refused) return complete(request, name, [...without, refused]);
       throw failure;
     }
   }

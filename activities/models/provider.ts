@@ -34,7 +34,11 @@ export interface Reply {
   refusal?: Partial<Record<'category' | 'explanation', string | null>>;
   /** Why it cannot be used, in words for the model. It has no content then. */
   fault?: string;
+  /** For the step's log. */
+  warning?: string;
 }
+
+export type Ending = Pick<Reply, 'stopReason' | 'refusal' | 'fault'>;
 
 export const EMPTY_REPLY = 'it was empty';
 

@@ -34,6 +34,8 @@ export interface Request extends Omit<
   allowance: Allowance;
   /** The size of the conversation up to its last reply, as the service counted it. */
   countedTokens?: number;
+  /** A limit on the reply that is lower than the budget's. */
+  maxTokens?: number;
 }
 
 export interface Answered extends Reply {
@@ -104,9 +106,9 @@ async function firstToAnswer(
       try {
         const pricing = pricingFor(agent.runner, model, activity);
         const reply = await withinAllowance(provider, pricing, { ...request, messages, model, stallMs });
-        const warning =
-          endpoint && messages.length === 1 && priceWarning(model, activity.settings.prices, endpoint);
-        if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
+        if (endpoint && messages.length === 1)
+          for (const warning of [priceWarning(model, activity.settings.prices, endpoint), reply.warning])
+            if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
         return reply;
       } catch (error) {
         if (!(error instanceof ServiceError && error.kind === 'limited') || needsMoney(error)) throw error;
@@ -133,7 +135,7 @@ async function withinAllowance(
   const affordable = worstCase.outputTokensFor(allowance.leftUsd);
   if (affordable === undefined) throw new Shortfall(worstCase.need(), model);
 
-  const maxTokens = Math.min(affordable, provider.maxTokens);
+  const maxTokens = Math.min(affordable, request.maxTokens ?? provider.maxTokens);
   const signal = cancelSignal();
   const used = (): Usage => pricing(meter.tokens());
   const meter: Meter = new Meter(tokensIn([system, tools, messages]), () => allowance.pending(used()));

@@ -15,13 +15,18 @@ import { callsIn, Conversation, type Entry } from './conversation';
 import { describeRefusal, EMPTY_REPLY } from './provider';
 import { waitedOut } from './rate-limits';
 import { type Answered, requestReply } from './request';
+import { awaitedResults, hasAbandonedCall, heldTexts, waitingCalls } from './waiting-calls';
 
 const GO_ON =
   'Your reply was cut off at the length limit. Go on exactly where it stopped, without repeating anything.';
 const SMALLER_CALLS =
   'Your last reply was cut off inside a tool call, and nothing was run. Do the work in smaller calls.';
 const TRY_AGAIN = 'Your last reply did not fit the required JSON schema, and was discarded. Try again.';
+const SAY_SOMETHING =
+  'Your last reply was empty. Go on with your task if it is not done, and end with your final reply.';
 const NOTHING_NEW: Message = { results: [] };
+/** For a reply that is wanted only for the results at its start. */
+const SHORT_REPLY_TOKENS = 1024;
 
 /** One request of Tenuto's own agent. */
 export async function modelTurn(
@@ -70,31 +75,51 @@ async function respond(
   getToolbox: () => Toolbox,
 ): Promise<Turn> {
   const last = conversation.entries.findLast((entry) => entry.role === 'assistant');
-  if (last && last.tokens > activity.settings.compactAtTokens)
+  const isMessagesApi = !activity.settings.endpoints[agent.runner];
+  const isTooLong = last && last.tokens > activity.settings.compactAtTokens;
+  if (isTooLong || (isMessagesApi && hasAbandonedCall(conversation.entries)))
     return compact(activity, agent, conversation, allowance);
 
   const log = activity.partOf(context);
   activity.step.report({ action: 'thinking' });
   const messages = await conversation.messages();
+  const held = isMessagesApi ? heldTexts(conversation.entries).length : 0;
   const reply = await requestReply(activity, agent, {
     ...conversation.setup,
-    messages,
+    messages: messages.slice(0, messages.length - held),
     effort: agent.effort,
     schema: agent.schema,
     onText: (text) => log.append('stdout', text),
     allowance,
     countedTokens: last?.tokens,
+    ...(held > 0 && { maxTokens: SHORT_REPLY_TOKENS, onText: () => undefined }),
   }).catch((error: unknown) => {
     if (error instanceof AttachmentTrouble) return error.remedy;
     throw error;
   });
   if (reply === 'too-long' || reply === 'compact') return compact(activity, agent, conversation, allowance);
-  if (!('leaveOut' in reply)) return conclude(activity, agent, getToolbox, conversation, reply);
+  if (!('leaveOut' in reply)) {
+    if (held === 0 || reply.stopReason === 'refusal')
+      return conclude(activity, agent, getToolbox, conversation, reply);
+    return (await releaseHeldTexts(conversation, reply)) ?? compact(activity, agent, conversation, allowance);
+  }
 
   log.append('stderr', `Going on without ${reply.leaveOut.length} of the images and PDFs: ${reply.reason}\n`);
   const { head } = await conversation.withNewResultsOf(withNotes(messages, reply));
   const model = usualModel(activity, agent);
   return { conversation: head, usage: NO_USAGE, model, next: 'continue', message: NOTHING_NEW };
+}
+
+/**
+ * Keeps only the results that the texts waited for, so that the model does nothing before it has read those texts.
+ * Absent if a result did not come.
+ */
+async function releaseHeldTexts(before: Conversation, reply: Answered): Promise<Turn | undefined> {
+  const { tokens, usage, model, need } = reply;
+  const entry: Entry = { role: 'assistant', content: awaitedResults(before.entries, reply.content), tokens };
+  if (waitingCalls([...before.entries, entry]).length > 0) return undefined;
+  const { head } = await before.withBeforeLast(heldTexts(before.entries).length, entry);
+  return { conversation: head, usage, model, need, next: 'continue', message: NOTHING_NEW };
 }
 
 function usualModel({ settings }: ActivityContext, agent: AgentSpec): string {
@@ -153,11 +178,18 @@ async function conclude(
   const kept = async (): Promise<typeof discarded> =>
     content.length > 0 ? { ...discarded, conversation: (await before.with(entry)).head } : discarded;
 
-  const { fault } = reply;
+  const isEmpty =
+    ['end_turn', 'stop_sequence', 'tool_use'].includes(stopReason) &&
+    calls.length === 0 &&
+    !stretches.some(Boolean);
+  const { fault = isEmpty ? EMPTY_REPLY : undefined } = reply;
   const goesOn = cutOffText(before.entries) !== '';
   // A reply that was cut off may have nothing to add, and a new prompt would part it from its earlier pieces.
   if (fault && !(goesOn && fault === EMPTY_REPLY)) {
-    const text = `Your last reply was discarded, because ${fault}. Nothing was run. Try again.`;
+    const text =
+      fault === EMPTY_REPLY
+        ? SAY_SOMETHING
+        : `Your last reply was discarded, because ${fault}. Nothing was run. Try again.`;
     return { ...discarded, next: 'continue', message: goesOn ? NOTHING_NEW : { text }, fault };
   }
 
@@ -175,7 +207,7 @@ async function conclude(
       return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
     }
     case 'max_tokens': {
-      const isText = calls.length === 0 && stretches.at(-1) !== '';
+      const isText = calls.length + waitingCalls([entry]).length === 0 && stretches.at(-1) !== '';
       // It is asked for again, with more room. A reply that is held to a schema cannot start in its middle.
       if (isClipped && (!isText || agent.schema))
         return { ...discarded, next: 'continue', message: NOTHING_NEW, isShort: true };
@@ -201,6 +233,7 @@ function cutOffText(entries: Entry[]): string {
   // The service may have paused since.
   const end = entries.findLastIndex(({ role }) => role === 'user') + 1;
   const [piece, prompt] = entries.slice(0, end).slice(-2);
-  const wasCutOff = piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
+  const wasCutOff =
+    piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
   return wasCutOff ? cutOffText(entries.slice(0, end - 2)) + stretchesOf(piece.content).at(-1) : '';
 }

@@ -41,6 +41,13 @@ const DIALECTS: Record<string, Dialect> = {
       tools &&
       `Function tools with reasoning_effort are not supported for ${model} in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.`,
   },
+  // It reasons only when it is given an effort.
+  'gpt-optional': {
+    refuses: ({ tools, reasoning_effort, model }) =>
+      tools &&
+      reasoning_effort &&
+      `Function tools with reasoning_effort are not supported for ${model} in /v1/chat/completions. Please use /v1/responses instead.`,
+  },
   'gpt-': {},
   'deepseek-': {
     // It may skip its thinking, and still wants the field back.

@@ -111,6 +111,27 @@ describe('reasoning', () => {
     expect(lastSent()).toContain('Hm.');
   });
 
+  test.each([
+    ['Hm.\n</think>\n\nDone.', 'Done.'],
+    ['Let me see.</think>Done.', 'Done.'],
+    ['</think>{"a": 1}', '{"a": 1}'],
+    ['<think>\nHm, and so', ''],
+  ])('with one tag, as in %j, is no part of it either', async (text, answer) => {
+    inOrder(text);
+    expect((await conversation('gpt-local').turn()).text).toBe(answer);
+  });
+
+  test.each([
+    ['gpt-local', 'A lone `</think>` leaks, and so does </think>\nhere.'],
+    ['gpt-local', 'It printed:\n```\nHm.\n</think>\n```'],
+    ['gpt-local', 'Write <think>\nHm.\n</think>\nfirst.'],
+    ['gpt-local', '{"sample": "Hm.</think>Done."}'],
+    ['deepseek-4', 'It printed:\n</think>\nDone.'],
+  ])('is not seen where %s only speaks of the tag: %j', async (model, text) => {
+    inOrder(text);
+    expect((await conversation(model).turn()).text).toBe(text);
+  });
+
   test('is paid for where only the total has it', async () => {
     inOrder({ text: 'Done.', usage: { prompt_tokens: 20, completion_tokens: 400, total_tokens: 1020 } });
     expect((await conversation('gemini-3').turn()).tokens).toMatchObject({ input: 20, output: 1000 });
@@ -132,6 +153,16 @@ describe('the Responses API', () => {
     expect(chat.requests.at(-1)?.responses).toMatchObject({ reasoning: { effort: 'high' } });
     expect(lastSent()).toContain('rs_1');
     await expect(turn({}, { api: 'chat' })).rejects.toThrow('use /v1/responses');
+  });
+
+  test('is used to keep an effort, which is dropped only if it is out of reach, and then with a warning', async () => {
+    const ask = (endpoint = {}) => conversation('gpt-optional', endpoint).turn({ effort: 'high' });
+    const dropped = { stopReason: 'tool_use', warning: expect.stringContaining('effort=high') };
+    expect(await ask()).not.toHaveProperty('warning');
+    expect(chat.requests.at(-1)?.responses).toMatchObject({ reasoning: { effort: 'high' } });
+    expect(await ask({ api: 'chat' })).toMatchObject(dropped);
+    chat.script = ({ responses }) => (responses ? { error: { status: 404, message: 'No route' } } : CALL);
+    expect(await ask()).toMatchObject(dropped);
   });
 
   test('takes a schema, a limit, images and PDFs, and counts the cache', async () => {
@@ -190,8 +221,11 @@ describe.each([{}, RESPONSES])('with %j', (endpoint) => {
       { stopReason: 'max_tokens', text: 'Half' },
     ],
     [{ finish: 'length' }, { stopReason: 'max_tokens', text: '' }],
-    [{ finish: 'content_filter' }, { stopReason: 'refusal' }],
-    [{ refusal: 'I cannot.' }, { stopReason: 'refusal' }],
+    [
+      { text: 'Half', finish: 'content_filter' },
+      { stopReason: 'refusal', refusal: { category: 'content_filter' } },
+    ],
+    [{ refusal: 'I cannot.' }, { stopReason: 'refusal', refusal: { explanation: 'I cannot.' } }],
     [{ tools: [{ name: 'read', input: '{"path": ' }] }, { fault: expect.stringContaining('JSON object') }],
     [{ tools: [{ name: 'read', input: '[1]' }] }, { fault: expect.stringContaining('JSON object') }],
     [{ tools: [{ name: '', input: {} }] }, { fault: expect.stringContaining('named no tool') }],
@@ -321,6 +355,12 @@ describe('errors', () => {
     ['insufficient_system_resource', { kind: 'temporary' }],
     ['error', { kind: 'temporary' }],
     ['abort', { kind: 'temporary' }],
+    ['network_error', { kind: 'temporary' }],
+    ['model_context_window_exceeded', { stopReason: 'model_context_window_exceeded' }],
+    ['sensitive', { stopReason: 'refusal' }],
+    ['SAFETY', { stopReason: 'refusal' }],
+    ['max_tokens', { stopReason: 'max_tokens' }],
+    ['something_new', { fault: expect.stringContaining('something_new') }],
   ])('half a reply that ends with %s is no answer', async (finish, expected) => {
     inOrder({ text: 'Half', finish });
     expect(
@@ -329,6 +369,14 @@ describe('errors', () => {
         .catch((error) => error),
     ).toMatchObject(expected);
   });
+
+  test.each(['eos', 'eos_token', 'end_turn', 'STOP'])(
+    'a reply that ends with %s is whole',
+    async (finish) => {
+      inOrder({ text: 'Done.', finish });
+      expect(await conversation('gpt-large').turn()).toMatchObject({ text: 'Done.', stopReason: 'end_turn' });
+    },
+  );
 
   test('roles alternate for a service that insists', async () => {
     const { turn, messages } = conversation('magistral-1', {}, [IMAGE]);

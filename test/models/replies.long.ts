@@ -1,6 +1,6 @@
 import type { Reply } from '../support/model-service';
 import { until, useWorld } from '../support/world';
-import { glob } from '../tools/calls';
+import { glob, read } from '../tools/calls';
 
 const world = useWorld();
 
@@ -47,9 +47,59 @@ test.each<[string, Reply[], string]>([
     [{ blocks: [text('I will look.'), call], stopReason: 'max_tokens' }, { text: 'Held.' }],
     'Held.',
   ],
+  ['replies with no words', [{}, { blocks: [text(' \n')] }, { text: 'Held.' }], 'Held.'],
+  [
+    'a cut-off call that follows a search which waited',
+    [
+      { blocks: [call], tools: [glob('*')] },
+      { blocks: [found], tools: [glob('*')], stopReason: 'max_tokens' },
+      { blocks: [found] },
+      { text: 'Held.' },
+    ],
+    'Held.',
+  ],
+  [
+    'a search that waits, and that the service never runs',
+    [{ blocks: [call], tools: [glob('*')] }, {}, {}, { text: 'Notes.' }, { text: 'Held.' }],
+    'Held.',
+  ],
   ['a last search with no words after it', [{ blocks: [text('Held.'), call, found] }], 'Held.'],
 ])('the answer after %s', async (_, replies, output) => {
   expect(await run(replies)).toMatchObject({ status: 'completed', output });
+});
+
+test('words that must wait for a search arrive once, before the agent does anything more', async () => {
+  const folder = world.project({ 'api/CLAUDE.md': 'Never use tabs.', 'api/a.txt': 'A' });
+  const unheard = { blocks: [found], tools: [{ name: 'write', input: { file_path: 'b', content: 'B' } }] };
+  const replies: Reply[] = [
+    { blocks: [call], tools: [read('api/a.txt')] },
+    unheard,
+    { blocks: [call], stopReason: 'pause_turn' },
+    { blocks: [found], text: 'Too soon.' },
+    { text: 'Held.' },
+  ];
+  world.model.script = async ({ turn }) => {
+    if (turn === 1 || turn === 3) await (await starting).tell(`Message ${turn}`);
+    return replies[turn - 1];
+  };
+  const starting = folder.start('general-purpose');
+  expect(await (await starting).result()).toMatchObject({ status: 'completed', output: 'Held.' });
+  const heard = world.model.requests.map(({ body }) =>
+    JSON.stringify(body.messages)
+      .match(/Message \d|Never use tabs/g)
+      ?.join(),
+  );
+  const first = 'Message 1,Never use tabs';
+  expect(heard).toEqual([undefined, undefined, first, first, `${first},Message 3`]);
+  expect(folder.has('b')).toBe(false);
+});
+
+test('a retry goes on from a search that waits', async () => {
+  const error = { status: 400, message: 'Not now' };
+  const replies = [{ blocks: [call], tools: [glob('*')] }, { stopReason: 'refusal' as const }, { error }];
+  const rest = [{ blocks: [found] }, { text: 'Held.' }];
+  expect((await run([...replies, ...rest], 'general-purpose(retry=2)')).output).toBe('Held.');
+  expect(JSON.stringify(world.model.requests.at(-1)!.body).match(/That attempt failed/g)).toHaveLength(1);
 });
 
 test('a declared shape is read from what follows the search, with no repair', async () => {
@@ -108,6 +158,21 @@ test('the work is not replaced by notes that are empty, or that the model declin
   const { error } = await run(replies, 'general-purpose', 'compactAtTokens: 10000');
   expect(error?.message).toContain('It is malware.');
   expect(world.model.requests.at(-1)!.prompt).toContain('Called glob');
+});
+
+test('notes that are cut off are asked for again: shorter, and then on less of the work', async () => {
+  const replies: Reply[] = [
+    { text: 'Early. ' + 'word '.repeat(1000), tools: [glob('*')], usage: { input_tokens: 20_000 } },
+    { text: 'Half '.repeat(1000), stopReason: 'max_tokens' },
+    { text: 'Half', stopReason: 'model_context_window_exceeded' },
+    { text: 'Whole notes.' },
+    { text: 'Held.' },
+  ];
+  expect((await run(replies, 'general-purpose', 'compactAtTokens: 10000')).output).toBe('Held.');
+  const [, , shorter, onLess, resumed] = world.model.requests.map(({ prompt }) => prompt);
+  expect(shorter).toMatch(/Early[^]*at most 500 words/);
+  expect(onLess).not.toContain('Early');
+  expect(resumed).toContain('Whole notes.');
 });
 
 test('a step that is cancelled while it waits to retry still counts its broken attempts', async () => {

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { Meter } from '../../activities/models/meter';
@@ -6,10 +7,11 @@ import type { Completion } from '../../activities/models/provider';
 import { pricingFor, providerFor } from '../../activities/models/service';
 import { WEB_TOOLS } from '../../activities/tools/web';
 import { serviceModel, whyNoClaude } from '../../project/claude-service';
+import { modelsFor } from '../../project/model-choice';
 import { readSettings } from '../../project/settings/read';
 import { type Variables, variablesOf } from '../../project/variables';
 import { type ModelService, startModelService } from '../support/model-service';
-import { AWS_KEYS, NO_METADATA, startCloudService, TOKEN } from './cloud-service';
+import { AWS_KEYS, NO_METADATA, ROLE_KEYS, startCloudService, TOKEN } from './cloud-service';
 import { listening, PROXY_PASSWORD, startProxy } from './loopback';
 
 let model: ModelService;
@@ -112,6 +114,26 @@ describe('a gateway', () => {
     await expect(ask(variables)).rejects.toMatchObject(failure('fatal', message));
   });
 
+  test.each([
+    [400, 'litellm.ContextWindowExceededError: AnthropicError', 'too-long'],
+    [400, "This endpoint's maximum context length is 200000 tokens", 'too-long'],
+    [400, 'input length and `max_tokens` exceed context limit: 188240 + 64000 > 200000', 'too-long'],
+    [400, 'prompt token count of 131000 exceeds the limit of 128000', 'too-long'],
+    [500, 'Your input exceeds the context window of this model', 'too-long'],
+    [429, 'Too many requests at this context length', 'limited'],
+  ])('that answers %d, %s, means %s', async (status, message, kind) => {
+    model.script = () => ({ error: { status, message } });
+    await expect(ask(gateway({ ANTHROPIC_AUTH_TOKEN: model.key }))).rejects.toMatchObject({ kind });
+  });
+
+  test("that passes on another service's reason for half a reply gives no answer", async () => {
+    const variables = gateway({ ANTHROPIC_AUTH_TOKEN: model.key });
+    model.script = () => ({ text: 'Half', stopReason: 'network_error' as never });
+    await expect(ask(variables)).rejects.toMatchObject({ kind: 'temporary' });
+    model.script = () => ({ text: 'Half', stopReason: 'something_new' as never });
+    expect(await ask(variables)).toBe('');
+  });
+
   test('is reached through the proxy, and a wrong password for that is final', async () => {
     const proxy = await startProxy({ 'gateway.invalid': model.url });
     const variables = {
@@ -194,6 +216,53 @@ describe('Bedrock', () => {
     await ask(variables);
     expect(proxy.hosts).toEqual(['sts.invalid']);
     expect(model.requests).toHaveLength(4);
+  });
+
+  test("runs a profile's own program, and none that a variable names", async () => {
+    const keys = { Version: 1, AccessKeyId: AWS_KEYS.id, SecretAccessKey: AWS_KEYS.secret };
+    const login = save('login.sh', `cat ${save('keys.json', JSON.stringify(keys))}`);
+    const config = save('.aws/config', `[default]\ncredential_process=bash ${login}\n`);
+    const mark = join(home, 'ran');
+    const shell = { PATH: process.env.PATH!, BASH_ENV: save('start.sh', `touch ${mark}`) };
+    const NODE_OPTIONS = `--require ${save('start.js', `require('fs').writeFileSync('${mark}', '')`)}`;
+    expect(await ask(variablesOf({ shell, dotenv: bedrock({ NODE_OPTIONS }) }))).toBe('Done.');
+    expect(existsSync(mark)).toBe(false);
+    await expect(
+      ask(variablesOf({ shell, dotenv: bedrock({ AWS_CONFIG_FILE: config }) })),
+    ).rejects.toMatchObject(failure('fatal', /^AWS_CONFIG_FILE .* your shell/));
+  });
+
+  test("waits for a container's credentials that it has had before", async () => {
+    const Expiration = new Date(Date.now() + 60_000).toISOString();
+    const keys = { AccessKeyId: ROLE_KEYS.id, SecretAccessKey: ROLE_KEYS.secret, Token: ROLE_KEYS.token };
+    const source = await listening(
+      createServer((_, response) => response.end(JSON.stringify({ ...keys, Expiration }))),
+    );
+    const variables = bedrock({ AWS_CONTAINER_CREDENTIALS_FULL_URI: source.url });
+    expect(await ask(variables).finally(source.close)).toBe('Done.');
+    await expect(ask(variables)).rejects.toMatchObject({ kind: 'temporary' });
+  });
+
+  test('waits for single sign-on that is away, but not for a login that has ended', async () => {
+    let status = 503;
+    const portal = await listening(createServer((_, response) => response.writeHead(status).end('{}')));
+    save(
+      '.aws/config',
+      `[default]\nsso_session=work\nsso_account_id=1\nsso_role_name=claude\n[sso-session work]\nsso_region=eu-west-1\nsso_start_url=${portal.url}\n`,
+    );
+    const client = { clientId: 'made-up', clientSecret: 'made-up', refreshToken: 'made-up' };
+    save(
+      `.aws/sso/cache/${createHash('sha1').update('work').digest('hex')}.json`,
+      JSON.stringify({ ...client, accessToken: 'made-up', expiresAt: new Date(0) }),
+    );
+    const variables = bedrock({ AWS_ENDPOINT_URL: portal.url });
+    try {
+      await expect(ask(variables)).rejects.toMatchObject({ kind: 'temporary' });
+      status = 400;
+      await expect(ask(variables)).rejects.toMatchObject({ kind: 'fatal' });
+    } finally {
+      portal.close();
+    }
   });
 
   test('takes the keys in a .env that chooses it', async () => {
@@ -326,6 +395,20 @@ test.each<[string, Variables, string, number]>([
   expect(serviceModel(name, variables)).toBe(id);
   const tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 1e6 };
   expect(pricingFor('anthropic', id, contextOf(variables))(tokens).costUsd).toBeCloseTo(dollars);
+});
+
+test.each([
+  ['sonnet[1m]', 'our-sonnet'],
+  ['Opus[1M]', 'claude-opus-5-6'],
+  ['opusplan', 'our-sonnet'],
+  ['best', 'claude-opus-5-6'],
+  ['default', 'claude-haiku-5-5'],
+])("Claude Code's name %s is %s, and only `claude` is given it as it is", (name, id) => {
+  const endpoints = `endpoints: { local: { url: "${model.url}", model: own } }`;
+  save('.tenuto/config.yaml', `model: haiku\nfallbackModels: [opus, sonnet]\n${endpoints}`);
+  const { settings, variables } = contextOf({ ANTHROPIC_DEFAULT_SONNET_MODEL: 'our-sonnet' });
+  const first = (runner: string) => modelsFor({ runner, model: name }, settings, variables)[0];
+  expect(['anthropic', 'claude', 'local', 'codex'].map(first)).toEqual([id, name, 'own', undefined]);
 });
 
 test("a price in the settings holds for the model's id at a cloud", () => {

@@ -62,7 +62,6 @@ export function translate(
     const advice = 'Name one that you can use there, as in ANTHROPIC_DEFAULT_SONNET_MODEL';
     return new ServiceError('fatal', `${origin} does not know the model ${model} (${message}). ${advice}`);
   }
-  if (status === 400 && /input is too long/i.test(message)) return new ServiceError('too-long', message);
   return APIError.generate(status, { error: { type, message, details } }, message, headers ?? new Headers());
 }
 

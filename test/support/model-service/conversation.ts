@@ -24,10 +24,25 @@ export function checkConversation(body: Body): void {
         refuse(`${where}: Invalid \`signature\` in \`thinking\` block`);
       if (block.type === 'tool_result') checkToolResult(block, blocksOf(messages[index - 1]?.content), where);
     });
-    if (blocksOf(content).at(-1)?.type === 'server_tool_use' && messages[index + 1]?.role === 'user')
-      refuse(`messages.${index}: a server tool use was found without a corresponding result block`);
     checkCallsAreAnswered(blocksOf(content), blocksOf(messages[index + 1]?.content), index);
   });
+  checkServerCalls(body);
+}
+
+/** A call of the service's own tool may wait for the next request. Anything but results ends the turn without it. */
+function checkServerCalls({ messages }: Body): void {
+  const waiting = new Map<string, string>();
+  for (const { role, content } of messages) {
+    for (const block of blocksOf(content)) {
+      if (block.type === 'server_tool_use') waiting.set(block.id, block.name);
+      if ('tool_use_id' in block) waiting.delete(block.tool_use_id);
+      if (role !== 'user' || block.type === 'tool_result') continue;
+      for (const [id, name] of waiting)
+        refuse(
+          `\`${name}\` tool use with id \`${id}\` was found without a corresponding \`${name}_tool_result\` block`,
+        );
+    }
+  }
 }
 
 function checkText(block: Block, where: string): void {
