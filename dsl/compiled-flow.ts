@@ -418,6 +418,8 @@ export interface Best extends NodeBase {
   branches: Worktree[];
   /** What people are shown for each branch: `branch 2 (codex)`. */
   labels: string[];
+  /** For each branch, the keys of its agents. */
+  agents?: string[][];
   /** One for each branch, with no body. A branch takes part only if its arm holds. */
   arms?: Arm[];
   /** Chooses among several that pass. An agent's prompt is the measure to go by. */

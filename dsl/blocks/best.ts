@@ -55,7 +55,18 @@ export function best(block: BlockSite): Best {
   for (const node of entrants.branches.flatMap((branch) => [...walk(branch)]))
     if (node.kind === 'agent' || node.kind === 'guard' || node.kind === 'command')
       node.timeoutMs ??= STEP_TIMEOUT_MS;
-  return { ...start, ...entrants, labels: entrants.branches.map(labelOf), pick: pickOf(block, options) };
+  const agents = entrants.branches.map(agentsOf);
+  return {
+    ...start,
+    ...entrants,
+    agents,
+    labels: entrants.branches.map(labelOf),
+    pick: pickOf(block, options),
+  };
+}
+
+function agentsOf(branch: Worktree): string[] {
+  return [...new Set([...walk(branch)].flatMap((node) => (node.kind === 'agent' ? node.agent : [])))];
 }
 
 /** A branch is known by its number and its first step. */

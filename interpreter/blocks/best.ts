@@ -14,7 +14,7 @@ import { openWorktree } from './worktree';
 const DIFF_CHARS = 200_000;
 
 /** A branch that takes part. It has `checkout` once its worktree is made, and `work` if it has passed. */
-interface Entrant extends Pick<Candidate, 'number' | 'label'> {
+interface Entrant extends Pick<Candidate, 'number' | 'label' | 'agents'> {
   node: Worktree;
   scope: Scope;
   checkout?: Checkout;
@@ -73,6 +73,7 @@ async function entrantsOf(block: Best, frame: Frame, previous: Outcome): Promise
       node,
       number: String(index + 1),
       label: block.labels[index] ?? '',
+      agents: block.agents?.[index] ?? [],
       scope: frame.scope.child(),
     }))
     .filter(({ node }) => holding?.has(node.body) ?? true);

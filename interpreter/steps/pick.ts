@@ -1,5 +1,4 @@
 import type { AgentStep, AskStep, Best, Checkout, Shape, Step, Worktree } from '../../dsl/compiled-flow';
-import { walk } from '../../dsl/walk';
 import type { Execution, Work } from '../effects';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
@@ -15,6 +14,8 @@ export interface Candidate {
   number: string;
   label: string;
   node: Worktree;
+  /** The keys of its agents. */
+  agents: string[];
   checkout: Checkout;
   work: Work;
 }
@@ -46,8 +47,7 @@ export async function runPick(
 function standInsFor(step: Best['pick'], candidates: Candidate[], { flow }: Frame): Set<string> {
   // A model's name means nothing to another runner.
   if (step.kind === 'ask' || step.model !== undefined) return new Set();
-  const nodes = candidates.flatMap(({ node }) => [...walk(node)]);
-  return new Set(nodes.flatMap((node) => (node.kind === 'agent' && flow.agents[node.agent]?.runner) || []));
+  return new Set(candidates.flatMap(({ agents }) => agents).flatMap((key) => flow.agents[key]?.runner ?? []));
 }
 
 function pickOnce(
