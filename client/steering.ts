@@ -27,8 +27,7 @@ export async function steer(
   signal: SteeringSignal,
   payload: AgentOptions & { text?: string; all?: boolean; terminal?: string },
 ): Promise<SteeringReceipt> {
-  const problem = parseSteering(signal, payload);
-  if (typeof problem === 'string') throw new UsageError(problem);
+  check(signal, payload);
   let info = await reader.describe();
   const { workflowId } = info;
   const id = randomUUID();
@@ -36,7 +35,8 @@ export async function steer(
     // A secret of the run that a message repeats stays out of its history.
     const { secrets } = await reader.changes(info, { revision: Number.MAX_SAFE_INTEGER });
     const seal = replacer(new Map(secrets.map((token) => [engine.home.vault.unseal(token), token])));
-    const sent = { ...payload, text: seal(payload.text), id };
+    const sent = { ...payload, ...(payload.text && { text: seal(payload.text) }), id };
+    check(signal, sent);
     await engine
       .call(({ workflow }) => workflow.getHandle(workflowId).signal(signal, sent))
       .catch(unlessMissing);
@@ -51,4 +51,10 @@ export async function steer(
     if (trouble && !trouble.needsRecovery)
       throw new TenutoError(`it was sent, but ${workflowId} is stuck: ${trouble.reason}`);
   }
+}
+
+/** The run ignores a malformed signal, so no receipt would come. */
+function check(signal: SteeringSignal, payload: unknown): void {
+  const problem = parseSteering(signal, payload);
+  if (typeof problem === 'string') throw new UsageError(problem);
 }

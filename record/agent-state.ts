@@ -1,3 +1,4 @@
+import { withPersonMessages } from '../protocol/person-messages';
 import type { Turn } from '../protocol/step';
 import { escapeTags } from '../protocol/tags';
 import { addUsage, NO_USAGE, wantedUsd } from '../protocol/usage';
@@ -15,7 +16,7 @@ export type AgentEnding = Omit<AgentResult, 'state'>;
 /** With a memory, it continues the conversation of an attempt that failed or was cancelled. */
 export function firstState(
   { name, prompt, continued, expectation }: Opening & { name: string; expectation: Expectation },
-  { conversation, error, unsent }: Memory = {},
+  { conversation, error, unsent, unheard }: Memory = {},
 ): Omit<AgentState, 'grant'> {
   // An attempt that got no further than the conversation which it continued has not heard its prompt.
   const isFollowUp = continued !== undefined && (!conversation || conversation === continued.at);
@@ -25,9 +26,10 @@ export function firstState(
       : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
   const start = isFollowUp
-    ? { message: { text, isFollowUp }, conversation: continued.at }
+    ? { message: unsent && 'isFollowUp' in unsent ? unsent : { text, isFollowUp }, conversation: continued.at }
     : { message: unsent ?? { text }, conversation };
-  return { ...start, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
+  const message = withPersonMessages(start.message, unheard);
+  return { ...start, message, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };
 }
 
 /** One that was `interrupted` never replied to its last message. */

@@ -30,13 +30,15 @@ export function beginTurn(state: AgentState, isChat: boolean): void {
 
 /** Takes back the step's ending if a person has stepped in since its last turn began. */
 export function reopen(state: AgentState): boolean {
-  if (!state.inbox && !state.terminal) return false;
+  // A program that failed before it had a conversation would not know its task.
+  if (!state.conversation || !(state.inbox || state.terminal)) return false;
   Object.assign(state, { message: { text: REPLY_AGAIN }, repairs: 0, stumbles: 0 });
   state.chat &&= 'answered';
   return true;
 }
 
-/** All that it was about to be told. */
-export function unsentMessage({ message, told = [], inbox = [] }: AgentState): Message {
-  return withPersonMessages(message, [...told, ...inbox]);
+/** What it was about to be told, but for its inbox, which the run has too. A chat ends with its step. */
+export function unsentMessage({ message, told, chat }: AgentState): Message {
+  const unsent = withPersonMessages(message, told);
+  return chat ? withText(unsent, HANDED_BACK) : unsent;
 }

@@ -64,6 +64,8 @@ export interface Memory extends Pick<AgentState, 'conversation'> {
   error?: string;
   /** What it was about to be told, if it never got to reply. */
   unsent?: AgentState['message'];
+  /** What people told it that was in none of its turns. */
+  unheard?: PersonMessage[];
 }
 
 export interface PausedAgent {
@@ -85,6 +87,7 @@ export interface CarriedSteering {
 }
 
 export interface SteeredAgent {
+  /** Those that the run still answers for. */
   messages: PersonMessage[];
   /** The number of the last message that is known to have reached it. */
   took: number;

@@ -1,8 +1,7 @@
 import type { Value } from '../dsl/compiled-flow';
 import type { Entry, JournalState } from '../interpreter/journal/entry';
 import type { ReadyInput, ResumeState } from '../protocol/resume-state';
-import { memoryOf } from './agent-state';
-import type { Carried, EntryDetails } from './carried';
+import type { Carried, EntryDetails, Memory } from './carried';
 import { RunState } from './run-state';
 import type { End } from './view';
 
@@ -29,13 +28,12 @@ export function stateOf({ id, flow, input, carried, vars, end }: RunRecord): Run
 }
 
 /** Each entry gets what a resumed run will want back with it. */
-export function resumeStateOf({ input, carried }: RunRecord): ResumeState<JournalState> {
-  const { ledger, journal, view, agents, desk } = carried;
+export function resumeStateOf(run: RunRecord): ResumeState<JournalState> {
+  const { input, carried } = run;
+  const { ledger, journal, view, desk } = carried;
   const records = new Map(view?.steps.map(({ revision, ...record }) => [record.id, record]));
   const decisions = new Map(view?.decisions.map(({ revision, ...decision }) => [decision.id, decision]));
-  const memories = new Map(agents?.memories);
-  for (const [id, { state }] of agents?.paused ?? [])
-    if (state?.conversation) memories.set(id, memoryOf(state, true));
+  const memories = memoriesOf(run);
 
   const entries = journal.entries.map((entry): Entry => {
     const { id, effect } = entry;
@@ -51,4 +49,23 @@ export function resumeStateOf({ input, carried }: RunRecord): ResumeState<Journa
     ledger: { ...ledger, closed: [...ledger.closed, ...withdrawn] },
     journal: { ...journal, entries },
   };
+}
+
+/** By execution. */
+function memoriesOf(run: RunRecord): Map<string, Memory | undefined> {
+  const { journal, agents } = run.carried;
+  const state = stateOf(run);
+  for (const [id, { state: last }] of agents?.paused ?? [])
+    if (last?.conversation) state.remember(id, last, true);
+
+  const memories = new Map<string, Memory | undefined>();
+  /** The memory of each failed attempt, by the place that its retry would have. */
+  const forRetries = new Map<string, Memory | undefined>();
+  for (const { id, node, order, hash, failed, result } of journal.entries) {
+    const place = (later: number): string =>
+      [node, hash, order.slice(0, -1), (order.at(-1) ?? 0) + later].join();
+    memories.set(id, state.legacyOf(id, result === undefined ? forRetries.get(place(0)) : undefined));
+    if (failed) forRetries.set(place(1), memories.get(id));
+  }
+  return memories;
 }

@@ -3,6 +3,9 @@ import type { Earlier } from '../interpreter/journal/earlier';
 import type { Entry } from '../interpreter/journal/entry';
 import { Journal, type JournalHooks } from '../interpreter/journal/journal';
 import type { ReadyInput } from '../protocol/resume-state';
+import type { AgentResult, AgentState } from './agent';
+import { memoryOf } from './agent-state';
+import { lastReceived } from './agent-steering';
 import type { Carried, CarriedAgents, EntryDetails, Memory } from './carried';
 import { isPermissionKey } from './permissions';
 import { Questions, type StartTimer } from './questions';
@@ -33,6 +36,27 @@ export class RunState {
     view.project = setting.project;
     view.budgetUsd = this.start?.ledger.budgetUsd ?? budgetUsd ?? flow.budgetUsd ?? setting.budgetUsd;
     view.secrets.push(...setting.secrets.filter((secret) => !view.secrets.includes(secret)));
+  }
+
+  /** An agent's child workflow has ended, or has handed its state back. */
+  agentReported(id: string, { state, paused, interrupted, passed, error }: AgentResult): void {
+    this.steering.took(id, lastReceived(state));
+    if (paused) return this.steering.heard(id, state.heard);
+    this.steering.close(id, passed);
+    this.view.update(id, { model: state.model });
+    if (!passed) this.remember(id, state, interrupted === true, error);
+  }
+
+  remember(id: string, state: AgentState, interrupted: boolean, error?: string): void {
+    this.memories.set(id, memoryOf(state, interrupted, error));
+    if (interrupted || state.conversation) this.steering.heard(id, state.heard);
+  }
+
+  /** What a next attempt starts from. One that never began passes on the memory of the attempt `before` it. */
+  legacyOf(id: string, before?: Memory): Memory | undefined {
+    const memory = this.memories.get(id) ?? before;
+    const { inbox } = this.steering.ordersFor(id);
+    return inbox ? { ...memory, unheard: [...(memory?.unheard ?? []), ...inbox] } : memory;
   }
 
   journal(hooks: Omit<JournalHooks, 'tookOver'>, earlier?: Earlier): Journal {

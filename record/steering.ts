@@ -14,7 +14,7 @@ import type { RunView } from './view';
 const KEPT_RECEIPTS = 1000;
 const LISTED_AGENTS = 20;
 
-/** What people have told a run's agents, and which agents they hold. It keeps each message until its step ends. */
+/** What people have told a run's agents, and which agents they hold. It keeps each message until its agent has reported that it heard it. */
 export class Steering {
   private count: number;
   /** By execution. */
@@ -50,7 +50,7 @@ export class Steering {
     const dispatch = this.dispatches.get(id);
     if (!dispatch || 'taken' in dispatch) return dispatch;
     const { number, steps } = dispatch;
-    const takers = steps.filter((step) => (this.agents.get(step)?.took ?? 0) >= number);
+    const takers = steps.filter((step) => this.hasTaken(step, number));
     if (steps.some((step) => !takers.includes(step) && this.isListening(step))) return undefined;
     return takers.length > 0
       ? { taken: true, steps: takers }
@@ -70,9 +70,16 @@ export class Steering {
     if (agent) agent.took = Math.max(agent.took, number);
   }
 
-  /** The agent takes no more, though its step may not have ended yet. */
-  close(step: string): void {
-    Object.assign(this.agentOf(step), { isClosed: true, messages: [] });
+  /** The state or memory that the run has of the agent holds every message up to this one. */
+  heard(step: string, number = 0): void {
+    const agent = this.agents.get(step);
+    if (agent) agent.messages = agent.messages.filter((message) => message.number > number);
+    this.took(step, number);
+  }
+
+  /** The agent takes no more, though its step may not have ended yet. Unless it passed, a next attempt gets the rest. */
+  close(step: string, hasPassed: boolean): void {
+    Object.assign(this.agentOf(step), { isClosed: true }, hasPassed && { messages: [] });
   }
 
   /** Whether the step waits for a person: the run is paused, or they have taken the agent over. */
@@ -103,7 +110,8 @@ export class Steering {
       this.receiptOf(id) ?? one,
     ]);
     const active = new Set([...this.view.active].map(({ id }) => id));
-    return { count, countedAt, dispatches, agents: [...this.agents].filter(([id]) => active.has(id)) };
+    const agents = [...this.agents].filter(([id, { messages }]) => active.has(id) || messages.length > 0);
+    return { count, countedAt, dispatches, agents };
   }
 
   private apply(request: SteeringRequest): string[] | string {
@@ -160,6 +168,11 @@ export class Steering {
     if (found.length === 0) return `no running agent is called ${wanted}. Running: ${listed(running)}`;
     if (found.length > 1 && !mayBeSeveral) return `several agents are running, so name one: ${listed(found)}`;
     return found.map(({ id }) => id);
+  }
+
+  private hasTaken(step: string, number: number): boolean {
+    const { took = 0, messages = [] } = this.agents.get(step) ?? {};
+    return took >= number || (!this.isListening(step) && messages.some((kept) => kept.number === number));
   }
 
   private isListening(step: string): boolean {

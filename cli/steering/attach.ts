@@ -63,6 +63,8 @@ async function awaitProgram(name: string, terminal: Terminal, signal: AbortSigna
     process.stdout.write(LEAVE_FULL_SCREEN + RESET_MODES);
   };
   signal.addEventListener('abort', restore);
+  // After Ctrl-Z, the program would open on top of the shell, and read what is typed there.
+  process.on('SIGTSTP', () => undefined);
   while (!terminal.screenEnd()) await sleep(POLL_MS, undefined, { signal });
   const { problem } = terminal.screenEnd() ?? {};
   if (problem) throw new TenutoError(printableLine(problem));

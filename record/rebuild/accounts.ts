@@ -1,8 +1,7 @@
 import type { Turn, TurnRequest } from '../../protocol/step';
 import { NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
 import type { AgentInput, AgentResult, AgentState } from '../agent';
-import { actOn, memoryOf } from '../agent-state';
-import { lastReceived, obey } from '../agent-steering';
+import { actOn } from '../agent-state';
 import type { CarriedAgents, PausedAgent } from '../carried';
 import type { AgentOutcome } from '../continuation';
 import type { RunState } from '../run-state';
@@ -47,16 +46,12 @@ export class Accounts {
   }
 
   /** Absent if the agent has only paused. */
-  settle(account: Account, { state, paused, interrupted, ...result }: AgentResult): AgentOutcome | undefined {
+  settle(account: Account, report: AgentResult): AgentOutcome | undefined {
+    const { state, paused, interrupted, ...result } = report;
     Object.assign(account, { state, spool: undefined });
     this.charge(account, state.usage);
-    this.state.steering.took(account.id, lastReceived(state));
-    if (paused) return undefined;
-    this.state.steering.close(account.id);
-    this.state.view.update(account.id, { model: state.model });
-    if (!result.passed)
-      this.state.memories.set(account.id, memoryOf(state, interrupted === true, result.error));
-    return { ...result, reached: state.conversation };
+    this.state.agentReported(account.id, report);
+    return paused ? undefined : { ...result, reached: state.conversation };
   }
 
   /** Takes the state of an agent that never reported back from its own history. */
@@ -70,8 +65,6 @@ export class Accounts {
   }
 
   carried(): CarriedAgents['paused'] {
-    // With its messages, since `resume` goes on from an agent's state alone.
-    for (const { id, state } of this.open.values()) if (state) obey(state, this.state.steering.ordersFor(id));
     return [...this.open.values()].map(({ id, name, spool, ...paused }) => [id, paused]);
   }
 }

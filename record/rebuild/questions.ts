@@ -3,7 +3,6 @@ import { previewed } from '../../interpreter/large-values';
 import type { Question } from '../../protocol/run';
 import type { AgentEvent } from '../agent';
 import { agentQuestion, budgetIn, budgetQuestion, replyFor } from '../agent-questions';
-import { memoryOf } from '../agent-state';
 import { recordedPermissionQuestion } from '../permissions';
 import type { QuestionSpec } from '../questions';
 import type { RunState } from '../run-state';
@@ -41,7 +40,7 @@ export class RecordedQuestions {
     if (event.type === 'spent') return this.accounts.charge(account, event.usage);
     if (event.type === 'cancelled') {
       this.accounts.charge(account, event.state.usage);
-      this.state.memories.set(account.id, memoryOf(event.state, true));
+      this.state.remember(account.id, event.state, true);
     } else if (account.answers[event.part] === undefined) {
       const spec = agentQuestion(account, event);
       this.ask(spec, this.withdrawalOf(spec.key)).then(

@@ -60,7 +60,7 @@ export async function replay(setup: Setup, facts: AsyncIterable<Fact> | Fact[]):
   const effects = new RecordedEffects(state, timeline, accounts, questions, input.setting.runner);
   const hooks = {
     beforeReplay: () => undefined,
-    beforeWork: () => timeline.beforeWork(),
+    beforeWork: timeline.beforeWork.bind(timeline),
     fingerprint: timeline.fingerprint.bind(timeline),
   };
   const journal = state.journal(hooks, earlier);

@@ -35,6 +35,8 @@ export class Timeline {
   private readonly lastResorts = new Set<() => unknown>();
   /** By the worktree's branch. */
   private readonly entries = new Map<string, Promise<WorkEnd>>();
+  /** What starts each step that a pause holds back. */
+  private readonly heldBack = new Map<string, () => void>();
   private beginning = 0;
   private facts = 0;
   private readonly carriedSpools: Map<string, string>;
@@ -171,14 +173,23 @@ export class Timeline {
     first?.[0]();
   }
 
-  /** As in a workflow, real work begins only once all that the journal holds has been replayed. */
-  async beforeWork(): Promise<void> {
+  /** As in a workflow, real work begins only once all that the journal holds has been replayed, and a pause is over. */
+  async beforeWork({ id }: Execution): Promise<void> {
+    if (this.isHeldBack(id)) {
+      const released = new Promise<void>((resolve) => this.heldBack.set(id, resolve));
+      await Promise.race([released, cancellation()]).finally(() => this.heldBack.delete(id));
+    }
     this.beginning++;
     await Promise.race([cancellation(), promisesSettled()]).finally(() => this.beginning--);
   }
 
+  private isHeldBack(id: string): boolean {
+    return this.view.steps.get(id)?.record.isHeldBack === true;
+  }
+
   /** Resolves when nothing can move until the next fact. */
   async settled(): Promise<void> {
+    for (const [id, release] of this.heldBack) if (!this.isHeldBack(id)) release();
     // A long rebuild must not keep a worker from its heartbeats.
     if (++this.facts % FACTS_BETWEEN_BREAKS === 0) await setImmediate();
     do await promisesSettled();

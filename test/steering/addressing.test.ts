@@ -61,7 +61,7 @@ test('a signal that is sent twice counts once, and one that no agent took says s
     { taken: true, steps: ['1'] },
     undefined,
   ]);
-  steering.close('1');
+  steering.close('1', true);
   expect(steering.receiptOf('b')).toEqual({ taken: false, reason: expect.stringContaining('ended') });
 });
 

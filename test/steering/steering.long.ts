@@ -131,6 +131,7 @@ describe('tell', () => {
   test('a secret of the run reaches the agent, and stays out of the history and the logs', async () => {
     const flow = '---\nparams:\n  KEY: {secret: true}\n---\ngeneral-purpose';
     const { folder, handle, go } = await atWork(flow, { params: { KEY: 'hunter2-hunter2' } });
+    await expect(handle.tell('hunter2-hunter2 '.repeat(6000))).rejects.toThrow('at most 100000');
     await handle.tell('Use hunter2-hunter2');
     go();
     await handle.result();
@@ -140,13 +141,23 @@ describe('tell', () => {
     expect(signals.stdout + (await folder.tenuto('logs', handle.id)).stdout).not.toContain('hunter2');
   });
 
-  test('a message that a cancelled agent never sent is sent after a resume', async () => {
-    const { folder, handle } = await atWork();
+  test('messages that were never sent go to a retry, and to a resume though that retry never began', async () => {
+    const { folder, handle, go } = await atWork('general-purpose(retry=1)');
+    const failing = gate();
+    world.model.script = () =>
+      world.model.requests.length > 2 ? 'Done.' : failing.opened.then(() => ({ error: { status: 400 } }));
+    await handle.tell('One');
+    go();
+    await requested(2);
     await handle.pause();
-    await handle.tell('Remember this');
+    await handle.tell('Two');
+    failing.open();
+    await until(async () => (await handle.status()).steps.some(({ isHeldBack }) => isHeldBack));
+    await handle.tell('Three');
     expect((await handle.cancel()).paused).toBeUndefined();
     expect((await (await folder.client().resume(handle.id)).result()).status).toBe('completed');
-    expect(said()).toEqual([[], ['Remember this']]);
+    expect(said()).toEqual([[], ['One'], ['One', 'Two', 'Three']]);
+    expect(world.model.requests[2].turn).toBe(2);
   });
 });
 

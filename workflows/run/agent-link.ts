@@ -30,7 +30,7 @@ export class AgentLink {
   async order(orders: Orders): Promise<void> {
     const child = await this.child;
     if (!child) throw new Error('the agent never started');
-    await child.signal(ordersSignal, orders);
+    await withRoomFor(orders, () => child.signal(ordersSignal, orders));
   }
 
   async run(input: AgentInput): Promise<AgentResult> {

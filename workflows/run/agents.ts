@@ -4,8 +4,8 @@ import type { AgentSpec, StepContext } from '../../protocol/step';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
 import type { AgentEvent, BudgetGrant, Expectation } from '../../record/agent';
 import { agentQuestion, replyFor } from '../../record/agent-questions';
-import { firstState, memoryOf } from '../../record/agent-state';
-import { lastReceived, obey } from '../../record/agent-steering';
+import { firstState } from '../../record/agent-state';
+import { obey } from '../../record/agent-steering';
 import type { CarriedAgents, Memory, PausedAgent } from '../../record/carried';
 import { type AgentOutcome, type Opening, taskOf } from '../../record/continuation';
 import { strictSchema } from '../../record/reply';
@@ -73,8 +73,9 @@ export class Agents {
         : await this.budget.lend(account);
       if (grant.refusal) return { passed: false, output: '', usage: account.usage, ...grant.refusal };
       await until(() => !this.isHandingBack);
+      const memory = retryOf === step.id ? memories.get(step.id) : this.state.legacyOf(retryOf);
       const state = {
-        ...(agent.state ?? firstState({ ...assignment, name: step.name }, memories.get(retryOf))),
+        ...(agent.state ?? firstState({ ...assignment, name: step.name }, memory)),
         grant,
       };
       obey(
@@ -93,22 +94,16 @@ export class Agents {
         state,
       };
       this.children++;
-      const {
-        state: last,
-        paused,
-        interrupted,
-        ...result
-      } = await link.run(input).finally(() => this.children--);
+      const report = await link.run(input).finally(() => this.children--);
+      const { state: last, paused, interrupted, ...result } = report;
       agent.state = last;
-      steering.took(step.id, lastReceived(last));
+      this.state.agentReported(step.id, report);
       // One that is paused keeps its slice. It goes on in the next Temporal run, unless this one is cancelled first.
       this.budget.record(account, last.usage, paused ? undefined : account.serial);
       if (paused) await until(() => false);
-      view.update(step.id, { model: last.model });
-      if (!result.passed) memories.set(step.id, memoryOf(last, interrupted === true, result.error));
       return { ...result, usage: last.usage, reached: last.conversation };
     } finally {
-      steering.close(step.id);
+      steering.close(step.id, false);
       this.orders.disconnect(step.id);
       agent.eventScope.cancel();
       this.running.delete(context.spool);
@@ -180,7 +175,7 @@ export class Agents {
   private async onAgentEvent(event: AgentEvent, { account, link, answers }: RunningAgent): Promise<void> {
     if (event.type === 'cancelled') {
       this.budget.record(account, event.state.usage, account.serial);
-      this.state.memories.set(account.step.id, memoryOf(event.state, true));
+      this.state.remember(account.step.id, event.state, true);
     } else if (event.type === 'spent') {
       const isCurrent = event.serial === account.serial;
       this.budget.record(account, event.usage, event.serial);

@@ -9,8 +9,9 @@ import { VENDORS } from './vendors';
 const { world, services, answers, using } = useRig();
 
 /** Presses keys again if nothing comes of them, since a program draws its screen before it listens. */
-async function press(terminal: ReturnType<typeof onTerminal>, keys: string, effect: RegExp) {
+async function press(terminal: ReturnType<typeof onTerminal>, keys: string, effect: RegExp, prepare?: () => Promise<void>) {
   for (let tries = 0; tries < 5; tries++) {
+    await prepare?.();
     await terminal.when('', keys);
     if (await until(() => effect.test(terminal.screen()), 8000).catch(() => false)) return;
   }
@@ -94,8 +95,11 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         : { text: 'I have looked.' };
     };
     await until(() => /Working on it\.|trust this folder/i.test(terminal.screen()), 180_000);
-    if (terminal.screen().includes('No, exit')) await press(terminal, KEYS.down, /❯ Yes/);
-    if (/trust this folder/i.test(terminal.screen())) await press(terminal, KEYS.enter, /Working on it\./);
+    if (/trust this folder/i.test(terminal.screen()))
+      await press(terminal, KEYS.enter, /Working on it\./, async () => {
+        // Claude Code starts on "No", and may go back there.
+        if (terminal.screen().includes('❯ No')) await press(terminal, KEYS.down, /❯ Yes/);
+      });
     await press(terminal, 'Show the key', /Show the key/);
     await press(terminal, KEYS.enter, /I have looked\./);
     await press(terminal, '/quit', /\/quit/);
