@@ -26,7 +26,10 @@ export function firstState(
       : prompt;
   const text = [task, replyInstructions(expectation)].filter(Boolean).join('\n\n').trim() || name;
   const start = isFollowUp
-    ? { message: unsent && 'isFollowUp' in unsent ? unsent : { text, isFollowUp }, conversation: continued.at }
+    ? {
+        message: unsent && 'isFollowUp' in unsent ? unsent : { text, isFollowUp },
+        conversation: continued.at,
+      }
     : { message: unsent ?? { text }, conversation };
   const message = withPersonMessages(start.message, unheard);
   return { ...start, message, usage: NO_USAGE, parts: 0, repairs: 0, stumbles: 0 };

@@ -9,7 +9,12 @@ import { VENDORS } from './vendors';
 const { world, services, answers, using } = useRig();
 
 /** Presses keys again if nothing comes of them, since a program draws its screen before it listens. */
-async function press(terminal: ReturnType<typeof onTerminal>, keys: string, effect: RegExp, prepare?: () => Promise<void>) {
+async function press(
+  terminal: ReturnType<typeof onTerminal>,
+  keys: string,
+  effect: RegExp,
+  prepare?: () => Promise<void>,
+) {
   for (let tries = 0; tries < 5; tries++) {
     await prepare?.();
     await terminal.when('', keys);
