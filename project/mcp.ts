@@ -37,7 +37,7 @@ const OPTIONAL_KEYS = ['args', 'env', 'headers'];
 /** A server as `.mcp.json` has it. It is checked when it is needed, so that a broken one harms no other. */
 export interface McpEntry {
   name: string;
-  /** Where that file is. */
+  /** Where it runs: the folder of that file, or a worktree's copy of that folder. */
   folder: string;
   written: unknown;
 }
@@ -56,13 +56,18 @@ export function readMcpEntries(cwd: string): McpEntry[] {
   return [...new Map(entries.map((entry) => [entry.name, entry])).values()];
 }
 
-export function findMcpEntry(name: string, entries: McpEntry[]): McpEntry {
+export function findMcpEntry<Entry extends McpEntry>(name: string, entries: Entry[]): Entry {
   const entry = entries.find((entry) => entry.name === name);
   if (entry) return entry;
   const known = entries.map((entry) => entry.name).join(', ');
   throw new UsageError(
     `there is no MCP server called \`${name}\` in .mcp.json${known && `. There are: ${known}`}`,
   );
+}
+
+export function isLocalServer({ written }: McpEntry): boolean {
+  const { type, command } = serverSchema.safeParse(written).data ?? {};
+  return type ? type === 'stdio' : Boolean(command);
 }
 
 /** Puts the variables in. `used` has those that it took, so that messages can leave their values out. */

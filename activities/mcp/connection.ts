@@ -8,11 +8,12 @@ import {
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { addressOf, type McpAddress, type McpEntry } from '../../project/mcp';
+import type { McpAddress } from '../../project/mcp';
 import { fetchFor } from '../../project/network';
 import type { Variables } from '../../project/variables';
 import { cut, replacer } from '../../protocol/text';
 import type { Spool } from '../../storage/spool';
+import { placedAddress, type PlacedEntry } from './entries';
 import { httpTransport } from './http';
 import { ServerProcess } from './process';
 
@@ -36,12 +37,12 @@ export class Connection {
   private readonly callTimeoutMs: number;
 
   constructor(
-    private readonly entry: McpEntry,
+    readonly entry: PlacedEntry,
     variables: Variables,
     spool: Spool,
     private readonly onClose: () => void,
   ) {
-    const { used, timeoutMs, ...address } = addressOf(entry, variables);
+    const { used, timeoutMs, ...address } = placedAddress(entry, variables);
     const secrets = Object.entries(used).filter(([, value]) => value.length >= SHORTEST_SECRET);
     this.hide = replacer(new Map(secrets.map(([name, value]) => [value.trim(), `\${${name}}`])));
     this.callTimeoutMs = timeoutMs ?? (Number(variables.MCP_TOOL_TIMEOUT) || CALL_TIMEOUT_MS);

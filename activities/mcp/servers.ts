@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
-import type { McpEntry } from '../../project/mcp';
+import { isLocalServer } from '../../project/mcp';
 import { writeDurably } from '../../storage/files';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, cancelSignal, type WorkerContext } from '../context';
 import { endProcesses } from '../jobs/processes';
+import { entryAt } from '../sandbox/paths';
 import { Connection, SessionLost } from './connection';
+import type { PlacedEntry } from './entries';
 
-/** By the run's spool, then by the server's name. */
+/** By the run's spool, then by `keyOf`. */
 const connections = new Map<string, Map<string, Connection>>();
 
 /** A server of `.mcp.json`, as one run sees it. It starts when it is first needed, and again if it has died. */
@@ -17,14 +19,14 @@ export class Server {
 
   constructor(
     private readonly activity: ActivityContext,
-    readonly entry: McpEntry,
+    readonly entry: PlacedEntry,
   ) {
     this.run = activity.context.spool.replace(/\/.*/, '');
   }
 
   /** Its tools as last listed, without asking. */
   get knownTools(): Tool[] {
-    return connections.get(this.run)?.get(this.entry.name)?.tools ?? [];
+    return connections.get(this.run)?.get(keyOf(this.entry))?.tools ?? [];
   }
 
   listTools(): Promise<Tool[]> {
@@ -69,15 +71,25 @@ export class Server {
     // A cancelled step's activity can lag behind the end of its run, and nothing would stop its server.
     if (existsSync(activity.step.file('ended'))) throw new Error('the step was cancelled');
     const ofRun = connections.get(run) ?? new Map<string, Connection>();
+    // The server of a worktree that has been merged has no folder left to work in.
+    for (const [key, other] of ofRun)
+      if (key !== keyOf(other.entry)) void other.close().catch(() => undefined);
+    const key = keyOf(entry);
     const spool = activity.home.spool(`${run}/mcp/${randomUUID()}`);
     const connection: Connection =
-      ofRun.get(entry.name) ??
+      ofRun.get(key) ??
       new Connection(entry, activity.variables, spool, () => {
-        if (ofRun.get(entry.name) === connection) ofRun.delete(entry.name);
+        if (ofRun.get(key) === connection) ofRun.delete(key);
       });
-    connections.set(run, ofRun.set(entry.name, connection));
+    connections.set(run, ofRun.set(key, connection));
     return connection;
   }
+}
+
+/** A stdio server works on its folder, so each worktree has its own. So has one that is made again at the same path. */
+function keyOf(entry: PlacedEntry): string {
+  const { name, folder } = entry;
+  return JSON.stringify(isLocalServer(entry) ? [name, folder, entryAt(folder)?.ino] : [name]);
 }
 
 export function isReadOnly(tool: Tool): boolean {

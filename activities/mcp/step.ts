@@ -2,11 +2,12 @@ import type { Tool } from '@modelcontextprotocol/client';
 import type { Value } from '../../dsl/compiled-flow';
 import type { Result } from '../../interpreter';
 import type { McpInput } from '../../interpreter/steps/mcp';
-import { findMcpEntry, readMcpEntries } from '../../project/mcp';
+import { findMcpEntry } from '../../project/mcp';
 import type { PartContext } from '../../protocol/step';
 import { isDiskFull } from '../../storage/disk-space';
 import type { Spool } from '../../storage/spool';
 import { ActivityContext, detachSignal, type WorkerContext } from '../context';
+import { entriesFor } from './entries';
 import { textOf } from './results';
 import { Server } from './servers';
 
@@ -27,7 +28,7 @@ export function callMcp(worker: WorkerContext, input: McpInput & { context: Part
 }
 
 async function call(activity: ActivityContext, input: McpInput, spool: Spool): Promise<Result> {
-  const server = new Server(activity, findMcpEntry(input.server, readMcpEntries(activity.context.cwd)));
+  const server = new Server(activity, findMcpEntry(input.server, entriesFor(activity)));
   const tool = await server.findTool(({ name }) => name === input.tool);
   if (!tool) {
     const known = server.knownTools.map(({ name }) => name).join(', ') || 'none';

@@ -1,12 +1,12 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Tool } from '@modelcontextprotocol/client';
-import { readMcpEntries } from '../../project/mcp';
 import type { AgentSpec } from '../../protocol/step';
 import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { Sandbox } from '../sandbox/sandbox';
 import { disallowedNames } from '../tools/grants';
 import type { Toolbox } from '../tools/tool';
+import { entriesFor } from './entries';
 import { allowsServer, allowsTool, startOf, toolName } from './names';
 import { outputOf, textOf } from './results';
 import { isReadOnly, Server } from './servers';
@@ -22,7 +22,7 @@ export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Tool
   const servers = (): Server[] => {
     if (agent.tools?.length === 0) return [];
     try {
-      return readMcpEntries(activity.context.cwd)
+      return entriesFor(activity)
         .filter(({ name }) => allowsServer(agent.tools, name) && !allowsTool(disallowed, name, ''))
         .map((entry) => new Server(activity, entry));
     } catch (error) {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { commitAll } from '../limits/support';
 import { type Folder, isRunning, until, useWorld } from '../support/world';
 
 const world = useWorld();
@@ -119,6 +120,25 @@ describe('mcp: steps', () => {
       'called\n',
     ]);
   });
+});
+
+test("in a worktree, the checkout's .mcp.json starts servers that work on the worktree", async () => {
+  const folder = world.project({ '.gitignore': 'pids', '.mcp.json': '{}', 'docs/a': '' });
+  commitAll(folder);
+  const docs = { ...NOTES, args: [...NOTES.args, join(folder.path, 'docs')] };
+  folder.write({ '.mcp.json': JSON.stringify({ notes: NOTES, docs }) });
+  const tools = [{ name: 'mcp__docs__save', input: { name: 'agent' } }];
+  world.model.script = ({ turn }) => (turn === 1 ? { tools } : 'Done.');
+  const run = await folder.run(
+    `mcp:notes:save(name="before"):first -> mcp:docs:list() -> worktree(merge=false) => [
+       Bash:"echo broken > .mcp.json" -> mcp:notes:save(name="step") -> general-purpose -> Bash:"ls step docs/agent"
+     ] -> worktree => [ mcp:notes:save(name="merged"):pid ] -> mcp:notes:save(name="after"):last ->
+     Bash:"while kill -0 {pid}; do sleep 0.1; done"`,
+  );
+  expect(run.error).toBeNull();
+  expect(run.vars.last).toBe(run.vars.first);
+  const names = ['before', 'step', 'docs/agent', 'merged', 'after'];
+  expect(names.filter((name) => folder.has(name))).toEqual(['before', 'merged', 'after']);
 });
 
 describe('over HTTP', () => {

@@ -3,6 +3,7 @@
 const { randomUUID } = require('node:crypto');
 const { appendFileSync, readFileSync } = require('node:fs');
 const { createServer } = require('node:http');
+const { join } = require('node:path');
 const { Readable } = require('node:stream');
 const { buffer } = require('node:stream/consumers');
 const {
@@ -42,6 +43,10 @@ function createNotes() {
     content: [{ type: 'image', mimeType: 'image/png', data: PIXEL }],
   }));
   tool('refuse', {}, {}, () => ({ ...say('the notebook is full'), isError: true }));
+  tool('save', {}, { name: z.string() }, ({ name }) => {
+    appendFileSync(join(process.argv[3] ?? '.', name), 'saved');
+    return say(String(process.pid));
+  });
   tool('crash', {}, {}, () => {
     console.error('out of ink');
     process.exit(3);
