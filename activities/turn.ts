@@ -3,6 +3,7 @@ import { whyUnavailable } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
 import type { WorkerWithFeatures } from './features';
+import { AsyncHooks } from './limits/async-hooks';
 import { unlessStuck } from './models/progress';
 import { modelTurn } from './models/turn';
 import { takeOverProgram } from './programs/take-over';
@@ -12,16 +13,18 @@ import { steered } from './steering/steered-request';
 import type { ToolHook } from './tools/tool';
 
 /** One turn of an agent, on whatever runs it. */
-export function takeTurn(worker: WorkerWithFeatures, request: TurnRequest): Promise<Turn> {
+export async function takeTurn(worker: WorkerWithFeatures, request: TurnRequest): Promise<Turn> {
   const activity = new ActivityContext(worker, request.context);
   const part = activity.partOf(request.context);
-  return part.once(async () => {
+  const taken = await part.once(async () => {
     const obstacle = whyUnavailable(request.persona.runner, activity);
     if (obstacle) throw fatal(obstacle);
     const turn = await runTurn(activity, steered(request, part), worker.features.toolHooks);
     activity.step.report({ costUsd: request.spent.costUsd + turn.usage.costUsd });
     return turn;
   }, detachSignal());
+  if (taken.next === 'reply' || taken.next === 'fail') await new AsyncHooks(activity).finish();
+  return taken;
 }
 
 async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: ToolHook[]): Promise<Turn> {

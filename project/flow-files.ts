@@ -8,6 +8,7 @@ import { displayPath, filesIn, projectFolders } from './folders';
 import { isFlowFile, PACKAGE_ROOT } from './locations';
 import { readTextFile } from './text-files';
 import { askForReview, isUnreviewed } from './unreviewed';
+import type { Variables } from './variables';
 
 const STDIN = 0;
 
@@ -16,6 +17,8 @@ export interface FlowLookup {
   cwd: string;
   homePath: string;
   features: Features;
+  /** They say where the user's agent files are. Default: this process's. */
+  variables?: Variables;
 }
 
 /** The folders of the flows that come with Tenuto. */

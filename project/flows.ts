@@ -35,7 +35,9 @@ export function compilerHost(lookup: FlowLookup): CompilerHost {
   return {
     endpoints: endpointNames(cwd, homePath),
     operations: () => features.operations(),
-    agentFiles: once(() => listAgentFiles(cwd)),
+    agentFiles: once(() =>
+      listAgentFiles(cwd, lookup.variables ?? { CLAUDE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR ?? '' }),
+    ),
     library: once(() => readLibrary(cwd)),
     flow(name, caller) {
       try {

@@ -1,6 +1,7 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { namesIn } from '../storage/files';
 
 /** Where Tenuto itself is installed. */
 export const PACKAGE_ROOT = dirname(require.resolve('tenuto/package.json'));
@@ -32,7 +33,8 @@ export function isFlowFile(path: string): boolean {
   return /(?<!\.[cm]?jsx?)\.flow$/i.test(path);
 }
 
-function isMark(path: string): boolean {
+/** Whether it is there, and is no placeholder. */
+export function isMark(path: string): boolean {
   const mode = statSync(path, { throwIfNoEntry: false })?.mode;
-  return mode !== undefined && ((mode & STICKY) === 0 || readdirSync(path).length > 0);
+  return mode !== undefined && ((mode & STICKY) === 0 || namesIn(path).length > 0);
 }

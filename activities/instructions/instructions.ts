@@ -5,6 +5,7 @@ import { matching, splitGlobs } from './globs';
 import { Markdown, readImports } from './markdown';
 import type { ProjectFiles, TextFile } from './project-files';
 
+const CODEX_FILES = ['AGENTS.override.md', 'AGENTS.md'];
 const MAX_HOPS = 4;
 const MAX_IMPORTS = 200;
 /** Of what is loaded at one time. */
@@ -41,9 +42,13 @@ export class Instructions {
 
   /** What holds wherever the agent works, from the most general to the nearest. */
   async addStanding(): Promise<this> {
-    const { home, folders } = this.files;
+    const { home, config, codexConfig, folders } = this.files;
     const user: Origin = { owner: 'user', folder: home };
-    await this.addMain(['.claude/CLAUDE.md'], ['.codex/AGENTS.override.md', '.codex/AGENTS.md'], user);
+    await this.addMain(
+      [join(config, 'CLAUDE.md')],
+      CODEX_FILES.map((name) => join(codexConfig, name)),
+      user,
+    );
     await this.addRules(user);
     for (const folder of folders) await this.addFolder({ owner: 'project', folder });
     return this;
@@ -88,17 +93,13 @@ export class Instructions {
   }
 
   private addProjectMain(origin: Origin): Promise<void> {
-    return this.addMain(
-      ['CLAUDE.md', ...this.inSettings(origin, 'CLAUDE.md')],
-      ['AGENTS.override.md', 'AGENTS.md'],
-      origin,
-    );
+    return this.addMain(['CLAUDE.md', ...this.inSettings(origin, 'CLAUDE.md')], CODEX_FILES, origin);
   }
 
   /** All of Claude Code's files, or else the first of Codex's. Where there are both, they mostly say the same. */
   private async addMain(claudes: string[], codexs: string[], origin: Origin): Promise<void> {
     const open = async (names: string[]): Promise<TextFile[]> => {
-      const files = await Promise.all(names.map((name) => this.open(join(origin.folder, name), origin)));
+      const files = await Promise.all(names.map((name) => this.open(resolve(origin.folder, name), origin)));
       return files.filter((file) => file !== undefined);
     };
     const found = await open(claudes);
@@ -113,7 +114,7 @@ export class Instructions {
 
   private async rulesOf(origin: Origin): Promise<{ file: TextFile; globs: string[] }[]> {
     const rules = [];
-    const folders = this.inSettings(origin, 'rules').map((name) => join(origin.folder, name));
+    const folders = this.inSettings(origin, 'rules');
     for (const path of folders.flatMap((folder) => this.files.markdownIn(folder))) {
       const file = await this.open(path, origin);
       if (file) rules.push({ file, globs: splitGlobs(new Markdown(file.text).values('paths')) });
@@ -123,7 +124,8 @@ export class Instructions {
 
   /** The home may be one of the project's folders, but its `.claude` is the user's. */
   private inSettings({ owner, folder }: Origin, name: string): string[] {
-    return owner === 'user' || folder !== this.files.home ? [join('.claude', name)] : [];
+    if (owner === 'user') return [join(this.files.config, name)];
+    return folder === this.files.home ? [] : [join(folder, '.claude', name)];
   }
 
   private async open(path: string, { owner }: Origin): Promise<TextFile | undefined> {

@@ -1,7 +1,9 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
+import { claudeFolder } from '../../project/limits/places';
+import { isMark } from '../../project/locations';
 import type { AgentSpec } from '../../protocol/step';
 import type { ActivityContext } from '../context';
 import { sandboxFor } from '../limits/agent';
@@ -23,6 +25,9 @@ export interface TextFile {
 /** The files that a project and its user have written for agents. It reads only what the agent itself may read. */
 export class ProjectFiles {
   readonly home: string;
+  /** Claude Code's folder for the user, and Codex's. */
+  readonly config: string;
+  readonly codexConfig: string;
   /** The top of the repository, or of the worktree that the step is in. */
   readonly root: string;
   /** From the outermost to the working folder. Above the root they stop at the home, since anyone can write in /tmp. */
@@ -38,6 +43,8 @@ export class ProjectFiles {
     const { context, variables } = activity;
     const cwd = realPath(context.cwd);
     this.home = userHome(variables);
+    this.config = resolve(claudeFolder(variables));
+    this.codexConfig = resolve(variables.CODEX_HOME || join(this.home, '.codex'));
     this.main = repositoryRoot(realPath(context.project));
     this.root = context.checkout ? repositoryRoot(cwd) : this.main;
     const above = ancestorsOf(this.main).filter((folder) => isWithin(folder, this.home));
@@ -114,17 +121,17 @@ export class ProjectFiles {
 
   /** What Claude Code itself keeps there, about other projects, stays hidden. */
   private isUsersMarkdown(path: string): boolean {
-    const isIn = (folder: string): boolean => isWithin(path, realPath(join(this.home, folder)));
+    const isIn = (folder: string): boolean => isWithin(path, realPath(folder));
     return (
       /\.md$/i.test(path) &&
-      ['.claude', '.codex'].some(isIn) &&
-      !['.claude/projects', '.claude/plans'].some(isIn)
+      [this.config, this.codexConfig].some(isIn) &&
+      !['projects', 'plans'].some((name) => isIn(join(this.config, name)))
     );
   }
 }
 
 function repositoryRoot(folder: string): string {
-  return [folder, ...ancestorsOf(folder)].find((one) => entryAt(join(one, '.git'))) ?? folder;
+  return [folder, ...ancestorsOf(folder)].find((one) => isMark(join(one, '.git'))) ?? folder;
 }
 
 function listing(folder: string): string[] {

@@ -30,11 +30,14 @@ export interface Skill {
 
 /** Of two with one name, the user's wins, as in Claude Code, and then the nearest. */
 export async function findSkills(files: ProjectFiles): Promise<Skill[]> {
-  const bases = [files.home, ...files.folders.filter((folder) => isWithin(folder, files.root)).reverse()];
+  const inProject = files.folders.filter((folder) => isWithin(folder, files.root)).reverse();
+  const bases = [
+    files.config,
+    join(files.home, '.agents'),
+    ...inProject.flatMap((folder) => [join(folder, '.claude'), join(folder, '.agents')]),
+  ];
   const skills = new Map<string, Skill>();
-  for (const folder of bases.flatMap((base) =>
-    ['.claude', '.agents'].map((name) => join(base, name, 'skills')),
-  )) {
+  for (const folder of bases.map((base) => join(base, 'skills'))) {
     for (const name of files.namesIn(folder).filter((one) => NAME.test(one) && !skills.has(one))) {
       const skill = await readSkill(files, name, join(folder, name));
       if (skill && skills.size === MAX_SKILLS) {

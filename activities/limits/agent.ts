@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Hook } from '../../dsl/compiled-flow';
 import { UsageError } from '../../project/errors';
 import { COMMON_TOOLS, enforceableLimits, knowsRules } from '../../project/limits/check';
 import type { Limits } from '../../project/limits/read';
@@ -8,10 +9,13 @@ import type { AgentSpec } from '../../protocol/step';
 import { digest } from '../../storage/digest';
 import { Git } from '../../storage/git/git';
 import { type ActivityContext, fatal } from '../context';
+import { isWithin } from '../sandbox/paths';
 import type { FileLimits } from '../sandbox/policy';
 import { trustedVariables } from '../sandbox/program';
+import { type Rule, rulesFor } from '../sandbox/rules';
 import { Sandbox } from '../sandbox/sandbox';
-import { guardsFor } from './guards';
+import { guardsFor, openingsFor } from './guards';
+import { neededBy } from './hook-files';
 import { tellUser } from './notice';
 import { PathRules } from './paths';
 
@@ -51,12 +55,31 @@ export async function sandboxFor(
   agent: AgentSpec,
   readOnly = agent.readOnly,
 ): Promise<Sandbox> {
-  return Sandbox.open(activity, readOnly, await fileLimits(activity, limitsOf(activity, agent)));
+  const limits = limitsOf(activity, agent);
+  // `claude` runs the hooks itself.
+  const needed =
+    agent.runner === 'claude' ? limits.hooks.flatMap((hook) => neededBy(hook, limits.places, true)) : [];
+  return Sandbox.open(activity, readOnly, await fileLimits(activity, limits, needed));
+}
+
+/** The same, with the hook's own files in sight. */
+export async function sandboxForHook(
+  activity: ActivityContext,
+  agent: AgentSpec,
+  hook: Hook,
+): Promise<Sandbox> {
+  const limits = limitsOf(activity, agent);
+  return Sandbox.open(
+    activity,
+    agent.readOnly,
+    await fileLimits(activity, limits, neededBy(hook, limits.places, false)),
+  );
 }
 
 async function fileLimits(
   activity: ActivityContext,
   { deny, ask, places }: Limits,
+  needed: string[],
 ): Promise<FileLimits | undefined> {
   const [denied, asked] = [new PathRules(deny, places), new PathRules(ask, places)];
   if (denied.all.length + asked.all.length === 0) return undefined;
@@ -75,8 +98,16 @@ async function fileLimits(
       .toSorted((one, other) => Number(other.access === 'none') - Number(one.access === 'none'))
       .slice(0, MAX_GUARDS);
   });
+  const isNeeded = ({ path }: Rule): boolean => needed.some((one) => isWithin(path, one));
+  const kept = guards.map((guard): Rule => (isNeeded(guard) ? { ...guard, access: 'read' } : guard));
+  const isHidden = (path: string): boolean =>
+    kept.some((one) => one.access === 'none' && isWithin(path, one.path));
   return {
-    guards,
+    guards: kept,
+    openings: [
+      ...rulesFor('write', openingsFor(denied, places, kept, activity.variables.PATH ?? '')),
+      ...rulesFor('read', needed.filter(isHidden)),
+    ],
     accessTo: (path) => (denied.at(path, 'read') ? 'none' : denied.at(path, 'write') ? 'read' : 'write'),
     isSkipped: (path, root) => asked.at(path, 'read') !== undefined && !asked.at(root, 'read'),
   };

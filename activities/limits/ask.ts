@@ -1,11 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { oneLine } from '../../protocol/text';
 import { digest } from '../../storage/digest';
 import { type ActivityContext, detachSignal } from '../context';
 import { tellRun, verdictsOf } from '../sandbox/permissions';
 import type { Call } from './calls';
 
-const POLL_MS = 200;
 const SHOWN_LENGTH = 4000;
 
 /** Asks a person about a call, and returns why it may not be made. An answer holds for the same call throughout the run. */
@@ -23,10 +21,9 @@ export async function askPerson(
     by: oneLine(activity.mask(by), 500),
   } as const;
   const verdicts = verdictsOf(activity);
-  const deadline = Date.now() + activity.settings.hostWaitSeconds * 1000;
   if (!verdicts.read(permission)) await tellRun(activity, { type: 'request', permission });
-  while (!verdicts.read(permission) && Date.now() < deadline)
-    await sleep(POLL_MS, undefined, { signal: detachSignal() });
+  const waitMs = activity.settings.hostWaitSeconds * 1000;
+  await verdicts.waitFor(permission, waitMs, activity.step.file('unanswered-call'), detachSignal());
   const verdict = verdicts.read(permission);
   if (verdict === 'no') return `A person refused this call. It needs their leave, because of ${by}.`;
   return verdict ? undefined : `This call needs a person's leave, because of ${by}. Nobody has answered yet.`;

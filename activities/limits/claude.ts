@@ -6,7 +6,9 @@ import type { ToolRule } from '../../project/limits/rules';
 import { PACKAGE_ROOT } from '../../project/locations';
 import { shellWord } from '../../protocol/shell';
 import { textAt } from '../sandbox/packages/settings';
+import { entryAt } from '../sandbox/paths';
 import { hookScript } from './hook-command';
+import { filesNamedBy, isScript } from './hook-files';
 import { PathRules } from './paths';
 
 const GRANT_HOOK = join(PACKAGE_ROOT, 'dist', 'activities', 'limits', 'grant-hook-main.js');
@@ -33,7 +35,10 @@ export function claudeSettings(limits: Limits, tools?: string[]): object | undef
 function entriesOf(rules: ToolRule[], { places }: Limits, isGrant = false): string[] {
   const { all } = new PathRules(rules, places, { isGrant });
   const onPaths = all
-    .filter(({ isException, sparesProject }) => !isException && !sparesProject)
+    // Its rules cannot leave a part open, so one that does is left to the sandbox.
+    .filter(
+      ({ isException, sparesProject, openings }) => !isException && !sparesProject && openings.length === 0,
+    )
     .flatMap(({ globs, use }) =>
       globs.flatMap(({ folder, pattern }) =>
         [folder, places.copy(folder)].map(
@@ -56,8 +61,12 @@ function runnable({ hooks, places }: Limits): Hook[] {
   const isAtHome = places.copy(places.cwd) === places.project;
   return hooks.map((hook) => {
     const { args, ...handler } = hook.handler;
+    const lacksScript = filesNamedBy(hook, places).some(
+      (path) => isScript(path) && !entryAt(places.copy(path)),
+    );
     const isItsOwn =
-      (isAtHome && hook.folder === places.project) || own.includes(JSON.stringify(handler.command));
+      (isAtHome && hook.folder === places.project) ||
+      (own.includes(JSON.stringify(handler.command)) && !lacksScript);
     return isItsOwn || !canRun(hook)
       ? hook
       : { ...hook, handler: { ...handler, command: hookScript(hook, places) } };

@@ -5,13 +5,11 @@ import type { Limits } from '../../project/limits/read';
 import { matchesWildcards, namesTool, showRule, type ToolRule, wholeRule } from '../../project/limits/rules';
 import { entryAt, isWithin, realPath } from '../sandbox/paths';
 import { absolute, type Call } from './calls';
+import { isInstalled } from './guards';
+import { readBy, sourcedBy, writtenBy } from './operands';
 import { type FileUse, PathRules } from './paths';
 import { fits, Script } from './shell';
 
-/** Programs that show the files which they are given, and those that change them. */
-const READERS =
-  /^(cat|head|tail|less|more|nl|od|xxd|strings|base64|cut|sort|uniq|wc|diff|jq|awk|sed|[ef]?grep|rg|cp|mv|source|\.)$/;
-const WRITERS = /^(rm|rmdir|mv|tee|touch|truncate|mkdir|chmod)$/;
 /** What needs no leave in the mode `dontAsk`. */
 const LOOKING_TOOLS = ['Read', 'Glob', 'Grep', 'Skill'];
 const LOOKING_COMMAND =
@@ -154,17 +152,12 @@ export class Attempt {
       words
         .filter((word) => !/^(-|\$(?!\{?HOME)|\/dev\/|$)/.test(word))
         .flatMap((word) => folders.map((one) => from(one, word)));
-    const read = commands.flatMap(([program = '', ...args]) => (READERS.test(program) ? args : []));
-    const written = commands.flatMap(([program = '', ...args]) => {
-      if (program === 'cp' || program === 'ln') return args.slice(-1);
-      return WRITERS.test(program) ||
-        (program === 'sed' && args.some((one) => /^-(\w*i|-in-place)/.test(one)))
-        ? args
-        : [];
-    });
+    // To activate an environment is to run it, not to read it.
+    const sourced = paths(commands.flatMap(sourcedBy)).filter((path) => !isInstalled(path));
+    const [read, written] = [commands.flatMap(readBy), commands.flatMap(writtenBy)];
     return [
-      // A word that names no file is likely to be a pattern to search for.
-      ...paths([...inputs, ...read]).flatMap((path) =>
+      // A word that names no file is likely to be the value of an option.
+      ...[...paths([...inputs, ...read]), ...sourced].flatMap((path) =>
         entryAt(path) || /\/\*[^/]*$/.test(path) ? [[path, 'read'] as [string, FileUse]] : [],
       ),
       ...paths([...outputs, ...written]).map((path): [string, FileUse] => [path, 'write']),

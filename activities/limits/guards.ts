@@ -1,7 +1,8 @@
 import { readdir } from 'node:fs/promises';
-import { basename, delimiter, join } from 'node:path';
+import { basename, delimiter, join, relative, sep } from 'node:path';
 import type { Places } from '../../project/limits/places';
-import { entryAt, isWithin } from '../sandbox/paths';
+import { PACKAGE_ROOT } from '../../project/locations';
+import { ancestorsOf, entryAt, isWithin, realPath } from '../sandbox/paths';
 import type { Rule } from '../sandbox/rules';
 import type { FileUse, PathRules } from './paths';
 
@@ -33,9 +34,11 @@ export async function guardsFor(
     for (let path = join(places.top, file); !withTracked.has(path); path = join(path, '..'))
       withTracked.add(path);
 
+  // A folder with an open part is guarded entry by entry, like one with tracked files.
+  const withOpenings = new Set(reopened(denied, places).flatMap(ancestorsOf));
   const guards: Rule[] = [];
   const visit = async (path: string, isFolder: boolean, uses: FileUse[]): Promise<void> => {
-    if (uses.includes('read') && !withTracked.has(path) && denied.at(path, 'read'))
+    if (uses.includes('read') && !withTracked.has(path) && !withOpenings.has(path) && denied.at(path, 'read'))
       return void guards.push({ path, access: 'none' });
     const isFixed = uses.includes('write') && denied.at(path, 'write') !== undefined;
     if (isFixed) guards.push({ path, access: 'read' });
@@ -43,7 +46,8 @@ export async function guardsFor(
     for (const entry of isFolder ? await readdir(path, { withFileTypes: true }).catch(() => []) : []) {
       const inner = join(path, entry.name);
       if (entry.isSymbolicLink()) continue;
-      if (!GENERATED.test(entry.name)) await visit(inner, entry.isDirectory(), open);
+      if (!GENERATED.test(entry.name) && !(entry.isDirectory() && isEnvironment(inner)))
+        await visit(inner, entry.isDirectory(), open);
       // With tracked files it is the project's own, as a `bin` of scripts is.
       else if (entry.isDirectory() && withTracked.has(inner) && open.includes('write'))
         await visit(inner, true, ['write']);
@@ -53,17 +57,61 @@ export async function guardsFor(
   return [...named(denied, places, [process.execPath, ...programs.split(delimiter)]), ...guards];
 }
 
+/** What stays in sight inside hidden folders: what `allowRead` names, and what commands need to start at all. */
+export function openingsFor(denied: PathRules, places: Places, guards: Rule[], programs: string): string[] {
+  const installed = [process.execPath, PACKAGE_ROOT, ...programs.split(delimiter)]
+    .filter((path) => path.startsWith(sep))
+    .flatMap((path) => [path, realPath(path)])
+    .filter((path) => !isWithin(path, places.checkout));
+  const named = reopened(denied, places).filter((path) => !denied.at(path, 'read'));
+  const around = denied.all.some(({ openings }) => openings.length > 0) ? installed : [];
+  return guards
+    .filter(({ access }) => access === 'none')
+    .flatMap(({ path: hidden }) => [
+      ...named.filter((path) => isWithin(path, hidden)),
+      // A program's libraries lie around its folder, as in `~/.nvm`.
+      ...around
+        .filter((path) => isWithin(path, hidden))
+        .map((path) => join(hidden, relative(hidden, path).split(sep)[0] ?? '')),
+    ]);
+}
+
+/** Whether it lies in a folder of installed packages, such as a Python environment. */
+export function isInstalled(path: string): boolean {
+  return ancestorsOf(path).some(
+    (folder) => /^(node_modules|\.?venv)$/.test(basename(folder)) || isEnvironment(folder),
+  );
+}
+
+function isEnvironment(folder: string): boolean {
+  return entryAt(join(folder, 'pyvenv.cfg')) !== undefined;
+}
+
+function reopened(denied: PathRules, places: Places): string[] {
+  return denied.all
+    .flatMap(({ openings }) => openings)
+    .filter(({ pattern }) => pattern === '' || pattern === '**')
+    .flatMap(({ folder }) => [folder, places.copy(folder)]);
+}
+
 /** Outside the working files, only what a rule names outright. That includes the user's checkout, seen from a worktree. */
-function named(denied: PathRules, { top, checkout, home }: Places, programs: string[]): Rule[] {
-  return denied.all.flatMap(({ globs, use }) =>
+function named(denied: PathRules, { top, checkout, cwd, home }: Places, programs: string[]): Rule[] {
+  // A rule that opens the working folder again is meant for all that lies around it.
+  const sparesProject = !denied.at(cwd, 'read');
+  return denied.all.flatMap(({ globs, use, openings }) =>
     globs
       .filter(({ pattern }) => /^(\*\*?(\/\*)?|\*\*\/[^*?[{/]+(\/\*\*)?|)$/.test(pattern))
       .map(({ folder, pattern }) => join(folder, pattern.replaceAll('*', '')).replace(/(?<=.)\/$/, ''))
+      .map((path) => (openings.length > 0 && isWithin(home, path) ? home : path))
       .filter(
         (path) =>
           entryAt(path) && denied.at(path, use) && !isWithin(path, top) && !GENERATED.test(basename(path)),
       )
-      .filter((path) => ![top, checkout, ...programs].some((needed) => isWithin(needed, path)))
+      .filter(
+        (path) =>
+          (openings.length > 0 && sparesProject) ||
+          ![top, checkout, ...programs].some((needed) => isWithin(needed, path)),
+      )
       .filter(
         (path) => use === 'write' || isWithin(path, checkout) || !SYSTEM.test(path) || isWithin(path, home),
       )

@@ -2,13 +2,15 @@ import { join } from 'node:path';
 import type { Hook } from '../../dsl/compiled-flow';
 import type { Places } from '../../project/limits/places';
 import { shellWord } from '../../protocol/shell';
-import { namesIn } from '../../storage/files';
-import { realPath } from '../sandbox/paths';
-import { type Rule, rulesFor } from '../sandbox/rules';
+import { entryAt, realPath } from '../sandbox/paths';
+import { hookFolder, isScript, USER_SCRIPTS } from './hook-files';
 
-const IN_PROJECT = /\$(?:CLAUDE_PROJECT_DIR|\{CLAUDE_PROJECT_DIR(?::-[^}]*)?\})(?="?\/\.claude\/)/g;
+const IN_PROJECT =
+  /\$(?:(?:CLAUDE_PROJECT_DIR|PWD)|\{(?:CLAUDE_PROJECT_DIR|PWD)(?::-[^}]*)?\}|\(pwd\))(?="?\/\.claude\/)/g;
+const IN_TOP = /\$\(git rev-parse --show-toplevel\)(?="?\/\.claude\/)/g;
+const RELATIVE = /(?<=^|[\s"'=;&|(])(?:\.\/)?\.claude(?:\/[\w./-]*)?(?![\w./-])/g;
+const BEFORE_FOLDER = /(\bcd|--(project|directory|prefix))[\s="']+$/;
 const IN_HOME = /(?:~|\$HOME|\$\{HOME\})("?)\/\.claude\/([\w.-]+)/g;
-const SCRIPTS = /^(hooks|scripts|bin|.*\.(sh|py|[cm]?js|ts))$/;
 
 /**
  * Points a hook at scripts that it can reach in the sandbox. In a worktree, `$CLAUDE_PROJECT_DIR` is the worktree, whose
@@ -20,18 +22,37 @@ function hookCommand({ handler, folder }: Hook, places: Places): Hook['handler']
   const project = folder ?? places.project;
   const { command, args } = handler;
   if (command === undefined) return handler;
-  const moved = (text: string, to: string): string =>
-    top === checkout ? text : text.replace(IN_PROJECT, () => to);
-  if (args)
-    return { ...handler, command: moved(command, project), args: args.map((word) => moved(word, project)) };
-  const changed = moved(command, '${TENUTO_CHECKOUT}');
-  const start = changed === command ? '' : `export TENUTO_CHECKOUT=${shellWord(project)}; `;
+  if (top === checkout) return args ? handler : { ...handler, command: withoutLinks(command, home) };
+  // Any other such word may be a pattern that the hook looks for.
+  const isRun = (path: string, before: string): boolean =>
+    isScript(join(project, path)) ||
+    (BEFORE_FOLDER.test(before) && entryAt(join(project, path)) !== undefined);
+  if (args) {
+    const [program = '', ...rest] = [command, ...args].map((word, index, words) =>
+      /^(\.\/)?\.claude(\/|$)/.test(word) && isRun(word, `${words[index - 1]} `)
+        ? join(project, word)
+        : word.replace(IN_PROJECT, () => project),
+    );
+    return { ...handler, command: program, args: rest };
+  }
+  const changed = command
+    .replace(RELATIVE, (path, offset: number) => {
+      const before = command.slice(0, offset);
+      return isRun(path, before) ? `${asOneWord('${TENUTO_CHECKOUT}', before)}/${path}` : path;
+    })
+    .replace(IN_PROJECT, () => '${TENUTO_CHECKOUT}')
+    .replace(IN_TOP, () => '${TENUTO_TOP}');
+  const start =
+    changed === command
+      ? ''
+      : `export TENUTO_CHECKOUT=${shellWord(project)} TENUTO_TOP=${shellWord(checkout)}; `;
   return { ...handler, command: start + withoutLinks(changed, home) };
 }
 
-/** Where it runs: the folder in which its author would have started Claude Code. */
-function hookFolder({ folder }: Hook, places: Places): string {
-  return places.copy(folder ?? places.project);
+/** Quotes a variable to suit the quotes that are open after `before`. */
+function asOneWord(variable: string, before: string): string {
+  const open = /["']/.exec(before.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"|(["'].*)/gs, '$2'))?.[0];
+  return open === '"' ? variable : `${open ?? ''}"${variable}"${open ?? ''}`;
 }
 
 /** The hook as one shell command, which runs in its own folder wherever it is started. */
@@ -43,22 +64,11 @@ export function hookScript(hook: Hook, places: Places): string {
   return `cd ${shellWord(folder)} || exit 127; export CLAUDE_PROJECT_DIR=${shellWord(folder)}; ${script}`;
 }
 
-/** The sandbox hides Claude Code's folder, where the user's own hooks have their scripts. */
-export function userScripts({ config }: Places): Rule[] {
-  const paths = namesIn(config)
-    .filter((name) => SCRIPTS.test(name))
-    .map((name) => join(config, name));
-  return rulesFor(
-    'read',
-    paths.filter((path) => realPath(path) === path),
-  );
-}
-
-/** A link from that folder into the user's dotfiles is hidden with it, and no mount can bring it back. */
+/** A link from Claude Code's folder into the user's dotfiles is hidden with it, and no mount can bring it back. */
 function withoutLinks(command: string, home: string): string {
   return command.replace(IN_HOME, (written, quote: string, name: string) => {
     const path = join(home, '.claude', name);
     const real = realPath(path);
-    return SCRIPTS.test(name) && real !== path && /^[\w./-]+$/.test(real) ? real + quote : written;
+    return USER_SCRIPTS.test(name) && real !== path && /^[\w./-]+$/.test(real) ? real + quote : written;
   });
 }

@@ -13,10 +13,12 @@ import { bashOf, describeEnd } from '../jobs/job';
 import { realPath } from '../sandbox/paths';
 import type { ConfinedJob } from '../sandbox/sandbox';
 import { agentVariables } from '../sandbox/variables';
-import { sandboxFor } from './agent';
+import { sandboxForHook } from './agent';
+import { AsyncHooks } from './async-hooks';
 import type { Call, Input } from './calls';
 import type { Attempt } from './decide';
-import { hookScript, userScripts } from './hook-command';
+import { hookScript } from './hook-command';
+import { userScripts } from './hook-files';
 import { tellUser } from './notice';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -96,17 +98,22 @@ export class Hooks {
     });
     const distinct = new Map(matching.filter(canRun).map((hook) => [keyOf(hook), hook]));
     const results: HookResult[] = [];
+    const background = new AsyncHooks(this.activity);
     for (const [key, hook] of distinct) {
-      const job = this.spool.part(`${event}-${key}`);
-      results.push(await job.once(() => this.runOne(hook, job, stdin), detachSignal()));
+      const job = isAdvisory(hook)
+        ? background.spool.part(`${digest(this.spool.name, 12)}-${event}-${key}`)
+        : this.spool.part(`${event}-${key}`);
+      const run = (): Promise<HookResult> => job.once(() => this.runOne(hook, job, stdin), detachSignal());
+      if (isAdvisory(hook)) await background.start(async () => (await run()).note);
+      else results.push(await run());
     }
-    return results;
+    return [...results, ...background.takeNotes().map((note) => ({ note }))];
   }
 
   private async runOne(hook: Hook, job: Spool, stdin: string): Promise<HookResult> {
     const name = showHook(hook);
     const timeoutMs = (hook.handler.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const sandbox = await sandboxFor(this.activity, this.agent);
+    const sandbox = await sandboxForHook(this.activity, this.agent, hook);
     const end = await sandbox.run(
       job,
       () => ({ ...this.jobFor(hook, this.limits.places), stdin, timeoutMs }),
@@ -152,7 +159,7 @@ export class Hooks {
       cwd: activity.context.cwd,
       env,
       maxOutputBytes: MAX_OUTPUT_BYTES,
-      rules: userScripts(places),
+      rules: userScripts(hook, places),
     };
   }
 }
@@ -165,8 +172,10 @@ function couldNotRun(code: number, stderr: string): boolean {
   );
 }
 
-function keyOf({ handler: { command, args } }: Hook): string {
-  return digest(JSON.stringify([command, args]), 12);
+function keyOf(hook: Hook): string {
+  const { command, args } = hook.handler;
+  // One that nothing waits for must not take the place of one that can block.
+  return digest(JSON.stringify([command, args]), 12) + (isAdvisory(hook) ? '-async' : '');
 }
 
 function parseOutput(stdout: string): z.infer<typeof outputSchema> | undefined {

@@ -29,6 +29,9 @@ export class PathRule {
   readonly isException: boolean;
   /** It is meant for what lies around the project, as `Write(~/**)` is. */
   readonly sparesProject: boolean;
+  /** The parts of it that `allowRead` opens again. */
+  readonly openings: Glob[];
+  private readonly openers: ((path: string) => boolean)[];
   private readonly matchers: ((path: string) => boolean)[];
 
   constructor(
@@ -41,6 +44,10 @@ export class PathRule {
     this.isException = written.startsWith('!');
     this.globs = globsOf(written.replace(/^!/, ''), rule, places, isGrant);
     this.matchers = this.globs.map(matcherOf);
+    this.openings = (rule.reopened ?? [])
+      .flatMap((one) => globsOf(one.specifier ?? '', one, places, true))
+      .filter(({ folder }) => this.matchers.some((one) => one(folder)));
+    this.openers = this.openings.map(matcherOf);
     const isUnheeded = rule.tool === 'write' || written.startsWith('..');
     const isFromAbove = this.globs.every(({ folder }) => !isWithin(folder, places.checkout));
     this.sparesProject = isUnheeded && isFromAbove && this.matchers.some((one) => one(places.checkout));
@@ -48,7 +55,7 @@ export class PathRule {
 
   matches(path: string): boolean {
     if (this.sparesProject && isWithin(path, this.places.checkout)) return false;
-    return this.matchers.some((one) => one(path));
+    return this.matchers.some((one) => one(path)) && !this.openers.some((one) => one(path));
   }
 }
 

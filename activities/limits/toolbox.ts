@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Limits } from '../../project/limits/read';
-import { wholeRule } from '../../project/limits/rules';
+import { type ToolRule, wholeRule } from '../../project/limits/rules';
 import { WEB_TOOL_NAMES, webLimit } from '../../project/limits/web';
 import type { AgentSpec } from '../../protocol/step';
 import type { Spool } from '../../storage/spool';
@@ -23,13 +24,18 @@ import {
 } from './calls';
 import { Attempt } from './decide';
 import { type HookResult, Hooks } from './hooks';
+import { PathRules } from './paths';
 
 const NO_WAY_ROUND = 'Do not look for a way round. If the task needs this, say so in your reply.';
+const HEED_THE_HOOK =
+  'If it says what to do instead, do that. Otherwise leave this undone, and say so in your reply.';
 const MOST_BRIEFED = 60;
 
 /** What the rules, the hooks and a person made of a call. */
 interface Clearance {
   refusal?: string;
+  /** A hook's reason is often advice, such as to use another program. */
+  isByHook?: boolean;
   /** The call as a hook changed it. */
   changed?: Call;
   notes: string[];
@@ -70,9 +76,14 @@ export function limitedToolbox(
 }
 
 /** So that it spends no turns on finding them. */
-function briefingOn({ deny, ask, only }: Limits): string[] {
+function briefingOn({ deny, ask, only, places }: Limits): string[] {
+  const shown = (rule: ToolRule): string => {
+    const openings = new PathRules([rule], places).all.flatMap((one) => one.openings);
+    const paths = openings.map(({ folder, pattern }) => join(places.copy(folder), pattern));
+    return paths.length > 0 ? `${rule.text} (except ${paths.join(' and ')})` : rule.text;
+  };
   const listed = (lead: string, rules: Limits['deny']): string[] => {
-    const texts = [...new Set(rules.filter(({ specifier }) => specifier).map(({ text }) => text))];
+    const texts = [...new Set(rules.filter(({ specifier }) => specifier).map(shown))];
     const more = texts.length > MOST_BRIEFED ? ', and more' : '';
     return texts.length > 0 ? [`${lead}: ${texts.slice(0, MOST_BRIEFED).join(', ')}${more}`] : [];
   };
@@ -116,12 +127,15 @@ class LimitedCall {
     const { given, spool } = this;
     const asked = this.asClaudeCall(given.input);
     // A call that has started must not be judged again by a later attempt, on files that it has changed.
-    const { refusal, changed, notes } = await spool
+    const { refusal, isByHook, changed, notes } = await spool
       .part('clearance')
       .once(() => this.clear(asked), detachSignal());
     if (refusal) {
       spool.append('stderr', `${refusal}\n`);
-      return withNotes({ content: `${refusal}\n${NO_WAY_ROUND}`, is_error: true }, notes);
+      return withNotes(
+        { content: `${refusal}\n${isByHook ? HEED_THE_HOOK : NO_WAY_ROUND}`, is_error: true },
+        notes,
+      );
     }
     const call = changed ?? asked;
     const output = await toolbox.run(changed ? { ...given, input: ownInput(changed) } : given, spool);
@@ -145,7 +159,8 @@ class LimitedCall {
     const results = first?.kind === 'deny' ? [] : await this.runHooks('PreToolUse', asked);
     const notes = results.flatMap(({ note }) => note || []);
     const objections = results.flatMap(({ objection }) => objection ?? []);
-    if (objections.length > 0) return { refusal: `This call was not made: ${objections.join('\n')}`, notes };
+    if (objections.length > 0)
+      return { refusal: `This call was not made: ${objections.join('\n')}`, isByHook: true, notes };
 
     const input = results.findLast((result) => result.input)?.input;
     const changed = input && this.asClaudeCall(ownInput({ ...asked, input }));

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { claudeFolder } from '../../project/limits/places';
 import { isFlowFile } from '../../project/locations';
 import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
@@ -54,6 +55,8 @@ export interface Site {
 export interface FileLimits {
   /** The part that a sandbox can enforce. */
   guards: Rule[];
+  /** Paths inside hidden guards that get back what the policy gives them, up to this access. */
+  openings: Rule[];
   accessTo(path: string): Access;
   /** Whether a search from `root` leaves out this file, which only a person may open. */
   isSkipped(path: string, root: string): boolean;
@@ -99,7 +102,7 @@ export class Policy {
       ...rulesFor('none', hidden),
       ...rulesFor(
         'read',
-        READABLE_IN_CLAUDE.map((name) => join(realPath(join(home, '.claude')), name)),
+        READABLE_IN_CLAUDE.map((name) => join(realPath(claudeFolder(variables)), name)),
       ),
       // A worktree may lie in a hidden folder.
       ...rulesFor(
@@ -138,7 +141,16 @@ export class Policy {
     const guards = (site.limits?.guards ?? []).filter(
       ({ path, access }) => !this.isOpened(path) && (access === 'none' || isWritable(path)),
     );
-    this.rules = inOrder([...grounds, ...rulesFor('read', fixed), ...guards]);
+    const unhidden = inOrder([
+      ...grounds,
+      ...rulesFor('read', fixed),
+      ...guards.filter(({ access }) => access === 'read'),
+    ]);
+    const openings = (site.limits?.openings ?? []).flatMap(({ path, access }): Rule[] => {
+      const usual = accessTo(path, unhidden);
+      return usual === 'none' ? [] : [{ path, access: usual === 'write' ? access : usual }];
+    });
+    this.rules = inOrder([...unhidden, ...guards, ...openings]);
   }
 
   /** Whether the settings name this very path. Naming a folder does not show the secrets below it. */

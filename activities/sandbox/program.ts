@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isMark } from '../../project/locations';
 import { findSandbox, type SandboxSearch, withPathOutside } from '../../project/sandbox';
 import type { Variables } from '../../project/variables';
 import { type ActivityContext, fatal } from '../context';
-import { ancestorsOf, entryAt, isWithin } from './paths';
+import { ancestorsOf, isWithin } from './paths';
 import { tellRun, verdictsOf } from './permissions';
 import { userHome } from './policy';
 
@@ -49,7 +50,7 @@ export function trustedVariables({
   const { cwd, project } = context;
   // Commands may write in all of a monorepo.
   const repository =
-    [project, ...ancestorsOf(project)].find((folder) => entryAt(join(folder, '.git'))) ?? project;
+    [project, ...ancestorsOf(project)].find((folder) => isMark(join(folder, '.git'))) ?? project;
   return withPathOutside(
     [cwd, project, repository].filter((folder) => !isWithin(home, folder)),
     variables,

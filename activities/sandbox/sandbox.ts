@@ -152,7 +152,10 @@ export class Sandbox {
 
     if (!policy.site.readOnly)
       await copyHardLinks(policy.roots, runSpool(activity), (argv) => this.offline(argv));
-    const [bounds, packages] = await Promise.all([this.bounds(), providePackages(activity, policy, env)]);
+    const [bounds, packages] = await Promise.all([
+      this.bounds(rules),
+      providePackages(activity, policy, env),
+    ]);
     const confinement: Confinement = {
       ...bounds,
       program,
@@ -177,11 +180,11 @@ export class Sandbox {
     };
   }
 
-  private async bounds(): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {
+  private async bounds(added: Rule[] = []): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {
     const { cwd, scratch } = this.policy.site;
     const emptyFile = join(scratch.provided, 'empty');
     writeFileSync(emptyFile, '');
-    return { rules: await survey(this.policy), cwd, emptyFile };
+    return { rules: await survey(this.policy, added), cwd, emptyFile };
   }
 }
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
+import { claudeFolder } from '../../project/limits/places';
 import { isFlowFile } from '../../project/locations';
 import { ancestorsOf, entryAt, isWithin, realPath, SYSTEM_PATH } from './paths';
 import { type Policy, userHome } from './policy';
@@ -15,8 +16,8 @@ const WANTED = ['(', '-iname', '.env*', '-o', '-name', '*.flow', ')', '!', '-typ
 /** Searches that are too slow to repeat for each command of a run. */
 const recent = new LRUCache<string, Promise<string[]>>({ max: 100, ttl: 60_000 });
 
-/** The policy's rules, with one more for each file that it knows only by name. */
-export async function survey(policy: Policy): Promise<Rule[]> {
+/** The policy's rules, with one more for each file that it knows only by name. `added` are a job's own rules. */
+export async function survey(policy: Policy, added: Rule[] = []): Promise<Rule[]> {
   const { cwd, repository, scratch, variables } = policy.site;
   const roots = outermost([...policy.roots, repository?.root ?? cwd]);
   const neighbourhood = [userHome(variables), ...roots.map((root) => dirname(root))].filter(
@@ -29,9 +30,17 @@ export async function survey(policy: Policy): Promise<Rule[]> {
     '-o',
     ...skipping('.*', 'node_modules', 'Library'),
   ];
+  // Skills and scripts are opened inside a hidden folder, where no other search goes.
+  const config = realPath(claudeFolder(variables));
+  const opened = [...policy.rules, ...added]
+    .filter(({ path, access }) => access === 'read' && isWithin(path, config) && entryAt(path)?.isDirectory())
+    .map(({ path }) => path);
   const [fresh, ...cached] = await Promise.all([
     find([...roots, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
     findOnce(scratch.path, [...roots, ...skipping('.git'), '-o', ...WANTED]),
+    ...[...new Set(opened)].map((folder) =>
+      findOnce(scratch.path, [folder, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
+    ),
     ...[...new Set(neighbourhood)].map((folder) =>
       findOnce(scratch.path, [folder, '-mindepth', '1', ...nearby]),
     ),

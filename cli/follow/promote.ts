@@ -12,7 +12,7 @@ const NOTHING = 'No';
 export async function offerPromotion(handle: RunHandle, { workspace }: Tenuto): Promise<void> {
   if (!Screen.canAsk()) return;
   const flow = await handle.plan();
-  const files = new Set(listAgentFiles(workspace.cwd).map(({ name }) => name));
+  const files = new Set(listAgentFiles(workspace.cwd, workspace.variables).map(({ name }) => name));
   let offered = [...temporaryAgents(flow)]
     .filter(([name, { runner }]) => !runner && !files.has(name))
     .map(([, { name }]) => name);

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { TenutoError, UsageError } from '../errors';
 import { displayPath, filesIn } from '../folders';
+import { claudeFolder } from '../limits/places';
 import { readTextFile } from '../text-files';
 import type { Workspace } from '../workspace';
 
@@ -43,12 +43,12 @@ function readIfText(path: string): string | undefined {
 
 /** Writes an agent file, at `relative` unless an agent of its name has a file already. */
 export function saveAgent(
-  { cwd, project }: Workspace,
+  { cwd, project, variables }: Workspace,
   relative: string,
   text: string,
   { user, force }: SaveOptions,
 ): SavedAgent {
-  const folder = join(user ? homedir() : project, '.claude', 'agents');
+  const folder = join(user ? claudeFolder(variables) : join(project, '.claude'), 'agents');
   const name = nameOf(text, relative);
   const namesake = filesIn(folder, '**/*.md').find((path) => nameOf(readIfText(path) ?? '', path) === name);
   const path = namesake ?? join(folder, relative);

@@ -34,7 +34,7 @@ const PURPOSES: Record<BuiltInAgent, string> = {
 /** Every name that a step can use here. An agent file hides any other agent of its name. */
 export function listAgents({ cwd, variables, settings }: Workspace): AgentInfo[] {
   const runner = defaultRunner({ variables, settings });
-  const files = listAgentFiles(cwd).map(({ instructions, limits, description = '', ...file }) => ({
+  const files = listAgentFiles(cwd, variables).map(({ instructions, limits, description = '', ...file }) => ({
     ...file,
     kind: 'file' as const,
     description,

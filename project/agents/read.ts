@@ -1,17 +1,21 @@
 import { readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { isMap, parseDocument } from 'yaml';
 import { type AgentFile, MAX_FILE_BYTES } from '../../dsl';
 import { UsageError } from '../errors';
-import { displayPath, filesIn, projectFolders } from '../folders';
+import { displayPath, filesIn } from '../folders';
+import { Places } from '../limits/places';
+import { findProjectRoot } from '../locations';
 import { readTextFile } from '../text-files';
+import type { Variables } from '../variables';
 import { readFrontMatter } from './front-matter';
 import { limitsOf } from './limits';
 
-/** The agents of the project, then those of the user. Of two with one name, only the first is listed. */
-export function listAgentFiles(cwd: string): AgentFile[] {
-  const folders = [...projectFolders(cwd, '.claude/agents'), join(homedir(), '.claude/agents')];
+/** The nearest agents first, and the user's last. Of two with one name, only the first is listed. */
+export function listAgentFiles(cwd: string, variables: Variables = {}): AgentFile[] {
+  const places = new Places({ cwd, project: findProjectRoot(cwd), variables, isInWorktree: false });
+  const bases = [...places.folders.toReversed().map((folder) => join(folder, '.claude')), places.config];
+  const folders = bases.map((base) => join(base, 'agents'));
   const agents = new Map<string, AgentFile>();
   for (const path of folders.flatMap((folder) => filesIn(folder, '**/*.md'))) {
     const agent = readAgentFile(path, displayPath(path, cwd));

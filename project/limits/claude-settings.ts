@@ -31,9 +31,32 @@ export const modeSchema = z.preprocess(
 );
 
 const texts = z.array(z.string()).nullish();
+const sandboxSchema = z.object({
+  filesystem: z
+    .object({
+      denyRead: texts,
+      denyWrite: texts,
+      allowRead: texts,
+      allowManagedReadPathsOnly: z.boolean().nullish(),
+    })
+    .nullish(),
+  network: z.object({ deniedDomains: texts }).nullish(),
+  credentials: z
+    .object({
+      files: z.array(z.object({ path: z.string() })).nullish(),
+      envVars: z.array(z.unknown()).nullish(),
+    })
+    .nullish(),
+});
 const schema = z.object({
   permissions: z
-    .object({ deny: texts, ask: texts, allow: texts.catch([]), defaultMode: modeSchema.nullish() })
+    .object({
+      deny: texts,
+      ask: texts,
+      allow: texts.catch([]),
+      defaultMode: modeSchema.nullish(),
+      blockReadsOutsideWorkingDirectories: z.boolean().nullish(),
+    })
     .nullish(),
   // Some people have it here.
   defaultMode: modeSchema.optional().catch(undefined),
@@ -44,13 +67,9 @@ const schema = z.object({
   deniedMcpServers: z.array(z.object({ serverName: z.string().optional() })).optional(),
   disabledMcpjsonServers: texts,
   allowedMcpServers: z.unknown().optional(),
-  sandbox: z
-    .object({
-      filesystem: z.object({ denyRead: texts, denyWrite: texts }).optional(),
-      network: z.object({ deniedDomains: texts }).optional(),
-    })
-    .optional()
-    .catch(undefined),
+  enabledPlugins: z.union([z.record(z.string(), z.unknown()), z.array(z.string())]).nullish(),
+  // Some people write only `true` or `false`, which names no limit.
+  sandbox: z.preprocess((value) => (typeof value === 'boolean' ? undefined : value), sandboxSchema.nullish()),
 });
 
 interface SettingsFile extends Source, z.infer<typeof schema> {
@@ -92,8 +111,19 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
   const areHooksOff = isOn(trusted, 'disableAllHooks') || isOn(managed, 'allowManagedHooksOnly');
   const withHooks = isOn(managed, 'disableAllHooks') ? [] : areHooksOff ? managed : files;
   const mayAllow = isOn(managed, 'allowManagedPermissionRulesOnly') ? managed : trusted;
+  const isManagedOnly = managed.some(({ sandbox }) => sandbox?.filesystem?.allowManagedReadPathsOnly);
+  const reopenedIn = (file: SettingsFile): ToolRule[] =>
+    (isManagedOnly ? managed : [...new Set([...trusted, file])]).flatMap((one) =>
+      rulesOf(one, onPaths('Read', one.sandbox?.filesystem?.allowRead)),
+    );
   return {
-    deny: files.flatMap((one) => rulesOf(one, deniedBy(one))),
+    deny: files.flatMap((one) => [
+      ...rulesOf(one, deniedBy(one)),
+      ...rulesOf(one, onPaths('Read', one.sandbox?.filesystem?.denyRead)).map((rule) => ({
+        ...rule,
+        reopened: reopenedIn(one),
+      })),
+    ]),
     ask: files.flatMap((one) => rulesOf(one, one.permissions?.ask ?? [])),
     allow: mayAllow.flatMap(allowedBy),
     hooks: withHooks.flatMap(({ hooks, file, root }) =>
@@ -102,7 +132,7 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
     areHooksOff,
     plan: setting('plan'),
     dontAsk: setting('dontAsk'),
-    others: files.flatMap(othersOf),
+    others: [...files.flatMap(othersOf), ...pluginsOf(withHooks)],
   };
 }
 
@@ -145,18 +175,23 @@ function rulesOf({ file, root }: Source, entries: string[]): ToolRule[] {
   return parseRules(entries, { file, root });
 }
 
+/** In the sandbox's lists, one `/` is the root of the file system, and a relative path starts where `/` does in a rule. */
+function onPaths(tool: string, paths?: string[] | null): string[] {
+  return (paths ?? []).map((path) => `${tool}(${/^(~|\/\/)/.test(path) ? path : `/${path}`})`);
+}
+
 function deniedBy({
   permissions,
   sandbox,
   deniedMcpServers = [],
   disabledMcpjsonServers,
 }: SettingsFile): string[] {
-  // In these lists, one `/` is the root of the file system, and a relative path starts where `/` does in a rule.
-  const onPaths = (tool: string, paths?: string[] | null): string[] =>
-    (paths ?? []).map((path) => `${tool}(${/^(~|\/\/)/.test(path) ? path : `/${path}`})`);
   return [
     ...(permissions?.deny ?? []),
-    ...onPaths('Read', sandbox?.filesystem?.denyRead),
+    ...onPaths(
+      'Read',
+      sandbox?.credentials?.files?.map(({ path }) => path),
+    ),
     ...onPaths('Edit', sandbox?.filesystem?.denyWrite),
     ...deniedMcpServers.flatMap(({ serverName }) => (serverName ? `mcp__${serverName}` : [])),
     ...(disabledMcpjsonServers ?? []).map((name) => `mcp__${name.replace(/[^\w-]/g, '_')}`),
@@ -171,10 +206,34 @@ function allowedBy(source: SettingsFile): ToolRule[] {
   );
 }
 
-function othersOf({ file, sandbox, allowedMcpServers, deniedMcpServers = [] }: SettingsFile): string[] {
+function othersOf({
+  file,
+  permissions,
+  sandbox,
+  allowedMcpServers,
+  deniedMcpServers = [],
+}: SettingsFile): string[] {
   return [
     sandbox?.network?.deniedDomains?.length && 'sandbox.network.deniedDomains',
+    sandbox?.credentials?.envVars?.length && 'sandbox.credentials.envVars',
+    permissions?.blockReadsOutsideWorkingDirectories && 'permissions.blockReadsOutsideWorkingDirectories',
     allowedMcpServers !== undefined && 'allowedMcpServers',
     deniedMcpServers.some(({ serverName }) => !serverName) && 'deniedMcpServers',
   ].flatMap((key) => (key ? `\`${key}\` in ${file}` : []));
+}
+
+/** A later file can turn off a plugin that an earlier one enables. */
+function pluginsOf(files: SettingsFile[]): string[] {
+  const enabledIn = new Map<string, string>();
+  for (const { file, enabledPlugins: plugins } of files) {
+    const entries = Array.isArray(plugins)
+      ? plugins.map((name) => [name, true] as const)
+      : Object.entries(plugins ?? {});
+    for (const [name, isOn] of entries)
+      if (isOn) enabledIn.set(name, file);
+      else enabledIn.delete(name);
+  }
+  return [...enabledIn].map(
+    ([name, file]) => `any hooks of the plugin \`${name}\` (\`enabledPlugins\` in ${file})`,
+  );
 }

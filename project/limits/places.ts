@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
+import { isMark } from '../locations';
 import type { Variables } from '../variables';
 
 /** Where a step works. */
@@ -9,6 +10,11 @@ export interface Workplace {
   project: string;
   variables: Variables;
   isInWorktree: boolean;
+}
+
+/** Claude Code's folder for the user. */
+export function claudeFolder({ CLAUDE_CONFIG_DIR, HOME }: Variables): string {
+  return CLAUDE_CONFIG_DIR || join(HOME || homedir(), '.claude');
 }
 
 /** The real paths that limits are read from, and that their rules start from. */
@@ -26,7 +32,7 @@ export class Places {
 
   constructor({ cwd, project, variables, isInWorktree }: Workplace) {
     this.home = real(variables.HOME || homedir());
-    this.config = real(variables.CLAUDE_CONFIG_DIR || join(this.home, '.claude'));
+    this.config = real(claudeFolder(variables));
     this.project = real(project);
     this.checkout = this.repositoryAround(this.project) ?? this.project;
     this.top = isInWorktree ? (this.repositoryAround(real(cwd)) ?? real(cwd)) : this.checkout;
@@ -61,7 +67,7 @@ export class Places {
 
   private repositoryAround(folder: string): string | undefined {
     if (folder === this.home || folder === dirname(folder)) return undefined;
-    return existsSync(join(folder, '.git')) ? folder : this.repositoryAround(dirname(folder));
+    return isMark(join(folder, '.git')) ? folder : this.repositoryAround(dirname(folder));
   }
 }
 

@@ -1,3 +1,4 @@
+import { join, resolve } from 'node:path';
 import type { Hook } from '../../dsl/compiled-flow';
 import { isProgram } from '../../dsl/programs';
 import type { AgentSpec } from '../../protocol/step';
@@ -30,8 +31,7 @@ export function readLimits(agent: LimitedAgent, workplace: Workplace): Limits {
   const claude = readClaudeSettings(places);
   const codex = agent.runner === 'codex' || !isProgram(agent.runner) ? readCodexSettings(places) : undefined;
   const own = { file: agent.limits?.file ?? "the agent's file", root: places.project };
-  // An agent file's path is shown from the working folder.
-  const folder = own.file.startsWith('.claude/') ? places.cwd : undefined;
+  const folder = folderOf(own.file, places);
   const ownHooks = claude.areHooksOff ? [] : (agent.limits?.hooks ?? []).map((hook) => ({ ...hook, folder }));
   const dontAsk = agent.limits?.dontAsk ? own.file : claude.dontAsk;
   return {
@@ -45,4 +45,12 @@ export function readLimits(agent: LimitedAgent, workplace: Workplace): Limits {
       : codex?.readOnly && `the read-only mode in ${codex.readOnly}`,
     others: claude.others,
   };
+}
+
+/** The folder whose `.claude` has this agent file. The user's own has none. */
+function folderOf(file: string, places: Places): string | undefined {
+  // Its path is shown from the working folder.
+  const path = resolve(places.cwd, file);
+  if (path.startsWith(join(places.config, '/'))) return undefined;
+  return places.folders.find((folder) => path.startsWith(join(folder, '.claude/'))) ?? places.project;
 }

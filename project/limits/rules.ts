@@ -15,6 +15,8 @@ export interface ToolRule extends Source {
   tool: string;
   /** What the parentheses hold. A rule without it is for every call of the tool. */
   specifier?: string;
+  /** For an entry of `denyRead`: the entries of `allowRead`. Each opens a part again, if it lies inside this one. */
+  reopened?: ToolRule[];
 }
 
 const RULE = /^([\w*][\w*./:-]*)\s*(?:\((.*)\))?$/s;

@@ -42,8 +42,10 @@ function turns(...calls: Call[][]) {
   world.model.script = ({ turn }) => (calls[turn - 1] ? { tools: calls[turn - 1] } : 'Done.');
 }
 
+// The tests share one project, since each new one starts a worker.
 afterEach(() => {
-  for (const path of ['home/.claude', 'home/.agents', 'project/CLAUDE.md'])
+  const inProject = ['CLAUDE.md', 'CLAUDE.local.md', '.claude', '.git', '.gitignore', '.tenuto/config.yaml'];
+  for (const path of ['home/.claude', 'home/.agents', ...inProject.map((name) => `project/${name}`)])
     rmSync(join(world.root, path), { recursive: true, force: true });
 });
 
@@ -114,8 +116,8 @@ describe('instructions', () => {
   });
 
   test('come again after a compaction', async () => {
-    const folder = world.project({
-      '.tenuto/config.yaml': 'compactAtTokens: 6000',
+    project().write({ '.tenuto/config.yaml': 'compactAtTokens: 6000' });
+    const folder = world.folder({
       'src/CLAUDE.md': 'SRC_',
       'src/a': 'a',
       big: 'word word\n'.repeat(2000),
@@ -131,8 +133,8 @@ describe('instructions', () => {
   });
 
   test('in a worktree are its own, and those that git ignores', async () => {
-    const folder = world.project({
-      '.gitignore': 'CLAUDE.local.md\n.claude',
+    const folder = project().write({
+      '.gitignore': 'CLAUDE.local.md\n.claude\nfolder-*',
       'CLAUDE.md': 'COMMITTED_',
       'CLAUDE.local.md': 'LOCAL_',
       '.claude/rules/a.md': 'RULE_',
@@ -269,6 +271,30 @@ describe('skills', () => {
     expect((await folder.run('general-purpose:"/careful"')).error?.message).toContain(
       'the skill careful cannot be used',
     );
+  });
+
+  test('come from CLAUDE_CONFIG_DIR if it is set, like instructions and agent files', async () => {
+    home().write({
+      '.claude/CLAUDE.md': 'USUAL_',
+      '.claude/skills/usual/SKILL.md': 'USUAL_',
+      'work/CLAUDE.md': 'USER_ @style.md @projects/x/MEMORY.md',
+      'work/style.md': 'STYLE_',
+      'work/projects/x/MEMORY.md': 'SECRET_',
+      'work/rules/a.md': 'RULE_',
+      'work/skills/mine/SKILL.md': 'SKILL_',
+      'work/agents/mine.md': 'AGENT_',
+    });
+    await world
+      .folder()
+      .withEnv({ CLAUDE_CONFIG_DIR: join(world.home, 'work') })
+      .run('mine');
+    expect(marksIn(last().system + listing()).sort()).toEqual([
+      'AGENT_',
+      'RULE_',
+      'SKILL_',
+      'STYLE_',
+      'USER_',
+    ]);
   });
 
   test('that an agent file lists are given from the start', async () => {

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listAgentFiles } from '../../project/agents/read';
 import { sandbox } from '../project/sandbox';
@@ -73,4 +73,22 @@ test.each<[string | Buffer, string]>([
   [Buffer.from(withKeys('tools: Read\ncolor: café'), 'latin1'), 'not UTF-8'],
 ])('a limit that cannot be read is a problem, under the name that steps use (%#)', (content, problem) => {
   expect(agentIn(content)?.problem).toContain(problem);
+});
+
+test("agent files come from the repository's top and from CLAUDE_CONFIG_DIR, the nearest first", () => {
+  const { cwd } = sandbox({
+    '.git/HEAD': '',
+    '.claude/agents/both.md': 'Top.',
+    '.claude/agents/top.md': 'Top.',
+    'app/.claude/agents/both.md': 'Near.',
+    '~/work/agents/mine.md': 'Mine.',
+    '~/.claude/agents/other.md': 'Of another profile.',
+  });
+  mkdirSync(join(cwd, 'app/.tenuto'));
+  const agents = listAgentFiles(join(cwd, 'app'), { CLAUDE_CONFIG_DIR: join(cwd, '../home/work') });
+  expect(agents.map(({ name, instructions }) => `${name} ${instructions}`)).toEqual([
+    'both Near.',
+    'top Top.',
+    'mine Mine.',
+  ]);
 });

@@ -74,6 +74,27 @@ test('a common deny list holds for every tool, and leaves the agent useful', asy
   );
 });
 
+test('`allowRead` opens the project in a home that `denyRead` closes', async () => {
+  const filesystem = { denyRead: ['~/', './key'], allowRead: ['.', '~/shared', '~/.ssh/id'] };
+  const folder = withSettings({ sandbox: { filesystem } }, { a: 'mine', key: 'hush' });
+  const home = folder.within('../..');
+  home.write({ 'diary/a': 'hush', 'shared/a': 'ours', '.ssh/id': 'hush' });
+  const results = await resultsOf(world, folder.withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome }), [
+    read('a'),
+    write('b'),
+    read('key'),
+    read('~/diary/a'),
+    bash('echo a key ~/diary/a ~/shared/a ~/.ssh/id | xargs cat > c 2> /dev/null; cat c'),
+  ]);
+  expect(results).toMatchObject([
+    told('mine'),
+    { isError: false },
+    failed('forbidden'),
+    failed('forbidden'),
+    ok('mineours'),
+  ]);
+});
+
 test('a denied file is not imported, and a denied skill is neither listed nor loaded', async () => {
   const folder = withSettings(
     { permissions: { deny: ['Read(private.md)', 'Skill(deploy)'] } },
@@ -128,6 +149,21 @@ test('a person decides each call that an `ask` rule matches', async () => {
   expect([folder.has('yes'), folder.has('no')]).toEqual([true, false]);
 });
 
+test('no call waits for an async hook, but the end of its step does', async () => {
+  const slow = `until [ -e go ]; do sleep 0.05; done; ${says({ hookSpecificOutput: { additionalContext: 'Tested.' } })}`;
+  const late = 'until [ -e replied ]; do sleep 0.05; done; sleep 0.5; echo late > late';
+  const folder = withSettings({
+    hooks: { PostToolUse: [hook('Write', slow, { async: true }), hook('Write', late, { async: true })] },
+  });
+  world.model.script = ({ turn, toolResults }) => {
+    if (!JSON.stringify(toolResults).includes('Tested.'))
+      return { tools: [turn === 1 ? write('a') : bash('touch go')] };
+    folder.write({ replied: '' });
+    return 'Done.';
+  };
+  expect((await folder.run('general-purpose -> Bash:"cat late"')).output).toBe('late');
+});
+
 test('hooks see calls as Claude Code gives them, and block, change and comment on them', async () => {
   const rewrite = (command: string) =>
     says({
@@ -138,13 +174,10 @@ test('hooks see calls as Claude Code gives them, and block, change and comment o
       },
     });
   const folder = withSettings({
-    permissions: { deny: ['Bash(rm *)'] },
+    permissions: { deny: ['Bash(rm *)', 'Read(.claude/**)', 'Read(checks/**)'] },
     hooks: {
       PreToolUse: [
-        hook(
-          'Edit|Write',
-          'cat > seen.json; if grep -q locked seen.json; then echo "It is locked" >&2; exit 2; fi',
-        ),
+        hook('Edit|Write', 'sh .claude/hooks/lock.sh'),
         hook('Bash', rewrite('echo changed'), { if: 'Bash(one)' }),
         hook('Bash', rewrite('rm seen.json'), { if: 'Bash(two)' }),
         hook('Bash', 'sleep 60', { if: 'Bash(three)', timeout: 0.5 }),
@@ -155,13 +188,19 @@ test('hooks see calls as Claude Code gives them, and block, change and comment o
         hook('Read|Bash', 'cat >> ~/log'),
       ],
       PostToolUse: [
-        hook('Write', says({ decision: 'block', reason: 'Lint failed' })),
+        hook('Write', 'sh "$CLAUDE_PROJECT_DIR/checks/lint.sh"'),
         hook(
           'Read',
           says({ hookSpecificOutput: { updatedToolOutput: { file: { content: '[redacted]' } } } }),
         ),
       ],
     },
+  }).write({
+    '.claude/hooks/lock.sh':
+      'cat > seen.json; if grep -qf .claude/words seen.json; then echo "It is locked" >&2; exit 2; fi',
+    '.claude/words': 'locked',
+    'checks/lint.sh': '. checks/shared.sh',
+    'checks/shared.sh': says({ decision: 'block', reason: 'Lint failed' }),
   });
   expect(
     await resultsOf(world, folder, [
@@ -172,6 +211,7 @@ test('hooks see calls as Claude Code gives them, and block, change and comment o
       bash('three'),
       glob('*'),
       read('a'),
+      bash('grep -r Lint . | wc -l'),
     ]),
   ).toMatchObject([
     failed('It is locked'),
@@ -179,8 +219,9 @@ test('hooks see calls as Claude Code gives them, and block, change and comment o
     ok('changed\n\n\nMind.'),
     failed('`Bash(rm *)`'),
     failed('timed out'),
-    failed('No lists'),
+    failed('No lists\nIf it says what to do instead, do that.'),
     ok('[redacted]'),
+    ok('0\n'),
   ]);
   expect(folder.has('locked')).toBe(false);
   expect(JSON.parse(folder.read('seen.json'))).toMatchObject({
@@ -211,8 +252,14 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
   folder.write({
     '.claude/settings.local.json': JSON.stringify({
       permissions: { deny: ['Edit(/sub/db/**)'] },
-      hooks: { PreToolUse: [hook('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/check.sh')] },
+      hooks: {
+        PreToolUse: [
+          hook('Bash', '"$CLAUDE_PROJECT_DIR"/.claude/check.sh'),
+          hook('Bash', 'sh .claude/more.sh'),
+        ],
+      },
     }),
+    '.claude/more.sh': 'echo more >> sub/runs',
     '.claude/check.sh':
       '#!/bin/sh\necho ran >> "$CLAUDE_PROJECT_DIR/sub/runs"; until [ -e "$GO" ]; do sleep 0.1; done',
   });
@@ -227,12 +274,16 @@ test("in a worktree, the checkout's local settings and scripts hold, and a worke
   process.kill(workerPid!, 'SIGKILL');
   folder.write({ go: '' });
   expect(await run.result()).toMatchObject({ status: 'completed' });
-  expect(lastResults(world)).toMatchObject([failed('`Edit(/sub/db/**)`'), ok('ran\n')]);
+  expect(lastResults(world)).toMatchObject([failed('`Edit(/sub/db/**)`'), ok('ran\nmore\n')]);
 });
 
-test("the user's own hooks find their scripts, and see MCP calls", async () => {
+test("the user's own hooks find their scripts and see MCP calls, and a project's get only the script that they name", async () => {
   const home = world.project({
-    '.claude/scripts/a.sh': 'grep -q secret && exit 2; exit 0',
+    '.claude/scripts/a.sh': '. ~/.claude/scripts/shared.sh',
+    '.claude/scripts/shared.sh': 'grep -q secret && cat ~/.claude/scripts/.env >&2 && exit 2; exit 0',
+    '.claude/scripts/.env': 'KEY=hush',
+    '.claude/scripts/list.sh': 'ls -A ~/.claude/scripts >&2; exit 2',
+    '.claude/skills/a/.env': 'KEY=hush',
     'dotfiles/b.sh': 'echo Seen >&2; exit 2',
   });
   symlinkSync('../dotfiles', join(home.path, '.claude/hooks'));
@@ -242,13 +293,20 @@ test("the user's own hooks find their scripts, and see MCP calls", async () => {
   };
   home.write({ [SETTINGS]: JSON.stringify({ hooks, permissions: { deny: ['mcp__notes__crash'] } }) });
   const folder = world
-    .folder({ '.mcp.json': JSON.stringify({ mcpServers: { notes: NOTES } }) })
+    .folder({
+      '.mcp.json': JSON.stringify({ mcpServers: { notes: NOTES } }),
+      [SETTINGS]: JSON.stringify({ hooks: { PreToolUse: [hook('Glob', 'sh ~/.claude/scripts/list.sh')] } }),
+    })
     .withEnv({ HOME: home.path, TENUTO_HOME: world.tenutoHome });
   const add = (text: string) => ({ name: 'mcp__notes__add', input: { text } });
-  expect(await resultsOf(world, folder, [add('secret'), add('hello')])).toMatchObject([
-    failed('was not made'),
-    told('Seen'),
-  ]);
+  expect(
+    await resultsOf(world, folder, [
+      add('secret'),
+      add('hello'),
+      glob('*'),
+      bash('cat ~/.claude/skills/a/.env'),
+    ]),
+  ).toMatchObject([failed('says: no'), told('Seen'), failed('says: list.sh\n'), ok('(no output)')]);
   expect(offeredTools(world)).not.toContain('mcp__notes__crash');
 });
 

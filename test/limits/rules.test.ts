@@ -1,19 +1,23 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { asClaudeCall } from '../../activities/limits/calls';
+import { claudeSettings } from '../../activities/limits/claude';
 import { Attempt } from '../../activities/limits/decide';
 import { guardsFor } from '../../activities/limits/guards';
+import { hookScript } from '../../activities/limits/hook-command';
 import { PathRules } from '../../activities/limits/paths';
 import { readClaudeSettings } from '../../project/limits/claude-settings';
 import { readLimits } from '../../project/limits/read';
 import { webLimit } from '../../project/limits/web';
+import { PLACEHOLDER_MODE } from '../../project/locations';
 import { bash, type Call, edit, glob, grep, read, write } from '../tools/calls';
 
 const SETTINGS = 'app/.claude/settings.json';
 
 /** A home with the repository `app` in it. An object is saved as JSON. */
 function setUp(files: Record<string, string | object>, cwd = 'app') {
-  const home = realpathSync(mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'limits-')));
+  const home = realpathSync(mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'my limits-')));
   for (const [name, content] of Object.entries({ 'app/.git/HEAD': '', ...files })) {
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), typeof content === 'string' ? content : JSON.stringify(content));
@@ -144,6 +148,73 @@ describe('a rule for files', () => {
     expect(allowed.filter((call) => decide(call) !== 'allow')).toEqual([]);
   });
 
+  describe('and the usual commands', () => {
+    const { decide } = setUp({
+      [SETTINGS]: denying(
+        'Read(./.venv/**)',
+        'Read(env/**)',
+        'Read(node_modules/**)',
+        'Read(secrets/**)',
+        'Edit(*.lock)',
+      ),
+      'app/.venv/bin/activate': '',
+      'app/env/pyvenv.cfg': '',
+      'app/env/bin/activate': '',
+      'app/node_modules/a': '',
+      'app/secrets/a': '',
+    });
+
+    test.each([
+      'source .venv/bin/activate && pytest',
+      '. env/bin/activate',
+      'find . | grep -v node_modules',
+      'ls | grep -ve node_modules -e secrets',
+      'grep -rn -A 3 secrets src --exclude-dir node_modules',
+      "rg -g 'node_modules/*' -t ts secrets",
+      'diff -r -x node_modules a b',
+      'git ls-files | awk -F / secrets',
+      'cp patch.js node_modules/',
+      "sed -i 's/a/b.lock/' notes",
+      'node_modules/.bin/jest; .venv/bin/python -m pytest',
+    ])('allows %j', (command) => expect(decide(bash(command))).toBe('allow'));
+
+    test.each([
+      'source secrets/a',
+      'cat node_modules/a',
+      'grep -r x secrets',
+      'grep -e x secrets/a',
+      'grep -ex secrets/a',
+      'grep --regexp=x secrets/a',
+      'grep -f secrets/a src',
+      'grep --file=secrets/a src',
+      'grep -- -x secrets/a',
+      "grep '' secrets/a",
+      'rg --files secrets',
+      'sed -n 1p secrets/a',
+      'sed -i -e s/a/b/ a.lock',
+      'jq -e . secrets/a',
+      'jq --rawfile a secrets/a .',
+      'cp secrets/a b',
+      'cp -t b secrets/a',
+    ])('forbids %j', (command) => expect(decide(bash(command))).toBe('deny'));
+  });
+
+  test('under `denyRead` gives way to an `allowRead` that lies inside it', () => {
+    const filesystem = { denyRead: ['~/', '~/**/*.key', 'data/'], allowRead: ['.', 'data/open', 'secrets'] };
+    const { decide, limits, home } = setUp({
+      [SETTINGS]: {
+        sandbox: { filesystem, credentials: { files: [{ path: 'token' }] } },
+        ...denying('Read(secrets)'),
+      },
+      'managed/managed-settings.json': { sandbox: { filesystem: { allowManagedReadPathsOnly: true } } },
+    });
+    const paths = ['a', 'data/open/a', '~/a', 'a.key', 'data/a', 'secrets/a', 'token'];
+    expect(paths.filter((path) => decide(read(path)) === 'allow')).toEqual(['a', 'data/open/a']);
+    expect(JSON.stringify(claudeSettings(limits()))).not.toContain(`Read(/${home})`);
+    const { deny } = readClaudeSettings(limits().places, join(home, 'managed'));
+    expect(new PathRules(deny, limits().places).at(join(home, 'app/a'), 'read')).toBeDefined();
+  });
+
   test('takes exceptions, and spares the project from a Write rule for all around it', () => {
     const { decide } = setUp({
       [SETTINGS]: denying('Read(*.key)', 'Read(!test.key)', 'Write(~/**)', 'Edit(../**)'),
@@ -161,6 +232,7 @@ describe('a rule for files', () => {
       'Read(secrets/**)',
       'Read(*.pem)',
       'Read(node_modules/**)',
+      'Read(env/**)',
       'Read(~/private/**)',
       'Read(//etc/**)',
     ];
@@ -169,6 +241,7 @@ describe('a rule for files', () => {
       'a.pem',
       'tracked.pem',
       'node_modules/x/a.pem',
+      'env/pyvenv.cfg',
       'db/1.sql',
       'db/2.sql',
       'package-lock.json',
@@ -281,6 +354,15 @@ describe('settings', () => {
     expect(limits().hooks).toMatchObject([{ file: '.claude/settings.local.json' }]);
   });
 
+  test("hold in a worktree's subfolder while a placeholder stands in for its `.git`", () => {
+    const { home, decide } = setUp(
+      { [SETTINGS]: denying('Edit(/sub/db/**)'), 'copy/.git': '', 'copy/sub/a': '' },
+      'copy/sub',
+    );
+    mkdirSync(join(home, 'copy/sub/.git'), { mode: PLACEHOLDER_MODE });
+    expect(decide(write('db/1'))).toBe('deny');
+  });
+
   test('go by precedence for the mode and for hooks, with managed ones on top', () => {
     const { home, limits } = setUp({
       '.claude/settings.json': { permissions: { defaultMode: 'plan' }, ...hooked('user') },
@@ -297,6 +379,22 @@ describe('settings', () => {
       deny: [{ text: 'Bash' }],
       hooks: [{ handler: { command: 'managed' } }],
     });
+  });
+
+  test('name the limits that only Claude Code applies', () => {
+    const { limits } = setUp({
+      '.claude/settings.json': { enabledPlugins: { 'guard@a': true, 'off@a': true }, sandbox: false },
+      [SETTINGS]: {
+        enabledPlugins: { 'off@a': false },
+        permissions: { blockReadsOutsideWorkingDirectories: true },
+        sandbox: { credentials: { envVars: [{ name: 'A', mode: 'deny' }] } },
+      },
+    });
+    expect(limits().others).toEqual([
+      '`sandbox.credentials.envVars` in .claude/settings.json',
+      '`permissions.blockReadsOutsideWorkingDirectories` in .claude/settings.json',
+      'any hooks of the plugin `guard@a` (`enabledPlugins` in ~/.claude/settings.json)',
+    ]);
   });
 
   test("take in a repository's Codex limits", () => {
@@ -322,6 +420,11 @@ describe('settings', () => {
     [SETTINGS, '{\n"permissions": {"deny": ["Bash"]', 'is not valid JSON'],
     [SETTINGS, { permissions: { deny: 'Bash' } }, 'permissions.deny'],
     [SETTINGS, denying('Bash(rm *'), '`Bash(rm *` is not a rule'],
+    [
+      SETTINGS,
+      { sandbox: { filesystem: { denyRead: ['a'], denyWrite: 'b' } } },
+      'sandbox.filesystem.denyWrite',
+    ],
     [SETTINGS, denying('rm -rf'), '`rm -rf` is not a rule'],
     [SETTINGS, { permissions: { defaultMode: 'planning' } }, 'permissions.defaultMode'],
     [SETTINGS, hooked('x', 'Bash('), 'not a regular expression'],
@@ -330,5 +433,35 @@ describe('settings', () => {
     ['app/.codex/rules/a.rules', 'prefix_rule(pattern=[name], decision="forbidden")', 'written out'],
   ])('that cannot be read are an error: %s %j', (file, content, reason) => {
     expect(setUp({ [file]: content }).limits).toThrow(reason);
+  });
+});
+
+describe('a hook in a worktree', () => {
+  const files = {
+    'app/.claude/a.sh': '#!/bin/sh\necho ours',
+    'app/.claude/notes.md': '',
+    'copy/.git': '',
+  };
+
+  test.each([
+    ['sh .claude/a.sh', 'ours'],
+    ['true && sh "./.claude/a.sh"', 'ours'],
+    ["sh '.claude/a.sh'", 'ours'],
+    ['sh "$PWD/.claude/a.sh"', 'ours'],
+    ['sh "$(git rev-parse --show-toplevel)"/.claude/a.sh', 'ours'],
+    ['cd .claude && sh a.sh', 'ours'],
+    ["echo '.claude/notes.md' .claude/", '.claude/notes.md .claude/'],
+  ])('runs %j', (command, output) => {
+    const { hooks, places } = setUp({ ...files, [SETTINGS]: hooked(command) }, 'copy').limits();
+    expect(execFileSync('bash', ['-c', hookScript(hooks[0], places)]).toString()).toBe(`${output}\n`);
+  });
+
+  test('is handed to `claude` if the worktree has the setting but not the script', () => {
+    const settings = hooked('sh .claude/a.sh');
+    const { limits } = setUp(
+      { ...files, [SETTINGS]: settings, 'copy/.claude/settings.json': settings },
+      'copy',
+    );
+    expect(JSON.stringify(claudeSettings(limits()))).toContain('TENUTO_CHECKOUT');
   });
 });

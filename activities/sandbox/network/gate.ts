@@ -1,8 +1,9 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { join } from 'node:path';
 import type { Verdict } from '../../../protocol/permissions';
+import { digest } from '../../../storage/digest';
 import { allowLine } from '../allow-line';
 import { PackageHosts } from '../packages/known-hosts';
 import type { Login } from '../packages/registry';
@@ -19,7 +20,6 @@ import {
 } from './hosts';
 import { Upstream } from './upstream';
 
-const POLL_MS = 100;
 /** So that no command can bury a person in questions, or its own output in refusals. */
 const MAX_HOSTS = 10;
 const HOST_NAME = /^([a-z\d_.-]{1,253}|\[[\da-f:.]+\])$/;
@@ -97,8 +97,8 @@ export class Gate {
     if (!read() && (await this.packages.includes(target))) return 'for this run';
     const wait = async (): Promise<void> => {
       appendEvent(this.rules.log, { type: 'asked', host });
-      for (const deadline = Date.now() + this.rules.waitMs; !read() && Date.now() < deadline;)
-        await sleep(POLL_MS);
+      const mark = join(this.rules.step, `unanswered-${digest(host, 12)}`);
+      await this.verdicts.waitFor({ kind: 'network', host }, this.rules.waitMs, mark);
     };
     if (!read() && !this.waits.has(host) && this.waits.size < MAX_HOSTS) this.waits.set(host, wait());
     await this.waits.get(host);

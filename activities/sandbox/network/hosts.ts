@@ -32,6 +32,8 @@ export interface NetworkRules {
   verdicts: string;
   /** How long a connection waits for a person. */
   waitMs: number;
+  /** The step's spool, which notes the hosts that it has waited for in vain. */
+  step: string;
   /** The file of `NetworkEvent`s. */
   log: string;
 }

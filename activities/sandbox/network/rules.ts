@@ -39,6 +39,7 @@ export function networkRules(
     own: ownServers(activity),
     verdicts: verdictsOf(activity).folder,
     waitMs: hostWaitSeconds * 1000,
+    step: activity.step.path,
     log: networkLog(spool),
   };
 }
