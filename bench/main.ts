@@ -59,7 +59,7 @@ async function compare(workloads: Workload[], contenders: Contender[], stage: St
 async function main(): Promise<void> {
   const workloads = names.length > 0 ? names.map(workloadNamed) : WORKLOADS;
   const stage = await Stage.open();
-  const contenders = await startContenders(stage);
+  const contenders = await startContenders(stage, values.only);
   try {
     const chosen = contenders.filter(({ name }) => values.only?.includes(name) ?? true);
     const table = await compare(workloads, chosen, stage);

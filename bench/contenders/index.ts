@@ -9,16 +9,21 @@ import { langGraph } from './langgraph';
 import { handWritten } from './temporal';
 import { tenuto } from './tenuto';
 
-export async function startContenders(stage: Stage): Promise<Contender[]> {
+export async function startContenders(stage: Stage, only?: string[]): Promise<Contender[]> {
   const client = new Tenuto({ cwd: stage.project, env: stage.env });
   const { address } = await client.services.up();
   await client.close();
-  return [
-    tenuto(stage),
-    await handWritten('Hand-written', address, stage),
-    await onDefaultServer(stage),
-    await langGraph(stage),
-  ];
+  const starters: Record<string, () => Contender | Promise<Contender>> = {
+    Tenuto: () => tenuto(stage),
+    'Hand-written': () => handWritten('Hand-written', address, stage),
+    'Default server': () => onDefaultServer(stage),
+    LangGraph: () => langGraph(stage),
+  };
+  const contenders: Contender[] = [];
+  // Tenuto is always among them, because it stops the server.
+  for (const [name, start] of Object.entries(starters))
+    if (name === 'Tenuto' || (only?.includes(name) ?? true)) contenders.push(await start());
+  return contenders;
 }
 
 async function onDefaultServer(stage: Stage): Promise<Contender> {

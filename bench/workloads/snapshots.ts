@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { placeOf, siteOf } from '../../dist/features/snapshots/site';
 import { Folder } from '../../dist/features/snapshots/store/folder';
@@ -42,6 +42,7 @@ export async function timeSnapshots({ root, env }: Pick<Stage, 'root' | 'env'>):
 
   const first = await seconds(snapshot);
   const later: number[] = [];
+  const cpuBefore = cpuSeconds();
   for (let round = 0; round < LATER; round++) {
     for (let file = round; file < FILES; file += FILES / CHANGED)
       appendFileSync(pathOf(file), '// changed\n');
@@ -51,5 +52,14 @@ export async function timeSnapshots({ root, env }: Pick<Stage, 'root' | 'env'>):
     'The first snapshot of 50,000 files, s': first,
     'A later one, with 10 files changed, s':
       later.sort((left, right) => left - right)[Math.floor(LATER / 2)] ?? NaN,
+    'CPU time of a later one, s': (cpuSeconds() - cpuBefore) / LATER,
   };
+}
+
+/** Of this process and the children that have ended, which Linux counts in hundredths of a second. */
+function cpuSeconds(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8')
+    .replace(/^.*\) /, '')
+    .split(' ');
+  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
 }

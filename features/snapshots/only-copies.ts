@@ -48,8 +48,8 @@ export function onlyCopies(
 }
 
 /** Whether something may have been taken out of what was ignored. What builds and editors make does not count. */
-function hasIgnoredChanged({ root, hidden }: Site, edits: Dated[]): boolean {
-  const unwatched = new Set(hidden.flatMap((name) => [name, `${name}/`]));
+function hasIgnoredChanged({ root, hidden, placeholders }: Site, edits: Dated[]): boolean {
+  const unwatched = new Set([...hidden, ...placeholders].flatMap((name) => [name, `${name}/`]));
   const isData = (name: string): boolean =>
     !GENERATED.test(basename(name)) && !OF_TOOLS.test(basename(name)) && !isCovered(name, unwatched);
   const lists = new Map(edits.toReversed().map(({ ignored = [], since }) => [ignored, since]));
