@@ -30,7 +30,7 @@ import type { Snapshot } from './store/snapshot';
 import { reversal } from './take-back';
 
 /** Any other operation may change a plan, a flow or a run of the first run's project. */
-const HARMLESS_OPERATIONS = ['tenuto:team'];
+const HARMLESS_OPERATIONS = ['tenuto:team', 'tenuto:readable-diff'];
 
 export interface ForkOptions extends Omit<ResumeOptions, 'from' | 'skip' | 'keepFiles'> {
   /** A step's id, name or capture. The fork runs it again, and all that came after it. */

@@ -77,6 +77,17 @@ test.each([...CHANGING, ...READING])('%s', async (name) => {
   expect(repo.has('feature.txt')).toBe(CHANGING.includes(name));
 });
 
+test('a review is not shown a tracked file that agents may not read', async () => {
+  const own = repository(world, TESTS);
+  own.write({ '.claude/settings.json': '{"permissions": {"deny": ["Read(./keys/**)"]}}' });
+  own.write({ 'keys/live.txt': 'heron', 'open.txt': 'plover' });
+  own.git('add', '.');
+  expect(await play(own, 'code-review', { BASE: 'HEAD' })).toMatchObject({ status: 'completed' });
+  const sent = JSON.stringify(world.model.requests);
+  expect(sent).toContain('+plover');
+  expect(sent).not.toContain('heron');
+});
+
 test("a test command of the person's own is run, and an agent that is missing is named", async () => {
   const { output } = await play(repo, 'test-fix', { TEST_COMMAND: 'echo "own $((1 + 1))"' });
   expect(output).toBe('own 2');

@@ -179,6 +179,7 @@ test('the operations of a plan', async () => {
 
 test.each([
   ['read-answers', { decisions: [], answers: [] }, { decisions: [], replan: false }],
+  ['readable-diff', { diff: 'diff --git a/a b/a\n' }, 'diff --git a/a b/a\n'],
   ['team', { agents: 'all' }, [{ agent: 'anthropic', job: '' }]],
 ])('%s only computes, so it gives the same each time', async (operation, given, output) => {
   called.add(operation);
