@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Home } from '../../../storage/home';
 import { Lock } from '../../../storage/lock';
 import { saidIn, untilMarked, WAITS } from '../../steering/support';
@@ -9,14 +11,8 @@ import { VENDORS } from './vendors';
 const { world, services, answers, using } = useRig();
 
 /** Presses keys again if nothing comes of them, since a program draws its screen before it listens. */
-async function press(
-  terminal: ReturnType<typeof onTerminal>,
-  keys: string,
-  effect: RegExp,
-  prepare?: () => Promise<void>,
-) {
+async function press(terminal: ReturnType<typeof onTerminal>, keys: string, effect: RegExp) {
   for (let tries = 0; tries < 5; tries++) {
-    await prepare?.();
     await terminal.when('', keys);
     if (await until(() => effect.test(terminal.screen()), 8000).catch(() => false)) return;
   }
@@ -86,6 +82,9 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
   test('is taken over in its own interface, within the sandbox, and handed back', async () => {
     const { folder, handle } = await atWork();
     folder.write({ '.env': 'KEY=from-dotenv\n' });
+    // Claude Code's question about trust can jump back to "No" between two keys.
+    const projects = { [dirname(folder.path)]: { hasTrustDialogAccepted: true } };
+    writeFileSync(join(world.home, '.claude.json'), JSON.stringify({ projects }));
     const terminal = onTerminal(folder, 'attach', handle.id);
     world.afterTest(terminal.close);
     // A program may ask the terminal what it can do.
@@ -100,11 +99,7 @@ describe.each(Object.entries(VENDORS))('%s', (program, vendor) => {
         : { text: 'I have looked.' };
     };
     await until(() => /Working on it\.|trust this folder/i.test(terminal.screen()), 180_000);
-    if (/trust this folder/i.test(terminal.screen()))
-      await press(terminal, KEYS.enter, /Working on it\./, async () => {
-        // Claude Code starts on "No", and may go back there.
-        if (terminal.screen().includes('❯ No')) await press(terminal, KEYS.down, /❯ Yes/);
-      });
+    if (/trust this folder/i.test(terminal.screen())) await press(terminal, KEYS.enter, /Working on it\./);
     await press(terminal, 'Show the key', /Show the key/);
     await press(terminal, KEYS.enter, /I have looked\./);
     await press(terminal, '/quit', /\/quit/);
