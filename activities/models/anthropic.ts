@@ -4,7 +4,7 @@ import { MessageStream } from '@anthropic-ai/sdk/lib/MessageStream';
 import { Stream } from '@anthropic-ai/sdk/streaming';
 import { z } from 'zod';
 import type { Variables } from '../../project/variables';
-import { type AnthropicClient, anthropicClient } from './anthropic-client';
+import { type AnthropicClient, anthropicClient } from './claude/client';
 import { endingOf } from './endings';
 import {
   classifyStatus,
@@ -99,17 +99,14 @@ function explain(error: AnthropicError, model: string, origin: string): ServiceE
   if (!(error instanceof APIError))
     return new ServiceError('temporary', `the reply broke off: ${error.message}`);
 
-  const { status, headers, type, apiMessage, message, errorCode, details } = error as APIError;
+  const { status = 500, headers, type, apiMessage, message, errorCode, details } = error as APIError;
   const said = apiMessage ?? message;
-  if (status === 401)
-    return new ServiceError('fatal', `${origin} refused the key (${said}). Check ANTHROPIC_API_KEY`);
   if (status === 404)
     return new ServiceError('fatal', `${origin} does not know the model ${model} (${said})`);
   // A spend limit comes as a rate limit, but lasts until the month ends or a person raises it.
   if (type === 'billing_error' || errorCode?.endsWith('spend_limit_reached'))
     return new ServiceError('fatal', said);
-  // An error in mid-stream has no status.
-  const trouble = status ? classifyStatus(status) : type === 'rate_limit_error' ? 'limited' : 'temporary';
+  const trouble = classifyStatus(status);
   if (['invalid', 'temporary'].includes(trouble) && saysTooLong(said))
     return new ServiceError('too-long', said);
   const { paths } = faultyBlocks.safeParse(details).data ?? {};

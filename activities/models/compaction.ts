@@ -7,7 +7,7 @@ import type { ActivityContext } from '../context';
 import { libraryPrompt } from '../prompts';
 import { withAllThatWasSaid } from '../steering/steered-request';
 import { type Allowance, Shortfall } from './allowance';
-import { Conversation, textOf } from './conversation';
+import { blocksOf, Conversation, textOf } from './conversation';
 import { withFollowUp } from './follow-up';
 import { describeRefusal } from './provider';
 import { type Answered, requestReply } from './request';
@@ -34,9 +34,9 @@ export async function compact(
   if (!first || rest.length === 0)
     throw ApplicationFailure.nonRetryable("the prompt is too long for the model's context");
   activity.step.report({ action: 'compacting the conversation' });
-  const opening = textOf(blocksOf(first));
+  const opening = textOf(blocksOf(first.content));
   const transcript = rest
-    .flatMap((message) => blocksOf(message).map((block) => inTranscript(block, message.role)))
+    .flatMap((message) => blocksOf(message.content).map((block) => inTranscript(block, message.role)))
     .filter(Boolean)
     .join('\n\n');
 
@@ -113,10 +113,6 @@ function isCutOff({ stopReason }: Answered): boolean {
 
 function wordsIn({ content }: Answered): number {
   return textOf(content).match(/\S+/g)?.length ?? 0;
-}
-
-function blocksOf({ content }: Anthropic.MessageParam): Anthropic.ContentBlockParam[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 }
 
 /** In one flat text, only what Tenuto itself wrote may keep the tags that say who is speaking. */

@@ -10,6 +10,11 @@ export interface Setup {
 /** What a tool returned. */
 export type ToolOutput = Pick<Anthropic.ToolResultBlockParam, 'content' | 'is_error'>;
 
+/** A part of a message, or of a tool's result. */
+export type Block =
+  | Anthropic.ContentBlockParam
+  | Exclude<Anthropic.ToolResultBlockParam['content'], string | undefined>[number];
+
 /** A message as it is stored. A tool's output is a blob already, so it is named and not copied. */
 export type Entry =
   | { role: 'user'; text: string; isFollowUp?: boolean }
@@ -100,6 +105,12 @@ export class Conversation {
 
 export function callsIn(entry: Entry | undefined): Anthropic.ToolUseBlockParam[] {
   return entry && 'content' in entry ? entry.content.filter((block) => block.type === 'tool_use') : [];
+}
+
+export function blocksOf<Given extends Block>(
+  content: string | Given[] = [],
+): (Given | Anthropic.TextBlockParam)[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 }
 
 export function textOf(content: Anthropic.ContentBlockParam[]): string {

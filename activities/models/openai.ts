@@ -1,20 +1,24 @@
-import OpenAI, { APIError, type ClientOptions } from 'openai';
+import OpenAI, { type APIError, type ClientOptions } from 'openai';
 import { fetchFor } from '../../project/network';
 import type { Endpoint } from '../../project/settings/types';
 import type { Variables } from '../../project/variables';
-import { HIDDEN } from '../../protocol/text';
+import { hiding } from '../../protocol/text';
 import { echoIn } from './echo';
-import { wasTruncated } from './ollama';
-import type { Api, Draft, Extra } from './openai-api';
-import { chatCompletions } from './openai-chat';
-import { errorBody, explain, MalformedCall } from './openai-errors';
-import { FAULTS, replyOf, unusable } from './openai-reply';
-import { responses } from './openai-responses';
+import { FAULTS, unusable } from './faults';
+import type { Api, Extra } from './openai/api';
+import { chatCompletions } from './openai/chat';
+import { errorBody, explain, MalformedCall } from './openai/errors';
+import { wasTruncated } from './openai/ollama';
+import { replyOf } from './openai/reply';
+import { responses } from './openai/responses';
+import { stream } from './openai/stream';
 import { type Completion, keyIn, type Provider, type Reply, ServiceError } from './provider';
-import { RunawayWatch } from './runaway';
 
 /** A request that can pay for this many names no limit, and gets the model's own. */
 const MAX_OUTPUT_TOKENS = 128_000;
+
+/** A shorter key is a placeholder such as `x`. To hide it would garble the words by which errors are sorted. */
+const SHORTEST_KEY = 6;
 
 type ApiName = NonNullable<Endpoint['api']>;
 
@@ -70,7 +74,7 @@ export function openai({ variables }: { variables: Variables }, endpoint: Endpoi
     maxRetries: 0,
     logLevel: 'off',
   });
-  const hide = (text: string): string => (key ? text.replaceAll(key, HIDDEN) : text);
+  const hide = hiding(key && key.length >= SHORTEST_KEY ? [key] : []);
 
   /** A refused request costs nothing, so it is sent again without the part that was refused. */
   async function complete(request: Completion, name: ApiName, without: Extra[]): Promise<Reply> {
@@ -124,46 +128,4 @@ function leftOutOf({ maxTokens, tools }: Completion, { schemaWithTools, keyVaria
 function suspectsOf({ kind, message }: ServiceError): Extra[] {
   const extras = kind === 'invalid' ? (Object.keys(REFUSALS) as Extra[]) : kind === 'too-long' ? LIMITS : [];
   return extras.filter((extra) => REFUSALS[extra].test(message));
-}
-
-async function stream(
-  client: OpenAI,
-  api: Api,
-  body: object,
-  { meter, onText, onProgress, stallMs, signal }: Completion,
-): Promise<Draft | 'stuck'> {
-  const { data: events, response } = await api
-    .send(client, body, { signal, timeout: stallMs })
-    .withResponse();
-  const type = response.headers.get('content-type');
-  if (type?.startsWith('text/html')) {
-    events.controller.abort();
-    throw new ServiceError(
-      'fatal',
-      `${new URL(client.baseURL).origin} sent a web page. Check the endpoint's URL`,
-    );
-  }
-  if (type?.startsWith('application/json') && response.headers.has('content-length')) {
-    const { error } = errorBody(await response.json());
-    throw new APIError(undefined, error as object, undefined, response.headers);
-  }
-
-  meter.isAccepted = true;
-  const watch = new RunawayWatch();
-  const reader = api.reader({
-    onText,
-    onUsage: (counts) => meter.report(counts),
-    onPart(text) {
-      onProgress();
-      meter.heard({ text });
-      watch.add(text);
-    },
-  });
-  for await (const event of events) {
-    reader.add(event);
-    if (watch.isStuck) return 'stuck';
-  }
-  const draft = reader.end();
-  if (!draft) throw new ServiceError('temporary', 'the reply ended early');
-  return draft;
 }

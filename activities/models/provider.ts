@@ -40,8 +40,6 @@ export interface Reply {
 
 export type Ending = Pick<Reply, 'stopReason' | 'refusal' | 'fault'>;
 
-export const EMPTY_REPLY = 'it was empty';
-
 export type FailureKind =
   /** Worth another try soon. */
   | 'temporary'

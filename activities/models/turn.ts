@@ -8,23 +8,14 @@ import { systemPrompt } from '../prompts';
 import type { Toolbox, ToolHook } from '../tools/tool';
 import { openToolbox } from '../tools/toolbox';
 import { Allowance, Shortfall } from './allowance';
-import { stretchesOf, withoutBlankBlocks } from './answer';
 import { AttachmentTrouble, withNotes } from './attachments';
 import { compact } from './compaction';
+import { conclude, NOTHING_NEW } from './conclusion';
 import { callsIn, Conversation, type Entry } from './conversation';
-import { describeRefusal, EMPTY_REPLY } from './provider';
 import { waitedOut } from './rate-limits';
 import { type Answered, requestReply } from './request';
 import { awaitedResults, hasAbandonedCall, heldTexts, waitingCalls } from './waiting-calls';
 
-const GO_ON =
-  'Your reply was cut off at the length limit. Go on exactly where it stopped, without repeating anything.';
-const SMALLER_CALLS =
-  'Your last reply was cut off inside a tool call, and nothing was run. Do the work in smaller calls.';
-const TRY_AGAIN = 'Your last reply did not fit the required JSON schema, and was discarded. Try again.';
-const SAY_SOMETHING =
-  'Your last reply was empty. Go on with your task if it is not done, and end with your final reply.';
-const NOTHING_NEW: Message = { results: [] };
 /** For a reply that is wanted only for the results at its start. */
 const SHORT_REPLY_TOKENS = 1024;
 
@@ -158,82 +149,4 @@ async function extend(
   return 'text' in message
     ? answered.with({ role: 'user', text: message.text, isFollowUp: message.isFollowUp })
     : answered;
-}
-
-async function conclude(
-  activity: ActivityContext,
-  agent: AgentSpec,
-  getToolbox: () => Toolbox,
-  before: Conversation,
-  reply: Answered,
-): Promise<Turn> {
-  const { usage, model, need, stopReason, isClipped } = reply;
-  const content = withoutBlankBlocks(reply.content);
-  const stretches = stretchesOf(content);
-  const isFull = stopReason === 'model_context_window_exceeded';
-  const tokens = isFull ? Number.MAX_SAFE_INTEGER : reply.tokens;
-  const entry: Entry = { role: 'assistant', content, tokens };
-  const calls = callsIn(entry);
-  const discarded = { conversation: before.head, usage, model, need };
-  const kept = async (): Promise<typeof discarded> =>
-    content.length > 0 ? { ...discarded, conversation: (await before.with(entry)).head } : discarded;
-
-  const isEmpty =
-    ['end_turn', 'stop_sequence', 'tool_use'].includes(stopReason) &&
-    calls.length === 0 &&
-    !stretches.some(Boolean);
-  const { fault = isEmpty ? EMPTY_REPLY : undefined } = reply;
-  const goesOn = cutOffText(before.entries) !== '';
-  // A reply that was cut off may have nothing to add, and a new prompt would part it from its earlier pieces.
-  if (fault && !(goesOn && fault === EMPTY_REPLY)) {
-    const text =
-      fault === EMPTY_REPLY
-        ? SAY_SOMETHING
-        : `Your last reply was discarded, because ${fault}. Nothing was run. Try again.`;
-    return { ...discarded, next: 'continue', message: goesOn ? NOTHING_NEW : { text }, fault };
-  }
-
-  switch (stopReason) {
-    case 'refusal':
-      return { ...discarded, next: 'fail', error: activity.mask(describeRefusal(model, reply.refusal)) };
-    case 'schema_enforcement_failed':
-      return { ...discarded, next: 'continue', message: { text: TRY_AGAIN } };
-    case 'model_context_window_exceeded': {
-      // Its size has the next turn compact the conversation.
-      const full = await before.with({
-        ...entry,
-        content: [{ type: 'text', text: stretches.filter(Boolean).join('\n\n') || '…' }],
-      });
-      return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
-    }
-    case 'max_tokens': {
-      const isText = calls.length + waitingCalls([entry]).length === 0 && stretches.at(-1) !== '';
-      // It is asked for again, with more room. A reply that is held to a schema cannot start in its middle.
-      if (isClipped && (!isText || agent.schema))
-        return { ...discarded, next: 'continue', message: NOTHING_NEW, isShort: true };
-      if (!isText) return { ...discarded, next: 'continue', message: { text: SMALLER_CALLS } };
-      return { ...(await kept()), next: 'continue', message: { text: GO_ON }, isShort: isClipped };
-    }
-    case 'pause_turn':
-      return { ...(await kept()), next: 'continue', message: NOTHING_NEW };
-    default: {
-      if (calls.length === 0) {
-        const text = cutOffText(before.entries) + (stretches.findLast(Boolean) ?? '');
-        return { ...(await kept()), next: 'reply', text: activity.mask(text.trim()) };
-      }
-      const toolbox = getToolbox();
-      const described = calls.map((call) => toolbox.describe(activity.mask(call)));
-      return { ...(await kept()), next: 'tools', calls: described };
-    }
-  }
-}
-
-/** The earlier pieces of a reply that took several turns. */
-function cutOffText(entries: Entry[]): string {
-  // The service may have paused since.
-  const end = entries.findLastIndex(({ role }) => role === 'user') + 1;
-  const [piece, prompt] = entries.slice(0, end).slice(-2);
-  const wasCutOff =
-    piece && 'content' in piece && prompt && 'text' in prompt && prompt.text.startsWith(GO_ON);
-  return wasCutOff ? cutOffText(entries.slice(0, end - 2)) + stretchesOf(piece.content).at(-1) : '';
 }

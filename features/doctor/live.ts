@@ -66,7 +66,9 @@ async function tryService(runner: string, context: RunnerContext): Promise<LiveF
     return { name, status: 'error', detail: meter.hasBegun ? `${outcome}; ${spent}` : outcome, model, usage };
 
   const hasCalled = outcome.content.some((block) => block.type === 'tool_use' && block.name === TOOL);
-  const what = hasCalled ? 'called a tool' : `answered without calling the tool (${outcome.stopReason})`;
+  const what = hasCalled
+    ? 'called a tool'
+    : `answered without calling the tool (${outcome.fault ?? outcome.stopReason})`;
   const detail = `${model} ${what} in ${((Date.now() - started) / 1000).toFixed(1)} s; ${spent}`;
   return { name, status: hasCalled ? 'ok' : 'error', detail, model, usage };
 }

@@ -116,6 +116,14 @@ test('an agent that fills its context again and again with new work goes on, unw
   expect(JSON.stringify(chat.requests)).not.toContain('[Tenuto:');
 });
 
+test('a model that means its reply to be empty can say so', async () => {
+  const wordIn = ({ body }: ChatRequest) =>
+    /reply with (\S+) alone/.exec(`${body.messages.at(-1)?.content}`)?.[1];
+  expect(await endingOf((request) => wordIn(request) ?? '')).toMatchObject({ passed: true, output: '' });
+  expect(chat.requests).toHaveLength(2);
+  expect((await endingOf(() => '(empty)')).output).toBe('(empty)');
+});
+
 test('empty notes do not replace a conversation', async () => {
   const replies = [READ, FULL, '', FULL, 'It says A.', 'Done.'];
   expect((await endingOf(() => replies.shift()!)).output).toBe('Done.');

@@ -28,7 +28,7 @@ function conversation(model: string, endpoint: Partial<Endpoint> = {}, result: u
   async function turn(changes: Partial<Completion> = {}, elsewhere: Partial<Endpoint> = {}) {
     const meter = new Meter(0, () => undefined);
     const provider = openai(
-      { variables: { KEY: chat.key } },
+      { variables: { KEY: chat.key, PLACEHOLDER: 'x' } },
       {
         url: `${chat.url}/open`,
         ...endpoint,
@@ -324,6 +324,13 @@ describe('errors', () => {
     [503, { error: { code: 503, message: 'Loading model' } }, 'temporary', 'Loading model'],
     [
       200,
+      { object: 'chat.completion', choices: [{ message: { content: 'Hi' } }] },
+      'fatal',
+      'does not stream',
+    ],
+    [200, { object: 'response', error: null, output: [] }, 'fatal', 'does not stream'],
+    [
+      200,
       { error: 'Unexpected endpoint or method. (POST /chat/completions)' },
       'fatal',
       'Unexpected endpoint',
@@ -331,6 +338,13 @@ describe('errors', () => {
   ])('%d %j is %s', (status, body, kind, words) =>
     expect(failWith(status, body)).rejects.toMatchObject({ kind, message: expect.stringContaining(words) }),
   );
+
+  test('a placeholder for a key does not garble what the service says', async () => {
+    chat.script = () => ({ error: { status: 400, message: 'The context size is exceeded' } });
+    await expect(conversation('gpt-large').turn({}, { keyVariable: 'PLACEHOLDER' })).rejects.toMatchObject({
+      kind: 'too-long',
+    });
+  });
 
   test('Gemini states its wait in the body', () =>
     expect(failWith(429, google(429, 'Quota exceeded', [{}, { retryDelay: '41.5s' }]))).rejects.toMatchObject(
@@ -360,6 +374,9 @@ describe('errors', () => {
     ['sensitive', { stopReason: 'refusal' }],
     ['SAFETY', { stopReason: 'refusal' }],
     ['max_tokens', { stopReason: 'max_tokens' }],
+    ['FINISH_REASON_MAX_TOKENS', { stopReason: 'max_tokens' }],
+    ['PROHIBITED_CONTENT', { stopReason: 'refusal' }],
+    ['UNEXPECTED_TOOL_CALL', { fault: expect.stringContaining('UNEXPECTED_TOOL_CALL') }],
     ['something_new', { fault: expect.stringContaining('something_new') }],
   ])('half a reply that ends with %s is no answer', async (finish, expected) => {
     inOrder({ text: 'Half', finish });
@@ -370,13 +387,22 @@ describe('errors', () => {
     ).toMatchObject(expected);
   });
 
-  test.each(['eos', 'eos_token', 'end_turn', 'STOP'])(
-    'a reply that ends with %s is whole',
-    async (finish) => {
-      inOrder({ text: 'Done.', finish });
-      expect(await conversation('gpt-large').turn()).toMatchObject({ text: 'Done.', stopReason: 'end_turn' });
-    },
-  );
+  test.each([
+    'eos',
+    'eos_token',
+    'end_turn',
+    'STOP',
+    'normal',
+    'matched_stop',
+    'stop_word',
+    'FINISH_REASON_STOP',
+    'endTurn',
+    'toolUse',
+    'finished',
+  ])('a reply that ends with %s is whole', async (finish) => {
+    inOrder({ text: 'Done.', finish });
+    expect(await conversation('gpt-large').turn()).toMatchObject({ text: 'Done.', stopReason: 'end_turn' });
+  });
 
   test('roles alternate for a service that insists', async () => {
     const { turn, messages } = conversation('magistral-1', {}, [IMAGE]);

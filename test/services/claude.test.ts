@@ -82,6 +82,22 @@ const foundry = (more: Variables = { ANTHROPIC_FOUNDRY_API_KEY: TOKEN }) => ({
 });
 const KEYS = { AWS_ACCESS_KEY_ID: AWS_KEYS.id, AWS_SECRET_ACCESS_KEY: AWS_KEYS.secret };
 
+test.each([
+  [400, 'Output blocked by content filtering policy', 'invalid'],
+  [400, 'prompt is too long: 1000001 tokens > 1000000 maximum', 'too-long'],
+  [402, 'Pay', 'fatal'],
+  [429, 'Slow down', 'limited'],
+  [500, 'Internal server error', 'temporary'],
+  [529, 'Overloaded', 'temporary'],
+])('an error in mid-stream counts as its status would, and shows no key: %d %s', (status, words, kind) => {
+  const streamError = { status, message: `${words} (${model.key})` };
+  model.script = () => ({ text: 'Half', breakStream: 'error', streamError });
+  return expect(ask(gateway({ ANTHROPIC_API_KEY: model.key }))).rejects.toMatchObject({
+    kind,
+    message: expect.stringContaining(`${words} ([secret])`),
+  });
+});
+
 describe('a gateway', () => {
   test('takes a token alone', async () => {
     expect(await ask(gateway({ ANTHROPIC_AUTH_TOKEN: model.key }))).toBe('Done.');

@@ -12,8 +12,13 @@ const MESSAGE_CHARS = 1000;
 const SHORTEST_SECRET = 12;
 const SECRETS =
   /^(ANTHROPIC_(FOUNDRY_)?(API_KEY|AUTH_TOKEN)|AWS_(BEARER_TOKEN_BEDROCK|SECRET_ACCESS_KEY|SESSION_TOKEN))$/;
-/** Bedrock's errors in mid-stream, and the status that each has otherwise. */
-const STREAM_ERRORS: Record<string, number> = { throttlingException: 429, validationException: 400 };
+/** Anthropic's and Bedrock's errors in mid-stream, and the status that each has otherwise. Any other counts as 500. */
+const STREAM_ERRORS: Record<string, number> = {
+  invalid_request_error: 400,
+  validationException: 400,
+  rate_limit_error: 429,
+  throttlingException: 429,
+};
 const UNKNOWN_MODEL = /model identifier is invalid|on-demand throughput isn.t supported/i;
 
 const said = z.object({ message: z.string() }).transform(({ message }) => message);
@@ -49,8 +54,7 @@ export function translate(
   if (!(error instanceof APIError) || error instanceof APIConnectionError) return error;
 
   const { status: given, type, headers, details, error: body, message: whole } = error as APIError;
-  const status = given ?? STREAM_ERRORS[type ?? ''];
-  if (!status) return error;
+  const status = given ?? STREAM_ERRORS[type ?? ''] ?? 500;
   const message = oneLine(
     hiding(secretsOf(variables, sent))(messageSchema.safeParse(body).data ?? whole),
     MESSAGE_CHARS,

@@ -1,12 +1,12 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { blocksOf } from '../conversation';
 import type { Body } from './service';
 
 /** For a service that takes `cache_control` only on a block. At the top, it means the last block that can have it. */
 export function withCacheMark({ cache_control, ...body }: Body): Body {
   const last = body.messages.at(-1);
   if (!cache_control || !last) return body;
-  const blocks: Anthropic.ContentBlockParam[] =
-    typeof last.content === 'string' ? [{ type: 'text', text: last.content }] : last.content;
+  const blocks = blocksOf(last.content);
   const place = blocks.findLastIndex(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
   const content = blocks.map((block, index) => (index === place ? { ...block, cache_control } : block));
   return { ...body, messages: body.messages.with(-1, { ...last, content } as Anthropic.MessageParam) };

@@ -20,6 +20,8 @@ export interface Reply {
   error?: Fault;
   /** Break off in mid-reply: end the stream, send an `error` event, go silent, or send only pings. */
   breakStream?: 'close' | 'error' | 'stall' | 'pings';
+  /** What the `error` event says, if not that the service is overloaded. */
+  streamError?: Fault;
 }
 
 const THINKING = 'Let me think about what is being asked.';

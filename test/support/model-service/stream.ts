@@ -10,7 +10,7 @@ export function streamMessage(
   response: ServerResponse,
   body: Body,
   message: Anthropic.Message,
-  { breakStream, usage, rawUsage }: Reply,
+  { breakStream, streamError = { status: 529 }, usage, rawUsage }: Reply,
 ): void {
   const send = (name: string, data: object): boolean =>
     response.write(`event: ${name}\ndata: ${JSON.stringify(data)}\n\n`);
@@ -25,7 +25,7 @@ export function streamMessage(
     send(event.type, event);
     if (event.type === 'message_start') send('ping', { type: 'ping' });
   }
-  if (breakStream === 'error') send('error', errorBody({ status: 529 }));
+  if (breakStream === 'error') send('error', errorBody(streamError));
   if (breakStream === 'pings') {
     const pings = setInterval(() => send('ping', { type: 'ping' }) && response.write(': alive\n\n'), 100);
     response.on('close', () => clearInterval(pings));

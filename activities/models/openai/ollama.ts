@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { mapStrings } from '../../protocol/text';
-import type { Wording } from './openai-api';
-import { type Block, blocksOf } from './openai-content';
-import type { Completion } from './provider';
+import { mapStrings } from '../../../protocol/text';
+import { type Block, blocksOf } from '../conversation';
+import type { Completion } from '../provider';
+import type { Wording } from './api';
 
 // Ollama does not refuse a conversation that is too long. It drops the start, with the task, and answers the rest.
 // Only its count of input tokens shows that.

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
-import { endingOf } from './endings';
+import { endingOf } from '../endings';
+import type { Ending } from '../provider';
+import { isCount, splitInput } from '../tokens';
+import type { Draft, Listener, Reader } from './api';
 import { OLLAMA_FINGERPRINT, type OllamaCount } from './ollama';
-import type { Draft, Listener, Reader } from './openai-api';
-import type { Ending } from './provider';
 import { withoutThinking } from './think-tags';
-import { isCount, splitInput } from './tokens';
 
 type Fields = Record<string, unknown>;
 type Chunk = Partial<OpenAI.ChatCompletionChunk>;

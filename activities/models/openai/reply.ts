@@ -1,21 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { echoBlock } from './echo';
-import type { Draft } from './openai-api';
-import { type Completion, EMPTY_REPLY, type Reply } from './provider';
+import { echoBlock } from '../echo';
+import { FAULTS, unusable } from '../faults';
+import type { Completion, Reply } from '../provider';
+import type { Draft } from './api';
 
 /** Every model can write a reply this long, if its context has the room. */
 const LEAST_OUTPUT_LIMIT = 4096;
-
-export const FAULTS = {
-  repeated: 'it repeated itself over and over',
-  unnamed: 'a tool call named no tool',
-  arguments: "a tool call's arguments were not a JSON object",
-  unparsed: 'the server could not read its tool call',
-};
-
-export function unusable(fault: string): Reply {
-  return { content: [], stopReason: 'end_turn', fault };
-}
 
 /** Puts an endpoint's reply in the Messages API's shape. A call that is not whole never runs, whatever the service says. */
 export function replyOf(draft: Draft, service: string, request: Completion): Reply {
@@ -42,7 +32,7 @@ export function replyOf(draft: Draft, service: string, request: Completion): Rep
   if (calls.some(({ name }) => !/^[\w-]+$/.test(name))) return unusable(FAULTS.unnamed);
   if (calls.some(({ input }) => !input)) return unusable(FAULTS.arguments);
   if (calls.length > 0) return { content, stopReason: 'tool_use' };
-  return isBlank ? unusable(EMPTY_REPLY) : { content, stopReason };
+  return isBlank ? unusable(FAULTS.empty) : { content, stopReason };
 }
 
 /** Local servers report the end of the context as they do the end of a reply's own limit. */

@@ -2,8 +2,8 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
 import type { APIPromise } from 'openai';
 import type { Stream } from 'openai/streaming';
-import type { Completion, Ending } from './provider';
-import type { Reported } from './tokens';
+import type { Completion, Ending } from '../provider';
+import type { Reported } from '../tokens';
 
 /** One of OpenAI's two protocols: chat completions, or the Responses API. */
 export interface Api<Body = object, Event = object> {

@@ -1,9 +1,9 @@
 import { APIError } from 'openai';
 import type { Responses } from 'openai/resources/responses/responses';
-import { endingOf } from './endings';
-import type { Draft, Listener, Reader } from './openai-api';
+import { endingOf } from '../endings';
+import { splitInput } from '../tokens';
+import type { Draft, Listener, Reader } from './api';
 import { withoutThinking } from './think-tags';
-import { splitInput } from './tokens';
 
 type Item = Responses.ResponseOutputItem;
 

@@ -1,9 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Responses } from 'openai/resources/responses/responses';
-import { textOf } from './conversation';
-import type { Api, Wording } from './openai-api';
-import { type Block, blocksOf, dataUrlOf, functionsIn, wordsFor } from './openai-content';
-import { ResponsesReader } from './openai-responses-reader';
+import { type Block, blocksOf, textOf } from '../conversation';
+import type { Api, Wording } from './api';
+import { dataUrlOf, functionsIn, wordsFor } from './content';
+import { ResponsesReader } from './responses-reader';
 
 type Item = Responses.ResponseInputItem;
 

@@ -1,15 +1,15 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { cloudOf, whyNoClaude, withoutAppCredentials } from '../../project/claude-service';
-import { fetchFor } from '../../project/network';
-import type { Variables } from '../../project/variables';
-import { bedrock } from './claude/bedrock';
-import { direct } from './claude/direct';
-import { isRefusedLogin, translate } from './claude/errors';
-import { foundry } from './claude/foundry';
-import { customHeaders, withoutWorkersHeaders } from './claude/headers';
-import type { Body, ClaudeService } from './claude/service';
-import { vertex } from './claude/vertex';
-import { ServiceError } from './provider';
+import { cloudOf, whyNoClaude, withoutAppCredentials } from '../../../project/claude-service';
+import { fetchFor } from '../../../project/network';
+import type { Variables } from '../../../project/variables';
+import { ServiceError } from '../provider';
+import { bedrock } from './bedrock';
+import { direct } from './direct';
+import { isRefusedLogin, translate } from './errors';
+import { foundry } from './foundry';
+import { customHeaders, withoutWorkersHeaders } from './headers';
+import type { Body, ClaudeService } from './service';
+import { vertex } from './vertex';
 
 type Event = Anthropic.RawMessageStreamEvent;
 type Events = AsyncIterable<Event> & { controller: AbortController };

@@ -1,10 +1,10 @@
 import { APIConnectionError, APIError } from 'openai';
 import { z } from 'zod';
-import { NetworkError } from '../../project/network';
-import type { Endpoint } from '../../project/settings/types';
-import { oneLine } from '../../protocol/text';
-import { classifyStatus, type FailureKind, retryAfterMs, ServiceError } from './provider';
-import { saysTooLong } from './too-long';
+import { NetworkError } from '../../../project/network';
+import type { Endpoint } from '../../../project/settings/types';
+import { oneLine } from '../../../protocol/text';
+import { classifyStatus, type FailureKind, retryAfterMs, ServiceError } from '../provider';
+import { saysTooLong } from '../too-long';
 
 const MESSAGE_CHARS = 1000;
 

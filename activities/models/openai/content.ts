@@ -1,16 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { Block } from '../conversation';
 
 // What both of OpenAI's protocols need from a conversation in the Messages API's shape.
-
-export type Block =
-  | Anthropic.ContentBlockParam
-  | Exclude<Anthropic.ToolResultBlockParam['content'], string | undefined>[number];
-
-export function blocksOf<Given extends Block>(
-  content: string | Given[] = [],
-): (Given | Anthropic.TextBlockParam)[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-}
 
 /** Tools that Anthropic's own servers run have no schema, and no counterpart. */
 export function functionsIn(

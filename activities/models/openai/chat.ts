@@ -1,9 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type OpenAI from 'openai';
-import { textOf } from './conversation';
-import type { Api, Wording } from './openai-api';
-import { type ChatEcho, ChatReader } from './openai-chat-reader';
-import { type Block, blocksOf, dataUrlOf, functionsIn, wordsFor } from './openai-content';
+import { type Block, blocksOf, textOf } from '../conversation';
+import type { Api, Wording } from './api';
+import { type ChatEcho, ChatReader } from './chat-reader';
+import { dataUrlOf, functionsIn, wordsFor } from './content';
 
 type Message = OpenAI.ChatCompletionMessageParam;
 type UserContent = OpenAI.ChatCompletionUserMessageParam['content'];
