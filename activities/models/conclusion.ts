@@ -12,6 +12,8 @@ const GO_ON =
   'Your reply was cut off at the length limit. Go on exactly where it stopped, without repeating anything.';
 const SMALLER_CALLS =
   'Your last reply was cut off inside a tool call, and nothing was run. Do the work in smaller calls.';
+const THINK_LESS =
+  'Your last reply reached the length limit before it said anything. Think less, and take one step at a time.';
 const TRY_AGAIN = 'Your last reply did not fit the required JSON schema, and was discarded. Try again.';
 /** A flow may want empty text, as to filter a list. Services also send it by mistake, so the model has to confirm it. */
 const MEANT_EMPTY = '(empty)';
@@ -67,11 +69,13 @@ export async function conclude(
       return { ...discarded, conversation: full.head, next: 'continue', message: NOTHING_NEW };
     }
     case 'max_tokens': {
-      const isText = calls.length + waitingCalls([entry]).length === 0 && stretches.at(-1) !== '';
+      const isInCall = calls.length + waitingCalls([entry]).length > 0;
+      const isText = !isInCall && stretches.at(-1) !== '';
       // It is asked for again, with more room. A reply that is held to a schema cannot start in its middle.
       if (isClipped && (!isText || agent.schema))
         return { ...discarded, next: 'continue', message: NOTHING_NEW, isShort: true };
-      if (!isText) return { ...discarded, next: 'continue', message: { text: SMALLER_CALLS } };
+      if (!isText)
+        return { ...discarded, next: 'continue', message: { text: isInCall ? SMALLER_CALLS : THINK_LESS } };
       return { ...(await kept()), next: 'continue', message: { text: GO_ON }, isShort: isClipped };
     }
     case 'pause_turn':

@@ -124,6 +124,12 @@ test('a model that means its reply to be empty can say so', async () => {
   expect((await endingOf(() => '(empty)')).output).toBe('(empty)');
 });
 
+test('a model that thinks up to the length limit is told that', async () => {
+  const replies = [{ text: '<think>Hm, and', finish: 'length' }, 'Done.'];
+  expect((await endingOf(() => replies.shift()!)).output).toBe('Done.');
+  expect(chat.requests[1].body.messages.at(-1)?.content).toContain('before it said anything');
+});
+
 test('empty notes do not replace a conversation', async () => {
   const replies = [READ, FULL, '', FULL, 'It says A.', 'Done.'];
   expect((await endingOf(() => replies.shift()!)).output).toBe('Done.');

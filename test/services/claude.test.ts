@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, ServerResponse } from 'node:http';
 import { dirname, join } from 'node:path';
 import { Meter } from '../../activities/models/meter';
 import type { Completion } from '../../activities/models/provider';
@@ -99,6 +99,33 @@ test.each([
 });
 
 describe('a gateway', () => {
+  test.each([
+    ['text/html', '<html></html>', failure('fatal', /sent a web page/)],
+    ['application/json', '{"type": "message", "content": []}', failure('fatal', /does not stream/)],
+    ['application/json', '{"type": "error", "error": {"message": "Busy"}}', failure('temporary', /Busy/)],
+  ])('that sends no stream is understood: %s %s', async (type, body, expected) => {
+    const server = createServer((_, response) => response.setHeader('content-type', type).end(body));
+    const { url, close } = await listening(server);
+    const asked = ask({ ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: model.key }).finally(close);
+    await expect(asked).rejects.toMatchObject(expected);
+  });
+
+  test.each(['text/html', 'application/json'])('may call its stream %s', async (type) => {
+    const writeHead = ServerResponse.prototype.writeHead;
+    jest.spyOn(ServerResponse.prototype, 'writeHead').mockImplementation(function (
+      this: ServerResponse,
+      status,
+    ) {
+      return writeHead.call(this, status, { 'content-type': type });
+    });
+    const variables = gateway({ ANTHROPIC_API_KEY: model.key });
+    expect(await ask(variables)).toBe('Done.');
+    // Its words come through before it ends.
+    model.script = () => ({ text: 'Half', breakStream: 'stall' });
+    const stop = new AbortController();
+    await expect(ask(variables, { signal: stop.signal, onText: () => stop.abort() })).rejects.toThrow();
+  });
+
   test('takes a token alone', async () => {
     expect(await ask(gateway({ ANTHROPIC_AUTH_TOKEN: model.key }))).toBe('Done.');
     expect(model.requests[0].headers['x-api-key']).toBeUndefined();

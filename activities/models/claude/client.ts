@@ -1,8 +1,10 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { APIError } from '@anthropic-ai/sdk';
 import { cloudOf, whyNoClaude, withoutAppCredentials } from '../../../project/claude-service';
 import { fetchFor } from '../../../project/network';
 import type { Variables } from '../../../project/variables';
 import { ServiceError } from '../provider';
+import { errorInPlaceOfStream } from '../unstreamed';
 import { bedrock } from './bedrock';
 import { direct } from './direct';
 import { isRefusedLogin, translate } from './errors';
@@ -54,7 +56,12 @@ async function send(
       maxRetries: 0,
       logLevel: 'off',
     });
-    return client.messages.create(service.fit?.(body) ?? body, options);
+    const { data, response } = await client.messages
+      .create(service.fit?.(body) ?? body, options)
+      .withResponse();
+    const failure = await errorInPlaceOfStream(response, service.url);
+    if (failure) throw new APIError(undefined, failure, undefined, response.headers);
+    return data;
   };
   const events = await attempt()
     .catch((error: unknown) => {
