@@ -18,7 +18,7 @@ const LAZY = [
   // `check` opens a workspace, and needs none of its settings.
   [/^project\/workspace\.ts$/, ['^\\./settings/']],
   // Nor does it need these, for most flows.
-  [/^project\/(unreviewed|agents\/limits)\.ts$/, [PACKAGES, '^\\.\\./(storage|limits)/']],
+  [/^project\/(locations|unreviewed|agents\/limits)\.ts$/, [PACKAGES, '^\\.\\./(storage|limits)/']],
   [/^(dsl|project|storage)\//, [PACKAGES]],
   // These two call Linux's C library through koffi.
   [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper)$']],

@@ -9,21 +9,23 @@ import type { RunHandle } from '../../client/run-handle';
 import { checkStart, startRun } from '../../client/start';
 import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { walk } from '../../dsl/walk';
+import type { Entry } from '../../interpreter/journal/entry';
 import { TenutoError, UsageError } from '../../project/errors';
 import { compileSource, type FlowSource } from '../../project/flows';
 import { NO_USAGE } from '../../protocol/usage';
 import { Git, GitError } from '../../storage/git/git';
 import { ensureWorktree } from '../../storage/git/open-worktree';
 import { Repository } from '../../storage/git/repository';
-import { doubtsIn } from './edits';
+import { doubtsIn, type Edit } from './edits';
 import { ConflictError } from './errors';
+import { inheritedBy } from './inherited';
 import { chainsOf } from './merge';
 import { reopensBest } from './reopened-best';
 import { Restore } from './restore';
-import type { RunFiles } from './run-files';
-import { placeOf, siteOf } from './site';
+import type { RunFiles, Workplace } from './run-files';
 import type { Folder } from './store/folder';
 import { gitFolderIn, type Site } from './store/listing';
+import type { Mark } from './store/log';
 import { shown } from './store/names';
 import { isSame, type Version } from './store/objects';
 import type { Snapshot } from './store/snapshot';
@@ -52,6 +54,16 @@ interface Origin {
   site: Site;
   snapshot: Snapshot;
   files: Map<string, Version>;
+  head?: string;
+}
+
+/** The run's own folder, as it was last. */
+interface LastState {
+  folder: Folder;
+  mark?: Mark;
+  /** Those of the run's own steps that run again. */
+  edits: Edit[];
+  /** The commit from before those steps. */
   head?: string;
 }
 
@@ -120,16 +132,19 @@ function refuseSharedWorktrees(
 async function originOf(files: RunFiles, { again, workspace }: Restart): Promise<Origin> {
   files.requireSnapshots();
   const place = files.workplaces().find(({ root, branch }) => !branch && isWithin(workspace.cwd, root));
-  if (!place) return presentOrigin(files, workspace.cwd);
-  const runsAgain = files.workOf(again);
-  const { folder, edits: all, moves } = await files.findings(place, runsAgain);
-  const takenBack = files.undos.takenBack(files.lastWorkIn(folder));
-  const edits = all.filter(({ id }) => !takenBack.has(id));
+  const {
+    folder,
+    mark,
+    edits: own,
+    head,
+  } = place ? await endOfRun(files, place, again) : await presentState(await files.settledFolder(workspace));
+  const inherited = await inheritedBy(files, again);
+  const takenBack = files.undos.takenBack(place && files.lastWorkIn(folder));
+  const edits = [...inherited.edits, ...own].filter(({ id }) => !takenBack.has(id));
   const doubts = doubtsIn(edits);
   if (doubts) throw new ConflictError(doubts.why, doubts.files);
 
-  const end = folder.log.periods.findLast(({ works }) => works.some(files.owns))?.to;
-  const snapshot = folder.snapshotAt(end);
+  const snapshot = folder.snapshotAt(mark);
   const found = await snapshot.files(folder.objects);
   const { changes, conflicts } = await reversal(folder, found, chainsOf(edits));
   if (conflicts.length > 0)
@@ -138,21 +153,19 @@ async function originOf(files: RunFiles, { again, workspace }: Restart): Promise
     if (after) found.set(name, after);
     else found.delete(name);
   }
-  return { site: folder.site, snapshot, files: found, head: moves[0] ? moves[0].from : end?.snapshot?.head };
+  return { site: folder.site, snapshot, files: found, head };
+}
+
+async function endOfRun(files: RunFiles, place: Workplace, again: Entry[]): Promise<LastState> {
+  const { folder, edits, moves } = await files.findings(place, files.workOf(again));
+  const mark = folder.log.periods.findLast(({ works }) => works.some(files.owns))?.to;
+  return { folder, mark, edits, head: moves[0] ? moves[0].from : mark?.snapshot?.head };
 }
 
 /** For a run that has changed nothing in its own folder, and so has no snapshot of it. */
-async function presentOrigin(files: RunFiles, cwd: string): Promise<Origin> {
-  const { home, workspace } = files.engine;
-  const where = { cwd, project: workspace.at(cwd).project, home, variables: workspace.variables };
-  const site = siteOf(where, await placeOf(where));
-  const folder = files.folderAt(site.root);
-  return folder.locked(async () => {
-    await folder.settle(site);
-    const mark = await folder.mark();
-    const snapshot = folder.snapshotAt(mark);
-    return { site, snapshot, files: await snapshot.files(folder.objects), head: mark.snapshot?.head };
-  });
+async function presentState(folder: Folder): Promise<LastState> {
+  const mark = await folder.locked(() => folder.mark());
+  return { folder, mark, edits: [], head: mark.snapshot?.head };
 }
 
 /** With no commit to start from, it is a plain folder. */

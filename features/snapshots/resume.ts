@@ -9,7 +9,6 @@ import { ConflictError, NoSnapshots } from './errors';
 import { inheritedBy } from './inherited';
 import { commitsOf, remarksOn } from './remarks';
 import { RunFiles, type WorkTest } from './run-files';
-import { placeOf, siteOf } from './site';
 import { takeBack } from './take-back';
 
 const ADVICE = 'To go on with the files as they are, add --keep-files';
@@ -52,15 +51,7 @@ async function takeBackAgents(files: RunFiles, { again, workspace }: Restart): P
     engine.notice(`What was merged from ${branch} stays, since commits are not rewritten.`);
   // A fork that has changed nothing itself has no snapshots of its own folder.
   if (inherited.edits.length > 0 && places.every(({ branch }) => branch)) {
-    const where = {
-      cwd: workspace.cwd,
-      project: workspace.project,
-      home: engine.home,
-      variables: workspace.variables,
-    };
-    const site = siteOf(where, await placeOf(where));
-    const folder = files.folderAt(site.root);
-    await folder.locked(() => folder.settle(site));
+    const folder = await files.settledFolder(workspace);
     const edits = fromAgentsOn(
       inherited.edits.filter(({ id }) => !takenBack.has(id)),
       runsAgain,

@@ -6,6 +6,7 @@ import { RunHandle } from '../../client/run-handle';
 import { type Description, firstRunIdOf } from '../../client/run-reader';
 import { summaryOf } from '../../client/summary';
 import { TenutoError, UsageError } from '../../project/errors';
+import type { Workspace } from '../../project/workspace';
 import { earlierSpoolsIn } from '../../protocol/names';
 import { isOpen, type Run, type StepRecord } from '../../protocol/run';
 import { findEdits, type Findings } from './edits';
@@ -13,6 +14,7 @@ import { NoSnapshots } from './errors';
 import { losingBranches } from './losers';
 import { LATE_MS, withoutEndedWork } from './other-runs';
 import { RunNotes } from './run-notes';
+import { placeOf, siteOf } from './site';
 import { Folder } from './store/folder';
 import { isUnder, type Period, type Work } from './store/log';
 import { UndoRecords } from './undo-records';
@@ -101,6 +103,16 @@ export class RunFiles {
 
   folderAt(root: string): Folder {
     return Folder.at(this.engine.home.path, root);
+  }
+
+  /** The run's working folder, also if the run has no snapshot of it. */
+  async settledFolder({ cwd, project }: Pick<Workspace, 'cwd' | 'project'>): Promise<Folder> {
+    const { home, workspace } = this.engine;
+    const where = { cwd, project, home, variables: workspace.variables };
+    const site = siteOf(where, await placeOf(where));
+    const folder = this.folderAt(site.root);
+    await folder.locked(() => folder.settle(site));
+    return folder;
   }
 
   readonly owns: WorkTest = (work) => this.spools.some((spool) => isUnder(work, spool));

@@ -98,13 +98,21 @@ test('a conversation that outgrows the context is compacted, and the step ends',
   expect(run.error?.message ?? 'completed').toMatch(/completed|stuck|turns in a row/);
 });
 
+test('a reply that never ends is asked for only so often', async () => {
+  const run = await folder().run('chat(tools=[], context=none):"Name ten birds."');
+  expect(run.error?.message ?? 'completed').toMatch(/completed|turns in a row/);
+  expect(llama.exchanges.length).toBeLessThanOrEqual(11);
+});
+
 test.each(['worker', 'server'])(
   'when the %s dies in mid-reply, only that request is made again',
   async (who) => {
     const here = folder();
     const { workerPid } = await here.client().services.up();
     const frozen = llama.freezeInMidReply();
-    const handle = await here.start('Bash:"echo >> ran" -> chat(tools=[], context=none):"Name ten birds."');
+    const handle = await here.start(
+      'Bash:"echo >> ran" -> chat(tools=[], context=none):"What is a heron? Answer in one sentence."',
+    );
     await frozen;
     if (who === 'worker') process.kill(workerPid!, 'SIGKILL');
     else await llama.crash();

@@ -131,6 +131,10 @@ test('a fork has the earlier steps and files, in a worktree of its own', async (
   );
   expect(stateOf(folder.path)).toEqual(before);
 
+  const second = await inside.client().fork(run.id, { from: 'one', params: { WORD: 'other' } });
+  await second.run.result();
+  expect(sh({ ...there, path: second.folder }, 'cat sub/a')).toBe('a\none\nother\n');
+
   expect(
     await (await inside.client().resume(run.id, { from: 'two', params: { WORD: 'third' } })).result(),
   ).toMatchObject({ status: 'completed', project: folder.path });
