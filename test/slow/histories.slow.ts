@@ -134,6 +134,38 @@ test('a worktree, an operation, a large value, and a resume that looks at the fi
   await record(repo, 'worktree', withId('worktree'), 2);
 });
 
+test('an agent that is paused, told and taken over, and a step that continues it', async () => {
+  world.model.script = () =>
+    world.model.requests.length === 1
+      ? { tools: [{ name: 'ask_human', input: { question: 'Which?' } }] }
+      : 'Done.';
+  const folder = world.folder();
+  const handle = await folder.start('Plan:"Look":first -> Plan(continue=first):"Again"', { id: 'steered' });
+  await handle.nextQuestion();
+  await handle.pause();
+  expect(await handle.tell('Be brief')).toMatchObject({ taken: true });
+  await handle.answer({ text: 'That one.' });
+  (await handle.attach()).terminal.close();
+  await handle.unpause();
+  expect((await handle.result()).status).toBe('completed');
+  await record(folder, 'steered', withId('steered'));
+  await record(
+    folder,
+    'steered-agent',
+    "WorkflowId STARTS_WITH 'steered' AND WorkflowType = 'tenuto:agent'",
+    2,
+  );
+});
+
+test('the best of two branches, by a person', async () => {
+  const repo = repository(world);
+  const handle = await repo.start('best(by=human) => [ Bash:"touch a" || Bash:"touch b" ]', { id: 'best' });
+  await handle.nextQuestion();
+  await handle.answer({ text: '2' });
+  expect((await handle.result()).status).toBe('completed');
+  await record(repo, 'best', withId('best'));
+});
+
 test('an MCP step', async () => {
   const server = { command: 'node', args: [join(REPOSITORY, 'test', 'mcp', 'notes-server.js')] };
   const folder = world.project({ '.mcp.json': JSON.stringify({ mcpServers: { notes: server } }) });
