@@ -12,6 +12,7 @@ import type { RunRecord } from '../record/run-record';
 import { ActivityContext, type WorkerContext } from './context';
 import type { WorkerWithFeatures } from './features';
 import { endJobs } from './jobs/end-jobs';
+import { endAsyncHooks } from './limits/async-hooks';
 import { closeServers } from './mcp/servers';
 
 export interface PreparedRun {
@@ -71,6 +72,7 @@ export async function closeRun(worker: WorkerWithFeatures, closing: Closing): Pr
   const { spool, earlierSpools = [], environment, cancelled, record } = closing;
   const { home } = worker;
   await closeServers(worker, spool);
+  await endAsyncHooks(worker, spool);
   for (const one of cancelled ? [spool, ...earlierSpools] : []) await endJobs(worker, one);
   await worker.features.files.stopped(home, spool);
   await home.scratch(earlierSpools[0] ?? spool).close();

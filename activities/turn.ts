@@ -3,6 +3,7 @@ import { whyUnavailable } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
 import type { WorkerWithFeatures } from './features';
+import { limitsOf, restricted } from './limits/agent';
 import { AsyncHooks } from './limits/async-hooks';
 import { unlessStuck } from './models/progress';
 import { modelTurn } from './models/turn';
@@ -31,8 +32,10 @@ async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: T
   const { persona, context, message, terminal } = request;
   const { runner } = persona;
   const part = activity.partOf(context);
-  if (isProgram(runner) && terminal)
-    return takeOverProgram(activity, { ...request, terminal }, runner, hooks);
+  if (isProgram(runner) && terminal) {
+    const limited = restricted(persona, limitsOf(activity, persona));
+    return takeOverProgram(activity, { ...request, persona: limited, terminal }, runner, hooks);
+  }
   if ('text' in message) part.prompt(message.text);
   if (isProgram(runner)) return programTurn(activity, request, runner, hooks);
   if (isInterrupted(part)) return unmadeTurn(activity, request);

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { isPool } from '../../protocol/pool';
 import type { Spool } from '../../storage/spool';
-import { type ActivityContext, detachSignal } from '../context';
+import { type ActivityContext, detachSignal, type WorkerContext } from '../context';
+import { endJobs } from '../jobs/end-jobs';
 import { endProcesses } from '../jobs/processes';
 import { settleWatches } from '../sandbox/watch';
 import { tellUser } from './notice';
@@ -55,5 +56,14 @@ export class AsyncHooks {
     // Those that an earlier worker started.
     await endProcesses(spool.name);
     await settleWatches(activity.home);
+  }
+}
+
+/** A step that ends with no last turn, as at its budget, has waited for none of them. */
+export async function endAsyncHooks(worker: WorkerContext, run: string): Promise<void> {
+  for (const [spool, { running }] of steps) {
+    if (!spool.startsWith(`${run}/`)) continue;
+    steps.delete(spool);
+    if (running.size > 0) await endJobs(worker, spool);
   }
 }

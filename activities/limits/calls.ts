@@ -24,11 +24,8 @@ const NAMES = [
   'WebSearch',
   'AskUserQuestion',
 ];
-/** Tenuto adds it to the name of an MCP tool that it had to change. */
-const HASH = /_[\da-f]{8}$/;
 
 export function claudeName(name: string): string {
-  if (name.startsWith('mcp__')) return name.replace(HASH, '');
   return NAMES.find((known) => toolKey(known) === toolKey(name)) ?? name;
 }
 

@@ -72,19 +72,27 @@ export function neededBy(hook: Hook, places: Places, isShared: boolean): string[
     .filter((path) => realPath(path) === path);
 }
 
-/** The sandbox hides Claude Code's folder. The user's own hooks get the scripts there, and others only those they name. */
+/**
+ * The sandbox hides Claude Code's folder. The user's own hooks get the usual scripts there, and the subfolder of any that
+ * they name. Others get only a usual script that they name.
+ */
 export function userScripts(hook: Hook, places: Places): Rule[] {
   const { config } = places;
-  const isAmongScripts = (path: string): boolean =>
-    isWithin(path, config) && USER_SCRIPTS.test(relative(config, path).split(sep)[0] ?? '');
+  const isUsual = (path: string): boolean => USER_SCRIPTS.test(relative(config, path).split(sep)[0] ?? '');
+  const named = filesNamedBy(hook, places)
+    .filter(isScript)
+    .map((path) => realPath(path));
   const paths =
     hook.folder === undefined
-      ? namesIn(config).map((name) => join(config, name))
-      : filesNamedBy(hook, places)
-          .filter(isScript)
-          .map((path) => realPath(path));
+      ? [
+          ...namesIn(config)
+            .map((name) => join(config, name))
+            .filter(isUsual),
+          ...named.map((path) => (dirname(path) === config ? path : dirname(path))),
+        ]
+      : named.filter(isUsual);
   return rulesFor(
     'read',
-    paths.filter((path) => isAmongScripts(path) && realPath(path) === path),
+    paths.filter((path) => isWithin(path, config) && realPath(path) === path),
   );
 }

@@ -1,8 +1,6 @@
-import { z } from 'zod';
 import type { Hook } from '../../dsl/compiled-flow';
-import { cannotRun, isUnrunnableGuard } from '../../project/limits/check';
+import { cannotRun, isUnrunnableGuard } from '../../project/limits/enforceable';
 import { canRun, isAdvisory, isHookFor, showHook } from '../../project/limits/hooks';
-import type { Places } from '../../project/limits/places';
 import type { Limits } from '../../project/limits/read';
 import { parseRules } from '../../project/limits/rules';
 import type { AgentSpec } from '../../protocol/step';
@@ -18,12 +16,11 @@ import { AsyncHooks } from './async-hooks';
 import type { Call, Input } from './calls';
 import type { Attempt } from './decide';
 import { hookScript } from './hook-command';
-import { userScripts } from './hook-files';
+import { type HookResult, MAX_NOTE_LENGTH, parseOutput, resultOf } from './hook-output';
 import { tellUser } from './notice';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const MAX_OUTPUT_BYTES = 16 * 2 ** 20;
-const MAX_NOTE_LENGTH = 10_000;
 const BLOCKS = 2;
 /** The shell's codes for a program that is not executable, or not there. */
 const CANNOT_START = [126, 127];
@@ -33,38 +30,6 @@ const DID_NOT_START = /MODULE_NOT_FOUND|ModuleNotFoundError|^bwrap:/m;
 const STOPPED_BY_SANDBOX = /read-only file system|operation not permitted/i;
 /** The shell goes on after this, as when a hook's command cannot add to a log. */
 const FAILED_REDIRECTION = /^hook: line \d+: .*: (read-only file system|operation not permitted)$/gim;
-
-const text = z.string().optional().catch(undefined);
-const outputSchema = z.object({
-  continue: z.boolean().optional().catch(undefined),
-  stopReason: text,
-  systemMessage: text,
-  decision: text,
-  reason: text,
-  hookSpecificOutput: z
-    .object({
-      permissionDecision: text,
-      permissionDecisionReason: text,
-      updatedInput: z.record(z.string(), z.unknown()).optional().catch(undefined),
-      additionalContext: text,
-      updatedToolOutput: z.unknown().optional(),
-      updatedMCPToolOutput: z.unknown().optional(),
-    })
-    .optional()
-    .catch(undefined),
-});
-
-/** What a hook has to say about a call. */
-export interface HookResult {
-  /** Why it blocks the call, or objects to what the call did. */
-  objection?: string;
-  /** Set if a person is to decide: what asks for that. */
-  ask?: string;
-  input?: Input;
-  response?: unknown;
-  /** For the model. */
-  note?: string;
-}
 
 /** Runs the hooks of one tool call. Each is a job in the agent's sandbox, so a later attempt does not repeat it. */
 export class Hooks {
@@ -114,11 +79,7 @@ export class Hooks {
     const name = showHook(hook);
     const timeoutMs = (hook.handler.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const sandbox = await sandboxForHook(this.activity, this.agent, hook);
-    const end = await sandbox.run(
-      job,
-      () => ({ ...this.jobFor(hook, this.limits.places), stdin, timeoutMs }),
-      detachSignal(),
-    );
+    const end = await sandbox.run(job, () => ({ ...this.jobFor(hook), stdin, timeoutMs }), detachSignal());
     const isGuard = hook.event === 'PreToolUse' && !isAdvisory(hook);
     if (end.how !== 'exited') {
       const failure = `${name} gave no answer: ${describeEnd(end, timeoutMs)}`;
@@ -151,15 +112,14 @@ export class Hooks {
     return {};
   }
 
-  private jobFor(hook: Hook, places: Places): ConfinedJob {
+  private jobFor(hook: Hook): ConfinedJob {
     const { activity, agent } = this;
     const env = agentVariables(activity, agent);
     return {
-      argv: [bashOf(env), '-c', hookScript(hook, places), 'hook'],
+      argv: [bashOf(env), '-c', hookScript(hook, this.limits.places), 'hook'],
       cwd: activity.context.cwd,
       env,
       maxOutputBytes: MAX_OUTPUT_BYTES,
-      rules: userScripts(hook, places),
     };
   }
 }
@@ -176,29 +136,4 @@ function keyOf(hook: Hook): string {
   const { command, args } = hook.handler;
   // One that nothing waits for must not take the place of one that can block.
   return digest(JSON.stringify([command, args]), 12) + (isAdvisory(hook) ? '-async' : '');
-}
-
-function parseOutput(stdout: string): z.infer<typeof outputSchema> | undefined {
-  try {
-    return outputSchema.parse(JSON.parse(stdout));
-  } catch {
-    // Plain text means nothing.
-    return undefined;
-  }
-}
-
-/** `blocking` is the stderr of a hook that exited with 2. */
-function resultOf(name: string, output: z.infer<typeof outputSchema> = {}, blocking?: string): HookResult {
-  const { hookSpecificOutput: specific = {} } = output;
-  const decision = specific.permissionDecision ?? output.decision;
-  const reason = (specific.permissionDecisionReason ?? output.reason ?? blocking)?.slice(0, MAX_NOTE_LENGTH);
-  const objects =
-    blocking !== undefined || [decision, output.decision].some((one) => /^(deny|block)$/.test(one ?? ''));
-  return {
-    objection: objects ? `${name} says: ${reason || 'no'}` : undefined,
-    ask: decision === 'ask' || decision === 'defer' ? `${name}${reason ? ` (${reason})` : ''}` : undefined,
-    input: specific.updatedInput,
-    response: specific.updatedToolOutput ?? specific.updatedMCPToolOutput,
-    note: specific.additionalContext?.slice(0, MAX_NOTE_LENGTH),
-  };
 }

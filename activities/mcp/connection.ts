@@ -30,6 +30,8 @@ export class SessionLost extends Error {}
 export class Connection {
   /** As last listed. */
   tools: Tool[] = [];
+  /** How many calls and listings are under way. */
+  users = 0;
   readonly ready: Promise<void>;
   private readonly client: Client;
   private readonly transport: Transport;

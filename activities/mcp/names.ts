@@ -4,6 +4,7 @@ import { digest } from '../../storage/digest';
 const MAX_LENGTH = 64;
 const SERVER_LENGTH = 24;
 const HASH_LENGTH = 8;
+const HASHED = new RegExp(`^mcp__.*_[\\da-f]{${HASH_LENGTH}}$`);
 
 /** The name that a model sees. One that had to be changed, or could be read two ways, ends in a hash. */
 export function toolName(server: string, tool: string): string {
@@ -11,6 +12,16 @@ export function toolName(server: string, tool: string): string {
   if (plain === safe(plain) && plain.length <= MAX_LENGTH && !/__|_$/.test(server)) return plain;
   const hash = digest(`${server}\0${tool}`, HASH_LENGTH);
   return `${`${startOf(server)}__${safe(tool)}`.slice(0, MAX_LENGTH - HASH_LENGTH - 1)}_${hash}`;
+}
+
+/** Whether `toolName` may have had to change it. */
+export function isHashed(name: string): boolean {
+  return HASHED.test(name);
+}
+
+/** The name that Claude Code gives it. */
+export function wholeName(server: string, tool: string): string {
+  return safe(`mcp__${server}__${tool}`);
 }
 
 /** What the names of all its tools start with. */

@@ -10,7 +10,10 @@ import { entryAt } from '../sandbox/paths';
 import { Connection, SessionLost } from './connection';
 import type { PlacedEntry } from './entries';
 
-/** By the run's spool, then by `keyOf`. */
+/** No activity ends a block that is not merged, so only this many worktrees keep their idle servers. */
+const MAX_WORKTREES = 16;
+
+/** By the run's spool, then by `keyOf`, with the latest used last. */
 const connections = new Map<string, Map<string, Connection>>();
 
 /** A server of `.mcp.json`, as one run sees it. It starts when it is first needed, and again if it has died. */
@@ -57,8 +60,8 @@ export class Server {
   private async using<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
       const connection = this.connect();
-      await connection.ready;
-      return work(connection);
+      connection.users++;
+      return connection.ready.then(() => work(connection)).finally(() => connection.users--);
     };
     return attempt().catch((error: unknown) => {
       if (error instanceof SessionLost) return attempt();
@@ -71,9 +74,6 @@ export class Server {
     // A cancelled step's activity can lag behind the end of its run, and nothing would stop its server.
     if (existsSync(activity.step.file('ended'))) throw new Error('the step was cancelled');
     const ofRun = connections.get(run) ?? new Map<string, Connection>();
-    // The server of a worktree that has been merged has no folder left to work in.
-    for (const [key, other] of ofRun)
-      if (key !== keyOf(other.entry)) void other.close().catch(() => undefined);
     const key = keyOf(entry);
     const spool = activity.home.spool(`${run}/mcp/${randomUUID()}`);
     const connection: Connection =
@@ -81,9 +81,22 @@ export class Server {
       new Connection(entry, activity.variables, spool, () => {
         if (ofRun.get(key) === connection) ofRun.delete(key);
       });
+    ofRun.delete(key);
     connections.set(run, ofRun.set(key, connection));
+    for (const other of unwanted(ofRun)) void other.close().catch(() => undefined);
     return connection;
   }
+}
+
+/** Those whose worktree is gone, as after a merge, and the idle ones of the worktrees that were used longest ago. */
+function unwanted(ofRun: Map<string, Connection>): Connection[] {
+  const worktreeOf = ({ entry }: Connection): string | undefined =>
+    isLocalServer(entry) ? entry.places?.top : undefined;
+  const latestFirst = new Set([...ofRun.values()].reverse().flatMap((one) => worktreeOf(one) ?? []));
+  const oldest = new Set<string | undefined>([...latestFirst].slice(MAX_WORKTREES));
+  return [...ofRun]
+    .filter(([key, one]) => key !== keyOf(one.entry) || (one.users === 0 && oldest.has(worktreeOf(one))))
+    .map(([, one]) => one);
 }
 
 /** A stdio server works on its folder, so each worktree has its own. So has one that is made again at the same path. */

@@ -5,14 +5,14 @@ import { oneLine } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { Sandbox } from '../sandbox/sandbox';
 import { disallowedNames } from '../tools/grants';
-import type { Toolbox } from '../tools/tool';
+import type { NamedToolbox } from '../tools/tool';
 import { entriesFor } from './entries';
-import { allowsServer, allowsTool, startOf, toolName } from './names';
+import { allowsServer, allowsTool, isHashed, startOf, toolName, wholeName } from './names';
 import { outputOf, textOf } from './results';
 import { isReadOnly, Server } from './servers';
 
 /** The tools that an agent gets from the servers of `.mcp.json`. */
-export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Toolbox, 'briefing'> {
+export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<NamedToolbox, 'briefing'> {
   // The log of a step's first turn, which is when its tools are chosen.
   const leaveOut = (error: unknown): [] => {
     activity.step.part(0).append('stderr', `Going on without some tools: ${(error as Error).message}\n`);
@@ -37,6 +37,15 @@ export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Tool
     !allowsTool(disallowed, entry.name, tool.name);
   const named = (name: string, server: Server) => (tool: Tool) =>
     toolName(server.entry.name, tool.name) === name && mayUse(server, tool);
+  const find = async (name: string): Promise<{ server: Server; tool: Tool }> => {
+    let failure: unknown = new Error(`You have no tool named ${name}.`);
+    // One server's name may be the start of another's.
+    for (const server of owners(name).sort((a, b) => b.entry.name.length - a.entry.name.length)) {
+      const tool = await server.findTool(named(name, server)).catch((error) => void (failure = error));
+      if (tool) return { server, tool };
+    }
+    throw failure;
+  };
 
   return {
     async definitions() {
@@ -51,18 +60,17 @@ export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<Tool
       summary: oneLine(`${name} ${JSON.stringify(input)}`, 120),
       readOnly: owners(name).some((server) => server.knownTools.filter(named(name, server)).some(isReadOnly)),
     }),
+    async wholeName(name) {
+      if (!isHashed(name)) return name;
+      const { server, tool } = await find(name);
+      return wholeName(server.entry.name, tool.name);
+    },
     async run({ name, input }, spool) {
-      let failure: unknown = new Error(`You have no tool named ${name}.`);
-      // One server's name may be the start of another's.
-      for (const server of owners(name).sort((a, b) => b.entry.name.length - a.entry.name.length)) {
-        const tool = await server.findTool(named(name, server)).catch((error) => void (failure = error));
-        if (!tool) continue;
-        const sandbox = await Sandbox.open(activity, agent.readOnly);
-        const result = await server.call(tool, input as Record<string, unknown>, spool);
-        spool.append(result.isError ? 'stderr' : 'stdout', `${textOf(result)}\n`);
-        return outputOf(result, { activity, agent, spool, sandbox });
-      }
-      throw failure;
+      const { server, tool } = await find(name);
+      const sandbox = await Sandbox.open(activity, agent.readOnly);
+      const result = await server.call(tool, input as Record<string, unknown>, spool);
+      spool.append(result.isError ? 'stderr' : 'stdout', `${textOf(result)}\n`);
+      return outputOf(result, { activity, agent, spool, sandbox });
     },
   };
 }

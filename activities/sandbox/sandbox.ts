@@ -61,9 +61,16 @@ export class Sandbox {
   private constructor(
     private readonly activity: ActivityContext,
     readonly policy: Policy,
+    private readonly jobRules: Rule[],
   ) {}
 
-  static async open(activity: ActivityContext, readOnly: boolean, limits?: FileLimits): Promise<Sandbox> {
+  /** Each of its jobs has `jobRules`, beside its own. */
+  static async open(
+    activity: ActivityContext,
+    readOnly: boolean,
+    limits?: FileLimits,
+    jobRules: Rule[] = [],
+  ): Promise<Sandbox> {
     const { context, home, variables } = activity;
     const cwd = realPath(context.cwd);
     // Git is asked once for each step, and again if the agent starts a repository.
@@ -88,6 +95,7 @@ export class Sandbox {
         origin: context.checkout?.origin,
         limits,
       }),
+      jobRules,
     );
   }
 
@@ -146,7 +154,8 @@ export class Sandbox {
 
   private async confine(spool: Spool, given: ConfinedJob, program: string | undefined): Promise<Job> {
     const { activity, policy } = this;
-    const { rules = [], services, unwanted, ...job } = given;
+    const { rules: own = [], services, unwanted, ...job } = given;
+    const rules = [...this.jobRules, ...own];
     const env = { ...job.env, ...(await shellVariables(policy, program !== undefined)) };
     if (!program) return { ...job, env };
 

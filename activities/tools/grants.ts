@@ -1,14 +1,5 @@
+import { toolKey } from '../../project/limits/rules';
 import type { AgentSpec } from '../../protocol/step';
-
-/** Claude Code's names, in lower case, where they differ from Tenuto's. */
-const ALIASES = new Map([
-  ['multiedit', 'edit'],
-  ['ls', 'glob'],
-  ['shell', 'bash'],
-  ['websearch', 'web_search'],
-  ['webfetch', 'web_fetch'],
-  ['askuserquestion', 'ask_human'],
-]);
 
 /** With none of these, a command is one program and its arguments. */
 const SHELL_SYNTAX = /[;&|<>()`$\\\n\r]/;
@@ -23,7 +14,7 @@ export class Grants {
     this.disallowed = disallowedNames(disallowedTools);
     for (const entry of tools) {
       const [, written = '', limit = '*'] = /^\s*([^()\s]+)\s*(?:\((.*)\))?\s*$/s.exec(entry) ?? [];
-      const name = ownName(written);
+      const name = toolKey(written);
       if (limit.trim() === '*') this.whole.add(name);
       else if (name === 'bash' && limit.trim()) this.patterns.push(limit.trim());
     }
@@ -35,8 +26,9 @@ export class Grants {
   }
 
   has(tool: string): boolean {
-    if (this.disallowed.includes(tool) || this.disallowed.includes('*')) return false;
-    return this.hasAllOf(tool) || (tool === 'bash' && this.patterns.length > 0);
+    const key = toolKey(tool);
+    if (this.disallowed.includes(key) || this.disallowed.includes('*')) return false;
+    return this.hasAllOf(key) || (key === 'bash' && this.patterns.length > 0);
   }
 
   allowsCommand(command: string): boolean {
@@ -48,16 +40,12 @@ export class Grants {
   }
 }
 
-/** The tools that are taken away whole. An entry such as `Bash(rm:*)` is checked against each call instead. */
+/** The keys of the tools that are taken away whole. An entry such as `Bash(rm:*)` is checked against each call instead. */
 export function disallowedNames(entries: string[] = []): string[] {
   return entries
     .map((entry) => entry.replace(/\(\s*\*?\s*\)\s*$/, '').trim())
     .filter((entry) => !entry.includes('('))
-    .map(ownName);
-}
-
-function ownName(written: string): string {
-  return ALIASES.get(written.toLowerCase()) ?? written.toLowerCase();
+    .map(toolKey);
 }
 
 /** `git diff:*` and `git diff *` take any arguments. Any other pattern is the whole command. */

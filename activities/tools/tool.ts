@@ -39,6 +39,11 @@ export interface Toolbox {
   run(call: Anthropic.ToolUseBlockParam, spool: Spool): Promise<ToolOutput>;
 }
 
+export interface NamedToolbox extends Toolbox {
+  /** As rules and hooks have it. The model may know an MCP tool by a shorter name. */
+  wholeName(name: string): Promise<string>;
+}
+
 /** How a feature changes an agent's built-in tools. */
 export interface ToolHook {
   tools(usual: Tool[], context: StepContext, agent: AgentSpec): Tool[];

@@ -14,7 +14,7 @@ import { limitsOf } from './limits';
 /** The nearest agents first, and the user's last. Of two with one name, only the first is listed. */
 export function listAgentFiles(cwd: string, variables: Variables = {}): AgentFile[] {
   const places = new Places({ cwd, project: findProjectRoot(cwd), variables, isInWorktree: false });
-  const bases = [...places.folders.toReversed().map((folder) => join(folder, '.claude')), places.config];
+  const bases = [...places.agentFolders.map((folder) => join(folder, '.claude')), places.config];
   const folders = bases.map((base) => join(base, 'agents'));
   const agents = new Map<string, AgentFile>();
   for (const path of folders.flatMap((folder) => filesIn(folder, '**/*.md'))) {

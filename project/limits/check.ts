@@ -1,4 +1,4 @@
-import type { Agent, CompiledFlow, Hook, Node } from '../../dsl/compiled-flow';
+import type { Agent, CompiledFlow, Node } from '../../dsl/compiled-flow';
 import { isProgram } from '../../dsl/programs';
 import { walk } from '../../dsl/walk';
 import { UsageError } from '../errors';
@@ -6,55 +6,15 @@ import { findProjectRoot } from '../locations';
 import { ANTHROPIC } from '../models';
 import { defaultRunner, type RunnerContext } from '../runners';
 import { isCodexRule } from './codex-settings';
-import { canRun, isAdvisory, isHookFor, showHook, TOOL_EVENTS } from './hooks';
-import type { Workplace } from './places';
-import { type LimitedAgent, type Limits, readLimits } from './read';
-import { namesTool, parseRules, showRule, wholeRule } from './rules';
+import { COMMON_TOOLS, enforceableLimits, toolsOf } from './enforceable';
+import { canRun, showHook, TOOL_EVENTS } from './hooks';
+import type { LimitedAgent, Limits } from './read';
+import { namesTool, showRule } from './rules';
 import { WEB_TOOL_NAMES, webLimit } from './web';
 
-/** Those that Tenuto can take from any runner, by Claude Code's names. */
-export const COMMON_TOOLS = ['Read', 'Glob', 'Grep', 'Edit', 'Write', 'Bash', ...WEB_TOOL_NAMES];
 /** The other events at which a hook can stop something. */
 const BLOCKING_EVENTS = ['UserPromptSubmit', 'PermissionRequest', 'PostToolBatch', 'Stop', 'SubagentStop'];
 const MOST_SHOWN = 3;
-
-/** The built-in agent and `claude` go by every rule and hook. The other programs know none of them. */
-export function knowsRules(runner: string): boolean {
-  return runner === 'claude' || !isProgram(runner);
-}
-
-/** Throws a `UsageError` if one of them cannot be read, or cannot be enforced under the agent's runner. */
-export function enforceableLimits(agent: LimitedAgent, workplace: Workplace): Limits {
-  const limits = readLimits(agent, workplace);
-  const { runner, limits: own } = agent;
-  if (own?.isolation && !workplace.isInWorktree && !agent.readOnly)
-    throw new UsageError(`${own.file} has \`isolation: worktree\`, so put the step in a \`worktree\` block`);
-  const unknown = [
-    own?.hooks?.some(({ event }) => TOOL_EVENTS.includes(event)) && 'hooks',
-    own?.maxTurns && 'maxTurns',
-    own?.dontAsk && 'permissionMode: dontAsk',
-  ].find(Boolean);
-  if (unknown && !knowsRules(runner))
-    throw new UsageError(
-      `\`${runner}\` cannot enforce \`${unknown}\` in ${own?.file}. The built-in agent and \`claude\` can`,
-    );
-  const guard = limits.hooks.find(
-    (hook) =>
-      isUnrunnableGuard(hook) &&
-      toolsOf(agent, limits).some((tool) => !tool.startsWith('Web') && isHookFor(hook, tool)),
-  );
-  if (guard && !isProgram(runner)) throw new UsageError(cannotRun(guard));
-  return limits;
-}
-
-export function isUnrunnableGuard(hook: Hook): boolean {
-  return hook.event === 'PreToolUse' && !canRun(hook) && !isAdvisory(hook);
-}
-
-export function cannotRun(hook: Hook): string {
-  const { type, shell = type } = hook.handler;
-  return `${showHook(hook)} is a \`${shell}\` hook, and the built-in agent runs only shell commands. The runner \`claude\` can run it`;
-}
 
 /** What would stop a flow's agents, and what a person should know of their limits, before the run starts. */
 export function checkLimits(
@@ -69,7 +29,8 @@ export function checkLimits(
     const agent = { ...defined, tools, runner: isChosenLater ? 'claude' : (defined.runner ?? usual) };
     try {
       const limits = enforceableLimits(agent, { cwd, project, variables, isInWorktree });
-      for (const warning of warningsAbout(agent, limits)) warnings.add(warning);
+      const found = isChosenLater ? warningsAboutChoices(agent, limits) : warningsAbout(agent, limits);
+      for (const warning of found) warnings.add(warning);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       problems.add(`a limit cannot be kept: ${error.message}`);
@@ -105,30 +66,41 @@ function usesOf(flow: CompiledFlow): Use[] {
   return [...uses.values()];
 }
 
-function toolsOf({ tools }: LimitedAgent, { deny }: Limits): string[] {
-  const names = tools?.flatMap((entry) => /^[\w*]+/.exec(entry) ?? []);
-  const granted = parseRules(names ?? ['*'], { file: '', root: '' });
-  return COMMON_TOOLS.filter((tool) => wholeRule(granted, tool) && !wholeRule(deny, tool));
-}
-
 function warningsAbout(agent: LimitedAgent, limits: Limits): string[] {
   const { runner } = agent;
-  const skipped = runner === 'claude' ? [] : [...new Set(unapplied(agent, limits))];
-  const more = skipped.length > MOST_SHOWN ? `, and ${skipped.length - MOST_SHOWN} more` : '';
   const web =
     runner === ANTHROPIC ? toolsOf(agent, limits).filter((tool) => WEB_TOOL_NAMES.includes(tool)) : [];
   return [
-    limits.readOnly && !agent.readOnly && `Agents cannot change files, because of ${limits.readOnly}.`,
-    skipped.length > 0 &&
-      `${isProgram(runner) ? `\`${runner}\`` : 'The built-in agent'} does not apply ${skipped.slice(0, MOST_SHOWN).join(', ')}${more}.`,
-    ...web.map((tool) => {
-      const { obstacle } = webLimit(limits, tool);
-      return (
-        obstacle &&
-        `Agents do without web tools that run at the model service, where ${obstacle} cannot be applied.`
-      );
-    }),
-  ].filter((warning) => typeof warning === 'string');
+    ...(limits.readOnly && !agent.readOnly
+      ? [`Agents cannot change files, because of ${limits.readOnly}.`]
+      : []),
+    ...(runner === 'claude'
+      ? []
+      : doesNotApply(isProgram(runner) ? `\`${runner}\`` : 'The built-in agent', unapplied(agent, limits))),
+    ...web
+      .flatMap((tool) => webLimit(limits, tool).obstacle ?? [])
+      .map(
+        (obstacle) =>
+          `Agents do without web tools that run at the model service, where ${obstacle} cannot be applied.`,
+      ),
+  ];
+}
+
+/** For a step whose runner is known only when it starts. The programs other than `claude` all leave out the same. */
+function warningsAboutChoices(agent: LimitedAgent, limits: Limits): string[] {
+  return [
+    ...warningsAbout({ ...agent, runner: ANTHROPIC }, limits),
+    ...doesNotApply(
+      'If `using` chooses a program other than `claude`, it',
+      unapplied({ ...agent, runner: 'codex' }, limits),
+    ),
+  ];
+}
+
+function doesNotApply(who: string, limits: string[]): string[] {
+  const all = [...new Set(limits)];
+  const more = all.length > MOST_SHOWN ? `, and ${all.length - MOST_SHOWN} more` : '';
+  return all.length > 0 ? [`${who} does not apply ${all.slice(0, MOST_SHOWN).join(', ')}${more}.`] : [];
 }
 
 function unapplied(

@@ -44,6 +44,15 @@ export class Places {
     return [...new Set([this.checkout, this.project, this.cwd])];
   }
 
+  /** Those whose agent files count, nearest first: each one from the working folder up to the checkout's top. */
+  get agentFolders(): string[] {
+    const upFrom = (folder: string): string[] =>
+      folder.startsWith(join(this.checkout, '/')) && folder !== this.checkout
+        ? [folder, ...upFrom(dirname(folder))]
+        : [folder];
+    return upFrom(this.cwd);
+  }
+
   /** If the user's checkout is itself a linked worktree, Claude Code keeps its local settings in the main one. */
   get mainCheckout(): string | undefined {
     const pointer = join(this.checkout, '.git');

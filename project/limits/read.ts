@@ -52,5 +52,5 @@ function folderOf(file: string, places: Places): string | undefined {
   // Its path is shown from the working folder.
   const path = resolve(places.cwd, file);
   if (path.startsWith(join(places.config, '/'))) return undefined;
-  return places.folders.find((folder) => path.startsWith(join(folder, '.claude/'))) ?? places.project;
+  return places.agentFolders.find((folder) => path.startsWith(join(folder, '.claude/'))) ?? places.project;
 }

@@ -75,7 +75,7 @@ test.each<[string | Buffer, string]>([
   expect(agentIn(content)?.problem).toContain(problem);
 });
 
-test("agent files come from the repository's top and from CLAUDE_CONFIG_DIR, the nearest first", () => {
+test("agent files come from each folder up to the repository's top and from CLAUDE_CONFIG_DIR, the nearest first", () => {
   const { cwd } = sandbox({
     '.git/HEAD': '',
     '.claude/agents/both.md': 'Top.',
@@ -84,8 +84,8 @@ test("agent files come from the repository's top and from CLAUDE_CONFIG_DIR, the
     '~/work/agents/mine.md': 'Mine.',
     '~/.claude/agents/other.md': 'Of another profile.',
   });
-  mkdirSync(join(cwd, 'app/.tenuto'));
-  const agents = listAgentFiles(join(cwd, 'app'), { CLAUDE_CONFIG_DIR: join(cwd, '../home/work') });
+  mkdirSync(join(cwd, 'app/src/.tenuto'), { recursive: true });
+  const agents = listAgentFiles(join(cwd, 'app/src'), { CLAUDE_CONFIG_DIR: join(cwd, '../home/work') });
   expect(agents.map(({ name, instructions }) => `${name} ${instructions}`)).toEqual([
     'both Near.',
     'top Top.',

@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { toolName } from '../../activities/mcp/names';
 import { until, useWorld } from '../support/world';
 import {
   bash,
@@ -284,11 +286,13 @@ test("the user's own hooks find their scripts and see MCP calls, and a project's
     '.claude/scripts/.env': 'KEY=hush',
     '.claude/scripts/list.sh': 'ls -A ~/.claude/scripts >&2; exit 2',
     '.claude/skills/a/.env': 'KEY=hush',
+    '.claude/guard/check.sh': '. ~/.claude/guard/words.sh; exit 2',
+    '.claude/guard/words.sh': 'echo Guarded >&2',
     'dotfiles/b.sh': 'echo Seen >&2; exit 2',
   });
   symlinkSync('../dotfiles', join(home.path, '.claude/hooks'));
   const hooks = {
-    PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh')],
+    PreToolUse: [hook('mcp__.*', 'sh ~/.claude/scripts/a.sh'), hook('Write', 'sh ~/.claude/guard/check.sh')],
     PostToolUse: [hook('mcp__notes__add', 'sh "$HOME"/.claude/hooks/b.sh')],
   };
   home.write({ [SETTINGS]: JSON.stringify({ hooks, permissions: { deny: ['mcp__notes__crash'] } }) });
@@ -305,13 +309,43 @@ test("the user's own hooks find their scripts and see MCP calls, and a project's
       add('hello'),
       glob('*'),
       bash('cat ~/.claude/skills/a/.env'),
+      write('a'),
     ]),
-  ).toMatchObject([failed('says: no'), told('Seen'), failed('says: list.sh\n'), ok('(no output)')]);
+  ).toMatchObject([
+    failed('says: no'),
+    told('Seen'),
+    failed('says: list.sh\n'),
+    ok('(no output)'),
+    failed('Guarded'),
+  ]);
   expect(offeredTools(world)).not.toContain('mcp__notes__crash');
 });
 
-test("an agent file's rules, hooks and `maxTurns` hold", async () => {
-  const hooks = JSON.stringify({ PreToolUse: [hook('Write', 'exit 2')] });
+test('rules and hooks know an MCP tool by its whole name, though the model has a shorter one', async () => {
+  const [server, start] = ['awslabs.aws-api-mcp-server', 'mcp__awslabs_aws-api-mcp-server'];
+  const folder = withSettings(
+    {
+      permissions: { deny: [`${start}__add(text:secret)`] },
+      hooks: { PreToolUse: [hook(`${start}__save`, 'echo Not now >&2; exit 2')] },
+    },
+    { '.mcp.json': JSON.stringify({ [server]: NOTES }) },
+  );
+  const call = (tool: string, input: object) => ({ name: toolName(server, tool), input });
+  expect(
+    await resultsOf(world, folder, [
+      call('add', { text: 'secret' }),
+      call('save', { name: 'made' }),
+      call('add', { text: 'hello' }),
+    ]),
+  ).toMatchObject([failed('forbidden'), failed('Not now'), ok('note 1')]);
+});
+
+test("an agent file's rules, hooks and `maxTurns` hold, and no async hook outlives the run", async () => {
+  const title = `lingering-${process.pid}`;
+  const hooks = JSON.stringify({
+    PreToolUse: [hook('Write', 'until [ -e began ]; do sleep 0.05; done; exit 2')],
+    PostToolUse: [hook('Bash', `touch began; exec -a ${title} sleep 100`, { async: true })],
+  });
   const folder = world.folder({
     '.claude/agents/a.md': `---\ndisallowedTools: Bash(rm:*)\nmaxTurns: 3\nhooks: ${hooks}\n---\nWork.`,
   });
@@ -326,6 +360,7 @@ test("an agent file's rules, hooks and `maxTurns` hold", async () => {
     ok('fine\n'),
     failed('PreToolUse hook'),
   ]);
+  expect(execFileSync('ps', ['-eo', 'args=']).includes(`\n${title}`)).toBe(false);
 });
 
 test.each<[Record<string, string>, string, string]>([

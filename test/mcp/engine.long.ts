@@ -141,6 +141,17 @@ test("in a worktree, the checkout's .mcp.json starts servers that work on the wo
   expect(names.filter((name) => folder.has(name))).toEqual(['before', 'merged', 'after']);
 });
 
+test('the servers of worktrees that are left unmerged do not pile up', async () => {
+  const folder = world.project({ '.gitignore': 'pids', '.mcp.json': JSON.stringify({ notes: NOTES }) });
+  commitAll(folder);
+  const run = await folder.run(
+    `mcp:notes:add(text="kept") -> worktree(merge=false) => [ mcp:notes:save(name="a"):first ] -> Bash:"seq 16":n ->
+     each({n}, limit=2) => [ worktree(merge=false) => [ mcp:notes:list() ] ] ->
+     Bash(timeout=10s):"while kill -0 {first}; do sleep 0.1; done" -> mcp:notes:list()`,
+  );
+  expect(run).toMatchObject({ error: null, output: { notes: ['kept'] } });
+});
+
 describe('over HTTP', () => {
   const NOTES_TOKEN = 'made-up-token';
 

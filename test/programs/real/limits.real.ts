@@ -1,6 +1,13 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Confinement } from '../../../activities/sandbox/confinement';
+import { accessTo } from '../../../activities/sandbox/rules';
+import { readJson } from '../../../storage/files';
+import { Home } from '../../../storage/home';
 import { commitAll, hook } from '../../limits/support';
+import { untilMarked } from '../../steering/support';
+import { onTerminal } from '../../support/terminal';
+import { until } from '../../support/world';
 import { useRig } from './rig';
 import { VENDORS } from './vendors';
 
@@ -61,6 +68,16 @@ describe('claude', () => {
     expect([services.asks.length, folder.read('runs')]).toEqual([4, 'ran\n'.repeat(4)]);
   });
 
+  test("runs a hook of the user's whose script lies anywhere in its folder", async () => {
+    const config = world.project({ 'guard/check.sh': 'if grep -q hooked; then exit 2; fi' });
+    const hooks = { PreToolUse: [hook('Bash', `bash ${config.path}/guard/check.sh`)] };
+    config.write({ 'settings.json': JSON.stringify({ hooks }) });
+    const folder = using('claude').withEnv({ CLAUDE_CONFIG_DIR: config.path });
+    calling(shell('touch hooked'), shell('touch free'));
+    expect((await folder.run('general-purpose:"Work"')).error).toBeNull();
+    expect([folder.has('hooked'), folder.has('free')]).toEqual([false, true]);
+  });
+
   test("keeps to a step's partial grant, though the user's settings allow every command", async () => {
     const folder = using('claude');
     calling(shell('mkdir other'), shell('touch granted'));
@@ -72,10 +89,21 @@ describe('claude', () => {
 describe('codex', () => {
   const { shell } = VENDORS.codex;
 
-  test("keeps to a repository's read-only mode", async () => {
+  test("keeps to a repository's read-only mode, also when a person takes over", async () => {
     const folder = using('codex', repository({ '.codex/config.toml': 'sandbox_mode = "read-only"' }));
-    calling(shell('touch made'));
-    expect((await folder.run('general-purpose:"Work"')).error).toBeNull();
+    calling(shell('touch made; until [ -e go ]; do sleep 0.05; done'));
+    const handle = await folder.start('general-purpose:"Work"');
+    await until(() => services.asks.length > 0, 180_000);
+    const terminal = onTerminal(folder, 'attach', handle.id);
+    world.afterTest(terminal.close);
+    await untilMarked(world, handle, '0-0', 'hold');
+    folder.write({ go: '' });
+    await untilMarked(world, handle, '1-0', 'job.lock');
+    const job = new Home(world.tenutoHome).spool((await handle.status()).steps[0].spool).part('1-0');
+    const { rules } = await until(() => readJson<Confinement>(job.file('sandbox.json')));
+    expect(accessTo(folder.path, rules)).toBe('read');
+    terminal.close();
+    expect((await handle.result()).error).toBeNull();
     expect([services.asks.length, folder.has('made')]).toEqual([2, false]);
   });
 
