@@ -1,6 +1,6 @@
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { instructionsFrom, instructionsOpening } from '../../protocol/tags';
-import { ancestorsOf, isWithin } from '../sandbox/paths';
+import { absolute, ancestorsOf, isWithin } from '../sandbox/paths';
 import { matching, splitGlobs } from './globs';
 import { Markdown, readImports } from './markdown';
 import type { ProjectFiles, TextFile } from './project-files';
@@ -164,13 +164,7 @@ export class Instructions {
   private async findImport(written: string, from: string, origin: Origin): Promise<TextFile | undefined> {
     const { files } = this;
     const read = (name: string): Promise<TextFile | undefined> =>
-      files.read(
-        resolve(
-          dirname(from),
-          name.replace(/^~(?=\/)/, () => files.home),
-        ),
-        origin.owner === 'user',
-      );
+      files.read(absolute(name, dirname(from), files.home), origin.owner === 'user');
     const file = (await read(written)) ?? (await read(written.replace(/[.,;:!?)]{1,4}$/, '')));
     if (!file || origin.owner !== 'project' || (await files.isInProject(file.path))) return file;
     // A file above the project, or one that a link brought in, may import what lies beside it.

@@ -1,6 +1,6 @@
-import { resolve } from 'node:path';
 import { toolKey } from '../../project/limits/rules';
 import type { ToolOutput } from '../models/conversation';
+import { absolute } from '../sandbox/paths';
 
 // Rules and hooks are written for Claude Code, so they see calls and outputs in its terms.
 
@@ -27,13 +27,6 @@ const NAMES = [
 
 export function claudeName(name: string): string {
   return NAMES.find((known) => toolKey(known) === toolKey(name)) ?? name;
-}
-
-export function absolute(path: string, cwd: string, home: string): string {
-  return resolve(
-    cwd,
-    path.replace(/^~(?=\/|$)/, () => home),
-  );
 }
 
 export function asClaudeCall(name: string, given: unknown, cwd: string, home: string): Call {

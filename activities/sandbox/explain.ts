@@ -5,7 +5,7 @@ import { allowLine } from './allow-line';
 import type { Confinement } from './confinement';
 import { readEvents } from './network/events';
 import { localPorts } from './network/hosts';
-import { ancestorsOf, entryAt, isWithin } from './paths';
+import { absolute, ancestorsOf, entryAt, isWithin } from './paths';
 import { type Policy, userHome } from './policy';
 import { accessTo } from './rules';
 
@@ -111,9 +111,7 @@ function readOnlyPaths({ rules, cwd }: Confinement, policy: Policy, lines: strin
 
 function hiddenPaths({ rules, mounts = [], cwd }: Confinement, policy: Policy, output: string): string[] {
   const words = new Set(output.match(/[^\s'"`‘’“”:,;()[\]=]+/g));
-  const named = [...words].map((word) =>
-    resolve(cwd, word.replace(/^~(?=\/)/, userHome(policy.site.variables))),
-  );
+  const named = [...words].map((word) => absolute(word, cwd, userHome(policy.site.variables)));
   // A package manager's settings are shown, and their tokens are added outside.
   return named
     .filter((path) => !mounts.some(({ to }) => to === path))

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, readlinkSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { entryAt, isWithin, realPath } from './paths';
+import { basename, dirname, join } from 'node:path';
+import { absolute, entryAt, isWithin, realPath } from './paths';
 import { type Policy, userHome } from './policy';
 import { isEnvFile } from './secrets';
 
@@ -9,10 +9,7 @@ const MAX_FILE_MB = 64;
 /** The real path of a file that a tool names, if the agent may use it so. */
 export function permitted(policy: Policy, given: string, use: 'read' | 'write'): string {
   const { cwd, scratch, variables, readOnly } = policy.site;
-  const named = resolve(
-    cwd,
-    given.replace(/^~(?=\/|$)/, () => userHome(variables)),
-  );
+  const named = absolute(given, cwd, userHome(variables));
   const path = realPath(named);
   const access = policy.accessTo(path);
   if (access === 'none' || (isEnvFile(named) && !entryAt(path)?.isDirectory() && !policy.isOpened(path)))

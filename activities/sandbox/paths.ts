@@ -48,3 +48,11 @@ export function folded(path: string): string {
 export function canBeMade(path: string): boolean {
   return !entryAt(path) && entryAt(dirname(path))?.isDirectory() === true;
 }
+
+/** A path as someone wrote it, which may be relative or start with `~`. */
+export function absolute(path: string, from: string, home: string): string {
+  return resolve(
+    from,
+    path.replace(/^~(?=\/|$)/, () => home),
+  );
+}

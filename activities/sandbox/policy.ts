@@ -8,7 +8,7 @@ import type { Variables } from '../../project/variables';
 import type { Scratch } from '../../storage/scratch';
 import { monorepoRoot } from './monorepo';
 import { settingsWithSecrets } from './packages/read';
-import { entryAt, isWithin, realPath } from './paths';
+import { absolute, entryAt, isWithin, realPath } from './paths';
 import type { Repository } from './repository';
 import { type Access, accessTo, inOrder, type Rule, rulesFor } from './rules';
 import { credentialPaths, isEnvFile } from './secrets';
@@ -184,10 +184,7 @@ export class Policy {
 function allowedPaths(entries: string[], { cwd, project, origin, tenutoHome, variables }: Site): string[] {
   const own = origin ? resolve(cwd, relative(realPath(origin), project)) : project;
   return entries.flatMap((entry) => {
-    const path = resolve(
-      project,
-      entry.replace(/^~(?=\/|$)/, () => userHome(variables)),
-    );
+    const path = absolute(entry, project, userHome(variables));
     const isInProject = isWithin(path, project);
     const real = realPath(isInProject ? join(own, relative(project, path)) : path);
     // An agent can make a link in the project, and must not choose by that what is opened.

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Variables } from '../../project/variables';
 import { Git } from '../../storage/git/git';
-import { realPath } from './paths';
+import { absolute, realPath } from './paths';
 
 /** Where the git repository around a working folder keeps what. */
 export interface Repository {
@@ -37,7 +37,7 @@ export async function findRepository(
   const settings = parseSettings(await git('config', '--list', '--show-origin', '--null'));
   const valuesOf = (key: RegExp): string[] =>
     settings.filter((one) => key.test(one.key)).map((one) => one.value);
-  const pathOf = (value: string, from = root): string => resolve(from, value.replace(/^~(?=\/)/, home));
+  const pathOf = (value: string, from = root): string => absolute(value, from, home);
   const localRemotes = valuesOf(/^remote\..*\.(push)?url$/)
     .map((url) => (url.startsWith('file:///') ? fileURLToPath(url) : url))
     .filter((url) => !/^[^/]*:/.test(url) && url !== '.');
