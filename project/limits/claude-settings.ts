@@ -86,6 +86,8 @@ export interface SettingsLimits {
   /** The files that set these modes. */
   plan?: string;
   dontAsk?: string;
+  /** `plan` is the user's own habit, and no setting of the repository. */
+  isPlanPersonal: boolean;
   /** The limits that only Claude Code itself can apply. */
   others: string[];
 }
@@ -105,8 +107,8 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
     trusted.findLast(modeOf),
     files.findLast((file) => file.scope === 'subfolder' && modeOf(file)),
   ];
-  const setting = (mode: string): string | undefined =>
-    modes.find((file) => file && modeOf(file) === mode)?.file;
+  const setting = (mode: string): SettingsFile | undefined =>
+    modes.findLast((file) => file && modeOf(file) === mode);
 
   const areHooksOff = isOn(trusted, 'disableAllHooks') || isOn(managed, 'allowManagedHooksOnly');
   const withHooks = isOn(managed, 'disableAllHooks') ? [] : areHooksOff ? managed : files;
@@ -130,8 +132,9 @@ export function readClaudeSettings(places: Places, managedFolder = MANAGED): Set
       parseHooks(hooks, file).map((hook) => ({ ...hook, folder: root === places.config ? undefined : root })),
     ),
     areHooksOff,
-    plan: setting('plan'),
-    dontAsk: setting('dontAsk'),
+    plan: setting('plan')?.file,
+    dontAsk: setting('dontAsk')?.file,
+    isPlanPersonal: setting('plan')?.root === places.config,
     others: [...files.flatMap(othersOf), ...pluginsOf(withHooks)],
   };
 }

@@ -21,6 +21,15 @@ export function enforceableLimits(agent: LimitedAgent, workplace: Workplace): Li
   const { runner, limits: own } = agent;
   if (own?.isolation && !workplace.isInWorktree && !agent.readOnly)
     throw new UsageError(`${own.file} has \`isolation: worktree\`, so put the step in a \`worktree\` block`);
+  // Nobody is there to leave that mode, so the run would pass with none of its work done.
+  if (
+    limits.isStartingMode &&
+    !agent.readOnly &&
+    toolsOf(agent, limits).some((tool) => /^(Edit|Write)$/.test(tool))
+  )
+    throw new UsageError(
+      `${limits.readOnly} leaves agents unable to change files. To let them, put {"permissions": {"defaultMode": "default"}} in the project's .claude/settings.local.json. To keep them read-only, put "plan" there`,
+    );
   const unknown = [
     own?.hooks?.some(({ event }) => TOOL_EVENTS.includes(event)) && 'hooks',
     own?.maxTurns && 'maxTurns',

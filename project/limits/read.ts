@@ -19,6 +19,8 @@ export interface Limits {
   hooks: Hook[];
   /** The setting that makes it read-only. */
   readOnly?: string;
+  /** That setting is only the mode in which the user likes Claude Code to start. */
+  isStartingMode?: boolean;
   /** The limits that only Claude Code itself can apply. */
   others: string[];
 }
@@ -43,6 +45,7 @@ export function readLimits(agent: LimitedAgent, workplace: Workplace): Limits {
     readOnly: claude.plan
       ? `\`defaultMode: plan\` in ${claude.plan}`
       : codex?.readOnly && `the read-only mode in ${codex.readOnly}`,
+    isStartingMode: claude.isPlanPersonal,
     others: claude.others,
   };
 }

@@ -8,6 +8,7 @@ import { guardsFor } from '../../activities/limits/guards';
 import { hookScript } from '../../activities/limits/hook-command';
 import { PathRules } from '../../activities/limits/paths';
 import { readClaudeSettings } from '../../project/limits/claude-settings';
+import { enforceableLimits } from '../../project/limits/enforceable';
 import { readLimits } from '../../project/limits/read';
 import { webLimit } from '../../project/limits/web';
 import { PLACEHOLDER_MODE } from '../../project/locations';
@@ -37,7 +38,7 @@ function setUp(files: Record<string, string | object>, cwd = 'app') {
         ?.kind ?? 'allow'
     );
   };
-  return { home, limits, decide };
+  return { home, workplace, limits, decide };
 }
 
 const denying = (...deny: string[]) => ({ permissions: { deny } });
@@ -379,6 +380,21 @@ describe('settings', () => {
       deny: [{ text: 'Bash' }],
       hooks: [{ handler: { command: 'managed' } }],
     });
+  });
+
+  test("stop an agent that is to write, if only the user's own settings have plan mode", () => {
+    const plan = { permissions: { defaultMode: 'plan' } };
+    const limitsOf = (files, agent = {}) =>
+      enforceableLimits({ runner: 'anthropic', readOnly: false, ...agent }, setUp(files).workplace);
+    const personal = { '.claude/settings.json': plan };
+    expect(() => limitsOf(personal)).toThrow(
+      'in ~/.claude/settings.json leaves agents unable to change files',
+    );
+    expect(limitsOf(personal, { readOnly: true }).readOnly).toContain('~/.claude');
+    expect(limitsOf(personal, { tools: ['Read'] }).readOnly).toContain('~/.claude');
+    expect(limitsOf({ ...personal, [SETTINGS]: plan }).readOnly).toBe(
+      '`defaultMode: plan` in .claude/settings.json',
+    );
   });
 
   test('name the limits that only Claude Code applies', () => {
