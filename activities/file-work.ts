@@ -1,9 +1,12 @@
 import { resolve } from 'node:path';
 import { isProgram } from '../dsl/programs';
+import { isHookFor } from '../project/limits/hooks';
 import type { Permission, VerdictInput } from '../protocol/permissions';
-import { runSpoolOf, type StepContext, type Turn, type TurnRequest } from '../protocol/step';
+import { type AgentSpec, runSpoolOf, type StepContext, type Turn, type TurnRequest } from '../protocol/step';
 import type { Home } from '../storage/home';
 import { ActivityContext, type WorkerContext } from './context';
+import { limitsOf } from './limits/agent';
+import { claudeName } from './limits/calls';
 import { realPath } from './sandbox/paths';
 import { userHome } from './sandbox/policy';
 import { edit } from './tools/edit';
@@ -107,10 +110,15 @@ export function thenStopped(
 }
 
 export function toolWork(
-  { context, variables }: ActivityContext,
+  activity: ActivityContext,
+  agent: AgentSpec,
   { name, input }: { name: string; input: unknown },
 ): FileWork {
+  const { context, variables } = activity;
   const tool = [edit, write].find((one) => one.name === name);
-  const given = tool?.input.safeParse(input).data?.file_path.replace(/^~(?=\/|$)/, () => userHome(variables));
+  // A hook, such as a formatter, may change any file.
+  if (!tool || limitsOf(activity, agent).hooks.some((hook) => isHookFor(hook, claudeName(name))))
+    return { by: 'agent' };
+  const given = tool.input.safeParse(input).data?.file_path.replace(/^~(?=\/|$)/, () => userHome(variables));
   return { by: 'agent', file: given && realPath(resolve(realPath(context.cwd), given)) };
 }

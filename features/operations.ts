@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { withoutClosedFiles } from '../activities/git/closed-files';
+import { patchForAgents } from '../activities/git/agent-patch';
 import { teamOf } from '../project/team';
 import { type FeatureOperation, workerOperation } from './operation';
 import { PLAN_OPERATIONS } from './plans/operations';
@@ -13,6 +13,6 @@ export const OPERATIONS: Record<string, FeatureOperation> = {
   team: workerOperation({ agents: z.string() }, (activity, { agents }) => teamOf(agents, activity)),
   /** For the library's reviews: a diff without the files that agents may not read. */
   'readable-diff': workerOperation({ diff: z.string() }, (activity, { diff }) =>
-    withoutClosedFiles(activity, diff),
+    patchForAgents(activity, diff),
   ),
 };

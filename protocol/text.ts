@@ -50,3 +50,17 @@ export const HIDDEN = '[secret]';
 export function hiding(secrets: string[]): <T>(data: T) => T {
   return replacer(new Map(secrets.map((secret) => [secret, HIDDEN])));
 }
+
+/** A shorter line of a secret, such as a bracket, tells nothing and occurs everywhere. */
+const SHORTEST_SECRET_LINE = 4;
+
+/** For the secrets of several lines. A diff puts a sign before each line, so they are not found whole there. */
+export function hidingLines(secrets: string[]): <T>(data: T) => T {
+  const lines = secrets.flatMap((secret) => (secret.includes('\n') ? secret.split('\n') : []));
+  return hiding(lines.map((line) => line.trim()).filter((line) => line.length >= SHORTEST_SECRET_LINE));
+}
+
+/** For a text that was cut, and so may end in half of a secret. */
+export function wholeLinesOf(text: string): string {
+  return text.slice(0, text.lastIndexOf('\n') + 1);
+}

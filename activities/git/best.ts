@@ -1,6 +1,7 @@
 import type { Checkout } from '../../dsl/compiled-flow';
 import type { Work } from '../../interpreter';
 import type { StepContext } from '../../protocol/step';
+import { wholeLinesOf } from '../../protocol/text';
 import { ValueStore } from '../../record/value-store';
 import { listCandidate, settleCandidates } from '../../storage/git/candidates';
 import { type Git, GitError } from '../../storage/git/git';
@@ -8,7 +9,7 @@ import { Repository } from '../../storage/git/repository';
 import { Worktree } from '../../storage/git/worktree';
 import { ActivityContext, type WorkerContext } from '../context';
 import { trustedVariables } from '../sandbox/program';
-import { withoutClosedFiles } from './closed-files';
+import { patchForAgents } from './agent-patch';
 import { recordWinner, winnersOver, winningCommitOf } from './winners';
 import { mergeSubject, mergeWorktree, missingWorktreeMessage, withBranchLock } from './worktrees';
 
@@ -127,13 +128,12 @@ async function describe(
   if (!summary) return { summary: 'no changes', diff: 'It changed nothing.' };
   const files = await git.run([...PLAIN_DIFF, '--stat=120', '--stat-count=100', base, commit, '--']);
   const patch = await git.run([...PLAIN_DIFF, base, commit, '--'], { limit });
-  const text = `${files}\n\n${withoutClosedFiles(activity, patch)}`;
+  const isCut = patch.length >= limit - 1;
+  const text = `${files}\n\n${patchForAgents(activity, isCut ? wholeLinesOf(patch) : patch)}`;
   // No line of the diff can close this fence.
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);
-  const cut =
-    patch.length >= limit - 1
-      ? `\n\nThe diff is cut here. \`git diff ${base} ${commit}\` shows all of it.`
+  const cut = isCut ? `\n\nThe diff is cut here. \`git diff ${base} ${commit}\` shows all of it.`
       : '';
   return { summary, diff: `${fence}diff\n${text}\n${fence}${cut}` };
 }

@@ -34,7 +34,8 @@ export function callTool(
     const toolbox = openToolbox(activity, agent, toolHooks);
     const run = (): Promise<ToolOutput> => toolbox.run(call, spool);
     const isLook = agent.readOnly || toolbox.describe(call).readOnly;
-    let output = await (isLook ? run() : files.during(activity, toolWork(activity, call), run)).catch(
+    const watch = async (): Promise<ToolOutput> => files.during(activity, toolWork(activity, agent, call), run);
+    let output = await (isLook ? run() : watch()).catch(
       (error: unknown): ToolOutput => {
         signal.throwIfAborted();
         // The call waits for room and is made again. The model could do nothing about it.

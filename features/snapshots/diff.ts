@@ -1,5 +1,6 @@
 import { redactorFor } from '../../client/progress';
 import { TenutoError } from '../../project/errors';
+import { hidingLines, wholeLinesOf } from '../../protocol/text';
 import { checkpointOf } from './checkpoint';
 import { doubtsIn, type Findings, idleIn } from './edits';
 import { listed } from './errors';
@@ -48,7 +49,9 @@ export async function diffOf(files: RunFiles, options: DiffOptions): Promise<Dif
   const diff = await findDiff(files, options);
   if (options.patch !== 'readable' || diff.patch.length === 0) return diff;
   const { secrets } = await files.handle.reader.changes(files.info, { revision: 0 });
-  return { ...diff, patch: Buffer.from(redactorFor(files.engine.home, secrets)(diff.patch.toString())) };
+  const { home } = files.engine;
+  const hideLines = hidingLines(secrets.map((token) => home.vault.unseal(token)));
+  return { ...diff, patch: Buffer.from(redactorFor(home, secrets)(hideLines(diff.patch.toString()))) };
 }
 
 async function findDiff(files: RunFiles, options: DiffOptions): Promise<Diff> {
@@ -142,7 +145,7 @@ async function patchOf(
   if (patch === 'none') return '';
   if (patch === 'readable') {
     const text = await objects.run([...compare, '--patch'], { limit: maxBytes });
-    return text.length < maxBytes ? text : `${text}\n(The diff is cut here.)\n`;
+    return text.length < maxBytes ? text : `${wholeLinesOf(text)}(The diff is cut here.)\n`;
   }
   const text = await objects.run([...compare, '--patch', '--binary'], { limit: MAX_PATCH_BYTES });
   if (text.length < MAX_PATCH_BYTES) return text;

@@ -35,13 +35,14 @@ export function onlyCopies(
   const firstEdited = new Map(edits.toReversed().map(({ name, since }) => [name, since]));
   const found: OnlyCopies = { moved: [], doubtful: [] };
   let isIgnoredChanged: boolean | undefined;
-  for (const { name, before } of changes) {
+  for (const { name, before, after } of changes) {
     const stats = before && !surviving.has(before.object) ? statsOf(site.root, name) : undefined;
     if (!stats?.size) continue;
     const since = Math.min(firstSeen.get(before?.object) ?? Infinity, firstEdited.get(name) ?? 0);
     const isOld = (time: number): boolean => latest(time) < since;
-    // With a new time of birth, it was copied or unpacked, or moved from another disk.
-    if (isOld(stats.mtimeMs)) found[isOld(stats.birthtimeMs) ? 'moved' : 'doubtful'].push(name);
+    // With a new time of birth, it was copied or unpacked, or moved from another disk. If it took the place of a
+    // file, it cannot stay, since that file has to come back.
+    if (isOld(stats.mtimeMs)) found[isOld(stats.birthtimeMs) && !after ? 'moved' : 'doubtful'].push(name);
     else if ((isIgnoredChanged ??= hasIgnoredChanged(site, edits))) found.doubtful.push(name);
   }
   return found;

@@ -113,10 +113,12 @@ class Recorder {
     return folder.locked(() => {
       const { log } = folder;
       const work = log.running.get(id);
+      const isForHost = permission.kind === 'network';
       // Each attempt tells of a job's hosts anew.
-      const isKnown = work && log.waits.get(work)?.some((wait) => wait.subject === subject);
-      if (isKnown && permission.kind === 'network') return;
-      log.add({ type: 'wait', id, subject, at, until: waitMs === undefined ? undefined : at + waitMs });
+      if (isForHost && work && log.waits.get(work)?.some((wait) => wait.subject === subject)) return;
+      const until = waitMs === undefined ? undefined : at + waitMs;
+      // Only the connection waits. A build that reports to its maker does not.
+      log.add({ type: 'wait', id, subject, at, until, isUnsure: isForHost });
     });
   }
 
@@ -128,8 +130,8 @@ class Recorder {
       const open = [...log.running.values()]
         .flatMap((work) => (isUnder(work, this.spool) && log.waits.get(work)) || [])
         .filter(({ subject, until = Infinity }) => subject === subjectOf(permission) && until > Date.now());
+      for (const wait of open) log.add({ ...wait, until: Date.now(), isUnsure: false });
       if (open.length > 0) await this.mark(folder);
-      for (const wait of open) log.add({ ...wait, until: Date.now() });
     });
   }
 

@@ -75,7 +75,7 @@ test('a block that has merged does not merge again', async () => {
   expect([tips(repo, 'trunk'), repo.read('result.txt')]).toEqual([before, 'one\n']);
 });
 
-test('the diffs leave out what agents may not read', async () => {
+test('the diffs leave out what agents may not read, and a secret of several lines', async () => {
   const closed = ['.envrc', 'web/.ENV.local', 'keys/a b.txt', 'keys/é"\t.txt', 'ask.pem', 'moved-key'];
   const repo = repository(world, {
     '.claude/settings.json': JSON.stringify({
@@ -87,7 +87,9 @@ test('the diffs leave out what agents may not read', async () => {
   });
   repo.git('config', 'diff.noprefix', 'true');
   picks('2');
-  expect((await repo.run(`best() => [ Bash:"bash write.sh" || ${adds('two')} ]`)).error).toBeNull();
+  const flow = `---\nparams:\n  KEY: { secret: true }\n---
+    best() => [ Bash:"bash write.sh; echo {{KEY}} > key" || ${adds('two')} ]`;
+  expect((await repo.run(flow, { params: { KEY: 'hunter2 one\nhunter2 two' } })).error).toBeNull();
   const { prompt } = world.model.requests[0]!;
   expect(prompt).not.toContain('hunter2');
   expect(prompt).toMatch(/\.envrc.*\+sample.*\+plain/s);

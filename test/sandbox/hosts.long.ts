@@ -83,16 +83,18 @@ test('with no answer, the agent and `status` are told why, and a late answer cou
   expect(visits).toEqual([`http://${OTHER}/`, `http://${HOST}/`]);
 });
 
-test('the question goes with the last step that wants it', async () => {
+test('the question goes with the last step that wants it, and what that did meanwhile is its own', async () => {
   const folder = project();
   const handle = await folder.start(
-    `Bash(sandbox=true):"${fetching(HOST)} & until [ -e go ]; do sleep 0.05; done" -> @review`,
+    `Bash(sandbox=true):"${fetching(HOST)} & until [ -e go ]; do sleep 0.05; done; touch made" -> @review`,
   );
   await handle.nextQuestion();
   folder.write({ go: '' });
   await until(async () => (await handle.status()).questions.map(({ name }) => name).join() === 'review');
   await handle.cancel();
   expect(visits).toEqual([]);
+  await folder.client().undo(handle.id);
+  expect(folder.has('made')).toBe(false);
 });
 
 test('a run that continues as new asks again, and one that is terminated can be read', async () => {

@@ -1,8 +1,9 @@
 import fs, { truncateSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { MAX_FILE_BYTES } from '../../features/snapshots/store/capture';
+import { hook } from '../limits/support';
 import { type Folder, useWorld } from '../support/world';
-import { lines, repository, sh, stateOf } from './support';
+import { agent, lines, obey, repository, sh, stateOf } from './support';
 
 const world = useWorld();
 
@@ -141,6 +142,8 @@ test('later edits are kept, and a conflict or a link in the way changes nothing'
   expect(folder.has('new')).toBe(false);
 });
 
+const rescuedIn = (notes: string[]) => /copy of each is in (.*)/.exec(notes.join())![1];
+
 test('ignored data that a step moved stays, and what may be its only copy is set aside', async () => {
   const folder = repository(world, { '.gitignore': 'data/\n*.csv\ndist/\n', a: 'a\n', b: 'b\n' });
   folder.write({ 'data/x': 'x', 'data/deep/y': 'y', 'z.csv': 'z', 'dist/old': '' });
@@ -149,12 +152,13 @@ test('ignored data that a step moved stays, and what may be its only copy is set
     'mv data fixtures; echo dist/ > .gitignore; mv z.csv b; mv a renamed; echo new > new',
   );
   const { notes } = await folder.client().undo(moved);
-  expect(sh(folder, 'ls; cat fixtures/x fixtures/deep/y b a')).toBe('a\nb\ndist\nfixtures\nxyza\n');
-  expect(notes.join()).toMatch(/only copy, so they stay:\n {2}b\n {2}fixtures\/deep\/y\n {2}fixtures\/x/);
+  expect(sh(folder, 'ls; cat fixtures/x fixtures/deep/y b a')).toBe('a\nb\ndist\nfixtures\nxyb\na\n');
+  expect(notes.join()).toMatch(/only copy, so they stay:\n {2}fixtures\/deep\/y\n {2}fixtures\/x/);
+  expect(sh(folder, `cat ${rescuedIn(notes)}/b`)).toBe('z');
 
   folder.write({ 'data/deep/w': 'w' });
   const copied = await runScript(folder, 'cp data/deep/w copy; echo 2 >> copy; rm data/deep/w');
-  const [, rescued] = /copy of each is in (.*)/.exec((await folder.client().undo(copied)).notes.join())!;
+  const rescued = rescuedIn((await folder.client().undo(copied)).notes);
   expect([folder.has('copy'), sh(folder, `cat ${rescued}/copy`)]).toEqual([false, 'w2\n']);
 
   const built = await runScript(folder, 'rm -r dist; echo 1 > c; mv a d; echo more >> d');
@@ -173,6 +177,25 @@ test('what a `Read` rule hides stays out, unless git tracks it', async () => {
   const id = await runScript(folder, 'echo more | tee -a secrets/key deep/key.pem public.pem .envrc');
   expect(await changed(folder, id)).toEqual(['modified public.pem']);
   expect(stored(folder)).not.toContain('hush');
+});
+
+test('a readable diff hides a secret of several lines, and one at which it is cut', async () => {
+  const folder = world.folder();
+  const flow = '---\nparams:\n  KEY: { secret: true }\n---\nBash:"echo {{KEY}} > key"';
+  const { id } = await folder.run(flow, { params: { KEY: 'sesame-one\r\n  sesame-two\nsesame-three' } });
+  const patchOf = async (maxBytes?: number) =>
+    `${(await folder.client().diff(id, { patch: 'readable', maxBytes })).patch}`;
+  const whole = await patchOf();
+  expect(whole).toContain('+[secret]');
+  expect(whole + (await patchOf(whole.indexOf('+[secret]') + '+sesame'.length))).not.toContain('sesame');
+});
+
+test('what a hook changes after `write` is taken back with it', async () => {
+  const hooks = { PostToolUse: [hook('Write', 'echo formatted > other')] };
+  const folder = world.project({ '.claude/settings.json': JSON.stringify({ hooks }), other: 'plain' });
+  obey(world);
+  const { id } = await folder.run(agent('write a 1', 'a'));
+  expect(await changed(folder, id)).toEqual(['added a', 'modified other']);
 });
 
 test('an undo counts only for the files that it changed', async () => {

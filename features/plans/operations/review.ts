@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { withoutClosedFiles } from '../../../activities/git/closed-files';
+import { patchForAgents } from '../../../activities/git/agent-patch';
 import { workerOperation } from '../../operation';
 import { shortCommit, taskBranch } from '../branches';
 import type { Task, WorkPlan } from '../definition';
@@ -42,7 +42,7 @@ export const reviewPlan = workerOperation({}, async (activity) => {
     goal: plan.goal || plan.name,
     tasks: tasks.join('\n'),
     earlier: record.review?.findings.join('\n') || 'none',
-    diff: withoutClosedFiles(activity, await git.diff(`${plan.base.commit}...HEAD`)),
+    diff: patchForAgents(activity, await git.diff(`${plan.base.commit}...HEAD`)),
   };
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Check, describeCheck } from '../../../activities/git/check';
-import { withoutClosedFiles } from '../../../activities/git/closed-files';
+import { patchForAgents } from '../../../activities/git/agent-patch';
 import { workerOperation } from '../../operation';
 import { shortCommit } from '../branches';
 import { protectionOf } from '../protection';
@@ -80,7 +80,7 @@ export const verify = workerOperation({}, async (activity) => {
     passed: passing.length === results.length,
     results: results.map(describeCheck).join('\n\n') || '(The task has no verify commands.)',
     diff:
-      withoutClosedFiles(activity, await worktree.git.diff(await context.start(), head)) ||
+      patchForAgents(activity, await worktree.git.diff(await context.start(), head)) ||
       '(Nothing has changed.)',
     closed: [...new Set(closed.filter(protectionOf(plan)))].join(', ') || 'none',
   };

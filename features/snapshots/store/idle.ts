@@ -58,7 +58,7 @@ export class Idleness {
         (span) =>
           time < span.at - COARSEST_CLOCK_MS ||
           time > span.end + CLOCK_SLACK_MS ||
-          span.waits?.some(({ at, until = Infinity }) => time > at && time < until),
+          span.waits?.some(({ at, until = Infinity, isUnsure }) => !isUnsure && time > at && time < until),
       );
   }
 }

@@ -38,6 +38,8 @@ const waitSchema = z.object({
   at: z.number(),
   /** When it gives up, or was answered. It replaces the time in an earlier event with the same `at`. */
   until: z.number().optional(),
+  /** The work may well go on meanwhile, and nothing shows yet that a person is there. */
+  isUnsure: z.boolean().optional(),
 });
 
 const eventSchema = z.discriminatedUnion('type', [

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { readLimits } from '../../project/limits/read';
 import { ANTHROPIC } from '../../project/models';
+import { hidingLines } from '../../protocol/text';
 import type { ActivityContext } from '../context';
 import { PathRules } from '../limits/paths';
 import { isWithin, realPath } from '../sandbox/paths';
@@ -8,9 +9,14 @@ import { Policy } from '../sandbox/policy';
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-/** A patch of the step's worktree for an agent to read. A file that agents may not read keeps only its header. */
-export function withoutClosedFiles(activity: ActivityContext, patch: string): string {
-  const isClosed = closedFilesIn(activity);
+/** A patch of the step's worktree for an agent to read, without the secrets that `mask` would not find in it. */
+export function patchForAgents(activity: ActivityContext, patch: string): string {
+  const hideLines = hidingLines(activity.unseal(activity.context.secrets));
+  return hideLines(withoutClosedFiles(patch, closedFilesIn(activity)));
+}
+
+/** A file that agents may not read keeps only its header. */
+function withoutClosedFiles(patch: string, isClosed: (name: string) => boolean): string {
   // A line of a file always has a sign or a space before it, so it cannot pass for a header.
   return patch
     .split(/(?<=\n)(?=diff --git )/)
