@@ -133,7 +133,6 @@ async function describe(
   // No line of the diff can close this fence.
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);
-  const cut = isCut ? `\n\nThe diff is cut here. \`git diff ${base} ${commit}\` shows all of it.`
-      : '';
+  const cut = isCut ? `\n\nThe diff is cut here. \`git diff ${base} ${commit}\` shows all of it.` : '';
   return { summary, diff: `${fence}diff\n${text}\n${fence}${cut}` };
 }

@@ -34,18 +34,17 @@ export function callTool(
     const toolbox = openToolbox(activity, agent, toolHooks);
     const run = (): Promise<ToolOutput> => toolbox.run(call, spool);
     const isLook = agent.readOnly || toolbox.describe(call).readOnly;
-    const watch = async (): Promise<ToolOutput> => files.during(activity, toolWork(activity, agent, call), run);
-    let output = await (isLook ? run() : watch()).catch(
-      (error: unknown): ToolOutput => {
-        signal.throwIfAborted();
-        // The call waits for room and is made again. The model could do nothing about it.
-        if (isDiskFull(error)) throw error;
-        if (error instanceof ApplicationFailure && error.type === FATAL_FAILURE) throw error;
-        const content = error instanceof Error ? error.message : String(error);
-        spool.append('stderr', `${content}\n`);
-        return { content, is_error: true };
-      },
-    );
+    const watch = async (): Promise<ToolOutput> =>
+      files.during(activity, toolWork(activity, agent, call), run);
+    let output = await (isLook ? run() : watch()).catch((error: unknown): ToolOutput => {
+      signal.throwIfAborted();
+      // The call waits for room and is made again. The model could do nothing about it.
+      if (isDiskFull(error)) throw error;
+      if (error instanceof ApplicationFailure && error.type === FATAL_FAILURE) throw error;
+      const content = error instanceof Error ? error.message : String(error);
+      spool.append('stderr', `${content}\n`);
+      return { content, is_error: true };
+    });
     for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
     return worker.home.blobs.putJson(withForgeryWarning(output));
   }, signal);

@@ -4,6 +4,7 @@ import { hidingLines, wholeLinesOf } from '../../protocol/text';
 import { checkpointOf } from './checkpoint';
 import { doubtsIn, type Findings, idleIn } from './edits';
 import { listed } from './errors';
+import { changesMeantBy } from './meant';
 import { applied, chainsOf, CONFLICT } from './merge';
 import { type Commit, commitsOf, remarksOn } from './remarks';
 import type { RunFiles } from './run-files';
@@ -62,7 +63,11 @@ async function findDiff(files: RunFiles, options: DiffOptions): Promise<Diff> {
     return { ...shape, unclear: [], commits: [], notes: [] };
   }
   const asked = files.run.questions.find(({ id }) => id === question);
-  const { findings, elsewhere } = await files.find(step, asked && checkpointOf(files.run, asked)?.branch);
+  const { findings, elsewhere } = await changesMeantBy(
+    files,
+    step,
+    asked && checkpointOf(files.run, asked)?.branch,
+  );
   const notes = remarksOn(files, findings, elsewhere);
   if (!findings) return { folder: null, files: [], patch: Buffer.alloc(0), unclear: [], commits: [], notes };
 

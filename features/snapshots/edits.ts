@@ -1,5 +1,6 @@
 import { folded } from '../../activities/sandbox/paths';
-import { NoSnapshots } from './errors';
+import { append } from '../../dsl/lists';
+import { ConflictError, NoSnapshots } from './errors';
 import type { Folder } from './store/folder';
 import type { Period, Work } from './store/log';
 import { shown } from './store/names';
@@ -100,12 +101,7 @@ function authorsAmong(works: Work[]): (name: string) => Work[] {
 
 export function groupedBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
-  }
+  for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }
 
@@ -117,6 +113,11 @@ export function doubtsIn(edits: Edit[]): { why: string; files: string[] } | unde
     why: `${doubtful[0]?.doubt}, so the changes to these files cannot be told apart`,
     files: [...new Set(doubtful.map(({ name }) => shown(name)))],
   };
+}
+
+export function refuseIfDoubtful(edits: Edit[]): void {
+  const doubts = doubtsIn(edits);
+  if (doubts) throw new ConflictError(doubts.why, doubts.files);
 }
 
 /** For taking edits back in another folder than the one that they were made in. */

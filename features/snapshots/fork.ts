@@ -2,34 +2,27 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { ForkBounds } from '../../activities/git/fork-bounds';
-import { isWithin, realPath } from '../../activities/sandbox/paths';
+import { realPath } from '../../activities/sandbox/paths';
 import { newRunId } from '../../client/ids';
 import { prepareRestart, type Restart, type ResumeOptions } from '../../client/resume';
 import type { RunHandle } from '../../client/run-handle';
 import { checkStart, startRun } from '../../client/start';
 import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { walk } from '../../dsl/walk';
-import type { Entry } from '../../interpreter/journal/entry';
 import { TenutoError, UsageError } from '../../project/errors';
 import { compileSource, type FlowSource } from '../../project/flows';
 import { NO_USAGE } from '../../protocol/usage';
 import { Git, GitError } from '../../storage/git/git';
 import { ensureWorktree } from '../../storage/git/open-worktree';
 import { Repository } from '../../storage/git/repository';
-import { doubtsIn, type Edit } from './edits';
 import { ConflictError } from './errors';
-import { inheritedBy } from './inherited';
-import { chainsOf } from './merge';
+import { type Origin, originOf } from './fork-origin';
 import { reopensBest } from './reopened-best';
 import { Restore } from './restore';
-import type { RunFiles, Workplace } from './run-files';
+import type { RunFiles } from './run-files';
 import type { Folder } from './store/folder';
-import { gitFolderIn, type Site } from './store/listing';
-import type { Mark } from './store/log';
-import { shown } from './store/names';
-import { isSame, type Version } from './store/objects';
-import type { Snapshot } from './store/snapshot';
-import { reversal } from './take-back';
+import { gitFolderIn } from './store/listing';
+import { isSame } from './store/objects';
 
 /** Any other operation may change a plan, a flow or a run of the first run's project. */
 const HARMLESS_OPERATIONS = ['tenuto:team', 'tenuto:readable-diff'];
@@ -47,24 +40,6 @@ export interface Fork {
   folder: string;
   /** Null if the run was in no repository. */
   branch: string | null;
-}
-
-/** The files that a fork begins with. */
-interface Origin {
-  site: Site;
-  snapshot: Snapshot;
-  files: Map<string, Version>;
-  head?: string;
-}
-
-/** The run's own folder, as it was last. */
-interface LastState {
-  folder: Folder;
-  mark?: Mark;
-  /** Those of the run's own steps that run again. */
-  edits: Edit[];
-  /** The commit from before those steps. */
-  head?: string;
 }
 
 export async function forkRun(files: RunFiles, { flow, ...options }: ForkOptions): Promise<Fork> {
@@ -126,46 +101,6 @@ function refuseSharedWorktrees(
     throw new UsageError(
       `the fork would work in a worktree of ${run.id}. Fork from that block or earlier: --from ${block.id}`,
     );
-}
-
-/** As the run left them, without all that the steps which run again did. */
-async function originOf(files: RunFiles, { again, workspace }: Restart): Promise<Origin> {
-  files.requireSnapshots();
-  const place = files.workplaces().find(({ root, branch }) => !branch && isWithin(workspace.cwd, root));
-  const {
-    folder,
-    mark,
-    edits: own,
-    head,
-  } = place ? await endOfRun(files, place, again) : await presentState(await files.settledFolder(workspace));
-  const inherited = await inheritedBy(files, again);
-  const takenBack = files.undos.takenBack(place && files.lastWorkIn(folder));
-  const edits = [...inherited.edits, ...own].filter(({ id }) => !takenBack.has(id));
-  const doubts = doubtsIn(edits);
-  if (doubts) throw new ConflictError(doubts.why, doubts.files);
-
-  const snapshot = folder.snapshotAt(mark);
-  const found = await snapshot.files(folder.objects);
-  const { changes, conflicts } = await reversal(folder, found, chainsOf(edits));
-  if (conflicts.length > 0)
-    throw new ConflictError('later changes conflict in these files', conflicts.map(shown));
-  for (const { name, after } of changes) {
-    if (after) found.set(name, after);
-    else found.delete(name);
-  }
-  return { site: folder.site, snapshot, files: found, head };
-}
-
-async function endOfRun(files: RunFiles, place: Workplace, again: Entry[]): Promise<LastState> {
-  const { folder, edits, moves } = await files.findings(place, files.workOf(again));
-  const mark = folder.log.periods.findLast(({ works }) => works.some(files.owns))?.to;
-  return { folder, mark, edits, head: moves[0] ? moves[0].from : mark?.snapshot?.head };
-}
-
-/** For a run that has changed nothing in its own folder, and so has no snapshot of it. */
-async function presentState(folder: Folder): Promise<LastState> {
-  const mark = await folder.locked(() => folder.mark());
-  return { folder, mark, edits: [], head: mark.snapshot?.head };
 }
 
 /** With no commit to start from, it is a plain folder. */

@@ -3,6 +3,7 @@ import { runSpoolOf } from '../../protocol/step';
 import type { EntryDetails } from '../../record/carried';
 import { type Edit, groupedBy, transferred } from './edits';
 import { NoSnapshots } from './errors';
+import { findingsAt, requireSnapshots } from './findings';
 import type { RunFiles } from './run-files';
 import type { Work } from './store/log';
 
@@ -27,7 +28,7 @@ export async function inheritedBy(files: RunFiles, entries: Entry[]): Promise<In
   for (const [id, works] of byRun) {
     const source = await files.other(id);
     if (!source || !works.every(source.owns)) throw gone();
-    source.requireSnapshots();
+    requireSnapshots(source);
     const isOfSteps = source.workOf(works.map((work) => ({ id: source.stepOf(work) ?? work.step })));
     const exact = new Set(works.map(({ spool }) => spool));
     // Its earlier attempts count. What the first run did when it was resumed later never reached the fork.
@@ -35,7 +36,7 @@ export async function inheritedBy(files: RunFiles, entries: Entry[]): Promise<In
     const has = (work: Work): boolean => exact.has(work.spool) || (work.at < last && isOfSteps(work));
     const takenBack = source.undos.takenBack(last);
     for (const place of source.workplaces()) {
-      const { edits } = await source.findings(place, has);
+      const { edits } = await findingsAt(source, place, has);
       if (place.branch && edits.length > 0) inheritance.branches.push(place.branch);
       else
         inheritance.edits = inheritance.edits.concat(
@@ -50,15 +51,8 @@ export async function inheritedBy(files: RunFiles, entries: Entry[]): Promise<In
 async function workIn(files: RunFiles, spool: string, steps: Set<string>): Promise<Work[]> {
   const notes = files.notes(spool);
   if (!notes.all()) throw gone();
-  let works: Work[] = [];
-  for (const { root } of notes.of('folder')) {
-    const folder = files.folderAt(root);
-    const events = await folder.locked(() => folder.log.events);
-    works = works.concat(
-      events.filter((event): event is Work => event.type === 'work' && steps.has(event.spool)),
-    );
-  }
-  return works;
+  const works = await Promise.all(notes.of('folder').map(({ root }) => files.folderAt(root).allWork()));
+  return works.flat().filter((work) => steps.has(work.spool));
 }
 
 function gone(): NoSnapshots {

@@ -1,14 +1,13 @@
-import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { walk } from '../../dsl/walk';
-import type { StepRecord } from '../../protocol/run';
+import type { RunFiles } from './run-files';
 
 /** The branches of the worktrees in a `best` or a `race` that have not won, or not yet. */
-export function losingBranches(
-  flow: CompiledFlow,
-  steps: StepRecord[],
-  merged: Map<string, string>,
-): Set<string> {
+export async function losingBranches(files: RunFiles): Promise<Set<string>> {
+  const { steps } = files.run;
   const losers = new Set<string>();
+  const flow = steps.some(({ branch }) => branch) && (await files.handle.reader.flow(files.info));
+  if (!flow) return losers;
+  const merged = await files.merges();
   for (const block of walk(flow.body)) {
     if (block.kind !== 'best' && block.kind !== 'race') continue;
     for (const worktree of walk(block)) {

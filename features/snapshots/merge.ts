@@ -31,8 +31,25 @@ export async function applied(
   return merged;
 }
 
+/** The changes to `present` that take the chains back, and the files in which that cannot be done. */
+export async function reversal(
+  objects: Objects,
+  present: Map<string, Version | undefined>,
+  chains: Map<string, FileChange[]>,
+): Promise<{ changes: FileChange[]; conflicts: string[] }> {
+  const changes: FileChange[] = [];
+  const conflicts: string[] = [];
+  for (const [name, chain] of chains) {
+    const before = present.get(name);
+    const after = await reverted(objects, before, chain);
+    if (after === CONFLICT) conflicts.push(name);
+    else if (!isSame(before, after)) changes.push({ name, before, after });
+  }
+  return { changes, conflicts };
+}
+
 /** A file, with these changes taken back. */
-export function reverted(objects: Objects, file: Version | undefined, chain: FileChange[]): Promise<Merged> {
+function reverted(objects: Objects, file: Version | undefined, chain: FileChange[]): Promise<Merged> {
   const backwards = chain.map(({ name, before, after }) => ({ name, before: after, after: before }));
   return applied(objects, file, backwards.reverse());
 }

@@ -43,7 +43,7 @@ class Recorder {
   ) {
     this.notes = new RunNotes(home, spool);
     this.isNoted = this.notes.of('folder').some((note) => note.root === root);
-    this.off = this.notes.of('off').find((note) => note.root === root)?.reason;
+    this.off = this.notes.whyOffIn(root);
   }
 
   static of(home: Home, spool: string, root: string): Recorder {

@@ -4,8 +4,9 @@ import type { Restart, ResumeOptions } from '../../client/resume';
 import type { RunHandle } from '../../client/run-handle';
 import { counted } from '../../display/words';
 import { tenutoCommand } from '../../protocol/shell';
-import { doubtsIn, type Edit, type Findings } from './edits';
+import { type Edit, type Findings, refuseIfDoubtful } from './edits';
 import { ConflictError, NoSnapshots } from './errors';
+import { findingsAt, requireSnapshots } from './findings';
 import { inheritedBy } from './inherited';
 import { commitsOf, remarksOn } from './remarks';
 import { RunFiles, type WorkTest } from './run-files';
@@ -37,46 +38,10 @@ export async function takeBackForResume(
   if (files.notes().all()) files.notes().add({ type: 'resumed', moved: [...moved] });
 }
 
-async function takeBackAgents(files: RunFiles, { again, workspace }: Restart): Promise<void> {
+async function takeBackAgents(files: RunFiles, restart: Restart): Promise<void> {
   const { engine, run } = files;
-  const inherited = await inheritedBy(files, again);
-  const inheritedWork = new Set(inherited.edits.flatMap(({ by }) => by));
-  const isOwnAgain = files.workOf(again);
-  const runsAgain: WorkTest = (work) => isOwnAgain(work) || inheritedWork.has(work);
-  files.requireSnapshots();
-  const takenBack = files.undos.takenBack();
-  const all: Findings[] = [];
-  const places = files.workplaces();
-  for (const branch of inherited.branches)
-    engine.notice(`What was merged from ${branch} stays, since commits are not rewritten.`);
-  // A fork that has changed nothing itself has no snapshots of its own folder.
-  if (inherited.edits.length > 0 && places.every(({ branch }) => branch)) {
-    const folder = await files.settledFolder(workspace);
-    const edits = fromAgentsOn(
-      inherited.edits.filter(({ id }) => !takenBack.has(id)),
-      runsAgain,
-    );
-    all.push({ folder, edits, missed: [], moves: [] });
-  }
-  for (const place of places) {
-    const isThere = existsSync(place.root);
-    const findings = await files.findings(
-      place,
-      (work) => isOwnAgain(work) && (isThere || work.by === 'agent'),
-    );
-    const edits = fromAgentsOn(
-      [...(place.branch ? [] : inherited.edits), ...findings.edits].filter(({ id }) => !takenBack.has(id)),
-      runsAgain,
-    );
-    if (edits.length === 0) continue;
-    if (isThere) all.push({ ...findings, edits });
-    else
-      engine.notice(
-        `What was merged from ${place.branch ?? place.root} stays, since commits are not rewritten.`,
-      );
-  }
-  const doubts = doubtsIn(all.flatMap(({ edits }) => edits));
-  if (doubts) throw new ConflictError(doubts.why, doubts.files);
+  const all = await findingsToTakeBack(files, restart);
+  refuseIfDoubtful(all.flatMap(({ edits }) => edits));
 
   // A conflict in one folder must leave the others as they are too.
   for (const { folder, edits } of all.slice(1)) await takeBack(files, folder, edits, { isTrial: true });
@@ -93,6 +58,44 @@ async function takeBackAgents(files: RunFiles, { again, workspace }: Restart): P
     if (commits.length > 0) engine.notice(`These commits stay: ${commits.join(', ')}`);
     for (const remark of remarksOn(files, findings)) engine.notice(remark);
   }
+}
+
+/** For each folder that is still there. */
+async function findingsToTakeBack(files: RunFiles, { again, workspace }: Restart): Promise<Findings[]> {
+  const inherited = await inheritedBy(files, again);
+  requireSnapshots(files);
+  const inheritedWork = new Set(inherited.edits.flatMap(({ by }) => by));
+  const isOwnAgain = files.workOf(again);
+  const takenBack = files.undos.takenBack();
+  const toTakeBack = (edits: Edit[]): Edit[] =>
+    fromAgentsOn(
+      edits.filter(({ id }) => !takenBack.has(id)),
+      (work) => isOwnAgain(work) || inheritedWork.has(work),
+    );
+  const tellOfMerge = (from: string): void =>
+    files.engine.notice(`What was merged from ${from} stays, since commits are not rewritten.`);
+
+  for (const branch of inherited.branches) tellOfMerge(branch);
+  const all: Findings[] = [];
+  const places = files.workplaces();
+  // A fork that has changed nothing itself has no snapshots of its own folder.
+  if (inherited.edits.length > 0 && places.every(({ branch }) => branch)) {
+    const folder = await files.settledFolder(workspace);
+    all.push({ folder, edits: toTakeBack(inherited.edits), missed: [], moves: [] });
+  }
+  for (const place of places) {
+    const isThere = existsSync(place.root);
+    const findings = await findingsAt(
+      files,
+      place,
+      (work) => isOwnAgain(work) && (isThere || work.by === 'agent'),
+    );
+    const edits = toTakeBack([...(place.branch ? [] : inherited.edits), ...findings.edits]);
+    if (edits.length === 0) continue;
+    if (isThere) all.push({ ...findings, edits });
+    else tellOfMerge(place.branch ?? place.root);
+  }
+  return all;
 }
 
 /** The agents' edits, and those that later commands made to the same files, as a formatter does. */

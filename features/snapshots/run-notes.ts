@@ -53,6 +53,11 @@ export class RunNotes {
     return (this.all() ?? []).filter((note): note is Extract<Note, { type: Type }> => note.type === type);
   }
 
+  /** Why the run takes no snapshots in that folder, if it takes none. */
+  whyOffIn(root: string): string | undefined {
+    return this.of('off').find((note) => note.root === root)?.reason;
+  }
+
   /** With no note, it only says that the run is watched. */
   add(note?: Note): void {
     this.home.spool(this.spool).create();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { TenutoError } from '../../project/errors';
 import { type Edit, idleIn } from './edits';
 import { ConflictError, listed } from './errors';
-import { chainsOf, CONFLICT, reverted } from './merge';
+import { chainsOf, reversal } from './merge';
 import { type Dated, onlyCopies } from './only-copies';
 import { endOfRun } from './other-runs';
 import { Restore } from './restore';
@@ -68,7 +68,7 @@ export function takeBack(
     for (const { name, before, after } of cutShort?.changes ?? [])
       if (isSame(present.get(name), after)) found.set(name, before);
 
-    const { changes: wanted, conflicts } = await reversal(folder, found, chains);
+    const { changes: wanted, conflicts } = await reversal(folder.objects, found, chains);
     const toDo = wanted
       .map(({ name, after }) => ({ name, before: present.get(name), after }))
       .filter(({ before, after }) => !isSame(before, after));
@@ -146,23 +146,6 @@ async function setAside(
   mkdirSync(place, { recursive: true, mode: 0o700 });
   await new Restore(place, copies).apply(objects, new Map(), 0);
   return place;
-}
-
-/** The changes to `present` that take the chains back, and the files in which that cannot be done. */
-export async function reversal(
-  { objects }: Folder,
-  present: Map<string, Version | undefined>,
-  chains: Map<string, FileChange[]>,
-): Promise<{ changes: FileChange[]; conflicts: string[] }> {
-  const changes: FileChange[] = [];
-  const conflicts: string[] = [];
-  for (const [name, chain] of chains) {
-    const before = present.get(name);
-    const after = await reverted(objects, before, chain);
-    if (after === CONFLICT) conflicts.push(name);
-    else if (!isSame(before, after)) changes.push({ name, before, after });
-  }
-  return { changes, conflicts };
 }
 
 /** Work that is going on would have its files changed under its hands, and be blamed for it. */

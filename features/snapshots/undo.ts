@@ -3,8 +3,8 @@ import { endProcesses } from '../../client/terminate';
 import { TenutoError, UsageError } from '../../project/errors';
 import { isOpen } from '../../protocol/run';
 import { type ChangedFile, statusOf } from './diff';
-import { doubtsIn, transferred } from './edits';
-import { ConflictError } from './errors';
+import { refuseIfDoubtful, transferred } from './edits';
+import { changesMeantBy } from './meant';
 import { type Commit, commitsOf, remarksOn } from './remarks';
 import type { RunFiles } from './run-files';
 import type { Folder } from './store/folder';
@@ -36,12 +36,11 @@ export async function undoChanges(files: RunFiles, step: string | undefined): Pr
   const earlier = step === undefined ? undefined : files.undos.named(step);
   if (earlier) return { ...resultOf((await undoUndo(files, earlier)).record), commits: [], notes: [] };
 
-  const { findings, elsewhere } = await files.find(step);
+  const { findings, elsewhere } = await changesMeantBy(files, step);
   const rest = { commits: await commitsOf(findings), notes: remarksOn(files, findings, elsewhere) };
   if (!findings) return { ...resultOf(undefined), ...rest };
   const takenBack = files.undos.takenBack();
-  const doubts = doubtsIn(findings.edits.filter((edit) => !takenBack.has(edit.id)));
-  if (doubts) throw new ConflictError(doubts.why, doubts.files);
+  refuseIfDoubtful(findings.edits.filter((edit) => !takenBack.has(edit.id)));
   const isErased = findings.edits.some(({ leftNothing }) => leftNothing);
   if (isErased && !files.branchAt(findings.folder)) mkdirSync(findings.folder.site.root, { recursive: true });
   const folder = await placeOfEdits(files, findings.folder);

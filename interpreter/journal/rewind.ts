@@ -1,3 +1,4 @@
+import { isCalled, namingProblem } from '../../protocol/step-names';
 import { compareOrders, type Entry, placesOf } from './entry';
 
 export interface RewindOptions {
@@ -16,7 +17,8 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
   const standing = withoutLosers(all).sort(compareOrders);
   const entries = standing.filter(({ effect }) => effect !== 'race');
   const restarts = from === undefined ? [] : named(entries, from);
-  if ('problem' in restarts) return restarts;
+  const problem = from === undefined ? undefined : namingProblem(from, restarts, entries);
+  if (problem) return { problem };
   if (isInMergedWinner(restarts, entries))
     return {
       problem: `${from} is in the branch that a \`best\` block has merged, and a block merges only once. Start from a step before the block, or run the flow again`,
@@ -112,29 +114,12 @@ function notAfter(marks: Entry[]): (entry: Entry) => boolean {
   return (entry) => placesOf(entry).every(({ lane, position }) => position <= (first.get(lane) ?? Infinity));
 }
 
-function named(entries: Entry[], from: string): Entry[] | { problem: string } {
-  const wanted = from.toLowerCase();
+function named(entries: Entry[], from: string): Entry[] {
   const byId = entries.filter(({ id }) => id === from);
-  const found =
-    byId.length > 0
-      ? byId
-      : entries.filter(
-          ({ effect, name, capture }) =>
-            // A commit has the name of its block, and `best` means that block's pick.
-            effect !== 'commit' &&
-            [name, name.replace(/^[@$]/, ''), capture].some((one) => one?.toLowerCase() === wanted),
-        );
-  const list = (some: Entry[]): string =>
-    [...new Map(some.toReversed().map((entry) => [entry.node, entry])).values()]
-      .sort(compareOrders)
-      .slice(0, 20)
-      .map(({ id, name, capture }) => `${id} (${name}${capture ? `:${capture}` : ''})`)
-      .join(', ');
-  if (found.length === 0)
-    return { problem: `no step that ran is called ${from}. These ran: ${list(entries)}` };
-  if (new Set(found.map(({ node }) => node)).size > 1)
-    return { problem: `${from} could be step ${list(found)}. Give its id` };
-  return found;
+  // A commit has the name of its block, and `best` means that block's pick.
+  return byId.length > 0
+    ? byId
+    : entries.filter((entry) => entry.effect !== 'commit' && isCalled(entry, from));
 }
 
 function attemptKey({ node, order }: Entry): string {

@@ -11,7 +11,7 @@ import { Lock } from '../../../storage/lock';
 import { Capture, type CaptureOptions, TooLarge } from './capture';
 import { Idleness } from './idle';
 import { headOf, type Site, siteSchema } from './listing';
-import { isUnder, Log, type Mark } from './log';
+import { isUnder, Log, type Mark, type Work } from './log';
 import { EMPTY_TREE, GitTimeout, makeGitFolder, Objects, storePath } from './objects';
 import { detailsSchema, NO_DETAILS, Snapshot } from './snapshot';
 
@@ -116,6 +116,10 @@ export class Folder {
     const mark: Mark = { type: 'mark', id: randomUUID(), at: Date.now(), problem };
     this.log.add(mark);
     return mark;
+  }
+
+  allWork(): Promise<Work[]> {
+    return this.locked(() => this.log.works);
   }
 
   hasUnmarkedWork(spool: string): boolean {

@@ -81,6 +81,10 @@ export class Log {
 
   constructor(readonly path: string) {}
 
+  get works(): Work[] {
+    return this.events.filter((event) => event.type === 'work');
+  }
+
   /** Takes in what has been added since the last call, by any process. */
   refresh(): void {
     const fd = ifPresent(() => openSync(this.path, 'r'));
