@@ -198,6 +198,13 @@ test('what a hook changes after `write` is taken back with it', async () => {
   expect(await changed(folder, id)).toEqual(['added a', 'modified other']);
 });
 
+test('steps within one second each have their change, though the size stays', async () => {
+  const folder = world.folder({ a: '0\n' });
+  const { id } = await folder.run('Bash:"echo 1 | tee a key" -> Bash:"echo 2 > a; chmod 600 key":second');
+  const { files } = await folder.client().diff(id, { step: 'second' });
+  expect(files.map(({ path }) => path)).toEqual(['a', 'key']);
+});
+
 test('an undo counts only for the files that it changed', async () => {
   const folder = world.folder({ a: 'a', b: 'b' });
   const id = await runScript(folder, 'printf x | tee a b');

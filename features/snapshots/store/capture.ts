@@ -1,10 +1,11 @@
-import { accessSync, constants, type Stats } from 'node:fs';
-import { relative } from 'node:path';
+import { accessSync, constants, type Stats, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { realPath } from '../../../activities/sandbox/paths';
 import { isEnvFile } from '../../../activities/sandbox/secrets';
 import { TenutoError } from '../../../project/errors';
 import { freeBytes, LOW_BYTES } from '../../../storage/disk-space';
+import { readText } from '../../../storage/files';
 import { deniedIn } from './denied';
 import { listFiles, type Listing, type Site } from './listing';
 import { foldersOf, isCovered, joinedByNul, nameOf, pathOf, splitAtNul, Spellings, statsOf } from './names';
@@ -17,6 +18,8 @@ export const MAX_FILE_BYTES = 50 * 2 ** 20;
 export const MAX_NEW_BYTES = 2 ** 30;
 
 const FILES_BETWEEN_BREAKS = 2000;
+/** Git compares whole seconds, so it misses a `chmod` in the second of a file's last change. */
+const GIT_CLOCK_MS = 1000;
 
 /** Trying again would not help. */
 export class TooLarge extends TenutoError {}
@@ -70,11 +73,15 @@ export class Capture {
 
     const hidden = this.hiddenIn(listing);
     for (const name of hidden) files.add(name);
-    const candidates = new Set([...touched, ...hidden]);
+    const recentFile = join(this.gitFolder, 'recent');
+    const recentSince = Date.now() - GIT_CLOCK_MS;
+    const candidates = new Set([...touched, ...hidden, ...splitAtNul(readText(recentFile) ?? '')]);
     for (const name of known) if (!files.has(name)) candidates.add(name);
     for (const name of files) if (!known.has(name)) candidates.add(name);
     const added = (this.added = await this.storable([...candidates].filter((name) => files.has(name))));
     const removed = [...candidates].filter((name) => known.has(name) && !added.has(name));
+    const recent = [...added].flatMap(([name, { ctimeMs }]) => (ctimeMs > recentSince ? name : []));
+    writeFileSync(recentFile, joinedByNul(recent));
 
     const umask = last.tree === EMPTY_TREE ? commonUmask([...added.values()]) : last.details.umask;
     for (const name of removed) this.permissions.delete(name);
