@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { isProgram } from '../dsl/programs';
 import { isHookFor } from '../project/limits/hooks';
 import type { Permission, VerdictInput } from '../protocol/permissions';
@@ -7,7 +6,7 @@ import type { Home } from '../storage/home';
 import { ActivityContext, type WorkerContext } from './context';
 import { limitsOf } from './limits/agent';
 import { claudeName } from './limits/calls';
-import { realPath } from './sandbox/paths';
+import { absolute, realPath } from './sandbox/paths';
 import { userHome } from './sandbox/policy';
 import { edit } from './tools/edit';
 import { write } from './tools/write';
@@ -119,6 +118,9 @@ export function toolWork(
   // A hook, such as a formatter, may change any file.
   if (!tool || limitsOf(activity, agent).hooks.some((hook) => isHookFor(hook, claudeName(name))))
     return { by: 'agent' };
-  const given = tool.input.safeParse(input).data?.file_path.replace(/^~(?=\/|$)/, () => userHome(variables));
-  return { by: 'agent', file: given && realPath(resolve(realPath(context.cwd), given)) };
+  const given = tool.input.safeParse(input).data?.file_path;
+  return {
+    by: 'agent',
+    file: given && realPath(absolute(given, realPath(context.cwd), userHome(variables))),
+  };
 }

@@ -197,9 +197,10 @@ export class Git {
         limit: DIFF_CHARS,
       },
     );
-    return diff.length >= DIFF_CHARS - 1
-      ? `${diff}\n(The diff is cut here. Read the other files in the working folder.)`
-      : diff;
+    if (diff.length < DIFF_CHARS - 1) return diff;
+    // Half a line could hold half a secret, which would not be recognised and hidden.
+    const whole = diff.slice(0, diff.lastIndexOf('\n') + 1);
+    return `${whole}(The diff is cut here. Read the other files in the working folder.)`;
   }
 
   /** With their tips. `prefix` ends in a slash. */
