@@ -18,6 +18,12 @@ test('run draws a live tree, and asks in place', async () => {
 
   expect(await terminal.exited).toBe(0);
   expect(withoutTimes(terminal.screen()).replace(/ by \S+/, '')).toBe(`live
+diff --git a/go b/go
+new file mode 100644
+index 0000000..e69de29
+
+go  +0 -0  added
+1 file changed, +0 -0
 ? review-1
   │ compiling
   Ship it?
