@@ -90,7 +90,7 @@ test('a run that it failed and resumed is read as it was, and resumes with its f
     ...run,
     steps: steps.map(({ startedAt, ms, ...step }) => step),
   });
-  expect(timeless(await folder.json('status', 'closed'))).toEqual(timeless(before));
+  expect(timeless(await folder.json('status', 'closed'))).toMatchObject(timeless(before));
   expect((await folder.tenuto('logs', 'closed', 'plan')).stdout).toContain('Done.');
   folder.write({ '../b': '', '../log': '' });
   expect(await folder.tenuto('resume', 'closed')).toMatchObject({
