@@ -5,7 +5,11 @@ const ok = (call: unknown, result: unknown = ''): Round => [{ call: `${call}`, r
 const FAILED: Round = [];
 
 /** Plays up to `most` rounds. Says after how many the agent was stopped, and when it was warned. */
-function play(most: number, roundAt: (count: number) => Round, secondsAt: (count: number) => number = () => 0.1) {
+function play(
+  most: number,
+  roundAt: (count: number) => Round,
+  secondsAt: (count: number) => number = () => 0.1,
+) {
   let progress: Progress = {
     rounds: 0,
     repeated: 0,
