@@ -20,6 +20,7 @@ const SEED = Number(process.env.CHAOS_SEED ?? 1);
 const FAULTS = Number(process.env.CHAOS_FAULTS ?? 1000);
 const FLOWS_AT_ONCE = 4;
 const TURNS = 3;
+const REPLY_TOKENS = 10;
 
 const world = useWorld();
 
@@ -112,7 +113,7 @@ test(`runs are unchanged by ${FAULTS} faults (seed ${SEED})`, async () => {
   world.model.script = async ({ prompt, turn }) => {
     await sleep(300);
     const id = prompt.replace(/^<previous_step>.*<\/previous_step>\s*/s, '').split(' ')[0];
-    const usage = { input_tokens: 100, output_tokens: 10 };
+    const usage = { input_tokens: 100, output_tokens: REPLY_TOKENS };
     const tools = [{ name: 'bash', input: { command: `echo ${id}-${turn} >> tools; sleep 0.3` } }];
     return turn < TURNS ? { usage, tools } : { usage, text: `${id} of ${prompt.length}` };
   };
@@ -174,7 +175,9 @@ test(`runs are unchanged by ${FAULTS} faults (seed ${SEED})`, async () => {
         totals.lostOutput++;
         continue;
       }
-      expect(result).toEqual(calm[index]);
+      expect(result).toEqual({ ...calm[index], usage: expect.anything() });
+      // A request that is broken off may be billed, so it is counted as well.
+      expect(result.usage.costUsd).toBeGreaterThan(calm[index]!.usage.costUsd - 1e-9);
       totals.flows++;
       totals.commands += result.commands.length;
       totals.answers += result.answered.length;
@@ -183,6 +186,8 @@ test(`runs are unchanged by ${FAULTS} faults (seed ${SEED})`, async () => {
     }
     if (!results.includes(undefined)) {
       expect(git('status', '--short')).toBe('');
+      const counted = results.reduce((sum, result) => sum + result!.usage.outputTokens, 0);
+      expect(counted).toBeLessThanOrEqual(world.model.requests.length * REPLY_TOKENS);
       totals.requests += needed;
       totals.repeatedRequests += world.model.requests.length - needed;
     }
