@@ -15,8 +15,10 @@ const BELOW_FEATURES = [
 ];
 const FEATURES = [
   'features/doctor',
+  'features/events',
   'features/flow-tests',
   'features/plans',
+  'features/search',
   'features/sentences',
   'features/sharing',
   'features/snapshots',
