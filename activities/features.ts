@@ -3,6 +3,7 @@ import type { OperationCall } from '../interpreter/steps/operation';
 import type { Features } from '../project/features';
 import type { ActivityContext, WorkerContext } from './context';
 import type { FileWatcher } from './file-work';
+import type { Resident } from './resident';
 import type { ToolHook } from './tools/tool';
 
 export interface Operation {
@@ -16,6 +17,7 @@ export interface WorkerFeatures extends Features {
   operations(): Record<string, Operation>;
   toolHooks: ToolHook[];
   files: FileWatcher;
+  residents: Record<string, Resident>;
 }
 
 export interface WorkerWithFeatures extends WorkerContext {

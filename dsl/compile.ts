@@ -13,6 +13,7 @@ import type { CompilerHost } from './host';
 import { type Document, readDocument } from './source/document';
 import type { SourceFile } from './source/source';
 import type { Item } from './syntax/tree';
+import { triggerOf } from './triggers';
 
 export interface Compilation {
   /** Absent when there is any error. */
@@ -42,6 +43,7 @@ export function analyze(
     const shared = compileContext(host, reporter);
     const { flow, items, context } = analyzeFlow(document, shared);
     const schedule = scheduleOf(context);
+    const trigger = triggerOf(context);
     shared.inference.apply();
     shared.conversations.apply();
     const { description, budgetUsd } = document.frontMatter;
@@ -51,6 +53,7 @@ export function analyze(
       description,
       budgetUsd,
       schedule,
+      trigger,
       agents: shared.agents.toRecord(),
     };
     return { compiled, document, items };

@@ -1,3 +1,5 @@
+import type { Trigger } from './triggers/trigger';
+
 /**
  * The compiled flow: what a flow means, as JSON. It is a run's input and stays in its history, so a field that
  * has been released keeps its meaning for good.
@@ -7,6 +9,7 @@ export interface CompiledFlow extends Flow {
   description?: string;
   budgetUsd?: number;
   schedule?: Schedule;
+  trigger?: Trigger;
   /** Every agent that a step uses, called flows included, by `AgentStep.agent`. */
   agents: Record<string, Agent>;
 }

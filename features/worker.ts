@@ -10,5 +10,6 @@ export const WORKER_FEATURES: WorkerFeatures = {
   operations: () => OPERATIONS,
   toolHooks: [messageHook],
   files: RECORDER,
+  residents: {},
   cleanUp: removeUnusedSnapshots,
 };

@@ -17,6 +17,7 @@ import { cleanUpPeriodically } from './clean-up';
 import { log, temporalLogger } from './logger';
 import { poolActivities } from './pool';
 import { Recovery } from './recovery';
+import { startResidents } from './residents';
 import { QUICK_STOP_MS, stopper } from './stopping';
 import { storageOptions } from './storage-failures';
 import { runUpkeep } from './upkeep';
@@ -70,7 +71,9 @@ async function main(): Promise<void> {
   await serverIsUp;
   await registerCluster(home, user);
   const running = Promise.all(workers.map((worker) => worker.run()));
-  const stop = stopper(workers, deployment.drainMs);
+  const stopping = new AbortController();
+  const stop = stopper(workers, deployment.drainMs, stopping);
+  startResidents(WORKER_FEATURES.residents, { ...context, client, taskQueue, signal: stopping.signal });
   void runUpkeep(context, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
   void cleanUpPeriodically(home, daemon, user, deployment, WORKER_FEATURES.cleanUp);
   void recovery.watchForStuckRuns(client, home, taskQueue);

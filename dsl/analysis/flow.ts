@@ -37,7 +37,10 @@ export function analyzeFlow(
     callChain,
     symbols,
     params: new Parameters(document),
-    variables: new Variables(items),
+    variables: new Variables(
+      items,
+      document.declarations.some(({ kind }) => kind === 'trigger') ? ['event'] : [],
+    ),
     settledAgents: new Map(),
     openLabels: new Set(),
     reachableLabels: new Map(),

@@ -2,7 +2,7 @@ import { countWhile } from '../lists';
 import { lineOf, type Span } from '../source/source';
 import { SlipIndex } from '../spelling';
 import type { GroupItem, Item, ParallelItem, StepItem } from '../syntax/tree';
-import { either, type Origin } from './inference';
+import { either, NO_AGENT, type Origin } from './inference';
 import { type Capture, type Interval, type Moment, Timeline } from './timeline';
 
 const SHORTEST_CHECKED_NAME = 5;
@@ -32,7 +32,9 @@ export class Variables {
   private readonly loopScopes: LoopScope[] = [{}];
   private readonly slips = new SlipIndex<{ name: string; span: Span }>(SHORTEST_CHECKED_NAME);
 
-  constructor(items: Item[]) {
+  /** `given` are set before the first step. */
+  constructor(items: Item[], given: string[] = []) {
+    for (const name of given) this.bindings.set(name, NO_AGENT);
     this.timeline = new Timeline(items);
     for (const capture of this.timeline.captureBy.values()) this.slips.add(capture.name, capture);
   }

@@ -17,6 +17,12 @@ const END_OF_FLOW = /(?<=^|\n)(?:---|definitions:)[ \t]*(?:\n|$)/iy;
 const OTHER_NOTATION = sticky(String.raw`workflow\s*(?:"[^"\n]*"\s*|${NAME}\s*)?\{`);
 const STRAY = /[^\s\w"#$@()[\]]{1,100}|[^]/uy;
 
+/** What says when a flow starts. */
+const HEADINGS = new Map<string, { kind: 'schedule' | 'trigger'; form: string }>([
+  ['@schedule', { kind: 'schedule', form: '@schedule("0 8 * * *")' }],
+  ['@on', { kind: 'trigger', form: '@on(file="inbox/*.md")' }],
+]);
+
 /** A token is a whole step, condition, operator or bracket, because the rules inside each of them differ. */
 export function lex(part: Span, reporter: Reporter): Lexed {
   return new Lexer(part, reporter).lex();
@@ -118,11 +124,11 @@ class Lexer {
       if (!scanner.sees('{')) scanner.expected('`{ name: {…}, … }`');
       return { kind: 'agents', agents: readFields(scanner) };
     }
-    if (keyword !== '@schedule') return undefined;
+    const heading = HEADINGS.get(keyword);
+    if (!heading) return undefined;
     scanner.take(/[ \t]*/y);
-    if (!scanner.sees('('))
-      scanner.fail(head.span, 'wrong-form', { name: head.text, form: '@schedule("0 8 * * *")' });
-    return { kind: 'schedule', options: readOptions(scanner), isFirst: this.tokens.length === 0 };
+    if (!scanner.sees('(')) scanner.fail(head.span, 'wrong-form', { name: head.text, form: heading.form });
+    return { kind: heading.kind, options: readOptions(scanner), isFirst: this.tokens.length === 0 };
   }
 
   /** The body of `@name := …` is one step, bracket or block. */
@@ -149,7 +155,8 @@ function isDeclaration(token: Token | Declaration): token is Declaration {
     token.kind === 'agents' ||
     token.kind === 'constant' ||
     token.kind === 'action' ||
-    token.kind === 'schedule'
+    token.kind === 'schedule' ||
+    token.kind === 'trigger'
   );
 }
 

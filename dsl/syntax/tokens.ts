@@ -63,6 +63,7 @@ export type Declaration = Place &
     | { kind: 'constant'; name: Name; value: Data }
     | { kind: 'action'; name: Name; tokens: Token[] }
     | { kind: 'schedule'; options: Option[]; isFirst: boolean }
+    | { kind: 'trigger'; options: Option[]; isFirst: boolean }
   );
 
 export interface Comment extends Place {

@@ -139,6 +139,16 @@ export const ORDER_PROBLEMS = {
   'route-arm': () => error('an arm of `route` has one description and its steps', 'write `(if "…")~> step`'),
   'late-schedule': () =>
     error('a flow has one `@schedule`, which stands before the first step', 'move or remove this one'),
+  'late-trigger': () =>
+    error('a flow has one `@on`, which stands before the first step', 'move or remove this one'),
+  'trigger-and-schedule': () =>
+    error('a flow has `@on` or `@schedule`, not both', 'write a flow for each, and `@call` what they share'),
+  'trigger-source': () =>
+    error(
+      '`@on` takes one source of events',
+      'write `file="inbox/*.md"`, `push="main"`, `webhook` or `github="issues.labeled"`',
+    ),
+  'bad-trigger': ({ reason, help }: { reason: string; help: string }) => error(reason, help),
   'bad-schedule': ({ reason }: { reason: string }) =>
     error(`invalid schedule: ${reason}`, 'write five cron fields, as in "0 8 * * *", or "every 6h"'),
 };
