@@ -2,17 +2,22 @@ const { HEAVY_PACKAGES } = require('./scripts/compile');
 
 // Published as ES modules only. Node can require them; jest needs them converted.
 const ES_MODULES = [
+  '@octokit',
   'ansi-regex',
   'ansi-styles',
+  'before-after-hook',
   'cli-truncate',
+  'content-type',
   'entities',
   'get-east-asian-width',
   'get-port',
   'is-fullwidth-code-point',
+  'json-with-bigint',
   'slice-ansi',
   'string-width',
   'strip-ansi',
   'unbash',
+  'universal-user-agent',
   'wrap-ansi',
 ];
 

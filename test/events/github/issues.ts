@@ -1,0 +1,129 @@
+import { checkedBody, listed, Refusal } from './reply';
+import type { GitHubStandIn } from './stand-in';
+
+const REPO = '/repos/:owner/:repo';
+
+/** The stand-in's issues, labels and comments. Its methods are what people do on the site. */
+export class Issues {
+  readonly all: any[] = [];
+  readonly comments: any[] = [];
+  readonly events: any[] = [];
+
+  constructor(private readonly github: GitHubStandIn) {
+    github.route(`GET ${REPO}/issues`, ({ query }) => {
+      const fitting = this.all.filter(({ state }) => [state, 'all'].includes(query.state ?? 'open'));
+      return listed(fitting, query, 'desc');
+    });
+    github.route(`GET ${REPO}/issues/:number`, ({ params }) => this.get(params.number!));
+    github.route(`GET ${REPO}/issues/events`, () =>
+      this.events.toReversed().map(({ number, ...event }) => ({ ...event, issue: this.get(number) })),
+    );
+    github.route(`GET ${REPO}/issues/:number/events`, ({ params }) =>
+      this.events.filter(({ number }) => number === this.get(params.number!).number),
+    );
+    github.route(`GET ${REPO}/issues/comments`, ({ query }) =>
+      listed(this.comments, { ...query, ...(!query.sort && { direction: 'asc' }) }, 'asc'),
+    );
+    github.route(`GET ${REPO}/issues/:number/comments`, ({ params, query: { since = '' } }) =>
+      listed(this.commentsOn(Number(params.number)), { since }, 'asc'),
+    );
+    github.route(`POST ${REPO}/issues/:number/comments`, ({ params, body, login }) =>
+      this.comment(Number(params.number), login, checkedBody(body.body)),
+    );
+    github.route(`PATCH ${REPO}/issues/comments/:id`, ({ params, body }) =>
+      this.editComment(Number(params.id), checkedBody(body.body)),
+    );
+    github.route(`POST ${REPO}/issues/:number/labels`, ({ params, body, login }) => {
+      for (const name of body.labels) this.label(Number(params.number), login, name);
+      return this.get(params.number!).labels;
+    });
+  }
+
+  get(number: number | string) {
+    const issue = this.all[Number(number) - 1];
+    if (!issue) throw new Refusal(404, 'Not Found');
+    return issue;
+  }
+
+  commentsOn(number: number) {
+    return this.comments.filter(({ issue_url }) => issue_url === this.get(number).url);
+  }
+
+  /** Pull requests take their numbers from here too: give those `pull_request: {}`. */
+  open(login: string, fields: { title?: string; body?: string | null; pull_request?: object } = {}) {
+    const { github } = this;
+    const number = this.all.length + 1;
+    const issue: any = {
+      ...this.made(login),
+      number,
+      title: `Issue ${number}`,
+      body: null,
+      state: 'open',
+      labels: [],
+      url: `${github.url}/repos/${github.repository}/issues/${number}`,
+      html_url: `${github.repo().html_url}/${fields.pull_request ? 'pull' : 'issues'}/${number}`,
+      ...fields,
+    };
+    this.all.push(issue);
+    if (!issue.pull_request) github.emit('issues', login, { action: 'opened', issue });
+    return issue;
+  }
+
+  label(number: number, login: string, name: string) {
+    const { labels } = this.get(number);
+    if (labels.some((label: any) => label.name === name)) return;
+    this.change(number, login, 'labeled', { labels: [...labels, { name }] }, { label: { name } });
+  }
+
+  unlabel(number: number, login: string, name: string) {
+    const labels = this.get(number).labels.filter((label: any) => label.name !== name);
+    this.change(number, login, 'unlabeled', { labels }, { label: { name } });
+  }
+
+  close(number: number, login: string) {
+    this.change(number, login, 'closed', { state: 'closed' });
+  }
+
+  reopen(number: number, login: string) {
+    this.change(number, login, 'reopened', { state: 'open' });
+  }
+
+  comment(number: number, login: string, body: string) {
+    const issue = this.get(number);
+    const made = this.made(login);
+    const comment = {
+      ...made,
+      body,
+      issue_url: issue.url,
+      html_url: `${issue.html_url}#issuecomment-${made.id}`,
+    };
+    this.comments.push(comment);
+    issue.updated_at = made.created_at;
+    this.github.emit('issue_comment', login, { action: 'created', issue, comment });
+    return comment;
+  }
+
+  editComment(id: number, body: string) {
+    const comment = this.comments.find((one) => one.id === id);
+    if (!comment) throw new Refusal(404, 'Not Found');
+    return Object.assign(comment, { body, updated_at: this.github.now() });
+  }
+
+  private change(number: number, login: string, event: string, fields: object, more: object = {}) {
+    const { id, user: actor, created_at } = this.made(login);
+    const issue = Object.assign(this.get(number), fields, { updated_at: created_at });
+    this.events.push({ id, number, event, actor, created_at, ...more });
+    const [name, field] = issue.pull_request ? ['pull_request', 'pull_request'] : ['issues', 'issue'];
+    this.github.emit(name, login, { action: event, [field]: issue, ...more });
+  }
+
+  private made(login: string) {
+    const { github } = this;
+    return {
+      id: github.nextId(),
+      user: github.user(login),
+      created_at: github.now(),
+      updated_at: github.now(),
+    };
+  }
+}
