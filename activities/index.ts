@@ -1,6 +1,7 @@
 import type { Result } from '../interpreter';
 import type { StepCall } from '../interpreter/steps/activity';
 import type { PartContext, StepContext } from '../protocol/step';
+import type { WorkerContext } from './context';
 import type { WorkerWithFeatures } from './features';
 import { asCommand, asMerge, asTurn, beforeQuestions, beforeVerdict, thenStopped } from './file-work';
 import { fingerprintFiles } from './fingerprint';
@@ -20,6 +21,7 @@ import { deliver } from './notify/deliver';
 import { announceEnd, announceQuestions, notify } from './notify/notify';
 import { lookForSkips } from './notify/skips';
 import { operate } from './operations';
+import { resultForParent } from './parent-result';
 import { awaitEnd, joinQueue } from './queue';
 import { recoverRun } from './recover';
 import { closeRun, isAvailable, prepareRun } from './run';
@@ -30,6 +32,7 @@ import { watchTerminal } from './steering/watch-terminal';
 import { supervised } from './supervised';
 import { callTool } from './tools/call-tool';
 import { takeTurn } from './turn';
+import { callUserActivity, cancelUserActivity } from './user-activity';
 
 type StepActivity<Call extends StepCall> = (
   worker: WorkerWithFeatures,
@@ -40,6 +43,7 @@ type StepActivity<Call extends StepCall> = (
 const STEP_ACTIVITIES = {
   callMcp: asCommand(callMcp),
   operate: asCommand(operate),
+  callUserActivity,
 } satisfies { [Call in StepCall as Call['activity']]: StepActivity<Call> };
 
 const ACTIVITIES = {
@@ -49,9 +53,10 @@ const ACTIVITIES = {
   recoverRun,
   readValue,
   storeValue,
+  resultForParent,
   fingerprintFiles: withValues(fingerprintFiles),
   runCommand: asCommand(runCommandStep),
-  endJobs: thenStopped(endJobs),
+  endJobs: thenStopped(endStep),
   recordVerdict: beforeVerdict(recordVerdict),
   takeTurn: withEscapedValues(asTurn(takeTurn)),
   interruptTurn,
@@ -72,6 +77,11 @@ const ACTIVITIES = {
   prepareScheduled,
   doNothing,
 };
+
+async function endStep(worker: WorkerContext, spool: string): Promise<void> {
+  await endJobs(worker, spool);
+  await cancelUserActivity(worker, spool);
+}
 
 /** Ends a workflow task and starts the next, sooner than the shortest timer would. */
 function doNothing(): Promise<void> {

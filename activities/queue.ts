@@ -21,7 +21,7 @@ export function joinQueue(
 }
 
 /** Returns when the run has closed. */
-export function awaitEnd(worker: WorkerContext, { run, chain }: QueueTicket): Promise<void> {
+export function awaitEnd(worker: WorkerContext, { run, chain }: Pick<QueueTicket, 'run' | 'chain'>): Promise<void> {
   return withTemporal(async ({ workflow }) => {
     try {
       for (let runId = chain; ;) {

@@ -211,6 +211,16 @@ export interface McpStep extends StepBase {
   arguments: Record<string, Argument>;
 }
 
+/** `activity:charge(queue="billing", …)`: an activity of the user's own Temporal worker. */
+export interface UserActivityStep extends StepBase {
+  kind: 'activity';
+  activity: string;
+  /** `queue`, and either `args` or the fields of the one argument. */
+  arguments: Record<string, Argument>;
+  /** Temporal counts the attempts, so that it can honour a failure that says not to retry. */
+  limits: { timeoutMs?: number; heartbeatMs?: number; retries?: number };
+}
+
 /** `tenuto:commit(…)`: something that the engine itself does. */
 export interface OperationStep extends StepBase {
   kind: 'operation';
@@ -225,7 +235,7 @@ export interface KeywordStep<Keyword extends `@${string}` = `@${string}`> extend
 }
 
 /** A step that gives its arguments to one activity, whose result is its own. */
-export type ActivityStep = McpStep | OperationStep | KeywordStep;
+export type ActivityStep = McpStep | OperationStep | UserActivityStep | KeywordStep;
 
 /** Fails with `error` unless a read-only agent finds that `check` holds. */
 export interface GuardStep extends StepBase {

@@ -90,7 +90,10 @@ export type AnswerSignal = z.infer<typeof answerSchema>;
 // Workflows share this module, and Temporal freezes what it exports. A frozen schema cannot parse.
 
 export function parseRunInput(input: unknown): z.ZodSafeParseResult<RunInput> {
-  return runInputSchema.safeParse(input);
+  const isObject = typeof input === 'object' && input !== null && !Array.isArray(input);
+  // Other languages' clients send null for a field that they leave out.
+  const given = isObject ? Object.entries(input).filter(([, value]) => value !== null) : undefined;
+  return runInputSchema.safeParse(given ? Object.fromEntries(given) : input);
 }
 
 export function parseAnswer(signal: unknown): z.ZodSafeParseResult<AnswerSignal> {

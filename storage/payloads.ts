@@ -3,6 +3,7 @@ import {
   ExternalStorage,
   type Payload,
   type PayloadCodec,
+  type StorageDriver,
   StorageDriverClaim,
 } from '@temporalio/common';
 import { temporal } from '@temporalio/proto';
@@ -10,6 +11,8 @@ import type { BlobStore } from './blobs';
 import type { Cipher } from './cipher';
 import { FORMATS, refuseNewer } from './format';
 
+/** In a payload's metadata, as `workflows/inline.ts` sets it. */
+const INLINE_KEY = 'tenuto-inline';
 const INLINE_LIMIT_BYTES = 64 * 1024;
 const ENCRYPTED = 'binary/encrypted';
 const CLAIM_TYPE = 'temporal.api.sdk.v1.ExternalStorageReference';
@@ -23,18 +26,18 @@ export interface Stores {
 
 /** Encrypts payloads if there is a key, and keeps large ones out of history. */
 export function dataConverter({ blobs, cipher }: Stores): DataConverter {
+  const driver: StorageDriver = {
+    name: 'tenuto',
+    type: 'tenuto.blobs',
+    store: ({ limiter }, payloads) =>
+      Promise.all(payloads.map((one) => limiter.permit(one, () => store(blobs, one)))),
+    retrieve: ({ limiter }, claims) =>
+      Promise.all(claims.map((one) => limiter.permit(one, () => retrieve(blobs, one)))),
+  };
   const externalStorage = new ExternalStorage({
     payloadSizeThreshold: INLINE_LIMIT_BYTES,
-    drivers: [
-      {
-        name: 'tenuto',
-        type: 'tenuto.blobs',
-        store: ({ limiter }, payloads) =>
-          Promise.all(payloads.map((one) => limiter.permit(one, () => store(blobs, one)))),
-        retrieve: ({ limiter }, claims) =>
-          Promise.all(claims.map((one) => limiter.permit(one, () => retrieve(blobs, one)))),
-      },
-    ],
+    drivers: [driver],
+    driverSelector: (_, { metadata }) => (metadata?.[INLINE_KEY] ? null : driver),
   });
   // It is there without a key too, to say so when it meets an encrypted run.
   const codec: PayloadCodec = {
@@ -48,8 +51,9 @@ export function dataConverter({ blobs, cipher }: Stores): DataConverter {
 export function encrypted(cipher: Cipher, payload: Payload): Payload {
   if (!cipher.isOn) return payload;
   const bytes = PayloadMessage.encode(payload).finish();
+  const inline = payload.metadata?.[INLINE_KEY];
   return {
-    metadata: { encoding: Buffer.from(ENCRYPTED) },
+    metadata: { encoding: Buffer.from(ENCRYPTED), ...(inline && { [INLINE_KEY]: inline }) },
     data: cipher.encrypt(bytes, { repeatable: bytes.length >= INLINE_LIMIT_BYTES }),
   };
 }

@@ -13,6 +13,7 @@ import { guard } from './guard';
 import { mcp } from './mcp';
 import { operation } from './operation';
 import { siteOf, type StepSite } from './step-site';
+import { isUserActivity, userActivity } from './user-activity';
 
 type Compile = (step: StepSite) => Node;
 
@@ -35,7 +36,7 @@ const BY_KEYWORD = new Map<string, Compile>(Object.entries(STEPS));
 export const STEP_KEYWORDS = Object.keys(STEPS);
 
 /** The nodes that the keywords compile to. The interpreter's tables are checked against it. */
-export type BuiltInStep = ReturnType<(typeof STEPS)[keyof typeof STEPS]>;
+export type BuiltInStep = ReturnType<(typeof STEPS)[keyof typeof STEPS] | typeof userActivity>;
 
 export function stepOf(item: StepItem, flow: FlowContext): Node {
   const step = siteOf(item, flow);
@@ -60,6 +61,7 @@ function definedStep(step: StepSite): Node | undefined {
 function undefinedStep(step: StepSite): Node {
   const { flow, item } = step;
   const { name, span } = item;
+  if (isUserActivity(item)) return userActivity(step);
   const kind = flow.symbols.proseKind(name);
   if (kind) flow.reporter.report(span, 'prose-definition', { name, kind });
   else if (/^tool:/i.test(name))

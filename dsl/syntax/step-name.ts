@@ -8,6 +8,7 @@ const PREFIXES = new Map([
   ['orchestration', 2],
   ['tool', 2],
   ['tenuto', 2],
+  ['activity', 2],
   ['@call', 2],
   ['mcp', 3],
 ]);

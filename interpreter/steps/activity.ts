@@ -6,6 +6,7 @@ import type { Outcome } from '../outcome';
 import { mcp } from './mcp';
 import { operation } from './operation';
 import { attempt } from './step';
+import { userActivity } from './user-activity';
 
 /** `values` are the step's arguments, evaluated. */
 type ToCall<S extends ActivityStep> = (
@@ -18,6 +19,7 @@ type ToCall<S extends ActivityStep> = (
 const CALLS = {
   mcp,
   operation,
+  activity: userActivity,
 } satisfies { [S in Extract<BuiltInStep, ActivityStep> as S['kind']]: ToCall<S> };
 
 /** Every call that a step can make. The worker's table of activities is checked against it. */

@@ -8,7 +8,7 @@ import { HistoryCheck } from './history';
 import { grpcRelay, type Reply, type Send, Upstream } from './relay';
 import { Schedules } from './schedules';
 import { codersOf, type Method, type Request, type Response, Service, SERVICE_PATH } from './service';
-import type { Stamps } from './stamps';
+import { dropCarrier, type Stamps } from './stamps';
 
 /** `send` passes the request on as it then is. The caller gets the response as the handler leaves it. */
 type Handler<M extends Method> = (
@@ -58,6 +58,8 @@ function handlersFor(stamps: Stamps, service: Service): Handlers {
     const check = new HistoryCheck(stamps, schedules, namespace, workflowExecution?.workflowId ?? '');
     const reason = await check.clean(history?.events ?? []);
     if (reason) await service.call('TerminateWorkflowExecution', { namespace, workflowExecution, reason });
+    for (const event of history?.events ?? [])
+      dropCarrier((event.workflowExecutionStartedEventAttributes ?? event.workflowExecutionSignaledEventAttributes)?.input);
     return !reason;
   }
 
@@ -117,7 +119,8 @@ function handlersFor(stamps: Stamps, service: Service): Handlers {
       const task = await send();
       if (!task?.taskToken.length || stamps.predates(task.scheduledTime)) return;
       const facts = FACTS.activity(task.workflowExecution?.runId, task.activityId, task.activityType);
-      if (!stamps.isOnPayloads(task.input, facts)) empty(task);
+      if (stamps.isOnPayloads(task.input, facts)) dropCarrier(task.input);
+      else empty(task);
     },
     async QueryWorkflow(_, send) {
       const result = (await send())?.queryResult;

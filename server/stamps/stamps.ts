@@ -12,6 +12,10 @@ export type Time = Timestamp | null | undefined;
 export type Facts = (string | null | undefined)[];
 
 const METADATA_KEY = 'tenuto-stamp';
+const CARRIER_KEY = 'tenuto-carrier';
+const CARRIER: temporal.api.common.v1.IPayload = {
+  metadata: { encoding: Buffer.from('binary/null'), [CARRIER_KEY]: Buffer.from('true') },
+};
 const NONCE_CHARS = 12;
 const STAMP_CHARS = 34;
 
@@ -64,7 +68,7 @@ export class Stamps {
 
   /** Where there is no payload, one that stands for no value carries the stamp. */
   onPayloads(list: Payloads, facts: Facts): Payloads {
-    const [first = { metadata: { encoding: Buffer.from('binary/null') } }, ...rest] = list?.payloads ?? [];
+    const [first = CARRIER, ...rest] = list?.payloads ?? [];
     const stamp = Buffer.from(this.make([...facts, digestOf({ payloads: [first, ...rest] })]));
     return { payloads: [{ ...first, metadata: { ...first.metadata, [METADATA_KEY]: stamp } }, ...rest] };
   }
@@ -98,6 +102,11 @@ export class Stamps {
     const isGenuine = given.length === expected.length && timingSafeEqual(given, expected);
     return isGenuine && (!usedAt || this.useOnce(nonce, usedAt));
   }
+}
+
+/** A user's own worker would take the payload that only carries a stamp for an argument. */
+export function dropCarrier(list: Payloads): void {
+  if (list?.payloads?.[0]?.metadata?.[CARRIER_KEY]) list.payloads = [];
 }
 
 export function withoutStamp(stamped: string | null | undefined): string {

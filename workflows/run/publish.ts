@@ -8,6 +8,7 @@ import {
 } from '@temporalio/workflow';
 import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { previewed } from '../../interpreter/large-values';
+import { jsonBytes } from '../../protocol/inline';
 import {
   type Changes,
   CHANGES_QUERY,
@@ -97,7 +98,7 @@ export function shortened(whole: Run): Run {
       deciding: run.deciding.slice(0, keep),
       questions: run.questions.slice(0, keep),
     };
-    if (keep === 1 || new TextEncoder().encode(JSON.stringify(short)).length <= STATUS_BYTES) return short;
+    if (keep === 1 || jsonBytes(short) <= STATUS_BYTES) return short;
   }
 }
 

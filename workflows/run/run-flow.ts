@@ -1,3 +1,4 @@
+import type { RawValue } from '@temporalio/common';
 import {
   ApplicationFailure,
   CancellationScope,
@@ -8,6 +9,7 @@ import {
   uuid4,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { ParentResult } from '../../activities/parent-result';
 import { missingParams } from '../../interpreter';
 import { FORMAT_MARKER, MEMO_KEY, RECORD_KEY, taskTimeoutFor } from '../../protocol/names';
 import type { ReadyInput } from '../../protocol/resume-state';
@@ -17,6 +19,7 @@ import { type Chunk, pack, type Packed } from '../../record/chunks';
 import { RunState } from '../../record/run-state';
 import type { End, RunView } from '../../record/view';
 import { activity, causeOf } from '../activity';
+import { inline } from '../inline';
 import { Notifier } from '../notify/notifier';
 import { inOrder } from '../ordering';
 import { awaitAdmission } from '../queue/admission';
@@ -27,13 +30,13 @@ import { prepare, startingPoint } from './start';
 import { SteeringHandlers } from './steering-handlers';
 
 /** Runs any flow. */
-export function runFlow(raw: unknown, ...packed: Packed | []): Promise<Run> {
+export function runFlow(raw: unknown, ...packed: Packed | []): Promise<Run | RawValue> {
   if (!patched(FORMAT_MARKER))
     throw new Error('This run has format 1. Its worker will recover it from its history');
   return inOrder(() => perform(raw, packed));
 }
 
-async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
+async function perform(raw: unknown, packed: Packed | []): Promise<Run | RawValue> {
   const start = await startingPoint(raw, packed);
   const { workflowId: id, workflowType: flow, firstExecutionRunId, startTime } = workflowInfo();
   const newSpool = (): string => `${firstExecutionRunId}/${uuid4().slice(-12)}`;
@@ -69,9 +72,11 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run> {
     await new Notifier(view, input.setting).announceEnd(end);
     record = await close(input, view, { ...end, at }, segment && pack(segment.carried(), start.chunks));
   }
+  const handingOver = wholeForParent(view, end);
+  const forParent = handingOver && (await handingOver);
   view.end(end, at);
   publisher.publish({ [RECORD_KEY]: record });
-  return resultOf(view);
+  return forParent ? inline({ ...resultOf(view), ...forParent }) : resultOf(view);
 }
 
 async function rollOver(view: RunView, input: ReadyInput, carried: Carried, chunks: Chunk[]): Promise<never> {
@@ -97,6 +102,13 @@ function close(
   return CancellationScope.nonCancellable(() =>
     activity('closeRun', closing, 'close the run').catch(() => null),
   );
+}
+
+/** For a run that a user's own workflow started as its child. */
+function wholeForParent(view: RunView, { status, output }: End): Promise<ParentResult> | undefined {
+  if (!workflowInfo().parent || status !== 'completed' || !patched('tenuto:whole-result')) return undefined;
+  const values = view.hidingSecrets({ output, vars: view.variables.all() });
+  return CancellationScope.nonCancellable(() => activity('resultForParent', values, 'hand over the result'));
 }
 
 /** The workflow ends as the run did, so that the Temporal UI shows the same. */

@@ -35,6 +35,7 @@ export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
   call: Workflow,
   guard: ShieldCheck,
   mcp: Plug,
+  activity: Plug,
   notify: Bell,
   wait: Clock,
   value: Braces,
