@@ -21,7 +21,10 @@ export function joinQueue(
 }
 
 /** Returns when the run has closed. */
-export function awaitEnd(worker: WorkerContext, { run, chain }: Pick<QueueTicket, 'run' | 'chain'>): Promise<void> {
+export function awaitEnd(
+  worker: WorkerContext,
+  { run, chain }: Pick<QueueTicket, 'run' | 'chain'>,
+): Promise<void> {
   return withTemporal(async ({ workflow }) => {
     try {
       for (let runId = chain; ;) {

@@ -71,7 +71,8 @@ function problemWith({ queue, args }: UserActivityRequest, secrets: string[]): s
   if (queue.startsWith(TASK_QUEUE_PREFIX))
     return `\`queue\` starts with \`${TASK_QUEUE_PREFIX}\`, which is kept for Tenuto's own workers`;
   if (!Array.isArray(args)) return '`args` must be a list';
-  if (jsonBytes(args) > MAX_INLINE_BYTES) return `its arguments are over ${MAX_INLINE_BYTES / 1e6} MB. Pass a path instead`;
+  if (jsonBytes(args) > MAX_INLINE_BYTES)
+    return `its arguments are over ${MAX_INLINE_BYTES / 1e6} MB. Pass a path instead`;
   const text = JSON.stringify([queue, args]);
   if (secrets.some((secret) => text.includes(secret)))
     return "its arguments hold a secret, which Temporal's history would keep. Give the secret to that worker instead";

@@ -31,8 +31,7 @@ export function userActivity(step: StepSite): UserActivityStep {
   const { queue, args, ...fields } = given;
   refusePrompt(step);
   if (!queue) refuseForm(step, `${item.name}(queue="…")`);
-  else if (args && Object.keys(fields).length > 0)
-    refuseForm(step, `${item.name}(queue="…", args=[…]), with every argument in that list`);
+  else if (args && Object.keys(fields).length > 0) step.flow.reporter.report(item.span, 'fields-beside-args');
   const limits = { timeoutMs: timeout, heartbeatMs: heartbeat, retries: retry };
   return { kind: 'activity', ...step.base, activity, arguments: given, limits };
 }

@@ -59,7 +59,10 @@ function handlersFor(stamps: Stamps, service: Service): Handlers {
     const reason = await check.clean(history?.events ?? []);
     if (reason) await service.call('TerminateWorkflowExecution', { namespace, workflowExecution, reason });
     for (const event of history?.events ?? [])
-      dropCarrier((event.workflowExecutionStartedEventAttributes ?? event.workflowExecutionSignaledEventAttributes)?.input);
+      dropCarrier(
+        (event.workflowExecutionStartedEventAttributes ?? event.workflowExecutionSignaledEventAttributes)
+          ?.input,
+      );
     return !reason;
   }
 

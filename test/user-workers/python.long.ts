@@ -6,13 +6,24 @@ import { pathWithout } from '../server/support';
 import { type Folder, until, useWorld } from '../support/world';
 
 const SDK_VERSION = '1.38.0';
-const sdk = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tenuto', `python-sdk-${SDK_VERSION}`);
+const sdk = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+  'tenuto',
+  `python-sdk-${SDK_VERSION}`,
+);
 let python: string;
 
 beforeAll(() => {
   python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)']).toString().trim();
   if (existsSync(sdk)) return;
-  const install = ['install', '--quiet', '--upgrade', '--target', `${sdk}.part`, `temporalio==${SDK_VERSION}`];
+  const install = [
+    'install',
+    '--quiet',
+    '--upgrade',
+    '--target',
+    `${sdk}.part`,
+    `temporalio==${SDK_VERSION}`,
+  ];
   execFileSync(python, ['-m', 'pip', ...install]);
   renameSync(`${sdk}.part`, sdk);
 });
@@ -50,7 +61,8 @@ describe("a user's Python worker", () => {
   });
 
   test('is not handed a secret', async () => {
-    const flow = '---\nparams:\n  KEY: { secret: true }\n---\nactivity:hold(queue="billing", args=["{{KEY}}"])';
+    const flow =
+      '---\nparams:\n  KEY: { secret: true }\n---\nactivity:hold(queue="billing", args=["{{KEY}}"])';
     const run = await world.folder().run(flow, { params: { KEY: 'made-up-key' } });
     expect(run.error?.message).toMatch(/hold a secret/);
   });
@@ -76,7 +88,9 @@ describe("a user's Python worker", () => {
     const handle = await folder.start(`
       race() => [activity:hold(queue="billing", args=["lost"]) || Bash:"until test -e calls; do sleep 0.1; done"] ->
       activity:hold(queue="billing", args=["ended"])`);
-    await until(() => /cancelled lost/.test(folder.read('calls')) && /began ended/.test(folder.read('calls')));
+    await until(
+      () => /cancelled lost/.test(folder.read('calls')) && /began ended/.test(folder.read('calls')),
+    );
     await folder.temporal('workflow', 'terminate', '-w', handle.id);
     await until(() => /cancelled ended/.test(folder.read('calls')));
     expect((await folder.json('ls')).every(({ id }) => !id.startsWith('tenuto:'))).toBe(true);

@@ -7,7 +7,7 @@ test.each([
   ['activity:charge', 'activity:charge(queue="…")'],
   ['activity:charge:paid', 'activity:charge(queue="…")'],
   ['activity:charge(cents=1)', 'activity:charge(queue="…")'],
-  ['activity:charge(queue="q", args=[1], cents=1)', 'with every argument in that list'],
+  ['activity:charge(queue="q", args=[1], cents=1)', 'takes no other argument'],
   ['activity:charge(queue="q", timeout=soon)', 'a time such as'],
   ['activity:charge(queue="q"):"now"', 'prompt'],
 ])('%s is an error', (text, words) => {

@@ -46,6 +46,8 @@ export const STEP_PROBLEMS = {
     ),
   'wrong-form': ({ name, form }: { name: string; form: string }) =>
     error(`${code(name)} is incomplete`, `write ${code(form)}`),
+  'fields-beside-args': () =>
+    error('with `args`, an activity takes no other argument', 'put each one in that list'),
   'carry-runs-in-order': () =>
     error('with `carry`, the items run one after another', 'remove `limit`, `after` and `flat`'),
   'takes-no-prompt': ({ name }: { name: string }) => error(`${code(name)} takes no prompt`, 'remove it'),
