@@ -4,7 +4,7 @@ import type { Result } from '../interpreter';
 import { tokenFor } from '../interpreter/large-values';
 import type { ReadRequest, ReadResult } from '../interpreter/reads';
 import type { StepContext, Turn, TurnRequest } from '../protocol/step';
-import { escapeTags } from '../protocol/tags';
+import { escapeTags, EVENT_TAG } from '../protocol/tags';
 import { ValueStore } from '../record/value-store';
 import { digest } from '../storage/digest';
 import type { WorkerContext } from './context';
@@ -27,7 +27,7 @@ export function withEscapedValues(activity: Activity<TurnRequest, Turn>): Activi
   return async (worker, request) => {
     const around = request.persona.base === 'judge' ? ['evidence'] : MATERIAL_TAGS;
     const values = ValueStore.of(worker.home.blobs);
-    return activity(worker, await values.expand(request, (value) => escapeTags(value, ...around)));
+    return activity(worker, await values.expand(request, (value) => escapeTags(value, EVENT_TAG, ...around)));
   };
 }
 

@@ -5,7 +5,7 @@ import {
   WorkflowExecutionAlreadyStartedError,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import type { CompiledFlow, Fallback } from '../dsl/compiled-flow';
+import type { CompiledFlow, Fallback, Value } from '../dsl/compiled-flow';
 import type { JournalState } from '../interpreter/journal/entry';
 import { UsageError } from '../project/errors';
 import { defaultRunner } from '../project/runners';
@@ -25,6 +25,7 @@ import type { Ledger } from '../protocol/resume-state';
 import { describeIssues, parseRunInput, type Presentation, type RunInput } from '../protocol/schemas';
 import { oneLine } from '../protocol/text';
 import { pack } from '../record/chunks';
+import { ValueStore } from '../record/value-store';
 import { FollowerMark } from '../storage/followers';
 import { Lock } from '../storage/lock';
 import type { Engine } from './engine';
@@ -38,6 +39,8 @@ import type { RunInfo } from './summary';
 
 export interface StartOptions {
   params?: Record<string, string | number | boolean>;
+  /** What a flow with `@on` reads as `{event}`. */
+  event?: Value;
   /** If a run with this id is open, that run is returned and none is started. */
   id?: string;
   /** Nobody is watching, so fallbacks apply at once. */
@@ -164,6 +167,8 @@ export async function inputFor(
   const { params, secrets } = await sealSecrets(engine, flow, request.params, sealedBefore);
   const runner = defaultRunner({ variables: onlySubmits ? {} : variables, settings });
   const setting = { project, cwd, environment, runner, budgetUsd: settings.budget, secrets };
+  if (typeof request.event === 'object')
+    request.event = await ValueStore.of(engine.home.blobs).shrink(request.event);
   // A scheduled run that is resumed belongs to whoever resumes it.
   return { ...request, schedule: undefined, params, plan: flow, setting };
 }

@@ -1,5 +1,6 @@
 import type { Arm, CompiledFlow, Node } from '../dsl';
 import { conditionOf, detailOf, titleOf } from './labels';
+import { describeFilter } from './trigger';
 
 export interface Box {
   id: string;
@@ -91,7 +92,8 @@ export function chartOf(flow: CompiledFlow): Chart {
     return arm.body ? connect(arm.body, entry) : [];
   }
 
-  const exits = connect(flow.body, add({ id: 'start', kind: 'start', name: flow.name }, []));
+  const on = flow.trigger && { detail: `on ${describeFilter(flow.trigger.on)}` };
+  const exits = connect(flow.body, add({ id: 'start', kind: 'start', name: flow.name, ...on }, []));
   if (exits.length > 0) add({ id: 'end', kind: 'end', name: 'end' }, exits);
   return chart;
 }

@@ -3,6 +3,7 @@ import type { Arm, CompiledFlow, Node, Sequence } from '../dsl';
 import { conditionOf, detailOf, titleOf } from './labels';
 import { printableLine } from './printable';
 import { type Colors, fit } from './terminal';
+import { describeFilter } from './trigger';
 
 interface Row {
   /** The lines that lead to it. */
@@ -40,6 +41,7 @@ export function drawing(flow: CompiledFlow, width: number, colors: Colors): stri
   const heading = [colors.bold(printableLine(flow.name)), colors.dim(printableLine(params.join(', ')))];
   return [
     fit(params.length > 0 ? heading.join('  ') : (heading[0] ?? ''), width),
+    ...(flow.trigger ? [colors.dim(printableLine(`on ${describeFilter(flow.trigger.on)}`))] : []),
     ...rowsOf(flow.body).map((row) => lineOf(row, width, colors)),
   ].join('\n');
 }

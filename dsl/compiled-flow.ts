@@ -19,6 +19,8 @@ export interface Flow {
   /** The file that positions refer to, as messages name it. */
   file: string;
   params: Param[];
+  /** It has `@on`, so the variable `event` is set at its start. */
+  hasEvent?: true;
   body: Sequence;
 }
 

@@ -1,4 +1,5 @@
 import type { Condition, Node, Reference } from '../dsl/compiled-flow';
+import { renderForModel } from './event';
 import type { Frame } from './frame';
 import { isBinary } from './large-values';
 import type { Outcome } from './outcome';
@@ -89,7 +90,7 @@ export async function askModel(
   const named = [...mentions].map(async ([name, one]) => `## ${name}\n${await scope.text(one)}`);
   const evidence = await Promise.all([scope.reader.small(about.text), ...named]);
   const questions = await Promise.all(
-    conditions.map(async ({ key, question }) => ({ key, question: await scope.render(question) })),
+    conditions.map(async ({ key, question }) => ({ key, question: await renderForModel(question, scope) })),
   );
   const decision = await frame.effects.decide({
     execution: frame.lane.next(node),

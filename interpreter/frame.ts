@@ -1,4 +1,4 @@
-import type { CompiledFlow, Fallback, Node } from '../dsl/compiled-flow';
+import type { CompiledFlow, Fallback, Node, Value } from '../dsl/compiled-flow';
 import type { Effects } from './effects';
 import type { Lane } from './lane';
 import type { Outcome } from './outcome';
@@ -6,6 +6,8 @@ import type { Scope } from './scope';
 
 export interface RunOptions {
   params: Record<string, string>;
+  /** What a flow with `@on` reads as `{event}`. */
+  event?: Value;
   /** Nobody is watching, so fallbacks apply at once. */
   unattended?: boolean;
   /** For checkpoints that name none. */

@@ -27,7 +27,7 @@ export interface Interpretation {
 }
 
 export function interpret(flow: CompiledFlow, effects: Effects, options: RunOptions): Interpretation {
-  const scope = Scope.of(flow, options.params, new Reader(effects));
+  const scope = Scope.of(flow, options.params, new Reader(effects), options.event);
   const frame: Frame = {
     flow,
     effects,

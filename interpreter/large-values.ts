@@ -30,7 +30,7 @@ export function tokenFor({ kind, hash, bytes, preview }: LargeValue): string {
 
 export function hasToken(value: Value): boolean {
   if (typeof value === 'string') return value.includes(OPEN);
-  return typeof value === 'object' && value !== null && Object.values(value).some(hasToken);
+  return typeof value === 'object' && value !== null && Object.entries(value).flat().some(hasToken);
 }
 
 export function standsForData(value: Value): boolean {

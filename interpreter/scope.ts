@@ -1,7 +1,7 @@
 import type { Argument, Flow, Operand, Reference, Template, Value } from '../dsl/compiled-flow';
 import type { Conversation } from './conversation';
 import { hasToken } from './large-values';
-import { type Outcome, valueOf } from './outcome';
+import { type Outcome, passed, valueOf } from './outcome';
 import type { Reader } from './reader';
 import { asData, asText, follow, labelOf, partOf } from './values';
 
@@ -21,16 +21,21 @@ export class Scope {
   private constructor(
     readonly reader: Reader,
     private readonly params: { given: Map<string, Value>; defaults: Map<string, string | undefined> },
+    /** What `{event}` means at the start of a flow with `@on`. */
+    readonly event?: Outcome,
     private readonly parent?: Scope,
   ) {}
 
-  static of(flow: Flow, given: Record<string, Value>, reader: Reader): Scope {
+  static of(flow: Flow, given: Record<string, Value>, reader: Reader, event: Value = {}): Scope {
     const defaults = new Map(flow.params.map((param) => [param.name, param.default]));
-    return new Scope(reader, { given: new Map(Object.entries(given)), defaults });
+    const params = { given: new Map(Object.entries(given)), defaults };
+    const scope = new Scope(reader, params, flow.hasEvent && passed('event', event));
+    if (scope.event) scope.capture('event', scope.event);
+    return scope;
   }
 
   child(): Scope {
-    return new Scope(this.reader, this.params, this);
+    return new Scope(this.reader, this.params, this.event, this);
   }
 
   capture(name: string, outcome: Outcome): void {

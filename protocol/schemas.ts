@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CompiledFlow } from '../dsl/compiled-flow';
+import type { CompiledFlow, Value } from '../dsl/compiled-flow';
 
 const FALLBACKS = ['skip', 'notify', 'abort', 'auto-approve'] as const;
 
@@ -38,6 +38,8 @@ export type Presentation = z.infer<typeof presentationSchema>;
 /** A run's workflow input. Any Temporal client may send one with no compiled flow, to run a flow by its name. */
 const runInputSchema = z.object({
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
+  /** For a flow with `@on`: an object, or the token of a large one. */
+  event: z.custom<Value>().optional(),
   unattended: z.boolean().optional(),
   fallback: z.enum(FALLBACKS).optional(),
   budgetUsd: z.number().positive().optional(),

@@ -2,6 +2,7 @@
 
 const PERSON = 'message_from_person';
 const INSTRUCTIONS = 'project_instructions';
+export const EVENT_TAG = 'event_data';
 
 /** Escapes the tags that carry authority, and any `others`, also where they are spaced or cased differently. */
 export function escapeTags(text: string, ...others: string[]): string {
@@ -16,6 +17,16 @@ export function quoted(tag: string, text: string): string {
 
 export function fromPerson(words: string): string {
   return quoted(PERSON, words);
+}
+
+/** An event's text, for the middle of a sentence. */
+export function fromOutside(text: string): string {
+  return `<${EVENT_TAG}>${escapeTags(text, EVENT_TAG)}</${EVENT_TAG}>`;
+}
+
+/** For comparing a prompt with what a flow says. */
+export function withoutEventTags(text: string): string {
+  return text.replace(new RegExp(`</?${EVENT_TAG}>`, 'g'), '');
 }
 
 /** `scope` is the part of the project that they are for, if not all of it. */

@@ -18,6 +18,7 @@ import {
   integer,
 } from '../command';
 import { compileAndReport } from '../compile';
+import { checkSample, sampleEvent } from '../events/sample';
 import { EXIT } from '../exit';
 import { follow } from '../follow/follow';
 import { askForParams } from '../params';
@@ -60,6 +61,7 @@ function addRun(parent: Command): void {
     .option('--queue <name>', "wait for a place in this queue of the project's")
     .option('--priority <number>', 'in the queue, higher goes first (default 0)', integer)
     .option('--concurrency <count>', "how many of the queue's runs go on at once (default 1)", count)
+    .option('--event <JSON>', 'a sample event, for a flow with @on', sampleEvent)
     .option('--dry-run', 'show the steps, agents and models, and start nothing')
     .action(
       exitWith((flow, options) =>
@@ -75,10 +77,12 @@ function addRun(parent: Command): void {
             return EXIT.ok;
           }
 
+          checkSample(compiled, options.event);
           const handle =
             (await tenuto.attach(id)) ??
             (await tenuto.start(compiled, {
               params: await askForParams(params, compiled, options),
+              event: options.event,
               unattended,
               fallback,
               budgetUsd,

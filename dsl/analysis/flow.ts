@@ -31,16 +31,14 @@ export function analyzeFlow(
   const items = parse(document.tokens, { reporter, expansion, vocabulary: symbols }, depth);
   if (items.length === 0) reporter.report(trimmed(document.span), 'no-steps');
 
+  const hasEvent = document.declarations.some(({ kind }) => kind === 'trigger');
   const callChain = [...callers, document];
   const context: FlowContext = {
     document,
     callChain,
     symbols,
     params: new Parameters(document),
-    variables: new Variables(
-      items,
-      document.declarations.some(({ kind }) => kind === 'trigger') ? ['event'] : [],
-    ),
+    variables: new Variables(items, hasEvent ? ['event'] : []),
     settledAgents: new Map(),
     openLabels: new Set(),
     reachableLabels: new Map(),
@@ -57,7 +55,13 @@ export function analyzeFlow(
   refuseFalseHandlers(items, context);
   const body = sequenceOf(items, items[0]?.span ?? document.span, context);
   return {
-    flow: { name: document.name, file: document.source.file, params: context.params.list(), body },
+    flow: {
+      name: document.name,
+      file: document.source.file,
+      params: context.params.list(),
+      ...(hasEvent && { hasEvent }),
+      body,
+    },
     items,
     context,
   };

@@ -1,12 +1,13 @@
 import type { FlowContext } from '../analysis/context';
 import { readOptions, type Values } from '../analysis/options';
-import { fixed } from '../analysis/readers';
+import { duration, fixed } from '../analysis/readers';
 import type { Option } from '../syntax/data';
 import { github } from './github';
 import type { TriggerSite } from './site';
 import type { EventFilter, Trigger } from './trigger';
 
 const USUAL_CONCURRENCY = 3;
+const USUAL_SETTLE_MS = 2000;
 const MOST_CONCURRENCY = 100;
 
 const concurrency = fixed(`a whole number from 1 to ${MOST_CONCURRENCY}`, (text) =>
@@ -27,8 +28,8 @@ const branch = fixed('the name of one branch, such as "main" or "origin/main"', 
 
 const SOURCES = {
   file(site) {
-    const { file } = site.read({ file: pattern });
-    return file === undefined ? undefined : { source: 'file', pattern: file };
+    const { file, settle = USUAL_SETTLE_MS } = site.read({ file: pattern, settle: duration });
+    return file === undefined ? undefined : { source: 'file', pattern: file, settleMs: settle };
   },
   push(site) {
     const { push } = site.read({ push: branch });
@@ -66,7 +67,8 @@ export function triggerOf(flow: FlowContext): Trigger | undefined {
     },
     refuse: (reason, help) => reporter.report(span, 'bad-trigger', { reason, help }),
   });
-  return on && { on, concurrency: limit ?? USUAL_CONCURRENCY };
+  // The runs for a branch's moves must not overtake each other.
+  return on && { on, concurrency: limit ?? (source === 'push' ? 1 : USUAL_CONCURRENCY) };
 }
 
 /** `webhook` stands alone, and the others take a value. */

@@ -1,6 +1,6 @@
 /** What `@on` waits for. A compiled flow holds it, so its fields keep their meaning. */
 export type EventFilter =
-  | { source: 'file'; pattern: string }
+  | { source: 'file'; pattern: string; settleMs: number }
   | { source: 'push'; branch: string }
   | { source: 'webhook' }
   | GitHubFilter;

@@ -6,6 +6,7 @@ import { type ArmCoverage, armsOf } from './coverage';
 import { unmetOf } from './expectations';
 import { type FlowTest, loadTest, type UnsavedFiles } from './load';
 import { MockEffects } from './mock-effects';
+import { TestProblem } from './problem';
 
 export { type ArmCoverage, mergeCoverage } from './coverage';
 export { findTests } from './files';
@@ -60,8 +61,10 @@ export async function testFlow(
 }
 
 async function run({ compiled, spec, params }: FlowTest): Promise<Omit<TestResult, 'file'>> {
+  const { event, unattended, fallback } = spec;
+  if (event && !compiled.trigger) throw new TestProblem('event: the flow has no `@on`');
   const effects = new MockEffects(compiled, spec);
-  const flow = interpret(compiled, effects, { params, unattended: spec.unattended, fallback: spec.fallback });
+  const flow = interpret(compiled, effects, { params, event, unattended, fallback });
   const problems: string[] = [];
   const ending = await flow.ending.catch((error: unknown) => {
     if (!(error instanceof TenutoError)) throw error;

@@ -14,6 +14,7 @@ import type {
   Result,
   WorktreeRequest,
 } from '../../interpreter';
+import { withoutEventTags } from '../../protocol/tags';
 import { performRead, type ReadRequest, type ReadResult } from '../../interpreter/reads';
 import { mockedAnswer, mockedDecision, usualAnswer } from './answers';
 import { Clock } from './clock';
@@ -44,7 +45,7 @@ export class MockEffects implements Effects {
   }
 
   async agent({ execution, step, prompt, continues }: AgentRequest): Promise<Result> {
-    this.trace.prompted(execution, prompt);
+    this.trace.prompted(execution, withoutEventTags(prompt));
     this.trace.continued(execution, continues?.head?.at);
     const result = await this.perform({ ...execution, node: step }, step.output);
     return { ...result, conversation: { at: execution.id, binding: '' } };

@@ -77,6 +77,7 @@ const EXPECTATIONS = strictMap({
 const SPEC = strictMap({
   flow: z.string('must be the path of a flow').optional(),
   params: mapOf(value.refine((given) => !isObject(given), 'must be a value; put JSON in quotes')),
+  event: z.record(z.string(), value, 'must be a map').optional(),
   mocks: mapOf(calls),
   conditions: mapOf(answers),
   available: mapOf(flag),

@@ -7,7 +7,8 @@ import { failingOnBadValue } from '../steps/step';
 
 export function runCall(call: Call, frame: Frame): Promise<Outcome> {
   return failingOnBadValue(call.name, async () => {
-    const scope = Scope.of(call.flow, await frame.scope.evaluateAll(call.arguments), frame.scope.reader);
+    const given = await frame.scope.evaluateAll(call.arguments);
+    const scope = Scope.of(call.flow, given, frame.scope.reader, frame.options.event);
     const ending = await frame.run(call.flow.body, { ...frame, scope }, NOTHING).catch((error: unknown) => {
       // `@stop` and `@fail` end the flow that they stand in, and its caller sees how.
       if (error instanceof Halt && !error.fatal) return error.outcome;

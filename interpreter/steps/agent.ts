@@ -1,6 +1,7 @@
 import type { AgentStep, GuardStep } from '../../dsl/compiled-flow';
 import { continuationOf, extended } from '../conversation';
 import type { AgentRequest } from '../effects';
+import { renderForModel } from '../event';
 import type { Frame } from '../frame';
 import { NOTHING, type Outcome } from '../outcome';
 import { applyUsing } from '../using';
@@ -48,7 +49,7 @@ async function brief(
   const using = step.using && (await reader.read('asData', await scope.evaluate(step.using)));
   return {
     ...(using === undefined ? { step, agent } : applyUsing(step, agent, using)),
-    instructions: await scope.render(agent.instructions),
+    instructions: await renderForModel(agent.instructions, scope),
     ...asked,
   };
 }

@@ -246,7 +246,7 @@ export class Git {
     const identity = {
       GIT_AUTHOR_NAME: name,
       GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_NAME: this.env.GIT_COMMITTER_NAME || name,
       GIT_COMMITTER_EMAIL: email,
     };
     return (isKnown ? this : new Git(this.cwd, { ...this.env, ...identity }, this.locks, this.flags)).run(
