@@ -1,5 +1,7 @@
 import { EngineClient, type TenutoOptions } from './client/engine-client';
+import type { Value } from './dsl/compiled-flow';
 import { FEATURES, openWorkspace } from './features';
+import { sendEvent, type SendOptions } from './features/events/send';
 import { testFlow as runFlowTest, type TestResult } from './features/flow-tests';
 import { Plans } from './features/plans/client/plans';
 import { type Diff, type DiffOptions, diffOf } from './features/snapshots/diff';
@@ -7,6 +9,7 @@ import { type Fork, type ForkOptions, forkRun } from './features/snapshots/fork'
 import { RunFiles } from './features/snapshots/run-files';
 import { type Undo, undoChanges } from './features/snapshots/undo';
 import { type FlowInfo, listFlows as listFlowsIn } from './project/flow-list';
+import type { EventReceipt } from './protocol/events';
 
 // The package's entry. It puts the engine and the features together.
 
@@ -25,6 +28,7 @@ export type { AgentOptions, SteerOptions } from './client/steering';
 export type { TranscriptPart, Transcript } from './client/transcript';
 export type { Diagnostic } from './dsl';
 export type { Fallback, CompiledFlow, Shape, Value } from './dsl/compiled-flow';
+export type { SendOptions } from './features/events/send';
 export type { TestResult } from './features/flow-tests';
 export type { CleanResult, CleanOptions } from './features/plans/client/clean';
 export type { PlanRun, PlanRunOptions, Plans } from './features/plans/client/plans';
@@ -40,6 +44,7 @@ export type { Undo } from './features/snapshots/undo';
 export { CompileError, StoppedError, TenutoError, UsageError } from './project/errors';
 export type { FlowInfo } from './project/flow-list';
 export type { FlowSource } from './project/flows';
+export type { EventReceipt } from './protocol/events';
 export type { Receipt } from './protocol/names';
 export { findQuestion } from './protocol/questions';
 export {
@@ -66,6 +71,11 @@ export class Tenuto extends EngineClient {
   /** Development plans. */
   get plans(): Plans {
     return (this.loadedPlans ??= new Plans(this));
+  }
+
+  /** Sends a run an event, for a `@wait-for`. The run keeps it until a step takes it. */
+  async send(run: string, name: string, data: Value = '', options: SendOptions = {}): Promise<EventReceipt> {
+    return sendEvent(this.engine, await this.find(run), name, data, options);
   }
 
   /** What a run, or one of its steps, changed in the files. */

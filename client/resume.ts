@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { CompiledFlow } from '../dsl/compiled-flow';
 import { matchNodes } from '../dsl/match-nodes';
+import { unchangedNodes } from '../dsl/unchanged-nodes';
 import { type Entry, type JournalState, whyUnreadable } from '../interpreter/journal/entry';
 import { resumedJournal } from '../interpreter/journal/resumed';
 import type { RewindOptions } from '../interpreter/journal/rewind';
@@ -91,7 +92,8 @@ export async function prepareRestart(
   const { plan: pinned, setting, params: given, ...earlier } = input;
   const flow = edited ?? pinned;
   const moved = matchNodes(pinned.body, flow.body);
-  const rewound = resumedJournal(journal, { from, skip }, moved);
+  const unchanged = unchangedNodes(pinned, flow, Object.keys(changes.params ?? {}));
+  const rewound = resumedJournal(journal, { from, skip }, moved, (node) => unchanged.has(node));
   if ('problem' in rewound) throw new UsageError(rewound.problem);
   const isChanged = edited !== undefined || Object.keys(changes.params ?? {}).length > 0;
   const wasCutShort =

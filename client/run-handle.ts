@@ -224,9 +224,9 @@ export class RunHandle {
     return record && resumeStateOf(record);
   }
 
-  /** Cancels the run, and by default waits until its processes have ended. One that cannot end is terminated. */
-  async cancel({ wait = true } = {}): Promise<Run> {
-    await this.unlessClosed((handle) => handle.cancel()).catch(async (error: Error) => {
+  /** Cancels the run, and by default waits for its processes and its clean-up. With `force`, or if it cannot end, it is terminated. */
+  async cancel({ wait = true, force = false } = {}): Promise<Run> {
+    await this.unlessClosed(async (handle) => force || handle.cancel()).catch(async (error: Error) => {
       if (!this.engine.isDiskFull()) throw error;
       // One of them may be what fills the disk.
       await endProcesses(this.engine, await this.reader.describe());
@@ -238,8 +238,8 @@ export class RunHandle {
     for await (const info of new FollowerMark(this.engine.home, this.id).during(this.looks())) {
       if (hasClosed(info)) break;
       const position = `${info.runId} ${info.historyLength}`;
-      if (position !== last.position) last = { position, at: Date.now() };
-      if ((await this.reader.trouble(info)) ?? Date.now() - last.at > CANCEL_STALL_MS)
+      if (position !== last.position || summaryOf(info).isCancelling) last = { position, at: Date.now() };
+      if (force || (await this.reader.trouble(info)) || Date.now() - last.at > CANCEL_STALL_MS)
         await terminate(this.engine, info, 'It was cancelled, and could not end by itself');
       else if (wait) await pauseUnlessClosed(this.engine, this.id);
       else break;

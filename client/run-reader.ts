@@ -120,7 +120,7 @@ export class RunReader {
     });
   }
 
-  private async ask<T>(
+  async ask<T>(
     info: Description,
     [query, ...args]: [string, ...unknown[]],
     fromRecord: (record: RunRecord | undefined, heldUp?: string) => T,

@@ -53,6 +53,8 @@ export function withOutsideEnd<T extends RunSummary>(run: T, info: RunInfo): T {
     endedAt: info.closeTime?.toISOString() ?? null,
     questions: [],
     paused: undefined,
+    awaiting: undefined,
+    isCancelling: undefined,
     error: { step: run.flow, message: `Temporal ended the workflow: ${how.toLowerCase().replace('_', ' ')}` },
   };
 }

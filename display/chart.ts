@@ -67,6 +67,11 @@ export function chartOf(flow: CompiledFlow): Chart {
       case 'worktree':
       case 'serial':
         return join(connect(node.body, add(box, entries)));
+      case 'defer':
+        // The clean-up is a side road, and the flow goes on from the `defer` itself.
+        add(box, entries);
+        connect(node.body, [{ from: id, label: 'at the end' }]);
+        return [{ from: id }];
       case 'call':
         return join(connect(node.flow.body, add(box, entries)));
       case 'choice':

@@ -15,10 +15,10 @@ export interface RunDigest extends RunSummary {
 }
 
 export function digestOf(run: Run): RunDigest {
-  const { id, flow, project, status, startedAt, endedAt, usage, error, paused } = run;
+  const { id, flow, project, status, startedAt, endedAt, usage, error, paused, awaiting, isCancelling } = run;
   const vars = Object.entries(run.vars).slice(-MOST.vars);
   return {
-    ...{ id, flow, project, status, startedAt, endedAt, usage, paused },
+    ...{ id, flow, project, status, startedAt, endedAt, usage, paused, awaiting, isCancelling },
     output: preview(run.output, LONGEST.output),
     error: error && { ...error, message: cut(error.message, LONGEST.text) },
     questions: run.questions.slice(0, MOST.questions).map(shortened),

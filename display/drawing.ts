@@ -83,6 +83,8 @@ function rowsOf(node: Node): Row[] {
     case 'worktree':
     case 'serial':
       return block(inside(node.body));
+    case 'defer':
+      return block(inside(node.body), 'defer: runs at the end of its block');
     case 'call':
       return block(inside(node.flow.body));
     default: {

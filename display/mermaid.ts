@@ -27,6 +27,7 @@ const OUTLINES: Partial<Record<Box['kind'], Outline>> = {
   best: FRAMED,
   each: FRAMED,
   worktree: FRAMED,
+  defer: FRAMED,
   call: FRAMED,
 };
 

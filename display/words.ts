@@ -28,14 +28,20 @@ export function valueText(value: Value): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }
 
-export function statusWord({ status, paused }: Pick<RunSummary, 'status' | 'paused'>): string {
-  return paused ? 'paused' : status;
+export function statusWord(run: Pick<RunSummary, 'status'> & Partial<RunSummary>): string {
+  const { status, paused, isCancelling, awaiting, questions } = run;
+  if (paused) return 'paused';
+  // A question needs a person, which matters more.
+  if (questions?.length) return status;
+  if (isCancelling) return 'cleaning up';
+  return awaiting ? `waiting for ${awaiting.join(', ')}` : status;
 }
 
 /** What there is to say about a step just now. */
 export function latestOf(step: Partial<StepRecord>): string {
-  const { action, retryAt, error, message, kept, isHeldBack, attachedBy } = step;
+  const { action, retryAt, error, message, kept, isHeldBack, attachedBy, awaiting, status } = step;
   if (isHeldBack) return 'starts when the run is unpaused';
+  if (awaiting && status === 'waiting') return `waits for the event ${awaiting}`;
   if (attachedBy) return `taken over by ${attachedBy}`;
   if (kept) return message === 'skipped' ? message : 'kept from before';
   const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';

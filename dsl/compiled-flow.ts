@@ -284,6 +284,12 @@ export interface WaitStep extends StepBase {
   ms: number | Argument;
 }
 
+export interface WaitForStep extends StepBase {
+  kind: 'wait-for';
+  event: string;
+  timeoutMs?: number;
+}
+
 export interface NotifyStep extends StepBase {
   kind: 'notify';
   message: Template;
@@ -312,6 +318,7 @@ export type Step =
   | CheckpointStep
   | AskStep
   | WaitStep
+  | WaitForStep
   | NotifyStep
   | ValueStep
   | FailStep
@@ -361,6 +368,8 @@ export interface Arm {
 export interface Sequence extends NodeBase {
   kind: 'sequence';
   items: Node[];
+  /** A `defer` among its items, or in their arms, runs at its end. */
+  cleansUp?: true;
 }
 
 export interface Parallel extends NodeBase {
@@ -462,6 +471,12 @@ export interface Serial extends NodeBase {
   body: Sequence;
 }
 
+/** Leaves its body for the end of the nearest sequence around it that `cleansUp`. */
+export interface Defer extends NodeBase {
+  kind: 'defer';
+  body: Sequence;
+}
+
 /** The called flow has its own variables and parameters. */
 export interface Call extends NodeBase {
   kind: 'call';
@@ -472,4 +487,17 @@ export interface Call extends NodeBase {
 }
 
 export type Node =
-  Step | Sequence | Parallel | Choice | Label | Jump | Each | Race | Best | Route | Worktree | Serial | Call;
+  | Step
+  | Sequence
+  | Parallel
+  | Choice
+  | Label
+  | Jump
+  | Each
+  | Race
+  | Best
+  | Route
+  | Worktree
+  | Serial
+  | Defer
+  | Call;

@@ -4,7 +4,7 @@ import { childrenOf, walk } from './walk';
 /** Where a node stands, what it holds, and the options that do not change what it does. */
 const NOT_TEXT = new Set([
   ...['id', 'at', 'capture', 'label', 'agent', 'items', 'branches', 'body', 'flow', 'pick'],
-  ...['timeoutMs', 'retries', 'budgetUsd', 'fallback', 'env', 'limit', 'maxPasses', 'merge'],
+  ...['timeoutMs', 'retries', 'budgetUsd', 'fallback', 'env', 'limit', 'maxPasses', 'merge', 'cleansUp'],
 ]);
 const NAMES = new Set(['variable', 'param', 'default', 'continues']);
 
@@ -87,7 +87,7 @@ function sitesOf(root: Node, wholes: Map<string, string>): Site[] {
   return sites;
 }
 
-function textOf(node: Node, withoutNames: boolean): string {
+export function textOf(node: Node, withoutNames: boolean): string {
   if (withoutNames && childrenOf(node).length > 0) return node.kind;
   return JSON.stringify(node, (key, value: unknown) =>
     NOT_TEXT.has(key) || (withoutNames && NAMES.has(key)) ? undefined : value,

@@ -19,8 +19,9 @@ export function showArgument(argument: Argument): string {
   return `{${fields.join(', ')}}`;
 }
 
-/** A step's prompt, command, message or check. Empty for a node that has none. */
+/** A step's prompt, command, message, check or event. Empty for a node that has none. */
 export function showText(node: Node): string {
+  if (node.kind === 'wait-for') return node.event;
   if ('prompt' in node) return showTemplate(node.prompt);
   if ('command' in node) return showTemplate(node.command);
   if ('check' in node) return showTemplate(node.check);

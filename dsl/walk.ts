@@ -16,6 +16,7 @@ export function childrenOf(node: Node): Node[] {
     case 'each':
     case 'worktree':
     case 'serial':
+    case 'defer':
       return [node.body];
     case 'call':
       return [node.flow.body];
@@ -31,4 +32,8 @@ export function* walk(node: Node): Iterable<Node> {
     yield next;
     for (const child of childrenOf(next).toReversed()) pending.push(child);
   }
+}
+
+export function hasDefer(node: Node): boolean {
+  return [...walk(node)].some(({ kind }) => kind === 'defer');
 }

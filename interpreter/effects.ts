@@ -25,6 +25,10 @@ export interface Effects {
   available(runner: string | undefined): Promise<boolean>;
   notify(execution: Execution, message: string): Promise<void>;
   sleep(execution: Execution, ms: number): Promise<void>;
+  /** Takes the next event of that name. It fails if the time runs out first. */
+  waitForEvent(request: EventRequest): Promise<Result>;
+  /** Does what a block has deferred. No cancellation from outside reaches `work`. */
+  cleanUp(request: CleanUpRequest, work: () => Promise<void>): Promise<void>;
   /** If it passes, its output is a `Checkout`. */
   openWorktree(request: WorktreeRequest): Promise<Result>;
   /** Commits the worktree that the execution is in. With `diffChars`, its output is a `Work`. */
@@ -126,6 +130,19 @@ export interface ActivityRequest extends ActivityCall {
   arguments: Record<string, Value>;
 }
 
+export interface EventRequest {
+  execution: Execution<Step>;
+  event: string;
+  timeoutMs?: number;
+}
+
+export interface CleanUpRequest {
+  /** That of the block. */
+  execution: Execution;
+  /** The block did not get to an end of its own: it was cancelled, or met a fatal failure. */
+  isCutShort: boolean;
+}
+
 export interface WorktreeRequest {
   execution: Execution;
   branch?: string;
@@ -190,6 +207,8 @@ export interface HeadStart {
   over: Promise<void>;
   /** How far the losers got, which numbers their next passes. */
   passes?: [node: string, count: number][];
+  /** The losers have yet to finish cleaning up. */
+  isEnding?: boolean;
 }
 
 export interface Cancellable<T> {
@@ -211,4 +230,6 @@ export type FlowEvent =
       execution: Execution;
       winner: number | undefined;
       passes: [node: string, count: number][];
+      /** As in `HeadStart`. */
+      isEnding?: boolean;
     };

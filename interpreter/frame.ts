@@ -1,4 +1,4 @@
-import type { CompiledFlow, Fallback, Node, Value } from '../dsl/compiled-flow';
+import type { CompiledFlow, Fallback, Node, Sequence, Value } from '../dsl/compiled-flow';
 import type { Effects } from './effects';
 import type { Lane } from './lane';
 import type { Outcome } from './outcome';
@@ -25,8 +25,16 @@ export interface Frame {
   serialQueues: Map<string, Promise<unknown>>;
   /** From the person who asked for this part to be redone. */
   retries?: Retry[];
+  /** What is to run at the end of the block, in the order in which it was reached. */
+  deferred?: Deferred[];
   isAbandoned: () => boolean;
   run: (node: Node, frame: Frame, previous: Outcome) => Promise<Outcome>;
+}
+
+/** A clean-up, with the variables as they were at its `defer`. */
+export interface Deferred {
+  body: Sequence;
+  scope: Scope;
 }
 
 /** Work that a person sent back, and what they said. */

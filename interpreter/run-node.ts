@@ -2,6 +2,7 @@ import type { ActivityStep, Node } from '../dsl/compiled-flow';
 import { runBest } from './blocks/best';
 import { runCall } from './blocks/call';
 import { runChoice } from './blocks/choice';
+import { runDefer, runWithCleanUp } from './blocks/defer';
 import { runEach } from './blocks/each';
 import { runParallel } from './blocks/parallel';
 import { runRace } from './blocks/race';
@@ -16,7 +17,7 @@ import { describeReports, onEveryTry, type Outcome } from './outcome';
 import { isActivityStep, runActivity } from './steps/activity';
 import { runAgent, runGuard } from './steps/agent';
 import { runAsk } from './steps/ask';
-import { runFail, runNotify, runStop, runValue, runWait } from './steps/built-in';
+import { runFail, runNotify, runStop, runValue, runWait, runWaitFor } from './steps/built-in';
 import { runCheckpoint } from './steps/checkpoint';
 import { runCommand } from './steps/command';
 
@@ -29,6 +30,7 @@ const RUNNERS = {
   ask: redoable(runAsk),
   checkpoint: runCheckpoint,
   wait: runWait,
+  'wait-for': runWaitFor,
   notify: runNotify,
   value: runValue,
   fail: runFail,
@@ -44,6 +46,7 @@ const RUNNERS = {
   best: redoable(runBest),
   worktree: redoable(runWorktree),
   serial: redoable(runSerial),
+  defer: runDefer,
   call: redoable(runCall),
 } satisfies { [N in Exclude<Node, ActivityStep> as N['kind']]: Runner<N> };
 
@@ -62,6 +65,8 @@ export async function runNode(node: Node, frame: Frame, previous: Outcome): Prom
 }
 
 function runnerOf(node: Node): Runner<Node> {
+  // Its last step cannot be retried alone, since the clean-up has removed what that needs.
+  if (node.kind === 'sequence' && node.cleansUp) return redoable(runWithCleanUp) as Runner<Node>;
   if (!isActivityStep(node)) return RUNNERS[node.kind] as Runner<Node>;
   // A checkpoint offers no retry of an operation.
   return (node.kind === 'operation' ? runActivity : redoable(runActivity)) as Runner<Node>;

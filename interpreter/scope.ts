@@ -38,6 +38,13 @@ export class Scope {
     return new Scope(this.reader, this.params, this.event, this);
   }
 
+  /** Later captures in either one do not reach the other. */
+  copy(): Scope {
+    const copy = new Scope(this.reader, this.params, this.event, this.parent);
+    copy.adopt(this);
+    return copy;
+  }
+
   capture(name: string, outcome: Outcome): void {
     this.captures.set(name, { outcome });
     this.version++;

@@ -1,4 +1,5 @@
 import type { CompiledFlow } from '../dsl/compiled-flow';
+import type { CarriedEvents } from './events';
 import type { RunInput, RunSetting } from './schemas';
 import type { Usage } from './usage';
 
@@ -14,6 +15,8 @@ export interface Ledger {
   asked: number;
   /** How each of those ended. */
   closed: [id: string, ending: string][];
+  /** Those that it was sent and has not taken. */
+  events?: CarriedEvents;
 }
 
 /** What `resume` needs of a run that has ended. */

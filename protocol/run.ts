@@ -20,6 +20,10 @@ export interface RunSummary {
   error: { step: string; message: string } | null;
   /** Set while it is paused. Its `status` stays as it is. */
   paused?: { at: string; by?: string };
+  /** Set while steps wait for events: the names of those. */
+  awaiting?: string[];
+  /** It has been cancelled, and ends once its `defer` blocks have run. */
+  isCancelling?: boolean;
 }
 
 export interface Run extends RunSummary {
@@ -54,6 +58,8 @@ export interface StepRecord {
   runner?: string;
   /** It waits to start, because the run is paused. */
   isHeldBack?: boolean;
+  /** The name of the event that it waits for. */
+  awaiting?: string;
   /** Who has taken this agent over. */
   attachedBy?: string;
   /** That of the worktree which it ran in. */

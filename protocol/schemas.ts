@@ -73,7 +73,7 @@ export type RunInput = z.infer<typeof runInputSchema>;
 export type RunSetting = NonNullable<RunInput['setting']>;
 
 /** Other languages' clients send null for a field that they leave out. */
-function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+export function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
   return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
 }
 

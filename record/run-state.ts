@@ -7,6 +7,7 @@ import type { AgentResult, AgentState } from './agent';
 import { memoryOf } from './agent-state';
 import { lastReceived } from './agent-steering';
 import type { Carried, CarriedAgents, EntryDetails, Memory } from './carried';
+import { Events } from './events';
 import { isPermissionKey } from './permissions';
 import { Questions, type StartTimer } from './questions';
 import { Steering } from './steering';
@@ -17,6 +18,7 @@ export class RunState {
   readonly view: RunView;
   readonly questions: Questions;
   readonly steering: Steering;
+  readonly events: Events;
   /** By execution. */
   readonly memories: Map<string, Memory>;
 
@@ -28,12 +30,14 @@ export class RunState {
     this.view = new RunView(identity, start);
     this.questions = new Questions(this.view, startTimer, start);
     this.steering = new Steering(this.view, start?.steering);
+    this.events = new Events(this.view, start?.ledger.events);
     this.memories = new Map(start?.agents?.memories);
   }
 
   open({ plan: flow, setting, budgetUsd }: ReadyInput): void {
     const { view } = this;
     view.project = setting.project;
+    this.events.open(flow);
     view.budgetUsd = this.start?.ledger.budgetUsd ?? budgetUsd ?? flow.budgetUsd ?? setting.budgetUsd;
     view.secrets.push(...setting.secrets.filter((secret) => !view.secrets.includes(secret)));
   }
@@ -73,7 +77,7 @@ export class RunState {
     const { usage, budgetUsd, secrets } = view;
     const open = questions.carried();
     return {
-      ledger: { usage, budgetUsd, secrets, ...questions.ledger() },
+      ledger: { usage, budgetUsd, secrets, ...questions.ledger(), events: this.events.carried() },
       journal: journal.state(),
       view: view.carried(),
       desk: { ...open, questions: open.questions.filter(({ key }) => !isPermissionKey(key)) },

@@ -39,6 +39,7 @@ export class RunView {
   budgetUsd = 0;
   project = '';
   paused: Run['paused'];
+  isCancelling: Run['isCancelling'];
   variables = { all: (): Record<string, Value> => ({}), version: (): number => 0 };
   readonly secrets: string[];
   readonly questions = new Map<string, Question>();
@@ -46,6 +47,8 @@ export class RunView {
   readonly steps = new Map<string, { record: StepRecord; revision: number }>();
   /** The spool of each condition that a model is deciding. */
   readonly deciding: Map<string, string>;
+  /** The name of the event that each step waits for. */
+  private readonly awaited = new Map<string, string>();
   private readonly decisions: Revised<DecisionRecord>[];
   private ending?: End & { at: string };
   private readonly startedAt: string;
@@ -63,12 +66,14 @@ export class RunView {
     this.deciding = new Map(view?.deciding);
     this.paused = view?.paused;
     for (const { revision = this.revision, ...record } of view?.steps ?? []) this.add(record, revision);
-    for (const { id, status, isHeldBack } of this.active)
-      if (status === 'waiting' && !isHeldBack) this.update(id, { status: 'running' });
+    for (const { id, status, isHeldBack, awaiting } of this.active) {
+      if (awaiting) this.awaited.set(id, awaiting);
+      else if (status === 'waiting' && !isHeldBack) this.update(id, { status: 'running' });
+    }
   }
 
   get status(): RunStatus {
-    return this.ending?.status ?? (this.questions.size > 0 ? 'waiting' : 'running');
+    return this.ending?.status ?? (this.questions.size + this.awaited.size > 0 ? 'waiting' : 'running');
   }
 
   /** In ISO form. */
@@ -83,11 +88,13 @@ export class RunView {
     const record = this.steps.get(event.execution.id)?.record;
     // One that ended before the run continued as new is only being replayed.
     if (!record || !this.active.delete(record)) return;
+    this.awaited.delete(record.id);
     const ms = record.kept ? record.ms : this.identity.now() - Date.parse(record.startedAt);
     this.update(record.id, {
       status: event.status,
       isHeldBack: undefined,
       attachedBy: undefined,
+      awaiting: undefined,
       ms,
       error: event.error && cut(previewed(event.error), STEP_TEXT_CHARS),
     });
@@ -118,6 +125,12 @@ export class RunView {
     } finally {
       if (this.steps.get(id)?.record.status === 'waiting') this.update(id, { status: 'running' });
     }
+  }
+
+  /** Shows the step as waiting for an event, until it ends. */
+  awaitEvent(id: string, name: string): void {
+    this.awaited.set(id, name);
+    this.update(id, { status: 'waiting', awaiting: name });
   }
 
   pause(by?: string): void {
@@ -170,9 +183,15 @@ export class RunView {
   end(end: End, at = this.time()): void {
     // A step that was carried over, and that the flow ended without reaching again, is not running.
     for (const { id, startedAt } of this.active)
-      this.update(id, { status: 'cancelled', ms: Date.parse(at) - Date.parse(startedAt) });
+      this.update(id, {
+        status: 'cancelled',
+        awaiting: undefined,
+        ms: Date.parse(at) - Date.parse(startedAt),
+      });
     this.active.clear();
     this.questions.clear();
+    this.awaited.clear();
+    this.isCancelling = undefined;
     this.paused = undefined;
     this.ending = { ...end, at };
     this.revision++;
@@ -200,6 +219,8 @@ export class RunView {
       usage: this.usage,
       error: error && { ...error, message: this.hidingSecrets(error.message) },
       paused: this.paused,
+      awaiting: this.awaited.size > 0 ? [...new Set(this.awaited.values())] : undefined,
+      isCancelling: this.isCancelling,
     };
   }
 

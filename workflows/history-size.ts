@@ -13,7 +13,7 @@ const size = { events: 0, bytes: 0 };
 
 /** Returns what the payload takes in history, if it is all ASCII. */
 export function countPayload(payload: unknown): number {
-  const bytes = Math.min(INLINE_BYTES, JSON.stringify(payload ?? null).length);
+  const bytes = Math.min(INLINE_BYTES, lengthOf(payload));
   size.bytes += bytes;
   return bytes;
 }
@@ -26,4 +26,13 @@ export function countInput(payload: unknown): void {
 
 export function isHistoryOver(limit: typeof size): boolean {
   return size.events > limit.events || size.bytes > limit.bytes;
+}
+
+function lengthOf(payload: unknown): number {
+  try {
+    return JSON.stringify(payload ?? null).length;
+  } catch {
+    // Anyone may send a signal that is nested too deep to write out.
+    return INLINE_BYTES;
+  }
 }

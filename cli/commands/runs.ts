@@ -20,6 +20,7 @@ import {
 import { compileAndReport } from '../compile';
 import { checkSample, sampleEvent } from '../events/sample';
 import { EXIT } from '../exit';
+import { cancelAndReport } from '../follow/cancel';
 import { follow } from '../follow/follow';
 import { askForParams } from '../params';
 import { withTenuto } from '../session';
@@ -211,17 +212,19 @@ async function collect(entries: AsyncIterable<LogEntry>): Promise<LogEntry[]> {
 }
 
 function addCancel(parent: Command): void {
-  command(parent, 'cancel <run>', 'stop a run and its processes').action(
-    exitWith(async (name, { json }) => {
-      const run = await withTenuto(async (tenuto) => (await tenuto.find(name)).cancel());
-      const cancelled = run.status === 'cancelled';
-      if (json) printJson(run);
-      report(
-        `${printableLine(run.id)} ${cancelled ? 'is cancelled' : `had already ended: it is ${run.status}`}.`,
-      );
-      return cancelled ? EXIT.ok : EXIT.failed;
-    }),
-  );
+  command(parent, 'cancel <run>', 'stop a run and its processes')
+    .option('--force', 'end it at once, without its clean-up')
+    .action(
+      exitWith(async (name, { json, force }) => {
+        const run = await withTenuto(async (tenuto) => cancelAndReport(await tenuto.find(name), force));
+        const cancelled = run.status === 'cancelled';
+        if (json) printJson(run);
+        report(
+          `${printableLine(run.id)} ${cancelled ? 'is cancelled' : `had already ended: it is ${run.status}`}.`,
+        );
+        return cancelled ? EXIT.ok : EXIT.failed;
+      }),
+    );
 }
 
 function addUi(parent: Command): void {

@@ -35,6 +35,8 @@ function rowsOf(node: Node): Row[] {
     case 'worktree':
     case 'serial':
       return under(node.kind, rowsOf(node.body));
+    case 'defer':
+      return under('defer (runs at the end)', rowsOf(node.body));
     case 'call':
       return under(node.name, rowsOf(node.flow.body));
     case 'label':

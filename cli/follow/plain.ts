@@ -2,7 +2,7 @@ import { printableLine } from '../../display/printable';
 import type { Run } from '../../index';
 import { colorsFor, report } from '../terminal/output';
 import { questionLines } from '../terminal/question';
-import { commandLine, howToAnswer, progressText } from '../terminal/words';
+import { commandLine, howToAnswer, howToSend, progressText } from '../terminal/words';
 import type { Board, Display } from './board';
 import { statusLine } from './tree';
 
@@ -18,6 +18,8 @@ export class PlainDisplay implements Display {
     for (const [key, line] of this.board.events(run, colors)) this.once(key, line);
     if (run.paused)
       this.once(`paused ${run.paused.at}`, () => `Paused. Go on with ${commandLine('unpause', run.id)}`);
+    if (run.isCancelling) this.once('cancelling', () => 'Cancelled. Cleaning up.');
+    for (const name of run.awaiting ?? []) this.once(`event ${name}`, () => howToSend(run.id, name));
     for (const decision of run.deciding) {
       if (decision.retryAt)
         this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${progressText(decision)}`);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type SteeringReceipt, UsageError } from '../../index';
+import { type EventReceipt, type SteeringReceipt, UsageError } from '../../index';
 import { RUN, type Toolbox } from './toolbox';
 
 /** The agent and the logs are told that a model sent it. */
@@ -22,6 +22,13 @@ export function addSteeringTools(tools: Toolbox): void {
       taken(await (await tenuto.find(run)).tell(text, { ...to, by })),
   });
 
+  tools.add('send_event', {
+    description:
+      "Sends an event to a run, for a `@wait-for` step. A run's `awaiting` names the events that it waits for.",
+    input: { run: RUN, name: z.string(), data: z.string().optional().describe('Text, or JSON') },
+    call: async ({ run, name, data }, tenuto) => taken(await tenuto.send(run, name, data, { by })),
+  });
+
   tools.add('pause_run', {
     description: 'Pauses a run: no new step or model request starts until unpause_run.',
     input: { run: RUN },
@@ -35,7 +42,7 @@ export function addSteeringTools(tools: Toolbox): void {
   });
 }
 
-function taken(receipt: SteeringReceipt): SteeringReceipt {
+function taken(receipt: SteeringReceipt | EventReceipt): SteeringReceipt | EventReceipt {
   if (!receipt.taken) throw new UsageError(`not taken: ${receipt.reason}`);
   return receipt;
 }

@@ -3,6 +3,7 @@ import type { Command } from '@commander-js/extra-typings';
 import { printableLine } from '../../display/printable';
 import type { RunHandle, SteeringReceipt } from '../../index';
 import { command, exitWith } from '../command';
+import { addSend } from '../events/send';
 import { EXIT, type ExitCode } from '../exit';
 import { whoAmI } from '../follow/interview';
 import { withTenuto } from '../session';
@@ -13,6 +14,7 @@ import { attach } from './attach';
 export function addSteeringCommands(program: Command): void {
   program.commandsGroup('Steer:');
   addTell(program);
+  addSend(program);
   addPause(program);
   addAttach(program);
 }

@@ -7,17 +7,17 @@ import { statusLine, treeLines } from '../follow/tree';
 import { paragraphs, table, widthOf } from './layout';
 import { colorsFor } from './output';
 import { questionLines } from './question';
-import { howToAnswer, inColorOf } from './words';
+import { howToAnswer, howToSend, inColorOf } from './words';
 
 export type ListedRun = RunSummary & { queue?: QueuePosition };
 
 export function runTable(runs: ListedRun[]): string {
   const colors = colorsFor(process.stdout);
-  const rows = runs.map(({ id, status, paused, startedAt, usage, project, queue }) => [
+  const rows = runs.map(({ id, startedAt, usage, project, queue, ...run }) => [
     printableLine(id),
     queue
       ? colors.dim(printableLine(`#${queue.place} in ${queue.name}`))
-      : inColorOf(status, statusWord({ status, paused }), colors),
+      : inColorOf(run.status, statusWord(run), colors),
     ago(startedAt),
     cost(usage.costUsd),
     printableLine(basename(project)),
@@ -51,6 +51,7 @@ export function statusText(
       ...questionLines(question, { colors, width, contextLines: Infinity }),
       `  ${howToAnswer(id, question)}`,
     ]),
+    (run.awaiting ?? []).map((name) => howToSend(id, name)),
     error ? [`${colors.red(`${printableLine(error.step)}:`)} ${printable(error.message)}`] : [],
     output ? [printable(valueText(output))] : [],
     url ? [colors.dim(url)] : [],

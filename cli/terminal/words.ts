@@ -34,6 +34,10 @@ export function commandLine(...words: string[]): string {
   return printableLine(tenutoCommand(...words));
 }
 
+export function howToSend(run: string, event: string): string {
+  return `It waits for an event: ${commandLine('send', run, event)} <data>`;
+}
+
 export function howToAnswer(run: string, question: Question): string {
   const { id, kind, choices, fields, canRetry } = question;
   if (kind === 'approval')

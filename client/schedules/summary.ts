@@ -51,7 +51,7 @@ export async function summarize(engine: Engine, description: ScheduleDescription
   const ids = info.recentActions.map((taken) => taken.action.workflow.workflowId).reverse();
   const found = await Promise.all(ids.slice(0, LAST_RUNS).map((run) => describeRun(engine, run)));
   const runs = found.flatMap((run) => (run ? summaryOf(run) : []));
-  const waiting = runs.find(({ status }) => status === 'waiting');
+  const waiting = runs.find(({ questions }) => questions.length > 0);
   return {
     id,
     flow: flow.name,

@@ -63,7 +63,10 @@ export function refuseFalseHandlers(items: Item[], flow: FlowContext, outer: Pla
     const place = { ...outer, startsArm: outer.startsArm && index === 0 };
     if (item.kind === 'step' || item.kind === 'action') checkName(item, items[index + 1], place, flow);
     if (item.kind === 'choice') doubtProseAfterCommand(items[index - 1], item, flow);
-    if (item.kind === 'group' || item.kind === 'action') refuseFalseHandlers(item.items, flow, place);
+    // A clean-up does run in every case, whatever its steps are called.
+    const isDefer = item.kind === 'group' && item.header && keywordOf(item.header) === 'defer';
+    if (item.kind === 'group' || item.kind === 'action')
+      refuseFalseHandlers(item.items, flow, isDefer ? { startsArm: true, afterFailure: true } : place);
     if (item.kind === 'parallel')
       for (const branch of item.branches) refuseFalseHandlers([branch], flow, place);
     for (const arm of item.kind === 'choice' ? item.arms : [])

@@ -1,4 +1,4 @@
-import type { Arm, Condition, Jump, Node, Parallel, Sequence, Test } from '../compiled-flow';
+import type { Arm, Choice, Condition, Jump, Node, Parallel, Sequence, Test } from '../compiled-flow';
 import { lineOf, type Span, textOf } from '../source/source';
 import { stepOf } from '../steps';
 import { labelOf, pauses } from '../steps/checkpoint';
@@ -26,14 +26,22 @@ export function sequenceOf(items: Item[], span: Span, flow: FlowContext): Sequen
     const end = endOfTheLine(items[index - 1]);
     if (end) flow.reporter.report(item.span, 'never-runs', { after: end });
     if (item.kind === 'step' && item.isJumpedTo) sequence.items.push(...labelOf(item, flow));
-    else sequence.items.push(nodeOf(item, flow));
+    else sequence.items.push(capturedNodeOf(item, flow));
   }
   for (const item of items) if (item.kind === 'step') flow.openLabels.delete(item);
+  if (sequence.items.some(defers)) sequence.cleansUp = true;
   return sequence;
 }
 
-/** Compiles one item, and leaves it as `flow.previous`. */
+/** Compiles an item that stands in no sequence, such as a branch. */
 export function nodeOf(item: Item, flow: FlowContext): Node {
+  const node = capturedNodeOf(item, flow);
+  if (node.kind === 'defer') flow.reporter.report(item.span, 'defer-as-branch');
+  return node;
+}
+
+/** Compiles one item, and leaves it as `flow.previous`. */
+function capturedNodeOf(item: Item, flow: FlowContext): Node {
   const node = uncapturedNodeOf(item, flow);
   if (item.capture) node.capture = item.capture.text;
   flow.variables.capture(item, flow.previous ?? NO_AGENT);
@@ -117,15 +125,37 @@ function uncapturedNodeOf(item: Item, flow: FlowContext): Node {
     case 'parallel':
       return parallelOf(item, item.span, flow);
     case 'choice':
-      return { kind: 'choice', ...place(item.span, flow), arms: armsOf(item, flow, conditionOf) };
+      return choiceOf(item, flow);
     case 'broken':
       flow.previous = NO_AGENT;
       return sequenceOf([], item.span, flow);
   }
 }
 
+/** An arm has no brackets of its own, so what it defers waits for those around the choice. */
+function choiceOf(item: ChoiceItem, flow: FlowContext): Choice {
+  const choice: Choice = { kind: 'choice', ...place(item.span, flow), arms: armsOf(item, flow, conditionOf) };
+  for (const { body } of choice.arms) delete body?.cleansUp;
+  return choice;
+}
+
+function defers(node: Node): boolean {
+  return node.kind === 'choice'
+    ? node.arms.some(({ body }) => body?.items.some(defers))
+    : node.kind === 'defer';
+}
+
+/** A group that ends in a `defer` was most likely meant to leave its clean-up to the steps after it. */
+function doubtLastDefer(items: Item[], flow: FlowContext): void {
+  const last = items.at(-1);
+  if (last?.kind === 'choice') for (const arm of last.arms) doubtLastDefer(arm.items, flow);
+  if (last?.kind === 'group' && last.header && keywordOf(last.header) === 'defer')
+    flow.reporter.report(last.span, 'defer-ends-group');
+}
+
 function groupOf({ items, span }: GroupItem, flow: FlowContext): Node {
   const [only] = items;
+  doubtLastDefer(items, flow);
   return items.length === 1 && only?.kind === 'parallel'
     ? parallelOf(only, span, flow)
     : sequenceOf(items, span, flow);
@@ -142,6 +172,7 @@ function actionOf(item: ActionItem, flow: FlowContext): Sequence {
   const { name, token, items, span } = item;
   readOptions({ owner: name, options: token.options?.list }, { flow, item }, {});
   if (token.prompt) flow.reporter.report(token.prompt.span, 'takes-no-prompt', { name });
+  doubtLastDefer(items, flow);
   return sequenceOf(items, span, flow);
 }
 

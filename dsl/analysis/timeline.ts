@@ -18,6 +18,7 @@ export interface Capture {
   time: number;
   /** The innermost `each` around it. */
   each?: GroupItem;
+  isInCleanUp: boolean;
   /** Filled in when the step that captures it has been compiled. */
   origin: Extract<Origin, { kind: 'either' }>;
 }
@@ -33,18 +34,19 @@ export class Timeline {
   private time = 0;
 
   constructor(items: Item[]) {
-    for (const item of items) this.visit(item, undefined);
+    for (const item of items) this.visit(item, undefined, false);
   }
 
   intervalOf(moment: Moment): Interval {
     return this.intervals.get(moment) ?? { start: 0, end: 0 };
   }
 
-  private visit(moment: Moment, each: GroupItem | undefined): void {
+  private visit(moment: Moment, each: GroupItem | undefined, isInCleanUp: boolean): void {
     const start = ++this.time;
-    const isEach =
-      moment.kind === 'group' && moment.header !== undefined && keywordOf(moment.header) === 'each';
-    for (const part of partsOf(moment)) this.visit(part, isEach ? moment : each);
+    const block = moment.kind === 'group' && moment.header && keywordOf(moment.header);
+    const isEach = moment.kind === 'group' && block === 'each';
+    for (const part of partsOf(moment))
+      this.visit(part, isEach ? moment : each, isInCleanUp || block === 'defer');
     const end = ++this.time;
     this.intervals.set(moment, { start, end });
     if (moment.kind === 'jump') this.loopEnds.set(moment.target, end);
@@ -57,6 +59,7 @@ export class Timeline {
       by: moment,
       time: end,
       each,
+      isInCleanUp,
       origin: { kind: 'either', origins: [] },
     };
     this.captureBy.set(moment, capture);

@@ -10,7 +10,7 @@ const SHORTEST_CHECKED_NAME = 5;
 /** What a name means at one place in a flow. */
 export type Lookup =
   | { kind: 'variable'; origin: Origin }
-  | { kind: 'captured-later' | 'captured-beside' | 'captured-in-each'; line: number }
+  | { kind: 'captured-later' | 'captured-beside' | 'captured-in-each' | 'captured-in-defer'; line: number }
   | { kind: 'own-capture' | 'unknown' };
 
 type Bindings = Map<string, Origin>;
@@ -54,7 +54,11 @@ export class Variables {
     const beside = [previous, next].find((capture) => capture && this.isBeside(capture));
     if (beside) return { kind: 'captured-beside', line: lineOf(beside.span) };
     if (next) return { kind: 'captured-later', line: lineOf(next.span) };
-    return previous ? { kind: 'captured-in-each', line: lineOf(previous.span) } : { kind: 'unknown' };
+    if (!previous) return { kind: 'unknown' };
+    return {
+      kind: previous.isInCleanUp ? 'captured-in-defer' : 'captured-in-each',
+      line: lineOf(previous.span),
+    };
   }
 
   meantBy(name: string): { name: string; line: number } | undefined {
@@ -108,6 +112,11 @@ export class Variables {
     });
     this.loopScopes.pop();
     return result;
+  }
+
+  /** What a clean-up captures is its own. */
+  inCleanUp<T>(compile: () => T): T {
+    return this.apart(compile)[0];
   }
 
   /** The captures after this place whose values a jump can carry back to it. */

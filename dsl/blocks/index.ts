@@ -8,6 +8,7 @@ import type { StepToken } from '../syntax/tokens';
 import { type GroupItem, keywordOf } from '../syntax/tree';
 import { best } from './best';
 import type { BlockSite } from './block-site';
+import { defer } from './defer';
 import { each } from './each';
 import { race } from './race';
 import { route } from './route';
@@ -15,7 +16,7 @@ import { serial } from './serial';
 import { worktree } from './worktree';
 
 const BLOCKS = new Map<string, (block: BlockSite) => Node>(
-  Object.entries({ best, each, race, route, serial, worktree }),
+  Object.entries({ best, defer, each, race, route, serial, worktree }),
 );
 
 export function blockOf(item: GroupItem, header: StepToken, flow: FlowContext): Node {

@@ -52,7 +52,7 @@ export function agent(step: StepSite): AgentStep {
   // An agent may be called `best`, but takes none of that block's own options.
   const isBest =
     /^best$/i.test(name) && step.options?.some((one) => /^(by|from|setup)$/i.test(one.name?.text ?? ''));
-  if ((isBest || /^(each|race|route|worktree|serial)$/i.test(name)) && token.options && !token.prompt) {
+  if ((isBest || /^(each|race|route|worktree|serial|defer)$/i.test(name)) && token.options && !token.prompt) {
     flow.reporter.report(span, 'missing-body', { head: `${name}(…) =>` });
     return { kind: 'agent', ...base, agent: name, prompt: [], context: 'never' };
   }

@@ -14,6 +14,7 @@ import { mcp } from './mcp';
 import { operation } from './operation';
 import { siteOf, type StepSite } from './step-site';
 import { isUserActivity, userActivity } from './user-activity';
+import { waitFor } from './wait-for';
 
 type Compile = (step: StepSite) => Node;
 
@@ -30,6 +31,7 @@ const STEPS = {
   '@stop': stop,
   '@value': value,
   '@wait': wait,
+  '@wait-for': waitFor,
 } satisfies Record<Lowercase<string>, Compile>;
 const BY_KEYWORD = new Map<string, Compile>(Object.entries(STEPS));
 

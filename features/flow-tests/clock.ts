@@ -37,6 +37,10 @@ export class Clock {
     };
   }
 
+  nonCancellable<T>(work: () => Promise<T>): Promise<T> {
+    return this.scopes.run(() => false, work);
+  }
+
   private scope(): () => boolean {
     return this.scopes.getStore() ?? (() => false);
   }

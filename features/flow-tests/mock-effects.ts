@@ -4,10 +4,12 @@ import type {
   AgentRequest,
   Answer,
   Cancellable,
+  CleanUpRequest,
   CommandRequest,
   Decision,
   DecisionRequest,
   Effects,
+  EventRequest,
   Execution,
   FlowEvent,
   QuestionRequest,
@@ -90,6 +92,15 @@ export class MockEffects implements Effects {
     return this.clock.waitFor(execution, ms);
   }
 
+  waitForEvent({ execution, event }: EventRequest): Promise<Result> {
+    this.trace.prompted(execution, event);
+    return this.perform(execution);
+  }
+
+  cleanUp(_request: CleanUpRequest, work: () => Promise<void>): Promise<void> {
+    return this.clock.nonCancellable(work);
+  }
+
   openWorktree({ branch = 'worktree' }: WorktreeRequest): Promise<Result> {
     return Promise.resolve({ passed: true, output: { branch, cwd: '.', origin: '.' } });
   }
@@ -128,6 +139,11 @@ export class MockEffects implements Effects {
     const { $output: output = '', $fail, $retry, $timeout } = mock;
     if ($retry !== undefined)
       throw new TestProblem(`mocks.${key}: \`$retry\` answers a checkpoint, and ${step.name} is none`);
+    // With no limit, the event never comes, and only losing a race ends the wait.
+    if ($timeout && step.kind === 'wait-for' && !step.timeoutMs) {
+      await this.clock.waitFor(execution, Number.MAX_SAFE_INTEGER);
+      throw new TestProblem(`mocks.${key}: ${step.name} has no \`timeout\`, so it would wait for ever`);
+    }
     if ($timeout) await this.clock.waitFor(execution, 'timeoutMs' in step ? step.timeoutMs : 0);
     const error = $timeout ? 'timed out' : $fail;
     return { passed: error === undefined, output, error };

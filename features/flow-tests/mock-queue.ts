@@ -4,15 +4,29 @@ import type { Mock } from './spec';
 
 export type Mockable = Step | Call;
 
-const MOCKABLE = new Set<Node['kind']>(['agent', 'command', 'guard', 'checkpoint', 'ask', 'call']);
+const MOCKABLE = new Set<Node['kind']>([
+  'agent',
+  'command',
+  'guard',
+  'checkpoint',
+  'ask',
+  'wait-for',
+  'call',
+]);
 
 export function isMockable(node: Node): node is Mockable {
   return MOCKABLE.has(node.kind) || isActivityStep(node);
 }
 
 /** What a test may call a step, the most particular first. */
-export function keysOf({ capture, name, kind }: Mockable): string[] {
-  return [capture ?? [], name, kind === 'checkpoint' ? '@checkpoint' : []].flat();
+export function keysOf(step: Mockable): string[] {
+  const { capture, name, kind } = step;
+  return [
+    capture ?? [],
+    kind === 'wait-for' ? step.event : [],
+    name,
+    kind === 'checkpoint' ? '@checkpoint' : [],
+  ].flat();
 }
 
 /** Hands out a test's mocks, call by call. */

@@ -1,4 +1,5 @@
 import type { Race } from '../../dsl/compiled-flow';
+import { hasDefer } from '../../dsl/walk';
 import type { Frame } from '../frame';
 import { joined, type Outcome } from '../outcome';
 
@@ -7,10 +8,17 @@ export async function runRace(race: Race, frame: Frame, previous: Outcome): Prom
   const lane = frame.lane.racing(fork);
   let over = false;
   let winner: number | undefined;
-  const report = (): void =>
-    frame.effects.observe({ type: 'race-over', execution: fork, winner, passes: [...lane.passes.counts] });
-  const isAbandoned = (): boolean => over || frame.isAbandoned();
+  const report = (isEnding?: true): void =>
+    frame.effects.observe({
+      type: 'race-over',
+      execution: fork,
+      winner,
+      passes: [...lane.passes.counts],
+      isEnding,
+    });
   const headStart = frame.effects.headStart?.(fork);
+  // Losers that were still cleaning up are replayed, already cancelled, to find what they had deferred.
+  const isAbandoned = (): boolean => (over && !headStart?.isEnding) || frame.isAbandoned();
   let endHeadStart = (): void => undefined;
   const allMayStart = new Promise<void>((resolve) => (endHeadStart = resolve));
   void headStart?.over.then(endHeadStart);
@@ -34,8 +42,9 @@ export async function runRace(race: Race, frame: Frame, previous: Outcome): Prom
       });
       Promise.all(finishes).then(() => resolve(undefined), reject);
     });
-    if (winner === headStart?.branch) lane.passes.raise(headStart?.passes ?? []);
-    report();
+    if (headStart && winner === headStart.branch && !headStart.isEnding)
+      lane.passes.raise(headStart.passes ?? []);
+    report((winner !== undefined && hasDefer(race)) || undefined);
     const kept = runners.filter((_, index) => winner === undefined || index === winner);
     for (const { scope } of kept) frame.scope.adopt(scope);
     return await (results[winner ?? -1] ?? Promise.all(results).then(joined));

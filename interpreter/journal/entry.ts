@@ -12,6 +12,9 @@ export type EffectName =
   | 'decide'
   | 'notify'
   | 'sleep'
+  | 'event'
+  // A block's clean-up has begun.
+  | 'cleanup'
   | 'worktree'
   | 'commit'
   | 'merge'
@@ -39,8 +42,13 @@ export interface Entry {
   /** It was taken over from an earlier run, and not done again. */
   kept?: boolean;
   skipped?: boolean;
+  /** It is skipped in a block that starts again, where it may be given other inputs. */
+  takesAnyInputs?: boolean;
   /** For a race, as in `HeadStart`. */
   passes?: [node: string, count: number][];
+  isEnding?: boolean;
+  /** For a clean-up, as in `CleanUpRequest`. */
+  isCutShort?: boolean;
   /** The resume in which it was done. Absent for the first run. */
   generation?: number;
   /** The last resume in which it changed files, or may have. */

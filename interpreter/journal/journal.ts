@@ -1,4 +1,4 @@
-import type { Execution, FlowEvent, HeadStart } from '../effects';
+import type { CleanUpRequest, Execution, FlowEvent, HeadStart } from '../effects';
 import type { ReadRequest, ReadResult } from '../reads';
 import { isActivityKind } from '../steps/activity';
 import { type Earlier, EarlierByPlace } from './earlier';
@@ -111,9 +111,14 @@ export class Journal {
     return result;
   }
 
+  /** Notes that what the block's steps made may be gone from now on. */
+  cleaningUp({ execution, isCutShort }: CleanUpRequest): void {
+    Object.assign(this.open('cleanup', execution, { inputs: null }), { result: null, isCutShort });
+  }
+
   headStart(race: Execution): HeadStart | undefined {
     const entry = this.open('race', race, { inputs: null });
-    const { result, passes } = entry;
+    const { result, passes, isEnding } = entry;
     if (!result || !('winner' in result)) return undefined;
     const over = new Promise<void>((resolve) => {
       this.headStarts.set(race.order.join(), () => {
@@ -121,7 +126,7 @@ export class Journal {
         resolve();
       });
     });
-    return { branch: result.winner, over, passes };
+    return { branch: result.winner, over, passes, isEnding };
   }
 
   observe(event: FlowEvent): void {
@@ -130,10 +135,11 @@ export class Journal {
     if (event.type === 'item-started') this.fileChanges.inherit(order, event.index, event.after);
     if (event.type === 'race-over') {
       this.headStarts.delete(order.join());
-      const { winner, passes } = event;
+      const { winner, passes, isEnding } = event;
       Object.assign(this.entries.get(keyOf(id, 'race')) ?? {}, {
         result: winner === undefined ? undefined : { winner },
         passes,
+        isEnding,
       });
     }
     if (event.type === 'step-ended' && (event.status === 'failed' || event.status === 'rejected')) {
@@ -153,7 +159,9 @@ export class Journal {
     const found = this.earlier.claim(entry);
     if (known) return entry;
     Object.assign(entry, { generation: this.start.generation, changedFilesIn: found?.changedFilesIn });
-    if (found?.hash !== entry.hash || !this.stillHolds(found, execution, work)) return entry;
+    if (!found) return entry;
+    if (!found.takesAnyInputs && (found.hash !== entry.hash || !this.stillHolds(found, execution, work)))
+      return entry;
     this.hooks.tookOver(execution, found);
     const { result, generation } = found;
     return result === undefined ? entry : Object.assign(entry, { result, generation, kept: true });
@@ -199,7 +207,7 @@ export class Journal {
   }
 
   private entriesOf(id: string): Entry[] {
-    return (['agent', 'command', 'activity', 'ask', 'decide'] as const).flatMap(
+    return (['agent', 'command', 'activity', 'ask', 'decide', 'event'] as const).flatMap(
       (effect) => this.entries.get(keyOf(id, effect)) ?? [],
     );
   }

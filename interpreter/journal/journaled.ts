@@ -37,6 +37,14 @@ export function journaled(real: Effects, journal: Journal): Effects {
         real.sleep(execution, ms).then(() => null),
       );
     },
+    waitForEvent: (request) =>
+      journal.through('event', request.execution, { inputs: request.event }, () =>
+        real.waitForEvent(request),
+      ),
+    cleanUp(request, work) {
+      journal.cleaningUp(request);
+      return real.cleanUp(request, work);
+    },
     available: (runner) => journal.available(runner ?? '', () => real.available(runner)),
     read: (request) => journal.read(request, () => real.read(request)),
     openWorktree(request) {

@@ -1,6 +1,7 @@
+import { blocksAround, restartedBlocks } from './cleaned-blocks';
 import { EarlierByPlace } from './earlier';
 import { EMPTY_JOURNAL, type Entry, type JournalState } from './entry';
-import { rewind, type RewindOptions } from './rewind';
+import { type IsUnchanged, rewind, type RewindOptions } from './rewind';
 
 /**
  * The journal that a resumed run starts with, and the entries at which it picks up. `moved` gives each node's id in
@@ -10,8 +11,9 @@ export function resumedJournal(
   ended: JournalState,
   options: RewindOptions,
   moved: Map<string, string>,
+  isUnchanged: IsUnchanged = () => true,
 ): { journal: JournalState; redone: Entry[]; again: Entry[] } | { problem: string } {
-  const rewound = rewind(ended.entries, options);
+  const rewound = rewind(ended.entries, options, isUnchanged);
   if ('problem' in rewound) return rewound;
 
   // What an earlier resume never reached is still finished work.
@@ -26,7 +28,9 @@ export function resumedJournal(
     ...unreached.filter(({ node }) => !moved.has(node)),
   ];
   const changedIn = gone.reduce((last, { changedFilesIn = 0 }) => Math.max(last, changedFilesIn), 0);
-  const current = unreached.filter(({ generation = 0 }) => generation >= changedIn);
+  const isOutdated = ({ generation = 0 }: Entry): boolean => generation < changedIn;
+  const restartedAround = blocksAround(restartedBlocks(unreached, isOutdated, isUnchanged));
+  const current = unreached.filter((entry) => !isOutdated(entry) && restartedAround(entry).length === 0);
 
   const earlier = [...rewound.entries, ...current].flatMap((entry) => {
     const node = moved.get(entry.node);

@@ -1,4 +1,5 @@
 import { isCalled, namingProblem } from '../../protocol/step-names';
+import { blocksAround, restartedBlocks } from './cleaned-blocks';
 import { compareOrders, type Entry, placesOf } from './entry';
 
 export interface RewindOptions {
@@ -8,14 +9,17 @@ export interface RewindOptions {
   skip?: boolean;
 }
 
+/** Whether a node is sure to run as it did, whatever has been edited. */
+export type IsUnchanged = (node: string) => boolean;
+
 export type Rewound =
   /** `redone` are the entries at which the run picks up. `again` are those of `from`, and all after them. */
   { entries: Entry[]; redone: Entry[]; again: Entry[] } | { problem: string };
 
 /** Which of an ended run's entries the next run may take over. */
-export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
+export function rewind(all: Entry[], { from, skip }: RewindOptions, isUnchanged: IsUnchanged): Rewound {
   const standing = withoutLosers(all).sort(compareOrders);
-  const entries = standing.filter(({ effect }) => effect !== 'race');
+  const entries = standing.filter(({ effect }) => effect !== 'race' && effect !== 'cleanup');
   const restarts = from === undefined ? [] : named(entries, from);
   const problem = from === undefined ? undefined : namingProblem(from, restarts, entries);
   if (problem) return { problem };
@@ -30,24 +34,43 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions): Rewound {
 
   const stops = stopsIn(entries);
   const firstStops = remaining.filter(notAfter([...stops])).filter((entry) => stops.has(entry));
-  const failures = firstStops.filter(({ failed }) => failed);
-  const skipped = new Set(skip ? (failures.length > 0 ? failures : firstStops) : []);
+  const blocks = restartedBlocks(standing, (entry) => stops.has(entry) || restarted.has(entry), isUnchanged);
+  const restartedAround = blocksAround(blocks);
+  const startsAgain = (entry: Entry): boolean => restartedAround(entry).length > 0;
+  // The clean-up of a block that starts again is never skipped, as there will be something new to clean up.
+  const skippable = firstStops.filter((entry) =>
+    restartedAround(entry).every(({ order }) => entry.order[order.length] === 0),
+  );
+  const failures = skippable.filter(({ failed }) => failed);
+  const skipped = new Set(skip ? (failures.length > 0 ? failures : skippable) : []);
   if (skip && (skipped.size === 0 || [...skipped].some(({ effect }) => effect === 'decide'))) {
     return { problem: 'there is no failed step to skip' };
   }
 
   // An agent goes on from its last attempt, though the run picks up at the first.
   const lastAttempts = new Map([...stops].map((entry) => [attemptKey(entry), entry]));
-  const kept = remaining.filter(notAfter(firstStops)).map((entry): Entry => {
+  const kept = remaining.filter(notAfter(firstStops)).flatMap((entry): Entry | [] => {
+    if (skipped.has(entry))
+      return {
+        ...entry,
+        skipped: true,
+        takesAnyInputs: startsAgain(entry) || undefined,
+        result: passedOver(entry),
+      };
+    if (startsAgain(entry)) return [];
     if (!stops.has(entry)) return entry;
-    if (skipped.has(entry)) return { ...entry, skipped: true, result: passedOver(entry) };
     return { ...entry, result: undefined, details: lastAttempts.get(attemptKey(entry))?.details };
   });
-  const won = standing.filter(({ effect, result }) => effect === 'race' && result);
+  const marks = standing.filter(
+    ({ effect, result }) => (effect === 'race' && result) || effect === 'cleanup',
+  );
   return {
-    entries: [...kept, ...won.filter(notAfter([...restarts, ...firstStops]))],
-    redone: [...restarts, ...firstStops],
-    again: all.filter((entry) => !remains(entry)),
+    entries: [
+      ...kept,
+      ...marks.filter(notAfter([...restarts, ...firstStops])).filter((mark) => !startsAgain(mark)),
+    ],
+    redone: [...restarts, ...firstStops, ...blocks],
+    again: all.filter((entry) => !remains(entry) || (from !== undefined && startsAgain(entry))),
   };
 }
 

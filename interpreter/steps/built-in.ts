@@ -1,9 +1,16 @@
-import type { FailStep, NotifyStep, StopStep, ValueStep, WaitStep } from '../../dsl/compiled-flow';
+import type {
+  FailStep,
+  NotifyStep,
+  StopStep,
+  ValueStep,
+  WaitForStep,
+  WaitStep,
+} from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
 import { failed, type Outcome, passed, passThrough } from '../outcome';
 import { asAmount } from '../values';
-import { execute } from './step';
+import { attempt, execute } from './step';
 
 export function runWait(step: WaitStep, frame: Frame, previous: Outcome): Promise<Outcome> {
   return execute(step, frame, async (execution) => {
@@ -12,6 +19,11 @@ export function runWait(step: WaitStep, frame: Frame, previous: Outcome): Promis
     if (ms > 0) await frame.effects.sleep(execution, ms);
     return passThrough(previous);
   });
+}
+
+export function runWaitFor(step: WaitForStep, frame: Frame): Promise<Outcome> {
+  const { event, timeoutMs } = step;
+  return attempt(step, frame, (execution) => frame.effects.waitForEvent({ execution, event, timeoutMs }));
 }
 
 export function runNotify(step: NotifyStep, frame: Frame, previous: Outcome): Promise<Outcome> {

@@ -10,6 +10,10 @@ export function cancellation(): Promise<never> {
   return scopes.getStore() ?? new Promise(() => undefined);
 }
 
+export function nonCancellable<T>(work: () => Promise<T>): Promise<T> {
+  return scopes.run(new Promise(() => undefined), work);
+}
+
 export function cancellable<T>(work: () => Promise<T>): Cancellable<T> {
   let cancel = (): void => undefined;
   const own = new Promise<never>((_, reject) => (cancel = () => reject(new Error('cancelled'))));

@@ -4,11 +4,13 @@ import type {
   AgentRequest,
   Answer,
   Cancellable,
+  CleanUpRequest,
   CommandRequest,
   CommitRequest,
   Decision,
   DecisionRequest,
   Effects,
+  EventRequest,
   Execution,
   FlowEvent,
   QuestionRequest,
@@ -20,11 +22,12 @@ import { AGENT_WORKFLOW } from '../../protocol/names';
 import type { AgentInput, AgentResult, Expectation } from '../agent';
 import { firstState } from '../agent-state';
 import { bindingOf, withConversation } from '../continuation';
+import { eventTimerOf } from '../events';
 import { judgementOf, judgePrompt, judgeShape } from '../judge';
 import { questionSpecOf } from '../questions';
 import type { RunState } from '../run-state';
 import type { Accounts } from './accounts';
-import { cancellable, cancellation } from './cancellation';
+import { cancellable, cancellation, nonCancellable } from './cancellation';
 import type { WorkEnd } from './facts';
 import type { RecordedQuestions } from './questions';
 import type { Timeline } from './timeline';
@@ -126,6 +129,16 @@ export class RecordedEffects implements Effects {
   sleep({ id }: Execution, ms: number): Promise<void> {
     const { view } = this.state;
     return this.timeline.sleepUntil(Date.parse(view.steps.get(id)?.record.startedAt ?? view.time()) + ms);
+  }
+
+  waitForEvent(request: EventRequest): Promise<Result> {
+    const startTimer = (timeOut: () => void): undefined =>
+      void this.timeline.timeOuts.set(eventTimerOf(request.execution.id), timeOut);
+    return this.state.events.waitFor(request, startTimer, cancellation());
+  }
+
+  cleanUp(_request: CleanUpRequest, work: () => Promise<void>): Promise<void> {
+    return nonCancellable(work);
   }
 
   read(request: ReadRequest): Promise<ReadResult> {

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Value } from '../../dsl/compiled-flow';
+import { hasDefer } from '../../dsl/walk';
 import { type Ending, interpret } from '../../interpreter';
 import type { Earlier } from '../../interpreter/journal/earlier';
 import { journaled } from '../../interpreter/journal/journaled';
+import { EVENT_SIGNAL } from '../../protocol/events';
 import { ANSWER_SIGNAL } from '../../protocol/names';
 import type { ReadyInput } from '../../protocol/resume-state';
 import { isSteeringSignal } from '../../protocol/steering';
@@ -74,19 +76,26 @@ export async function replay(setup: Setup, facts: AsyncIterable<Fact> | Fact[]):
   });
   run.result.catch(() => undefined);
 
+  function cancel(): void {
+    run.cancel();
+    if (hasDefer(input.plan.body) && state.view.paused) state.steering.receive('unpause', {});
+  }
+
   for await (const fact of facts) {
     if (fact.type === 'time') now = fact.at;
     else if (fact.type === 'began') timeline.recordedWork.began(fact.id, fact.name, fact.input);
     else if (fact.type === 'ended') timeline.recordedWork.ended(fact.id, fact.end);
-    else if (fact.type === 'cancel') run.cancel();
+    else if (fact.type === 'cancel') cancel();
     else if (fact.type === 'memo') questions.see(fact.memo.questions ?? []);
     else if (fact.type === 'timer' && fact.summary === '@wait') timeline.wake(fact.due);
-    else if (fact.type === 'timer') timeOuts.get(fact.summary)?.();
+    else if (fact.type === 'timer') (timeOuts.get(fact.summary) ?? timeline.timeOuts.get(fact.summary))?.();
     else if (fact.name === ANSWER_SIGNAL) state.questions.receive(fact.args[0]);
+    else if (fact.name === EVENT_SIGNAL) state.events.receive(fact.args[0]);
     else if (isSteeringSignal(fact.name)) state.steering.receive(fact.name, fact.args[0]);
     else if (fact.name === AGENT_EVENT_SIGNAL)
       questions.onAgentEvent(fact.args[0], fact.args[1] as AgentEvent);
-    await timeline.settled();
+    for (await timeline.settled(); state.events.canHandOver(); await timeline.settled())
+      state.events.handOver();
   }
   for (const account of accounts.open.values()) if (account.spool) await setup.catchUp(accounts, account);
   await timeline.finish();

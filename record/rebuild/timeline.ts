@@ -30,6 +30,8 @@ export class Timeline {
   readonly recordedWork = new RecordedWork();
   /** The spools of cancelled steps whose processes were never ended. */
   readonly abandoned: string[] = [];
+  /** What each timer sets off, by its summary. */
+  readonly timeOuts = new Map<string | undefined, () => void>();
   private readonly sleepers = new Map<() => void, number>();
   /** What is done for an effect that the history has stopped short of. */
   private readonly lastResorts = new Set<() => unknown>();

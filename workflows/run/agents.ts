@@ -100,7 +100,7 @@ export class Agents {
       this.state.agentReported(step.id, report);
       // One that is paused keeps its slice. It goes on in the next Temporal run, unless this one is cancelled first.
       this.budget.record(account, last.usage, paused ? undefined : account.serial);
-      if (paused) await until(() => false);
+      if (paused) await until(() => !this.isHandingBack);
       return { ...result, usage: last.usage, reached: last.conversation };
     } finally {
       steering.close(step.id, false);
@@ -131,6 +131,11 @@ export class Agents {
     this.isHandingBack = true;
     for (const { link } of this.running.values()) link.tell((child) => child.signal(handBackSignal));
     await until(() => this.children === 0);
+  }
+
+  /** The run will not continue as new after all. An agent of a clean-up that has handed back fails. */
+  callOffHandingBack(): void {
+    this.isHandingBack = false;
   }
 
   carried(): CarriedAgents['paused'] {

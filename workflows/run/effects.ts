@@ -5,11 +5,13 @@ import type {
   AgentRequest,
   Answer,
   Cancellable,
+  CleanUpRequest,
   CommandRequest,
   CommitRequest,
   Decision,
   DecisionRequest,
   Effects,
+  EventRequest,
   Execution,
   FlowEvent,
   QuestionRequest,
@@ -22,6 +24,7 @@ import type { StepCall } from '../../interpreter/steps/activity';
 import type { RunSetting } from '../../protocol/schemas';
 import type { StepContext } from '../../protocol/step';
 import { bindingOf, openingOf, withConversation } from '../../record/continuation';
+import { type Events, eventTimerOf } from '../../record/events';
 import { judgementOf, judgePrompt, judgeShape } from '../../record/judge';
 import { questionSpecOf } from '../../record/questions';
 import type { Steering } from '../../record/steering';
@@ -31,7 +34,7 @@ import { isIdle, until } from '../ordering';
 import type { Agents, Assignment } from './agents';
 import type { Permissions } from './permissions';
 import type { QuestionHandlers } from './question-handlers';
-import { type StepClock, withStepTimeout } from './timeout';
+import { after, type StepClock, withStepTimeout } from './timeout';
 
 /** The server allows 2,000 pending activities or children. */
 const MAX_STEPS_AT_ONCE = 1000;
@@ -52,6 +55,7 @@ export class DurableEffects implements Effects {
     private readonly agents: Agents,
     private readonly permissions: Permissions,
     private readonly steering: Steering,
+    private readonly events: Events,
   ) {}
 
   async agent({
@@ -188,6 +192,21 @@ export class DurableEffects implements Effects {
     return sleep(this.timeLeft(id, ms), { summary: '@wait' });
   }
 
+  waitForEvent(request: EventRequest): Promise<Result> {
+    const {
+      execution: { id },
+      timeoutMs,
+    } = request;
+    const startTimer = (timeOut: () => void): (() => void) | undefined =>
+      timeoutMs ? after(this.timeLeft(id, timeoutMs), eventTimerOf(id), timeOut) : undefined;
+    return this.events.waitFor(request, startTimer, CancellationScope.current().cancelRequested);
+  }
+
+  /** A scope that cannot be cancelled still hears of a request, which would withdraw its questions. One inside it does not. */
+  cleanUp(_request: CleanUpRequest, work: () => Promise<void>): Promise<void> {
+    return CancellationScope.nonCancellable(() => CancellationScope.cancellable(work));
+  }
+
   /** Several steps may be waiting for the same read, so none of them cancels it. */
   read(request: ReadRequest): Promise<ReadResult> {
     return CancellationScope.nonCancellable(() =>
@@ -228,7 +247,7 @@ export class DurableEffects implements Effects {
       );
     }
     await this.agents.handBackAll();
-    await until(() => this.ending === 0 && isIdle());
+    await until(() => this.ending === 0 && isIdle() && !this.events.canHandOver());
   }
 
   /** Does a step's work. Cancelling it only detaches from its jobs, so they are ended here. */

@@ -60,6 +60,8 @@ export class Publisher {
       [...view.questions.keys()],
       summary.usage.costUsd,
       summary.paused,
+      summary.awaiting,
+      summary.isCancelling,
     ]);
     if (key === this.memoKey) return;
     const memo = { [MEMO_KEY]: brief(summary), ...(!this.memoKey && { [FORMAT_MARKER]: true }), ...more };
@@ -113,6 +115,9 @@ function details(run: RunSummary, { steps, active }: RunView): string {
   return [
     `**${run.status}**, ${steps.size - active.size} steps done, ${dollars(run.usage.costUsd)}`,
     run.paused && 'Paused. Waiting for the signal `unpause`.',
+    run.isCancelling && 'Cancelled. Cleaning up.',
+    run.awaiting &&
+      `Waiting for the signal \`event\`, with the name ${run.awaiting.map(plain).join(' or ')}.`,
     running.length > 0 && `Now: ${running.join(', ')}`,
     questions.length > 0 && `Waiting for the signal \`answer\`:\n\n${questions.join('\n')}`,
     run.error && `${plain(run.error.step)}: ${plain(run.error.message)}`,

@@ -1,9 +1,10 @@
-import { CancellationScope, defineQuery, defineSignal, log, setHandler, sleep } from '@temporalio/workflow';
+import { CancellationScope, defineQuery, defineSignal, log, setHandler } from '@temporalio/workflow';
 import type { Answer } from '../../interpreter';
 import { ANSWER_SIGNAL, QUESTION_QUERY, type Receipt, RECEIPT_QUERY } from '../../protocol/names';
 import type { Question } from '../../protocol/run';
 import type { Questions, QuestionSpec, StartTimer } from '../../record/questions';
 import { onSignal } from '../ordering';
+import { after } from './timeout';
 
 /** A run's questions, with the signal and the queries that reach them. */
 export class QuestionHandlers {
@@ -24,11 +25,5 @@ export class QuestionHandlers {
   }
 }
 
-export const startTimer: StartTimer = ({ id, deadline }, timeOut) => {
-  if (!deadline) return undefined;
-  const timer = new CancellationScope();
-  timer
-    .run(() => sleep(Math.max(1, Date.parse(deadline) - Date.now()), { summary: id }))
-    .then(timeOut, () => undefined);
-  return () => timer.cancel();
-};
+export const startTimer: StartTimer = ({ id, deadline }, timeOut) =>
+  deadline ? after(Math.max(1, Date.parse(deadline) - Date.now()), id, timeOut) : undefined;

@@ -38,6 +38,16 @@ export class Rollover implements Pick<JournalHooks, 'beforeReplay'> {
     return until(() => !this.frozen && !this.pause && mayStart());
   }
 
+  /** Resolves when all that the journal holds has been replayed, also in a run that has been cancelled. */
+  replayed(): Promise<void> {
+    return CancellationScope.nonCancellable(() => until(() => !this.pause));
+  }
+
+  /** Steps may start again. */
+  callOff(): void {
+    this.frozen = false;
+  }
+
   /** Resolves when the history is long enough. From then on, no step starts. */
   async due(): Promise<void> {
     const limit = { events: this.maxEvents + this.pickedUp * EVENTS_TO_PICK_UP, bytes: MAX_HISTORY_BYTES };

@@ -23,6 +23,7 @@ import { inline } from '../inline';
 import { Notifier } from '../notify/notifier';
 import { inOrder } from '../ordering';
 import { awaitAdmission } from '../queue/admission';
+import { handleEvents } from './event-handlers';
 import { brief, Publisher, shortened } from './publish';
 import { QuestionHandlers, startTimer } from './question-handlers';
 import { RunSegment } from './run-segment';
@@ -45,6 +46,7 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run | RawValu
   const { view } = state;
   const questions = new QuestionHandlers(state.questions);
   const orders = new SteeringHandlers(state.steering);
+  handleEvents(state.events);
   let input: ReadyInput | undefined;
   let segment: RunSegment | undefined;
   const publisher = new Publisher(view, () => input);
@@ -66,6 +68,7 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run | RawValu
     end = endFor(error);
   }
 
+  state.events.isClosed = true;
   const at = view.time();
   let record: string | null = null;
   if (input) {

@@ -1,4 +1,5 @@
-import { isCancellation } from '@temporalio/workflow';
+import { CancellationScope, isCancellation } from '@temporalio/workflow';
+import { hasDefer } from '../../dsl/walk';
 import { interpret } from '../../interpreter';
 import type { Journal } from '../../interpreter/journal/journal';
 import { journaled } from '../../interpreter/journal/journaled';
@@ -22,12 +23,13 @@ export class RunSegment {
   private readonly effects: DurableEffects;
   private readonly rollover: Rollover;
   private readonly journal: Journal;
+  private readonly mayCleanUp: boolean;
 
   constructor(
     private readonly input: ReadyInput,
     private readonly state: RunState,
     questions: QuestionHandlers,
-    orders: SteeringHandlers,
+    private readonly orders: SteeringHandlers,
   ) {
     const { view, start } = state;
     this.budget = new Budget(view, questions, until, start?.budgetRefused);
@@ -39,11 +41,13 @@ export class RunSegment {
       this.agents,
       new Permissions(view, questions),
       state.steering,
+      state.events,
     );
+    this.mayCleanUp = hasDefer(input.plan.body);
     this.rollover = new Rollover(input.maxHistoryEvents, view.active.size);
     this.journal = state.journal({
       beforeReplay: () => this.rollover.beforeReplay(),
-      beforeWork: ({ id }) => this.rollover.beforeWork(() => this.agents.mayStart(id)),
+      beforeWork: ({ id }) => this.beforeWork(id),
       fingerprint: (execution, cwd) => this.effects.fingerprint(execution, cwd),
     });
   }
@@ -64,6 +68,24 @@ export class RunSegment {
     return this.state.carried(this.journal, this.agents.carried(), this.budget.refused);
   }
 
+  private beforeWork(id: string): Promise<void> {
+    const turn = this.rollover.beforeWork(() => this.agents.mayStart(id));
+    if (!this.mayCleanUp) return turn;
+    // A cancelled step keeps `each` from starting further items, and some that the journal holds may have a clean-up due.
+    return turn.catch((error: Error) => this.rollover.replayed().then(() => Promise.reject(error)));
+  }
+
+  /** A cancelled run stays in this Temporal run, where nothing may hold its clean-up back. */
+  private makeWayForCleanUp(): void {
+    const { view } = this.state;
+    this.rollover.callOff();
+    this.agents.callOffHandingBack();
+    if (view.paused)
+      void CancellationScope.nonCancellable(() => Promise.resolve(this.orders.receive('unpause', {})));
+    view.isCancelling = true;
+    view.revision++;
+  }
+
   private async handOver(): Promise<'continue'> {
     try {
       await this.rollover.due();
@@ -71,6 +93,7 @@ export class RunSegment {
       return 'continue';
     } catch (error) {
       if (!isCancellation(error)) throw error;
+      if (this.mayCleanUp) this.makeWayForCleanUp();
       // A cancelled run ends through its steps, which have processes to end.
       return new Promise<never>(() => undefined);
     }

@@ -1,5 +1,10 @@
 import { CancellationScope, defineQuery, defineSignal, log, setHandler } from '@temporalio/workflow';
-import { STEERING_RECEIPT_QUERY, STEERING_SIGNALS, type SteeringReceipt } from '../../protocol/steering';
+import {
+  STEERING_RECEIPT_QUERY,
+  STEERING_SIGNALS,
+  type SteeringReceipt,
+  type SteeringSignal,
+} from '../../protocol/steering';
 import type { Orders } from '../../record/agent';
 import type { Steering } from '../../record/steering';
 import { activity } from '../activity';
@@ -24,16 +29,18 @@ export class SteeringHandlers {
 
   constructor(private readonly steering: Steering) {
     for (const signal of STEERING_SIGNALS) {
-      onSignal(defineSignal<[unknown]>(signal), (payload) => {
-        const steps = steering.receive(signal, payload);
-        if (typeof steps === 'string') return log.warn('Ignored a signal', { signal, reason: steps });
-        for (const step of steps) this.passOn(step, (payload as { id?: unknown } | null | undefined)?.id);
-        this.watchTerminals();
-      });
+      onSignal(defineSignal<[unknown]>(signal), (payload) => this.receive(signal, payload));
     }
     setHandler(defineQuery<SteeringReceipt | null, [string]>(STEERING_RECEIPT_QUERY), (id) =>
       this.underWay.has(id) ? null : (steering.receiptOf(id) ?? null),
     );
+    this.watchTerminals();
+  }
+
+  receive(signal: SteeringSignal, payload: unknown): void {
+    const steps = this.steering.receive(signal, payload);
+    if (typeof steps === 'string') return log.warn('Ignored a signal', { signal, reason: steps });
+    for (const step of steps) this.passOn(step, (payload as { id?: unknown } | null | undefined)?.id);
     this.watchTerminals();
   }
 

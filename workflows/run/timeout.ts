@@ -34,3 +34,10 @@ async function runOut(clock: StepClock): Promise<void> {
     if (clock.isHeld()) await until(() => !clock.isHeld());
   }
 }
+
+/** Starts a timer, and returns the function that stops it. */
+export function after(ms: number, summary: string, timeOut: () => void): () => void {
+  const timer = new CancellationScope();
+  timer.run(() => sleep(ms, { summary })).then(timeOut, () => undefined);
+  return () => timer.cancel();
+}

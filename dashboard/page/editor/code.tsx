@@ -12,7 +12,7 @@ const FROM_OUTSIDE = Annotation.define<boolean>();
 const TOKENS: [RegExp, string][] = [
   [/#.*/, 'comment'],
   [/^---\s*$|->|~>|=>|\|\||:=/, 'operator'],
-  [/\((if|else)\b|@[\p{L}\d_-]+|(each|race|best|route|worktree|serial)(?=\()/u, 'keyword'],
+  [/\((if|else)\b|@[\p{L}\d_-]+|(each|race|best|route|worktree|serial|defer)(?=\()/u, 'keyword'],
   [/\{\{?[\p{L}\d_.[\]-]+\}\}?/u, 'atom'],
 ];
 

@@ -9,6 +9,8 @@ const STEPS = [
   { label: 'Question', kind: 'ask', text: '@ask-human:"What next?"' },
   { label: 'Notify', kind: 'notify', text: '@notify:"Done"' },
   { label: 'Wait', kind: 'wait', text: '@wait("10m")' },
+  { label: 'Event', kind: 'wait-for', text: '@wait-for(ci, timeout=1h)' },
+  { label: 'Clean-up', kind: 'defer', text: 'defer() => [ Bash:"echo clean up" ]' },
   { label: 'If', kind: 'choice', text: '[ (if failed)~> @notify:"It failed" ]' },
   { label: 'Each', kind: 'each', text: 'each(["a", "b"]) => [ Bash:"echo {item}" ]' },
   {

@@ -61,6 +61,10 @@ export function layOut(
     ];
   }
 
+  function bypassOf(id: string): Block {
+    return { width: BYPASS_WIDTH, height: 0, place: (centre) => bypasses.set(id, centre) };
+  }
+
   function blocksOf(node: Node): Block[] {
     const inside = (): Block[] => childrenOf(node).map((child) => column(blocksOf(child)));
     switch (node.kind) {
@@ -83,13 +87,10 @@ export function layOut(
       case 'choice':
       case 'route': {
         const arms = inside().filter(({ height }) => height > 0);
-        const bypass = {
-          width: BYPASS_WIDTH,
-          height: 0,
-          place: (centre: number) => bypasses.set(node.id, centre),
-        };
-        return [...box(node.id, 'pill'), row(bypassing.has(node.id) ? [...arms, bypass] : arms)];
+        return [...box(node.id, 'pill'), row(bypassing.has(node.id) ? [...arms, bypassOf(node.id)] : arms)];
       }
+      case 'defer':
+        return [...box(node.id, 'pill'), row([...inside(), bypassOf(node.id)])];
       default:
         if (!known.has(`${node.id}_end`)) return box(node.id, 'step');
         if (node.kind === 'call' && !unfolded.has(node.id))
@@ -128,7 +129,8 @@ export function layOut(
           ];
       return routed(...leaving, [lane, to.y + to.height / 2], [to.x + to.width, to.y + to.height / 2]);
     }
-    const lane = edge.label === 'otherwise' ? (bypasses.get(from.id) ?? x) : from.shape === 'pill' ? toX : x;
+    const isBypass = edge.label === 'otherwise' || (from.kind === 'defer' && !edge.label);
+    const lane = isBypass ? (bypasses.get(from.id) ?? x) : from.shape === 'pill' ? toX : x;
     return routed([x, bottom], [x, early], [lane, early], [lane, late], [toX, late], [toX, to.y]);
   });
   return { boxes, edges, width: whole.width + (loops > 0 ? 10 * LOOP_SPACING : 0) };

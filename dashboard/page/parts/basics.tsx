@@ -5,6 +5,7 @@ import { url } from '../data/api';
 const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   running: ['busy', LoaderCircle],
   waiting: ['asking', CircleHelp],
+  cleaning: ['busy', LoaderCircle],
   paused: ['asking', Pause],
   passed: ['good', Check],
   completed: ['good', Check],
@@ -15,12 +16,17 @@ const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   cancelled: ['idle', Minus],
 };
 
+/** By the first word, as in `waiting for ci`. */
+function styleOf(status: string): [tone: string, LucideIcon] {
+  return STATUS_STYLES[status.split(' ')[0] ?? ''] ?? ['idle', Circle];
+}
+
 export function statusClass(status = ''): string {
-  return STATUS_STYLES[status]?.[0] ?? 'idle';
+  return styleOf(status)[0];
 }
 
 export function Mark({ status = 'pending' }: { status?: string }): ReactNode {
-  const Icon = STATUS_STYLES[status]?.[1] ?? Circle;
+  const [, Icon] = styleOf(status);
   return (
     <Icon
       size={14}

@@ -116,7 +116,15 @@ function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; acti
         {isOpen(status) && (
           <button onClick={post(run.paused ? 'unpause' : 'pause')}>{run.paused ? 'Unpause' : 'Pause'}</button>
         )}
-        {isOpen(status) && (
+        {run.isCancelling && (
+          <button
+            className="danger"
+            onClick={() => confirm(`End ${id} without its clean-up?`) && post('force-cancel')()}
+          >
+            Skip the clean-up
+          </button>
+        )}
+        {isOpen(status) && !run.isCancelling && (
           <button
             className="danger"
             onClick={() => confirm(`Cancel ${id}? Its finished work is kept.`) && post('cancel')()}

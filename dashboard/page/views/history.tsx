@@ -59,13 +59,13 @@ export function RunTable({ runs }: { runs: Overview['runs'] }): ReactNode {
   const now = useNow();
   return (
     <Table heads={['Run', 'Status', 'Project', 'Started', 'Took', 'Cost']}>
-      {runs.map(({ id, status, paused, project, startedAt, endedAt, usage, error, queue }) => (
+      {runs.map(({ id, project, startedAt, endedAt, usage, error, queue, ...run }) => (
         <tr key={id}>
           <td>
             <RunLink id={id} />
           </td>
           <td title={error?.message}>
-            <Status status={queue ? `${queue.place}. in ${queue.name}` : statusWord({ status, paused })} />
+            <Status status={queue ? `${queue.place}. in ${queue.name}` : statusWord(run)} />
           </td>
           <td title={project}>{folderName(project)}</td>
           <td>{ago(startedAt)}</td>

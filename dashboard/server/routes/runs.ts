@@ -58,6 +58,10 @@ export function runRoutes(tenuto: Tenuto): Hono {
       const { id } = await (await tenuto.find(c.req.param('id'))).cancel({ wait: false });
       return c.json({ id });
     })
+    .post('/:id/force-cancel', async (c) => {
+      const { id } = await (await tenuto.find(c.req.param('id'))).cancel({ force: true });
+      return c.json({ id });
+    })
     .post('/:id/resume', async (c) => {
       const { id } = await tenuto.resume(c.req.param('id'), await bodyOf(c, resumeSchema));
       return c.json({ id });

@@ -1,11 +1,11 @@
 import { code, didYouMean, error, warning } from '../wording';
 
-const ALWAYS_HINT = 'put the steps in brackets, and follow them with `(if passed or failed)~>`';
+const ALWAYS_HINT = 'write `defer() => [ … ]` before the steps that may fail';
 const ALWAYS_NOTES = [
-  'This cleans up in both cases, and still fails if a step did:',
-  '  [ first -> second ]:work ->',
-  '  [ (if passed or failed)~> Bash:"rm lock" ] ->',
-  '  (if work.failed)~> @fail:"{work}"',
+  'This cleans up however the steps end, and still fails if one did:',
+  '  Bash:"touch lock" ->',
+  '  defer() => [ Bash:"rm lock" ] ->',
+  '  first -> second',
 ];
 const FAILURE_HINT = 'put the steps in brackets, and follow them with `(if failed)~>`';
 const FAILURE_NOTES = [
@@ -125,6 +125,18 @@ export const ORDER_PROBLEMS = {
     ),
   'race-of-sequence': () =>
     error('`race` takes branches joined by `||`', 'give a branch of several steps its own brackets'),
+  'defer-as-branch': () =>
+    error(
+      'this `defer` is a whole branch, so it has nothing to wait for',
+      'put it before the group, with `->`',
+    ),
+  'defer-ends-group': () =>
+    warning(
+      'no step follows this `defer` in its brackets, so its clean-up runs at once',
+      'put the steps that need the resource inside these brackets, or the `defer` outside them',
+    ),
+  'defer-has-no-output': () =>
+    error('`defer` runs later, so it has no output to capture', 'remove the capture'),
   'best-of-sequence': () =>
     error('`best` takes branches joined by `||`', 'give a branch of several steps its own brackets'),
   'best-of-some-arms': () =>

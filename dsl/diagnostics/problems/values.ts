@@ -27,6 +27,11 @@ export const VALUE_PROBLEMS = {
       `${code(name)} is captured on line ${line} inside \`each\`, so it belongs to one item`,
       'capture the block, as in `each(…) => [ … ]:results`',
     ),
+  'captured-in-defer': ({ name, line }: Captured) =>
+    error(
+      `${code(name)} is captured on line ${line} inside \`defer\`, which runs later`,
+      'capture it in a step before the `defer`',
+    ),
   'stays-as-typed': ({ name, isParam }: { name: string; isParam: boolean }) =>
     warning(
       `no step captures ${code(`{${name}}`)}, so it stays as typed`,
