@@ -2,6 +2,7 @@ import { EngineClient, type TenutoOptions } from './client/engine-client';
 import type { Value } from './dsl/compiled-flow';
 import { FEATURES, openWorkspace } from './features';
 import { sendEvent, type SendOptions } from './features/events/send';
+import { Triggers } from './features/events/triggers/triggers';
 import { testFlow as runFlowTest, type TestResult } from './features/flow-tests';
 import { Plans } from './features/plans/client/plans';
 import { type Diff, type DiffOptions, diffOf } from './features/snapshots/diff';
@@ -29,6 +30,8 @@ export type { TranscriptPart, Transcript } from './client/transcript';
 export type { Diagnostic } from './dsl';
 export type { Fallback, CompiledFlow, Shape, Value } from './dsl/compiled-flow';
 export type { SendOptions } from './features/events/send';
+export type { TriggerSummary } from './features/events/triggers/summary';
+export type { AddedTrigger, TriggerOptions, Triggers } from './features/events/triggers/triggers';
 export type { TestResult } from './features/flow-tests';
 export type { CleanResult, CleanOptions } from './features/plans/client/clean';
 export type { PlanRun, PlanRunOptions, Plans } from './features/plans/client/plans';
@@ -76,6 +79,11 @@ export class Tenuto extends EngineClient {
   /** Sends a run an event, for a `@wait-for`. The run keeps it until a step takes it. */
   async send(run: string, name: string, data: Value = '', options: SendOptions = {}): Promise<EventReceipt> {
     return sendEvent(this.engine, await this.find(run), name, data, options);
+  }
+
+  /** Flows with `@on`, which start from events. */
+  get triggers(): Triggers {
+    return new Triggers(this.engine, this.workspace);
   }
 
   /** What a run, or one of its steps, changed in the files. */

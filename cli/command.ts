@@ -16,6 +16,18 @@ export function command<Usage extends string>(parent: Command, usage: Usage, des
     .option('--json', 'print one JSON value and nothing else');
 }
 
+/** The `add` of schedules and of triggers. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- commander works it out from the options
+export function choosingCommand(parent: Command, description: string) {
+  const addName = (name: string, names: string[] = []): string[] => [...names, name];
+  return command(parent, 'add <flow>', description)
+    .option('-p, --param <NAME=value>', 'set a parameter', addParam)
+    .addOption(fallbackOption())
+    .option('--budget <USD>', 'what each run may spend before it asks', amount)
+    .option('--unset <name>', 'forget a parameter, a variable, `budget` or `fallback`', addName)
+    .option('--reset', 'forget all that was chosen when it was added before');
+}
+
 /** Makes what an action returns the exit code. */
 export function exitWith<Args extends unknown[]>(
   action: (...args: Args) => ExitCode | Promise<ExitCode>,

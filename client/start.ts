@@ -173,8 +173,11 @@ export async function inputFor(
   return { ...request, schedule: undefined, params, plan: flow, setting };
 }
 
-/** What a run's workflow is started with, by a client or by a schedule. */
-export function workflowOptions(engine: Engine, input: FullInput): Omit<WorkflowStartOptions, 'workflowId'> {
+/** What a run's workflow is started with, by a client, a schedule or a trigger. */
+export function workflowOptions(
+  engine: Pick<Engine, 'queueOf'>,
+  input: FullInput,
+): Omit<WorkflowStartOptions, 'workflowId'> {
   const { plan: flow, setting, queue, presentation } = input;
   const { project } = setting;
   return {

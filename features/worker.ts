@@ -1,5 +1,7 @@
 import type { WorkerFeatures } from '../activities/features';
 import { FEATURES } from '.';
+import { notingOwnWork } from './events/file/own-work';
+import { watchTriggers } from './events/triggers/resident';
 import { OPERATIONS } from './operations';
 import { messageHook } from './plans/message-tool';
 import { removeUnusedSnapshots } from './snapshots/clean-up';
@@ -9,7 +11,7 @@ export const WORKER_FEATURES: WorkerFeatures = {
   ...FEATURES,
   operations: () => OPERATIONS,
   toolHooks: [messageHook],
-  files: RECORDER,
-  residents: {},
+  files: notingOwnWork(RECORDER),
+  residents: { triggers: watchTriggers },
   cleanUp: removeUnusedSnapshots,
 };

@@ -2,8 +2,9 @@ import type { Command } from '@commander-js/extra-typings';
 import { printableLine } from '../../display/printable';
 import { until, whenOf } from '../../display/words';
 import type { Schedules } from '../../index';
-import { addParam, amount, command, exitWith, fallbackOption } from '../command';
+import { choosingCommand, command, exitWith } from '../command';
 import { compileAndReport } from '../compile';
+import { addTriggerCommands } from '../events/triggers';
 import { EXIT } from '../exit';
 import { askForParams } from '../params';
 import { withTenuto } from '../session';
@@ -17,48 +18,39 @@ export function addUnattendedCommands(program: Command): void {
   addScheduleAdd(schedule);
   addScheduleLs(schedule);
   addScheduleChanges(schedule);
+  addTriggerCommands(program);
   const service = program.command('service').description('install or uninstall what keeps the engine up');
   addServiceInstall(service);
   addServiceUninstall(service);
 }
 
 function addScheduleAdd(parent: Command): void {
-  command(parent, 'add <flow>', "start or update a flow's @schedule")
-    .option('-p, --param <NAME=value>', 'set a parameter', addParam)
-    .addOption(fallbackOption())
-    .option('--budget <USD>', 'what each run may spend before it asks', amount)
-    .option('--unset <name>', 'forget a parameter, a variable, `budget` or `fallback`', addName)
-    .option('--reset', 'forget all that was chosen when it was added before')
-    .action(
-      exitWith((flow, options) =>
-        withTenuto(async (tenuto) => {
-          const compiled = compileAndReport(flow, tenuto.workspace, options);
-          if (!compiled) return EXIT.usage;
-          const { param: params, fallback, budget: budgetUsd, unset, reset, json } = options;
-          const added = await tenuto.schedules.add(compiled, {
-            ...{ params, fallback, budgetUsd, unset, reset },
-            completeParams: (known) => askForParams(known, compiled),
-          });
-          const { id, updated, next, timeZone, paused, warnings } = added;
-          if (json) printJson(added);
-          else {
-            print(printableLine(`${updated ? 'Updated' : 'Added'} ${id}: ${whenOf(added)}`));
-            for (const time of next) print(`  ${clockTime(time, timeZone)}  in ${until(time)}`);
-            for (const line of choicesIn(added)) print(printableLine(line));
-          }
-          for (const warning of warnings)
-            report(`${colorsFor(process.stderr).yellow('warning:')} ${printableLine(warning)}`);
-          if (paused) report(`It is paused. To start it again: ${commandLine('schedule', 'resume', id)}`);
-          if (!tenuto.loginService.isInstalled())
-            report(`To keep it going after a reboot: ${commandLine('service', 'install')}`);
-          return EXIT.ok;
-        }),
-      ),
-    );
-}
-
-function addName(name: string, names: string[] = []): string[] {
-  return [...names, name];
+  choosingCommand(parent, "start or update a flow's @schedule").action(
+    exitWith((flow, options) =>
+      withTenuto(async (tenuto) => {
+        const compiled = compileAndReport(flow, tenuto.workspace, options);
+        if (!compiled) return EXIT.usage;
+        const { param: params, fallback, budget: budgetUsd, unset, reset, json } = options;
+        const added = await tenuto.schedules.add(compiled, {
+          ...{ params, fallback, budgetUsd, unset, reset },
+          completeParams: (known) => askForParams(known, compiled),
+        });
+        const { id, updated, next, timeZone, paused, warnings } = added;
+        if (json) printJson(added);
+        else {
+          print(printableLine(`${updated ? 'Updated' : 'Added'} ${id}: ${whenOf(added)}`));
+          for (const time of next) print(`  ${clockTime(time, timeZone)}  in ${until(time)}`);
+          for (const line of choicesIn(added)) print(printableLine(line));
+        }
+        for (const warning of warnings)
+          report(`${colorsFor(process.stderr).yellow('warning:')} ${printableLine(warning)}`);
+        if (paused) report(`It is paused. To start it again: ${commandLine('schedule', 'resume', id)}`);
+        if (!tenuto.loginService.isInstalled())
+          report(`To keep it going after a reboot: ${commandLine('service', 'install')}`);
+        return EXIT.ok;
+      }),
+    ),
+  );
 }
 
 function addScheduleLs(parent: Command): void {

@@ -1,7 +1,7 @@
 import { printableLine } from '../../display/printable';
 import { choicesOf } from '../../display/schedule';
 import { ago, whenOf } from '../../display/words';
-import type { AddedSchedule, ScheduleSummary } from '../../index';
+import type { AddedSchedule, AddedTrigger, ScheduleSummary } from '../../index';
 import { table, widthOf } from './layout';
 import { colorsFor } from './output';
 import { commandLine, inColorOf, markOf } from './words';
@@ -28,24 +28,38 @@ export function schedulesText(schedules: ScheduleSummary[]): string {
 
 function rowOf(schedule: ScheduleSummary): string[] {
   const { id, next, last, timeZone, paused } = schedule;
+  return [
+    printableLine(id) + (notesOn(schedule).length > 0 ? colors.yellow(' !') : ''),
+    whenOf(schedule),
+    next[0] ? clockTime(next[0], timeZone) : colors.dim(paused ? 'paused' : 'never'),
+    lastResults(last),
+  ];
+}
+
+export function lastResults(last: ScheduleSummary['last']): string {
   const [latest] = last;
   const marks = last
     .map(({ status }) => markOf(status, colors))
     .reverse()
     .join('');
-  return [
-    printableLine(id) + (notesOn(schedule).length > 0 ? colors.yellow(' !') : ''),
-    whenOf(schedule),
-    next[0] ? clockTime(next[0], timeZone) : colors.dim(paused ? 'paused' : 'never'),
-    latest ? `${marks} ${inColorOf(latest.status, latest.status, colors)} ${ago(latest.startedAt)}` : '',
-  ];
+  return latest ? `${marks} ${inColorOf(latest.status, latest.status, colors)} ${ago(latest.startedAt)}` : '';
+}
+
+export function fileNote(
+  kind: 'schedule' | 'trigger',
+  id: string,
+  file: ScheduleSummary['file'],
+): string | false {
+  if (file?.state === 'missing') return `${id}: ${file.path} is missing. The flow runs as it was added.`;
+  return (
+    file?.state === 'changed' &&
+    `${id}: the flow has changed since it was added. To use it: ${commandLine(kind, 'add', file.path)}`
+  );
 }
 
 function notesOn({ id, file, blockedBy, skipped, needsBothDays }: ScheduleSummary): string[] {
   return [
-    file?.state === 'changed' &&
-      `${id}: the flow has changed since it was added. To use it: ${commandLine('schedule', 'add', file.path)}`,
-    file?.state === 'missing' && `${id}: ${file.path} is missing. The flow runs as it was added.`,
+    fileNote('schedule', id, file),
     needsBothDays &&
       `${id}: it runs only when both its days fit, as when it was added. Add it again to run on either, as cron does.`,
     blockedBy !== null &&
@@ -53,7 +67,8 @@ function notesOn({ id, file, blockedBy, skipped, needsBothDays }: ScheduleSummar
   ].filter((note) => note !== false);
 }
 
-export function choicesIn({ params, budgetUsd, fallback, kept, folder, timeZone }: AddedSchedule): string[] {
+export function choicesIn(added: AddedSchedule | AddedTrigger): string[] {
+  const { params, budgetUsd, fallback, kept, folder } = added;
   const only = (wasKept: boolean): string[] =>
     choicesOf({
       params: Object.fromEntries(
@@ -65,7 +80,7 @@ export function choicesIn({ params, budgetUsd, fallback, kept, folder, timeZone 
   const given = only(false);
   const earlier = [
     ...only(true),
-    ...(kept.timeZone ? [`the time zone ${timeZone}`] : []),
+    ...('timeZone' in added && added.kept.timeZone ? [`the time zone ${added.timeZone}`] : []),
     ...(kept.folder ? [`the folder ${folder}`] : []),
     ...kept.variables.map((name) => `$${name}`),
   ];

@@ -9,6 +9,7 @@ import { StorageError } from '../../storage/errors';
 import type { RemovedCandidates } from '../../storage/git/candidates';
 import { type CodecServer, serveCodec } from '../codec';
 import type { Engine } from '../engine';
+import { wakeScheduled } from '../schedules/workers';
 import { removeLosingBranches } from './candidates';
 import { type Finding, runDoctor } from './doctor';
 import { endTrial } from './upgrade';
@@ -47,6 +48,7 @@ export class Services {
     const { daemon, name } = worker;
     daemon.mark('pinned');
     await engine.home.environments.save(name, workspace.environment);
+    await wakeScheduled(engine);
     const serverPid = engine.remote ? undefined : engine.home.server.pid();
     return {
       address,

@@ -1,14 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { ScheduleDescription } from '@temporalio/client';
 import type { CompiledFlow, Fallback } from '../../dsl/compiled-flow';
 import { UsageError } from '../../project/errors';
-import { cronOf, originOf } from '../../project/schedules/cron-spec';
-import { type Choices, CHOICES_KEY, needsBothDays } from '../../project/schedules/renew';
 import type { Variables } from '../../project/variables';
 import { Workspace } from '../../project/workspace';
 import type { Engine } from '../engine';
-import type { FullInput, StartOptions } from '../start';
-import { fileOf, sourceIn } from './source';
+import type { StartOptions } from '../start';
+import { type Added, fileOf } from './source';
 
 /** These describe the session that added a schedule, and nobody chose them. */
 const OF_A_SESSION = /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|(npm|SSH|XDG_SESSION|TERM|TMUX|VSCODE)(_.*)?)$/;
@@ -30,7 +27,6 @@ export interface Kept {
   variables: string[];
   /** True when it is not the current one. */
   folder: boolean;
-  timeZone: boolean;
 }
 
 interface Earlier {
@@ -40,26 +36,24 @@ interface Earlier {
   budgetUsd?: number;
   fallback?: Fallback;
   folder?: string;
-  timeZone?: string;
 }
 
 interface Chosen extends Pick<Earlier, 'params' | 'budgetUsd' | 'fallback'> {
   /** The folder and the variables of its runs. */
   workspace: Workspace;
-  timeZone: string;
   /** The kept parameters' values that are sealed already. */
   sealed: string[];
   kept: Kept;
   warnings: string[];
 }
 
-/** What is given now, over what was chosen when the schedule was last added. */
+/** What is given now, over what was chosen when the flow was last added. */
 export function choose(
   engine: Engine,
   here: Workspace,
   flow: CompiledFlow,
   options: ScheduleOptions,
-  existing?: ScheduleDescription,
+  existing?: Added,
 ): Chosen {
   const stored = existing && !options.reset ? earlierIn(engine, existing, fileOf(flow, here.cwd)) : undefined;
   const earlier = without(stored ?? { params: {}, secrets: [], shell: {} }, options.unset ?? [], flow);
@@ -74,14 +68,9 @@ export function choose(
     { cwd: earlier.folder ?? here.cwd, env: { ...keptShell, ...shell } },
     here.features,
   );
-  const keptZone = flow.schedule?.timeZone ? undefined : earlier.timeZone;
-  const zoneHere = zoneIn(shell) ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
   const dropped = Object.keys(earlier.params).filter((name) => !isParam(name));
-  const when = flow.schedule?.when;
-  const widens = existing && needsBothDays(existing) && when && 'cron' in when && cronOf(when.cron).eitherDay;
   return {
     workspace,
-    timeZone: zoneNamed(flow.schedule?.timeZone ?? keptZone ?? zoneIn(shell)),
     params: { ...keptParams, ...given },
     sealed: Object.values(keptParams).filter((value) => earlier.secrets.includes(value)),
     budgetUsd: options.budgetUsd ?? earlier.budgetUsd,
@@ -92,19 +81,15 @@ export function choose(
       fallback: options.fallback === undefined && earlier.fallback !== undefined,
       variables: Object.keys(keptShell),
       folder: workspace.cwd !== here.cwd,
-      timeZone: keptZone !== undefined && keptZone !== zoneHere,
     },
-    warnings: [
-      ...dropped.map((name) => `${flow.name} no longer has the parameter ${name}, so its value is dropped`),
-      ...(widens ? ['it now runs when either of its days fits, as in cron. Until now, both had to'] : []),
-    ],
+    warnings: dropped.map(
+      (name) => `${flow.name} no longer has the parameter ${name}, so its value is dropped`,
+    ),
   };
 }
 
-function earlierIn(engine: Engine, existing: ScheduleDescription, file: string | undefined): Earlier {
-  const { action, spec } = existing;
-  const [{ plan: flow, setting, params, budgetUsd, fallback }] = action.args as [FullInput];
-  const choices = action.memo?.[CHOICES_KEY] as Choices | undefined;
+function earlierIn(engine: Engine, existing: Added, file: string | undefined): Earlier {
+  const { plan: flow, setting, params, budgetUsd, fallback } = existing.input;
   const isSecretDefault = (name: string, value: string): boolean =>
     flow.params.some(
       (param) =>
@@ -115,15 +100,13 @@ function earlierIn(engine: Engine, existing: ScheduleDescription, file: string |
     );
   const folder = engine.folderOf(setting);
   return {
-    params: pick(params, (name, value) => choices?.params.includes(name) ?? !isSecretDefault(name, value)),
+    params: pick(params, (name, value) => existing.params?.includes(name) ?? !isSecretDefault(name, value)),
     secrets: setting.secrets,
     shell: engine.home.environments.load(setting.environment)?.shell ?? {},
     budgetUsd,
     fallback,
     // Another file of the same name brings its own folder.
-    folder: sourceIn(existing)?.path === file && existsSync(folder) ? folder : undefined,
-    // A zone that the flow named goes when the flow no longer names it.
-    timeZone: flow.schedule?.timeZone ? undefined : originOf(spec).timeZone,
+    folder: existing.file?.path === file && existsSync(folder) ? folder : undefined,
   };
 }
 
@@ -154,22 +137,4 @@ function pick(
   keeps: (name: string, value: string) => boolean,
 ): Record<string, string> {
   return Object.fromEntries(Object.entries(values).filter(([name, value]) => keeps(name, value)));
-}
-
-/** The zone's name as the server spells it. With no name, this process's zone. */
-function zoneNamed(name: string | undefined): string {
-  try {
-    const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions();
-    if (timeZone && timeZone !== 'Etc/Unknown') return timeZone;
-  } catch {
-    // Reported below.
-  }
-  throw new UsageError(
-    `the time zone ${name ?? 'of this machine'} is not known. Name one, as in tz="Europe/Warsaw"`,
-  );
-}
-
-/** `TZ` may also be the path of a file, which only the system can read. */
-function zoneIn({ TZ = '' }: Variables): string | undefined {
-  return /^:?([^:/].*)/.exec(TZ)?.[1];
 }

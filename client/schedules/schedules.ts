@@ -8,7 +8,9 @@ import {
 } from '@temporalio/client';
 import { TenutoError, UsageError } from '../../project/errors';
 import { compileSource, type FlowSource } from '../../project/flows';
-import { type Choices, CHOICES_KEY, renewTimes } from '../../project/schedules/renew';
+import { cronOf, originOf } from '../../project/schedules/cron-spec';
+import { type Choices, CHOICES_KEY, needsBothDays, renewTimes } from '../../project/schedules/renew';
+import { chooseZone } from '../../project/schedules/zone';
 import type { Workspace } from '../../project/workspace';
 import type { Engine } from '../engine';
 import { newRunId } from '../ids';
@@ -16,7 +18,7 @@ import { unlessMissing } from '../missing';
 import { inputFor, workflowOptions } from '../start';
 import { choose, type Kept, type ScheduleOptions } from './choices';
 import { allSchedules, findSchedule, scheduleIds, scheduleOf } from './lookup';
-import { fileOf, SOURCE_KEY, sourceOf } from './source';
+import { addedAs, fileOf, SOURCE_KEY, sourceOf } from './source';
 import { type ScheduleSummary, summarize } from './summary';
 import { needsShortWindow, policiesOf, shortestGap, specOf } from './timing';
 import { environmentOf, removeScheduleEnvironment, saveScheduleEnvironment, wakeScheduled } from './workers';
@@ -28,7 +30,7 @@ export interface AddedSchedule extends ScheduleSummary {
   /** It was there before. */
   updated: boolean;
   /** What it has from then, and was not given now. */
-  kept: Kept;
+  kept: Kept & { timeZone: boolean };
   warnings: string[];
 }
 
@@ -51,8 +53,21 @@ export class Schedules {
       );
     const taskQueue = engine.queueOf(project);
     const { id, existing } = await scheduleOf(engine, project, compiled.name);
-    const chosen = choose(engine, this.workspace, compiled, options, existing);
-    const { workspace, timeZone, budgetUsd, fallback, sealed, kept, warnings } = chosen;
+    const before = existing && addedAs(existing);
+    const chosen = choose(engine, this.workspace, compiled, options, before);
+    const { workspace, budgetUsd, fallback, sealed, warnings } = chosen;
+    // A zone that the flow named goes when the flow no longer names it.
+    const keepsZone = existing && !options.reset && !before?.input.plan.schedule?.timeZone;
+    const earlierZone = keepsZone ? originOf(existing.spec).timeZone : undefined;
+    const { timeZone, isKept } = chooseZone(schedule.timeZone, earlierZone, this.workspace.environment.shell);
+    const kept = { ...chosen.kept, timeZone: isKept };
+    if (
+      existing &&
+      needsBothDays(existing) &&
+      'cron' in schedule.when &&
+      cronOf(schedule.when.cron).eitherDay
+    )
+      warnings.push('it now runs when either of its days fits, as in cron. Until now, both had to');
     const params = (await options.completeParams?.(chosen.params)) ?? chosen.params;
     const request = { params, budgetUsd, fallback, unattended: true };
     const input = await inputFor(engine, workspace, compiled, request, '', sealed);
@@ -177,7 +192,7 @@ async function put(client: Client, { scheduleId, ...wanted }: TemporalSchedule):
   }
 }
 
-async function soon<T>(look: () => Promise<T>): Promise<T> {
+export async function soon<T>(look: () => T | Promise<T>): Promise<T> {
   for (const deadline = Date.now() + WAIT_MS; ; await sleep(POLL_MS)) {
     const seen = await look();
     if (seen || Date.now() > deadline) return seen;

@@ -5,7 +5,9 @@ import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { UsageError } from '../../project/errors';
 import { type FlowLookup, readFlow } from '../../project/flow-files';
 import { loadFlow } from '../../project/flows';
+import { type Choices, CHOICES_KEY } from '../../project/schedules/renew';
 import { digest } from '../../storage/digest';
+import type { FullInput } from '../start';
 
 /** The memo of a schedule's runs has a `Source` under this key. */
 export const SOURCE_KEY = 'tenuto:source';
@@ -14,6 +16,14 @@ export const SOURCE_KEY = 'tenuto:source';
 export interface Source {
   path: string;
   fingerprint: string;
+}
+
+/** A schedule or a trigger, as it was last added. */
+export interface Added {
+  input: FullInput;
+  /** The parameters that were chosen. Tenuto 0.1 did not note them. */
+  params?: string[];
+  file?: Source;
 }
 
 export type FileState = 'same' | 'changed' | 'missing';
@@ -28,8 +38,13 @@ export function sourceOf(path: string, lookup: FlowLookup): Source {
   return { path, fingerprint: fingerprintOf(path, lookup) };
 }
 
-export function sourceIn({ action }: ScheduleDescription): Source | undefined {
-  return action.memo?.[SOURCE_KEY] as Source | undefined;
+export function addedAs({ action: { args, memo } }: ScheduleDescription): Added {
+  const choices = memo?.[CHOICES_KEY] as Choices | undefined;
+  return {
+    input: args?.[0] as FullInput,
+    params: choices?.params,
+    file: memo?.[SOURCE_KEY] as Source | undefined,
+  };
 }
 
 export function stateOf({ path, fingerprint }: Source, lookup: FlowLookup): FileState {

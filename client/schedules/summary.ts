@@ -1,14 +1,13 @@
 import type { ScheduleDescription } from '@temporalio/client';
 import type { Fallback, Schedule } from '../../dsl/compiled-flow';
 import { originOf } from '../../project/schedules/cron-spec';
-import { type Choices, CHOICES_KEY, needsBothDays } from '../../project/schedules/renew';
+import { needsBothDays } from '../../project/schedules/renew';
 import type { RunSummary } from '../../protocol/run';
 import { HIDDEN } from '../../protocol/text';
 import type { Engine } from '../engine';
 import { describeRun } from '../run-lookup';
-import type { FullInput } from '../start';
 import { summaryOf } from '../summary';
-import { type FileState, sourceIn, stateOf } from './source';
+import { type Added, addedAs, type FileState, stateOf } from './source';
 
 const NEXT_RUNS = 3;
 const LAST_RUNS = 5;
@@ -41,13 +40,11 @@ export interface ScheduleSummary extends Pick<Schedule, 'when' | 'overlap'> {
 }
 
 export async function summarize(engine: Engine, description: ScheduleDescription): Promise<ScheduleSummary> {
-  const { scheduleId: id, action, info, spec, state } = description;
-  const [{ plan: flow, setting, params, budgetUsd, fallback }] = action.args as [
-    FullInput & { plan: { schedule: Schedule } },
-  ];
-  const { when, overlap } = flow.schedule;
-  const choices = action.memo?.[CHOICES_KEY] as Choices | undefined;
-  const source = sourceIn(description);
+  const { scheduleId: id, info, spec, state } = description;
+  const added = addedAs(description);
+  const { plan: flow, setting, budgetUsd, fallback } = added.input;
+  const { when, overlap } = flow.schedule as Schedule;
+  const source = added.file;
   const ids = info.recentActions.map((taken) => taken.action.workflow.workflowId).reverse();
   const found = await Promise.all(ids.slice(0, LAST_RUNS).map((run) => describeRun(engine, run)));
   const runs = found.flatMap((run) => (run ? summaryOf(run) : []));
@@ -60,11 +57,7 @@ export async function summarize(engine: Engine, description: ScheduleDescription
     timeZone: originOf(spec).timeZone,
     needsBothDays: needsBothDays(description),
     folder: setting.cwd,
-    params: Object.fromEntries(
-      Object.entries(params)
-        .filter(([name]) => choices?.params.includes(name) ?? true)
-        .map(([name, value]) => [name, setting.secrets.includes(value) ? HIDDEN : value]),
-    ),
+    params: chosenParams(added),
     budgetUsd: budgetUsd ?? null,
     fallback: fallback ?? null,
     overlap,
@@ -77,4 +70,13 @@ export async function summarize(engine: Engine, description: ScheduleDescription
       ? { path: source.path, state: stateOf(source, { ...engine.workspace, cwd: setting.cwd }) }
       : null,
   };
+}
+
+/** With secrets hidden. */
+export function chosenParams({ input, params: chosen }: Added): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(input.params)
+      .filter(([name]) => chosen?.includes(name) ?? true)
+      .map(([name, value]) => [name, input.setting.secrets.includes(value) ? HIDDEN : value]),
+  );
 }

@@ -10,6 +10,8 @@ export interface SourceEvent {
   id: string;
   /** What the flow reads as `{event}`. */
   data: Record<string, Value>;
+  /** For the source's own `beforeRun`. */
+  note?: Value;
 }
 
 /** One trigger, as its source sees it. */
@@ -27,17 +29,22 @@ export interface SourceSite<Filter extends EventFilter> {
 }
 
 export interface Polled<Cursor> {
-  /** Oldest first. They are stored before the cursor is, so after a crash a poll may return them again. */
+  /** Oldest first. They are stored together with the cursor. */
   events: SourceEvent[];
   cursor: Cursor;
   /** The pause before the next poll. */
   waitMs: number;
+  /** Shown by `trigger ls`, until the next poll. */
+  warning?: string;
 }
 
 export interface Polling<Filter extends EventFilter, Cursor> {
   cursor: z.ZodType<Cursor>;
-  /** Where things stand when the trigger is added. What it throws makes `trigger add` fail. */
-  begin(site: SourceSite<Filter>): Promise<Cursor>;
+  /**
+   * Where things stand when the trigger is added. What it throws makes `trigger add` fail. `earlier` is where it had got
+   * to, if it is added again with other options.
+   */
+  begin(site: SourceSite<Filter>, earlier?: { on: Filter; cursor: Cursor }): Promise<Cursor>;
   /** What it throws is shown by `trigger ls`. The poll is made again, at the error's `retryAt` if it has one. */
   poll(site: SourceSite<Filter>, cursor: Cursor): Promise<Polled<Cursor>>;
 }
@@ -60,4 +67,6 @@ export interface Source<Filter extends EventFilter, Cursor = never> {
   polling?: Polling<Filter, Cursor>;
   /** With this, the trigger gets an address and a secret. */
   receiving?: Receiving<Filter>;
+  /** Returns variables to add to those of the event's run. It may be called again. */
+  beforeRun?(site: SourceSite<Filter>, event: SourceEvent, run: string): Promise<Variables>;
 }

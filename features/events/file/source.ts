@@ -1,0 +1,179 @@
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { realPath } from '../../../activities/sandbox/paths';
+import type { EventFilter } from '../../../dsl/triggers/trigger';
+import type { Polled, Source, SourceEvent, SourceSite } from '../source';
+import { type Lineage, lineageOf, lineageSchema, noteRun } from './own-work';
+import { type FileState, hashOf, matches, scan, stateOf } from './scan';
+import { beingWritten } from './writers';
+
+const POLL_MS = 500;
+/** A large tree is looked at less often, so that it takes about a twentieth of the time. */
+const PAUSE_TO_SCAN = 20;
+/** Some editors move a file away, and then write it anew. */
+const SAVE_MS = 200;
+/** So many runs may follow from what could be runs' own changes: to one file, and to any. */
+const MOST_REPEATS = 2;
+const MOST_DEPTH = 10;
+/** Files that go on coming while the runs stand still were not the runs' own. */
+const STREAM_MS = 60_000;
+const NAMED_IN_WARNING = 3;
+
+type Filter = Extract<EventFilter, { source: 'file' }>;
+
+const seenSchema = z.object({
+  stamp: z.string(),
+  /** Of the content that has had its run, or was there from the start. */
+  hash: z.string().optional(),
+  /** Why the content with this stamp has no run. */
+  held: z.enum(['repeats', 'depth']).optional(),
+});
+
+const cursorSchema = z.array(z.tuple([z.string(), seenSchema]));
+
+type Seen = z.infer<typeof seenSchema>;
+type Cursor = z.infer<typeof cursorSchema>;
+
+export const file: Source<Filter, Cursor> = {
+  polling: { cursor: cursorSchema, begin, poll },
+  beforeRun(_site, { note }, run) {
+    noteRun(run, lineageSchema.parse(note));
+    return Promise.resolve({});
+  },
+};
+
+/** The files that are there start no run, unless the trigger's earlier pattern still owes them one. */
+async function begin(
+  { on, project, home, signal }: SourceSite<Filter>,
+  earlier?: { on: Filter; cursor: Cursor },
+): Promise<Cursor> {
+  const known = new Map(earlier?.cursor);
+  const cursor: Cursor = [];
+  for (const [path, state] of await scan(project, on.pattern, home.path)) {
+    const seen =
+      earlier && matches(earlier.on.pattern, path)
+        ? known.get(path)
+        : {
+            stamp: state.stamp,
+            hash: await hashOf(join(project, path), state, signal).catch(() => undefined),
+          };
+    if (seen) cursor.push([path, seen]);
+  }
+  return cursor;
+}
+
+async function poll(site: SourceSite<Filter>, cursor: Cursor): Promise<Polled<Cursor>> {
+  const { on, project, home, signal } = site;
+  const known = new Map(cursor);
+  const began = Date.now();
+  const found = await scan(project, on.pattern, home.path);
+  const waitMs = Math.max(POLL_MS, PAUSE_TO_SCAN * (Date.now() - began));
+  await forgetRemoved(project, known, found);
+
+  const events: SourceEvent[] = [];
+  const unreadable: string[] = [];
+  const emit = (path: string, state: FileState, hash: string, lineage: Lineage): void => {
+    events.push(eventOf(path, state, known.get(path), lineage));
+    known.set(path, { stamp: state.stamp, hash });
+  };
+  const read = (path: string, state: FileState): Promise<string | undefined> =>
+    hashOf(join(project, path), state, signal).catch(() => void unreadable.push(path));
+
+  let outsideAt: number | undefined;
+  for (const { path, real, state } of await finished(site, known, found)) {
+    const hash = await read(path, state);
+    if (hash === undefined) continue;
+    const before = known.get(path)?.hash;
+    const lineage = hash === before ? undefined : lineageOf(on.pattern, real, state.changedAt);
+    const held = lineage && whyHeld(lineage);
+    if (!lineage) known.set(path, { stamp: state.stamp, hash });
+    else if (held) known.set(path, { stamp: state.stamp, hash: before, held });
+    else emit(path, state, hash, lineage);
+    if (lineage?.depth === 0) outsideAt = state.changedAt;
+  }
+  for (const [path, state] of found) {
+    const { stamp, held } = known.get(path) ?? {};
+    const isOfStream = outsideAt !== undefined && Math.abs(outsideAt - state.changedAt) < STREAM_MS;
+    const hash =
+      held === 'depth' && stamp === state.stamp && isOfStream ? await read(path, state) : undefined;
+    if (hash)
+      emit(path, state, hash, {
+        pattern: on.pattern,
+        file: realPath(join(project, path)),
+        depth: 0,
+        repeats: 0,
+      });
+  }
+
+  const heldBack = [...known].flatMap(([path, { held }]) => (held ? path : []));
+  const warnings = [
+    heldBack.length > 0 &&
+      `its own runs seem to keep changing its files, so no run has started for ${named(heldBack)}. To start one, \`touch\` the file`,
+    unreadable.length > 0 && `it cannot read ${named(unreadable)}`,
+  ];
+  return {
+    events,
+    cursor: [...known],
+    waitMs,
+    warning: warnings.filter(Boolean).join('. Also, ') || undefined,
+  };
+}
+
+function whyHeld({ repeats, depth }: Lineage): Seen['held'] {
+  return repeats > MOST_REPEATS ? 'repeats' : depth > MOST_DEPTH ? 'depth' : undefined;
+}
+
+/** A file that is put back later is new. One that a scan merely missed is not. */
+async function forgetRemoved(
+  project: string,
+  known: Map<string, Seen>,
+  found: Map<string, FileState>,
+): Promise<void> {
+  const missed = [...known.keys()].filter((path) => !found.has(path));
+  if (missed.length > 0) await sleep(SAVE_MS);
+  for (const path of missed) if (!(await stateOf(join(project, path)).catch(() => true))) known.delete(path);
+}
+
+/** The files that may have changed, and that nobody is writing any more. Oldest first. */
+async function finished(
+  { on, project }: SourceSite<Filter>,
+  known: Map<string, Seen>,
+  found: Map<string, FileState>,
+): Promise<{ path: string; real: string; state: FileState }[]> {
+  const quiet = [...found]
+    // The clock may have been set back.
+    .filter(
+      ([path, { stamp, changedAt }]) =>
+        stamp !== known.get(path)?.stamp && Math.abs(Date.now() - changedAt) >= on.settleMs,
+    )
+    .map(([path, state]) => ({ path, state, real: realPath(join(project, path)) }))
+    .sort((left, right) => left.state.changedAt - right.state.changedAt);
+  if (quiet.length === 0) return [];
+  const open = await beingWritten(new Set(quiet.map(({ real }) => real)));
+  return quiet.filter(({ real }) => !open.has(real));
+}
+
+function eventOf(
+  path: string,
+  { stamp, size }: FileState,
+  before: Seen | undefined,
+  lineage: Lineage,
+): SourceEvent {
+  return {
+    id: `${stamp} ${path}`,
+    data: {
+      // A command would take it for an option.
+      path: path.startsWith('-') ? `./${path}` : path,
+      name: basename(path),
+      change: before?.hash === undefined ? 'added' : 'changed',
+      size,
+    },
+    note: lineage,
+  };
+}
+
+function named(paths: string[]): string {
+  const more = paths.length - NAMED_IN_WARNING;
+  return paths.slice(0, NAMED_IN_WARNING).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
