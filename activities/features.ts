@@ -8,6 +8,8 @@ import type { ToolHook } from './tools/tool';
 
 export interface Operation {
   arguments: z.ZodObject;
+  /** For one that waits long. What a person edits meanwhile is then not taken for its work. */
+  changesNoFiles?: boolean;
   /** Returns the step's output, as JSON data. What it throws fails the step. It may be cut short and called again. */
   run(activity: ActivityContext, call: OperationCall): Promise<unknown>;
 }

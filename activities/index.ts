@@ -42,7 +42,8 @@ type StepActivity<Call extends StepCall> = (
 /** The work of the steps in `interpreter/steps/activity.ts`. */
 const STEP_ACTIVITIES = {
   callMcp: asCommand(callMcp),
-  operate: asCommand(operate),
+  operate: (worker, input) =>
+    (worker.features.operations()[input.operation]?.changesNoFiles ? operate : asCommand(operate))(worker, input),
   callUserActivity,
 } satisfies { [Call in StepCall as Call['activity']]: StepActivity<Call> };
 

@@ -7,7 +7,7 @@ import { takeBackForResume } from './snapshots/resume';
 
 /** What the features add to the language and to a client. `worker.ts` has what they add to a worker. */
 export const FEATURES: ClientFeatures = {
-  flowFolders: [join(__dirname, 'plans', 'flows')],
+  flowFolders: [join(__dirname, 'plans', 'flows'), join(__dirname, 'events', 'flows')],
   operations: () => OPERATIONS,
   // Wrapped, so that their code loads only when it is called.
   beforeResume: (...given) => takeBackForResume(...given),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { patchForAgents } from '../activities/git/agent-patch';
 import { teamOf } from '../project/team';
+import { PULL_REQUEST_OPERATIONS } from './events/pull-requests/operations';
 import { type FeatureOperation, workerOperation } from './operation';
 import { PLAN_OPERATIONS } from './plans/operations';
 import { SENTENCE_OPERATIONS } from './sentences/operations';
@@ -9,6 +10,7 @@ import { SENTENCE_OPERATIONS } from './sentences/operations';
 export const OPERATIONS: Record<string, FeatureOperation> = {
   ...PLAN_OPERATIONS,
   ...SENTENCE_OPERATIONS,
+  ...PULL_REQUEST_OPERATIONS,
   /** For the library's flows of several agents. */
   team: workerOperation({ agents: z.string() }, (activity, { agents }) => teamOf(agents, activity)),
   /** For the library's reviews: a diff without the files that agents may not read. */

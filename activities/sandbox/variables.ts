@@ -1,4 +1,5 @@
 import { suspectPart } from '../../project/harmless-variables';
+import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';
 import type { ActivityContext } from '../context';
@@ -14,18 +15,15 @@ const SECRET_FAMILIES =
 const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;
 /** Nothing works without these. In a sandbox, the proxy is replaced by Tenuto's own. */
 const ESSENTIAL = /^(PATH|HOME|(HTTPS?|ALL)_PROXY)$/i;
+const SHORTEST_SECRET = 8;
 
 /** The starter's variables without `.env` and without secrets, plus those that the step names in `env=`, or `allow.env` does. */
 export function agentVariables(
   { environment, variables, settings }: ActivityContext,
   { env }: Pick<AgentSpec, 'env'>,
 ): Variables {
-  const keys = Object.values(settings.endpoints).map(({ keyVariable }) => keyVariable);
   const isSecret = (name: string, value: string): boolean =>
-    SECRET_NAMES.some((pattern) => pattern.test(suspectPart(name, value))) ||
-    SECRET_FAMILIES.test(name) ||
-    SECRET_VALUE.test(value) ||
-    keys.includes(name) ||
+    looksSecret(name, value, settings) ||
     // Tools such as direnv copy `.env` into the shell.
     environment.dotenv[name] === value;
   const ordinary = Object.entries(environment.shell).filter(
@@ -35,4 +33,20 @@ export function agentVariables(
     ([name]) => env.includes(name) || settings.allow.env.includes(name),
   );
   return Object.fromEntries([...ordinary, ...granted]);
+}
+
+/** The values to keep out of what is published. A short one would be found in ordinary words. */
+export function secretValues({ variables, settings }: ActivityContext): string[] {
+  return Object.entries(variables)
+    .filter(([name, value]) => value.length >= SHORTEST_SECRET && looksSecret(name, value, settings))
+    .map(([, value]) => value);
+}
+
+function looksSecret(name: string, value: string, { endpoints }: Settings): boolean {
+  return (
+    SECRET_NAMES.some((pattern) => pattern.test(suspectPart(name, value))) ||
+    SECRET_FAMILIES.test(name) ||
+    SECRET_VALUE.test(value) ||
+    Object.values(endpoints).some(({ keyVariable }) => keyVariable === name)
+  );
 }
