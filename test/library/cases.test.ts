@@ -25,6 +25,7 @@ test('those tests take every arm of the library', async () => {
   const all = [
     ...expandFolders(['library/flows'], cwd),
     ...filesIn(join(cwd, 'features'), 'plans/flows/*.flow'),
+    ...expandFolders(['features/events/flows'], cwd),
   ].flatMap((file) => armsOf(loadFlow(file, openWorkspace({ cwd })).compiled!, new Set()));
   const results = await Promise.all(tests.map((file) => testFlow(file, { cwd })));
   const arms = [...all, ...results.flatMap((result) => result.arms)].map((arm) => ({

@@ -55,9 +55,9 @@ beforeEach(() => {
   repo.git('clean', '--force');
 });
 
-test('every listed flow is played here, with the plans or with the real programs', () => {
+test('every listed flow is played here, with the plans, with GitHub or with the real programs', () => {
   expect(bundled.map(({ name }) => name).sort()).toEqual(
-    [...CHANGING, ...READING, 'idea-to-ship', 'feature', 'compete'].sort(),
+    [...CHANGING, ...READING, 'idea-to-ship', 'feature', 'compete', 'issue-to-pr'].sort(),
   );
 });
 

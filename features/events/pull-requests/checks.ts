@@ -74,7 +74,7 @@ async function logOf(session: Session, { id }: CheckRun): Promise<string> {
   const route = 'GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs';
   const text = z.union([z.string(), z.instanceof(ArrayBuffer).transform((bytes) => Buffer.from(bytes).toString())]);
   const log = await session.github.request(text, route, { job_id: id });
-  return `The end of its log:\n${session.hide(excerptOf(log)).slice(-LOG_CHARS)}`;
+  return `The end of its log:\n${session.hide(excerptOf(log)).slice(-LOG_CHARS).toWellFormed()}`;
 }
 
 /** Up to the last error, since what follows is the job's clean-up. It is longer than needed, so that no cut halves a secret. */
@@ -82,7 +82,7 @@ function excerptOf(log: string): string {
   const error = log.lastIndexOf('##[error]');
   const end = error < 0 ? -1 : log.indexOf('\n', error);
   const tail = (end < 0 ? log : log.slice(0, end)).slice(-LOG_CHARS * 10);
-  return stripVTControlCharacters(tail).replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '').toWellFormed();
+  return stripVTControlCharacters(tail).replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
 }
 
 /** Logs expire, and not every token may read them. */

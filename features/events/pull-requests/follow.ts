@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { detachSignal } from '../../../activities/context';
 import { oneLine } from '../../../protocol/text';
+import { GitHubError } from '../github/errors';
 import { type Check, checksOf, explain } from './checks';
 import { commentOnce, openQuestions, questionShape } from './comments';
 import { Remote } from './remote';
@@ -12,6 +13,8 @@ import { outside } from './text';
 /** Looks come quickly after a change, and then ever more slowly. */
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
+/** Among thousands of looks, one may be refused by mistake. So many in a row are meant. */
+const REFUSALS = 4;
 const NO_CHECKS_MS = 15 * 60_000;
 const STALLED_MS = 2 * 3_600_000;
 
@@ -51,9 +54,15 @@ export async function follow(session: Session, pr: number, limitMs: number, earl
   const until = earlier?.until ?? (await step.part('start').once(() => Promise.resolve(Date.now() + limitMs)));
   const memory = earlier ?? { until, rounds: 0, fixes: [], tried: '', noticed: '', answered: [] };
   const watch = new Watch(session, pr, memory);
+  let refusals = 0;
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.25, LONGEST_PAUSE_MS)) {
-    const news = await session.patiently(() => watch.look(), until - Date.now());
-    if (news) return news;
+    try {
+      const news = await session.patiently(() => watch.look(), until - Date.now());
+      if (news) return news;
+      refusals = 0;
+    } catch (error) {
+      if (!(error instanceof GitHubError) || ++refusals >= REFUSALS) throw error;
+    }
     await sleep(Math.max(0, Math.min(pause, until - Date.now())), undefined, { signal: detachSignal() });
   }
 }
@@ -113,7 +122,7 @@ export class Watch {
     const names = [...new Set(failed.map(({ name }) => name))];
     const fixes = new Map(questions.length > 0 ? [] : memory.fixes);
     const stubborn = names.filter((name) => (fixes.get(name) ?? 0) >= FIXES_PER_CHECK);
-    if (memory.rounds >= ROUNDS) await this.giveUp(pull, `it has worked on it ${ROUNDS} times, which is the limit of one run`);
+    if (memory.rounds >= ROUNDS) await this.giveUp(pull, `it has worked on it ${ROUNDS} times, which is the limit of one run`, 'Start a new run to go on');
     if (stubborn.length > 0) await this.giveUp(pull, `after ${FIXES_PER_CHECK} fixes, these checks still fail: ${list(stubborn)}`);
     if (questions.length === 0 && memory.tried === sha)
       await this.giveUp(pull, `the agent found nothing to change, and these checks still fail: ${list(names)}`);
@@ -132,11 +141,11 @@ export class Watch {
   }
 
   /** The step fails, so that `resume` looks again. */
-  private async giveUp({ head, html_url }: Pull, reason: string): Promise<never> {
+  private async giveUp({ head, html_url }: Pull, reason: string, advice = 'To go on, say in a comment what to do, and resume the run'): Promise<never> {
     const { session, pr } = this;
     const words = `Tenuto has stopped following this pull request: ${reason}.`;
     await commentOnce(session, pr, `stopped-${head.sha}`, session.publish(words));
-    throw new Error(`Tenuto has stopped following ${html_url}: ${reason}. To go on, say in a comment what to do, and run the flow again`);
+    throw new Error(`Tenuto has stopped following ${html_url}: ${reason}. ${advice}`);
   }
 
   private news(kind: News['kind'], message: string, learned: Partial<Memory> = {}): News {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { type ActivityContext, detachSignal } from '../../../activities/context';
 import { trustedVariables } from '../../../activities/sandbox/program';
 import { secretValues } from '../../../activities/sandbox/variables';
@@ -12,12 +13,16 @@ import { publicText, withoutSecrets } from './text';
 const PATIENCE_MS = 24 * 3_600_000;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
+const ACCESS_KEPT_MS = 5 * 60_000;
 
 /** Git could not reach the remote, for a reason that may pass. */
 export class RemoteAway extends Error {}
 
 /** One step's dealings with GitHub. */
 export class Session {
+  /** Each look at a busy pull request would else ask about every comment's author. */
+  private readonly writers = new LRUCache<string, boolean>({ max: 10_000, ttl: ACCESS_KEPT_MS });
+
   private constructor(
     readonly activity: ActivityContext,
     readonly github: GitHub,
@@ -79,7 +84,7 @@ export class Session {
 
   /** A token is often a person's own, so only the mark tells Tenuto's comments from theirs. */
   async steers({ user, body }: Comment): Promise<boolean> {
-    return body.trim() !== '' && markOf(body) === undefined && this.github.canWrite(user.login);
+    return body.trim() !== '' && markOf(body) === undefined && this.canWrite(user.login);
   }
 
   /** The marks of what Tenuto has posted among these. Anyone can type a mark, so its author counts too. */
@@ -94,6 +99,14 @@ export class Session {
 
   /** Only an app that was installed in the repository can comment as a bot. */
   private async isTrusted(login: string): Promise<boolean> {
-    return login.endsWith('[bot]') || this.github.canWrite(login);
+    return login.endsWith('[bot]') || this.canWrite(login);
+  }
+
+  private async canWrite(login: string): Promise<boolean> {
+    const known = this.writers.get(login);
+    if (known !== undefined) return known;
+    const answer = await this.github.canWrite(login);
+    this.writers.set(login, answer);
+    return answer;
   }
 }

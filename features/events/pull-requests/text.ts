@@ -20,15 +20,14 @@ export function withoutSecrets(text: string, secrets: string[]): string {
  * closes no issue, gives no bot a command, loads no image and hides nothing.
  */
 export function publicText(text: string, secrets: string[]): string {
-  return (
-    cut(withoutSecrets(text, secrets), MOST_CHARS)
-      // GitHub looks for mentions after it has decoded these.
-      .replace(/&(?=#\w+;|commat;|num;)/g, `&${BREAK}`)
-      .replace(/(?<![a-z\d])@(?!\u200b)(?=\S)/gi, `@${BREAK}`)
-      .replace(CLOSING, '$1 (see)')
-      .replace(/^([ \t]*)\/(?=[a-z][\w-]*(\s|$))/gim, `$1${BREAK}/`)
-      .replace(/<(?=!--|img|picture|source|video)|!(?=\[)/gi, `$&${BREAK}`)
-  );
+  const fit = withoutSecrets(text, secrets)
+    // GitHub looks for mentions after it has decoded these.
+    .replace(/&(?=#\w+;|commat;|num;)/g, `&${BREAK}`)
+    .replace(/(?<![a-z\d])@(?!\u200b)(?=\S)/gi, `@${BREAK}`)
+    .replace(CLOSING, '$1 (see)')
+    .replace(/^([ \t]*)\/(?=[a-z][\w-]*(\s|$))/gim, `$1${BREAK}/`)
+    .replace(/<(?=!--|img|picture|source|video)|!(?=\[)/gi, `$&${BREAK}`);
+  return cut(fit, MOST_CHARS);
 }
 
 /** Text from GitHub, for an agent. It can neither end its tag nor pose as a maintainer's. */

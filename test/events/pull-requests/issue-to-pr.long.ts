@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ownPart } from '../../plans/support';
 import type { ModelRequest } from '../../support/model-service';
-import { until, useWorld } from '../../support/world';
+import { isRunning, until, useWorld } from '../../support/world';
 import { TOKEN } from '../github/stand-in';
 import { BRANCH, PR, type Site, startSite } from './site';
 
@@ -45,14 +45,17 @@ test('an issue becomes a merged pull request, through a failed check, a review, 
   await handle.nextQuestion();
   expect(JSON.stringify(world.model.requests)).toContain('Mind the cents');
   // The worker dies before it hears that GitHub took a request.
-  pulls.afterWrite = async () => {
-    process.kill((await client.services.status()).workerPid!, 'SIGKILL');
+  const { workerPid } = await client.services.up();
+  pulls.afterWrite = () => {
+    pulls.afterWrite = () => undefined;
+    process.kill(workerPid!, 'SIGKILL');
   };
   await handle.answer({ decision: 'approve' });
   const pull = await until(() => pulls.all[0]);
   expect(pull.body).toMatch(/Closes #1\n\nThanks @\u200bmaya\. Fixes \(see\) #7/);
   expect(host.git('rev-parse', `${BRANCH}^`)).toBe(base);
 
+  await until(() => !isRunning(workerPid!));
   const first = host.tip(BRANCH)!;
   pulls.check(first, 'lint', 'failure', { log: `token ${TOKEN}\n##[error]I want a unit\nCleaning up` });
   await until(() => host.tip(BRANCH) !== first);
