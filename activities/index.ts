@@ -43,7 +43,10 @@ type StepActivity<Call extends StepCall> = (
 const STEP_ACTIVITIES = {
   callMcp: asCommand(callMcp),
   operate: (worker, input) =>
-    (worker.features.operations()[input.operation]?.changesNoFiles ? operate : asCommand(operate))(worker, input),
+    (worker.features.operations()[input.operation]?.changesNoFiles ? operate : asCommand(operate))(
+      worker,
+      input,
+    ),
   callUserActivity,
 } satisfies { [Call in StepCall as Call['activity']]: StepActivity<Call> };
 

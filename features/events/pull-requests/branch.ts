@@ -30,12 +30,15 @@ export class Branch {
   static async of(session: Session, base: string): Promise<Branch> {
     const { activity } = session;
     const { checkout } = activity.context;
-    if (!checkout) throw new Error('this step must stand in a `worktree(merge=false)` block, whose branch it works on');
+    if (!checkout)
+      throw new Error('this step must stand in a `worktree(merge=false)` block, whose branch it works on');
     const { branch } = checkout;
     const remote = await Remote.of(session);
     const target = base || remote.defaultBranch;
     if (branch === target || branch === remote.defaultBranch)
-      throw new Error(`Tenuto never pushes to the base branch, ${branch}. Give the worktree another \`branch\``);
+      throw new Error(
+        `Tenuto never pushes to the base branch, ${branch}. Give the worktree another \`branch\``,
+      );
     const holder = await claimBranch(activity, remote.repository, branch);
     if (holder) throw new Error(`the run ${holder} is working on ${branch}`);
     const worktree = Worktree.find(remote.repository, branch);
@@ -66,7 +69,10 @@ export class Branch {
 
     const listed = await git.lines('rev-list', '--boundary', ...range);
     const edges = listed.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
-    const parents = (await git.lines('merge-base', '--independent', ...edges)).flatMap((edge) => ['-p', edge]);
+    const parents = (await git.lines('merge-base', '--independent', ...edges)).flatMap((edge) => [
+      '-p',
+      edge,
+    ]);
     const squashed = await git.asAuthor(['commit-tree', `${head}^{tree}`, ...parents], { input: fit });
     await this.remote.repository.moveBranch(this.name, squashed, head);
     return squashed;
@@ -90,8 +96,10 @@ export class Branch {
     else if (!(await git.contains(head, tip))) clash = await this.merge(head, tip);
 
     if (clash) {
-      if (!givesWay) throw new GitError(`the work does not go with ${name} on GitHub: ${clash}. It is in ${git.cwd}`);
-      if (!(await git.tipOf(keptBranch(head)))) await this.remote.repository.moveBranch(keptBranch(head), head);
+      if (!givesWay)
+        throw new GitError(`the work does not go with ${name} on GitHub: ${clash}. It is in ${git.cwd}`);
+      if (!(await git.tipOf(keptBranch(head))))
+        await this.remote.repository.moveBranch(keptBranch(head), head);
       await this.moveTo(tip);
     }
     await this.noteShared(tip);
@@ -105,7 +113,8 @@ export class Branch {
       try {
         if (head !== before) await this.remote.push(await this.start(), head, this.name);
       } catch (error) {
-        const hasMoved = error instanceof GitError && (await this.remote.tipOf(this.name)) !== (await this.shared());
+        const hasMoved =
+          error instanceof GitError && (await this.remote.tipOf(this.name)) !== (await this.shared());
         if (hasMoved && tries < PUSH_TRIES) continue;
         throw error;
       }

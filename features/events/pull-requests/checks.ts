@@ -45,7 +45,11 @@ export async function checksOf({ github }: Session, ref: string): Promise<Check[
       return { name, state, summary: lines(conclusion, output?.title, output?.summary, output?.text), run };
     }),
     ...[...latest.values()].map(({ context, state, description, target_url }): Check => {
-      return { name: context, state: STATES[state] ?? 'held', summary: lines(state, description, target_url) };
+      return {
+        name: context,
+        state: STATES[state] ?? 'held',
+        summary: lines(state, description, target_url),
+      };
     }),
   ];
 }
@@ -54,14 +58,18 @@ export async function checksOf({ github }: Session, ref: string): Promise<Check[
 export async function explain(session: Session, { name, summary, run }: Check): Promise<string> {
   const annotations = run && (await ifKept(annotationsOf(session, run)));
   const log = run?.app?.slug === 'github-actions' ? await ifKept(logOf(session, run)) : undefined;
-  return outside('failed_check', lines(`${name}: ${cut(session.hide(summary), SUMMARY_CHARS)}`, annotations, log));
+  return outside(
+    'failed_check',
+    lines(`${name}: ${cut(session.hide(summary), SUMMARY_CHARS)}`, annotations, log),
+  );
 }
 
 async function annotationsOf(session: Session, { id, output }: CheckRun): Promise<string> {
   if (output?.annotations_count === 0) return '';
   const route = 'GET /repos/{owner}/{repo}/check-runs/{check_run_id}/annotations';
   const all = await session.github.all(annotationShape, route, { check_run_id: id });
-  const rank = ({ annotation_level }: (typeof all)[number]): number => (annotation_level === 'failure' ? 0 : 1);
+  const rank = ({ annotation_level }: (typeof all)[number]): number =>
+    annotation_level === 'failure' ? 0 : 1;
   return all
     .sort((left, right) => rank(left) - rank(right))
     .slice(0, ANNOTATIONS)
@@ -72,7 +80,10 @@ async function annotationsOf(session: Session, { id, output }: CheckRun): Promis
 /** A job of GitHub Actions has the id of its check run. */
 async function logOf(session: Session, { id }: CheckRun): Promise<string> {
   const route = 'GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs';
-  const text = z.union([z.string(), z.instanceof(ArrayBuffer).transform((bytes) => Buffer.from(bytes).toString())]);
+  const text = z.union([
+    z.string(),
+    z.instanceof(ArrayBuffer).transform((bytes) => Buffer.from(bytes).toString()),
+  ]);
   const log = await session.github.request(text, route, { job_id: id });
   return `The end of its log:\n${session.hide(excerptOf(log)).slice(-LOG_CHARS).toWellFormed()}`;
 }

@@ -34,7 +34,9 @@ export async function openQuestions(session: Session, pr: number): Promise<(Ques
   const general = await github.all(commentShape, `GET ${ON_ISSUE}`, { issue_number: pr });
   // Before the reviews, so that a draft which is begun between the two requests is known as one.
   const onLines = await github.all(lineCommentShape, `GET ${ON_LINES}`, { pull_number: pr });
-  const reviews = await github.all(reviewShape, 'GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews', { pull_number: pr });
+  const reviews = await github.all(reviewShape, 'GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews', {
+    pull_number: pr,
+  });
   const marks = await session.marksIn([...general, ...onLines]);
   const said = ({ user, body }: Comment): string =>
     `${markOf(body) === undefined ? user.login : 'You'}: ${cut(session.hide(body), COMMENT_CHARS)}`;
@@ -48,7 +50,8 @@ export async function openQuestions(session: Session, pr: number): Promise<(Ques
 
   for (const review of reviews.filter(({ state }) => state === 'CHANGES_REQUESTED' || state === 'COMMENTED'))
     if (await isOpen(`review-${review.id}`, review)) add(`review-${review.id}`, review);
-  for (const comment of general) if (await isOpen(`comment-${comment.id}`, comment)) add(`comment-${comment.id}`, comment);
+  for (const comment of general)
+    if (await isOpen(`comment-${comment.id}`, comment)) add(`comment-${comment.id}`, comment);
 
   // GitHub shows the token's owner their own drafts.
   const drafts = new Set(reviews.filter(({ state }) => state === 'PENDING').map(({ id }) => id));
@@ -58,9 +61,13 @@ export async function openQuestions(session: Session, pr: number): Promise<(Ques
     const thread = comment.in_reply_to_id ?? id;
     const earlier = threads.get(thread) ?? [];
     if (await isOpen(`line-${id}`, comment)) {
-      const before = [`About ${path}${line ? `:${line}` : ''}`, session.hide(diff_hunk).slice(-HUNK_CHARS).toWellFormed()];
+      const before = [
+        `About ${path}${line ? `:${line}` : ''}`,
+        session.hide(diff_hunk).slice(-HUNK_CHARS).toWellFormed(),
+      ];
       for (const one of earlier.slice(-EARLIER_COMMENTS))
-        if ((await session.steers(one)) || (await session.marksIn([one])).size > 0) before.push(`Earlier, ${said(one)}`);
+        if ((await session.steers(one)) || (await session.marksIn([one])).size > 0)
+          before.push(`Earlier, ${said(one)}`);
       add(`line-${id}`, comment, before, thread);
     }
     earlier.push(comment);
@@ -74,10 +81,23 @@ export function commentOnce(session: Session, number: number, mark: string, body
   return postOnce(session, ON_ISSUE, ON_ISSUE, { issue_number: number }, mark, body);
 }
 
-export async function replyOnce(session: Session, pr: number, { id, url, thread }: Question, body: string): Promise<void> {
-  if (thread === undefined) return void (await commentOnce(session, pr, replyMark(id), `In reply to ${url}\n\n${body}`));
+export async function replyOnce(
+  session: Session,
+  pr: number,
+  { id, url, thread }: Question,
+  body: string,
+): Promise<void> {
+  if (thread === undefined)
+    return void (await commentOnce(session, pr, replyMark(id), `In reply to ${url}\n\n${body}`));
   try {
-    await postOnce(session, ON_LINES, `${ON_LINES}/${thread}/replies`, { pull_number: pr }, replyMark(id), body);
+    await postOnce(
+      session,
+      ON_LINES,
+      `${ON_LINES}/${thread}/replies`,
+      { pull_number: pr },
+      replyMark(id),
+      body,
+    );
   } catch (error) {
     // The thread was deleted meanwhile.
     if (!(error instanceof GitHubError) || (error.status !== 404 && error.status !== 422)) throw error;
@@ -96,8 +116,10 @@ function postOnce(
   return oneAtATime(session, mark, async () => {
     const { github } = session;
     for (const comment of await github.all(commentShape, `GET ${list}`, params))
-      if (markOf(comment.body) === mark && (await session.marksIn([comment])).size > 0) return comment.html_url;
-    return (await github.request(commentShape, `POST ${post}`, { ...params, body: withMark(body, mark) })).html_url;
+      if (markOf(comment.body) === mark && (await session.marksIn([comment])).size > 0)
+        return comment.html_url;
+    return (await github.request(commentShape, `POST ${post}`, { ...params, body: withMark(body, mark) }))
+      .html_url;
   });
 }
 

@@ -31,7 +31,16 @@ export async function commitChanges(session: Session, base: string, message: str
   return {
     diff: session.hide(patchForAgents(session.activity, await git.diff(start, head))),
     files: await git.run(['diff', '--no-color', '--stat=100', '--stat-count=50', start, head, '--']),
-    workflows: await git.list('diff', '--name-only', '--no-renames', '-z', ...unpushed, '--', '.github/workflows', '.github/actions'),
+    workflows: await git.list(
+      'diff',
+      '--name-only',
+      '--no-renames',
+      '-z',
+      ...unpushed,
+      '--',
+      '.github/workflows',
+      '.github/actions',
+    ),
     folder: git.cwd,
   };
 }
@@ -52,7 +61,10 @@ export interface Pushed {
 }
 
 /** For a pull request, work that conflicts with a reviewer's gives way, since it can be done again on top of theirs. */
-export async function pushBranch(session: Session, given: { base: string; message: string; pr?: number }): Promise<Pushed> {
+export async function pushBranch(
+  session: Session,
+  given: { base: string; message: string; pr?: number },
+): Promise<Pushed> {
   const pull = given.pr ? await session.pull(given.pr) : undefined;
   if (pull && pull.state !== 'open') return { isPushed: false, commit: '' };
   const branch = await Branch.of(session, pull?.base.ref ?? given.base);
@@ -77,16 +89,22 @@ export interface Proposal {
 }
 
 /** Opens the pull request of the worktree's branch, unless it has one. */
-export async function openPull(session: Session, { title, body, base, closes }: Proposal): Promise<{ number: number; url: string }> {
+export async function openPull(
+  session: Session,
+  { title, body, base, closes }: Proposal,
+): Promise<{ number: number; url: string }> {
   const branch = await Branch.of(session, base);
   const [tip, shared] = [await branch.remote.tipOf(branch.name), await branch.shared()];
   // One that was closed at this very commit was opened by an earlier attempt.
   const find = async (): Promise<Pull | undefined> => {
     const pulls = await session.pullsFrom(branch.name);
-    return pulls.find(({ state }) => state === 'open') ?? pulls.find(({ head }) => head.sha === (tip ?? shared));
+    return (
+      pulls.find(({ state }) => state === 'open') ?? pulls.find(({ head }) => head.sha === (tip ?? shared))
+    );
   };
   const create = async (): Promise<Pull> => {
-    if (!tip) throw new Error(`${branch.name} is not on GitHub. Push it first, with \`tenuto:github-push()\``);
+    if (!tip)
+      throw new Error(`${branch.name} is not on GitHub. Push it first, with \`tenuto:github-push()\``);
     // It comes first, where no open code fence can swallow it.
     const text = `${closes ? `Closes #${closes}\n\n` : ''}${session.publish(body)}`;
     try {
@@ -113,6 +131,9 @@ export async function tidyBranch(activity: ActivityContext, branch: string): Pro
   const shared = await repository.git.resolve(sharedRef(branch));
   const worktree = Worktree.recorded(repository, branch);
   if (!shared || !worktree) return;
-  const isSaved = worktree.isWhole && (await worktree.holdsOnly(shared)) && (await worktree.unreachableCommits()).length === 0;
+  const isSaved =
+    worktree.isWhole &&
+    (await worktree.holdsOnly(shared)) &&
+    (await worktree.unreachableCommits()).length === 0;
   if (isSaved || worktree.state.removal) await worktree.remove(shared);
 }

@@ -51,7 +51,8 @@ type Memory = News['memory'];
 /** Waits until a pull request needs something or is over. It is one activity, so a quiet week adds nothing to the history. */
 export async function follow(session: Session, pr: number, limitMs: number, earlier?: Memory): Promise<News> {
   const { step } = session.activity;
-  const until = earlier?.until ?? (await step.part('start').once(() => Promise.resolve(Date.now() + limitMs)));
+  const until =
+    earlier?.until ?? (await step.part('start').once(() => Promise.resolve(Date.now() + limitMs)));
   const memory = earlier ?? { until, rounds: 0, fixes: [], tried: '', noticed: '', answered: [] };
   const watch = new Watch(session, pr, memory);
   let refusals = 0;
@@ -87,7 +88,10 @@ export class Watch {
     const checks = await checksOf(session, pull.head.sha);
     const state = stateOf(pull, checks);
     if (Date.now() >= memory.until)
-      return this.news('expired', `${pull.html_url} is still open, and the time to follow it is over. ${state.text}`);
+      return this.news(
+        'expired',
+        `${pull.html_url} is still open, and the time to follow it is over. ${state.text}`,
+      );
 
     const questions = (await openQuestions(session, this.pr))
       .filter(({ id }) => !memory.answered.includes(id))
@@ -122,10 +126,19 @@ export class Watch {
     const names = [...new Set(failed.map(({ name }) => name))];
     const fixes = new Map(questions.length > 0 ? [] : memory.fixes);
     const stubborn = names.filter((name) => (fixes.get(name) ?? 0) >= FIXES_PER_CHECK);
-    if (memory.rounds >= ROUNDS) await this.giveUp(pull, `it has worked on it ${ROUNDS} times, which is the limit of one run`, 'Start a new run to go on');
-    if (stubborn.length > 0) await this.giveUp(pull, `after ${FIXES_PER_CHECK} fixes, these checks still fail: ${list(stubborn)}`);
+    if (memory.rounds >= ROUNDS)
+      await this.giveUp(
+        pull,
+        `it has worked on it ${ROUNDS} times, which is the limit of one run`,
+        'Start a new run to go on',
+      );
+    if (stubborn.length > 0)
+      await this.giveUp(pull, `after ${FIXES_PER_CHECK} fixes, these checks still fail: ${list(stubborn)}`);
     if (questions.length === 0 && memory.tried === sha)
-      await this.giveUp(pull, `the agent found nothing to change, and these checks still fail: ${list(names)}`);
+      await this.giveUp(
+        pull,
+        `the agent found nothing to change, and these checks still fail: ${list(names)}`,
+      );
 
     for (const name of names) fixes.set(name, (fixes.get(name) ?? 0) + 1);
     const task = questions.map(({ text }) => text);
@@ -134,14 +147,22 @@ export class Watch {
     if (others.length > 0) task.push(outside('failed_check', `These failed too: ${list(others)}`));
     const message = `${pull.html_url}: failed checks: ${failed.length}, comments to answer: ${questions.length}`;
     return {
-      ...this.news('work', message, { rounds: memory.rounds + 1, fixes: [...fixes], tried: failed.length > 0 ? sha : '' }),
+      ...this.news('work', message, {
+        rounds: memory.rounds + 1,
+        fixes: [...fixes],
+        tried: failed.length > 0 ? sha : '',
+      }),
       task: task.join('\n'),
       questions: questions.map(({ id, url, thread }) => ({ id, url, thread })),
     };
   }
 
   /** The step fails, so that `resume` looks again. */
-  private async giveUp({ head, html_url }: Pull, reason: string, advice = 'To go on, say in a comment what to do, and resume the run'): Promise<never> {
+  private async giveUp(
+    { head, html_url }: Pull,
+    reason: string,
+    advice = 'To go on, say in a comment what to do, and resume the run',
+  ): Promise<never> {
     const { session, pr } = this;
     const words = `Tenuto has stopped following this pull request: ${reason}.`;
     await commentOnce(session, pr, `stopped-${head.sha}`, session.publish(words));
@@ -154,13 +175,29 @@ export class Watch {
 }
 
 /** Where a pull request stands, and how long it may stand there before a person is told. */
-function stateOf({ mergeable, base }: Pull, checks: Check[]): { name: string; text: string; tellAfterMs: number } {
-  const those = (state: Check['state']): string => list(checks.filter((check) => check.state === state).map(({ name }) => name));
-  if (those('failed')) return { name: 'failed', text: `These checks fail: ${those('failed')}.`, tellAfterMs: 0 };
-  if (mergeable === false) return { name: 'conflict', text: `It conflicts with ${base.ref}.`, tellAfterMs: 0 };
+function stateOf(
+  { mergeable, base }: Pull,
+  checks: Check[],
+): { name: string; text: string; tellAfterMs: number } {
+  const those = (state: Check['state']): string =>
+    list(checks.filter((check) => check.state === state).map(({ name }) => name));
+  if (those('failed'))
+    return { name: 'failed', text: `These checks fail: ${those('failed')}.`, tellAfterMs: 0 };
+  if (mergeable === false)
+    return { name: 'conflict', text: `It conflicts with ${base.ref}.`, tellAfterMs: 0 };
   if (checks.length === 0) return { name: 'none', text: 'No check has reported.', tellAfterMs: NO_CHECKS_MS };
-  if (those('pending')) return { name: 'pending', text: `These checks have not finished: ${those('pending')}.`, tellAfterMs: STALLED_MS };
-  if (those('held')) return { name: 'held', text: `These checks were cancelled or need a person: ${those('held')}.`, tellAfterMs: 0 };
+  if (those('pending'))
+    return {
+      name: 'pending',
+      text: `These checks have not finished: ${those('pending')}.`,
+      tellAfterMs: STALLED_MS,
+    };
+  if (those('held'))
+    return {
+      name: 'held',
+      text: `These checks were cancelled or need a person: ${those('held')}.`,
+      tellAfterMs: 0,
+    };
   return { name: 'passed', text: 'All checks pass.', tellAfterMs: 0 };
 }
 

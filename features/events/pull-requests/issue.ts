@@ -21,12 +21,16 @@ export interface Issue {
 
 /** `given` is `12`, `#12`, `owner/repo#12` or the issue's URL. */
 export function numberOf(given: string | number, repository: string): number {
-  const forms = /^(?:#|([\w.-]+\/[\w.-]+)#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/)?([1-9]\d{0,9})(?:[/?#].*)?$/;
+  const forms =
+    /^(?:#|([\w.-]+\/[\w.-]+)#|https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/)?([1-9]\d{0,9})(?:[/?#].*)?$/;
   const [, short, inUrl, number] = forms.exec(String(given).trim()) ?? [];
-  if (!number) throw new Error(`\`${cut(String(given), 100)}\` is neither the number nor the URL of an issue`);
+  if (!number)
+    throw new Error(`\`${cut(String(given), 100)}\` is neither the number nor the URL of an issue`);
   const named = short ?? inUrl ?? repository;
   if (named.toLowerCase() !== repository.toLowerCase())
-    throw new Error(`#${number} is in ${named}, but this is a checkout of ${repository}. Run the flow in a checkout of ${named}`);
+    throw new Error(
+      `#${number} is in ${named}, but this is a checkout of ${repository}. Run the flow in a checkout of ${named}`,
+    );
   return Number(number);
 }
 
@@ -37,13 +41,24 @@ export async function readIssue(session: Session, given: string | number): Promi
   const issue = await github.request(issueShape, 'GET /repos/{owner}/{repo}/issues/{issue_number}', params);
   if (issue.pull_request) throw new Error(`#${number} of ${name} is a pull request, not an issue`);
   const comments: string[] = [];
-  for (const comment of await github.all(commentShape, 'GET /repos/{owner}/{repo}/issues/{issue_number}/comments', params))
-    if (await session.steers(comment)) comments.push(`${comment.user.login}: ${cut(session.hide(comment.body), COMMENT_CHARS)}`);
+  for (const comment of await github.all(
+    commentShape,
+    'GET /repos/{owner}/{repo}/issues/{issue_number}/comments',
+    params,
+  ))
+    if (await session.steers(comment))
+      comments.push(`${comment.user.login}: ${cut(session.hide(comment.body), COMMENT_CHARS)}`);
   const text = [
     outside('issue', session.hide(`${issue.title}\n\n${issue.body}`)),
     ...comments.slice(-NEWEST_COMMENTS).map((comment) => outside('maintainer_comment', comment)),
   ];
-  return { number, title: session.hide(issue.title), url: issue.html_url, isOpen: issue.state === 'open', text: text.join('\n') };
+  return {
+    number,
+    title: session.hide(issue.title),
+    url: issue.html_url,
+    isOpen: issue.state === 'open',
+    text: text.join('\n'),
+  };
 }
 
 export interface IssueBranch {
@@ -56,7 +71,11 @@ export interface IssueBranch {
 }
 
 /** Makes the local branch for an issue, from what is on GitHub. It fails now if the work could not be delivered later. */
-export async function prepareBranch(session: Session, issue: number, givenBase: string): Promise<IssueBranch> {
+export async function prepareBranch(
+  session: Session,
+  issue: number,
+  givenBase: string,
+): Promise<IssueBranch> {
   const remote = await Remote.of(session);
   const { repository } = remote;
   const { name, pull } = await nameFor(session, issue);

@@ -30,7 +30,11 @@ function githubOperation<Shape extends z.ZodRawShape>(
 }
 
 export const PULL_REQUEST_OPERATIONS = {
-  'github-issue': githubOperation({ issue: reference }, (session, { issue }) => readIssue(session, issue), EARLY_PATIENCE_MS),
+  'github-issue': githubOperation(
+    { issue: reference },
+    (session, { issue }) => readIssue(session, issue),
+    EARLY_PATIENCE_MS,
+  ),
   'github-branch': githubOperation(
     // `limit` is only checked, so that a wrong one is found before the work and not after it.
     { issue: reference, base, limit: duration.optional() },
@@ -38,18 +42,28 @@ export const PULL_REQUEST_OPERATIONS = {
     EARLY_PATIENCE_MS,
   ),
   'github-pull': githubOperation({ base }, (session, given) => pullBranch(session, given.base)),
-  'github-commit': githubOperation({ message: text, base }, (session, given) => commitChanges(session, given.base, given.message)),
-  'github-push': githubOperation({ message: text.default(''), base, pr: reference.optional() }, (session, { pr, ...given }) =>
-    pushBranch(session, { ...given, pr: pr ? numberOf(pr, session.name) : undefined }),
+  'github-commit': githubOperation({ message: text, base }, (session, given) =>
+    commitChanges(session, given.base, given.message),
+  ),
+  'github-push': githubOperation(
+    { message: text.default(''), base, pr: reference.optional() },
+    (session, { pr, ...given }) =>
+      pushBranch(session, { ...given, pr: pr ? numberOf(pr, session.name) : undefined }),
   ),
   'github-open': githubOperation(
     { title: text, body: text.default(''), base, closes: reference.optional() },
-    (session, { closes, ...given }) => openPull(session, { ...given, closes: closes ? numberOf(closes, session.name) : undefined }),
+    (session, { closes, ...given }) =>
+      openPull(session, { ...given, closes: closes ? numberOf(closes, session.name) : undefined }),
   ),
   'github-follow': {
     ...githubOperation(
-      { pr: reference, limit: duration.prefault('14d'), after: z.union([z.literal(''), newsShape]).default('') },
-      (session, { pr, limit, after }) => follow(session, numberOf(pr, session.name), limit, after ? after.memory : undefined),
+      {
+        pr: reference,
+        limit: duration.prefault('14d'),
+        after: z.union([z.literal(''), newsShape]).default(''),
+      },
+      (session, { pr, limit, after }) =>
+        follow(session, numberOf(pr, session.name), limit, after ? after.memory : undefined),
       0,
     ),
     changesNoFiles: true,
@@ -65,7 +79,12 @@ export const PULL_REQUEST_OPERATIONS = {
       const outcome = commit ? `Changed in ${commit}.` : 'No code was changed.';
       for (const question of news.questions) {
         const words = replies.find(({ id }) => id === question.id)?.text || otherwise;
-        await replyOnce(session, news.pr, question, `${session.publish(words)}\n\n${session.publish(outcome)}`);
+        await replyOnce(
+          session,
+          news.pr,
+          question,
+          `${session.publish(words)}\n\n${session.publish(outcome)}`,
+        );
       }
       return { ...news, task: '', memory: { ...news.memory, answered: news.questions.map(({ id }) => id) } };
     },

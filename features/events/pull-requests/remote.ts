@@ -30,7 +30,9 @@ export class Remote {
     const variables = trustedVariables(activity);
     const login = Buffer.from(`x-access-token:${github.token}`).toString('base64');
     // Only GitHub gets it, wherever a remote, a submodule or `.lfsconfig` may point.
-    const hosts = [about.clone_url, variables.GITHUB_API_URL?.trim()].flatMap((url) => (url ? new URL(url).origin : []));
+    const hosts = [about.clone_url, variables.GITHUB_API_URL?.trim()].flatMap((url) =>
+      url ? new URL(url).origin : [],
+    );
     const settings = withSettings(variables, [
       ...[...new Set(hosts)].flatMap((host): [string, string][] => [
         [`http.${host}/.extraHeader`, ''],
@@ -92,7 +94,10 @@ export class Remote {
 }
 
 /** After those that the variables hold already. */
-function withSettings(variables: Record<string, string>, settings: [string, string][]): Record<string, string> {
+function withSettings(
+  variables: Record<string, string>,
+  settings: [string, string][],
+): Record<string, string> {
   const first = Number(variables.GIT_CONFIG_COUNT ?? 0);
   const added = settings.flatMap(([key, value], index): [string, string][] => [
     [`GIT_CONFIG_KEY_${first + index}`, key],
@@ -102,9 +107,14 @@ function withSettings(variables: Record<string, string>, settings: [string, stri
 }
 
 async function checkSettings(git: Git, secrets: string[]): Promise<void> {
-  const files = [...(await git.settings('.', '--local', '--includes')), ...(await git.settings('.', '--global'))];
+  const files = [
+    ...(await git.settings('.', '--local', '--includes')),
+    ...(await git.settings('.', '--global')),
+  ];
   if (!files.some(([key]) => key === 'remote.origin.url'))
-    throw new Error('this repository has no remote `origin` to push to. Add it with `git remote add origin URL`');
+    throw new Error(
+      'this repository has no remote `origin` to push to. Add it with `git remote add origin URL`',
+    );
   const exposed = files.find((setting) => secrets.some((secret) => setting.join().includes(secret)));
   if (exposed)
     throw new Error(

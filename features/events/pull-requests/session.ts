@@ -32,7 +32,11 @@ export class Session {
   static async open(activity: ActivityContext): Promise<Session> {
     const { cwd, secrets } = activity.context;
     const github = await GitHub.open({ variables: trustedVariables(activity), cwd, signal: detachSignal() });
-    return new Session(activity, github, [github.token, ...activity.unseal(secrets), ...secretValues(activity)]);
+    return new Session(activity, github, [
+      github.token,
+      ...activity.unseal(secrets),
+      ...secretValues(activity),
+    ]);
   }
 
   /** `owner/repo` */
@@ -73,7 +77,9 @@ export class Session {
   }
 
   pull(number: number): Promise<Pull> {
-    return this.github.request(pullShape, 'GET /repos/{owner}/{repo}/pulls/{pull_number}', { pull_number: number });
+    return this.github.request(pullShape, 'GET /repos/{owner}/{repo}/pulls/{pull_number}', {
+      pull_number: number,
+    });
   }
 
   /** Open or not. Those from a fork's branch of the same name are left out. */

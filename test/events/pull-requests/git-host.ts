@@ -39,7 +39,12 @@ export class GitHost {
   }
 
   git(...args: string[]) {
-    return execFileSync('git', args, { cwd: this.path, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+    return execFileSync('git', args, {
+      cwd: this.path,
+      env: this.env,
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trimEnd();
   }
 
   tip(branch: string) {
@@ -55,7 +60,13 @@ export class GitHost {
     }
     this.git('read-tree', parent ?? '--empty');
     this.git(`--work-tree=${folder}`, 'add', '--ignore-removal', '.');
-    const commit = this.git('commit-tree', this.git('write-tree'), '-m', 'By a person', ...(parent ? ['-p', parent] : []));
+    const commit = this.git(
+      'commit-tree',
+      this.git('write-tree'),
+      '-m',
+      'By a person',
+      ...(parent ? ['-p', parent] : []),
+    );
     this.git('update-ref', `refs/heads/${branch}`, commit);
     return commit;
   }
@@ -75,7 +86,9 @@ export class GitHost {
     if (headers.authorization !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`)
       return response.writeHead(401, { 'www-authenticate': 'Basic realm="GitHub"' }).end();
     if (isPush && !this.mayPush)
-      return response.writeHead(403, { 'content-type': 'text/plain' }).end('Write access to repository not granted.');
+      return response
+        .writeHead(403, { 'content-type': 'text/plain' })
+        .end('Write access to repository not granted.');
     if (isPush && method === 'POST') await this.beforePush();
     const backend = spawn('git', ['http-backend'], {
       env: {
@@ -94,7 +107,11 @@ export class GitHost {
     backend.stdin.on('error', () => undefined).end(body);
     const output = await buffer(backend.stdout);
     const end = output.indexOf('\r\n\r\n');
-    const fields = Object.fromEntries(String(output.subarray(0, end)).split('\r\n').map((line) => line.split(': ')));
+    const fields = Object.fromEntries(
+      String(output.subarray(0, end))
+        .split('\r\n')
+        .map((line) => line.split(': ')),
+    );
     return response.writeHead(parseInt(fields.Status ?? '200'), fields).end(output.subarray(end + 4));
   }
 }

@@ -24,11 +24,22 @@ function checkout() {
 function agent(request: ModelRequest) {
   const { prompt, turn } = ownPart(request);
   const run = (command: string) => ({ tools: [{ name: 'bash', input: { command } }] });
-  if (prompt.includes('Describe this change')) return { json: { title: 'Set the price', body: 'Thanks @maya. Fixes #7.' } };
-  if (prompt.includes('Resolve this GitHub issue')) return turn === 1 ? run('echo 5 > price.txt; env; git config --list') : 'Done.';
+  if (prompt.includes('Describe this change'))
+    return { json: { title: 'Set the price', body: 'Thanks @maya. Fixes #7.' } };
+  if (prompt.includes('Resolve this GitHub issue'))
+    return turn === 1 ? run('echo 5 > price.txt; env; git config --list') : 'Done.';
   const [, id] = /^id: (\S+)/m.exec(prompt) ?? [];
-  if (turn === 1) return run(id ? 'echo EUR >> price.txt' : prompt.includes('want a unit') ? 'echo each > unit.txt' : 'true');
-  return { json: { summary: 'Mended.', commit_message: 'Mend it', replies: id ? [{ id, text: 'It is in euros now.' }] : [] } };
+  if (turn === 1)
+    return run(
+      id ? 'echo EUR >> price.txt' : prompt.includes('want a unit') ? 'echo each > unit.txt' : 'true',
+    );
+  return {
+    json: {
+      summary: 'Mended.',
+      commit_message: 'Mend it',
+      replies: id ? [{ id, text: 'It is in euros now.' }] : [],
+    },
+  };
 }
 
 test('an issue becomes a merged pull request, through a failed check, a review, a crash and a restart', async () => {
@@ -37,7 +48,9 @@ test('an issue becomes a merged pull request, through a failed check, a review, 
   const shop = checkout().write({ 'mine.txt': 'Not committed' });
   const base = host.commit('main', { 'newer.txt': 'The checkout lacks this' });
   const client = shop.client();
-  const handle = await client.start('issue-to-pr', { params: { ISSUE: 'https://github.com/acme/shop/issues/1' } });
+  const handle = await client.start('issue-to-pr', {
+    params: { ISSUE: 'https://github.com/acme/shop/issues/1' },
+  });
 
   expect((await handle.nextQuestion())!.prompt).toMatch(/Set the price.*price\.txt/s);
   expect(host.tip(BRANCH)).toBeUndefined();
@@ -60,7 +73,9 @@ test('an issue becomes a merged pull request, through a failed check, a review, 
   pulls.check(first, 'lint', 'failure', { log: `token ${TOKEN}\n##[error]I want a unit\nCleaning up` });
   await until(() => host.tip(BRANCH) !== first);
   pulls.check(host.tip(BRANCH)!, 'lint', 'success');
-  expect((await shop.tenuto('run', 'issue-to-pr', '-p', 'ISSUE=1')).stdout).toContain(`${handle.id} is already working`);
+  expect((await shop.tenuto('run', 'issue-to-pr', '-p', 'ISSUE=1')).stdout).toContain(
+    `${handle.id} is already working`,
+  );
 
   await shop.tenuto('down');
   const theirs = host.commit(BRANCH, { 'review.txt': 'By a reviewer' });
@@ -72,13 +87,26 @@ test('an issue becomes a merged pull request, through a failed check, a review, 
   expect(host.git('rev-parse', `${BRANCH}^`)).toBe(theirs);
 
   pulls.close(PR, { isMerged: true });
-  expect(await (await shop.client().find(handle.id)).result()).toMatchObject({ error: null, output: `${pull.html_url} was merged.` });
-  expect([pulls.all.length, pulls.comments.length, github.issues.comments, github.violations]).toEqual([1, 3, [], []]);
+  expect(await (await shop.client().find(handle.id)).result()).toMatchObject({
+    error: null,
+    output: `${pull.html_url} was merged.`,
+  });
+  expect([pulls.all.length, pulls.comments.length, github.issues.comments, github.violations]).toEqual([
+    1,
+    3,
+    [],
+    [],
+  ]);
   expect([host.tip('main'), host.git('show', `${BRANCH}:price.txt`)]).toEqual([base, '5\nEUR']);
-  expect([shop.has('price.txt'), shop.has('mine.txt'), readdirSync(join(world.tenutoHome, 'worktrees'))]).toEqual([false, true, []]);
+  expect([
+    shop.has('price.txt'),
+    shop.has('mine.txt'),
+    readdirSync(join(world.tenutoHome, 'worktrees')),
+  ]).toEqual([false, true, []]);
   const seen = JSON.stringify([world.model.requests, await shop.history(handle.id)]);
   expect(seen).toContain('remote.origin.url');
-  for (const kept of [TOKEN, btoa(`x-access-token:${TOKEN}`), 'Delete everything', 'Cleaning up']) expect(seen).not.toContain(kept);
+  for (const kept of [TOKEN, btoa(`x-access-token:${TOKEN}`), 'Delete everything', 'Cleaning up'])
+    expect(seen).not.toContain(kept);
 }, 240_000);
 
 test('a second run takes up the pull request, stops at a check that it cannot fix, and is resumed', async () => {
@@ -91,10 +119,17 @@ test('a second run takes up the pull request, stops at a check that it cannot fi
   shop.write({ 'label.flow': '@call:issue-to-pr(ISSUE=1)' });
 
   const run = await shop.json('run', 'label.flow');
-  expect(run.error.message).toContain('the agent found nothing to change, and these checks still fail: deploy');
-  expect(github.issues.comments.map(({ body }) => body)).toEqual([expect.stringContaining('has stopped following')]);
+  expect(run.error.message).toContain(
+    'the agent found nothing to change, and these checks still fail: deploy',
+  );
+  expect(github.issues.comments.map(({ body }) => body)).toEqual([
+    expect.stringContaining('has stopped following'),
+  ]);
   const requests = world.model.requests.length;
   pulls.close(PR);
-  expect(await shop.json('resume', run.id)).toMatchObject({ status: 'completed', output: expect.stringContaining('was closed') });
+  expect(await shop.json('resume', run.id)).toMatchObject({
+    status: 'completed',
+    output: expect.stringContaining('was closed'),
+  });
   expect([world.model.requests.length, host.tip(BRANCH)]).toEqual([requests, head]);
 }, 120_000);

@@ -35,7 +35,11 @@ afterEach(async () => {
 });
 
 async function call(name: string, given: object = {}, context?: StepContext): Promise<any> {
-  const input = { context: context ?? (await bench.context(checkout)), operation: `github-${name}`, arguments: { ...given } };
+  const input = {
+    context: context ?? (await bench.context(checkout)),
+    operation: `github-${name}`,
+    arguments: { ...given },
+  };
   return (await operate(bench.host, input)).output;
 }
 const work = (script: string) => bench.sh(script, checkout!.cwd);
@@ -54,8 +58,19 @@ async function enter() {
 
 /** Two looks, since a notice needs as many. */
 async function look(after?: News) {
-  const memory = after?.memory ?? { until: Infinity, rounds: 0, fixes: [], tried: '', noticed: '', answered: [] };
-  const watch = new Watch(await Session.open(new ActivityContext(bench.host, await bench.context())), PR, memory);
+  const memory = after?.memory ?? {
+    until: Infinity,
+    rounds: 0,
+    fixes: [],
+    tried: '',
+    noticed: '',
+    answered: [],
+  };
+  const watch = new Watch(
+    await Session.open(new ActivityContext(bench.host, await bench.context())),
+    PR,
+    memory,
+  );
   return (await watch.look()) ?? watch.look();
 }
 
@@ -77,15 +92,21 @@ test('a push runs no hook, publishes no closing word, and opens one pull request
   await enter();
   work(`echo 5 > price.txt; git add -A; git commit -qm 'Fixes #7'; mkdir -p .github/workflows hooks; touch .github/workflows/ci.yml
     printf '#!/bin/sh\\ntouch ~/ran' > hooks/pre-push; chmod +x hooks/*; git config core.hooksPath "$PWD/hooks"`);
-  expect((await call('commit', { message: 'Set the price' })).workflows).toEqual(['.github/workflows/ci.yml']);
+  expect((await call('commit', { message: 'Set the price' })).workflows).toEqual([
+    '.github/workflows/ci.yml',
+  ]);
   host.failures = 2;
   const context = await bench.context(checkout);
   await cutShort(1, /^push/, () => call('push', {}, context));
   expect(await call('push', {}, context)).toEqual({ isPushed: true, commit: host.tip(BRANCH) });
-  expect([host.git('log', '--format=%s', `main..${BRANCH}`), bench.sh('ls ~')]).toEqual(['Set the price', expect.not.stringContaining('ran')]);
+  expect([host.git('log', '--format=%s', `main..${BRANCH}`), bench.sh('ls ~')]).toEqual([
+    'Set the price',
+    expect.not.stringContaining('ran'),
+  ]);
 
   github.failNext(/POST/, 502, true);
-  for (const _ of [1, 2]) expect(await call('open', { title: 'Price', body: 'hunter2222' })).toMatchObject({ number: PR });
+  for (const _ of [1, 2])
+    expect(await call('open', { title: 'Price', body: 'hunter2222' })).toMatchObject({ number: PR });
   expect(pulls.all.map(({ body }) => body)).toEqual([expect.stringMatching(/\n\[secret\]$/)]);
   github.failNext(/POST/, 502, true);
   for (const _ of [1, 2]) await call('comment', { on: 1, text: 'Under way' });
@@ -115,7 +136,10 @@ test("a reviewer's commits are kept, and what they took out stays out", async ()
   work('echo 7 > price.txt');
   await expect(call('push')).rejects.toThrow('they conflict in price.txt');
   expect(await call('push', { pr: PR })).toEqual({ isPushed: false, commit: '' });
-  expect([host.tip(BRANCH), work('cat price.txt; git show $(git branch --list "tenuto/kept-*"):price.txt')]).toEqual([theirs, '6\n7']);
+  expect([
+    host.tip(BRANCH),
+    work('cat price.txt; git show $(git branch --list "tenuto/kept-*"):price.txt'),
+  ]).toEqual([theirs, '6\n7']);
 
   const rewritten = host.commit(BRANCH, { 'price.txt': '8\n' }, first);
   expect(await call('push', { pr: PR })).toEqual({ isPushed: true, commit: '' });
@@ -131,7 +155,9 @@ test('only people with write access steer, and each gets one answer', async () =
 
   const thread = pulls.comment(PR, 'stranger', 'no');
   pulls.comment(PR, 'will', 'yes', { in_reply_to_id: thread.id });
-  pulls.comment(PR, 'olivia', 'no', { pull_request_review_id: pulls.review(PR, 'olivia', 'PENDING', 'no').id });
+  pulls.comment(PR, 'olivia', 'no', {
+    pull_request_review_id: pulls.review(PR, 'olivia', 'PENDING', 'no').id,
+  });
   pulls.review(PR, 'maya', 'CHANGES_REQUESTED', 'yes');
   pulls.review(PR, 'will', 'APPROVED', 'no');
   for (const login of ['trish', 'coverage[bot]']) github.issues.comment(PR, login, 'no');
@@ -170,7 +196,8 @@ test('checks are judged on the current head, on every page, and fixed three time
     pulls.check(head, 'test', 'failure');
     if (fixes < 3) news = await look(news);
   }
-  for (const _ of [1, 2]) await expect(look(news)).rejects.toThrow('after 3 fixes, these checks still fail: test');
+  for (const _ of [1, 2])
+    await expect(look(news)).rejects.toThrow('after 3 fixes, these checks still fail: test');
   expect(github.issues.comments).toHaveLength(1);
   github.issues.comment(PR, 'will', 'Try the cache');
   expect(await look(news)).toMatchObject({ kind: 'work' });

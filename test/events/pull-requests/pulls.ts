@@ -34,18 +34,25 @@ export class Pulls {
     github.route(`GET ${REPO}/pulls`, ({ query }) => {
       const fitting = this.all
         .map(({ number }) => this.get(number))
-        .filter(({ state, head }) => [state, 'all'].includes(query.state ?? 'open') && head.label === (query.head ?? head.label));
+        .filter(
+          ({ state, head }) =>
+            [state, 'all'].includes(query.state ?? 'open') && head.label === (query.head ?? head.label),
+        );
       return listed(fitting, query, 'desc');
     });
     github.route(`GET ${REPO}/pulls/:number`, ({ params }) => this.get(params.number!));
     github.route(`POST ${REPO}/pulls`, ({ body, login }) => written(this.open(login, body)));
     github.route(`GET ${REPO}/pulls/:number/reviews`, ({ params }) => this.on(this.reviews, params.number!));
-    github.route(`GET ${REPO}/pulls/:number/comments`, ({ params }) => this.on(this.comments, params.number!));
+    github.route(`GET ${REPO}/pulls/:number/comments`, ({ params }) =>
+      this.on(this.comments, params.number!),
+    );
     github.route(`POST ${REPO}/pulls/:number/comments/:id/replies`, ({ params, body, login }) => {
       const first = this.comments.find(({ id }) => id === Number(params.id));
       if (!first) throw new Refusal(404, 'Not Found');
       if (first.in_reply_to_id) throw new Refusal(422, 'Replies to replies are not supported');
-      return written(this.comment(Number(params.number), login, checkedBody(body.body), { in_reply_to_id: first.id }));
+      return written(
+        this.comment(Number(params.number), login, checkedBody(body.body), { in_reply_to_id: first.id }),
+      );
     });
     github.route(`GET ${REPO}/commits/:ref/check-runs`, ({ params }) => {
       const runs = this.checkRuns.filter(({ head_sha }) => head_sha === params.ref);
@@ -55,7 +62,10 @@ export class Pulls {
     github.route(`GET ${REPO}/commits/:ref/statuses`, ({ params }) =>
       this.statuses.filter(({ sha }) => sha === params.ref).reverse(),
     );
-    github.route(`GET ${REPO}/check-runs/:id/annotations`, ({ params }) => this.checkRun(params.id!).annotations);
+    github.route(
+      `GET ${REPO}/check-runs/:id/annotations`,
+      ({ params }) => this.checkRun(params.id!).annotations,
+    );
     github.route(`GET ${REPO}/actions/jobs/:id/logs`, ({ params }) => {
       if (this.checkRun(params.id!).log === undefined) throw new Refusal(410, 'Gone');
       const { port } = this.logs.address() as AddressInfo;
@@ -81,14 +91,28 @@ export class Pulls {
     return pull;
   }
 
-  open(login: string, { title, body, head, base }: { title: string; body?: string; head: string; base: string }) {
+  open(
+    login: string,
+    { title, body, head, base }: { title: string; body?: string; head: string; base: string },
+  ) {
     if (!title || title.length > 256 || !this.host.tip(head) || !this.host.tip(base))
       throw new Refusal(422, 'Validation Failed');
     if (this.all.some((pull) => pull.state === 'open' && pull.head.ref === head))
       throw new Refusal(422, `A pull request already exists for acme:${head}.`);
-    if (!this.host.git('rev-list', `${base}..${head}`)) throw new Refusal(422, `No commits between ${base} and ${head}`);
-    const issue = this.github.issues.open(login, { title, body: body && checkedBody(body), pull_request: {} });
-    this.all.push({ ...issue, merged_at: null, mergeable: true, head: { ref: head, label: `acme:${head}` }, base: { ref: base } });
+    if (!this.host.git('rev-list', `${base}..${head}`))
+      throw new Refusal(422, `No commits between ${base} and ${head}`);
+    const issue = this.github.issues.open(login, {
+      title,
+      body: body && checkedBody(body),
+      pull_request: {},
+    });
+    this.all.push({
+      ...issue,
+      merged_at: null,
+      mergeable: true,
+      head: { ref: head, label: `acme:${head}` },
+      base: { ref: base },
+    });
     return this.get(issue.number);
   }
 
@@ -103,7 +127,12 @@ export class Pulls {
   }
 
   /** On a line of the diff. Each belongs to a review, which GitHub makes if none is given. */
-  comment(number: number, login: string, body: string, fields: { in_reply_to_id?: number; pull_request_review_id?: number } = {}) {
+  comment(
+    number: number,
+    login: string,
+    body: string,
+    fields: { in_reply_to_id?: number; pull_request_review_id?: number } = {},
+  ) {
     const comment = {
       ...this.made(number, login, body, 'discussion_r'),
       ...{ path: 'price.txt', line: 1, diff_hunk: '@@ -0,0 +1 @@' },
@@ -115,7 +144,12 @@ export class Pulls {
   }
 
   /** A job of GitHub Actions. With no conclusion, it is still running. */
-  check(head_sha: string, name: string, conclusion: string | null, { log, annotations = [] }: { log?: string; annotations?: object[] } = {}) {
+  check(
+    head_sha: string,
+    name: string,
+    conclusion: string | null,
+    { log, annotations = [] }: { log?: string; annotations?: object[] } = {},
+  ) {
     this.checkRuns.push({
       ...{ id: this.github.nextId(), head_sha, name, conclusion, log, annotations },
       status: conclusion ? 'completed' : 'in_progress',
@@ -139,6 +173,14 @@ export class Pulls {
   private made(number: number, login: string, body: string, anchor: string) {
     const id = this.github.nextId();
     const html_url = `${this.get(number).html_url}#${anchor}${id}`;
-    return { id, number, body, html_url, user: this.github.user(login), created_at: this.github.now(), updated_at: this.github.now() };
+    return {
+      id,
+      number,
+      body,
+      html_url,
+      user: this.github.user(login),
+      created_at: this.github.now(),
+      updated_at: this.github.now(),
+    };
   }
 }
