@@ -5,6 +5,7 @@ import { sendEvent, type SendOptions } from './features/events/send';
 import { Triggers } from './features/events/triggers/triggers';
 import { testFlow as runFlowTest, type TestResult } from './features/flow-tests';
 import { Plans } from './features/plans/client/plans';
+import { CodeIndex, type SearchOptions, type SearchResult } from './features/search';
 import { type Diff, type DiffOptions, diffOf } from './features/snapshots/diff';
 import { type Fork, type ForkOptions, forkRun } from './features/snapshots/fork';
 import { RunFiles } from './features/snapshots/run-files';
@@ -40,6 +41,7 @@ export type { PlanStatus, TaskStatus } from './features/plans/client/status';
 export type { PlanProblem } from './features/plans/client/structure';
 export type { Mode, WorkPlan } from './features/plans/definition';
 export type { Item } from './features/plans/record';
+export type { Progress, SearchHit, SearchMode, SearchOptions, SearchResult } from './features/search';
 export type { ChangedFile, Diff, DiffOptions } from './features/snapshots/diff';
 export type { Fork, ForkOptions } from './features/snapshots/fork';
 export { ConflictError } from './features/snapshots/errors';
@@ -66,6 +68,7 @@ export { dollars, type Usage } from './protocol/usage';
 /** Tenuto as a library. It starts the local server and worker when they are first needed. */
 export class Tenuto extends EngineClient {
   private loadedPlans?: Plans;
+  private codeIndex?: CodeIndex;
 
   constructor(options: TenutoOptions = {}) {
     super(options, FEATURES);
@@ -86,6 +89,11 @@ export class Tenuto extends EngineClient {
     return new Triggers(this.engine, this.workspace);
   }
 
+  /** Finds code in the project, as it is on disk now. It starts no server. */
+  search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
+    return (this.codeIndex ??= new CodeIndex(this.workspace)).search(query, options);
+  }
+
   /** What a run, or one of its steps, changed in the files. */
   async diff(run: string, options: DiffOptions = {}): Promise<Diff> {
     return diffOf(await RunFiles.open(this.engine, await this.find(run)), options);
@@ -99,6 +107,11 @@ export class Tenuto extends EngineClient {
   /** Starts a new run in a new worktree, with the steps and files from before `from`. */
   async fork(run: string, options: ForkOptions): Promise<Fork> {
     return forkRun(await RunFiles.open(this.engine, await this.find(run)), options);
+  }
+
+  override async close(): Promise<void> {
+    await this.codeIndex?.close();
+    await super.close();
   }
 }
 

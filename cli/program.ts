@@ -8,6 +8,7 @@ import { addSetupCommands } from './commands/setup';
 import { addUnattendedCommands } from './commands/unattended';
 import { addWritingCommands } from './commands/writing';
 import { addPlanCommands } from './plans/commands';
+import { addSearchCommands } from './search/commands';
 import { addSentenceCommands } from './sentences/commands';
 import { addSharingCommands } from './sharing/commands';
 import { addSnapshotCommands } from './snapshots/commands';
@@ -22,6 +23,7 @@ const GROUPS = [
   addSteeringCommands,
   addPlanCommands,
   addAgentCommands,
+  addSearchCommands,
   addUnattendedCommands,
   addEngineCommands,
   addWritingCommands,

@@ -117,6 +117,12 @@ export const RUN_SETTINGS = {
     inFile: true,
     description: '`off` to take no [snapshots](snapshots.md) of the working folder',
   },
+  searchModel: {
+    type: z.string().min(1),
+    variable: 'TENUTO_SEARCH_MODEL',
+    inFile: true,
+    description: 'A folder with the embedding model for [search](search.md#the-model), or `off`',
+  },
   allow: {
     type: allowSchema,
     default: {},

@@ -1,0 +1,99 @@
+import { similarity } from '../embeddings/vectors';
+import { readSource } from '../files/source';
+import type { IndexedFile, Watching } from '../store/folder';
+import type { OpenIndex } from '../store/open-index';
+import type { Parse } from '../store/parses';
+import { best, byDefinition, byMeaning, byPath, byText, type Meaning, weighConcepts } from './candidates';
+import { worthOf } from './paths';
+import type { Query } from './query';
+import { rank, type SearchMode } from './rank';
+import { type Candidate, candidatesIn } from './signals';
+
+/** How many files each way of looking brings to the second stage. */
+const FILES = { text: 30, definition: 8, path: 8, meaning: 10 };
+
+export interface SearchHit {
+  /** From the folder that was searched. */
+  path: string;
+  /** Lines count from 1, and both ends are included. */
+  startLine: number;
+  endLine: number;
+  /** From 0 to 1. It compares only the hits of one search. */
+  score: number;
+  /** The function, class or heading that the lines belong to. */
+  symbol: string | null;
+  text: string;
+}
+
+export interface Request extends Watching {
+  query: Query;
+  mode: SearchMode;
+  limit: number;
+  /** Absent in the mode `text`. */
+  meaning?: Meaning;
+}
+
+export async function find(index: OpenIndex, files: IndexedFile[], request: Request): Promise<SearchHit[]> {
+  const ranked = rank(await candidatesFor(index, files, request), request.query, request.mode);
+  const texts = new Map<string, string[] | undefined>();
+  const hits: SearchHit[] = [];
+  for (const { file, chunk, symbol = null, score } of ranked) {
+    if (hits.length === request.limit) break;
+    const { path, hash } = file;
+    if (!texts.has(path)) {
+      // The index holds no source. A file that has just changed no longer fits its chunks.
+      const source = readSource(index.folder.root, path);
+      texts.set(path, source?.hash === hash ? source.text.split('\n') : undefined);
+    }
+    const { startLine, endLine } = chunk;
+    const text = texts
+      .get(path)
+      ?.slice(startLine - 1, endLine)
+      .join('\n');
+    if (text) hits.push({ path, startLine, endLine, score: Number(score.toPrecision(4)), symbol, text });
+  }
+  return hits;
+}
+
+export async function candidatesFor(
+  index: OpenIndex,
+  files: IndexedFile[],
+  request: Request,
+): Promise<Candidate[]> {
+  const { query, mode, limit, meaning, signal } = request;
+  weighConcepts(index.folder.store.db, query);
+  const picked = new Set(
+    mode === 'semantic' && meaning
+      ? best(
+          files,
+          Math.max(FILES.text, limit),
+          (file) => closestChunk(file, meaning) * worthOf(file.path, query),
+        )
+      : [
+          ...byWords(index, files, query, limit),
+          ...(meaning ? byMeaning(files, query, meaning, FILES.meaning) : []),
+        ],
+  );
+  await index.parses.ensure([...picked], { signal });
+  const parsed = [...picked].flatMap((file): [IndexedFile, Parse][] => {
+    const parse = index.parses.get(file.content);
+    return parse ? [[file, parse]] : [];
+  });
+  return candidatesIn(parsed, query, meaning);
+}
+
+export function byWords({ folder }: OpenIndex, files: IndexedFile[], query: Query, limit = 0): IndexedFile[] {
+  return [
+    ...byText(folder.store.db, files, query, Math.max(FILES.text, limit)),
+    ...byDefinition(folder.store.db, files, query, FILES.definition),
+    ...byPath(files, query, FILES.path),
+  ];
+}
+
+function closestChunk({ content }: IndexedFile, { vector, embeddings }: Meaning): number {
+  const vectors = embeddings.vectorsOf(content) ?? new Int8Array();
+  let closest = 0;
+  for (let at = 0; at < vectors.length / vector.length; at++)
+    closest = Math.max(closest, similarity(vector, vectors, at));
+  return closest;
+}

@@ -1,0 +1,170 @@
+import { join } from 'node:path';
+import { setImmediate as yieldNow } from 'node:timers/promises';
+import { entryAt } from '../../../activities/sandbox/paths';
+import type { Site } from '../files/hidden';
+import { Listing } from '../files/listing';
+import { readSource, stampOf } from '../files/source';
+import { guessNames } from '../syntax/guessed-symbols';
+import { termsOf } from '../terms';
+import type { Store } from './store';
+
+/** A transaction lasts about this long, so that a kill loses little and other work gets its turn. */
+const BATCH_MS = 150;
+
+export interface IndexedFile {
+  path: string;
+  /** The id of its content. */
+  content: number;
+  hash: string;
+}
+
+export interface Progress {
+  stage: 'reading' | 'parsing' | 'downloading' | 'embedding';
+  done: number;
+  total: number;
+}
+
+export interface Watching {
+  onProgress?: (progress: Progress) => void;
+  signal?: AbortSignal;
+}
+
+/** A file that is not indexed has no content. Its stamp saves reading it again. */
+interface Row {
+  stamp: string;
+  file?: IndexedFile;
+}
+
+/** One folder's files in a store. */
+export class Folder {
+  private id = 0;
+  private version = -1;
+  private rows = new Map<string, Row>();
+  private readonly listing = new Listing();
+
+  constructor(
+    readonly store: Store,
+    readonly root: string,
+  ) {}
+
+  /** As of the last update, by any process. */
+  files(): IndexedFile[] {
+    this.load();
+    const files: IndexedFile[] = [];
+    for (const { file } of this.rows.values()) if (file) files.push(file);
+    return files;
+  }
+
+  /** Reads what has changed. Files that `isHidden` names are left as they are. */
+  async update(site: Site, watching: Watching, isHidden?: (path: string) => boolean): Promise<void> {
+    this.load();
+    const stamps = new Map<string, string>();
+    const stampAt = (path: string): string => {
+      const stats = entryAt(`${this.root}/${path}`);
+      return stats ? stampOf(stats) : '';
+    };
+    const paths = await this.listing.paths(site, () => {
+      for (const path of this.rows.keys()) stamps.set(path, stampAt(path));
+    });
+    const isStale = (path: string): boolean => {
+      const known = this.rows.get(path)?.stamp;
+      return (!known || known !== (stamps.get(path) ?? stampAt(path))) && !isHidden?.(path);
+    };
+    const stale = paths.filter(isStale);
+    if (stale.length === 0 && paths.length === this.rows.size && !isHidden && this.id) return;
+    await this.store.updating(async () => {
+      this.store.db.run('INSERT OR IGNORE INTO folders (root) VALUES (?)', this.root);
+      this.load();
+      await this.readAll(stale.filter(isStale), stampAt, watching);
+      if (this.rows.size > paths.length || isHidden) this.removeAllBut(new Set(paths));
+      this.store.removeUnneeded();
+    }, watching.signal);
+  }
+
+  private async readAll(
+    paths: string[],
+    stampAt: (path: string) => string,
+    watching: Watching,
+  ): Promise<void> {
+    for (let done = 0; done < paths.length;) {
+      const deadline = performance.now() + BATCH_MS;
+      this.change(() => {
+        // The stamp comes first, so an edit during the read is seen next time.
+        do this.read(paths[done] ?? '', stampAt(paths[done] ?? ''));
+        while (++done < paths.length && performance.now() < deadline);
+      });
+      watching.onProgress?.({ stage: 'reading', done, total: paths.length });
+      await yieldNow();
+      watching.signal?.throwIfAborted();
+    }
+  }
+
+  private read(path: string, stamp: string): void {
+    const { db } = this.store;
+    const source = readSource(this.root, path);
+    const earlier = this.rows.get(path)?.file?.content ?? null;
+    let file: IndexedFile | undefined;
+    if (source) {
+      const { hash, text, syntax } = source;
+      const known = db.row<[number, number | null]>(
+        'SELECT id, unused_since FROM contents WHERE hash = ?',
+        hash,
+      );
+      const content =
+        known?.[0] ?? db.run('INSERT INTO contents (hash, earlier) VALUES (?, ?)', hash, earlier);
+      if (known?.[1] !== null) {
+        const names = termsOf(guessNames(text, syntax).join(' '));
+        db.run('INSERT INTO terms (rowid, names, body) VALUES (?, ?, ?)', content, names, termsOf(text));
+        if (known) db.run('UPDATE contents SET unused_since = NULL WHERE id = ?', content);
+      }
+      file = { path, content, hash };
+    }
+    db.run('REPLACE INTO files VALUES (?, ?, ?, ?)', this.id, path, stamp, file?.content ?? null);
+    this.rows.set(path, { stamp, file });
+    if (earlier !== null && earlier !== file?.content) this.store.release(earlier);
+  }
+
+  private removeAllBut(listed: Set<string>): void {
+    const gone = [...this.rows].filter(([path]) => !listed.has(path));
+    if (gone.length === 0) return;
+    this.change(() => {
+      for (const [path, { file }] of gone) {
+        this.store.db.run('DELETE FROM files WHERE folder = ? AND path = ?', this.id, path);
+        this.rows.delete(path);
+        if (file) this.store.release(file.content);
+      }
+    });
+    // A file that is still there has been hidden or ignored, perhaps for a secret in it.
+    if (gone.some(([path]) => entryAt(join(this.root, path))?.isFile())) this.store.eraseUnused();
+  }
+
+  private change(work: () => void): void {
+    const { db } = this.store;
+    const { version } = this;
+    // If it fails, the rows in memory are ahead of those on the disk.
+    this.version = -1;
+    db.transaction(() => {
+      work();
+      db.run('UPDATE folders SET version = ? WHERE id = ?', version + 1, this.id);
+    });
+    this.version = version + 1;
+  }
+
+  private load(): void {
+    const { db } = this.store;
+    const [id = 0, version = 0] =
+      db.row<[number, number]>('SELECT id, version FROM folders WHERE root = ?', this.root) ?? [];
+    if (id === this.id && version === this.version) return;
+    // One value crosses from SQLite much faster than many rows.
+    const [json = '[]'] =
+      db.row<[string]>(
+        `SELECT json_group_array(json_array(path, stamp, content, hash))
+         FROM files LEFT JOIN contents ON contents.id = content WHERE folder = ?`,
+        id,
+      ) ?? [];
+    this.rows = new Map();
+    for (const [path, stamp, content, hash] of JSON.parse(json) as [string, string, number, string | null][])
+      this.rows.set(path, { stamp, file: hash === null ? undefined : { path, content, hash } });
+    [this.id, this.version] = [id, version];
+  }
+}

@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Lock } from '../../../storage/lock';
+import { Database, isDamage, removeDatabase } from './database';
+import { databaseIn } from './location';
+
+const KEEP_UNUSED_MS = 14 * 24 * 3_600_000;
+const MAX_UNUSED = 5_000;
+
+// Only `files` knows paths. All else belongs to a content, so a rename, a branch or a worktree reuses it.
+const SCHEMA = `
+  CREATE TABLE folders (id INTEGER PRIMARY KEY AUTOINCREMENT, root TEXT UNIQUE, version INTEGER DEFAULT 0);
+  CREATE TABLE contents (id INTEGER PRIMARY KEY AUTOINCREMENT, hash TEXT UNIQUE, earlier INTEGER, unused_since INTEGER);
+  CREATE INDEX unused ON contents (unused_since) WHERE unused_since IS NOT NULL;
+  CREATE TABLE files (
+    folder INTEGER REFERENCES folders ON DELETE CASCADE, path TEXT, stamp TEXT, content INTEGER,
+    PRIMARY KEY (folder, path)
+  ) WITHOUT ROWID;
+  CREATE INDEX by_content ON files (content, folder);
+  CREATE VIRTUAL TABLE terms USING fts5 (names, body, content = '', contentless_delete = 1, tokenize = 'ascii');
+  CREATE TABLE parses (content INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, chunks TEXT, terms TEXT);
+  CREATE TABLE facts (content INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, json TEXT);
+  CREATE TABLE embeddings (
+    content INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, model TEXT, mean BLOB, keys TEXT, vectors BLOB
+  );
+  PRAGMA user_version = 1;
+`;
+
+/** The index of one repository, for all of its worktrees. */
+export class Store {
+  private constructor(
+    readonly db: Database,
+    private readonly folder: string,
+  ) {}
+
+  /** A file that cannot be opened is made anew. */
+  static open(folder: string): Promise<Store> {
+    const file = databaseIn(folder);
+    return Lock.during(join(folder, 'open.lock'), () => {
+      try {
+        return Promise.resolve(new Store(connect(file), folder));
+      } catch (error) {
+        if (!isDamage(error)) throw error;
+        removeDatabase(file);
+        return Promise.resolve(new Store(connect(file), folder));
+      }
+    });
+  }
+
+  /** Removes the file, unless another process has already replaced it. */
+  discard(): Promise<void> {
+    return Lock.during(join(this.folder, 'open.lock'), () => {
+      if (this.db.isCurrent) removeDatabase(this.db.file);
+      return Promise.resolve();
+    });
+  }
+
+  /** One process at a time reads changed files, and the others then find that done. */
+  updating<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return Lock.during(join(this.folder, 'update.lock'), work, signal);
+  }
+
+  roots(): string[] {
+    return this.db.rows<[string]>('SELECT root FROM folders').flat();
+  }
+
+  /** Also erases all that only this folder needed. */
+  eraseFolder(root: string): void {
+    this.removeFolder(root);
+    this.eraseUnused();
+  }
+
+  /** Removes the folders that are gone, and the contents that have long been unused. */
+  removeUnneeded(): void {
+    for (const root of this.roots()) if (!existsSync(root)) this.removeFolder(root);
+    const unused = 'SELECT id FROM contents WHERE unused_since NOT NULL ORDER BY unused_since DESC';
+    this.db.run('DELETE FROM contents WHERE unused_since < ?', Date.now() - KEEP_UNUSED_MS);
+    this.db.run(`DELETE FROM contents WHERE id IN (${unused} LIMIT -1 OFFSET ${MAX_UNUSED})`);
+  }
+
+  /** A content that no file has any more leaves the text index. Its parse and embeddings are kept for a while. */
+  release(content: number): void {
+    if (this.db.row('SELECT 1 FROM files WHERE content = ? LIMIT 1', content)) return;
+    if (!this.db.row('SELECT 1 FROM contents WHERE id = ? AND unused_since IS NULL', content)) return;
+    this.db.run('DELETE FROM terms WHERE rowid = ?', content);
+    this.db.run('UPDATE contents SET unused_since = ? WHERE id = ?', Date.now(), content);
+  }
+
+  /** Leaves no trace of them on the disk. */
+  eraseUnused(): void {
+    this.db.run('DELETE FROM contents WHERE unused_since NOT NULL');
+    this.db.exec("INSERT INTO terms (terms) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+  private removeFolder(root: string): void {
+    this.db.transaction(() => {
+      this.db.run('DELETE FROM folders WHERE root = ?', root);
+      const left =
+        'SELECT id FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content NOT NULL)';
+      for (const [content] of this.db.rows<[number]>(left)) this.release(content);
+    });
+  }
+}
+
+function connect(file: string): Database {
+  const db = new Database(file);
+  db.exec(`
+    PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;
+  `);
+  if (db.row<[number]>('PRAGMA user_version')?.[0] === 0) db.transaction(() => db.exec(SCHEMA));
+  return db;
+}
