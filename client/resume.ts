@@ -34,6 +34,7 @@ export interface Restart {
   again: Entry[];
   /** Each node's id in `flow`, by its id in the flow that ran. */
   moved: Map<string, string>;
+  hasCleanedUp: boolean;
 }
 
 /** Called once it is known that the run can start again. What it throws stops the resume. */
@@ -69,6 +70,7 @@ export async function resumeRun(
   }
   const restart = await prepare(info);
   checkStart(engine, restart.workspace, restart.flow, restart.options);
+  if (restart.hasCleanedUp) engine.notice('A `defer` has cleaned up, so its block starts again.');
   await beforeResume?.(engine, handle, restart, changes);
   return startRun(engine, restart.workspace, restart.flow, restart.options, restart.resumed);
 }
@@ -125,7 +127,8 @@ export async function prepareRestart(
   // A fork works outside its project.
   const isOutside = relative(setting.project, setting.cwd).startsWith('..') && !engine.deployment.pool;
   const at = workspace.at(engine.folderOf(setting), isOutside ? setting.project : undefined);
-  return { workspace: at, flow, options, resumed, again: rewound.again, moved };
+  const hasCleanedUp = rewound.redone.some(({ effect }) => effect === 'cleanup');
+  return { workspace: at, flow, options, resumed, again: rewound.again, moved, hasCleanedUp };
 }
 
 /** A resumed run of format 1 kept no such list, but its steps name theirs. */

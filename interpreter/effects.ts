@@ -39,6 +39,8 @@ export interface Effects {
   enterSerial(execution: Execution, wait: () => Promise<void>): Promise<void>;
   /** Works something out about a large value. */
   read(request: ReadRequest): Promise<ReadResult>;
+  /** The indexes of the items that have had an effect, also before a replay. */
+  itemsBegun?(each: Execution): Set<number | undefined>;
   /** For a race that has been won before. */
   headStart?(race: Execution<Race>): HeadStart | undefined;
   /** Starts `work` so that its effects in flight can be cancelled, which makes them throw. */

@@ -8,17 +8,20 @@ const NO_BREAK = '\u00a0';
 
 /** The steps that ran, grouped as the flow groups them: `build → [lint ✗ ‖ test] → fix`. */
 export function drawPath(steps: TestedStep[], colors: Colors, width: number): string {
+  const arrow = `${NO_BREAK}${colors.dim('→')} `;
+
   function sequence(members: TestedStep[], depth: number): string {
     return groupsOf(members, depth)
       .map((group) => (group[0].order.length === depth + 1 ? step(group[0]) : fork(group, depth + 1)))
-      .join(`${NO_BREAK}${colors.dim('→')} `);
+      .join(arrow);
   }
 
   function fork(members: TestedStep[], depth: number): string {
     const branches = groupsOf(members, depth).map((branch) => ({
       drawn: sequence(branch, depth + 1),
-      hasParts: groupsOf(branch, depth + 1).length > 1,
+      hasParts: groupsOf(branch, depth + 1).length > 1 || branch[0].inSequence.includes(depth + 2),
     }));
+    if (members[0]?.inSequence.includes(depth)) return branches.map(({ drawn }) => drawn).join(arrow);
     const shown = runsOf(branches, ({ drawn }) => drawn).map(([{ drawn, hasParts }, ...same]) =>
       same.length === 0
         ? drawn

@@ -18,6 +18,8 @@ export interface TestedStep {
   status: StepStatus;
   /** Its place in the run: a position, then a branch and a position for each group that it is in. */
   order: number[];
+  /** The indexes in `order` of branches that are a block's steps or its clean-ups, and so follow one another. */
+  inSequence: number[];
 }
 
 export interface TestResult {
@@ -78,7 +80,13 @@ async function run({ compiled, spec, params }: FlowTest): Promise<Omit<TestResul
     passed: problems.length === 0,
     path: steps.map(({ node }) => node.name),
     message: problems.join('\n') || null,
-    steps: steps.map(({ node, status, order }) => ({ name: node.name, node: node.id, status, order })),
+    steps: steps.map(({ node, status, order }) => ({
+      name: node.name,
+      node: node.id,
+      status,
+      order,
+      inSequence: effects.trace.cleanUpsIn(order),
+    })),
     ending,
     vars,
     arms: armsOf(compiled, effects.trace.armsTaken),

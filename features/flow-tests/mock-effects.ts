@@ -97,7 +97,8 @@ export class MockEffects implements Effects {
     return this.perform(execution);
   }
 
-  cleanUp(_request: CleanUpRequest, work: () => Promise<void>): Promise<void> {
+  cleanUp({ execution }: CleanUpRequest, work: () => Promise<void>): Promise<void> {
+    this.trace.cleanedUp.add(execution.order.join());
     return this.clock.nonCancellable(work);
   }
 

@@ -17,6 +17,8 @@ export interface TracedStep extends Execution<Step> {
 export class Trace {
   /** With the branches that a `best` block picked. */
   readonly armsTaken = new Set<Arm | Worktree>();
+  /** The order of each block that has cleaned up. */
+  readonly cleanedUp = new Set<string>();
   private readonly picks = new Set<string>();
   private readonly stepsById = new Map<string, TracedStep>();
 
@@ -40,6 +42,13 @@ export class Trace {
 
   continued(execution: Execution, earlier = ''): void {
     this.update(execution, { continued: this.stepsById.get(earlier) });
+  }
+
+  /** The places in an order that number a block's steps and its clean-ups, which follow one another. */
+  cleanUpsIn(order: number[]): number[] {
+    return this.cleanedUp.size === 0
+      ? []
+      : [...order.keys()].filter((at) => this.cleanedUp.has(order.slice(0, at).join()));
   }
 
   /** In the order of the flow's text, with branches and items one after the other. */

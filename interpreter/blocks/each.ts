@@ -1,4 +1,5 @@
 import type { Each, Value } from '../../dsl/compiled-flow';
+import { hasDefer } from '../../dsl/walk';
 import type { Execution } from '../effects';
 import type { Frame } from '../frame';
 import { settleAll } from '../halt';
@@ -58,23 +59,26 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     const fork = frame.lane.next(block);
     const started: Promise<Outcome>[] = [];
     let running = 0;
-    let halted = false;
+    /** Once an item has halted the flow, the only ones that may still start. */
+    let due: Set<number | undefined> | undefined;
+    // A replay can get to the halt before it gets to an item that had begun, and has a clean-up to do.
+    const halt = (): void =>
+      void (due ??= (hasDefer(block) && frame.effects.itemsBegun?.(fork)) || new Set());
 
     await new Promise<void>((allEnded) => {
       const startMore = (): void => {
-        while (!halted && running + 1 <= limit) {
+        while (due?.size !== 0 && running + 1 <= limit) {
           const item = items[queue.next() ?? -1];
           if (!item) break;
           const { index } = item;
+          if (due?.has(index) === false) continue;
           running++;
           const outcome = (started[index] = runItem(fork, item, queue.needs[index] ?? []));
-          void outcome
-            .catch(() => (halted = true))
-            .then(() => {
-              running--;
-              queue.ended(index);
-              startMore();
-            });
+          void outcome.catch(halt).then(() => {
+            running--;
+            queue.ended(index);
+            startMore();
+          });
         }
         if (running === 0) allEnded();
       };

@@ -49,7 +49,8 @@ export async function runRace(race: Race, frame: Frame, previous: Outcome): Prom
     for (const { scope } of kept) frame.scope.adopt(scope);
     return await (results[winner ?? -1] ?? Promise.all(results).then(joined));
   } finally {
-    over = true;
+    // A replay can get to one branch's halt before it gets to what another had deferred.
+    over ||= !hasDefer(race);
     endHeadStart();
     for (const { work } of runners) work.cancel();
     // The next step must not start beside a loser that is still ending.

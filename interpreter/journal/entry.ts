@@ -42,6 +42,8 @@ export interface Entry {
   /** It was taken over from an earlier run, and not done again. */
   kept?: boolean;
   skipped?: boolean;
+  /** It is an agent that cannot change files. */
+  isReadOnly?: boolean;
   /** It is skipped in a block that starts again, where it may be given other inputs. */
   takesAnyInputs?: boolean;
   /** For a race, as in `HeadStart`. */

@@ -116,6 +116,13 @@ export class Journal {
     Object.assign(this.open('cleanup', execution, { inputs: null }), { result: null, isCutShort });
   }
 
+  itemsBegun({ order: block }: Execution): Set<number | undefined> {
+    const inside = [...this.entries.values()].filter(({ order }) =>
+      block.every((step, at) => order[at] === step),
+    );
+    return new Set(inside.map(({ order }) => order[block.length]));
+  }
+
   headStart(race: Execution): HeadStart | undefined {
     const entry = this.open('race', race, { inputs: null });
     const { result, passes, isEnding } = entry;
@@ -154,6 +161,7 @@ export class Journal {
     const entry = known ?? { id, effect, node: node.id, name, capture: node.capture, order, hash: '' };
     // An entry of format 1 has no slot, and its hash is of values that now go by reference.
     if (entry.slot === undefined) Object.assign(entry, { slot, hash: hashOf([effect, work.inputs]) });
+    if (effect === 'agent' && !work.mayWrite) entry.isReadOnly = true;
     this.entries.set(keyOf(id, effect), entry);
 
     const found = this.earlier.claim(entry);

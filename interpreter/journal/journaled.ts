@@ -65,6 +65,7 @@ export function journaled(real: Effects, journal: Journal): Effects {
         real.enterSerial(execution, wait).then(() => null),
       );
     },
+    itemsBegun: (each) => journal.itemsBegun(each),
     headStart: (race) => journal.headStart(race),
     cancellable: (work) => real.cancellable(work),
     observe(event) {

@@ -1,4 +1,4 @@
-import { blocksAround, restartedBlocks } from './cleaned-blocks';
+import { RestartedBlocks } from './cleaned-blocks';
 import { EarlierByPlace } from './earlier';
 import { EMPTY_JOURNAL, type Entry, type JournalState } from './entry';
 import { type IsUnchanged, rewind, type RewindOptions } from './rewind';
@@ -29,8 +29,8 @@ export function resumedJournal(
   ];
   const changedIn = gone.reduce((last, { changedFilesIn = 0 }) => Math.max(last, changedFilesIn), 0);
   const isOutdated = ({ generation = 0 }: Entry): boolean => generation < changedIn;
-  const restartedAround = blocksAround(restartedBlocks(unreached, isOutdated, isUnchanged));
-  const current = unreached.filter((entry) => !isOutdated(entry) && restartedAround(entry).length === 0);
+  const cleaned = new RestartedBlocks(unreached, isOutdated, isUnchanged);
+  const current = unreached.filter((entry) => !isOutdated(entry) && !cleaned.has(entry));
 
   const earlier = [...rewound.entries, ...current].flatMap((entry) => {
     const node = moved.get(entry.node);

@@ -1,5 +1,5 @@
 import { isCalled, namingProblem } from '../../protocol/step-names';
-import { blocksAround, restartedBlocks } from './cleaned-blocks';
+import { RestartedBlocks } from './cleaned-blocks';
 import { compareOrders, type Entry, placesOf } from './entry';
 
 export interface RewindOptions {
@@ -34,13 +34,13 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions, isUnchanged:
 
   const stops = stopsIn(entries);
   const firstStops = remaining.filter(notAfter([...stops])).filter((entry) => stops.has(entry));
-  const blocks = restartedBlocks(standing, (entry) => stops.has(entry) || restarted.has(entry), isUnchanged);
-  const restartedAround = blocksAround(blocks);
-  const startsAgain = (entry: Entry): boolean => restartedAround(entry).length > 0;
-  // The clean-up of a block that starts again is never skipped, as there will be something new to clean up.
-  const skippable = firstStops.filter((entry) =>
-    restartedAround(entry).every(({ order }) => entry.order[order.length] === 0),
+  const cleaned = new RestartedBlocks(
+    standing,
+    (entry) => stops.has(entry) || restarted.has(entry),
+    isUnchanged,
   );
+  // The clean-up of a block that starts again is never skipped, as there will be something new to clean up.
+  const skippable = firstStops.filter((entry) => !cleaned.isInCleanUp(entry));
   const failures = skippable.filter(({ failed }) => failed);
   const skipped = new Set(skip ? (failures.length > 0 ? failures : skippable) : []);
   if (skip && (skipped.size === 0 || [...skipped].some(({ effect }) => effect === 'decide'))) {
@@ -54,10 +54,10 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions, isUnchanged:
       return {
         ...entry,
         skipped: true,
-        takesAnyInputs: startsAgain(entry) || undefined,
+        takesAnyInputs: cleaned.has(entry) || undefined,
         result: passedOver(entry),
       };
-    if (startsAgain(entry)) return [];
+    if (cleaned.has(entry)) return [];
     if (!stops.has(entry)) return entry;
     return { ...entry, result: undefined, details: lastAttempts.get(attemptKey(entry))?.details };
   });
@@ -67,10 +67,10 @@ export function rewind(all: Entry[], { from, skip }: RewindOptions, isUnchanged:
   return {
     entries: [
       ...kept,
-      ...marks.filter(notAfter([...restarts, ...firstStops])).filter((mark) => !startsAgain(mark)),
+      ...marks.filter(notAfter([...restarts, ...firstStops])).filter((mark) => !cleaned.has(mark)),
     ],
-    redone: [...restarts, ...firstStops, ...blocks],
-    again: all.filter((entry) => !remains(entry) || (from !== undefined && startsAgain(entry))),
+    redone: [...restarts, ...firstStops, ...cleaned.blocks],
+    again: all.filter((entry) => !remains(entry) || (from !== undefined && cleaned.has(entry))),
   };
 }
 

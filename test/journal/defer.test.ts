@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { compile } from '../../dsl';
 import type { CompiledFlow } from '../../dsl/compiled-flow';
 import { matchNodes } from '../../dsl/match-nodes';
@@ -18,6 +19,9 @@ interface Options extends RewindOptions {
   cancelAt?: string;
   params?: Record<string, string>;
 }
+
+/** Commands that end only after another has. */
+const WAITS_FOR = { slow: 'make', late: 'slow' };
 
 /** Runs a flow whose quoted words are commands, and resumes it at each later call. Returns the commands that ran. */
 function runner(rollsOver: boolean) {
@@ -41,12 +45,21 @@ function runner(rollsOver: boolean) {
       const command = async ({ command: name }: CommandRequest) => {
         if (name === cancelAt) ((room = Infinity), run.cancel());
         if (name === 'hang' || name === cancelAt) return cancellation();
+        while (name in WAITS_FOR && !done.includes(WAITS_FOR[name])) await pause().then(() => setImmediate());
         if (room-- <= 0) return new Promise<never>(() => rollOver(false));
         done.push(name);
         return { passed: !failing.includes(name), output: name };
       };
+      const waitForEvent = async () => (done.push('event'), { passed: true, output: '' });
+      const agent = async () => (done.push('agent'), { passed: true, output: '' });
       const cleanUp = (_: unknown, work: () => Promise<void>) => nonCancellable(work);
-      const effects = Object.assign(new MockEffects(flow, parseSpec({})), { command, cancellable, cleanUp });
+      const effects = Object.assign(new MockEffects(flow, parseSpec({})), {
+        command,
+        cancellable,
+        cleanUp,
+        waitForEvent,
+        agent,
+      });
       const hooks = {
         beforeReplay: () => undefined,
         beforeWork: pause,
@@ -93,6 +106,13 @@ describe.each([false, true])('with a rollover before each step: %s', (rollsOver)
     expect(await run(FLOW.replace(old, edited))).toBe(expected);
   });
 
+  test('what a block read or waited for before it made anything is kept', async () => {
+    const run = runner(rollsOver);
+    const flow = "@wait-for(job) -> Explore -> 'make' -> defer() => ['rm'] -> @wait-for(ready) -> 'use'";
+    expect(await run(flow, { failing: ['use'] })).toBe('event agent make event use rm');
+    expect(await run(flow)).toBe('make event use rm');
+  });
+
   test('a new parameter starts again only a block that it may reach', async () => {
     const run = runner(rollsOver);
     const flow = "['make' -> defer() => ['rm'] -> 'use {{A:a}}'] -> 'end {{B:b}}'";
@@ -109,6 +129,13 @@ describe.each([false, true])('with a rollover before each step: %s', (rollsOver)
     const outer = `'up' -> defer() => ['down'] -> ${each}`;
     await nested(outer, { failing: ['use 2'] });
     expect(await nested(outer)).toBe('up make 1 use 1 rm 1 make 2 use 2 rm 2 down');
+  });
+
+  test.each([
+    "race() => [['a' -> 'b' -> 'c' -> 'make' -> defer() => ['x' -> 'late' -> 'y'] -> 'hang'] || ['slow' -> @fail]]",
+    "each([1, 2, 3, 4, 5], limit=2) => [[(if item == 1)~> 'slow' -> @fail] -> [(if item == 4)~> 'make' -> defer() => ['x' -> 'late' -> 'y'] -> 'b'] -> 'a']",
+  ])('a halt beside it does not cost a clean-up: %s', async (flow) => {
+    expect(await runner(rollsOver)(flow)).toMatch(/slow.* late y/);
   });
 
   test('the loser of a race cleans up once, before the next step', async () => {

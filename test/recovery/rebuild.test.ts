@@ -44,6 +44,7 @@ test.each([
   '2/items-1',
   '2/recovered-1',
   '2/mcp-1',
+  '2/events-1',
   '2/by-name-1',
   '2/scheduled-1',
 ])('the history %s gives the run that its workflow returned', async (name) => {
@@ -88,6 +89,15 @@ test.each([
   await accounts.catchUp(account, midTurn, new Decoder(home));
   expect(account.state?.message).toEqual({ text: 'Plan' });
   expect(account.state?.reservedUsd).toEqual(reservedUsd);
+});
+
+test('a cancelled run shows the clean-up that it did', async () => {
+  const { run } = await rebuilt(load('2/deferred-1'));
+  expect(run.steps.map(({ name, status }) => `${name} ${status}`)).toEqual([
+    '@wait-for cancelled',
+    '@review passed',
+    'Bash passed',
+  ]);
 });
 
 test('a resumed run of format 1 shows what it kept', async () => {

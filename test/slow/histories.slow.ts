@@ -166,6 +166,34 @@ test('the best of two branches, by a person', async () => {
   await record(repo, 'best', withId('best'));
 });
 
+test('events, a time-out, and clean-up after a lost race', async () => {
+  const folder = world.folder();
+  const handle = await folder.start(
+    `defer() => [ Bash:"true" ] -> @wait-for(go) ->
+     race() => [ [ defer() => [ Bash:"true" ] -> @wait-for(ci, timeout=1h) ] || @wait-for(stop) ] ->
+     @wait-for(ci):first -> @wait-for(ci, timeout=1s):second (if failed)~> @value:"{first.n}"`,
+    { id: 'events' },
+  );
+  const tenuto = folder.client();
+  for (const name of ['stop', 'ci', 'go']) await tenuto.send(handle.id, name, { n: name });
+  expect((await handle.result()).output).toBe('ci');
+  await record(folder, 'events', withId('events'));
+});
+
+test('a paused run that is cancelled, and cleans up with a question', async () => {
+  const folder = world.folder();
+  const handle = await folder.start('defer() => [ @review -> Bash:"true" ] -> @wait-for(go)', {
+    id: 'deferred',
+  });
+  await until(async () => (await handle.summary()).awaiting);
+  await handle.pause();
+  await handle.cancel({ wait: false });
+  await handle.nextQuestion();
+  await handle.answer({ decision: 'approve' });
+  expect((await handle.result()).status).toBe('cancelled');
+  await record(folder, 'deferred', withId('deferred'));
+});
+
 test('an MCP step', async () => {
   const server = { command: 'node', args: [join(REPOSITORY, 'test', 'mcp', 'notes-server.js')] };
   const folder = world.project({ '.mcp.json': JSON.stringify({ mcpServers: { notes: server } }) });
