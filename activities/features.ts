@@ -4,6 +4,7 @@ import type { Features } from '../project/features';
 import type { ActivityContext, WorkerContext } from './context';
 import type { FileWatcher } from './file-work';
 import type { Resident } from './resident';
+import type { Service } from './notify/service';
 import type { ToolHook } from './tools/tool';
 
 export interface Operation {
@@ -20,6 +21,8 @@ export interface WorkerFeatures extends Features {
   toolHooks: ToolHook[];
   files: FileWatcher;
   residents: Record<string, Resident>;
+  /** One that is set up takes the place of the engine's service of the same name. */
+  notifyServices: Record<string, Service>;
 }
 
 export interface WorkerWithFeatures extends WorkerContext {

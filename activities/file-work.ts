@@ -79,9 +79,9 @@ export function asMerge<Input>(
 }
 
 /** What a person changes while a question is open is not the run's work. */
-export function beforeQuestions<Input extends { context: StepContext }>(
-  activity: Activity<WorkerContext, Input, void>,
-): Activity<WatchedWorker, Input, void> {
+export function beforeQuestions<Worker extends WatchedWorker, Input extends { context: StepContext }>(
+  activity: Activity<Worker, Input, void>,
+): Activity<Worker, Input, void> {
   return async (worker, input) => {
     await Promise.all([
       worker.features.files.paused(worker.home, input.context.spool),

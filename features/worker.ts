@@ -13,5 +13,6 @@ export const WORKER_FEATURES: WorkerFeatures = {
   toolHooks: [messageHook],
   files: notingOwnWork(RECORDER),
   residents: { triggers: watchTriggers },
+  notifyServices: {},
   cleanUp: removeUnusedSnapshots,
 };

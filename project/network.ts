@@ -66,6 +66,11 @@ export function fetchFor(variables: Variables): typeof fetch {
   };
 }
 
+/** For a WebSocket, which takes the same way as `fetchFor`. */
+export function socketDispatcherFor(variables: Variables): Dispatcher {
+  return dispatcherFor(routeOf(variables));
+}
+
 function routeOf(variables: Variables): Route {
   return {
     httpProxy: proxyIn(variables, 'HTTP_PROXY'),

@@ -1,3 +1,5 @@
+import type { Question } from './run';
+
 export const NOTIFY_WORKFLOW = 'tenuto:notify';
 export const SKIPS_WORKFLOW = 'tenuto:skips';
 
@@ -16,10 +18,20 @@ export interface Notice {
   command?: string;
 }
 
+/** What a notice is about, for a service that takes answers. It holds no secret. */
+export interface Subject {
+  /** The id of the run's first Temporal run. A later run with the same id has another. */
+  spool: string;
+  cwd: string;
+  question?: Pick<Question, 'id' | 'askedAt' | 'kind' | 'canRetry' | 'choices' | 'default' | 'secret'>;
+}
+
 /** One notice on its way to one service. */
 export interface Delivery {
   notice: Notice;
   service: string;
   /** The name of the file that holds the variables, and so the service's address. */
   environment: string;
+  /** Absent from what an earlier Tenuto began to deliver. */
+  subject?: Subject;
 }

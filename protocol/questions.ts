@@ -12,6 +12,18 @@ export function findQuestion(open: Question[], wanted: string | undefined): Ques
     : `${wanted} is not open. Open: ${ids}`;
 }
 
+const CLOSED = ' is no longer open: it was ';
+
+/** Why an answer comes too late. `ending` is such as `approved by ada`. */
+export function closedReason(id: string, ending: string): string {
+  return id + CLOSED + ending;
+}
+
+/** The ending in a reason that `closedReason` gave. Absent for any other reason. */
+export function endingIn(reason: string, id: string): string | undefined {
+  return reason.startsWith(id + CLOSED) ? reason.slice((id + CLOSED).length) : undefined;
+}
+
 export function promptOf({ prompt, kind }: Question): string {
   return prompt.trim() || (kind === 'approval' ? 'Go on?' : 'Your answer?');
 }

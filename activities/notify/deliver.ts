@@ -1,6 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Delivery } from '../../protocol/notices';
-import { ActivityContext, type WorkerContext } from '../context';
+import { ActivityContext } from '../context';
+import type { WorkerWithFeatures } from '../features';
 import { logUndelivered } from './log';
 import { DeliveryError } from './service';
 import { servicesFor } from './services';
@@ -11,8 +12,8 @@ const ATTEMPTS = 100;
 
 /** One attempt at one service. */
 export async function deliver(
-  worker: WorkerContext,
-  { notice, service, environment }: Delivery,
+  worker: WorkerWithFeatures,
+  { notice, service, environment, subject }: Delivery,
 ): Promise<void> {
   const { run, project, event } = notice;
   const activity = new ActivityContext(worker, {
@@ -24,9 +25,9 @@ export async function deliver(
     spool: '',
   });
   try {
-    const send = servicesFor(event, activity).get(service);
+    const send = servicesFor(worker, event, activity).get(service);
     if (!send) throw new DeliveryError('it is not set up here', { passing: false });
-    await send(notice);
+    await send(notice, subject);
   } catch (error) {
     const { message, outlook } =
       error instanceof DeliveryError

@@ -1,14 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type Delivery, type Notice, NOTIFY_WORKFLOW } from '../../protocol/notices';
-import { cut, hiding } from '../../protocol/text';
+import { type Delivery, type Notice, NOTIFY_WORKFLOW, type Subject } from '../../protocol/notices';
+import type { Question } from '../../protocol/run';
+import { cut, hiding, oneLine } from '../../protocol/text';
 import { digest } from '../../storage/digest';
-import type { ActivityContext, WorkerContext } from '../context';
+import type { ActivityContext } from '../context';
+import type { WorkerWithFeatures } from '../features';
 import { startOnce } from '../temporal';
 import { logNotice, logUndelivered } from './log';
 import { servicesFor } from './services';
 
 /** Well under the size at which a payload goes to the blob store. */
 const MESSAGE_CHARS = 10_000;
+/** No service has room for more buttons, or for more on one. */
+const BUTTONS = { count: 40, chars: 60 };
 
 export type NoticeContent = Pick<Notice, 'event' | 'title' | 'message' | 'command'>;
 
@@ -17,19 +21,21 @@ export type NoticeContent = Pick<Notice, 'event' | 'title' | 'message' | 'comman
  * News with the same `key` and the same spool is told once.
  */
 export async function dispatch(
-  worker: WorkerContext,
+  worker: WorkerWithFeatures,
   activity: ActivityContext,
   key: string,
   news: NoticeContent,
+  question?: Question,
 ): Promise<void> {
-  const { run, project, spool } = activity.context;
+  const { run, project, cwd, spool } = activity.context;
   const id = digest(`${spool}/${key}`, 20);
   await activity.step.part(`notice-${id}`).once(async () => {
     const message = shown(news.message, activity);
     const notice: Notice = { id, ...news, message, time: new Date().toISOString(), run, project };
-    for (const service of await namesOfServices(notice, activity)) {
+    const subject: Subject = { spool, cwd, question: question && askedIn(question, activity) };
+    for (const service of await namesOfServices(worker, notice, activity)) {
       const workflowId = `${NOTIFY_WORKFLOW}/${run}/${id}/${service}`;
-      const delivery: Delivery = { notice, service, environment: `notice-${id}-${service}` };
+      const delivery: Delivery = { notice, service, environment: `notice-${id}-${service}`, subject };
       // The run's own file of variables goes when the run ends.
       const owner = { run: workflowId, worker: worker.name, savedAt: Date.now() };
       await worker.home.environments.save(delivery.environment, { ...activity.environment, owner });
@@ -46,10 +52,18 @@ function shown(text: string, { mask, context }: ActivityContext): string {
   return cut(hide(mask(plain)).trim(), MESSAGE_CHARS).toWellFormed();
 }
 
+function askedIn(question: Question, activity: ActivityContext): Subject['question'] {
+  const { id, askedAt, kind, canRetry, secret, choices, default: preset } = question;
+  if (secret) return { id, askedAt, kind, canRetry, secret };
+  const label = (text: string): string => oneLine(shown(text, activity), BUTTONS.chars);
+  const labels = { choices: choices?.slice(0, BUTTONS.count).map(label), default: preset && label(preset) };
+  return { id, askedAt, kind, canRetry, ...labels };
+}
+
 /** The settings may have been spoilt since the run started. */
-async function namesOfServices(notice: Notice, activity: ActivityContext): Promise<string[]> {
+async function namesOfServices(worker: WorkerWithFeatures, notice: Notice, activity: ActivityContext): Promise<string[]> {
   try {
-    return [...servicesFor(notice.event, activity).keys()];
+    return [...servicesFor(worker, notice.event, activity).keys()];
   } catch (error) {
     await logUndelivered(activity.home, notice, (error as Error).message);
     return [];

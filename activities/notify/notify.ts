@@ -3,7 +3,8 @@ import { SKIPS_WORKFLOW } from '../../protocol/notices';
 import type { Question } from '../../protocol/run';
 import type { StepContext } from '../../protocol/step';
 import { FollowerMark } from '../../storage/followers';
-import { ActivityContext, type WorkerContext } from '../context';
+import { ActivityContext } from '../context';
+import type { WorkerWithFeatures } from '../features';
 import { startOnce } from '../temporal';
 import { dispatch } from './dispatch';
 import { type Ending, endNotice, questionNotice } from './notices';
@@ -11,7 +12,7 @@ import type { SkipWatch } from './skips';
 
 /** For `@notify` and `fallback=notify`. */
 export function notify(
-  worker: WorkerContext,
+  worker: WorkerWithFeatures,
   { context, message }: { context: StepContext; message: string },
 ): Promise<void> {
   return loggingErrors(async () => {
@@ -27,13 +28,13 @@ export function notify(
 
 /** `schedule` is the one that started the run. */
 export function announceQuestions(
-  worker: WorkerContext,
+  worker: WorkerWithFeatures,
   { context, questions, schedule }: { context: StepContext; questions: Question[]; schedule?: string },
 ): Promise<void> {
   return loggingErrors(async () => {
     const activity = new ActivityContext(worker, context);
     for (const question of questions)
-      await dispatch(worker, activity, question.id, questionNotice(context.run, question));
+      await dispatch(worker, activity, question.id, questionNotice(context.run, question), question);
     if (schedule === undefined) return;
     const workflowId = `${SKIPS_WORKFLOW}/${context.run}/${context.spool}`;
     await startOnce(worker, SKIPS_WORKFLOW, workflowId, { context, schedule } satisfies SkipWatch);
@@ -42,7 +43,7 @@ export function announceQuestions(
 
 /** Whoever follows a run sees it end. A failure is told all the same. */
 export function announceEnd(
-  worker: WorkerContext,
+  worker: WorkerWithFeatures,
   { context, ending }: { context: StepContext; ending: Ending },
 ): Promise<void> {
   return loggingErrors(async () => {

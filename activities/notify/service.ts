@@ -1,11 +1,12 @@
 import type { NotifySettings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
-import type { Notice } from '../../protocol/notices';
+import type { Notice, Subject } from '../../protocol/notices';
+import type { ActivityContext } from '../context';
 
-export type Send = (notice: Notice) => Promise<void>;
+export type Send = (notice: Notice, subject?: Subject) => Promise<void>;
 
 /** Gives the way to send, if this service is set up. */
-export type Service = (settings: NotifySettings, variables: Variables) => Send | undefined;
+export type Service = (settings: NotifySettings, variables: Variables, activity: ActivityContext) => Send | undefined;
 
 /** Its message goes to history, so it names no address. `detail` goes only to the log. */
 export class DeliveryError extends Error {

@@ -3,6 +3,7 @@ import { readNotifySettings } from '../../project/settings/notify';
 import type { NotifySettings } from '../../project/settings/schema';
 import type { Notice } from '../../protocol/notices';
 import type { ActivityContext } from '../context';
+import type { WorkerWithFeatures } from '../features';
 import { desktop } from './desktop';
 import { discord } from './discord';
 import type { Send, Service } from './service';
@@ -13,13 +14,13 @@ import { webhook } from './webhook';
 const SERVICES: Record<string, Service> = { webhook, slack, discord, telegram, desktop };
 
 /** The services that are set up and want this event, by name. */
-export function servicesFor(event: Notice['event'], activity: ActivityContext): Map<string, Send> {
+export function servicesFor({ features }: WorkerWithFeatures, event: Notice['event'], activity: ActivityContext): Map<string, Send> {
   const { variables } = activity;
   const chosen = readNotifySettings(fromFiles(activity), variables);
   const services = new Map<string, Send>();
   if (chosen.events && !chosen.events.includes(event)) return services;
-  for (const [name, service] of Object.entries(SERVICES)) {
-    const send = service(chosen, variables);
+  for (const [name, service] of [SERVICES, features.notifyServices].flatMap((table) => Object.entries(table))) {
+    const send = service(chosen, variables, activity);
     if (send) services.set(name, send);
   }
   if (services.size > 1 && !chosen.desktop) services.delete('desktop');

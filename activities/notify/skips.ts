@@ -1,7 +1,8 @@
 import { ScheduleNotFoundError, WorkflowNotFoundError } from '@temporalio/client';
 import { type Memo, MEMO_KEY } from '../../protocol/names';
 import type { StepContext } from '../../protocol/step';
-import { ActivityContext, type WorkerContext } from '../context';
+import { ActivityContext } from '../context';
+import type { WorkerWithFeatures } from '../features';
 import { withTemporal } from '../temporal';
 import { dispatch } from './dispatch';
 import { skipNotice } from './notices';
@@ -16,7 +17,7 @@ export interface SkipWatch {
 
 /** Tells if a run was skipped since the last look, while this one waits. If not yet, says when to look again. */
 export async function lookForSkips(
-  worker: WorkerContext,
+  worker: WorkerWithFeatures,
   { context, schedule, skipped }: SkipWatch,
 ): Promise<{ skipped: number; nextAt: number } | null> {
   const found = await withTemporal(async (client) => {

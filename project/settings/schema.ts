@@ -14,6 +14,7 @@ import {
   nameSchema,
   priceSchema,
   roleSchema,
+  userIdsSchema,
   webhookUrlSchema,
 } from './types';
 
@@ -33,6 +34,36 @@ export const NOTIFY_SETTINGS = {
     inFile: true,
     description: 'The URL of a Slack incoming webhook',
   },
+  slackBotToken: {
+    type: z.string().regex(/^xoxb-[\w-]+$/, "must be a bot's token, which starts with xoxb-"),
+    variable: 'TENUTO_NOTIFY_SLACK_BOT_TOKEN',
+    inFile: true,
+    description: 'The bot token of [your Slack app](chat.md#set-up-slack)',
+  },
+  slackAppToken: {
+    type: z.string().regex(/^xapp-[\w-]+$/, 'must be an app-level token, which starts with xapp-'),
+    variable: 'TENUTO_NOTIFY_SLACK_APP_TOKEN',
+    inFile: true,
+    description: "That app's app-level token, for Socket Mode",
+  },
+  slackChannel: {
+    type: z.string().min(1),
+    variable: 'TENUTO_NOTIFY_SLACK_CHANNEL',
+    inFile: true,
+    description: 'The id of the channel that the app writes to',
+  },
+  slackUsers: {
+    type: userIdsSchema(/^[UW][A-Z0-9]+$/, 'must be member ids such as U012AB3CD, not names. `tenuto chat id` shows yours'),
+    variable: 'TENUTO_NOTIFY_SLACK_USERS',
+    inFile: true,
+    description: 'The member ids of those who may [answer in Slack](chat.md), separated by commas',
+  },
+  slackApi: {
+    type: webhookUrlSchema,
+    variable: 'TENUTO_NOTIFY_SLACK_API',
+    inFile: true,
+    description: "The URL of Slack's Web API, if it is not `https://slack.com/api/`",
+  },
   discord: {
     type: webhookUrlSchema,
     variable: 'TENUTO_NOTIFY_DISCORD',
@@ -50,6 +81,12 @@ export const NOTIFY_SETTINGS = {
     variable: 'TENUTO_NOTIFY_TELEGRAM_CHAT',
     inFile: true,
     description: 'The chat that the bot writes to',
+  },
+  telegramUsers: {
+    type: userIdsSchema(/^[1-9]\d*$/, 'must be user ids such as 123456789, not names. `tenuto chat id` shows yours'),
+    variable: 'TENUTO_NOTIFY_TELEGRAM_USERS',
+    inFile: true,
+    description: 'The user ids of those who may [answer in Telegram](chat.md), separated by commas',
   },
   telegramApi: {
     type: webhookUrlSchema,

@@ -87,6 +87,13 @@ export const httpUrlSchema = z.url({
   abort: true,
 });
 
+/** A list of a chat service's user ids, or a text with commas between them. */
+export function userIdsSchema(pattern: RegExp, problem: string): z.ZodType<string[]> {
+  const listed = (given: unknown): unknown[] =>
+    (Array.isArray(given) ? given : String(given).split(/[\s,]+/)).map(String).filter(Boolean);
+  return z.preprocess(listed, z.array(z.string().regex(pattern, problem)));
+}
+
 export const webhookUrlSchema = httpUrlSchema.refine(
   (url) => !new URL(url).username,
   'must not hold a user name or password',
