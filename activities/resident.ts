@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
+import type { Home } from '../storage/home';
 import type { WorkerContext } from './context';
 
 export interface ResidentContext extends WorkerContext {
@@ -14,3 +16,8 @@ export interface ResidentContext extends WorkerContext {
 
 /** A loop that a feature runs in every project's worker. It is started again if it throws, and not if it returns. */
 export type Resident = (context: ResidentContext) => Promise<void>;
+
+/** The file of the lock that `exclusively` takes. */
+export function residentLock(home: Home, name: string): string {
+  return join(home.path, 'residents', `${name}.lock`);
+}

@@ -1,5 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { VERSION } from '../client/version';
+import { addChatCommands } from './chat/commands';
 import { addAgentCommands } from './commands/agents';
 import { addDecisionCommands } from './commands/decisions';
 import { addEngineCommands } from './commands/engine';
@@ -25,6 +26,7 @@ const GROUPS = [
   addAgentCommands,
   addSearchCommands,
   addUnattendedCommands,
+  addChatCommands,
   addEngineCommands,
   addWritingCommands,
   addSharingCommands,

@@ -2,6 +2,8 @@ import type { WorkerFeatures } from '../activities/features';
 import { FEATURES } from '.';
 import { notingOwnWork } from './events/file/own-work';
 import { watchTriggers } from './events/triggers/resident';
+import { CHAT_SERVICES } from './events/chat/post';
+import { serveChats } from './events/chat/resident';
 import { OPERATIONS } from './operations';
 import { messageHook } from './plans/message-tool';
 import { removeUnusedSnapshots } from './snapshots/clean-up';
@@ -12,7 +14,7 @@ export const WORKER_FEATURES: WorkerFeatures = {
   operations: () => OPERATIONS,
   toolHooks: [messageHook],
   files: notingOwnWork(RECORDER),
-  residents: { triggers: watchTriggers },
-  notifyServices: {},
+  residents: { triggers: watchTriggers, chats: serveChats },
+  notifyServices: CHAT_SERVICES,
   cleanUp: removeUnusedSnapshots,
 };

@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Resident, ResidentContext } from '../activities/resident';
+import { type Resident, type ResidentContext, residentLock } from '../activities/resident';
 import { Lock } from '../storage/lock';
 import { log } from './logger';
 
@@ -15,7 +14,7 @@ export function startResidents(
 ): void {
   const { home, signal } = worker;
   async function exclusively<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const path = join(home.path, 'residents', `${name}.lock`);
+    const path = residentLock(home, name);
     // The wait may last for days, so it looks less often than `Lock.during` does.
     while (Lock.isHeld(path)) await sleep(LOCK_POLL_MS, undefined, { signal });
     return Lock.during(path, work, signal);

@@ -61,7 +61,11 @@ function askedIn(question: Question, activity: ActivityContext): Subject['questi
 }
 
 /** The settings may have been spoilt since the run started. */
-async function namesOfServices(worker: WorkerWithFeatures, notice: Notice, activity: ActivityContext): Promise<string[]> {
+async function namesOfServices(
+  worker: WorkerWithFeatures,
+  notice: Notice,
+  activity: ActivityContext,
+): Promise<string[]> {
   try {
     return [...servicesFor(worker, notice.event, activity).keys()];
   } catch (error) {

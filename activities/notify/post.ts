@@ -14,11 +14,7 @@ export async function post(variables: Variables, url: string | URL, body: unknow
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((error: Error) => {
-    const { code = error.name, message = error.message } = (error.cause ?? {}) as NodeJS.ErrnoException;
-    throw new DeliveryError(`no answer (${code})`, {
-      passing: !NetworkError.behind(error)?.isLasting,
-      detail: message,
-    });
+    throw unanswered(error);
   });
   const { ok, status, headers } = response;
   const reply = await response.text().catch(() => '');
@@ -27,5 +23,14 @@ export async function post(variables: Variables, url: string | URL, body: unknow
     passing: status === 408 || status === 429 || status >= 500,
     waitMs: Number(headers.get('retry-after')) * 1000 || undefined,
     detail: oneLine(reply, 300),
+  });
+}
+
+/** For what `fetch` throws. */
+export function unanswered(error: Error): DeliveryError {
+  const { code = error.name, message = error.message } = (error.cause ?? {}) as NodeJS.ErrnoException;
+  return new DeliveryError(`no answer (${code})`, {
+    passing: !NetworkError.behind(error)?.isLasting,
+    detail: message,
   });
 }

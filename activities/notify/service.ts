@@ -6,7 +6,11 @@ import type { ActivityContext } from '../context';
 export type Send = (notice: Notice, subject?: Subject) => Promise<void>;
 
 /** Gives the way to send, if this service is set up. */
-export type Service = (settings: NotifySettings, variables: Variables, activity: ActivityContext) => Send | undefined;
+export type Service = (
+  settings: NotifySettings,
+  variables: Variables,
+  activity: ActivityContext,
+) => Send | undefined;
 
 /** Its message goes to history, so it names no address. `detail` goes only to the log. */
 export class DeliveryError extends Error {

@@ -14,12 +14,18 @@ import { webhook } from './webhook';
 const SERVICES: Record<string, Service> = { webhook, slack, discord, telegram, desktop };
 
 /** The services that are set up and want this event, by name. */
-export function servicesFor({ features }: WorkerWithFeatures, event: Notice['event'], activity: ActivityContext): Map<string, Send> {
+export function servicesFor(
+  { features }: WorkerWithFeatures,
+  event: Notice['event'],
+  activity: ActivityContext,
+): Map<string, Send> {
   const { variables } = activity;
   const chosen = readNotifySettings(fromFiles(activity), variables);
   const services = new Map<string, Send>();
   if (chosen.events && !chosen.events.includes(event)) return services;
-  for (const [name, service] of [SERVICES, features.notifyServices].flatMap((table) => Object.entries(table))) {
+  for (const [name, service] of [SERVICES, features.notifyServices].flatMap((table) =>
+    Object.entries(table),
+  )) {
     const send = service(chosen, variables, activity);
     if (send) services.set(name, send);
   }

@@ -20,7 +20,7 @@ export function textOf(
 }
 
 /** Cuts between characters, so never inside an escape or a surrogate pair. */
-function fitted(text: string, limit: number, escape: Escape): string {
+export function fitted(text: string, limit: number, escape: Escape): string {
   const whole = escape(text);
   if (whole.length <= limit) return whole;
   let start = '';

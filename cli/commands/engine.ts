@@ -4,6 +4,7 @@ import { printableLine } from '../../display/printable';
 import { counted } from '../../display/words';
 import { openWorkspace } from '../../features';
 import { tryServices } from '../../features/doctor/live';
+import { checkChats } from '../../features/events/chat/doctor';
 import { command, exitWith } from '../command';
 import { EXIT } from '../exit';
 import { withTenuto } from '../session';
@@ -129,6 +130,7 @@ function addDoctor(parent: Command): void {
       exitWith(async ({ json, live }) => {
         const findings = await withTenuto((tenuto) => tenuto.services.doctor());
         const hasSettings = findings.some(({ name, status }) => name === 'settings' && status === 'ok');
+        if (hasSettings) findings.push(...checkChats(openWorkspace()));
         if (live && hasSettings) findings.push(...(await tryServices(openWorkspace())));
         const colors = colorsFor(process.stdout);
         const marks = { ok: colors.green('✓'), warning: colors.yellow('!'), error: colors.red('✗') };

@@ -53,7 +53,10 @@ export const NOTIFY_SETTINGS = {
     description: 'The id of the channel that the app writes to',
   },
   slackUsers: {
-    type: userIdsSchema(/^[UW][A-Z0-9]+$/, 'must be member ids such as U012AB3CD, not names. `tenuto chat id` shows yours'),
+    type: userIdsSchema(
+      /^[UW][A-Z0-9]+$/,
+      'must be member ids such as U012AB3CD, not names. `tenuto chat id` shows yours',
+    ),
     variable: 'TENUTO_NOTIFY_SLACK_USERS',
     inFile: true,
     description: 'The member ids of those who may [answer in Slack](chat.md), separated by commas',
@@ -83,7 +86,10 @@ export const NOTIFY_SETTINGS = {
     description: 'The chat that the bot writes to',
   },
   telegramUsers: {
-    type: userIdsSchema(/^[1-9]\d*$/, 'must be user ids such as 123456789, not names. `tenuto chat id` shows yours'),
+    type: userIdsSchema(
+      /^[1-9]\d*$/,
+      'must be user ids such as 123456789, not names. `tenuto chat id` shows yours',
+    ),
     variable: 'TENUTO_NOTIFY_TELEGRAM_USERS',
     inFile: true,
     description: 'The user ids of those who may [answer in Telegram](chat.md), separated by commas',
