@@ -9,7 +9,6 @@ import { hasClosed, summaryOf } from '../../../client/summary';
 import { type Changes, CHANGES_QUERY, earlierSpoolsIn, QUESTION_QUERY } from '../../../protocol/names';
 import { endingIn } from '../../../protocol/questions';
 import type { Question, RunStatus } from '../../../protocol/run';
-
 import type { Message } from './store';
 
 /** The run that a message is about, as it stands. */
@@ -42,8 +41,8 @@ export class RunLink {
     const found = await this.query<Question | string>(QUESTION_QUERY, id);
     if (typeof found === 'object' && found.id === id && !this.ending) return found;
     const ending = typeof found === 'string' ? endingIn(found, id) : undefined;
-    if (ending && !(ending === 'withdrawn' && this.ending))
-      return ending.charAt(0).toUpperCase() + ending.slice(1);
+    if (ending === 'withdrawn') return 'Not answered. The run withdrew the question';
+    if (ending) return ending.charAt(0).toUpperCase() + ending.slice(1);
     if (!found || !this.ending || this.ending === 'gone') return 'No longer open';
     return `Not answered. The run ${this.ending === 'cancelled' || this.ending === 'rejected' ? 'was ' : ''}${this.ending}`;
   }

@@ -93,7 +93,11 @@ export class TelegramBot implements Bot {
         stop?.removeEventListener('abort', abort),
       );
     };
-    return new Api(token, { apiRoot: api.replace(/\/+$/, ''), timeoutSeconds, fetch: send as unknown as ApiClientOptions['fetch'] });
+    return new Api(token, {
+      apiRoot: api.replace(/\/+$/, ''),
+      timeoutSeconds,
+      fetch: send as unknown as ApiClientOptions['fetch'],
+    });
   }
 }
 

@@ -22,7 +22,17 @@ const newFolder = () => mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'chat-')
 
 function update(kind: Update['kind'], text: string, rest: Partial<Update> = {}): Update {
   const target = { chat: '-100', id: '1' };
-  return { id: text, kind, user: { id: '41' }, target, handle: '2', text, sentAt: 1000, isForBot: true, ...rest };
+  return {
+    id: text,
+    kind,
+    user: { id: '41' },
+    target,
+    handle: '2',
+    text,
+    sentAt: 1000,
+    isForBot: true,
+    ...rest,
+  };
 }
 
 describe('what the run makes of a button or a reply', () => {
@@ -35,7 +45,10 @@ describe('what the run makes of a button or a reply', () => {
   }
   const buttons = (spec: Spec) =>
     Object.fromEntries(
-      openContent(messageWith(spec)).buttons.map(({ label, data }) => [label, outcome(spec, update('tap', data))]),
+      openContent(messageWith(spec)).buttons.map(({ label, data }) => [
+        label,
+        outcome(spec, update('tap', data)),
+      ]),
     );
   const replied = (spec: Spec, words: string) => outcome(spec, update('reply', words));
   const approved = (value: unknown) => ({ decision: 'approve', value });
@@ -45,11 +58,24 @@ describe('what the run makes of a button or a reply', () => {
   const tool = permissionQuestion({ kind: 'tool', id: '1', call: 'rm', by: 'a rule' }, 'An agent');
 
   test('each kind of question has its buttons', () => {
-    expect(buttons({ canRetry: true })).toEqual({ Approve: approved(''), Retry: { decision: 'retry', note: '' }, Reject });
+    expect(buttons({ canRetry: true })).toEqual({
+      Approve: approved(''),
+      Retry: { decision: 'retry', note: '' },
+      Reject,
+    });
     expect(buttons(tool)).toEqual({ Approve: approved(''), Reject });
     expect(buttons(budget)).toEqual({ 'Use 10.00': approved(10), Reject });
-    expect(buttons(host)).toEqual({ 'for this run': approved('for this run'), always: approved('always'), no: approved('no'), Reject });
-    expect(buttons({ kind: 'text', choices: ['2', '1'] })).toEqual({ 1: approved('1'), 2: approved('2'), Reject });
+    expect(buttons(host)).toEqual({
+      'for this run': approved('for this run'),
+      always: approved('always'),
+      no: approved('no'),
+      Reject,
+    });
+    expect(buttons({ kind: 'text', choices: ['2', '1'] })).toEqual({
+      1: approved('1'),
+      2: approved('2'),
+      Reject,
+    });
     expect(buttons({ kind: 'text' })).toEqual({ Reject });
     expect(buttons({ kind: 'text', secret: true, choices: ['a'], default: 'a' })).toEqual({});
   });
@@ -57,7 +83,8 @@ describe('what the run makes of a button or a reply', () => {
   test.each(['no, wait', 'yes, but not yet', 'approve', 'approve: no', 'retry later?', `${KEY}:approve`])(
     'the reply "%s" decides nothing',
     (words) => {
-      for (const spec of [{ canRetry: true }, tool, host, budget]) expect(typeof replied(spec, words)).toBe('string');
+      for (const spec of [{ canRetry: true }, tool, host, budget])
+        expect(typeof replied(spec, words)).toBe('string');
     },
   );
 
@@ -73,7 +100,8 @@ describe('what the run makes of a button or a reply', () => {
 });
 
 test('among several agents, a reply names the one to tell', () => {
-  const agent = (name: string, status = 'running') => ({ id: `${name}-id`, name, status, isAgent: true }) as StepRecord;
+  const agent = (name: string, status = 'running') =>
+    ({ id: `${name}-id`, name, status, isAgent: true }) as StepRecord;
   const two = [agent('Explore'), agent('$tester')];
   expect(tellingIn('Stop', [agent('Explore', 'passed')])).toContain('No agent is running');
   expect(tellingIn('Note: be brief', [two[0]])).toEqual({ text: 'Note: be brief' });
@@ -108,21 +136,35 @@ describe('the inbox', () => {
 
   test('has words that were written before the outcome as an answer, and later ones for the agent', async () => {
     const closed = { ...messageWith({ kind: 'text' }), closedAt: 2000 };
-    const { entries } = await inboxAfter(closed, update('reply', 'late'), update('reply', 'new', { sentAt: 3000 }));
+    const { entries } = await inboxAfter(
+      closed,
+      update('reply', 'late'),
+      update('reply', 'new', { sentAt: 3000 }),
+    );
     expect(entries.map(({ task }) => task.type)).toEqual(['answer', 'tell']);
   });
 
   test.each<[string, Message, Update]>([
-    ['never taken from a chat', { ...messageWith({ secret: true }), closedAt: 1 }, update('reply', 'private')],
+    [
+      'never taken from a chat',
+      { ...messageWith({ secret: true }), closedAt: 1 },
+      update('reply', 'private'),
+    ],
     ['Your id, 66,', messageWith({}), update('reply', 'private', { user: { id: '66', name: '41' } })],
     ['not a button', messageWith({ secret: true }), update('tap', `${KEY}:approve`)],
     ['not a button', messageWith({}), update('tap', 'another:approve')],
-    ['no open question', messageWith({}), update('tap', `${KEY}:approve`, { target: { chat: '66', id: '1' } })],
+    [
+      'no open question',
+      messageWith({}),
+      update('tap', `${KEY}:approve`, { target: { chat: '66', id: '1' } }),
+    ],
     ['Only text', messageWith(), update('reply', ' ')],
     ['Your id is 41', messageWith({}), update('text', 'private')],
   ])('keeps no text of what it refuses with "%s"', async (refusal, message, given) => {
     const { entries } = await inboxAfter(message, given);
-    expect(entries).toMatchObject([{ update: { text: '' }, task: { text: expect.stringContaining(refusal) } }]);
+    expect(entries).toMatchObject([
+      { update: { text: '' }, task: { text: expect.stringContaining(refusal) } },
+    ]);
   });
 
   test("ignores a channel's other messages", async () => {
@@ -147,22 +189,32 @@ describe('the inbox', () => {
 });
 
 describe('setting up', () => {
-  const workspaceWith = (env: Record<string, string>) => openWorkspace({ cwd: newFolder(), env: { ...env, TENUTO_HOME: newFolder() } });
+  const workspaceWith = (env: Record<string, string>) =>
+    openWorkspace({ cwd: newFolder(), env: { ...env, TENUTO_HOME: newFolder() } });
 
   test('doctor names what is missing', () => {
-    const check = (env: Record<string, string>) => checkChats(workspaceWith(env)).map(({ status, detail }) => `${status}: ${detail}`);
+    const check = (env: Record<string, string>) =>
+      checkChats(workspaceWith(env)).map(({ status, detail }) => `${status}: ${detail}`);
     const bot = { TENUTO_NOTIFY_TELEGRAM_TOKEN: '12:a', TENUTO_NOTIFY_TELEGRAM_CHAT: '41' };
     expect(check({ TENUTO_NOTIFY_SLACK: 'https://hooks.example/a' })).toEqual([]);
     expect(check(bot)).toEqual([expect.stringMatching(/^warning: .*TELEGRAM_USERS\. `tenuto chat id`/)]);
-    expect(check({ ...bot, TENUTO_NOTIFY_TELEGRAM_USERS: '41 42' })).toEqual(['ok: answers are taken from 41, 42']);
-    expect(check({ ...bot, TENUTO_NOTIFY_TELEGRAM_USERS: '@ada' })).toEqual([expect.stringMatching(/^error: .*not names/)]);
-    expect(check({ TENUTO_NOTIFY_SLACK_USERS: 'U1' })).toEqual([expect.stringMatching(/BOT_TOKEN, \w+APP_TOKEN, \w+CHANNEL$/)]);
+    expect(check({ ...bot, TENUTO_NOTIFY_TELEGRAM_USERS: '41 42' })).toEqual([
+      'ok: answers are taken from 41, 42',
+    ]);
+    expect(check({ ...bot, TENUTO_NOTIFY_TELEGRAM_USERS: '@ada' })).toEqual([
+      expect.stringMatching(/^error: .*not names/),
+    ]);
+    expect(check({ TENUTO_NOTIFY_SLACK_USERS: 'U1' })).toEqual([
+      expect.stringMatching(/BOT_TOKEN, \w+APP_TOKEN, \w+CHANNEL$/),
+    ]);
   });
 
   test.each([SlackStandIn, TelegramStandIn])('`chat id` needs only the tokens: %p', async (StandIn) => {
     const chat = await new StandIn().start();
     const tokens = Object.entries(chat.env).filter(([name]) => /TOKEN|API/.test(name));
-    const senders = identify(workspaceWith(Object.fromEntries(tokens)), () => undefined).finally(() => chat.close());
+    const senders = identify(workspaceWith(Object.fromEntries(tokens)), () => undefined).finally(() =>
+      chat.close(),
+    );
     await until(() => chat.isListenedTo);
     expect(await chat.responseTo('eve', 'hello')).toContain(`Your id is ${chat.ids.eve}`);
     expect(await senders).toMatchObject([{ name: 'Eve', user: chat.ids.eve }]);

@@ -15,7 +15,8 @@ afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
-const setupFor = (service: ServiceName, env: Record<string, string>) => setupOf(service, readNotifySettings({}, env), {});
+const setupFor = (service: ServiceName, env: Record<string, string>) =>
+  setupOf(service, readNotifySettings({}, env), {});
 
 async function open<Chat extends ChatStandIn>(service: ServiceName, chat: Chat) {
   await chat.start();
@@ -26,7 +27,12 @@ async function open<Chat extends ChatStandIn>(service: ServiceName, chat: Chat) 
   const post = (message = messageWith({ kind: 'approval' })) => bot.post(channel!, openContent(message));
   function listen(overrides: Partial<Listener> = {}) {
     const stop = new AbortController();
-    const listener = { take: async (update: Update) => void taken.push(update), threads: () => [], connected() {}, ...overrides };
+    const listener = {
+      take: async (update: Update) => void taken.push(update),
+      threads: () => [],
+      connected() {},
+      ...overrides,
+    };
     const ended = bot.listen(listener, stop.signal).catch((error) => error);
     cleanUps.push(() => (stop.abort(), ended));
     return ended;
@@ -65,7 +71,9 @@ describe.each([
     chat.setOffline(true);
     const unanswered = await post().catch((error) => error);
     expect([refused.outlook.passing, unanswered.outlook.passing]).toEqual([false, true]);
-    expect(JSON.stringify([refused, unanswered].map((error) => [error.stack, error]))).not.toContain('s3cret');
+    expect(JSON.stringify([refused, unanswered].map((error) => [error.stack, error]))).not.toContain(
+      's3cret',
+    );
   });
 
   test('an update is acknowledged only once it is taken, and keeps its id when it comes again', async () => {
@@ -80,7 +88,12 @@ describe.each([
     stored.open();
     chat.repeat();
     await until(() => taken.length === 2 && chat.isAcknowledged);
-    expect(taken[0]).toMatchObject({ kind: 'reply', target: place, user: { id: chat.ids.ada }, text: 'a < b & c' });
+    expect(taken[0]).toMatchObject({
+      kind: 'reply',
+      target: place,
+      user: { id: chat.ids.ada },
+      text: 'a < b & c',
+    });
     expect(taken[1].id).toBe(taken[0].id);
   });
 
@@ -149,10 +162,19 @@ test('Telegram: ids that start anew after a quiet time are not passed over', asy
 
 test("two tokens of one bot share its listener, and another bot's does not", () => {
   const telegram = (token: string) =>
-    botName(setupFor('telegram', { TENUTO_NOTIFY_TELEGRAM_TOKEN: token, TENUTO_NOTIFY_TELEGRAM_CHAT: '1' }).connection!);
+    botName(
+      setupFor('telegram', { TENUTO_NOTIFY_TELEGRAM_TOKEN: token, TENUTO_NOTIFY_TELEGRAM_CHAT: '1' })
+        .connection!,
+    );
   const slack = (token: string) =>
-    botName(setupFor('slack', { TENUTO_NOTIFY_SLACK_BOT_TOKEN: 'xoxb-1', TENUTO_NOTIFY_SLACK_APP_TOKEN: token }).connection!);
-  expect([telegram('12:new'), slack('xapp-1-A01-2-new')]).toEqual([telegram('12:old'), slack('xapp-1-A01-1-old')]);
+    botName(
+      setupFor('slack', { TENUTO_NOTIFY_SLACK_BOT_TOKEN: 'xoxb-1', TENUTO_NOTIFY_SLACK_APP_TOKEN: token })
+        .connection!,
+    );
+  expect([telegram('12:new'), slack('xapp-1-A01-2-new')]).toEqual([
+    telegram('12:old'),
+    slack('xapp-1-A01-1-old'),
+  ]);
   expect(telegram('13:old')).not.toBe(telegram('12:old'));
   expect(slack('xapp-1-A02-1-old')).not.toBe(slack('xapp-1-A01-1-old'));
 });

@@ -12,7 +12,11 @@ beforeAll(() => Promise.all([slack.start(), telegram.start()]));
 afterEach(() => expect([...slack.broken, ...telegram.broken]).toEqual([]));
 afterAll(() => [slack, telegram].forEach((chat) => chat.close()));
 
-const dotenv = (env: object) => ({ '.env': Object.entries(env).map(([name, value]) => `${name}=${value}\n`).join('') });
+const dotenv = (env: object) => ({
+  '.env': Object.entries(env)
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join(''),
+});
 const labels = ({ buttons }: { buttons: { label: string }[] }) => buttons.map(({ label }) => label);
 
 function filesWith(text: string) {
@@ -39,7 +43,8 @@ test.each<[string, ChatStandIn]>([
   const folder = world.folder(dotenv(chat.env));
   const working = gate();
   world.model.script = async () => {
-    if (world.model.requests.length === 1) return { tools: [{ name: 'ask_human', input: { question: 'Which file?' } }] };
+    if (world.model.requests.length === 1)
+      return { tools: [{ name: 'ask_human', input: { question: 'Which file?' } }] };
     await working.opened;
     return 'Done.';
   };
@@ -62,7 +67,9 @@ test.each<[string, ChatStandIn]>([
   chat.repeat();
   chat.tap('ada', second, 'Reject');
   expect(await chat.outcomeOf(second)).toBe(`Approved by ${chat.signature('bob')}.`);
-  await until(() => chat.responses.includes(`Your answer came too late. Approved by ${chat.signature('bob')}.`));
+  await until(() =>
+    chat.responses.includes(`Your answer came too late. Approved by ${chat.signature('bob')}.`),
+  );
 
   const region = await chat.shows('Which region?');
   expect(await chat.responseTo('ada', 'no, wait', region)).toContain('takes one of: eu, us <&>');
@@ -91,10 +98,11 @@ test.each<[string, ChatStandIn]>([
 
   expect(await run.result()).toMatchObject({ status: 'completed', vars: { region: 'us <&>' } });
   expect(folder.read('builds')).toBe('built\nbuilt\n');
-  for (const command of ["status"])
-    expect((await folder.tenuto(command, run.id)).stdout).toContain(`approved by ${chat.signature('bob')}`);
+  expect((await folder.tenuto('status', run.id)).stdout).toContain(`approved by ${chat.signature('bob')}`);
   expect(filesWith('hunter2-typed')).toEqual([]);
-  expect(filesWith('s3cret').filter((path) => !/\/environments\/|\/connection\.json$/.test(path))).toEqual([]);
+  expect(filesWith('s3cret').filter((path) => !/\/environments\/|\/connection\.json$/.test(path))).toEqual(
+    [],
+  );
 });
 
 test('two projects share the bots, through a re-run, a killed listener and an outage', async () => {
@@ -109,8 +117,10 @@ test('two projects share the bots, through a re-run, a killed listener and an ou
   const fresh = await Promise.all(chats.map((chat) => chat.shows('The second time?')));
   for (const [index, chat] of chats.entries()) {
     chat.tap('ada', stale[index], 'Approve');
-    await until(() => chat.responses.includes('Your answer came too late. Not answered. The run was cancelled.'));
-    expect(await chat.outcomeOf(stale[index])).toBe('Not answered. The run was cancelled.');
+    await until(() =>
+      chat.responses.includes('Your answer came too late. Not answered. The run withdrew the question.'),
+    );
+    expect(await chat.outcomeOf(stale[index])).toBe('Not answered. The run withdrew the question.');
   }
   expect((await later.status()).questions).toMatchObject([{ id: 'review-1' }]);
 

@@ -12,7 +12,9 @@ interface Text {
   text: string;
 }
 
-type Block = { type: 'section'; text: Text } | { type: 'actions'; elements: { text: Text; action_id: string; value: string }[] };
+type Block =
+  | { type: 'section'; text: Text }
+  | { type: 'actions'; elements: { text: Text; action_id: string; value: string }[] };
 
 class Refusal extends Error {}
 
@@ -79,17 +81,32 @@ export class SlackStandIn extends ChatStandIn {
 
   write(person: Person, words: string, to?: Shown) {
     const escaped = words.replace(/&/g, '&amp;').replace(/</g, '&lt;').replace(/>/g, '&gt;');
-    const text = escaped.replace(/https?:\/\/\S+|\b\w+\.py\b/g, (link) => (link.includes('//') ? `<${link}>` : `<http://${link}|${link}>`));
-    const message = { type: 'message', user: this.ids[person], text, ts: this.timestamp(), thread_ts: to?.id };
+    const text = escaped.replace(/https?:\/\/\S+|\b\w+\.py\b/g, (link) =>
+      link.includes('//') ? `<${link}>` : `<http://${link}|${link}>`,
+    );
+    const message = {
+      type: 'message',
+      user: this.ids[person],
+      text,
+      ts: this.timestamp(),
+      thread_ts: to?.id,
+    };
     this.replies.push(message);
-    this.event({ ...message, ...(to ? { channel: CHANNEL, channel_type: 'channel' } : { channel: 'D01', channel_type: 'im' }) });
+    this.event({
+      ...message,
+      ...(to ? { channel: CHANNEL, channel_type: 'channel' } : { channel: 'D01', channel_type: 'im' }),
+    });
   }
 
   repeat() {
     this.deliver(...this.last!);
   }
 
-  protected async serve(method: string, body: string, { headers }: IncomingMessage): Promise<[number, object]> {
+  protected async serve(
+    method: string,
+    body: string,
+    { headers }: IncomingMessage,
+  ): Promise<[number, object]> {
     const token = method === 'apps.connections.open' ? TOKENS.app : TOKENS.bot;
     if (headers.authorization !== `Bearer ${token}`) return [200, { ok: false, error: 'invalid_auth' }];
     try {
@@ -114,9 +131,15 @@ export class SlackStandIn extends ChatStandIn {
     if (channel !== CHANNEL && channel !== 'D01') throw new Refusal('channel_not_found');
     if (method === 'conversations.replies') {
       // A page of two stands for a long one.
-      const all = [{ type: 'message', bot_id: 'B01', ts, thread_ts: ts }, ...this.replies.filter((one) => one.thread_ts === ts)];
+      const all = [
+        { type: 'message', bot_id: 'B01', ts, thread_ts: ts },
+        ...this.replies.filter((one) => one.thread_ts === ts),
+      ];
       const end = Number(params.cursor ?? 0) + 2;
-      return { messages: all.slice(end - 2, end), response_metadata: { next_cursor: end < all.length ? String(end) : '' } };
+      return {
+        messages: all.slice(end - 2, end),
+        response_metadata: { next_cursor: end < all.length ? String(end) : '' },
+      };
     }
 
     const content = contentOf(params);
@@ -134,7 +157,15 @@ export class SlackStandIn extends ChatStandIn {
     else this.messages.push({ id, ...content });
     // An app hears its own messages too.
     if (method === 'chat.postMessage')
-      this.event({ type: 'message', bot_id: 'B01', user: 'U01', text: params.text, channel, ts: id, thread_ts });
+      this.event({
+        type: 'message',
+        bot_id: 'B01',
+        user: 'U01',
+        text: params.text,
+        channel,
+        ts: id,
+        thread_ts,
+      });
     return { channel, ts: id };
   }
 
@@ -144,12 +175,20 @@ export class SlackStandIn extends ChatStandIn {
     for (const older of this.sockets.splice(0)) older.close();
     this.sockets.push(socket);
     socket.on('message', (data) => this.unacknowledged.delete(JSON.parse(String(data)).envelope_id));
-    socket.on('close', () => this.sockets.includes(socket) && this.sockets.splice(this.sockets.indexOf(socket), 1));
+    socket.on(
+      'close',
+      () => this.sockets.includes(socket) && this.sockets.splice(this.sockets.indexOf(socket), 1),
+    );
     socket.send(JSON.stringify({ type: 'hello', num_connections: 1 }));
   }
 
   private event(event: object) {
-    this.deliver('events_api', { type: 'event_callback', event_id: randomUUID(), event }, 0, 'user' in event && !('bot_id' in event));
+    this.deliver(
+      'events_api',
+      { type: 'event_callback', event_id: randomUUID(), event },
+      0,
+      'user' in event && !('bot_id' in event),
+    );
   }
 
   private deliver(type: string, payload: object, retry_attempt = 0, isPersons = true) {
@@ -158,7 +197,9 @@ export class SlackStandIn extends ChatStandIn {
     if (!socket) return;
     const envelope_id = randomUUID();
     this.unacknowledged.add(envelope_id);
-    socket.send(JSON.stringify({ type, envelope_id, payload, retry_attempt, accepts_response_payload: false }));
+    socket.send(
+      JSON.stringify({ type, envelope_id, payload, retry_attempt, accepts_response_payload: false }),
+    );
     setTimeout(() => {
       if (this.unacknowledged.delete(envelope_id) && type === 'events_api' && retry_attempt < 3)
         this.deliver(type, payload, retry_attempt + 1, false);
@@ -180,7 +221,8 @@ function contentOf({ text = '', blocks: json = '[]' }: Record<string, string>) {
     const { elements } = block;
     const isValid = elements.every(({ action_id, value }) => action_id.length <= 255 && value.length <= 2000);
     const ids = new Set(elements.map(({ action_id }) => action_id));
-    if (!isValid || ids.size === 0 || ids.size > 25 || ids.size < elements.length) throw new Refusal('invalid_blocks');
+    if (!isValid || ids.size === 0 || ids.size > 25 || ids.size < elements.length)
+      throw new Refusal('invalid_blocks');
     return elements.map((button) => ({ label: read(button.text, 75), data: button.value }));
   });
   const sections = blocks.flatMap((block) => (block.type === 'section' ? read(block.text, 3000) : []));

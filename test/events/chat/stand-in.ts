@@ -50,7 +50,12 @@ export abstract class ChatStandIn {
   });
 
   protected abstract readonly limited: object;
-  protected abstract serve(method: string, body: string, request: IncomingMessage, response: ServerResponse): Promise<[number, object]>;
+  protected abstract serve(
+    method: string,
+    body: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<[number, object]>;
 
   /** `message` may be an old copy, as on a phone that has not seen the edit. */
   abstract tap(person: Person, message: Shown, label: string): void;
@@ -80,7 +85,9 @@ export abstract class ChatStandIn {
 
   /** A copy of the first message with these words, once it is there and the bot listens. */
   async shows(words: string) {
-    const message = await until(() => this.isListenedTo && this.messages.find((one) => one.text.includes(words)));
+    const message = await until(
+      () => this.isListenedTo && this.messages.find((one) => one.text.includes(words)),
+    );
     return structuredClone(message);
   }
 

@@ -36,7 +36,12 @@ export class TelegramStandIn extends ChatStandIn {
   /** The taps whose buttons still spin. */
   readonly spinning = new Set<string>();
   nextUpdateId = 500;
-  protected readonly limited = { ok: false, error_code: 429, description: 'Too Many Requests', parameters: { retry_after: 1 } };
+  protected readonly limited = {
+    ok: false,
+    error_code: 429,
+    description: 'Too Many Requests',
+    parameters: { retry_after: 1 },
+  };
   private updates: { update_id: number }[] = [];
   private last?: object;
   private count = 0;
@@ -63,20 +68,37 @@ export class TelegramStandIn extends ChatStandIn {
     const id = `query-${++this.count}`;
     this.spinning.add(id);
     const from = this.user(person);
-    this.push({ callback_query: { id, from, chat_instance: '1', data: dataOf(message, label), message: this.posted(message) } });
+    this.push({
+      callback_query: {
+        id,
+        from,
+        chat_instance: '1',
+        data: dataOf(message, label),
+        message: this.posted(message),
+      },
+    });
   }
 
   write(person: Person, text: string, to?: Shown) {
     const from = this.user(person);
-    const place = to ? { chat: CHAT, reply_to_message: this.posted(to) } : { chat: { id: from.id, type: 'private' } };
-    this.push({ message: { message_id: ++this.count, date: Math.floor(Date.now() / 1000), from, text, ...place } });
+    const place = to
+      ? { chat: CHAT, reply_to_message: this.posted(to) }
+      : { chat: { id: from.id, type: 'private' } };
+    this.push({
+      message: { message_id: ++this.count, date: Math.floor(Date.now() / 1000), from, text, ...place },
+    });
   }
 
   repeat() {
     this.push(this.last!);
   }
 
-  protected async serve(method: string, body: string, request: IncomingMessage, response: ServerResponse): Promise<[number, object]> {
+  protected async serve(
+    method: string,
+    body: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<[number, object]> {
     try {
       if (request.url !== `/bot${TOKEN}/${method}`) throw new Refusal(401, 'Unauthorized', true);
       const params = JSON.parse(body) as Params;
@@ -112,7 +134,11 @@ export class TelegramStandIn extends ChatStandIn {
   private call(method: string, params: Params) {
     if (method === 'answerCallbackQuery') {
       if (!this.spinning.delete(params.callback_query_id!))
-        throw new Refusal(400, 'Bad Request: query is too old and response timeout expired or query ID is invalid', true);
+        throw new Refusal(
+          400,
+          'Bad Request: query is too old and response timeout expired or query ID is invalid',
+          true,
+        );
       if (params.text && params.text.length > 200) throw new Refusal(400, 'Bad Request: MESSAGE_TOO_LONG');
       if (params.text) this.responses.push(params.text);
       return true;
@@ -133,12 +159,15 @@ export class TelegramStandIn extends ChatStandIn {
   }
 
   private contentOf({ chat_id, text = '', parse_mode, reply_markup }: Params) {
-    if (![String(CHAT.id), ...Object.values(this.ids)].includes(String(chat_id))) throw new Refusal(400, 'Bad Request: chat not found');
-    if (!text.trim() || text.length > 4096 || !text.isWellFormed()) throw new Refusal(400, 'Bad Request: message is empty or too long');
+    if (![String(CHAT.id), ...Object.values(this.ids)].includes(String(chat_id)))
+      throw new Refusal(400, 'Bad Request: chat not found');
+    if (!text.trim() || text.length > 4096 || !text.isWellFormed())
+      throw new Refusal(400, 'Bad Request: message is empty or too long');
     if (parse_mode) throw new Refusal(400, "Bad Request: can't parse entities");
     const rows = reply_markup?.inline_keyboard ?? [];
     const buttons = rows.flat().map(({ text: label, callback_data: data }) => ({ label, data }));
-    if (buttons.length > 100 || rows.some((row) => row.length > 8)) throw new Refusal(400, 'Bad Request: reply markup is too long');
+    if (buttons.length > 100 || rows.some((row) => row.length > 8))
+      throw new Refusal(400, 'Bad Request: reply markup is too long');
     if (buttons.some(({ label, data }) => !label || !data || Buffer.byteLength(data) > 64))
       throw new Refusal(400, 'Bad Request: BUTTON_DATA_INVALID');
     return { text, buttons };
