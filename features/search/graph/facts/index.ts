@@ -1,13 +1,58 @@
 import type { Node } from 'web-tree-sitter';
+import { C } from './c';
+import { Collector, type Reader } from './collector';
+import { CSHARP } from './csharp';
+import { GO } from './go';
+import { JAVA } from './java';
+import { PYTHON } from './python';
+import { noteReferences } from './references';
+import { RUBY } from './ruby';
+import { RUST } from './rust';
+import { SCRIPT } from './script';
+import type { Facts } from './shapes';
 
-export const FACTS_VERSION = 0;
+export type { Facts } from './shapes';
 
-export interface Facts {
-  language: string;
-  hasError: boolean;
+/** Raise it when the same text gives other facts, so that stored ones are made again. */
+export const FACTS_VERSION = 2;
+
+/** By the grammar's name. */
+const READERS: Record<string, Reader> = {
+  typescript: SCRIPT,
+  tsx: SCRIPT,
+  javascript: SCRIPT,
+  python: PYTHON,
+  go: GO,
+  rust: RUST,
+  java: JAVA,
+  c: C,
+  cpp: C,
+  'c-sharp': CSHARP,
+  ruby: RUBY,
+};
+
+/** What a file defines, imports and calls. It depends on the text alone, so it can be kept by the text's hash. */
+export function factsOf(root: Node, language: string): Facts | undefined {
+  const reader = READERS[language];
+  if (!reader) return undefined;
+  const file = new Collector(reader.family);
+  for (const node of root.descendantsOfType(Object.keys(reader.rules))) {
+    if (!node?.isNamed) continue;
+    file.moveTo(node.startIndex);
+    reader.rules[node.type]?.(node, file);
+  }
+  noteReferences(root, file, reader.sharedNames);
+  return withoutUnusedLocals(file.facts);
 }
 
-/** What the graph keeps of a file. It does not depend on the file's path. */
-export function factsOf(root: Node, language: string): Facts {
-  return { language, hasError: root.hasError };
+function withoutUnusedLocals(facts: Facts): Facts {
+  const paths = [
+    ...[...facts.calls, ...facts.references].map(([path]) => path),
+    ...facts.bindings.map(([, value]) => value),
+  ];
+  const used = new Set(paths.map((path) => path.split('.', 1)[0]));
+  const functions = facts.definitions.filter(({ kind }) => kind === 'function' || kind === 'method');
+  const bodies = new Set(functions.map(({ body }) => body));
+  const bindings = facts.bindings.filter(([name, , , scope, role]) => role ?? (!bodies.has(scope) || used.has(name)));
+  return { ...facts, bindings };
 }
