@@ -7,12 +7,14 @@ import { MODES } from '../../features/search/ranking/rank';
 import { command, count, exitWith } from '../command';
 import { EXIT } from '../exit';
 import { colorsFor, print, printJson, report } from '../terminal/output';
+import { addCode } from './code';
 import { hitLines } from './hits';
 import { withProgressBar } from './progress-bar';
 
 export function addSearchCommands(program: Command): void {
   program.commandsGroup('Find your way in the code:');
   addSearch(program);
+  addCode(program);
   addIndex(program);
 }
 

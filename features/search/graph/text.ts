@@ -48,6 +48,6 @@ function importRows(findings: Finding[]): Row[] {
   return findings
     .toSorted((a, b) => Number(!a.path) - Number(!b.path))
     .map(({ path, module = '', guess, line }) =>
-      path ? [marked(path, guess), `${module}, line ${line}`] : [module, `not in the project, line ${line}`],
+      path ? [marked(path, guess), `${module}, line ${line}`] : [module, `not in the graph, line ${line}`],
     );
 }

@@ -9,7 +9,7 @@ import { Modules } from './modules';
 import { Overrides } from './overrides';
 
 /** Joins what each file says by itself into one graph. */
-export function link(tree: Tree, factsByPath: Map<string, Facts>): CodeGraph {
+export function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: string[] = []): CodeGraph {
   const files = new Map<string, CodeFile>();
   const fileAt = (path: string): CodeFile => {
     const facts = factsByPath.get(path);
@@ -17,7 +17,7 @@ export function link(tree: Tree, factsByPath: Map<string, Facts>): CodeGraph {
     files.set(path, file);
     return file;
   };
-  const modules = new Modules(tree, [...factsByPath.keys()].sort().map(fileAt));
+  const modules = new Modules(tree, [...new Set([...factsByPath.keys(), ...deleted])].sort().map(fileAt));
   const units = [...modules.units.values()];
   const evaluator = new Evaluator(modules);
 
