@@ -34,5 +34,9 @@ export function goTruth(root: string): Truth {
       .map((file) => edge(relative(root, Dir) || '.', file)),
   );
   const tests = packages.flatMap((one) => pathsIn(one, one.TestGoFiles, one.XTestGoFiles));
-  return { files: new Set([...exported.values(), tests].flat()), imports: new Set(imports), importer: dirname };
+  return {
+    files: new Set([...exported.values(), tests].flat()),
+    imports: new Set(imports),
+    importer: dirname,
+  };
 }

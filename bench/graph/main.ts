@@ -10,7 +10,10 @@ import { edge, type Truth } from './compiler';
 import { goTruth } from './go';
 import { typescriptTruth } from './typescript';
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { errors: { type: 'boolean' } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { errors: { type: 'boolean' } },
+});
 
 async function timedGraph(project: string): Promise<CodeGraph> {
   const homePath = mkdtempSync(join(tmpdir(), 'tenuto-graph-'));
@@ -19,7 +22,9 @@ async function timedGraph(project: string): Promise<CodeGraph> {
     const [index, start, used] = [new CodeIndex(place), performance.now(), process.cpuUsage()];
     const graph = await new GraphSource(index).graph().finally(() => index.close());
     const { user, system } = process.cpuUsage(used);
-    const [wall, cpu] = [(performance.now() - start) / 1e3, (user + system) / 1e6].map((one) => one.toFixed(1));
+    const [wall, cpu] = [(performance.now() - start) / 1e3, (user + system) / 1e6].map((one) =>
+      one.toFixed(1),
+    );
     console.log(`${label}: ${graph.files.size} files in ${wall} s, with ${cpu} s of CPU`);
     return graph;
   }
@@ -35,8 +40,11 @@ function score(label: string, found: string[], expected: Set<string>, allowed = 
   const ours = new Set(found);
   const wrong = [...ours].filter((one) => !allowed.has(one));
   const missed = [...expected].filter((one) => !ours.has(one));
-  const share = (bad: number, all: number): string => `${(100 - (100 * bad) / all).toFixed(2)}% (${all - bad}/${all})`;
-  console.log(`${label}: precision ${share(wrong.length, ours.size)}, recall ${share(missed.length, expected.size)}`);
+  const share = (bad: number, all: number): string =>
+    `${(100 - (100 * bad) / all).toFixed(2)}% (${all - bad}/${all})`;
+  console.log(
+    `${label}: precision ${share(wrong.length, ours.size)}, recall ${share(missed.length, expected.size)}`,
+  );
   if (!values.errors) return;
   for (const one of wrong) console.log(`  wrong: ${one}`);
   for (const one of missed) console.log(`  missed: ${one}`);
@@ -67,7 +75,8 @@ function compare(graph: CodeGraph, { files, imports, importer, calls }: Truth): 
 }
 
 async function main([folder, manifest]: string[]): Promise<void> {
-  if (!folder) throw new Error('give a folder, and its tsconfig.json or go.mod. With neither, the graph is only timed');
+  if (!folder)
+    throw new Error('give a folder, and its tsconfig.json or go.mod. With neither, the graph is only timed');
   const root = realpathSync(folder);
   const graph = await timedGraph(root);
   if (manifest) compare(graph, manifest === 'go.mod' ? goTruth(root) : typescriptTruth(root, manifest));

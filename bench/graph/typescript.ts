@@ -19,7 +19,15 @@ export function typescriptTruth(root: string, configPath: string): Truth {
     const from = pathOf(source);
     const resolved = (specifier: ts.StringLiteralLike): string | undefined => {
       const mode = program.getModeForUsageLocation(source, specifier);
-      const found = ts.resolveModuleName(specifier.text, source.fileName, options, ts.sys, undefined, undefined, mode);
+      const found = ts.resolveModuleName(
+        specifier.text,
+        source.fileName,
+        options,
+        ts.sys,
+        undefined,
+        undefined,
+        mode,
+      );
       return found.resolvedModule?.resolvedFileName;
     };
     const addImport = (file: string | undefined): void => {
@@ -29,7 +37,9 @@ export function typescriptTruth(root: string, configPath: string): Truth {
       const name = ts.isPropertyAccessExpression(callee) ? callee.name : callee;
       const site = `${from}:${source.getLineAndCharacterOfPosition(name.getStart()).line + 1}`;
       const edgesTo = (declarations: ts.Node[]): string[] =>
-        declarations.filter((one) => files.has(pathOf(one))).map((one) => edge(site, `${pathOf(one)}:${nameOf(one)}`));
+        declarations
+          .filter((one) => files.has(pathOf(one)))
+          .map((one) => edge(site, `${pathOf(one)}:${nameOf(one)}`));
       const symbol = checker.getSymbolAtLocation(name);
       const isAlias = symbol && symbol.flags & ts.SymbolFlags.Alias;
       const declarations = (isAlias ? checker.getAliasedSymbol(symbol) : symbol)?.declarations ?? [];
@@ -54,7 +64,9 @@ export function typescriptTruth(root: string, configPath: string): Truth {
 function isSpecifier({ parent }: ts.Node): boolean {
   if (ts.isCallExpression(parent)) return /^(import|require)$/.test(parent.expression.getText());
   if (ts.isLiteralTypeNode(parent)) return ts.isImportTypeNode(parent.parent);
-  return ts.isImportDeclaration(parent) || ts.isExportDeclaration(parent) || ts.isExternalModuleReference(parent);
+  return (
+    ts.isImportDeclaration(parent) || ts.isExportDeclaration(parent) || ts.isExternalModuleReference(parent)
+  );
 }
 
 /** A class, or a function or method that is written out. */

@@ -8,7 +8,9 @@ import { colorsFor, print, printJson } from '../terminal/output';
 import { withProgressBar } from './progress-bar';
 
 export function addCode(parent: Command): void {
-  const code = parent.command('code').description('show what calls, imports or depends on what in this project');
+  const code = parent
+    .command('code')
+    .description('show what calls, imports or depends on what in this project');
   command(code, 'callers <name>', 'list the calls of a symbol, or of anything in a file').action(
     exitWith((name, options) => answer('callers', name, options)),
   );

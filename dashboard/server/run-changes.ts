@@ -18,7 +18,8 @@ const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
 export async function changesOf(tenuto: Tenuto, id: string): Promise<RunChanges> {
   const run = await (await tenuto.find(id)).status();
   const { project } = run;
-  if (!existsSync(project)) throw new UsageError(`the folder of this run, ${project}, is not on this machine`);
+  if (!existsSync(project))
+    throw new UsageError(`the folder of this run, ${project}, is not on this machine`);
   const git = new Git(project, tenuto.workspace.variables);
   const plan = await tenuto.plans.statusIn(run);
   if (plan) {

@@ -11,7 +11,7 @@ import {
   Position,
   ReactFlow,
   useReactFlow,
-  useStore,
+  useViewportStore,
 } from '@xyflow/react';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { createContext, type ReactNode, useContext, useEffect, useEffectEvent, useMemo, useRef } from 'react';
@@ -44,7 +44,15 @@ const HANDLES = [
 ] satisfies Node['handles'];
 const MARGIN = 32;
 
-export function Canvas({ view, subject, actions }: { view: CodeView; subject?: string; actions: Actions }): ReactNode {
+export function Canvas({
+  view,
+  subject,
+  actions,
+}: {
+  view: CodeView;
+  subject?: string;
+  actions: Actions;
+}): ReactNode {
   const { boxes, links, columns, chosenLinks, details } = view;
   const layout = useMemo(() => layOut({ boxes, links, columns }), [boxes, links, columns]);
   const chosen = details?.id;
@@ -59,15 +67,22 @@ export function Canvas({ view, subject, actions }: { view: CodeView; subject?: s
     };
     const at = ({ x, y, width, height }: Rectangle) => ({ position: { x, y }, width, height }) as const;
     const nodes = [
-      ...layout.titles.map((title): TitleNode => ({ id: `title:${title.x}`, type: 'title', ...at(title), data: title })),
-      ...boxes.flatMap(({ id }) => layout.placed.get(id) ?? []).map((placed): BoxNode => ({
-        id: placed.box.id,
-        type: 'box',
-        ...at(placed),
-        handles: HANDLES,
-        zIndex: placed.isOpen ? placed.depth : LINK_LAYER + 2,
-        data: { placed, tone: toneOf(placed) },
+      ...layout.titles.map((title): TitleNode => ({
+        id: `title:${title.x}`,
+        type: 'title',
+        ...at(title),
+        data: title,
       })),
+      ...boxes
+        .flatMap(({ id }) => layout.placed.get(id) ?? [])
+        .map((placed): BoxNode => ({
+          id: placed.box.id,
+          type: 'box',
+          ...at(placed),
+          handles: HANDLES,
+          zIndex: placed.isOpen ? placed.depth : LINK_LAYER + 2,
+          data: { placed, tone: toneOf(placed) },
+        })),
     ];
     const plain = layout.links.filter(({ from, to }) => from !== chosen && to !== chosen);
     const edges = [...plain, ...strong].flatMap(({ from, to, count, isGuess }, index): LinkEdge[] => {
@@ -75,21 +90,29 @@ export function Canvas({ view, subject, actions }: { view: CodeView; subject?: s
       if (!source || !target) return [];
       const isStrong = index >= plain.length;
       const color = !isStrong ? 'var(--wire)' : from === chosen ? 'var(--accent)' : 'var(--good)';
-      return [{
-        id: `${from} > ${to}`,
-        type: 'link',
-        source: from,
-        target: to,
-        zIndex: LINK_LAYER + Number(isStrong),
-        data: { path: curve(source, target, Boolean(columns)) },
-        markerEnd: { type: MarkerType.ArrowClosed, color, markerUnits: 'userSpaceOnUse', width: 20, height: 20 },
-        style: {
-          stroke: color,
-          strokeWidth: Math.min(2.6, 1 + Math.log10(count) / 2),
-          strokeDasharray: isGuess ? '4 4' : undefined,
-          opacity: isStrong || strong.length === 0 ? 0.85 : 0.3,
+      return [
+        {
+          id: `${from} > ${to}`,
+          type: 'link',
+          source: from,
+          target: to,
+          zIndex: LINK_LAYER + Number(isStrong),
+          data: { path: curve(source, target, Boolean(columns)) },
+          markerEnd: {
+            type: MarkerType.ArrowClosed,
+            color,
+            markerUnits: 'userSpaceOnUse',
+            width: 20,
+            height: 20,
+          },
+          style: {
+            stroke: color,
+            strokeWidth: Math.min(2.6, 1 + Math.log10(count) / 2),
+            strokeDasharray: isGuess ? '4 4' : undefined,
+            opacity: isStrong || strong.length === 0 ? 0.85 : 0.3,
+          },
         },
-      }];
+      ];
     });
     return { nodes, edges };
   }, [layout, boxes, links, columns, chosenLinks, chosen]);
@@ -125,7 +148,10 @@ export function Canvas({ view, subject, actions }: { view: CodeView; subject?: s
 /** Moves the view when the drawing changes its shape, or the subject is out of sight. */
 function Camera({ layout, subject }: { layout: Layout; subject?: string }): ReactNode {
   const flow = useReactFlow();
-  const [width, height] = [useStore((state) => state.width), useStore((state) => state.height)];
+  const [width, height] = [
+    useViewportStore((state) => state.width),
+    useViewportStore((state) => state.height),
+  ];
   const shape = useMemo(() => [...layout.placed.keys()].join('\n'), [layout]);
   const shown = useRef<string>(undefined);
   const move = useEffectEvent(() => {
@@ -178,7 +204,11 @@ function BoxView({ data: { placed, tone } }: NodeProps<BoxNode>): ReactNode {
         {box.isGuess && <GuessMark />}
       </button>
       {box.canOpen && (
-        <button className="quiet" aria-label={`${isOpen ? 'Collapse' : 'Expand'} ${box.label}`} onClick={toggle}>
+        <button
+          className="quiet"
+          aria-label={`${isOpen ? 'Collapse' : 'Expand'} ${box.label}`}
+          onClick={toggle}
+        >
           <Chevron size={15} />
         </button>
       )}

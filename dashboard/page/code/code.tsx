@@ -19,7 +19,11 @@ export function Code(): ReactNode {
   const [state, update] = useCodeState();
   const { run, focus, chosen, more } = state;
   const path = `/code?${queryOf(state)}`;
-  const { data: view, error, isPlaceholderData } = useQuery({
+  const {
+    data: view,
+    error,
+    isPlaceholderData,
+  } = useQuery({
     queryKey: [path],
     queryFn: () => request<CodeView>(path),
     placeholderData: keepPreviousData,
@@ -28,7 +32,8 @@ export function Code(): ReactNode {
   const [toggled, setToggled] = useState<string>();
 
   // Choosing an item opens the boxes around it, and they stay open afterwards.
-  const open = view && !view.columns ? [...new Set(view.boxes.flatMap(({ parent }) => parent ?? []))] : state.open;
+  const open =
+    view && !view.columns ? [...new Set(view.boxes.flatMap(({ parent }) => parent ?? []))] : state.open;
   const actions: Actions = {
     choose(id) {
       setToggled(undefined);
@@ -115,8 +120,8 @@ function Nothing({ view }: { view?: CodeView }): ReactNode {
     </Empty>
   ) : (
     <Empty Icon={Network} title="No code here yet">
-      The graph reads TypeScript, JavaScript, Python, Go, Rust, Java, C, C++, C# and Ruby. It leaves out ignored and hidden
-      files.
+      The graph reads TypeScript, JavaScript, Python, Go, Rust, Java, C, C++, C# and Ruby. It leaves out
+      ignored and hidden files.
     </Empty>
   );
 }

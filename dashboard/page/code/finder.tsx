@@ -11,7 +11,11 @@ export function Finder({ run = '', pick }: { run?: string; pick: (id: string) =>
   const [active, setActive] = useState(0);
   const input = useRef<HTMLInputElement>(null);
   const path = url`/code/find?text=${text}&run=${run}`;
-  const { data: items, error, isPlaceholderData } = useQuery({
+  const {
+    data: items,
+    error,
+    isPlaceholderData,
+  } = useQuery({
     queryKey: [path],
     queryFn: () => request<Item[]>(path),
     enabled: text.trim() !== '',
@@ -76,7 +80,9 @@ export function Finder({ run = '', pick }: { run?: string; pick: (id: string) =>
               <ItemText item={item} />
             </div>
           ))}
-          {!items?.length && <p className="muted">{error?.message ?? 'No file or symbol has that in its name.'}</p>}
+          {!items?.length && (
+            <p className="muted">{error?.message ?? 'No file or symbol has that in its name.'}</p>
+          )}
         </div>
       )}
     </div>

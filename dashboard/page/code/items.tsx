@@ -1,4 +1,15 @@
-import { Box, Braces, Ellipsis, FileCode, Folder, type LucideIcon, Shapes, SquareFunction, Type, Variable } from 'lucide-react';
+import {
+  Box,
+  Braces,
+  Ellipsis,
+  FileCode,
+  Folder,
+  type LucideIcon,
+  Shapes,
+  SquareFunction,
+  Type,
+  Variable,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Item } from '../../../features/search/graph/view/shapes';
 

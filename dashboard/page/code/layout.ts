@@ -65,10 +65,15 @@ function nested({ boxes, links }: Drawing): Layout {
   /** Places a box's children from its top middle. */
   function arrange(parent: string | undefined, depth: number): { width: number; height: number } {
     const children = byParent.get(parent) ?? [];
-    const { layers, kept } = layersOf(children, children.flatMap(({ id }) => linksFrom.get(id) ?? []));
+    const { layers, kept } = layersOf(
+      children,
+      children.flatMap(({ id }) => linksFrom.get(id) ?? []),
+    );
     layout.links.push(...kept);
     const sized = layers.map((layer) => layer.map((box) => measure(box, depth)));
-    const area = sized.flat().reduce((sum, { width, height }) => sum + (width + GAP.x) * (height + GAP.layer), 0);
+    const area = sized
+      .flat()
+      .reduce((sum, { width, height }) => sum + (width + GAP.x) * (height + GAP.layer), 0);
     const room = Math.max(620, Math.sqrt(area) * 1.5);
     let [y, widest] = [0, 0];
     for (const layer of sized) {
@@ -91,7 +96,8 @@ function nested({ boxes, links }: Drawing): Layout {
   // A parent comes before its children.
   for (const { id, parent } of boxes) {
     const [own, around] = [layout.placed.get(id), layout.placed.get(parent ?? '')];
-    if (own && around) Object.assign(own, { x: own.x + around.x + around.width / 2, y: own.y + around.y + HEADER });
+    if (own && around)
+      Object.assign(own, { x: own.x + around.x + around.width / 2, y: own.y + around.y + HEADER });
   }
   return layout;
 }
@@ -118,7 +124,8 @@ function layersOf(boxes: Box[], links: Link[]): { layers: Box[][]; kept: Link[] 
     forward.push(link);
     if (reaches(link.from, link.to)) continue;
     const added = [link.to, ...(below.get(link.to) ?? [])];
-    for (const [id, reached] of below) if (id === link.from || reached.has(link.from)) added.forEach((one) => reached.add(one));
+    for (const [id, reached] of below)
+      if (id === link.from || reached.has(link.from)) added.forEach((one) => reached.add(one));
   }
   const out = Map.groupBy(forward, ({ from }) => from);
   const kept = forward.filter(({ from, to }) => !out.get(from)?.some((other) => reaches(other.to, to)));
@@ -142,7 +149,9 @@ function layersOf(boxes: Box[], links: Link[]): { layers: Box[][]; kept: Link[] 
     return users.length > 0 ? users.reduce((a, b) => a + b) / users.length : 0.5;
   };
   for (const layer of layers)
-    layer.sort((a, b) => pullOn(a) - pullOn(b)).forEach(({ id }, index) => places.set(id, (index + 0.5) / layer.length));
+    layer
+      .sort((a, b) => pullOn(a) - pullOn(b))
+      .forEach(({ id }, index) => places.set(id, (index + 0.5) / layer.length));
   return { layers, kept };
 }
 

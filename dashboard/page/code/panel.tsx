@@ -75,7 +75,9 @@ function Impact({ impact, choose }: { impact: RunImpact; choose: (id: string) =>
   return (
     <>
       <List title="Changed" tone="used" some={changed} choose={choose} none="No code." />
-      {others > 0 && <p className="muted">The run also changed {counted(others, 'file')} that the graph does not have.</p>}
+      {others > 0 && (
+        <p className="muted">The run also changed {counted(others, 'file')} that the graph does not have.</p>
+      )}
       <List title="Depend on them" tone="user" some={dependents} choose={choose} none="No other file." />
     </>
   );
@@ -116,8 +118,12 @@ function Guide(): ReactNode {
   return (
     <>
       <h2>What depends on what</h2>
-      <p className="muted">Each box stands above the ones that it depends on. Only the main links are drawn at first.</p>
-      <p className="muted">Choose a box to see all of its links. Expand it to go down to files and symbols.</p>
+      <p className="muted">
+        Each box stands above the ones that it depends on. Only the main links are drawn at first.
+      </p>
+      <p className="muted">
+        Choose a box to see all of its links. Expand it to go down to files and symbols.
+      </p>
       <ul className="code-legend">
         <li className="user">Uses the chosen box</li>
         <li className="used">Is used by it</li>

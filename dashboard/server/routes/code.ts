@@ -28,7 +28,9 @@ export function codeRoutes(tenuto: Tenuto): Hono {
     const { project = workspace.project, root = project, changes } = changed ?? {};
     let one = kept.get(root);
     if (!one) {
-      const index = new CodeIndex(project === workspace.project ? workspace : workspace.at(project), { root });
+      const index = new CodeIndex(project === workspace.project ? workspace : workspace.at(project), {
+        root,
+      });
       kept.set(root, (one = { index, source: new GraphSource(index) }));
     }
     const deleted = changes?.filter(({ status }) => status === 'deleted').map(({ path }) => path);
@@ -47,6 +49,8 @@ export function codeRoutes(tenuto: Tenuto): Hono {
     .get('/find', async ({ req }) => {
       const { run, text = '' } = req.query();
       const { atlas } = await atlasFor(run);
-      return Response.json(findNodes(atlas.graph, text, MOST_FOUND).map((node) => locatedItemOf(atlas.placeOf(node))));
+      return Response.json(
+        findNodes(atlas.graph, text, MOST_FOUND).map((node) => locatedItemOf(atlas.placeOf(node))),
+      );
     });
 }

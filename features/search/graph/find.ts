@@ -40,9 +40,14 @@ function symbolsMeant(graph: CodeGraph, text: string): CodeSymbol[] {
   const [, place, name = ''] = /^([^:]+)::?(.+)$/.exec(text) ?? [];
   const path = place && posix.normalize(place);
   const exact = path && graph.files.get(path);
-  const files = exact ? [exact] : path ? [...graph.files.values()].filter((one) => isNamed(one.path, path)) : [];
+  const files = exact
+    ? [exact]
+    : path
+      ? [...graph.files.values()].filter((one) => isNamed(one.path, path))
+      : [];
   const inFiles = files.flatMap(({ symbols }) => {
-    if (/^\d+$/.test(name)) return symbols.findLast(({ line, endLine }) => line <= +name && +name <= endLine) ?? [];
+    if (/^\d+$/.test(name))
+      return symbols.findLast(({ line, endLine }) => line <= +name && +name <= endLine) ?? [];
     const whole = symbols.filter(({ fullName }) => fullName === name);
     return whole.length > 0 ? whole : matching(symbols, name);
   });
@@ -72,12 +77,23 @@ function hintFor(graph: CodeGraph, text: string): string {
   const name = partsOf(text.replace(/.*[^:]:(?!:)/, '')).at(-1) ?? '';
   const isPath = /\/|\.[a-z]{1,4}$/.test(text) && !text.includes(':');
   const paths = [...graph.files.keys()];
-  const fileName = isPath ? nearest(posix.basename(text), paths.map((path) => posix.basename(path))) : undefined;
+  const fileName = isPath
+    ? nearest(
+        posix.basename(text),
+        paths.map((path) => posix.basename(path)),
+      )
+    : undefined;
   const close = fileName
     ? paths.filter((path) => isNamed(path, fileName))
-    : (graph.symbols.get(name) ?? graph.symbols.get(nearest(name, graph.symbols.keys()) ?? '') ?? []).map(idOf);
+    : (graph.symbols.get(name) ?? graph.symbols.get(nearest(name, graph.symbols.keys()) ?? '') ?? []).map(
+        idOf,
+      );
   const hints = close.length > 0 ? close : findNodes(graph, isPath ? text : name, MOST_SUGGESTIONS).map(idOf);
-  if (hints.length > 0) return `Did you mean:\n${hints.slice(0, MOST_SUGGESTIONS).map((id) => `  ${id}`).join('\n')}`;
+  if (hints.length > 0)
+    return `Did you mean:\n${hints
+      .slice(0, MOST_SUGGESTIONS)
+      .map((id) => `  ${id}`)
+      .join('\n')}`;
   return 'It leaves out libraries, and ignored and hidden files. `tenuto search` finds any text.';
 }
 
@@ -94,7 +110,8 @@ export function findNodes(graph: CodeGraph, query: string, limit: number): CodeN
   };
   for (const file of graph.files.values()) {
     consider(file, posix.basename(file.path), file.path);
-    for (const symbol of file.symbols) consider(symbol, symbol.name, text.includes(':') ? idOf(symbol) : symbol.fullName);
+    for (const symbol of file.symbols)
+      consider(symbol, symbol.name, text.includes(':') ? idOf(symbol) : symbol.fullName);
   }
   return found
     .sort(([a, rankA], [b, rankB]) => rankA - rankB || b.incoming.length - a.incoming.length)

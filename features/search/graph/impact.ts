@@ -15,7 +15,7 @@ export function fileLinks(file: CodeFile, direction: 'incoming' | 'outgoing'): M
       const other = fileOf(direction === 'incoming' ? edge.from : edge.to);
       if (other === file) continue;
       const link = links.get(other) ?? { edge, count: 0 };
-      if (link.edge.isGuess && !edge.isGuess) link.edge = edge;
+      if (link.edge.isGuess && (!edge.isGuess || edge.kind === 'import')) link.edge = edge;
       link.count++;
       links.set(other, link);
     }
@@ -49,7 +49,10 @@ export function dependentsOf(subjects: CodeNode[], mostDepth = Infinity): Depend
       for (const edge of depth < mostDepth ? edgesTo(reached) : []) {
         const node = byFile ? fileOf(edge.from) : edge.from;
         if (depths.has(node) || (edge.isGuess && !isGuess)) continue;
-        depths.set(node, depth + 1);
+        // Followed from file to file, one wrongly guessed call would bring in most of a project.
+        const isLoose = byFile && edge.isGuess && edge.kind !== 'import';
+        if (isLoose && depth > 0) continue;
+        if (!isLoose) depths.set(node, depth + 1);
         if (!found.has(node)) found.set(node, { node, depth: depth + 1, edge, isGuess });
       }
     }

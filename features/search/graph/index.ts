@@ -45,7 +45,8 @@ export class GraphSource {
     const facts = await this.factsOf(code, options);
     if (this.last?.key === key) return this.last.graph;
     const present = new Set(files.map(({ path }) => path));
-    const read = (path: string): string => (present.has(path) && readSource(this.index.root, path)?.text) || '';
+    const read = (path: string): string =>
+      (present.has(path) && readSource(this.index.root, path)?.text) || '';
     const tree = new Tree([...new Set([...present, ...deleted])].sort(), read);
     const graph = link(tree, facts, deleted.filter(languageOf));
     this.last = { key, graph };

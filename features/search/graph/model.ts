@@ -65,6 +65,11 @@ export const fileOf = (node: CodeNode): CodeFile => (node.kind === 'file' ? node
 export const idOf = (node: CodeNode): string =>
   node.kind === 'file' ? node.path : `${node.file.path}:${node.fullName}`;
 
+export const CONSTRUCTORS = ['constructor', '__init__', 'initialize'];
+
+export const isConstructor = ({ name, parent }: CodeSymbol): boolean =>
+  CONSTRUCTORS.includes(name) || name === parent?.name;
+
 /** A file with its symbols, or a symbol with its members. */
 export function withContents(node: CodeNode): CodeNode[] {
   return node.kind === 'file' ? [node, ...node.symbols] : [node, ...node.members.flatMap(withContents)];

@@ -3,7 +3,7 @@ import { UsageError } from '../../../project/errors';
 import { targetsOf } from './find';
 import { dependentsOf, fileLinks } from './impact';
 import { SHARES_NAMES } from './link/declare';
-import { type CodeGraph, type CodeNode, type Edge, fileOf, idOf, withContents } from './model';
+import { type CodeGraph, type CodeNode, type Edge, fileOf, idOf, isConstructor, withContents } from './model';
 
 export const QUESTIONS = ['callers', 'callees', 'imports', 'impact'] as const;
 export type Question = (typeof QUESTIONS)[number];
@@ -40,7 +40,11 @@ export interface AskOptions {
   depth?: number;
 }
 
-type Answerer = (nodes: CodeNode[], graph: CodeGraph, options: AskOptions) => Pick<Answer, 'findings' | 'notes'>;
+type Answerer = (
+  nodes: CodeNode[],
+  graph: CodeGraph,
+  options: AskOptions,
+) => Pick<Answer, 'findings' | 'notes'>;
 
 const MOST_TARGETS = 200;
 
@@ -48,9 +52,7 @@ const MOST_TARGETS = 200;
 export function ask(graph: CodeGraph, question: Question, name: string, options: AskOptions = {}): Answer[] {
   const targets = targetsOf(graph, name);
   if (targets.length > MOST_TARGETS)
-    throw new UsageError(
-      `\`${name}\` has ${targets.length} meanings. Name one, as in \`${targets[0]?.id}\``,
-    );
+    throw new UsageError(`\`${name}\` has ${targets.length} meanings. Name one, as in \`${targets[0]?.id}\``);
   return targets.map(({ id, nodes }) => ({
     question,
     target: id,
@@ -67,7 +69,9 @@ function finding(node: CodeNode, line: number, guess: boolean): Finding {
 function sorted(findings: Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings
-    .sort((a, b) => +a.guess - +b.guess || (a.path ?? '').localeCompare(b.path ?? '', 'en') || a.line - b.line)
+    .sort(
+      (a, b) => +a.guess - +b.guess || (a.path ?? '').localeCompare(b.path ?? '', 'en') || a.line - b.line,
+    )
     .filter(({ path, line, symbol }) => seen.size < seen.add(`${path}:${line}:${symbol}`).size);
 }
 
@@ -96,7 +100,9 @@ const ANSWERERS: Record<Question, Answerer> = {
     return {
       findings: sorted(calls.map(({ from, line, isGuess }) => finding(from, line, isGuess))),
       notes: [
-        ...(others > 0 ? [`It is named without a call in ${counted(others, 'place')}, which \`impact\` lists.`] : []),
+        ...(others > 0
+          ? [`It is named without a call in ${counted(others, 'place')}, which \`impact\` lists.`]
+          : []),
         ...vagueNotes(nodes, graph),
       ],
     };
@@ -104,7 +110,12 @@ const ANSWERERS: Record<Question, Answerer> = {
 
   callees(nodes) {
     const calls = crossing(nodes, 'outgoing').filter(({ kind }) => kind === 'call');
-    const findings = calls.map(({ to, isGuess }) => finding(to, to.kind === 'file' ? 1 : to.line, isGuess));
+    const constructed = new Set<CodeNode | undefined>(
+      calls.map(({ to }) => (to.kind === 'method' && isConstructor(to) ? to.parent : undefined)),
+    );
+    const findings = calls
+      .filter(({ to }) => !constructed.has(to))
+      .map(({ to, isGuess }) => finding(to, to.kind === 'file' ? 1 : to.line, isGuess));
     return { findings: sorted(findings), notes: [] };
   },
 
@@ -121,11 +132,14 @@ const ANSWERERS: Record<Question, Answerer> = {
       .filter(({ path, module }) => seen.size < seen.add(path ?? ` ${module}`).size);
     const [only] = files.length === 1 ? files : [];
     // In these languages, the files of one package see each other.
-    const unasked = [...(only && SHARES_NAMES[only.facts?.family ?? 'script'] ? fileLinks(only, 'outgoing') : [])]
+    const unasked = [
+      ...(only && SHARES_NAMES[only.facts?.family ?? 'script'] ? fileLinks(only, 'outgoing') : []),
+    ]
       .filter(([{ path }, { edge }]) => !edge.isGuess && !seen.has(path))
       .map(([{ path }]) => path);
     const more = unasked.length > 8 ? ` and ${unasked.length - 8} more` : '';
-    const notes = unasked.length > 0 ? [`It uses these with no import: ${unasked.slice(0, 8).join(', ')}${more}.`] : [];
+    const notes =
+      unasked.length > 0 ? [`It uses these with no import: ${unasked.slice(0, 8).join(', ')}${more}.`] : [];
     return { findings, notes };
   },
 

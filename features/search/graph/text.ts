@@ -2,7 +2,12 @@ import { printableLine } from '../../../display/printable';
 import { counted } from '../../../display/words';
 import type { Answer, Finding, Question } from './questions';
 
-const NOUNS: Record<Question, string> = { callers: 'call', callees: 'callee', imports: 'import', impact: 'dependent' };
+const NOUNS: Record<Question, string> = {
+  callers: 'call',
+  callees: 'callee',
+  imports: 'import',
+  impact: 'dependent',
+};
 const MOST_ANSWERS = 8;
 
 export interface TextOptions {
@@ -18,19 +23,31 @@ export function answersText(answers: Answer[], { limit = Infinity, dim = String 
   const sections = shown.map((answer) => sectionOf(answer, Math.ceil(limit / shown.length), dim));
   if (answers.length > 1) {
     const rest = ranked.slice(shown.length).map(({ target }) => printableLine(target));
-    sections.unshift(`The name has ${answers.length} meanings. To ask about one, write it as its heading does.`);
-    if (rest.length > 0) sections.push(`Other meanings: ${rest.slice(0, 20).join(', ')}${rest.length > 20 ? ', …' : ''}`);
+    sections.unshift(
+      `The name has ${answers.length} meanings. To ask about one, write it as its heading does.`,
+    );
+    if (rest.length > 0)
+      sections.push(`Other meanings: ${rest.slice(0, 20).join(', ')}${rest.length > 20 ? ', …' : ''}`);
   }
   return sections.join('\n\n');
 }
 
-function sectionOf({ question, target, line, findings, notes }: Answer, limit: number, dim: (text: string) => string): string {
+function sectionOf(
+  { question, target, line, findings, notes }: Answer,
+  limit: number,
+  dim: (text: string) => string,
+): string {
   const rows = question === 'imports' ? importRows(findings) : findings.map(rowOf);
   const guesses = findings.filter(({ guess }) => guess).length;
-  const count = rows.length > 0 ? counted(rows.length, NOUNS[question]) : `no ${NOUNS[question]}s in the project`;
+  const count =
+    rows.length > 0 ? counted(rows.length, NOUNS[question]) : `no ${NOUNS[question]}s in the project`;
   return [
-    printableLine(`${target}${line ? ` (line ${line})` : ''}: ${count}${guesses > 0 ? `, ${guesses} guessed` : ''}`),
-    ...rows.slice(0, limit).map(([text, aside]) => `  ${printableLine(text)}${aside && `  ${dim(printableLine(aside))}`}`),
+    printableLine(
+      `${target}${line ? ` (line ${line})` : ''}: ${count}${guesses > 0 ? `, ${guesses} guessed` : ''}`,
+    ),
+    ...rows
+      .slice(0, limit)
+      .map(([text, aside]) => `  ${printableLine(text)}${aside && `  ${dim(printableLine(aside))}`}`),
     ...(rows.length > limit ? [`  … and ${rows.length - limit} more`] : []),
     ...notes.map((note) => dim(printableLine(note))),
   ].join('\n');
@@ -41,7 +58,10 @@ type Row = [text: string, aside: string];
 const marked = (text: string, guess: boolean): string => (guess ? `${text}  (guess)` : text);
 
 function rowOf({ path, line, symbol, guess, depth = 1, via }: Finding): Row {
-  return [marked(`${path}:${line}${symbol ? `  ${symbol}` : ''}`, guess), depth > 1 ? `${depth} steps, via ${via}` : ''];
+  return [
+    marked(`${path}:${line}${symbol ? `  ${symbol}` : ''}`, guess),
+    depth > 1 ? `${depth} steps, via ${via}` : '',
+  ];
 }
 
 function importRows(findings: Finding[]): Row[] {

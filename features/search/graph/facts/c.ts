@@ -1,5 +1,16 @@
 import type { Node } from 'web-tree-sitter';
-import { children, type Collector, each, field, fields, lineOf, noteCall, openScope, type Reader, unquoted } from './collector';
+import {
+  children,
+  type Collector,
+  each,
+  field,
+  fields,
+  lineOf,
+  noteCall,
+  openScope,
+  type Reader,
+  unquoted,
+} from './collector';
 import { dotted, pathOf, typeOf } from './name-path';
 import { BUILT_IN } from './shapes';
 
@@ -57,14 +68,24 @@ export const C: Reader = {
     },
     using_declaration(node, file) {
       const path = dotted(node.lastNamedChild?.text ?? '');
-      file.bindName(/^using\s+namespace/.test(node.text) ? '*' : path.replace(/.*\./, ''), path, node, 'import');
+      file.bindName(
+        /^using\s+namespace/.test(node.text) ? '*' : path.replace(/.*\./, ''),
+        path,
+        node,
+        'import',
+      );
     },
     ...each('class_specifier struct_specifier union_specifier enum_specifier', (node, file) => {
       if (!field(node, 'body')) return;
-      const alias = node.parent?.type === 'type_definition' ? declared(field(node.parent, 'declarator')).name : null;
-      const bases = children(children(node, 'base_class_clause')[0]).filter(({ type }) => type !== 'access_specifier');
+      const alias =
+        node.parent?.type === 'type_definition' ? declared(field(node.parent, 'declarator')).name : null;
+      const bases = children(children(node, 'base_class_clause')[0]).filter(
+        ({ type }) => type !== 'access_specifier',
+      );
       const name = field(node, 'name');
-      file.define(node, field(name, 'name') ?? name ?? alias, 'class', { bases: bases.map((base) => pathOf(base)) });
+      file.define(node, field(name, 'name') ?? name ?? alias, 'class', {
+        bases: bases.map((base) => pathOf(base)),
+      });
     }),
     ...each('type_definition alias_declaration', (node, file) => {
       const name = field(node, 'name') ?? declared(field(node, 'declarator')).name;
@@ -79,7 +100,8 @@ export const C: Reader = {
     lambda_expression: openScope,
     ...each('declaration field_declaration for_range_loop', noteDeclaration),
     ...each('parameter_declaration optional_parameter_declaration', (node, file) => {
-      if (!file.isTopLevel && !file.isInType) file.bind(declared(field(node, 'declarator')).name, typeOf(field(node, 'type')));
+      if (!file.isTopLevel && !file.isInType)
+        file.bind(declared(field(node, 'declarator')).name, typeOf(field(node, 'type')));
     }),
     call_expression: noteCall,
     new_expression: (node, file) => file.call(pathOf(node), lineOf(node)),

@@ -68,7 +68,15 @@ export class Collector {
   private readonly definitions = new Map<number, Definition>();
 
   constructor(family: Family) {
-    this.facts = { family, scopes: [-1], definitions: [], bindings: [], imports: [], calls: [], references: [] };
+    this.facts = {
+      family,
+      scopes: [-1],
+      definitions: [],
+      bindings: [],
+      imports: [],
+      calls: [],
+      references: [],
+    };
   }
 
   /** The definition whose body the current node is directly in. */
@@ -85,7 +93,8 @@ export class Collector {
   }
 
   moveTo(index: number): void {
-    while ((this.spans[this.scope]?.[1] ?? Infinity) <= index) this.scope = this.facts.scopes[this.scope] ?? 0;
+    while ((this.spans[this.scope]?.[1] ?? Infinity) <= index)
+      this.scope = this.facts.scopes[this.scope] ?? 0;
   }
 
   open({ startIndex, endIndex }: Pick<Node, 'startIndex' | 'endIndex'>): void {

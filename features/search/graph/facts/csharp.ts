@@ -16,18 +16,27 @@ export const CSHARP: Reader = {
       file.skip(node);
       const name = dotted(node.lastNamedChild?.text ?? '').replace(/^global\./, '');
       file.import(name, node, { form: 'name' });
-      file.bindName(field(node, 'name')?.text ?? '*', name, node, node.text.startsWith('global') ? 'global' : 'import');
+      file.bindName(
+        field(node, 'name')?.text ?? '*',
+        name,
+        node,
+        node.text.startsWith('global') ? 'global' : 'import',
+      );
     },
     namespace_declaration: (node, file) => file.define(node, field(node, 'name'), 'namespace'),
     file_scoped_namespace_declaration(node, file) {
       file.skip(node);
       file.defineRest(node, field(node, 'name')?.text ?? '');
     },
-    ...each('class_declaration struct_declaration record_declaration', (node, file) => defineType(node, 'class', file)),
+    ...each('class_declaration struct_declaration record_declaration', (node, file) =>
+      defineType(node, 'class', file),
+    ),
     interface_declaration: (node, file) => defineType(node, 'interface', file),
     ...each('enum_declaration delegate_declaration', (node, file) => defineType(node, 'type', file)),
     ...each('method_declaration constructor_declaration local_function_statement', (node, file) =>
-      file.define(node, field(node, 'name'), 'function', { type: pathOf(field(node, 'returns') ?? field(node, 'type')) }),
+      file.define(node, field(node, 'name'), 'function', {
+        type: pathOf(field(node, 'returns') ?? field(node, 'type')),
+      }),
     ),
     lambda_expression(node, file) {
       file.open(node);

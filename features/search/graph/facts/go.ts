@@ -1,5 +1,16 @@
 import type { Node } from 'web-tree-sitter';
-import { children, type Collector, each, field, fields, lineOf, noteCall, openScope, type Reader, unquoted } from './collector';
+import {
+  children,
+  type Collector,
+  each,
+  field,
+  fields,
+  lineOf,
+  noteCall,
+  openScope,
+  type Reader,
+  unquoted,
+} from './collector';
 import { pathOf, typeOf } from './name-path';
 import { type NamePath, UNKNOWN } from './shapes';
 
@@ -12,7 +23,12 @@ function noteType(node: Node, file: Collector): void {
   const type = field(node, 'type');
   const isInterface = type?.type === 'interface_type';
   if (!isInterface && type?.type !== 'struct_type')
-    return file.define(node, field(node, 'name'), 'type', node.type === 'type_alias' ? { type: pathOf(type) } : {});
+    return file.define(
+      node,
+      field(node, 'name'),
+      'type',
+      node.type === 'type_alias' ? { type: pathOf(type) } : {},
+    );
   const members = children(isInterface ? type : type.firstNamedChild);
   const embedded = members.filter((member) => !field(member, 'name'));
   const bases = embedded.map((member) => pathOf(field(member, 'type') ?? member));

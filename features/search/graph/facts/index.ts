@@ -53,6 +53,8 @@ function withoutUnusedLocals(facts: Facts): Facts {
   const used = new Set(paths.map((path) => path.split('.', 1)[0]));
   const functions = facts.definitions.filter(({ kind }) => kind === 'function' || kind === 'method');
   const bodies = new Set(functions.map(({ body }) => body));
-  const bindings = facts.bindings.filter(([name, , , scope, role]) => role ?? (!bodies.has(scope) || used.has(name)));
+  const bindings = facts.bindings.filter(
+    ([name, , , scope, role]) => role ?? (!bodies.has(scope) || used.has(name)),
+  );
   return { ...facts, bindings };
 }

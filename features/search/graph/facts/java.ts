@@ -50,7 +50,8 @@ export const JAVA: Reader = {
       const object = pathOf(node.firstNamedChild);
       file.call(name === 'new' ? object : `${object}.${name}`, lineOf(node));
     },
-    explicit_constructor_invocation: (node, file) => file.call(pathOf(field(node, 'constructor')), lineOf(node)),
+    explicit_constructor_invocation: (node, file) =>
+      file.call(pathOf(field(node, 'constructor')), lineOf(node)),
     object_creation_expression(node, file) {
       file.call(pathOf(node), lineOf(node));
       if (node.lastNamedChild?.type === 'class_body') file.open(node);

@@ -37,7 +37,9 @@ const AS_LAST_CHILD = words(`parenthesized_expression await_expression await as_
 const LITERALS = /string|array|^(list|dictionary|hash|regex|number|integer|(slice|map|predefined)_type)$/;
 
 /** Types through which one reaches the type that they hold. */
-const HOLDERS = words('Promise Readonly Optional Box Rc Arc Option Result Task ValueTask unique_ptr shared_ptr');
+const HOLDERS = words(
+  'Promise Readonly Optional Box Rc Arc Option Result Task ValueTask unique_ptr shared_ptr',
+);
 
 /** `a::b` as `a.b`, without type arguments. */
 export function dotted(text: string): NamePath {

@@ -1,5 +1,15 @@
 import type { Node } from 'web-tree-sitter';
-import { children, type Collector, each, field, fields, lineOf, noteCall, type Reader, unquoted } from './collector';
+import {
+  children,
+  type Collector,
+  each,
+  field,
+  fields,
+  lineOf,
+  noteCall,
+  type Reader,
+  unquoted,
+} from './collector';
 import { calleeOf, pathOf, typeOf } from './name-path';
 import { type NamePath, PARENT } from './shapes';
 

@@ -24,7 +24,7 @@ export function noteReferences(root: Node, file: Collector, sharedNames?: RegExp
   const names = new RegExp(NAMES);
   let nextScope = 1;
   file.scope = 0;
-  for (let match; (match = names.exec(text)); ) {
+  for (let match; (match = names.exec(text));) {
     const index = match.index + offset;
     const skipTo = skipped.get(index);
     if (skipTo !== undefined) {

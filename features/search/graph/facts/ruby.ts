@@ -1,5 +1,15 @@
 import type { Node } from 'web-tree-sitter';
-import { children, type Collector, each, field, lineOf, noteCall, openScope, type Reader, unquoted } from './collector';
+import {
+  children,
+  type Collector,
+  each,
+  field,
+  lineOf,
+  noteCall,
+  openScope,
+  type Reader,
+  unquoted,
+} from './collector';
 import { dotted, pathOf } from './name-path';
 
 function noteRequire(method: string, node: Node, file: Collector): void {

@@ -29,7 +29,11 @@ function noteModule(node: Node, file: Collector): void {
   const name = field(node, 'name');
   if (field(node, 'body')) return file.define(node, name, 'namespace');
   let path: string | undefined;
-  for (let above = node.previousNamedSibling; above?.type === 'attribute_item'; above = above.previousNamedSibling)
+  for (
+    let above = node.previousNamedSibling;
+    above?.type === 'attribute_item';
+    above = above.previousNamedSibling
+  )
     path ??= /\bpath\s*=\s*"([^"]+)"/.exec(above.text)?.[1];
   file.bind(name, file.import(path ?? name?.text ?? '', node, { form: path ? 'relative' : 'mod' }), 'import');
 }
@@ -44,7 +48,9 @@ function bindPattern(pattern: Node | null, type: NamePath, file: Collector): voi
 function noteMacro(node: Node, file: Collector): void {
   file.call(pathOf(field(node, 'macro')), lineOf(node));
   const tokens = node.lastNamedChild;
-  const lines = tokens?.text.replace(/"(?:\\.|[^"\\])*"|\/\/.*/g, (text) => text.replace(/.+/g, '""')).split('\n');
+  const lines = tokens?.text
+    .replace(/"(?:\\.|[^"\\])*"|\/\/.*/g, (text) => text.replace(/.+/g, '""'))
+    .split('\n');
   for (const [index, line] of (lines ?? []).entries())
     for (const [, dot, path = ''] of line.matchAll(/(?<!\w|fn )(\.?)([A-Za-z_]\w*(?:(?:\.|::)\w+){0,8})\(/g))
       file.call(`${dot ? '?.' : ''}${dotted(path)}`, lineOf(tokens ?? node) + index);
@@ -58,13 +64,16 @@ export const RUST: Reader = {
       noteUse(field(node, 'argument'), [], file);
     },
     mod_item: noteModule,
-    ...each('struct_item enum_item union_item', (node, file) => file.define(node, field(node, 'name'), 'class')),
+    ...each('struct_item enum_item union_item', (node, file) =>
+      file.define(node, field(node, 'name'), 'class'),
+    ),
     trait_item: (node, file) =>
       file.define(node, field(node, 'name'), 'interface', {
         bases: children(field(node, 'bounds')).map((bound) => pathOf(bound)),
       }),
     type_item(node, file) {
-      if (file.isTopLevel) file.define(node, field(node, 'name'), 'type', { type: pathOf(field(node, 'type')) });
+      if (file.isTopLevel)
+        file.define(node, field(node, 'name'), 'type', { type: pathOf(field(node, 'type')) });
     },
     ...each('const_item static_item', (node, file) =>
       file.define(node, field(node, 'name'), 'variable', { type: pathOf(field(node, 'type')) }),

@@ -45,7 +45,12 @@ function exportValue(name: string, value: Node, file: Collector): void {
     if (key && member) exportValue(key.text, member, file);
     else if (part.type === 'shorthand_property_identifier') exportValue(part.text, part, file);
     else if (part.type === 'spread_element')
-      file.bindName('*', importIn(part.firstNamedChild, file) ?? pathOf(part.firstNamedChild), part, 'export');
+      file.bindName(
+        '*',
+        importIn(part.firstNamedChild, file) ?? pathOf(part.firstNamedChild),
+        part,
+        'export',
+      );
   }
 }
 

@@ -8,7 +8,13 @@ const FUNCTION_VALUES = /^(arrow_function|function_expression|generator_function
 
 const isFunction = (node: Node | null | undefined): boolean => FUNCTION_VALUES.test(node?.type ?? '');
 
-function defineFunction(node: Node, name: Node | null, value: Node | null, file: Collector, owner?: NamePath): void {
+function defineFunction(
+  node: Node,
+  name: Node | null,
+  value: Node | null,
+  file: Collector,
+  owner?: NamePath,
+): void {
   const returned = field(value, 'return_type');
   file.define(node, name, 'function', {
     type: returned ? typeOf(returned) : undefined,
@@ -63,7 +69,8 @@ function noteMethod(node: Node, name: Node | null, value: Node | null, file: Col
   const isInObject = object?.type === 'object' || object?.type === 'object_type';
   // An object's methods are not names of the scope around it.
   if (isInObject && !(isOwnMember(node) && /variable|type/.test(file.enclosing?.kind ?? ''))) {
-    const isExported = file.scope === 0 && /^(module\.exports|export default)\b/.test(object.parent?.text ?? '');
+    const isExported =
+      file.scope === 0 && /^(module\.exports|export default)\b/.test(object.parent?.text ?? '');
     if (isExported) file.bind(name, name?.text, 'export');
     else file.open(node);
   }

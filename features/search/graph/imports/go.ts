@@ -24,7 +24,9 @@ export function goResolver(tree: Tree, packageOf: (path: string) => string | und
       return name && name !== 'main' && !/_test\.go$|(^|\/)[_.][^/]*$/.test(path);
     }),
   );
-  const rootOf = remembered((from) => foldersAbove(from).find((folder) => modulesAt(folder).length > 0) ?? '.');
+  const rootOf = remembered(
+    (from) => foldersAbove(from).find((folder) => modulesAt(folder).length > 0) ?? '.',
+  );
 
   return (from, { module }) => {
     const root = rootOf(from);

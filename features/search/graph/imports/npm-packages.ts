@@ -43,7 +43,9 @@ export class NpmPackages {
       })),
     ];
     const isMember = picomatch(
-      lists.flatMap(({ folder, globs }) => globs.filter((glob) => glob[0] !== '!').map((glob) => join(folder, glob))),
+      lists.flatMap(({ folder, globs }) =>
+        globs.filter((glob) => glob[0] !== '!').map((glob) => join(folder, glob)),
+      ),
     );
     for (const one of all) if (one.name && isMember(one.folder)) append(this.members, one.name, one);
   }

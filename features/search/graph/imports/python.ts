@@ -1,4 +1,13 @@
-import { folderOf, foldersAbove, join, nearestTo, remembered, type Resolution, type Resolver, type Tree } from './tree';
+import {
+  folderOf,
+  foldersAbove,
+  join,
+  nearestTo,
+  remembered,
+  type Resolution,
+  type Resolver,
+  type Tree,
+} from './tree';
 
 const ENDINGS = ['/__init__.py', '.py', '/__init__.pyi', '.pyi'];
 const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg'];
@@ -13,12 +22,16 @@ export function pythonResolver(tree: Tree): Resolver {
   const codeFolders = new Set(tree.paths.filter((path) => /\.pyi?$/.test(path)).flatMap(foldersAbove));
   const withSources = (folder: string): string[] =>
     [folder, join(folder, 'src')].filter((one) => codeFolders.has(one));
-  const installable = PROJECT_FILES.flatMap((name) => tree.named(name)).map(folderOf).flatMap(withSources);
+  const installable = PROJECT_FILES.flatMap((name) => tree.named(name))
+    .map(folderOf)
+    .flatMap(withSources);
   const packageParents = tree.named('__init__.py').map((path) => folderOf(folderOf(path)));
   const otherRoots = [...new Set(packageParents)].filter((folder) => !isPackage(folder));
   /** What would be on `sys.path`: a script's folder, the project's, and the projects that are installed from here. */
   const rootsFor = remembered((from) => [
-    ...foldersAbove(from).filter((folder) => folder === '.' || !isPackage(folder)).flatMap(withSources),
+    ...foldersAbove(from)
+      .filter((folder) => folder === '.' || !isPackage(folder))
+      .flatMap(withSources),
     ...installable,
   ]);
 
@@ -33,7 +46,9 @@ export function pythonResolver(tree: Tree): Resolver {
     const path = name.replaceAll('.', '/');
     if (dots > 0) return at(join(folderOf(from), '../'.repeat(dots - 1), path), member);
     const under = (roots: string[]): Resolution[] =>
-      roots.flatMap((root) => at(join(root, path), member) ?? []).filter(({ files }) => files[0] !== from || member);
+      roots
+        .flatMap((root) => at(join(root, path), member) ?? [])
+        .filter(({ files }) => files[0] !== from || member);
     const [found] = under(rootsFor(from));
     if (found) return found;
     const [likely] = nearestTo(from, under(otherRoots), ({ files }) => files[0] ?? '');

@@ -36,7 +36,9 @@ export function scriptResolver(tree: Tree): Resolver {
   }
 
   function asFolder(path: string, isTyped: boolean): string | undefined {
-    const manifest = tree.has(join(path, 'package.json')) ? packages.around(join(path, 'index'))[0] : undefined;
+    const manifest = tree.has(join(path, 'package.json'))
+      ? packages.around(join(path, 'index'))[0]
+      : undefined;
     const entries = manifest ? entriesOf(manifest).flatMap((entry) => [entry, `${entry}/index`]) : [];
     return firstOf([...entries, 'index'], (entry) => asFile(join(path, entry), isTyped));
   }
@@ -51,14 +53,18 @@ export function scriptResolver(tree: Tree): Resolver {
     const inner = outDir && isIn(built, outDir) ? posix.relative(outDir, built) : undefined;
     const names = [inner ?? [], join(target).replace(BUILT_FOLDER, '')].flat();
     const roots = [rootDir ?? [], join(folder, 'src'), folder].flat();
-    const places = names.flatMap((name) => roots.map((root) => join(root, name.replace(BUILT_EXTENSION, ''))));
+    const places = names.flatMap((name) =>
+      roots.map((root) => join(root, name.replace(BUILT_EXTENSION, ''))),
+    );
     return load(built) ?? firstOf(places, (place) => asFile(place, true) ?? asFile(`${place}/index`, true));
   }
 
   function inPackage(from: string, name: string, conditions: string[]): Resolution | undefined {
     if (name.startsWith('#')) {
       const [own] = packages.around(from);
-      return own && only(firstOf(targetsIn(own.imports, name, conditions), (target) => sourceOf(own, target)));
+      return (
+        own && only(firstOf(targetsIn(own.imports, name, conditions), (target) => sourceOf(own, target)))
+      );
     }
     const { found, subpath = '' } = packages.find(from, name) ?? {};
     if (!found) return undefined;
@@ -79,7 +85,14 @@ export function scriptResolver(tree: Tree): Resolver {
     }
     const mapped = firstOf(mappedBy(config, name), (path) => load(path, isTyped));
     if (mapped || isBuiltin(name)) return only(mapped);
-    const conditions = [...(config.customConditions ?? []), 'source', 'types', 'node', form ?? 'import', 'default'];
+    const conditions = [
+      ...(config.customConditions ?? []),
+      'source',
+      'types',
+      'node',
+      form ?? 'import',
+      'default',
+    ];
     return inPackage(from, name, conditions);
   };
 }
@@ -91,7 +104,10 @@ function entriesOf({ source, types, typings, main, module }: Package): string[] 
 function mappedBy({ paths = {}, baseUrl, pathsFolder = '.' }: TsConfig, name: string): string[] {
   const [targets = [], star = ''] = bestMatch(paths, name) ?? [];
   const mapped = targets.map((target) =>
-    join(target.startsWith('/') ? '.' : (baseUrl ?? pathsFolder), target.replace('*', () => star)),
+    join(
+      target.startsWith('/') ? '.' : (baseUrl ?? pathsFolder),
+      target.replace('*', () => star),
+    ),
   );
   return baseUrl === undefined ? mapped : [...mapped, join(baseUrl, name)];
 }

@@ -8,7 +8,9 @@ function inUsualPlace(tree: Tree, from: string, name: string, folders: string[])
 }
 
 function endingIn(tree: Tree, from: string, ending: string): string[] {
-  const files = tree.named(nameOf(ending)).filter((path) => path !== from && `/${path}`.endsWith(`/${ending}`));
+  const files = tree
+    .named(nameOf(ending))
+    .filter((path) => path !== from && `/${path}`.endsWith(`/${ending}`));
   return nearestTo(from, files, (path) => path);
 }
 

@@ -21,7 +21,7 @@ export const nameOf = (path: string): string => posix.basename(path);
 /** From the file's own folder up to `.`. */
 export function foldersAbove(path: string): string[] {
   const folders = [folderOf(path)];
-  for (let last = folders[0] ?? '.'; last !== '.' && last !== '/'; ) folders.push((last = folderOf(last)));
+  for (let last = folders[0] ?? '.'; last !== '.' && last !== '/';) folders.push((last = folderOf(last)));
   return folders;
 }
 
@@ -79,7 +79,11 @@ export class Tree {
   }
 
   /** A manifest that is broken, as it may be in mid-edit, says nothing. */
-  manifest<T>(path: string, schema: z.ZodType<T>, parseText: (text: string) => unknown = parse): T | undefined {
+  manifest<T>(
+    path: string,
+    schema: z.ZodType<T>,
+    parseText: (text: string) => unknown = parse,
+  ): T | undefined {
     try {
       return this.has(path) ? schema.parse(parseText(this.read(path))) : undefined;
     } catch {

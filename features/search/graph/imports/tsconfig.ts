@@ -97,7 +97,10 @@ export class TsConfigs {
       const base = this.fileAt(name.startsWith('.') ? place(name) : this.inPackage(path, name));
       return base ? Object.entries(this.load(base, leaf, [...visited, path])) : [];
     });
-    return Object.fromEntries([...inherited, ...Object.entries(own).filter(([, value]) => value !== undefined)]);
+    return Object.fromEntries([
+      ...inherited,
+      ...Object.entries(own).filter(([, value]) => value !== undefined),
+    ]);
   }
 
   private fileAt(path: string | undefined): string | undefined {

@@ -68,7 +68,9 @@ export class Declarations {
     // The owner may be a type from outside the project.
     const ownerSpace = owner ? (findOwner?.(owner, parent, line) ?? home.child(`(${owner})`)) : undefined;
     const isExtension = ownerSpace && kind === 'class';
-    const space = isExtension ? ownerSpace : names.reduce((outer, part) => outer.child(part), ownerSpace ?? home);
+    const space = isExtension
+      ? ownerSpace
+      : names.reduce((outer, part) => outer.child(part), ownerSpace ?? home);
     if (kind === 'namespace') {
       const own = parent.own && new Space();
       const namespace = [...parent.namespace, ...names];
@@ -76,13 +78,16 @@ export class Declarations {
       return { ...parent, parent, space, own, module: space, namespace, kind };
     }
     for (const path of bases) (space.bases ??= []).push({ path, line, scope: parent });
-    const node = isExtension ? this.extended(space, parent) : this.symbolFor(definition, space, parent, ownerSpace);
+    const node = isExtension
+      ? this.extended(space, parent)
+      : this.symbolFor(definition, space, parent, ownerSpace);
     const isFunction = kind === 'function' || kind === 'method';
     const self = isFunction ? (ownerSpace ?? parent.self) : space;
     const scope: Scope = isFunction
       ? { ...parent, parent, space: new Space(), own: undefined, node, self, kind: 'body' }
       : { ...parent, parent, space, own: undefined, node, self, kind: 'type' };
-    if (type && type !== UNKNOWN) space.type ??= { path: type, line, scope: kind === 'method' ? scope : parent };
+    if (type && type !== UNKNOWN)
+      space.type ??= { path: type, line, scope: kind === 'method' ? scope : parent };
     return scope;
   }
 

@@ -1,12 +1,10 @@
 import { usePath } from '../facts/rust';
 import { GLOBAL, type Import, type Mention } from '../facts/shapes';
-import type { CodeFile, CodeNode, CodeSymbol, Edge } from '../model';
+import { type CodeFile, type CodeNode, type CodeSymbol, CONSTRUCTORS, type Edge } from '../model';
 import { ABSENT, type Evaluator } from './evaluate';
 import { type Guesser, meantBy } from './guess';
 import type { Overrides } from './overrides';
 import type { Scope, Space, Unit } from './space';
-
-const CONSTRUCTORS = ['constructor', '__init__', 'initialize'];
 
 export interface Tools {
   evaluator: Evaluator;
@@ -34,7 +32,8 @@ export class FileEdges {
     const unsure = facts.calls.filter((call) => !this.linkCall(call));
     for (const reference of facts.references) this.linkReference(reference);
     for (const [name, path, line, scope, role] of facts.bindings)
-      if ((role === 'import' || role === 'export') && name !== '*') this.linkReference([path, line, scope], true);
+      if ((role === 'import' || role === 'export') && name !== '*')
+        this.linkReference([path, line, scope], true);
     for (const [index, one] of facts.imports.entries()) this.linkImport(one, index);
     for (const [path, line, index] of unsure) {
       const name = path.replace(/.*\./, '');
@@ -86,7 +85,8 @@ export class FileEdges {
     for (const value of isImport ? values.slice(-1) : values) {
       // A Ruby module that only leads to the next name is a namespace.
       const isPassed = this.unit.facts.family === 'ruby' && value !== values.at(-1);
-      if (typeof value === 'object' && !isPassed) this.addAll(scope, value, 'reference', line, evaluator.isGuess);
+      if (typeof value === 'object' && !isPassed)
+        this.addAll(scope, value, 'reference', line, evaluator.isGuess);
     }
   }
 
@@ -103,14 +103,17 @@ export class FileEdges {
   private filesNamedBy({ module, line, scope: index }: Import): CodeFile[] {
     const { facts, scopes, file } = this.unit;
     const scope = scopes[index];
-    const path = facts.family === 'rust' ? usePath(module) : facts.family === 'java' ? `${GLOBAL}.${module}` : module;
+    const path =
+      facts.family === 'rust' ? usePath(module) : facts.family === 'java' ? `${GLOBAL}.${module}` : module;
     const values = scope ? this.tools.evaluator.trace(path, scope, line) : [];
     const target = values.findLast((value) => typeof value === 'object');
     if (!target) return [];
     if (target.file) return [target.file];
     if (target.kind) return meantBy(file, target.symbols).meant.map((symbol) => symbol.file);
     if (target !== values.at(-1)) return [];
-    const inside = [...this.used].filter((symbol) => target.members?.get(symbol.name)?.symbols.includes(symbol));
+    const inside = [...this.used].filter((symbol) =>
+      target.members?.get(symbol.name)?.symbols.includes(symbol),
+    );
     return [...new Set(inside.map((symbol) => symbol.file))];
   }
 

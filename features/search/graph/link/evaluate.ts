@@ -54,7 +54,10 @@ export class Evaluator {
       // A type that the project does not define is another's.
       const isForeign = values.length === 1 && lazy.scope.unit.facts.family !== 'ruby';
       const last = values.at(-1);
-      lazy.result = { value: last !== ABSENT ? last : isForeign ? OUTSIDE : undefined, isGuess: this.isGuess };
+      lazy.result = {
+        value: last !== ABSENT ? last : isForeign ? OUTSIDE : undefined,
+        isGuess: this.isGuess,
+      };
       [lazy.isBusy, this.isGuess] = [false, wasGuess];
     }
     this.isGuess ||= lazy.result.isGuess;
@@ -134,10 +137,12 @@ export class Evaluator {
     for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
       const { kind, own, space, self, parent } = scope;
       const before = kind === 'body' ? line : Infinity;
-      const spaces = kind === 'type' && !(family === 'python' && scope === start) ? [] : [own ?? [], space].flat();
+      const spaces =
+        kind === 'type' && !(family === 'python' && scope === start) ? [] : [own ?? [], space].flat();
       // `namespace A.B` sees the names of `A` too.
       if (kind === 'namespace' && family !== 'java')
-        for (let outer = space.parent; outer && outer !== parent?.space; outer = outer.parent) spaces.push(outer);
+        for (let outer = space.parent; outer && outer !== parent?.space; outer = outer.parent)
+          spaces.push(outer);
       for (const one of spaces) {
         const found = this.own(one, name, before);
         if (found !== ABSENT) return found;
@@ -165,7 +170,9 @@ export class Evaluator {
     // A field may start as null and be set later.
     const values = bindings.map((one) => this.value(one));
     if (values.length > 0)
-      return values.find((one) => typeof one === 'object') ?? (values.includes(undefined) ? undefined : OUTSIDE);
+      return (
+        values.find((one) => typeof one === 'object') ?? (values.includes(undefined) ? undefined : OUTSIDE)
+      );
     return visited ? this.throughWildcards(space, name, visited) : ABSENT;
   }
 

@@ -43,7 +43,8 @@ export class Guesser {
       const isLoose = facts?.family === 'script' || facts?.family === 'python' || facts?.family === 'ruby';
       const isFunction = kind === 'function' && (!parent || (isMember && parent.kind !== 'class'));
       const fits = isMember ? kind === 'method' || (isFunction && isLoose) : isFunction || kind === 'class';
-      if (fits && file.facts?.family === facts?.family) byFile.set(file, [...(byFile.get(file) ?? []), symbol]);
+      if (fits && file.facts?.family === facts?.family)
+        byFile.set(file, [...(byFile.get(file) ?? []), symbol]);
     }
     this.candidates.set(key, byFile);
     return byFile;

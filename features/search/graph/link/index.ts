@@ -13,7 +13,15 @@ export function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: strin
   const files = new Map<string, CodeFile>();
   const fileAt = (path: string): CodeFile => {
     const facts = factsByPath.get(path);
-    const file = files.get(path) ?? { kind: 'file', path, facts, symbols: [], imports: [], outgoing: [], incoming: [] };
+    const file = files.get(path) ?? {
+      kind: 'file',
+      path,
+      facts,
+      symbols: [],
+      imports: [],
+      outgoing: [],
+      incoming: [],
+    };
     files.set(path, file);
     return file;
   };
@@ -33,7 +41,12 @@ export function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: strin
   }
 
   const symbols = byName(units);
-  const tools = { evaluator, guesser: new Guesser(symbols), overrides: new Overrides(units, evaluator), fileAt };
+  const tools = {
+    evaluator,
+    guesser: new Guesser(symbols),
+    overrides: new Overrides(units, evaluator),
+    fileAt,
+  };
   for (const unit of units) new FileEdges(unit, tools).link();
   return { files, symbols, vagueCalls: tools.guesser.vagueCalls };
 }

@@ -22,7 +22,8 @@ export class Modules {
   ) {
     for (const file of files) {
       const { facts, path } = file;
-      if (facts) this.units.set(path, { file, facts, module: this.spaceOf(file), scopes: [], resolutions: [] });
+      if (facts)
+        this.units.set(path, { file, facts, module: this.spaceOf(file), scopes: [], resolutions: [] });
     }
     this.crates = cratesIn(tree);
     this.resolvers = {
@@ -61,7 +62,9 @@ export class Modules {
   below({ pythonPath }: Space, name: string): Space | undefined {
     if (pythonPath === undefined) return undefined;
     const path = join(pythonPath, name);
-    return pythonFileOf(this.tree, path) || this.tree.directlyIn(path).length > 0 ? this.python(path) : undefined;
+    return pythonFileOf(this.tree, path) || this.tree.directlyIn(path).length > 0
+      ? this.python(path)
+      : undefined;
   }
 
   /** A folder with no `__init__.py` is a package too. */

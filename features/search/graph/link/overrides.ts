@@ -18,7 +18,8 @@ export class Overrides {
       for (const { kind, space } of scopes) {
         if (kind !== 'type' || seen.has(space)) continue;
         seen.add(space);
-        if (facts.family !== 'go') for (const base of evaluator.basesOf(space)) append(this.subtypes, base, space);
+        if (facts.family !== 'go')
+          for (const base of evaluator.basesOf(space)) append(this.subtypes, base, space);
         else if (space.kind === 'interface') this.goInterfaces.add(space);
         else for (const name of space.members?.keys() ?? []) append(this.goTypes, name, space);
       }

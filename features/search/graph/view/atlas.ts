@@ -48,7 +48,12 @@ export function siblingsOf(from: Place, to: Place): [Place, Place] | undefined {
 export function itemOf({ id, label, node, files }: Place): Item {
   if (!node) return { id, label, kind: 'folder', detail: counted(files, 'file') };
   if (node.kind !== 'file') return { id, label, kind: node.kind, detail: `line ${node.line}` };
-  return { id, label, kind: 'file', detail: node.symbols.length > 0 ? counted(node.symbols.length, 'symbol') : '' };
+  return {
+    id,
+    label,
+    kind: 'file',
+    detail: node.symbols.length > 0 ? counted(node.symbols.length, 'symbol') : '',
+  };
 }
 
 /** For a place that is shown outside its box. */
@@ -74,7 +79,8 @@ export class Atlas {
     }
     this.joinLoneFolders(this.root);
     for (const file of graph.files.values())
-      for (const [other, { edge, count }] of fileLinks(file, 'outgoing')) this.link(file, other, count, edge.isGuess);
+      for (const [other, { edge, count }] of fileLinks(file, 'outgoing'))
+        this.link(file, other, count, edge.isGuess);
   }
 
   find(id: string): Place | undefined {
@@ -123,7 +129,9 @@ export class Atlas {
         : node[direction].map(({ from, to, isGuess }) => [direction === 'incoming' ? from : to, 1, isGuess]),
     );
     // A file's import adds nothing to the uses that follow it.
-    const withSymbols = new Set<CodeNode>(ends.flatMap(([node]) => (node.kind === 'file' ? [] : [node.file])));
+    const withSymbols = new Set<CodeNode>(
+      ends.flatMap(([node]) => (node.kind === 'file' ? [] : [node.file])),
+    );
     return ends
       .filter(([node]) => !inside.has(node) && !withSymbols.has(node))
       .map(([node, count, isGuess]) => [this.placeOf(node), count, isGuess]);
@@ -148,7 +156,11 @@ export class Atlas {
   private joinLoneFolders(folder: Place): void {
     folder.children = folder.children.map((child) => {
       let last = child;
-      for (let [next] = last.children; next && !next.node && last.children.length === 1; [next] = last.children) {
+      for (
+        let [next] = last.children;
+        next && !next.node && last.children.length === 1;
+        [next] = last.children
+      ) {
         this.places.delete(last.id);
         last = Object.assign(next, { label: `${last.label}/${next.label}`, parent: folder });
       }

@@ -2,7 +2,18 @@ import { counted } from '../../../../display/words';
 import { dependentsOf, fileLinks } from '../impact';
 import { fileOf } from '../model';
 import { type Atlas, itemOf, Links, locatedItemOf, type Place, siblingsOf, trailOf } from './atlas';
-import type { Box, Change, CodeView, Details, Drawing, Link, Neighbor, RunImpact, Some, ViewRequest } from './shapes';
+import type {
+  Box,
+  Change,
+  CodeView,
+  Details,
+  Drawing,
+  Link,
+  Neighbor,
+  RunImpact,
+  Some,
+  ViewRequest,
+} from './shapes';
 
 /** How many items a box or a column shows at first, and how many once more are asked for. */
 const SHOWN = { box: 40, column: 14, more: 300 };
@@ -40,19 +51,29 @@ function mapDrawing(atlas: Atlas, request: ViewRequest, chosen?: Place): Drawing
     const children = atlas.childrenOf(holder);
     const links = atlas.linksIn(holder);
     const weights = new Map<string, number>();
-    for (const { from, to } of links) for (const id of [from, to]) weights.set(id, (weights.get(id) ?? 0) + 1);
+    for (const { from, to } of links)
+      for (const id of [from, to]) weights.set(id, (weights.get(id) ?? 0) + 1);
     const weightOf = (place: Place): number =>
-      open.has(place.id) || place === chosen ? 1e9 : (weights.get(place.id) ?? 0) + (place.node ? 0 : 1e6 + place.files);
+      open.has(place.id) || place === chosen
+        ? 1e9
+        : (weights.get(place.id) ?? 0) + (place.node ? 0 : 1e6 + place.files);
     const isAsked = request.more.includes(holder.id);
-    const best = children.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, isAsked ? SHOWN.more : SHOWN.box);
+    const best = children
+      .toSorted((a, b) => weightOf(b) - weightOf(a))
+      .slice(0, isAsked ? SHOWN.more : SHOWN.box);
     const shown = new Set(best.map(({ id }) => id));
-    drawing.links.push(...links.filter(({ from, to, isGuess }) => !isGuess && shown.has(from) && shown.has(to)));
+    drawing.links.push(
+      ...links.filter(({ from, to, isGuess }) => !isGuess && shown.has(from) && shown.has(to)),
+    );
     for (const place of children.filter(({ id }) => shown.has(id))) {
-      const canOpen = place.children.length > 0 || (place.node?.kind === 'file' && place.node.symbols.length > 0);
+      const canOpen =
+        place.children.length > 0 || (place.node?.kind === 'file' && place.node.symbols.length > 0);
       drawing.boxes.push({ ...itemOf(place), parent, canOpen });
       if (canOpen && open.has(place.id)) draw(place, place.id);
     }
-    drawing.boxes.push(...moreBox(holder.id, children.length - shown.size, isAsked).map((box) => ({ ...box, parent })));
+    drawing.boxes.push(
+      ...moreBox(holder.id, children.length - shown.size, isAsked).map((box) => ({ ...box, parent })),
+    );
   };
   draw(atlas.root);
   return drawing;
@@ -98,7 +119,10 @@ function detailsOf(atlas: Atlas, place: Place): Details {
 function columnOf(boxes: Box[], column: number, { more }: ViewRequest): Box[] {
   const isAsked = more.includes(`column ${column}`);
   const shown = boxes.slice(0, isAsked ? SHOWN.more : SHOWN.column);
-  return [...shown, ...moreBox(`column ${column}`, boxes.length - shown.length, isAsked)].map((box) => ({ ...box, column }));
+  return [...shown, ...moreBox(`column ${column}`, boxes.length - shown.length, isAsked)].map((box) => ({
+    ...box,
+    column,
+  }));
 }
 
 function among(boxes: Box[], links: Link[]): Link[] {
@@ -119,7 +143,11 @@ function focusDrawing(atlas: Atlas, focus: Place, request: ViewRequest): Drawing
   return { boxes, links: among(boxes, links), columns: ['Used by', '', 'Uses'] };
 }
 
-function changesDrawing(atlas: Atlas, changes: Change[], request: ViewRequest): Drawing & { impact: RunImpact } {
+function changesDrawing(
+  atlas: Atlas,
+  changes: Change[],
+  request: ViewRequest,
+): Drawing & { impact: RunImpact } {
   const changed = changes.flatMap(({ path, status }) => {
     const file = atlas.graph.files.get(path);
     return file ? [{ file, box: { ...locatedItemOf(atlas.placeOf(file)), change: status } }] : [];
