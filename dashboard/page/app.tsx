@@ -5,11 +5,13 @@ import {
   Inbox,
   LayoutGrid,
   ListChecks,
+  Network,
   PencilRuler,
   SunMoon,
 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Overview, PlanView } from '../shapes';
+import { Code } from './code/code';
 import { useQuestionAlerts } from './data/alerts';
 import { useAction, useApi } from './data/api';
 import { folderName, useRoute } from './data/browser';
@@ -32,6 +34,7 @@ const PLACES = [
   { path: 'plans', label: 'Plans', Icon: ListChecks },
   { path: 'schedules', label: 'Schedules', Icon: CalendarClock },
   { path: 'agents', label: 'Agents', Icon: Bot },
+  { path: 'code', label: 'Code', Icon: Network },
   { path: 'editor', label: 'Editor', Icon: PencilRuler },
 ];
 
@@ -56,6 +59,7 @@ export function App(): ReactNode {
     plans: plans && <Plans plans={plans} chosen={subject} />,
     schedules: <Schedules runs={runs} />,
     agents: <Agents />,
+    code: <Code />,
     editor: subject ? <Editor key={subject} path={subject} /> : <FlowPicker />,
   };
   return (

@@ -7,6 +7,7 @@ import { feeds } from './feeds';
 import { type Access, guard, headers } from './guard';
 import { page } from './page';
 import { agentRoutes } from './routes/agents';
+import { codeRoutes } from './routes/code';
 import { flowRoutes } from './routes/flows';
 import { planRoutes } from './routes/plans';
 import { runRoutes } from './routes/runs';
@@ -26,6 +27,7 @@ export function createApp(tenuto: Tenuto, access: Access, startEngine: () => Pro
     .route('/api/live', feeds(tenuto))
     .route('/api/runs', runRoutes(tenuto))
     .route('/api/runs', steeringRoutes(tenuto))
+    .route('/api/code', codeRoutes(tenuto))
     .route('/api/flows', flowRoutes(tenuto))
     .route('/api/plans', planRoutes(tenuto))
     .route('/api/schedules', scheduleRoutes(tenuto))

@@ -1,7 +1,8 @@
-import { ExternalLink } from 'lucide-react';
+import { ExternalLink, Network } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { cost, duration, statusWord, valueText } from '../../../display/words';
 import { isActive, isOpen } from '../../../protocol/run';
+import { codeAddress } from '../code/address';
 import { type Action, url, useAction } from '../data/api';
 import { folderName, useNow } from '../data/browser';
 import { type LiveRun, useRun } from '../data/feed';
@@ -107,6 +108,9 @@ function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; acti
       <h1>{id}</h1>
       <Status status={statusWord(run)} />
       <span className="muted grow">{figures.filter(Boolean).join(' · ')}</span>
+      <a className="row" href={codeAddress({ run: id })}>
+        <Network size={13} /> Changed code
+      </a>
       {temporalUrl && (
         <a className="row" href={temporalUrl} target="_blank" rel="noreferrer">
           Temporal <ExternalLink size={13} />
