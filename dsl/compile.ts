@@ -1,13 +1,13 @@
 import { AgentTable } from './analysis/agent-table';
 import { CachingHost } from './analysis/caching-host';
-import type { CompileContext } from './analysis/context';
+import type { CompileContext, Observer } from './analysis/context';
 import { Conversations } from './analysis/conversations';
 import { analyzeFlow } from './analysis/flow';
 import { Inference } from './analysis/inference';
 import { scheduleOf } from './analysis/schedule';
 import type { CompiledFlow } from './compiled-flow';
 import type { Diagnostic } from './diagnostics/diagnostic';
-import { Reporter } from './diagnostics/reporter';
+import { type Finding, Reporter } from './diagnostics/reporter';
 import { ExpansionLimit } from './expansion-limit';
 import type { CompilerHost } from './host';
 import { type Document, readDocument } from './source/document';
@@ -38,9 +38,24 @@ export function analyze(
   host: CompilerHost,
 ): { analysis?: Analysis; diagnostics: Diagnostic[] } {
   const reporter = new Reporter();
-  const analysis = reporter.attempt((): Analysis => {
-    const document = readDocument(source, reporter);
-    const shared = compileContext(host, reporter);
+  const analysis = attemptAnalysis(source, compileContext(host, reporter));
+  return { analysis: reporter.hasErrors ? undefined : analysis, diagnostics: reporter.diagnostics() };
+}
+
+/** Compiles for an editor, which wants all that can be known of a flow with errors. Never run such a `draft`. */
+export function inspect(
+  source: SourceFile,
+  host: CompilerHost,
+  observer: Observer,
+): { draft?: Analysis; findings: Finding[] } {
+  const reporter = new Reporter();
+  const draft = attemptAnalysis(source, { ...compileContext(host, reporter), observer });
+  return { draft, findings: reporter.everyFinding() };
+}
+
+function attemptAnalysis(source: SourceFile, shared: CompileContext): Analysis | undefined {
+  return shared.reporter.attempt((): Analysis => {
+    const document = readDocument(source, shared.reporter);
     const { flow, items, context } = analyzeFlow(document, shared);
     const schedule = scheduleOf(context);
     const trigger = triggerOf(context);
@@ -58,7 +73,6 @@ export function analyze(
     };
     return { compiled, document, items };
   });
-  return { analysis: reporter.hasErrors ? undefined : analysis, diagnostics: reporter.diagnostics() };
 }
 
 function compileContext(host: CompilerHost, reporter: Reporter): CompileContext {

@@ -33,7 +33,7 @@ function checkFlow(target: string, workspace: Workspace, host: CompilerHost): Di
   }
 }
 
-function misspeltModels(flow: CompiledFlow, workspace: Workspace): Diagnostic[] {
+export function misspeltModels(flow: CompiledFlow, workspace: Workspace): Diagnostic[] {
   try {
     // Loading the settings is slow, so it is done only if a word in the flow or in them looks like a slip.
     if (modelSlips(flow, {}, { fallbackModels: wordsInSettings(workspace) }).length === 0) return [];

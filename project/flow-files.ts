@@ -6,7 +6,7 @@ import { UsageError } from './errors';
 import type { Features } from './features';
 import { displayPath, filesIn, projectFolders } from './folders';
 import { isFlowFile, PACKAGE_ROOT } from './locations';
-import { readTextFile } from './text-files';
+import { readLatest, readTextFile, type UnsavedFiles } from './text-files';
 import { askForReview, isUnreviewed } from './unreviewed';
 import type { Variables } from './variables';
 
@@ -19,6 +19,7 @@ export interface FlowLookup {
   features: Features;
   /** They say where the user's agent files are. Default: this process's. */
   variables?: Variables;
+  unsaved?: UnsavedFiles;
 }
 
 /** The folders of the flows that come with Tenuto. */
@@ -38,7 +39,8 @@ export function readFlow(target: string, lookup: FlowLookup): SourceFile {
   const { cwd } = lookup;
   if (target === '-') return { file: '-', text: readTextFile(STDIN, 'the input') };
   const path = resolve(cwd, target);
-  const named = isFile(path) && target.includes('.') ? undefined : findByName(target, flowFolders(lookup));
+  const named =
+    isFile(path) && target.includes('.') ? undefined : findByName(target, flowFolders(lookup), lookup);
   if (named) return read(named, lookup);
   if (isFile(`${path}.flow`) && !isFile(path)) return read(`${path}.flow`, lookup);
   if (!existsSync(path)) throw notFound(target, [cwd, ...flowFolders(lookup)], cwd);
@@ -51,7 +53,7 @@ export function readCalledFlow(name: string, caller: string, lookup: FlowLookup)
   const { cwd } = lookup;
   const beside = caller === '-' ? cwd : dirname(resolve(cwd, caller));
   const folders = [beside, ...flowFolders(lookup)];
-  const path = findByName(name, folders);
+  const path = findByName(name, folders, lookup);
   if (!path) throw notFound(name, folders, cwd);
   return read(path, lookup);
 }
@@ -68,10 +70,10 @@ export function expandFolders(targets: string[], cwd: string): string[] {
   return [...new Set(files)];
 }
 
-function read(path: string, { cwd, homePath }: FlowLookup): SourceFile {
+function read(path: string, { cwd, homePath, unsaved }: FlowLookup): SourceFile {
   const file = displayPath(path, cwd);
   refuseUnreviewed(homePath, path, file);
-  return { file, text: readTextFile(path, file) };
+  return { file, text: readLatest(path, file, unsaved) };
 }
 
 function refuseUnreviewed(home: string, path: string, shown: string): void {
@@ -79,20 +81,21 @@ function refuseUnreviewed(home: string, path: string, shown: string): void {
 }
 
 /** In each folder, a file of that name comes before a flow that has that name in its front matter. */
-function findByName(name: string, folders: string[]): string | undefined {
+function findByName(name: string, folders: string[], { unsaved }: FlowLookup): string | undefined {
   const fileName = name.endsWith('.flow') ? name : `${name}.flow`;
   for (const folder of folders) {
     const path = resolve(folder, fileName);
-    const hasName = (other: string): boolean => isFlowFile(other) && declaredName(other) === name;
-    const found = isFile(path) ? path : filesIn(folder, '*.flow').find(hasName);
+    const hasName = (other: string): boolean => isFlowFile(other) && declaredName(other, unsaved) === name;
+    const isThere = unsaved?.has(path) ? unsaved.get(path) !== null : isFile(path);
+    const found = isThere ? path : filesIn(folder, '*.flow').find(hasName);
     if (found) return found;
   }
   return undefined;
 }
 
-function declaredName(path: string): unknown {
+function declaredName(path: string, unsaved?: UnsavedFiles): unknown {
   try {
-    return frontMatterOf(readTextFile(path, path)).name;
+    return frontMatterOf(readLatest(path, path, unsaved)).name;
   } catch (error) {
     // A flow that cannot be read must not hide its neighbours.
     if (error instanceof UsageError) return undefined;

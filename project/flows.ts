@@ -4,7 +4,7 @@ import { CompileError, UsageError } from './errors';
 import { type FlowLookup, readCalledFlow, readFlow } from './flow-files';
 import { displayPath, filesIn, projectFolders } from './folders';
 import { endpointNames } from './settings/endpoint-names';
-import { readTextFile } from './text-files';
+import { readLatest } from './text-files';
 
 /** Compiles a flow by its path or its name, or from standard input for `-`. */
 export function loadFlow(target: string, lookup: FlowLookup): Compilation {
@@ -31,14 +31,18 @@ export function compileSource(flow: FlowSource, lookup: FlowLookup): CompiledFlo
 
 /** The agent files and the library are read once, however many flows are compiled with this host. */
 export function compilerHost(lookup: FlowLookup): CompilerHost {
-  const { cwd, homePath, features } = lookup;
+  const { cwd, homePath, features, unsaved } = lookup;
   return {
     endpoints: endpointNames(cwd, homePath),
     operations: () => features.operations(),
     agentFiles: once(() =>
-      listAgentFiles(cwd, lookup.variables ?? { CLAUDE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR ?? '' }),
+      listAgentFiles(
+        cwd,
+        lookup.variables ?? { CLAUDE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR ?? '' },
+        unsaved,
+      ),
     ),
-    library: once(() => readLibrary(cwd)),
+    library: once(() => readLibrary(lookup)),
     flow(name, caller) {
       try {
         return readCalledFlow(name, caller, lookup);
@@ -50,11 +54,11 @@ export function compilerHost(lookup: FlowLookup): CompilerHost {
   };
 }
 
-function readLibrary(cwd: string): SourceFile[] {
+function readLibrary({ cwd, unsaved }: FlowLookup): SourceFile[] {
   const paths = projectFolders(cwd, '.tenuto/library').flatMap((folder) => filesIn(folder, '**/*'));
   return paths.map((path) => {
     const file = displayPath(path, cwd);
-    return { file, text: readTextFile(path, file) };
+    return { file, text: readLatest(path, file, unsaved) };
   });
 }
 

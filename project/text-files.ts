@@ -9,6 +9,16 @@ const REASONS = new Map([
   ['ERR_ENCODING_INVALID_ENCODED_DATA', 'is not UTF-8 text; save it as UTF-8'],
 ]);
 
+/** Texts that stand in for files, by their absolute paths. `null` stands for a file that is gone. */
+export type UnsavedFiles = Map<string, string | null>;
+
+/** As `readTextFile`, but a text that is not yet saved comes first. */
+export function readLatest(path: string, shown: string, unsaved?: UnsavedFiles): string {
+  const text = unsaved?.get(path);
+  if (text === null) throw new UsageError(`${shown} does not exist`);
+  return text ?? readTextFile(path, shown);
+}
+
 /** The text of a flow or of a file that it uses. `path` may be a descriptor; `shown` names it in messages. */
 export function readTextFile(path: string | number, shown: string): string {
   try {

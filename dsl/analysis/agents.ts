@@ -12,12 +12,14 @@ import { fixed, model, toolNames } from './readers';
 import { isVariable, type Site, templateOf } from './templates';
 
 const GENERAL = { base: 'general-purpose', instructions: [], readOnly: false } satisfies Partial<Agent>;
-const SETTINGS = ['base', 'model', 'tools'];
+export const AGENT_SETTINGS = ['base', 'model', 'tools'];
 const baseName = fixed('the name of an agent, such as "Explore"', (text) => text.trim() || undefined);
 
 /** The agent that a step names. A name that nobody defined is a role, unless it is a slip. */
 export function agentNamed(name: string, span: Span, site: Site): Agent {
-  return usable(findAgent(name, site), span, site.flow) ?? role(name, span, site.flow);
+  const agent = usable(findAgent(name, site), span, site.flow) ?? role(name, span, site.flow);
+  site.flow.observer?.agent(site.flow, agent, span);
+  return agent;
 }
 
 function usable(agent: Agent | undefined, span: Span, { host, reporter }: FlowContext): Agent | undefined {
@@ -131,9 +133,9 @@ function refuseSlips(fields: Field[], { reporter }: FlowContext): void {
   const seen = new Set<string>();
   for (const { name, value } of fields) {
     const key = name.text.toLowerCase();
-    const meant = keyMeantBy(key, SETTINGS, textOf(value.span));
+    const meant = keyMeantBy(key, AGENT_SETTINGS, textOf(value.span));
     if (meant) reporter.report(name.span, 'key-slip', { name: name.text, meant });
-    else if (seen.has(key) && SETTINGS.includes(key))
+    else if (seen.has(key) && AGENT_SETTINGS.includes(key))
       reporter.report(name.span, 'repeated-option', { name: key });
     seen.add(key);
   }
@@ -142,6 +144,7 @@ function refuseSlips(fields: Field[], { reporter }: FlowContext): void {
 function baseAgent(name: string | undefined, span: Span, { flow }: Site): Agent {
   if (name === undefined) return builtIn('general-purpose', flow);
   const lasting = usable(lastingAgent(name, flow) ?? lastingAgent(withoutPlugin(name), flow), span, flow);
+  if (lasting) flow.observer?.agent(flow, lasting, span);
   if (lasting || !flow.symbols.temporaryAgents.has(name.replace(/^\$/, '')))
     return lasting ?? role(name, span, flow);
   flow.reporter.report(span, 'temporary-base', { name });
@@ -152,7 +155,7 @@ function baseAgent(name: string | undefined, span: Span, { flow }: Site): Agent 
 function instructionsOf(base: Agent, fields: Field[]): Piece[] {
   const isPrompt = ({ name }: Field): boolean => name.text.toLowerCase() === 'prompt';
   const others = fields.filter(
-    (field) => !isPrompt(field) && !SETTINGS.includes(field.name.text.toLowerCase()),
+    (field) => !isPrompt(field) && !AGENT_SETTINGS.includes(field.name.text.toLowerCase()),
   );
   const paragraphs = [
     base.instructions.filter((part) => typeof part === 'string'),

@@ -67,7 +67,8 @@ function formulaOf(expression: Expression, span: Span, site: Site): Condition {
     case 'available': {
       const { text: name, span } = expression.name;
       const agent = findAgent(name, site);
-      if (!agent) flow.reporter.report(span, 'unknown-runner', { name, meant: flow.symbols.meantBy(name) });
+      if (agent) flow.observer?.agent(flow, agent, span);
+      else flow.reporter.report(span, 'unknown-runner', { name, meant: flow.symbols.meantBy(name) });
       return { kind: 'available', name, known: agent !== undefined, runner: agent?.runner };
     }
     case 'not':
@@ -130,10 +131,12 @@ function operandOf(term: Term, want: ExpectedType, site: Site): Operand {
   if (term.kind === 'literal') return { literal: term.value };
   if (term.kind === 'text') return operandOfText(term.text.pieces, site);
   const { name, path, span } = term;
-  const { variables, inference, params, reporter } = site.flow;
+  const { variables, inference, params, reporter, observer } = site.flow;
   const found = variables.lookUp(name, site.item);
+  const isParam = found.kind !== 'variable' && params.has(name);
+  observer?.value(site.flow, site.item, isParam ? 'param' : 'variable', name, span);
   if (found.kind === 'variable') inference.require(found.origin, want, path);
-  else if (params.has(name)) return { param: name };
+  else if (isParam) return { param: name };
   else if ('line' in found) reporter.report(span, found.kind, { name, line: found.line });
   else return operandOfText([{ kind: 'constant', name, typed: name, span }], site);
   return { variable: name, path };

@@ -23,6 +23,7 @@ export function withConstants(pieces: Piece[], flow: FlowContext): Piece[] {
       flow.reporter.giveUp(piece.span, 'cycle', { names });
     }
     if (open.length >= MAX_DEPTH) flow.reporter.giveUp(piece.span, 'too-deep');
+    flow.observer?.constant(flow, name, piece.span);
     const inner = piecesOfData(value);
     const characters = value.span.end - value.span.start + inner.length * PLACEHOLDER_SIZE;
     flow.expansion.count(piece.span, { characters });

@@ -4,14 +4,38 @@ import type { ExpansionLimit } from '../expansion-limit';
 import type { Document } from '../source/document';
 import type { Span } from '../source/source';
 import type { StepToken } from '../syntax/tokens';
-import type { Depth, GroupItem, StepItem } from '../syntax/tree';
+import type { Depth, GroupItem, Item, StepItem } from '../syntax/tree';
 import type { AgentTable } from './agent-table';
 import type { CachingHost } from './caching-host';
 import type { Conversations } from './conversations';
 import type { Inference, Origin } from './inference';
 import type { Parameters } from './parameters';
 import type { SymbolTable } from './symbol-table';
+import type { Moment } from './timeline';
 import type { Variables } from './variables';
+
+/** What a person may write for an option. */
+export interface OptionHelp {
+  expected: string;
+  /** Its values, where they are few. */
+  words?: readonly string[];
+  /** It is written alone, with no `=`. */
+  isFlag?: boolean;
+}
+
+/** Is told what each name means as the compiler finds out, so that an editor needs no rules of its own. */
+export interface Observer {
+  /** Before any of its items. */
+  flow(flow: FlowContext, items: Item[]): void;
+  /** Once it is compiled, and is `flow.previous`. */
+  item(flow: FlowContext, item: Item, node: Node): void;
+  /** Options that `item` takes. It may be told of them in several parts. */
+  options(flow: FlowContext, item: Moment, options: Record<string, OptionHelp>): void;
+  /** A name in `span` is read as a value. A variable need not exist. */
+  value(flow: FlowContext, item: Moment, kind: 'variable' | 'param', name: string, span: Span): void;
+  constant(flow: FlowContext, name: string, span: Span): void;
+  agent(flow: FlowContext, agent: Agent, span: Span): void;
+}
 
 /** What a flow shares with the flows that it calls. */
 export interface CompileContext {
@@ -22,6 +46,7 @@ export interface CompileContext {
   inference: Inference;
   conversations: Conversations;
   nextId: () => string;
+  observer?: Observer;
 }
 
 /** One flow, while it is being compiled. */

@@ -52,6 +52,7 @@ export function analyzeFlow(
     },
     ...shared,
   };
+  shared.observer?.flow(context, items);
   refuseFalseHandlers(items, context);
   const body = sequenceOf(items, items[0]?.span ?? document.span, context);
   return {

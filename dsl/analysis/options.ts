@@ -1,10 +1,10 @@
 import { textOf } from '../source/source';
 import type { Data, Option } from '../syntax/data';
+import type { OptionHelp } from './context';
 import type { Site } from './templates';
 
 /** Turns what was written into an option's value. */
-export interface Reader<T> {
-  expected: string;
+export interface Reader<T> extends OptionHelp {
   /** Gives nothing for a value of the wrong form, and `REPORTED` if it has said what is wrong itself. */
   read: (data: Data, site: Site, name: string) => T | typeof REPORTED | undefined;
 }
@@ -27,7 +27,8 @@ export function readOptions<R extends Readers>(
   readers: R,
   unnamed?: keyof R & string,
 ): Values<R> {
-  const { reporter } = site.flow;
+  const { reporter, observer } = site.flow;
+  observer?.options(site.flow, site.item, readers);
   const values = new Map<string, unknown>();
   for (const { name, value } of options) {
     const key = name?.text.toLowerCase() ?? (unnamed && !values.has(unnamed) ? unnamed : undefined);

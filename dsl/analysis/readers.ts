@@ -23,7 +23,10 @@ export function fixed<T>(expected: string, parse: (text: string) => T | undefine
 }
 
 export function oneOf<const Word extends string>(...words: Word[]): Reader<Word> {
-  return fixed(listOf(words, 'or'), (text) => words.find((word) => word === text.toLowerCase()));
+  return {
+    ...fixed(listOf(words, 'or'), (text) => words.find((word) => word === text.toLowerCase())),
+    words,
+  };
 }
 
 export function wholeNumber(least: number): Reader<number> {
@@ -68,9 +71,10 @@ export const model = fixed('the name of a model, such as `opus`', (text) => text
 
 export const variableName = fixed('a name', (text) => (isName(text) ? text : undefined));
 
-export const yesOrNo = fixed('`true` or `false`', (text) =>
-  /^(true|false)$/i.test(text) ? /true/i.test(text) : undefined,
-);
+export const yesOrNo: Reader<boolean> = {
+  ...fixed('`true` or `false`', (text) => (/^(true|false)$/i.test(text) ? /true/i.test(text) : undefined)),
+  words: ['true', 'false'],
+};
 
 export const environmentNames = listOfEach(
   fixed('the name of an environment variable', (text) => (isEnvName(text) ? text : undefined)),

@@ -44,6 +44,7 @@ export function nodeOf(item: Item, flow: FlowContext): Node {
 function capturedNodeOf(item: Item, flow: FlowContext): Node {
   const node = uncapturedNodeOf(item, flow);
   if (item.capture) node.capture = item.capture.text;
+  flow.observer?.item(flow, item, node);
   flow.variables.capture(item, flow.previous ?? NO_AGENT);
   return node;
 }

@@ -106,11 +106,17 @@ export class SymbolTable implements Vocabulary {
     return this.slips[name.startsWith('@') ? 'at' : 'step'].find(bare(name));
   }
 
-  private indexNames(): Record<'step' | 'at', SlipIndex<string>> {
-    const entries = [...this.entries.values(), ...this.host.library.values()];
+  /** The flow's own, then the library's. */
+  everyEntry(): Entry[] {
+    return [...this.entries.values(), ...this.host.library.values()];
+  }
+
+  /** Every name that is known to make a step. */
+  stepNames(): string[] {
+    const entries = this.everyEntry();
     const named = (kinds: readonly EntryKind[]): string[] =>
       entries.filter(({ kind }) => kinds.includes(kind)).map(({ name }) => name);
-    const names = [
+    return [
       ...[...this.temporaryAgents.keys()].map((name) => `$${name}`),
       ...[...this.actions.keys(), ...named(AT_KINDS)].map((name) => `@${name}`),
       ...this.host.agentFiles.keys(),
@@ -121,11 +127,14 @@ export class SymbolTable implements Vocabulary {
       ...this.stepKeywords,
       CLEAN_TREE_GUARD,
     ];
+  }
+
+  private indexNames(): Record<'step' | 'at', SlipIndex<string>> {
     const slips = {
       step: new SlipIndex<string>(SHORTEST_CHECKED_NAME),
       at: new SlipIndex<string>(SHORTEST_CHECKED_NAME),
     };
-    for (const name of names) slips[name.startsWith('@') ? 'at' : 'step'].add(bare(name), name);
+    for (const name of this.stepNames()) slips[name.startsWith('@') ? 'at' : 'step'].add(bare(name), name);
     return slips;
   }
 

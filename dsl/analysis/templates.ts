@@ -87,16 +87,20 @@ function referenceOf(
   uncaptured: WhenUncaptured,
 ): Reference | undefined {
   const { name, span } = placeholder;
-  const { variables, params, inference, reporter } = site.flow;
+  const { variables, params, inference, reporter, observer } = site.flow;
+  if (placeholder.kind === 'constant') return undefined;
+  observer?.value(site.flow, site.item, placeholder.kind, name, span);
   if (placeholder.kind === 'param') return params.refer(name, placeholder.default);
-  if (placeholder.kind !== 'variable') return undefined;
 
   const found = variables.lookUp(name, site.item);
   if (found.kind === 'variable') {
     inference.require(found.origin, 'any', placeholder.path);
     return { variable: name, path: placeholder.path };
   }
-  if (uncaptured === 'refuse' && params.has(name) && placeholder.path.length === 0) return params.refer(name);
+  if (uncaptured === 'refuse' && params.has(name) && placeholder.path.length === 0) {
+    observer?.value(site.flow, site.item, 'param', name, span);
+    return params.refer(name);
+  }
   const meant = found.kind === 'unknown' ? variables.meantBy(name) : undefined;
   // The `{3}` of a regular expression was never meant as a variable.
   const isWorthAWord = found.kind === 'unknown' && !/^[\d-]+$/.test(name);

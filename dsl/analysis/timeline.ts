@@ -67,7 +67,7 @@ export class Timeline {
   }
 }
 
-function partsOf(moment: Moment): Moment[] {
+export function partsOf(moment: Moment): Moment[] {
   if (moment.kind === 'parallel') return moment.branches;
   if (moment.kind !== 'choice') return 'items' in moment ? moment.items : [];
   // All conditions of a choice are decided before any arm runs.

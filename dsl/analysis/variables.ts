@@ -61,6 +61,11 @@ export class Variables {
     };
   }
 
+  /** Every name that `lookUp` may know. */
+  names(): string[] {
+    return [...new Set([...this.bindings.keys(), ...this.timeline.captures.keys()])];
+  }
+
   meantBy(name: string): { name: string; line: number } | undefined {
     const meant = this.slips.find(name);
     return meant && { name: meant.name, line: lineOf(meant.span) };

@@ -19,6 +19,8 @@ const BLOCKS = new Map<string, (block: BlockSite) => Node>(
   Object.entries({ best, defer, each, race, route, serial, worktree }),
 );
 
+export const BLOCK_KEYWORDS = [...BLOCKS.keys()];
+
 export function blockOf(item: GroupItem, header: StepToken, flow: FlowContext): Node {
   const name = header.segments[0].text;
   const extra = header.segments[1] ?? header.prompt ?? header.capture;

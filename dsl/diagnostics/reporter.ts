@@ -10,9 +10,9 @@ import { code } from './wording';
 const MANY = 3;
 const LISTED = 5;
 
-interface Finding {
+export interface Finding {
   span: Span;
-  kind: string;
+  problem: Problem;
   wording: Wording;
 }
 
@@ -55,13 +55,18 @@ export class Reporter {
     });
   }
 
+  /** With none summed up. */
+  everyFinding(): Finding[] {
+    return [...this.findings.values()].flatMap((inFile) => [...inFile.values()]);
+  }
+
   private record(span: Span, problem: Problem): void {
     const inFile = this.findings.get(span.source) ?? new Map<string, Finding>();
     this.findings.set(span.source, inFile);
     const key = `${span.start} ${problem[0]}`;
     if (inFile.has(key)) return;
     const wording = wordingOf(problem);
-    inFile.set(key, { span, kind: problem[0], wording });
+    inFile.set(key, { span, problem, wording });
     if (wording.severity === 'error') this.errors++;
   }
 }
@@ -69,10 +74,10 @@ export class Reporter {
 function sumUp(findings: Finding[]): Finding[] {
   const warnings = new Map<string, Finding[]>();
   for (const finding of findings) {
-    if (finding.wording.severity === 'warning') append(warnings, finding.kind, finding);
+    if (finding.wording.severity === 'warning') append(warnings, finding.problem[0], finding);
   }
   return findings.flatMap((finding) => {
-    const alike = warnings.get(finding.kind) ?? [];
+    const alike = warnings.get(finding.problem[0]) ?? [];
     if (alike.length <= MANY) return finding;
     return finding === alike[0] ? withOthers(finding, alike.slice(1)) : [];
   });
@@ -86,7 +91,7 @@ function withOthers(first: Finding, others: Finding[]): Finding {
   return { ...first, wording: { ...first.wording, notes } };
 }
 
-function toDiagnostic({ span, kind, wording }: Finding): Diagnostic {
+function toDiagnostic({ span, problem: [kind], wording }: Finding): Diagnostic {
   const position = span.source.positionOf(span.start);
   return { kind, file: span.source.file, ...position, ...wording, excerpt: excerptOf(span) };
 }

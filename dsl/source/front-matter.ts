@@ -116,7 +116,7 @@ function readKeys(layout: Layout, reporter: Reporter): Keys | undefined {
   return undefined;
 }
 
-function withoutFlowText(frontMatter: Span, flow: Span): string {
+export function withoutFlowText(frontMatter: Span, flow: Span): string {
   if (flow.start > frontMatter.end) return textOf(frontMatter);
   const newlines = textOf(flow).replace(/[^\n]+/g, '');
   return textOf({ ...frontMatter, end: flow.start }) + newlines + textOf({ ...frontMatter, start: flow.end });

@@ -37,6 +37,12 @@ export class Source {
     return { line, column: offset - (this.lineStarts[line - 1] ?? 0) + 1 };
   }
 
+  /** A position past the end of its line is at that end. */
+  offsetOf({ line, column }: Position): number {
+    const start = this.lineStarts[line - 1] ?? this.text.length;
+    return Math.min(start + Math.max(column - 1, 0), this.endOfLine(start));
+  }
+
   endOfLine(offset: number): number {
     return (this.lineStarts[this.positionOf(offset).line] ?? this.text.length + 1) - 1;
   }

@@ -6,6 +6,8 @@ export interface Yaml {
   document: Document;
   /** The line, counted from 1, of an offset that the document gives. */
   lineAt: (offset: number) => number;
+  /** Counted from 1, with two columns for each tab that indents the line. */
+  columnAt: (offset: number) => number;
 }
 
 const KEY = /^\s*(?:- +)?[\p{L}\p{N}_-]+: +/u;
@@ -33,7 +35,11 @@ function parse(text: string): Yaml {
     uniqueKeys: false,
     logLevel: 'error',
   });
-  return { document, lineAt: (offset) => lineCounter.linePos(offset).line };
+  return {
+    document,
+    lineAt: (offset) => lineCounter.linePos(offset).line,
+    columnAt: (offset) => lineCounter.linePos(offset).col,
+  };
 }
 
 function quoteSentences(text: string): string {

@@ -20,9 +20,11 @@ import { promptOf, type StepSite } from './step-site';
 
 const conversation: Reader<{ name: string; origin: Origin }> = {
   expected: 'the name that an agent step captures, with no braces or quotes, as in `continue=impl`',
-  read(data, { flow: { variables, reporter }, item }) {
+  read(data, { flow, item }) {
+    const { variables, reporter, observer } = flow;
     if (data.kind !== 'word' || !isName(data.word)) return undefined;
     const { word: name, span } = data;
+    observer?.value(flow, item, 'variable', name, span);
     const found = variables.lookUp(name, item);
     if (found.kind === 'variable') return { name, origin: found.origin };
     if (found.kind === 'captured-later') reporter.report(span, 'continues-nothing', { name });

@@ -48,7 +48,12 @@ function checkArguments(
   values: Record<string, Argument>,
   step: StepSite,
 ): void {
-  const { reporter } = step.flow;
+  const { reporter, observer } = step.flow;
+  observer?.options(
+    step.flow,
+    step.item,
+    Object.fromEntries(params.map(({ name, description }) => [name, { expected: description ?? 'a value' }])),
+  );
   const known = new Set(params.map(({ name }) => name));
   const unknown = (step.options ?? []).flatMap(({ name }) => (name && !known.has(name.text) ? name : []));
   for (const { text, span } of unknown)

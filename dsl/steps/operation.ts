@@ -1,3 +1,4 @@
+import { anything } from '../analysis/readers';
 import type { OperationStep } from '../compiled-flow';
 import { nearest } from '../spelling';
 import { argumentsOf, refusePrompt, type StepSite } from './step-site';
@@ -7,6 +8,7 @@ export function operation(step: StepSite): OperationStep {
   const name = item.name.slice('tenuto:'.length);
   const { operations } = flow.host;
   const known = operations.get(name);
+  flow.observer?.options(flow, item, Object.fromEntries((known ?? []).map((name) => [name, anything])));
   refusePrompt(step);
   if (!known)
     flow.reporter.report(item.span, 'unknown-operation', { name, meant: nearest(name, operations.keys()) });

@@ -12,6 +12,11 @@ const OPTIONS = {
   activity_type: fixed('the name of an activity', (text) => text || undefined),
 };
 
+const ARGUMENTS = {
+  queue: { expected: 'the task queue of your worker' },
+  args: { expected: 'a list of all its arguments' },
+};
+
 /** `activity` alone is a name like any other, which an agent or a tool may have. */
 export function isUserActivity({ token }: StepItem): boolean {
   return keywordOf(token) === 'activity' && token.segments.length > 1;
@@ -29,6 +34,7 @@ export function userActivity(step: StepSite): UserActivityStep {
   } = readOptions({ ...step, options: options.filter(isOurs) }, step, OPTIONS);
   const given = argumentsOf({ ...step, options: options.filter((option) => !isOurs(option)) });
   const { queue, args, ...fields } = given;
+  step.flow.observer?.options(step.flow, item, ARGUMENTS);
   refusePrompt(step);
   if (!queue) refuseForm(step, `${item.name}(queue="…")`);
   else if (args && Object.keys(fields).length > 0) step.flow.reporter.report(item.span, 'fields-beside-args');

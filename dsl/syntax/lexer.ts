@@ -23,6 +23,10 @@ const HEADINGS = new Map<string, { kind: 'schedule' | 'trigger'; form: string }>
   ['@on', { kind: 'trigger', form: '@on(file="inbox/*.md")' }],
 ]);
 
+const DEFINE_AGENTS = '@define-agents';
+
+export const DECLARATION_KEYWORDS = [...HEADINGS.keys(), DEFINE_AGENTS];
+
 /** A token is a whole step, condition, operator or bracket, because the rules inside each of them differ. */
 export function lex(part: Span, reporter: Reporter): Lexed {
   return new Lexer(part, reporter).lex();
@@ -119,7 +123,7 @@ class Lexer {
         : { kind: 'constant', name, value };
     }
     const keyword = head.text.toLowerCase();
-    if (keyword === '@define-agents') {
+    if (keyword === DEFINE_AGENTS) {
       scanner.skipTrivia();
       if (!scanner.sees('{')) scanner.expected('`{ name: {…}, … }`');
       return { kind: 'agents', agents: readFields(scanner) };

@@ -4,7 +4,7 @@ import type { StepToken } from './tokens';
 import { keywordOf } from './tree';
 
 /** Prefixes, and how many segments a name that starts with one has at least. */
-const PREFIXES = new Map([
+export const PREFIXES = new Map([
   ['orchestration', 2],
   ['tool', 2],
   ['tenuto', 2],

@@ -42,6 +42,10 @@ const SOURCES = {
   github,
 } satisfies Record<EventFilter['source'], (site: TriggerSite) => EventFilter | undefined>;
 
+const SOURCE_HELP = Object.fromEntries(
+  Object.keys(SOURCES).map((name) => [name, { expected: 'a source of events', isFlag: name === 'webhook' }]),
+);
+
 export function triggerOf(flow: FlowContext): Trigger | undefined {
   const { reporter, document } = flow;
   const [first, ...others] = document.declarations.filter((declaration) => declaration.kind === 'trigger');
@@ -51,6 +55,8 @@ export function triggerOf(flow: FlowContext): Trigger | undefined {
   if (document.declarations.some(({ kind }) => kind === 'schedule'))
     reporter.report(span, 'trigger-and-schedule');
   const [source, ...more] = first.options.flatMap((option) => sourceNamedBy(option) ?? []);
+  const site = { flow, item: { kind: 'broken', span, row, indent } } as const;
+  if (!source) flow.observer?.options(flow, site.item, SOURCE_HELP);
   if (!source || more.length > 0) {
     reporter.report(span, 'trigger-source');
     return undefined;
@@ -60,7 +66,6 @@ export function triggerOf(flow: FlowContext): Trigger | undefined {
   let limit: number | undefined;
   const on = SOURCES[source]({
     read(readers) {
-      const site = { flow, item: { kind: 'broken', span, row, indent } } as const;
       const values = readOptions({ owner: '@on', options }, site, { ...readers, concurrency });
       limit = (values as Values<{ concurrency: typeof concurrency }>).concurrency;
       return values as Values<typeof readers>;

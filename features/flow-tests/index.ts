@@ -2,9 +2,10 @@ import { type Diagnostic, isError, type Value } from '../../dsl';
 import { type Ending, interpret, type StepStatus } from '../../interpreter';
 import { CompileError, TenutoError } from '../../project/errors';
 import type { FlowLookup } from '../../project/flow-files';
+import type { UnsavedFiles } from '../../project/text-files';
 import { type ArmCoverage, armsOf } from './coverage';
 import { unmetOf } from './expectations';
-import { type FlowTest, loadTest, type UnsavedFiles } from './load';
+import { type FlowTest, loadTest } from './load';
 import { MockEffects } from './mock-effects';
 import { TestProblem } from './problem';
 

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type CompiledFlow, frontMatterOf, type Node, type SourceFile, walk } from '../../dsl';
 import { Reporter } from '../../dsl/diagnostics/reporter';
@@ -6,7 +7,7 @@ import { CompileError, TenutoError } from '../../project/errors';
 import { type FlowLookup, readFlow } from '../../project/flow-files';
 import { compileText } from '../../project/flows';
 import { displayPath } from '../../project/folders';
-import { readTextFile } from '../../project/text-files';
+import { readLatest, readTextFile, type UnsavedFiles } from '../../project/text-files';
 import { MockQueue } from './mock-queue';
 import { checkNames } from './names';
 import { TestProblem } from './problem';
@@ -18,12 +19,9 @@ export interface FlowTest {
   params: Record<string, string>;
 }
 
-/** Texts that stand in for files, by their absolute paths. */
-export type UnsavedFiles = Map<string, string>;
-
-export function loadTest(file: string, lookup: FlowLookup, unsaved?: UnsavedFiles): FlowTest {
+export function loadTest(file: string, lookup: FlowLookup, unsaved = lookup.unsaved): FlowTest {
   const { cwd } = lookup;
-  const text = unsaved?.get(resolve(cwd, file)) ?? readTextFile(resolve(cwd, file), file);
+  const text = readLatest(resolve(cwd, file), file, unsaved);
   const spec = parseSpec(frontMatterOf(text));
   const reporter = new Reporter();
   const document = reporter.attempt(() => readDocument({ file, text }, reporter));
@@ -55,17 +53,20 @@ export function subjectOf(file: string, lookup: FlowLookup): string | undefined 
 }
 
 /** A path is relative to the test. A bare name is looked up as `run` does it. */
-function readNamedFlow(
+export function readNamedFlow(
   flow: string,
   testFile: string,
   lookup: FlowLookup,
-  unsaved?: UnsavedFiles,
+  unsaved: UnsavedFiles | undefined = lookup.unsaved,
 ): SourceFile {
   const { cwd } = lookup;
-  const isPath = /[/\\]|\.flow$/.test(flow);
+  const isPath = /[/\\]|\.flow$|^-$/.test(flow);
   const path = resolve(cwd, dirname(testFile), flow);
   const file = displayPath(path, cwd);
-  return isPath ? { file, text: unsaved?.get(path) ?? readTextFile(path, file) } : readFlow(flow, lookup);
+  // Reading a pipe or a device might never end.
+  const stats = isPath && existsSync(path) && statSync(path);
+  if (stats && !stats.isFile() && !stats.isDirectory()) throw new TestProblem(`flow: ${file} is not a file`);
+  return isPath ? { file, text: readLatest(path, file, unsaved) } : readFlow(flow, lookup);
 }
 
 /** Turns each `@call` that has a mock into a single step, so that the flow it calls does not run. */

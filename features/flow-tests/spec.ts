@@ -4,7 +4,7 @@ import { FALLBACKS } from '../../dsl/compiled-flow';
 import { FRONT_MATTER_KEYS } from '../../dsl/source/front-matter';
 import { isObject } from '../../interpreter/values';
 import { strictMap, suggest } from '../../project/suggestions';
-import { TestProblem } from './problem';
+import { KeyProblems } from './problem';
 
 /** Front matter that belongs to the flow text below it. */
 const FLOW_KEYS = FRONT_MATTER_KEYS.filter((key) => key !== 'params');
@@ -63,8 +63,10 @@ const answers = calls.refine(
   'must be true or false',
 );
 
+export const STATUSES = ['completed', 'failed', 'rejected'] as const;
+
 const EXPECTATIONS = strictMap({
-  status: oneOf('completed', 'failed', 'rejected').default('completed'),
+  status: oneOf(...STATUSES).default('completed'),
   path: z.array(text, 'must be a list of step names').optional(),
   vars: mapOf(value),
   prompts: mapOf(texts),
@@ -86,6 +88,13 @@ const SPEC = strictMap({
   expect: EXPECTATIONS.optional(),
 });
 
+/** The keys that a test has at its top, under `expect`, and in a mock. */
+export const SPEC_KEYS = {
+  top: Object.keys(SPEC.shape),
+  expect: Object.keys(EXPECTATIONS.shape),
+  mock: [...Object.keys(DIRECTIVES), '$calls'],
+};
+
 /** A flow test's front matter. */
 export type Spec = z.output<typeof SPEC>;
 export type Expectations = z.output<typeof EXPECTATIONS>;
@@ -94,8 +103,14 @@ export function parseSpec(frontMatter: Record<string, unknown>): Spec {
   const own = Object.entries(frontMatter).filter(([key]) => !FLOW_KEYS.includes(key));
   const { data, error } = SPEC.safeParse(Object.fromEntries(own));
   if (!error) return data;
-  const problems = error.issues.flatMap(({ path, message }) =>
-    message.split('\n').map((line) => `${path.join('.') || 'front matter'}: ${line}`),
+  const problems = error.issues.flatMap((issue) =>
+    issue.message.split('\n').map((line, index) => ({
+      path: [
+        ...issue.path.map(String),
+        ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(index, index + 1) : []),
+      ],
+      message: `${issue.path.join('.') || 'front matter'}: ${line}`,
+    })),
   );
-  throw new TestProblem(problems.join('\n'));
+  throw new KeyProblems(problems);
 }

@@ -22,7 +22,7 @@ export interface AgentInfo {
   disallowedTools?: string[];
 }
 
-const PURPOSES: Record<BuiltInAgent, string> = {
+export const PURPOSES: Record<BuiltInAgent, string> = {
   'general-purpose': 'Does any task',
   Explore: 'Answers questions on code',
   Plan: 'Plans a change',

@@ -6,28 +6,28 @@ import { UsageError } from '../errors';
 import { displayPath, filesIn } from '../folders';
 import { Places } from '../limits/places';
 import { findProjectRoot } from '../locations';
-import { readTextFile } from '../text-files';
+import { readLatest, type UnsavedFiles } from '../text-files';
 import type { Variables } from '../variables';
 import { readFrontMatter } from './front-matter';
 import { limitsOf } from './limits';
 
 /** The nearest agents first, and the user's last. Of two with one name, only the first is listed. */
-export function listAgentFiles(cwd: string, variables: Variables = {}): AgentFile[] {
+export function listAgentFiles(cwd: string, variables: Variables = {}, unsaved?: UnsavedFiles): AgentFile[] {
   const places = new Places({ cwd, project: findProjectRoot(cwd), variables, isInWorktree: false });
   const bases = [...places.agentFolders.map((folder) => join(folder, '.claude')), places.config];
   const folders = bases.map((base) => join(base, 'agents'));
   const agents = new Map<string, AgentFile>();
   for (const path of folders.flatMap((folder) => filesIn(folder, '**/*.md'))) {
-    const agent = readAgentFile(path, displayPath(path, cwd));
+    const agent = readAgentFile(path, displayPath(path, cwd), unsaved);
     if (agent && !agents.has(agent.name)) agents.set(agent.name, agent);
   }
   return [...agents.values()];
 }
 
-function readAgentFile(path: string, file: string): AgentFile | undefined {
+function readAgentFile(path: string, file: string, unsaved?: UnsavedFiles): AgentFile | undefined {
   const stem = basename(path, '.md');
   try {
-    const text = readTextFile(path, file);
+    const text = readLatest(path, file, unsaved);
     // UTF-16 with no byte order mark passes for UTF-8.
     if (text.includes('\0')) throw new UsageError(`${file} is not UTF-8 text; save it as UTF-8`);
     return parseAgentFile(text, stem, file);
