@@ -46,17 +46,12 @@ function rowOf(trigger: TriggerSummary): string[] {
 }
 
 function detailsOf(trigger: TriggerSummary): string[] {
-  const { id, on, webhook } = trigger;
-  const signed =
-    on.source === 'webhook'
-      ? '`webhook-signature` is "v1," and the base64 HMAC-SHA256 of "<webhook-id>.<webhook-timestamp>.<body>"'
-      : 'GitHub signs it';
+  const { id, webhook } = trigger;
+  const choices = choicesOf(trigger);
   return [
-    ...(choicesOf(trigger).length > 0 ? [`${id} runs with ${choicesOf(trigger).join(', ')}`] : []),
-    ...(webhook
-      ? [`${id} takes a POST at ${webhook.url}`, `  ${signed}. Add it again to see the secret.`]
-      : []),
-  ];
+    choices.length > 0 && `${id} runs with ${choices.join(', ')}`,
+    webhook !== null && `${id} takes a signed POST at ${webhook.url}. Add it again to see its secret.`,
+  ].filter((line) => line !== false);
 }
 
 function notesOn({ id, file, blockedBy, problems }: TriggerSummary): string[] {

@@ -1,5 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
-import { printableLine } from '../../display/printable';
+import { printable, printableLine } from '../../display/printable';
 import { describeFilter } from '../../display/trigger';
 import { choosingCommand, command, exitWith } from '../command';
 import { compileAndReport } from '../compile';
@@ -38,14 +38,14 @@ function addTriggerAdd(parent: Command): void {
           if (json) printJson(added);
           else {
             const lines = [
-              `${updated ? 'Updated' : 'Added'} ${id}: on ${describeFilter(on)}, ${concurrency} at a time`,
+              printableLine(`${updated ? 'Updated' : 'Added'} ${id}: on ${describeFilter(on)}, ${concurrency} at a time`),
               ...(on.source === 'file' && !updated
                 ? ['  A file that is there already starts a run when it changes.']
                 : []),
               ...choicesIn(added),
               ...(webhook ? howToSend(on, webhook) : []),
             ];
-            for (const line of lines) print(printableLine(line));
+            for (const line of lines) print(printable(line));
           }
           for (const warning of [...warnings, ...problems])
             report(`${colorsFor(process.stderr).yellow('warning:')} ${printableLine(warning)}`);

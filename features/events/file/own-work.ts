@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { basename, parse } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { FileWatcher } from '../../../activities/file-work';
@@ -10,15 +11,18 @@ import type { PartContext } from '../../../protocol/step';
 /** A file's times come from a clock that lags by up to a tick. */
 const TICK_MS = 10;
 const MOST_KEPT = 10_000;
+/** A change to the run's own file, or to one that is named after it, is more likely the run's. */
+const DOUBT = { related: 3, other: 1 };
+const FREE_DOUBT = 3;
+const MOST_DOUBT = 10;
+const FIRST_PAUSE_MS = 30_000;
 
 export const lineageSchema = z.object({
   pattern: z.string(),
   /** The file's real path. */
   file: z.string(),
-  /** How many runs in a row may each have caused the next. */
-  depth: z.number(),
-  /** How many of those were for this same file. */
-  repeats: z.number(),
+  /** It grows with each run in a row that may have caused the next. */
+  doubt: z.number(),
 });
 
 /** What a run was started for, and what may have led to that. */
@@ -45,13 +49,27 @@ export function lineageOf(pattern: string, file: string, changedAt: number): Lin
     (work) => work.from - TICK_MS <= changedAt && changedAt <= work.to && (work.file ?? file) === file,
   );
   if (suspects.some((work) => work.file === file && work.run.pattern === pattern)) return undefined;
-  const next = (counts: number[]): number => (counts.length > 0 ? Math.min(...counts) + 1 : 0);
-  return {
-    pattern,
-    file,
-    depth: next(suspects.map(({ run }) => run.depth)),
-    repeats: next(suspects.flatMap(({ run }) => (run.file === file ? run.repeats : []))),
-  };
+  const related = suspects.filter(({ run }) => run.file === file || isNamedAfter(file, run.file));
+  const doubts =
+    related.length > 0
+      ? related.map(({ run }) => run.doubt + DOUBT.related)
+      : suspects.map(({ run }) => run.doubt + DOUBT.other);
+  return { pattern, file, doubt: doubts.length > 0 ? Math.min(...doubts) : 0 };
+}
+
+/**
+ * How long a change waits for its run. Files from outside go on coming during a pause, with no doubt on them, so they
+ * are only late. A loop stands still, and goes on with more doubt, until its pause is endless.
+ */
+export function pauseFor({ doubt }: Lineage): number {
+  if (doubt <= FREE_DOUBT) return 0;
+  return doubt > MOST_DOUBT ? Infinity : FIRST_PAUSE_MS * 2 ** (doubt - FREE_DOUBT - 1);
+}
+
+/** As `a.summary.md` is named after `a.md`. */
+function isNamedAfter(file: string, original: string): boolean {
+  const words = (name: string): string => ` ${name} `.replace(/[^\p{L}\p{N}]+/gu, ' ');
+  return basename(file) !== basename(original) && words(parse(file).name).includes(words(parse(original).name));
 }
 
 /** The same watcher, which also notes the work of these runs. */

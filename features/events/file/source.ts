@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { realPath } from '../../../activities/sandbox/paths';
 import type { EventFilter } from '../../../dsl/triggers/trigger';
 import type { Polled, Source, SourceEvent, SourceSite } from '../source';
-import { type Lineage, lineageOf, lineageSchema, noteRun } from './own-work';
+import { type Lineage, lineageOf, lineageSchema, noteRun, pauseFor } from './own-work';
 import { type FileState, hashOf, matches, scan, stateOf } from './scan';
 import { beingWritten } from './writers';
 
@@ -13,11 +13,6 @@ const POLL_MS = 500;
 const PAUSE_TO_SCAN = 20;
 /** Some editors move a file away, and then write it anew. */
 const SAVE_MS = 200;
-/** So many runs may follow from what could be runs' own changes: to one file, and to any. */
-const MOST_REPEATS = 2;
-const MOST_DEPTH = 10;
-/** Files that go on coming while the runs stand still were not the runs' own. */
-const STREAM_MS = 60_000;
 const NAMED_IN_WARNING = 3;
 
 type Filter = Extract<EventFilter, { source: 'file' }>;
@@ -26,8 +21,8 @@ const seenSchema = z.object({
   stamp: z.string(),
   /** Of the content that has had its run, or was there from the start. */
   hash: z.string().optional(),
-  /** Why the content with this stamp has no run. */
-  held: z.enum(['repeats', 'depth']).optional(),
+  /** Set while the content with this stamp has no run yet. */
+  pending: lineageSchema.optional(),
 });
 
 const cursorSchema = z.array(z.tuple([z.string(), seenSchema]));
@@ -73,55 +68,41 @@ async function poll(site: SourceSite<Filter>, cursor: Cursor): Promise<Polled<Cu
 
   const events: SourceEvent[] = [];
   const unreadable: string[] = [];
-  const emit = (path: string, state: FileState, hash: string, lineage: Lineage): void => {
-    events.push(eventOf(path, state, known.get(path), lineage));
-    known.set(path, { stamp: state.stamp, hash });
-  };
-  const read = (path: string, state: FileState): Promise<string | undefined> =>
-    hashOf(join(project, path), state, signal).catch(() => void unreadable.push(path));
-
-  let outsideAt: number | undefined;
   for (const { path, real, state } of await finished(site, known, found)) {
-    const hash = await read(path, state);
+    const hash = await hashOf(join(project, path), state, signal).catch(() => void unreadable.push(path));
     if (hash === undefined) continue;
-    const before = known.get(path)?.hash;
-    const lineage = hash === before ? undefined : lineageOf(on.pattern, real, state.changedAt);
-    const held = lineage && whyHeld(lineage);
-    if (!lineage) known.set(path, { stamp: state.stamp, hash });
-    else if (held) known.set(path, { stamp: state.stamp, hash: before, held });
-    else emit(path, state, hash, lineage);
-    if (lineage?.depth === 0) outsideAt = state.changedAt;
+    const { stamp } = state;
+    const before = known.get(path);
+    const earlier = before?.stamp === stamp ? before.pending : undefined;
+    const lineage = hash === before?.hash ? undefined : (earlier ?? lineageOf(on.pattern, real, state.changedAt));
+    if (lineage && !hasRested(state, pauseFor(lineage))) {
+      known.set(path, { stamp, hash: before?.hash, pending: lineage });
+      continue;
+    }
+    if (lineage) events.push(eventOf(path, state, before, lineage));
+    known.set(path, { stamp, hash });
   }
-  for (const [path, state] of found) {
-    const { stamp, held } = known.get(path) ?? {};
-    const isOfStream = outsideAt !== undefined && Math.abs(outsideAt - state.changedAt) < STREAM_MS;
-    const hash =
-      held === 'depth' && stamp === state.stamp && isOfStream ? await read(path, state) : undefined;
-    if (hash)
-      emit(path, state, hash, {
-        pattern: on.pattern,
-        file: realPath(join(project, path)),
-        depth: 0,
-        repeats: 0,
-      });
-  }
-
-  const heldBack = [...known].flatMap(([path, { held }]) => (held ? path : []));
-  const warnings = [
-    heldBack.length > 0 &&
-      `its own runs seem to keep changing its files, so no run has started for ${named(heldBack)}. To start one, \`touch\` the file`,
-    unreadable.length > 0 && `it cannot read ${named(unreadable)}`,
-  ];
-  return {
-    events,
-    cursor: [...known],
-    waitMs,
-    warning: warnings.filter(Boolean).join('. Also, ') || undefined,
-  };
+  // A file that was not read to the end is not unreadable.
+  signal.throwIfAborted();
+  return { events, cursor: [...known], waitMs, warning: warningAbout(known, unreadable) };
 }
 
-function whyHeld({ repeats, depth }: Lineage): Seen['held'] {
-  return repeats > MOST_REPEATS ? 'repeats' : depth > MOST_DEPTH ? 'depth' : undefined;
+function warningAbout(known: Map<string, Seen>, unreadable: string[]): string | undefined {
+  const pauses = [...known].flatMap(([path, { pending }]) => (pending ? { path, ms: pauseFor(pending) } : []));
+  const late = pauses.filter(({ ms }) => ms < Infinity).map(({ path }) => path);
+  const stopped = pauses.filter(({ ms }) => ms === Infinity).map(({ path }) => path);
+  const warnings = [
+    stopped.length > 0 &&
+      `its own runs keep changing its files, so no run starts for ${named(stopped)}. To start one, \`touch\` the file`,
+    late.length > 0 && `its own runs may have changed ${named(late)}, so it pauses before the next run`,
+    unreadable.length > 0 && `it cannot read ${named(unreadable)}`,
+  ];
+  return warnings.filter(Boolean).join('. Also, ') || undefined;
+}
+
+function hasRested({ changedAt }: FileState, ms: number): boolean {
+  // The clock may have been set back.
+  return Math.abs(Date.now() - changedAt) >= ms;
 }
 
 /** A file that is put back later is new. One that a scan merely missed is not. */
@@ -142,11 +123,11 @@ async function finished(
   found: Map<string, FileState>,
 ): Promise<{ path: string; real: string; state: FileState }[]> {
   const quiet = [...found]
-    // The clock may have been set back.
-    .filter(
-      ([path, { stamp, changedAt }]) =>
-        stamp !== known.get(path)?.stamp && Math.abs(Date.now() - changedAt) >= on.settleMs,
-    )
+    .filter(([path, state]) => {
+      const { stamp, pending } = known.get(path) ?? {};
+      if (stamp !== state.stamp) return hasRested(state, on.settleMs);
+      return pending !== undefined && hasRested(state, pauseFor(pending));
+    })
     .map(([path, state]) => ({ path, state, real: realPath(join(project, path)) }))
     .sort((left, right) => left.state.changedAt - right.state.changedAt);
   if (quiet.length === 0) return [];

@@ -8,7 +8,12 @@ import { Watcher } from './watcher';
 const LOOK_MS = 500;
 
 /** Runs the project's triggers, and follows what `trigger add` and `trigger rm` do. */
-export async function watchTriggers(worker: ResidentContext): Promise<void> {
+export function watchTriggers(worker: ResidentContext): Promise<void> {
+  // The worker that this one replaces may not have stopped yet.
+  return worker.exclusively(`triggers.${worker.name}`, () => watch(worker));
+}
+
+async function watch(worker: ResidentContext): Promise<void> {
   const folder = new TriggerFolder(worker.home, worker.name);
   const watchers = new Map<string, Watcher>();
   const server = new WebhookServer(worker, (flow) => watchers.get(TriggerFolder.keyOf(flow)));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Engine } from '../../../client/engine';
 import { describeRun } from '../../../client/run-lookup';
 import { stateOf } from '../../../client/schedules/source';
@@ -63,7 +64,9 @@ export async function summarize(
       error,
     })),
     blockedBy: (isBlocked && open[0]?.id) || null,
-    problems: Object.values(status.problems).filter((problem) => problem !== undefined),
+    problems: existsSync(setting.cwd)
+      ? [...new Set(Object.values(status.problems))].filter((problem) => problem !== undefined)
+      : [`its folder ${setting.cwd} is gone`],
     webhook: address ? { url: urlOf(address, flow.name) } : null,
     file: file ? { path: file.path, state: stateOf(file, { ...engine.workspace, cwd: setting.cwd }) } : null,
   };

@@ -94,7 +94,7 @@ export class Triggers {
         secrets: [...input.setting.secrets, ...sealed],
       };
       const file = fileOf(compiled, this.workspace.cwd);
-      const { [SECRET_VARIABLE]: given, ...shell } = workspace.environment.shell;
+      const { [SECRET_VARIABLE]: given, ...shell } = chosen.workspace.environment.shell;
       const definition: Definition = {
         format: FORMAT,
         id,
