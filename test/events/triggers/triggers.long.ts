@@ -53,11 +53,11 @@ test('each event starts one run, through a limit, a power cut and a stop', async
   expect(project.has('ran')).toBe(false);
 
   // An event that cannot start says why, and waits.
-  project.write({ '.tenuto/settings.json': '{' });
+  project.write({ '.tenuto/config.yaml': '{' });
   await post('3', 'third');
   const elsewhere = world.folder();
-  await until(async () => /!.*hook: .*settings\.json/.test((await elsewhere.tenuto('trigger', 'ls')).stdout));
-  rmSync(join(project.path, '.tenuto/settings.json'));
+  await until(async () => /!.*hook: .*config\.yaml/.test((await elsewhere.tenuto('trigger', 'ls')).stdout));
+  rmSync(join(project.path, '.tenuto/config.yaml'));
   await until(async () => (await places()) === '0+0 1+0');
 
   await post('4', 'dropped');
