@@ -38,7 +38,9 @@ function addTriggerAdd(parent: Command): void {
           if (json) printJson(added);
           else {
             const lines = [
-              printableLine(`${updated ? 'Updated' : 'Added'} ${id}: on ${describeFilter(on)}, ${concurrency} at a time`),
+              printableLine(
+                `${updated ? 'Updated' : 'Added'} ${id}: on ${describeFilter(on)}, ${concurrency} at a time`,
+              ),
               ...(on.source === 'file' && !updated
                 ? ['  A file that is there already starts a run when it changes.']
                 : []),

@@ -69,7 +69,9 @@ export function pauseFor({ doubt }: Lineage): number {
 /** As `a.summary.md` is named after `a.md`. */
 function isNamedAfter(file: string, original: string): boolean {
   const words = (name: string): string => ` ${name} `.replace(/[^\p{L}\p{N}]+/gu, ' ');
-  return basename(file) !== basename(original) && words(parse(file).name).includes(words(parse(original).name));
+  return (
+    basename(file) !== basename(original) && words(parse(file).name).includes(words(parse(original).name))
+  );
 }
 
 /** The same watcher, which also notes the work of these runs. */

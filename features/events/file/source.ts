@@ -74,7 +74,8 @@ async function poll(site: SourceSite<Filter>, cursor: Cursor): Promise<Polled<Cu
     const { stamp } = state;
     const before = known.get(path);
     const earlier = before?.stamp === stamp ? before.pending : undefined;
-    const lineage = hash === before?.hash ? undefined : (earlier ?? lineageOf(on.pattern, real, state.changedAt));
+    const lineage =
+      hash === before?.hash ? undefined : (earlier ?? lineageOf(on.pattern, real, state.changedAt));
     if (lineage && !hasRested(state, pauseFor(lineage))) {
       known.set(path, { stamp, hash: before?.hash, pending: lineage });
       continue;
@@ -88,7 +89,9 @@ async function poll(site: SourceSite<Filter>, cursor: Cursor): Promise<Polled<Cu
 }
 
 function warningAbout(known: Map<string, Seen>, unreadable: string[]): string | undefined {
-  const pauses = [...known].flatMap(([path, { pending }]) => (pending ? { path, ms: pauseFor(pending) } : []));
+  const pauses = [...known].flatMap(([path, { pending }]) =>
+    pending ? { path, ms: pauseFor(pending) } : [],
+  );
   const late = pauses.filter(({ ms }) => ms < Infinity).map(({ path }) => path);
   const stopped = pauses.filter(({ ms }) => ms === Infinity).map(({ path }) => path);
   const warnings = [

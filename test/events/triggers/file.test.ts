@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, mkdirSync, openSync, rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  mkdirSync,
+  openSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivityContext } from '../../../activities/context';
@@ -48,7 +57,8 @@ test('new content gives one event, and old content none', async () => {
 
 test('drafts, hidden files, folders and links give none', async () => {
   const { at, names } = await inbox();
-  for (const name of ['a.md~', 'a.md.part', 'a.pdf.crdownload', '~$a.docx', '.a.md']) writeFileSync(at(name), 'a');
+  for (const name of ['a.md~', 'a.md.part', 'a.pdf.crdownload', '~$a.docx', '.a.md'])
+    writeFileSync(at(name), 'a');
   mkdirSync(at('folder'));
   symlinkSync('old.md', at('link.md'));
   expect(await names()).toEqual([]);

@@ -66,7 +66,10 @@ test('a remote that cannot be read is reported, and its move is seen later', asy
   commit('other', 'theirs');
   git('other', 'push');
   renameSync(remote, away);
-  expect(await poll()).toMatchObject({ events: [], warning: expect.stringContaining('origin cannot be read') });
+  expect(await poll()).toMatchObject({
+    events: [],
+    warning: expect.stringContaining('origin cannot be read'),
+  });
   renameSync(away, remote);
   expect(await moves()).toEqual(['theirs@origin']);
 });

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Folder, until, useWorld } from '../../support/world';
 import { cutPower } from '../../unattended/support';
@@ -19,11 +19,17 @@ test('each event starts one run, through a limit, a power cut and a stop', async
   const { webhook } = await project.json('trigger', 'add', 'hook.flow');
   const post = async (id: string, text: string) => {
     const body = JSON.stringify({ text });
-    const response = await fetch(webhook.url, { method: 'POST', body, headers: signed(webhook.secret, id, body) });
+    const response = await fetch(webhook.url, {
+      method: 'POST',
+      body,
+      headers: signed(webhook.secret, id, body),
+    });
     return { status: response.status, ...((await response.json()) as object) };
   };
   const places = async () =>
-    (await tenuto.triggers.list({ here: true })).map(({ open, waiting }) => `${open.length}+${waiting}`).join(' ');
+    (await tenuto.triggers.list({ here: true }))
+      .map(({ open, waiting }) => `${open.length}+${waiting}`)
+      .join(' ');
 
   const text = '$(touch ran) {event.id}';
   project.write({ 'inbox/a.md': 'a', 'inbox/b.md': 'b', 'inbox/$(touch ran).md': 'c' });
@@ -52,15 +58,20 @@ test('each event starts one run, through a limit, a power cut and a stop', async
   );
   expect(project.has('ran')).toBe(false);
 
-  // An event that cannot start says why, and waits.
-  project.write({ '.tenuto/config.yaml': '{' });
   await post('3', 'third');
-  const elsewhere = world.folder();
-  await until(async () => /!.*hook: .*config\.yaml/.test((await elsewhere.tenuto('trigger', 'ls')).stdout));
-  rmSync(join(project.path, '.tenuto/config.yaml'));
-  await until(async () => (await places()) === '0+0 1+0');
-
   await post('4', 'dropped');
+  await until(async () => (await places()) === '0+0 1+1');
+
+  // A trigger that is broken says so, and catches up once it is mended.
+  const saved = join(world.tenutoHome, 'environments');
+  for (const name of readdirSync(saved)) if (name.startsWith('schedule.')) rmSync(join(saved, name));
+  await until(async () =>
+    /! .*files: its saved variables/.test((await project.tenuto('trigger', 'ls')).stdout),
+  );
+  project.write({ 'inbox/while-broken.md': 'e' });
+  expect(await tenuto.triggers.add('files.flow')).toMatchObject({ updated: true, kept: { variables: [] } });
+  await until(async () => (await places()) === '1+0 1+1');
+
   expect(await project.json('trigger', 'rm', 'hook')).toMatchObject({ dropped: 1 });
   await tenuto.triggers.remove('files');
   expect(await tenuto.triggers.list()).toEqual([]);
@@ -68,14 +79,22 @@ test('each event starts one run, through a limit, a power cut and a stop', async
 
 test("a run's own writes and commits start no run", async () => {
   const project = world.project({
-    'notes.flow': '@on(file="*.md", settle=1s, concurrency=1)\ngeneral-purpose:"Answer {event.path}" -> Bash:"echo {event.name} >> log"',
+    'notes.flow':
+      '@on(file="*.md", settle=1s, concurrency=1)\ngeneral-purpose:"Answer {event.path}" -> Bash:"echo {event.name} >> log"',
     'stamp.flow': '@on(push="main")\nBash:"git commit --allow-empty -m stamp && echo {event.message} >> log"',
   });
   const sh = (command: string) => project.spawn('sh', ['-c', command]).ended;
   await sh('git init -b main && git config user.name Ada && git config user.email ada@example.com');
   world.model.script = ({ turn }) =>
     turn === 1
-      ? { tools: [{ name: 'Write', input: { file_path: `answer-${world.model.requests.length}.md`, content: 'yes' } }] }
+      ? {
+          tools: [
+            {
+              name: 'write',
+              input: { file_path: `answer-${world.model.requests.length}.md`, content: 'yes' },
+            },
+          ],
+        }
       : 'Done.';
   const { triggers } = project.client();
   for (const flow of ['notes.flow', 'stamp.flow']) await triggers.add(flow);
