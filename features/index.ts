@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import type { ClientFeatures } from '../client/engine-client';
 import { Workspace, type WorkspaceOptions } from '../project/workspace';
 import { OPERATIONS } from './operations';
+import { Background } from './search/background';
+import { removeUnusedIndexes } from './search/clean-up';
 import { removeUnusedSnapshots } from './snapshots/clean-up';
 import { takeBackForResume } from './snapshots/resume';
 
@@ -11,7 +13,11 @@ export const FEATURES: ClientFeatures = {
   operations: () => OPERATIONS,
   // Wrapped, so that their code loads only when it is called.
   beforeResume: (...given) => takeBackForResume(...given),
-  cleanUp: (home) => removeUnusedSnapshots(home),
+  async cleanUp(home) {
+    await removeUnusedSnapshots(home);
+    await removeUnusedIndexes(home.path);
+  },
+  stop: (home) => new Background(home.path).stop(),
 };
 
 export function openWorkspace(options: WorkspaceOptions = {}): Workspace {

@@ -9,6 +9,8 @@ export interface Features {
   operations(): OperationSignatures;
   /** Removes what they kept for the runs whose spools a clean-up has removed. */
   cleanUp?: (home: Home) => Promise<void>;
+  /** Stops the processes that they keep in a home. */
+  stop?: (home: Home) => Promise<void>;
 }
 
 /** For a process that compiles no flow. */

@@ -74,6 +74,7 @@ export class Services {
       }),
     );
     await Promise.all(home.jobHosts().map((host) => host.stop()));
+    await this.engine.workspace.features.stop?.(home);
     await this.engine.close();
     const server = await home.server.exclusively(() => endTrial(home).then(() => home.server.stop()));
     return { server, workers: stopped.flat() };

@@ -1,42 +1,74 @@
 import { existsSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
-import { join } from 'node:path';
 import type { Variables } from '../../project/variables';
-import { readJson } from '../../storage/files';
-import { Lock } from '../../storage/lock';
-import { jobSchema } from './background';
+import { Background, type Job } from './background';
 import { LocalModel } from './embeddings/model-source';
 import { worthOf } from './ranking/paths';
 import { parseQuery } from './ranking/query';
 import type { IndexedFile } from './store/folder';
 import { OpenIndex } from './store/open-index';
 
-const CHECK_MS = 1_000;
+/** Folders take turns, so that a small one does not wait for a large one. */
+const FILES_IN_A_TURN = { parsed: 200, embedded: 10 };
+
+const [homePath = ''] = process.argv.slice(2);
+const background = new Background(homePath);
+const stop = new AbortController();
 
 async function main(): Promise<void> {
   setPriority(constants.priority.PRIORITY_LOW);
-  const { root, homePath, model: setting } = jobSchema.parse(readJson('state.json'));
-  const index = await OpenIndex.open(homePath, root);
-  const stop = new AbortController();
-  const { signal } = stop;
-  const end = (): void => {
+  process.on('SIGINT', () => {
     // This ends npm too, if it is running.
     stop.abort();
     process.exit();
-  };
-  process.on('SIGINT', end);
-  setInterval(() => (existsSync(root) && index.store.db.isCurrent) || end(), CHECK_MS).unref();
+  });
+  const begun = new Map<string, AsyncGenerator<void>>();
+  for (;;) {
+    const jobs = background.jobs();
+    for (const [root, work] of begun)
+      if (!jobs.some((job) => job.root === root) && begun.delete(root)) await work.return(undefined);
+    if (jobs.length === 0) await endIfIdle();
+    for (const job of jobs) {
+      const work = begun.get(job.root) ?? workOn(job);
+      begun.set(job.root, work);
+      const turn = await work.next().catch((error: unknown) => console.error(error));
+      if (turn?.done === false) continue;
+      begun.delete(job.root);
+      background.remove(job.root);
+    }
+  }
+}
 
-  const model = new LocalModel(homePath, setting, process.env as Variables);
-  const isWanted = ['ready', 'absent'].includes(model.state().state);
-  const embedder = isWanted && model.load({ signal }).catch((error: unknown) => console.error(error));
-  await index.parses.ensure(index.folder.files());
-  const loaded = await embedder;
-  if (!loaded) return;
-  // Many worktrees may be waiting, and most of their files are the same.
-  await Lock.during(join(homePath, 'search', 'embedding.lock'), () =>
-    index.embeddings(loaded.id).ensure(sourcesFirst(index.folder.files()), loaded),
+/** It ends while it holds the lock that `add` takes, so no job is added unseen. */
+function endIfIdle(): Promise<void> {
+  if (!existsSync(background.daemon.folder)) process.exit();
+  return background.daemon.exclusively(() =>
+    background.jobs().length > 0 ? Promise.resolve() : process.exit(),
   );
+}
+
+async function* workOn({ root, model: setting }: Job): AsyncGenerator<void> {
+  if (!existsSync(root)) return;
+  const index = await OpenIndex.open(homePath, root);
+  function* turns(files: IndexedFile[], size: number): Generator<IndexedFile[]> {
+    for (let at = 0; at < files.length && existsSync(root) && index.store.db.isCurrent; at += size)
+      yield files.slice(at, at + size);
+  }
+  try {
+    for (const files of turns(index.parses.missing(index.folder.files()), FILES_IN_A_TURN.parsed))
+      yield await index.parses.ensure(files);
+    const model = new LocalModel(homePath, setting, process.env as Variables);
+    if (!['ready', 'absent'].includes(model.state().state)) return;
+    const embedder = await model.load({ signal: stop.signal });
+    const embeddings = index.embeddings(embedder.id);
+    for (const files of turns(
+      sourcesFirst(embeddings.missing(index.folder.files())),
+      FILES_IN_A_TURN.embedded,
+    ))
+      yield await embeddings.ensure(files, embedder);
+  } finally {
+    index.store.db.close();
+  }
 }
 
 function sourcesFirst(files: IndexedFile[]): IndexedFile[] {

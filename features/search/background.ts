@@ -1,3 +1,4 @@
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { trustedVariables } from '../../activities/sandbox/program';
@@ -5,7 +6,7 @@ import { PACKAGE_ROOT } from '../../project/locations';
 import { namesFromDotenv, type Variables } from '../../project/variables';
 import { Daemon } from '../../storage/daemon';
 import { digest } from '../../storage/digest';
-import { namesIn } from '../../storage/files';
+import { namesIn, readJson, writeDurably } from '../../storage/files';
 import type { Site } from './files/hidden';
 import { searchFolder } from './store/location';
 
@@ -13,37 +14,54 @@ const MAIN = join(PACKAGE_ROOT, 'dist', 'features', 'search', 'background-main.j
 const FOR_DOWNLOADS =
   /^(PATH|HOME|TMPDIR|HF_ENDPOINT|(https?|no)_proxy|NODE_(PATH|EXTRA_CA_CERTS)|SSL_CERT_FILE|npm_config_.*|NPM_TOKEN)$/i;
 
-export const jobSchema = z.object({
-  root: z.string(),
-  homePath: z.string(),
-  /** The setting `searchModel`. */
-  model: z.string().optional(),
-});
+/** `model` is the setting `searchModel`. */
+const jobSchema = z.object({ root: z.string(), model: z.string().optional() });
 
 export type Job = z.infer<typeof jobSchema>;
 
-/** The process that parses and embeds the rest of a folder's files. It ends when it has. */
-export function backgroundOf(homePath: string, root: string): Daemon<Job> {
-  return new Daemon(join(searchFolder(homePath, 'jobs'), digest(root, 16)));
-}
+/** The one process of a home that parses and embeds what searches have left, and its queue of folders. */
+export class Background {
+  readonly daemon: Daemon<object>;
+  private readonly queue: string;
 
-export function allBackgrounds(homePath: string): Daemon<Job>[] {
-  const folder = searchFolder(homePath, 'jobs');
-  return namesIn(folder).map((name) => new Daemon(join(folder, name)));
-}
+  constructor(private readonly homePath: string) {
+    this.daemon = new Daemon(searchFolder(homePath, 'background'));
+    this.queue = this.daemon.file('queue');
+  }
 
-export async function startBackground(site: Site, model: string | undefined): Promise<void> {
-  const { homePath, root } = site;
-  const daemon = backgroundOf(homePath, root);
-  if (daemon.isAlive()) return;
-  await daemon.exclusively(async () => {
-    if (daemon.isAlive()) return;
-    await daemon.start([process.execPath, MAIN], downloadVariables(site), { root, homePath, model });
-  });
-}
+  /** Starts the process if need be. It ends when the queue is empty. */
+  async add(job: Job, variables: Variables): Promise<void> {
+    if (this.isWorkingOn(job.root)) return;
+    await this.daemon.exclusively(async () => {
+      await writeDurably(this.fileOf(job.root), JSON.stringify(job));
+      if (!this.daemon.isAlive())
+        await this.daemon.start([process.execPath, MAIN, this.homePath], variables, {});
+    });
+  }
 
-export async function stopBackgrounds(homePath: string): Promise<void> {
-  await Promise.all(allBackgrounds(homePath).map((daemon) => daemon.stop()));
+  remove(root: string): void {
+    rmSync(this.fileOf(root), { force: true });
+  }
+
+  jobs(): Job[] {
+    return namesIn(this.queue)
+      .filter((name) => name.endsWith('.json'))
+      .flatMap((name) => jobSchema.safeParse(readJson(join(this.queue, name))).data ?? []);
+  }
+
+  isWorkingOn(root: string): boolean {
+    return existsSync(this.fileOf(root)) && this.daemon.isAlive();
+  }
+
+  /** The next search in each folder asks for its rest again. */
+  async stop(): Promise<void> {
+    await this.daemon.stop();
+    rmSync(this.queue, { recursive: true, force: true });
+  }
+
+  private fileOf(root: string): string {
+    return join(this.queue, `${digest(root, 16)}.json`);
+  }
 }
 
 /** A project's `.env` may name a mirror for the model, whose checksum is known. It has no say in what npm installs. */

@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { namesIn } from '../../storage/files';
-import { allBackgrounds } from './background';
 import { isDamage } from './store/database';
 import { databaseIn, searchFolder } from './store/location';
 import { Store } from './store/store';
@@ -18,9 +17,6 @@ export async function removeUnusedIndexes(homePath: string): Promise<void> {
     const unused = existsSync(file) ? others.map((name) => join(folder, name)) : [folder];
     for (const path of unused) rmSync(path, { recursive: true, force: true });
   }
-  for (const daemon of allBackgrounds(homePath))
-    if (!daemon.isAlive() && !existsSync(daemon.state()?.root ?? ''))
-      rmSync(daemon.folder, { recursive: true });
 }
 
 async function tidy(store: Store): Promise<void> {

@@ -4,7 +4,7 @@ import { userHome } from '../../activities/sandbox/policy';
 import { UsageError } from '../../project/errors';
 import type { Settings } from '../../project/settings/schema';
 import type { Variables } from '../../project/variables';
-import { backgroundOf, downloadVariables, startBackground } from './background';
+import { Background, downloadVariables } from './background';
 import { LocalModel, type ModelSource, type ModelState } from './embeddings/model-source';
 import type { Site } from './files/hidden';
 import type { Facts } from './graph/facts';
@@ -75,6 +75,7 @@ export interface IndexStatus {
 /** Searches one folder. Keep it between calls, since it caches. It holds no lock while it is idle. */
 export class CodeIndex {
   readonly root: string;
+  private readonly background: Background;
   private opened?: OpenIndex;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -83,6 +84,7 @@ export class CodeIndex {
     private readonly options: IndexOptions = {},
   ) {
     this.root = realPath(options.root ?? place.project);
+    this.background = new Background(place.homePath);
   }
 
   /** Brings the index up to date first. */
@@ -101,8 +103,9 @@ export class CodeIndex {
       const used = meaning ? mode : 'text';
       const hits = await find(index, files, { ...request, mode: used, meaning });
       const hasWork = isBehind || (!meaning && index.parses.missing(files).length >= MIN_BACKGROUND_FILES);
+      const job = { root: this.root, model: isBehind ? this.modelSetting(site) : 'off' };
       if (hasWork && this.options.background !== false)
-        await startBackground(site, isBehind ? this.modelSetting(site) : 'off');
+        await this.background.add(job, downloadVariables(site));
       return { hits, mode: used, notice };
     });
   }
@@ -126,7 +129,7 @@ export class CodeIndex {
 
   /** Does all the work now: it reads, parses and embeds every file. A missing model shows in the status. */
   async build(watching: Watching = {}): Promise<IndexStatus> {
-    await backgroundOf(this.place.homePath, this.root).stop();
+    this.background.remove(this.root);
     let problem: string | undefined;
     await this.using(async (index) => {
       const site = this.site();
@@ -146,7 +149,7 @@ export class CodeIndex {
   async status(): Promise<IndexStatus> {
     const { root } = this;
     const { id, ...model } = this.model(this.site()).state();
-    const isWorking = backgroundOf(this.place.homePath, root).isAlive();
+    const isWorking = this.background.isWorkingOn(root);
     const none = { root, path: null, bytes: 0, files: 0, parsed: 0, embedded: 0, model, isWorking };
     if (!this.exists()) return none;
     return this.using((index) => {
@@ -167,7 +170,7 @@ export class CodeIndex {
 
   /** What other worktrees need is kept, unless `whole` is set. Gives whether there was an index. */
   async remove({ whole = false } = {}): Promise<boolean> {
-    await backgroundOf(this.place.homePath, this.root).stop();
+    this.background.remove(this.root);
     if (!this.exists()) return false;
     const existed = await this.using(({ store }) =>
       store.updating(async () => {

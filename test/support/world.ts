@@ -176,6 +176,7 @@ export class World {
       PATH: join(process.env.TENUTO_TEST_ROOT!, 'bin'),
       HOME: this.home,
       TENUTO_NOTIFY_DESKTOP: 'off',
+      TENUTO_SEARCH_MODEL: 'off',
       LANG: 'C.UTF-8',
       ANTHROPIC_API_KEY: this.model.key,
       ANTHROPIC_BASE_URL: this.model.url,

@@ -8,7 +8,10 @@ import { FACTS_VERSION } from '../graph/facts';
 /** Raise it when the tables, the terms or the chunks change. An index of another format is never opened. */
 const FORMAT = 1;
 
-export function searchFolder(homePath: string, part: 'indexes' | 'jobs' | 'models' | 'runtime'): string {
+export function searchFolder(
+  homePath: string,
+  part: 'indexes' | 'background' | 'models' | 'runtime',
+): string {
   return join(homePath, 'search', part);
 }
 
