@@ -11,8 +11,8 @@ const SECRET_NAMES = [
 /** Git's numbered settings make no sense without their keys, and may hold a header with a token. */
 const SECRET_FAMILIES =
   /^(ANTHROPIC_|TEMPORAL_|TENUTO_NOTIFY_|OP_SESSION|BW_SESSION|GIT_CONFIG_(COUNT|KEY|VALUE|PARAMETERS))/i;
-/** A URL with a password in it, or a private key. */
-const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----/;
+/** A URL with a password in it, a private key, or a GitHub token. */
+const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-----|\b(gh[pousr]|github_pat)_\w{20}/;
 /** Nothing works without these. In a sandbox, the proxy is replaced by Tenuto's own. */
 const ESSENTIAL = /^(PATH|HOME|(HTTPS?|ALL)_PROXY)$/i;
 const SHORTEST_SECRET = 8;

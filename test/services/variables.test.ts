@@ -35,6 +35,7 @@ test("an agent's command gets settings whose names only look secret, and no secr
     SURVEYMONKEY_TOKEN: 'hush',
     AWS_SECRET_ACCESS_KEY: 'hush',
     ANTHROPIC_CUSTOM_HEADERS: 'x-team: hush',
+    MY_HUB: 'ghp_madeUp0123456789abcdefgh',
     GIT_CONFIG_COUNT: '1',
     GIT_CONFIG_KEY_0: 'http.extraHeader',
   };

@@ -87,21 +87,17 @@ export async function replyOnce(
   { id, url, thread }: Question,
   body: string,
 ): Promise<void> {
-  if (thread === undefined)
-    return void (await commentOnce(session, pr, replyMark(id), `In reply to ${url}\n\n${body}`));
-  try {
-    await postOnce(
-      session,
-      ON_LINES,
-      `${ON_LINES}/${thread}/replies`,
-      { pull_number: pr },
-      replyMark(id),
-      body,
-    );
-  } catch (error) {
-    // The thread was deleted meanwhile.
-    if (!(error instanceof GitHubError) || (error.status !== 404 && error.status !== 422)) throw error;
+  const mark = replyMark(id);
+  if (thread !== undefined) {
+    try {
+      await postOnce(session, ON_LINES, `${ON_LINES}/${thread}/replies`, { pull_number: pr }, mark, body);
+      return;
+    } catch (error) {
+      // The thread was deleted, or the token's owner has a review in draft. GitHub then takes no reply.
+      if (!(error instanceof GitHubError) || (error.status !== 404 && error.status !== 422)) throw error;
+    }
   }
+  await commentOnce(session, pr, mark, `In reply to ${url}\n\n${body}`);
 }
 
 /** Returns the comment's URL. */

@@ -2,19 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { detachSignal } from '../../../activities/context';
 import { oneLine } from '../../../protocol/text';
+import { GitError } from '../../../storage/git/git';
 import { GitHubError } from '../github/errors';
 import { type Check, checksOf, explain } from './checks';
 import { commentOnce, openQuestions, questionShape } from './comments';
 import { Remote } from './remote';
-import type { Session } from './session';
+import { PATIENCE_MS, type Session } from './session';
 import type { Pull } from './shapes';
 import { outside } from './text';
 
 /** Looks come quickly after a change, and then ever more slowly. */
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
-/** Among thousands of looks, one may be refused by mistake. So many in a row are meant. */
-const REFUSALS = 4;
+/** In an outage, GitHub may refuse a good token. A refusal that lasts this long is meant. */
+const REFUSED_MS = 15 * 60_000;
 const NO_CHECKS_MS = 15 * 60_000;
 const STALLED_MS = 2 * 3_600_000;
 
@@ -22,6 +23,8 @@ const FIXES_PER_CHECK = 3;
 const ROUNDS = 20;
 const QUESTIONS_PER_ROUND = 20;
 const CHECKS_EXPLAINED = 5;
+
+const STUCK = 'Tenuto could not fix them. Run them again, push a fix, or say in a comment what to do.';
 
 /** What one wait tells the flow, and hands on to the next wait. */
 export const newsShape = z.object({
@@ -37,8 +40,8 @@ export const newsShape = z.object({
     rounds: z.number(),
     /** How often each check was fixed since the checks last passed, or a person last spoke. */
     fixes: z.array(z.tuple([z.string(), z.number()])),
-    /** The commit whose failures an agent was last given. */
-    tried: z.string(),
+    /** The failures that an agent was given, each as its commit and name. */
+    tried: z.array(z.string()),
     /** The last notice, so that it is not repeated. */
     noticed: z.string(),
     /** GitHub's lists may lag behind a reply. */
@@ -53,18 +56,20 @@ export async function follow(session: Session, pr: number, limitMs: number, earl
   const { step } = session.activity;
   const until =
     earlier?.until ?? (await step.part('start').once(() => Promise.resolve(Date.now() + limitMs)));
-  const memory = earlier ?? { until, rounds: 0, fixes: [], tried: '', noticed: '', answered: [] };
+  const memory = earlier ?? { until, rounds: 0, fixes: [], tried: [], noticed: '', answered: [] };
   const watch = new Watch(session, pr, memory);
-  let refusals = 0;
+  let refusedMs = 0;
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.25, LONGEST_PAUSE_MS)) {
     try {
-      const news = await session.patiently(() => watch.look(), until - Date.now());
+      const news = await session.patiently(() => watch.look(), Math.max(until - Date.now(), PATIENCE_MS));
       if (news) return news;
-      refusals = 0;
+      refusedMs = 0;
     } catch (error) {
-      if (!(error instanceof GitHubError) || ++refusals >= REFUSALS) throw error;
+      if (!(error instanceof GitHubError || error instanceof GitError) || refusedMs >= REFUSED_MS)
+        throw error;
+      refusedMs += pause;
     }
-    await sleep(Math.max(0, Math.min(pause, until - Date.now())), undefined, { signal: detachSignal() });
+    await sleep(pause, undefined, { signal: detachSignal() });
   }
 }
 
@@ -97,8 +102,9 @@ export class Watch {
       .filter(({ id }) => !memory.answered.includes(id))
       .slice(0, QUESTIONS_PER_ROUND);
     const failed = checks.filter((check) => check.state === 'failed');
-    if (questions.length > 0 || failed.length > 0)
-      return (await this.isCurrent(pull)) ? this.work(pull, failed, questions) : undefined;
+    const toFix = questions.length > 0 ? failed : failed.filter((check) => this.isWorthFixing(pull, check));
+    if (questions.length > 0 || toFix.length > 0)
+      return (await this.isCurrent(pull)) ? this.work(pull, toFix, questions) : undefined;
 
     const key = `${pull.head.sha}-${state.name}`;
     // Checks appear one by one, so a single look may have seen only the quickest.
@@ -107,8 +113,17 @@ export class Watch {
     this.seen = key;
     const since = await session.activity.step.part(key).once(() => Promise.resolve(Date.now()));
     if (!isSteady || key === memory.noticed || Date.now() < since + state.tellAfterMs) return undefined;
+    if (!(await this.isCurrent(pull))) return undefined;
+    const text = failed.length > 0 ? `${state.text} ${STUCK}` : state.text;
+    if (failed.length > 0) await this.say('stuck', text);
     const fixes = state.name === 'passed' ? [] : memory.fixes;
-    return this.news('notice', `${pull.html_url}: ${state.text}`, { noticed: key, fixes });
+    return this.news('notice', `${pull.html_url}: ${text}`, { noticed: key, fixes });
+  }
+
+  /** Not if an agent has seen this very failure and changed nothing, or has fixed the check too often. */
+  private isWorthFixing({ head }: Pull, { name }: Check): boolean {
+    const { tried, fixes } = this.memory;
+    return !tried.includes(`${head.sha} ${name}`) && (new Map(fixes).get(name) ?? 0) < FIXES_PER_CHECK;
   }
 
   /** For some moments after a push, GitHub still shows the pull request with its old head. */
@@ -125,20 +140,7 @@ export class Watch {
     const { sha } = pull.head;
     const names = [...new Set(failed.map(({ name }) => name))];
     const fixes = new Map(questions.length > 0 ? [] : memory.fixes);
-    const stubborn = names.filter((name) => (fixes.get(name) ?? 0) >= FIXES_PER_CHECK);
-    if (memory.rounds >= ROUNDS)
-      await this.giveUp(
-        pull,
-        `it has worked on it ${ROUNDS} times, which is the limit of one run`,
-        'Start a new run to go on',
-      );
-    if (stubborn.length > 0)
-      await this.giveUp(pull, `after ${FIXES_PER_CHECK} fixes, these checks still fail: ${list(stubborn)}`);
-    if (questions.length === 0 && memory.tried === sha)
-      await this.giveUp(
-        pull,
-        `the agent found nothing to change, and these checks still fail: ${list(names)}`,
-      );
+    if (memory.rounds >= ROUNDS) await this.giveUp(pull);
 
     for (const name of names) fixes.set(name, (fixes.get(name) ?? 0) + 1);
     const task = questions.map(({ text }) => text);
@@ -150,23 +152,28 @@ export class Watch {
       ...this.news('work', message, {
         rounds: memory.rounds + 1,
         fixes: [...fixes],
-        tried: failed.length > 0 ? sha : '',
+        tried: [
+          ...new Set([
+            ...memory.tried.filter((one) => one.startsWith(sha)),
+            ...names.map((name) => `${sha} ${name}`),
+          ]),
+        ],
       }),
       task: task.join('\n'),
       questions: questions.map(({ id, url, thread }) => ({ id, url, thread })),
     };
   }
 
-  /** The step fails, so that `resume` looks again. */
-  private async giveUp(
-    { head, html_url }: Pull,
-    reason: string,
-    advice = 'To go on, say in a comment what to do, and resume the run',
-  ): Promise<never> {
-    const { session, pr } = this;
-    const words = `Tenuto has stopped following this pull request: ${reason}.`;
-    await commentOnce(session, pr, `stopped-${head.sha}`, session.publish(words));
-    throw new Error(`Tenuto has stopped following ${html_url}: ${reason}. ${advice}`);
+  private async giveUp({ html_url }: Pull): Promise<never> {
+    const reason = `it has worked on it ${ROUNDS} times, which is the limit of one run`;
+    await this.say('stopped', `Tenuto has stopped following this pull request: ${reason}.`);
+    throw new Error(`Tenuto has stopped following ${html_url}: ${reason}. Start a new run to go on`);
+  }
+
+  /** At most once between two rounds of a run's work. */
+  private async say(topic: string, text: string): Promise<void> {
+    const { session, pr, memory } = this;
+    await commentOnce(session, pr, `${topic}-${memory.until}-${memory.rounds}`, session.publish(text));
   }
 
   private news(kind: News['kind'], message: string, learned: Partial<Memory> = {}): News {

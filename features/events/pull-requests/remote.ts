@@ -6,7 +6,7 @@ import { RemoteAway, type Session } from './session';
 import { repositoryShape } from './shapes';
 
 const AWAY =
-  /resolve (host|proxy)|(failed to|couldn't) connect|connection (reset|refused|closed|timed out)|is unreachable|timed out|too slow|empty reply|recv failure|early EOF|unexpected disconnect|(error:|HTTP) (5\d\d|429)|internal server error/i;
+  /resolve (host|proxy)|(failed to|couldn't) connect|connection (reset|refused|closed|timed out)|is unreachable|timed out|too slow|empty reply|recv failure|early EOF|unexpected disconnect|(error:|HTTP) (5\d\d|429)|internal server error|gnutls_(handshake|recv)|SSL_(connect|read|ERROR_SYSCALL)|TLS connect|HTTP\/2 stream|kex_exchange|broken pipe/i;
 
 /** The remote `origin`. The token reaches only the git that talks to it, in a variable, and that git runs no hooks. */
 export class Remote {
@@ -107,10 +107,8 @@ function withSettings(
 }
 
 async function checkSettings(git: Git, secrets: string[]): Promise<void> {
-  const files = [
-    ...(await git.settings('.', '--local', '--includes')),
-    ...(await git.settings('.', '--global')),
-  ];
+  const scopes = ['--local', '--global', '--system'];
+  const files = (await Promise.all(scopes.map((scope) => git.settings('.', scope, '--includes')))).flat();
   if (!files.some(([key]) => key === 'remote.origin.url'))
     throw new Error(
       'this repository has no remote `origin` to push to. Add it with `git remote add origin URL`',

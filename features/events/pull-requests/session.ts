@@ -10,7 +10,7 @@ import { fullName } from '../github/repository';
 import { type Comment, type Pull, pullShape } from './shapes';
 import { publicText, withoutSecrets } from './text';
 
-const PATIENCE_MS = 24 * 3_600_000;
+export const PATIENCE_MS = 24 * 3_600_000;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
 const ACCESS_KEPT_MS = 5 * 60_000;
@@ -49,7 +49,8 @@ export class Session {
    * lost, so `work` must look before it writes.
    */
   async patiently<T>(work: () => Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
-    const end = Date.now() + patienceMs;
+    // Not by the clock, since a laptop that wakes after a weekend has no network at first.
+    let waitedMs = 0;
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       try {
         return await work();
@@ -57,10 +58,12 @@ export class Session {
         const stated = error instanceof GitHubError ? error.retryAt : undefined;
         if (stated === undefined && !(error instanceof RemoteAway)) throw error;
         const isLimit = error instanceof GitHubError && error.status === 429;
-        if (Date.now() >= end && !isLimit) throw error;
-        const retryAt = new Date(Math.max(stated ?? 0, Date.now() + pause));
+        if (waitedMs >= patienceMs && !isLimit) throw error;
+        const waitMs = Math.max((stated ?? 0) - Date.now(), pause);
+        if (!isLimit) waitedMs += waitMs;
+        const retryAt = new Date(Date.now() + waitMs);
         this.activity.step.report({ action: (error as Error).message, retryAt: retryAt.toISOString() });
-        await sleep(retryAt.getTime() - Date.now(), undefined, { signal: detachSignal() });
+        await sleep(waitMs, undefined, { signal: detachSignal() });
         this.activity.step.report({});
       }
     }

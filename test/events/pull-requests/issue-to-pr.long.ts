@@ -56,7 +56,9 @@ test('an issue becomes a merged pull request, through a failed check, a review, 
   expect(host.tip(BRANCH)).toBeUndefined();
   await handle.answer({ decision: 'retry', note: 'Mind the cents' });
   await handle.nextQuestion();
-  expect(JSON.stringify(world.model.requests)).toContain('Mind the cents');
+  expect(world.model.requests.map((request) => JSON.stringify(request))).toContainEqual(
+    expect.stringMatching(/Resolve this GitHub issue.*Mind the cents/),
+  );
   // The worker dies before it hears that GitHub took a request.
   const { workerPid } = await client.services.up();
   pulls.afterWrite = () => {
@@ -109,7 +111,7 @@ test('an issue becomes a merged pull request, through a failed check, a review, 
     expect(seen).not.toContain(kept);
 }, 240_000);
 
-test('a second run takes up the pull request, stops at a check that it cannot fix, and is resumed', async () => {
+test('a second run takes up the pull request, and goes on following past a check that it cannot fix', async () => {
   const { github, host, pulls } = site;
   world.model.script = agent;
   const shop = checkout();
@@ -118,18 +120,11 @@ test('a second run takes up the pull request, stops at a check that it cannot fi
   pulls.status(head, 'deploy', 'error', 'The cluster is down');
   shop.write({ 'label.flow': '@call:issue-to-pr(ISSUE=1)' });
 
-  const run = await shop.json('run', 'label.flow');
-  expect(run.error.message).toContain(
-    'the agent found nothing to change, and these checks still fail: deploy',
-  );
-  expect(github.issues.comments.map(({ body }) => body)).toEqual([
-    expect.stringContaining('has stopped following'),
-  ]);
+  const run = shop.json('run', 'label.flow');
+  const { body } = await until(() => github.issues.comments[0]);
+  expect(body).toContain('These checks fail: deploy. Tenuto could not fix them');
   const requests = world.model.requests.length;
   pulls.close(PR);
-  expect(await shop.json('resume', run.id)).toMatchObject({
-    status: 'completed',
-    output: expect.stringContaining('was closed'),
-  });
+  expect(await run).toMatchObject({ status: 'completed', output: expect.stringContaining('was closed') });
   expect([world.model.requests.length, host.tip(BRANCH)]).toEqual([requests, head]);
 }, 120_000);

@@ -59,10 +59,10 @@ async function enter() {
 /** Two looks, since a notice needs as many. */
 async function look(after?: News) {
   const memory = after?.memory ?? {
-    until: Infinity,
+    until: Number.MAX_SAFE_INTEGER,
     rounds: 0,
     fixes: [],
-    tried: '',
+    tried: [],
     noticed: '',
     answered: [],
   };
@@ -79,7 +79,8 @@ test('what would stop the delivery is found first', async () => {
   await expect(prepare()).rejects.toThrow(/nothing can be pushed to acme\/shop.*Write access/s);
   await expect(call('branch', { issue: 1, base: 'next' })).rejects.toThrow('has no branch next');
   await expect(call('branch', { issue: 1, limit: '14' })).rejects.toThrow('must be a duration');
-  bench.sh(`git config http.extraHeader 'Authorization: Basic ${btoa(`x-access-token:${TOKEN}`)}'`);
+  bench.sh(`git config --global include.path ~/login
+    git config --file ~/login http.extraHeader 'Authorization: Basic ${btoa(`x-access-token:${TOKEN}`)}'`);
   await expect(prepare()).rejects.toThrow('agents can read them');
   bench.sh('git remote remove origin');
   await expect(prepare()).rejects.toThrow('no remote `origin`');
@@ -170,6 +171,11 @@ test('only people with write access steer, and each gets one answer', async () =
   for (const _ of [1, 2]) await call('reply', { news, otherwise: 'Seen' });
   const replies = [...github.issues.comments, ...pulls.comments].filter(({ body }) => body.includes('Seen'));
   expect(replies.map(({ in_reply_to_id }) => in_reply_to_id)).toEqual([undefined, undefined, thread.id]);
+
+  const { html_url } = pulls.comment(PR, 'will', 'And this?');
+  github.failNext(/POST .*replies/, 422);
+  await call('reply', { news: await look(), otherwise: 'That too' });
+  expect(github.issues.comments.at(-1).body).toContain(`${html_url}\n\nThat too`);
   expect(await look()).toBeUndefined();
 });
 
@@ -197,10 +203,39 @@ test('checks are judged on the current head, on every page, and fixed three time
     if (fixes < 3) news = await look(news);
   }
   for (const _ of [1, 2])
-    await expect(look(news)).rejects.toThrow('after 3 fixes, these checks still fail: test');
+    expect((await look(news))!.message).toContain('These checks fail: test. Tenuto could not fix them');
+  news = await look(news);
+  expect(await look(news)).toBeUndefined();
   expect(github.issues.comments).toHaveLength(1);
   github.issues.comment(PR, 'will', 'Try the cache');
   expect(await look(news)).toMatchObject({ kind: 'work' });
+  await expect(look({ ...news!, memory: { ...news!.memory, rounds: 20 } })).rejects.toThrow('20 times');
+});
+
+test('a check that the agent left alone does not hide one that fails later', async () => {
+  const head = openPull();
+  site.pulls.check(head, 'flaky', 'failure');
+  const first = await look();
+  site.pulls.check(head, 'slow', 'failure');
+  const second = await look(first);
+  expect(second!.task.match(/\w+: failure/g)).toEqual(['slow: failure']);
+  expect(await look(second)).toMatchObject({ kind: 'notice' });
+});
+
+test('an outage fails no step, but a token that stays refused does', async () => {
+  const { github, pulls } = site;
+  const fail = (times: number, pattern: RegExp, status: number) => {
+    for (let count = 0; count < times; count++) github.failNext(pattern, status);
+  };
+  fail(30, /issues/, 503);
+  expect(await call('issue', { issue: 1 })).toMatchObject({ isOpen: true });
+  openPull();
+  pulls.close(PR);
+  fail(10, /pulls/, 401);
+  fail(10, /pulls/, 502);
+  expect(await call('follow', { pr: PR, limit: '1s' })).toMatchObject({ kind: 'closed' });
+  fail(100, /pulls/, 401);
+  await expect(call('follow', { pr: PR })).rejects.toThrow('refused the token');
 });
 
 test('with no checks, or one that never ends, a person is told and the time runs out', async () => {
