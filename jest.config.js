@@ -28,6 +28,7 @@ module.exports = {
   testMatch: ['**/*.test.ts'],
   transform: { '\\.m?[jt]s$': ['@swc/jest', SWC] },
   transformIgnorePatterns: [`/node_modules/(?!(${ES_MODULES.join('|')})/)`, '<rootDir>/dist/'],
+  moduleNameMapper: { '^@vscode/ripgrep$': '<rootDir>/test/support/ripgrep.js' },
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   testTimeout: 120_000,

@@ -5,7 +5,6 @@ import { isIn } from './imports/tree';
 import { type CodeGraph, type CodeNode, type CodeSymbol, idOf } from './model';
 
 const MOST_SUGGESTIONS = 5;
-const LONGEST_QUERY = 1000;
 
 /** What a person named: one symbol or file, or the files of a folder. */
 export interface Target {
@@ -17,7 +16,6 @@ export interface Target {
 export function targetsOf(graph: CodeGraph, query: string): Target[] {
   const text = query.trim();
   if (!text) throw new UsageError('name a symbol or a file, such as `Cart.total` or `src/cart.ts`');
-  if (text.length > LONGEST_QUERY) throw new UsageError(`a name may have up to ${LONGEST_QUERY} characters`);
   const path = posix.normalize(text).replace(/\/$/, '');
   const file = graph.files.get(path);
   const nodes = file ? [file] : text.endsWith('/') ? [] : symbolsMeant(graph, text);

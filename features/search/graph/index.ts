@@ -1,5 +1,6 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { realPath } from '../../../activities/sandbox/paths';
+import { UsageError } from '../../../project/errors';
 import type { CodeIndex, ViewOptions } from '../code-index';
 import { readSource } from '../files/source';
 import type { IndexedFile } from '../store/folder';
@@ -12,6 +13,8 @@ import { type Answer, ask, type AskOptions, type Question } from './questions';
 
 export { type Answer, type Finding, type Question, QUESTIONS } from './questions';
 export { answersText } from './text';
+
+const LONGEST_NAME = 1000;
 
 export interface GraphOptions extends ViewOptions {
   /** Files that are gone, to find the imports that still name them. */
@@ -32,6 +35,7 @@ export class GraphSource {
 
   /** One answer for each thing that the name means. It throws a `UsageError` with suggestions if there is none. */
   async ask(question: Question, name: string, options: QuestionOptions = {}): Promise<Answer[]> {
+    if (name.length > LONGEST_NAME) throw new UsageError(`a name may have up to ${LONGEST_NAME} characters`);
     const graph = await this.graph(options);
     return ask(graph, question, this.fromRoot(name, graph, options.cwd), options);
   }

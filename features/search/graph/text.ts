@@ -55,11 +55,11 @@ function sectionOf(
 
 type Row = [text: string, aside: string];
 
-const marked = (text: string, guess: boolean): string => (guess ? `${text}  (guess)` : text);
+const marked = (text: string, guess: boolean): string => (guess ? `${text} (guess)` : text);
 
 function rowOf({ path, line, symbol, guess, depth = 1, via }: Finding): Row {
   return [
-    marked(`${path}:${line}${symbol ? `  ${symbol}` : ''}`, guess),
+    marked(`${path}:${line}${symbol ? ` ${symbol}` : ''}`, guess),
     depth > 1 ? `${depth} steps, via ${via}` : '',
   ];
 }
@@ -68,6 +68,8 @@ function importRows(findings: Finding[]): Row[] {
   return findings
     .toSorted((a, b) => Number(!a.path) - Number(!b.path))
     .map(({ path, module = '', guess, line }) =>
-      path ? [marked(path, guess), `${module}, line ${line}`] : [module, `not in the graph, line ${line}`],
+      path
+        ? [marked(path, guess), `${module}, line ${line}`]
+        : [module, `no file in the graph, line ${line}`],
     );
 }

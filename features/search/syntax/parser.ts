@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Language as Grammar, type Node, Parser } from 'web-tree-sitter';
 import type { Language } from './languages';
+import { withoutMacros } from './macros';
 
 /** A grammar can take minutes to recover from text that is not in its language. */
 const TIMEOUT_MS = 5_000;
@@ -16,7 +17,8 @@ export async function withTree<T>(
 ): Promise<T | undefined> {
   const parser = await parserFor(language === 'c' ? 'cpp' : language);
   const deadline = performance.now() + TIMEOUT_MS;
-  const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
+  const source = language === 'cpp' ? withoutMacros(text) : text;
+  const tree = parser.parse(source, null, { progressCallback: () => performance.now() > deadline });
   if (!tree) {
     parser.reset();
     return undefined;

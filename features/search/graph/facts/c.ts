@@ -30,7 +30,9 @@ const isStatic = (node: Node): boolean =>
 function defineFunction(node: Node, name: Node | null, file: Collector): void {
   if (!name) return file.open(node);
   file.skip(name);
-  const parts = dotted(name.text).split('.');
+  // GoogleTest's `TEST_F(Fixture, Name)` defines a method.
+  const test = /^TEST(?:_[FP])?$/.test(name.text) ? name.nextSibling?.text.match(/\w+/g) : undefined;
+  const parts = test ?? dotted(name.text).split('.');
   file.define(node, parts.length > 1 ? (parts.at(-1) ?? '') : name, 'function', {
     type: pathOf(field(node, 'type')),
     owner: parts.slice(0, -1).join('.') || undefined,

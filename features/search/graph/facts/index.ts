@@ -14,7 +14,7 @@ import type { Facts } from './shapes';
 export type { Facts } from './shapes';
 
 /** Raise it when the same text gives other facts, so that stored ones are made again. */
-export const FACTS_VERSION = 2;
+export const FACTS_VERSION = 3;
 
 /** By the grammar's name. */
 const READERS: Record<string, Reader> = {

@@ -35,11 +35,9 @@ export class FileEdges {
       if ((role === 'import' || role === 'export') && name !== '*')
         this.linkReference([path, line, scope], true);
     for (const [index, one] of facts.imports.entries()) this.linkImport(one, index);
-    for (const [path, line, index] of unsure) {
-      const name = path.replace(/.*\./, '');
-      for (const symbol of this.tools.guesser.guess(name, name !== path, this.unit.file, this.near))
+    for (const [path, line, index] of unsure)
+      for (const symbol of this.tools.guesser.guess(path, this.unit.file, this.near))
         this.add(scopes[index]?.node ?? this.unit.file, symbol, 'call', line, true);
-    }
   }
 
   /** Returns false if only a guess is left. */
@@ -56,7 +54,10 @@ export class FileEdges {
     const { isGuess } = evaluator;
     const isType = callee.kind === 'interface' || callee.kind === 'type' || callee.kind === 'class';
     if (isType && !this.constructs(path, callee)) return true;
-    const isRead = this.unit.facts.family === 'ruby' && callee.kind === 'variable';
+    const isRuby = this.unit.facts.family === 'ruby';
+    // In Ruby a variable never holds a method, but only what that returned.
+    if (isRuby && !isType && callee.symbols[0]?.name !== path.replace(/.*\./, '')) return true;
+    const isRead = isRuby && callee.kind === 'variable';
     this.addAll(scope, callee, isRead ? 'reference' : 'call', line, isGuess);
     for (const name of isType ? [...CONSTRUCTORS, callee.symbols[0]?.name ?? ''] : []) {
       const constructor = evaluator.member(callee, name);
@@ -85,7 +86,9 @@ export class FileEdges {
     for (const value of isImport ? values.slice(-1) : values) {
       // A Ruby module that only leads to the next name is a namespace.
       const isPassed = this.unit.facts.family === 'ruby' && value !== values.at(-1);
-      if (typeof value === 'object' && !isPassed)
+      if (typeof value !== 'object' || isPassed) continue;
+      // To export a symbol is not to use it.
+      if (!isImport || value.symbols[0]?.file !== this.unit.file)
         this.addAll(scope, value, 'reference', line, evaluator.isGuess);
     }
   }

@@ -89,7 +89,7 @@ export class Evaluator {
 
   /** What `module.exports = …` gave. */
   wholeOf(module: Space): Found {
-    return this.own(module, WHOLE_MODULE, Infinity, new Set());
+    return this.own(module, WHOLE_MODULE, Infinity);
   }
 
   private step(value: Found, part: string, family: Family): Found {
@@ -97,9 +97,13 @@ export class Evaluator {
     if (value === ABSENT) return family === 'ruby' ? undefined : OUTSIDE;
     if (typeof value !== 'object') return value;
     if (part === PARENT || (part === 'super' && family === 'rust')) return this.modules.above(value);
+    if (part === 'new' && family === 'ruby') return value;
     const found = this.member(value, part);
     // A CommonJS module's default export is the module.
     if (part === WHOLE_MODULE && value.inside && typeof found !== 'object') return value;
+    // It must come from the library that the module passes on with `export *`.
+    const passedOn = found === ABSENT && value.inside ? value.bindings?.get('*') : undefined;
+    if (passedOn?.some((wildcard) => this.value(wildcard) === OUTSIDE)) return OUTSIDE;
     // A field may be set in ways that are not read, so its absence says nothing.
     return found === ABSENT && value.kind ? undefined : found;
   }
