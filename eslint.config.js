@@ -38,6 +38,8 @@ const LAYERS = {
   'features/client-job': { imports: BELOW_FEATURES },
   'features/operation.ts': { imports: BELOW_FEATURES },
   ...Object.fromEntries(FEATURES.map((feature) => [feature, { imports: BELOW_FEATURES }])),
+  // A task's brief says where a search finds its words.
+  'features/plans': { imports: [...BELOW_FEATURES, 'features/search'] },
   // `create` runs the test that it writes.
   'features/sentences': { imports: [...BELOW_FEATURES, 'features/flow-tests'] },
 

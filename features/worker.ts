@@ -6,13 +6,14 @@ import { CHAT_SERVICES } from './events/chat/post';
 import { serveChats } from './events/chat/resident';
 import { OPERATIONS } from './operations';
 import { messageHook } from './plans/message-tool';
+import { searchHook } from './search/lookups/tools';
 import { removeUnusedSnapshots } from './snapshots/clean-up';
 import { RECORDER } from './snapshots/recorder';
 
 export const WORKER_FEATURES: WorkerFeatures = {
   ...FEATURES,
   operations: () => OPERATIONS,
-  toolHooks: [messageHook],
+  toolHooks: [messageHook, searchHook],
   files: notingOwnWork(RECORDER),
   residents: { triggers: watchTriggers, chats: serveChats },
   notifyServices: CHAT_SERVICES,

@@ -10,6 +10,8 @@ export interface Call {
   /** Claude Code's name for it. */
   tool: string;
   input: Input;
+  /** Its tool is a feature's, and only looks. */
+  isLookup?: boolean;
 }
 
 const NAMES = [

@@ -166,8 +166,8 @@ export class Attempt {
 
   /** Whether it only looks, or is among these. */
   isAllowed(allow: ToolRule[]): boolean {
-    const { tool } = this.call;
-    if (LOOKING_TOOLS.includes(tool) || wholeRule(allow, tool)) return true;
+    const { tool, isLookup } = this.call;
+    if (isLookup || LOOKING_TOOLS.includes(tool) || wholeRule(allow, tool)) return true;
     const grants = new PathRules(allow, this.places, { isGrant: true });
     const mayWrite = (path: string): boolean =>
       isWithin(realPath(path), this.folders.scratch) ||

@@ -53,7 +53,8 @@ export class LimitedCall {
 
   async run(toolbox: NamedToolbox): Promise<ToolOutput> {
     const { given, spool } = this;
-    const asked = this.asClaudeCall(await toolbox.wholeName(given.name), given.input);
+    const name = await toolbox.wholeName(given.name);
+    const asked = { ...this.asClaudeCall(name, given.input), isLookup: toolbox.isLookup(name) };
     // A call that has started must not be judged again by a later attempt, on files that it has changed.
     const { refusal, isByHook, changed, notes } = await spool
       .part('clearance')
@@ -91,7 +92,7 @@ export class LimitedCall {
       return { refusal: `This call was not made: ${objections.join('\n')}`, isByHook: true, notes };
 
     const input = results.findLast((result) => result.input)?.input;
-    const changed = input && this.asClaudeCall(asked.tool, ownInput({ ...asked, input }));
+    const changed = input && { ...asked, ...this.asClaudeCall(asked.tool, ownInput({ ...asked, input })) };
     const decision = changed ? (this.attemptAt(changed).decide(this.limits) ?? first) : first;
     if (decision?.kind === 'deny') return { refusal: `This call is forbidden by ${decision.by}.`, notes };
     const asker = decision?.by ?? results.find(({ ask }) => ask)?.ask;

@@ -3,7 +3,7 @@ import { claudeSettings } from '../limits/claude';
 import { countsIn, latest, type MessageUsage } from '../models/tokens';
 import { type Ability, disallowedAbilities } from './abilities';
 import { type MessageEvent, readMessage } from './messages';
-import { type Invocation, option, type Program } from './program';
+import { type Invocation, mcpServers, option, type Program } from './program';
 import type { Ending, Transcript } from './transcript';
 
 const TOOLS: Record<Ability, string> = {
@@ -70,6 +70,7 @@ export const claude: Program<Event> = {
   command: (invocation) => ({
     args: [
       ...(invocation.isInteractive ? [] : headless(invocation)),
+      ...option('--mcp-config', invocation.lookups && JSON.stringify(mcpServers(invocation.lookups, { alwaysLoad: true }))),
       ...permissions(invocation),
       ...option('--disallowedTools', disallowed(invocation)),
       ...option('--settings', settings(invocation)),
@@ -128,11 +129,12 @@ function verbatim(content: string): string {
 }
 
 /** Each tool is granted by name, since `bypassPermissions` is refused as root. */
-function permissions({ abilities, tools, readOnly, permissions }: Invocation): string[] {
+function permissions({ abilities, tools, readOnly, permissions, lookups }: Invocation): string[] {
+  const own = lookups && `mcp__${lookups.name}`;
   const grant = (mode: string, list: string): string[] =>
     permissions?.only
-      ? ['--permission-mode', 'dontAsk']
-      : ['--permission-mode', mode, '--allowedTools', list];
+      ? ['--permission-mode', 'dontAsk', ...option('--allowedTools', own)]
+      : ['--permission-mode', mode, '--allowedTools', [list, own].filter(Boolean).join()];
   if (!abilities || (!tools && !readOnly)) return grant('acceptEdits', 'Bash,WebFetch,WebSearch');
   // Claude Code understands grants such as `Bash(git diff:*)`, and those of its MCP tools.
   const partial = readOnly || !tools ? [] : tools.filter((tool) => /^\w+\(.*\)$/.test(tool));

@@ -6,7 +6,7 @@ import { type Reported, splitInput } from '../models/tokens';
 import { type Ability, disallowedAbilities, mayWriteByShell } from './abilities';
 import { NEEDS } from './needs';
 import { readTable, tableAt } from './needs/settings';
-import { type Invocation, option, type Program } from './program';
+import { type Invocation, type LookupServer, option, type Program } from './program';
 import type { LogFormat } from './session-log';
 import { usualFolder } from './state';
 import type { Transcript } from './transcript';
@@ -76,6 +76,7 @@ export const codex: Program<Event> = {
     const sandbox = isSandboxed ? 'danger-full-access' : own;
     const config = [
       'approval_policy="never"',
+      ...(invocation.lookups ? [serverSetting(invocation.lookups)] : []),
       ...(isSandboxed ? quiet(invocation) : []),
       ...(effort ? [`model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
       ...(abilities ? limits(abilities, invocation) : []),
@@ -124,6 +125,10 @@ export const codex: Program<Event> = {
 
 function tokensOf(usage: TokenUsage | undefined): Reported {
   return { ...splitInput(usage?.input_tokens, usage?.cached_input_tokens), output: usage?.output_tokens };
+}
+
+function serverSetting({ name, command, args }: LookupServer): string {
+  return `mcp_servers.${name}={command=${JSON.stringify(command)},args=${JSON.stringify(args)}}`;
 }
 
 /** With plugins on, it fetches their catalogue from GitHub at each start. */

@@ -18,6 +18,7 @@ import { agentVariables } from '../sandbox/variables';
 import type { ToolHook } from '../tools/tool';
 import { abilitiesOf } from './abilities';
 import type { ProgramHome } from './home';
+import { lookupServerFor } from './lookup-server';
 import type { Invocation, Program } from './program';
 import type { Session } from './session';
 import { findSessionFile } from './session-log';
@@ -77,6 +78,7 @@ export async function jobFor(
     session: session?.id,
     fork: forkFor(activity, launch),
     abilities,
+    lookups: lookupServerFor(launch, save),
     permissions: limitsOf(activity, agent),
     remainingUsd,
     isSandboxed: sandboxProgram(activity) !== undefined,

@@ -14,6 +14,7 @@ import { changesIn } from './changes';
 import { jobFor, type Launch } from './command';
 import type { End } from './end';
 import { ProgramHome } from './home';
+import { answerLookup } from './lookup-server';
 import { serveRelay, withRelay } from './relay';
 
 /** One invocation of a program in its sandbox, and all that passes between it and the outside. */
@@ -61,7 +62,9 @@ export class ConfinedProgram {
     const { job, agent, hooks } = this.launch;
     await this.home.shareLogin();
     await serveRelay(job, async (request) => {
-      const answers = await Promise.all(hooks.map((hook) => hook.answer(request, this.activity, agent)));
+      const found = await answerLookup(this.activity, this.launch, request);
+      if (found !== undefined) return found;
+      const answers = await Promise.all(hooks.flatMap((hook) => hook.answer?.(request, this.activity, agent) ?? []));
       return answers.join('');
     });
   }

@@ -1,11 +1,19 @@
+import { dirname, join } from 'node:path';
+import type { Variables } from '../../project/variables';
 import { NO_USAGE, type Usage } from '../../protocol/usage';
 import { isCount, isSound, type Reported, splitInput } from '../models/tokens';
 import type { Ability } from './abilities';
 import { dotenvNames } from './dotenv';
 import { withoutMentions } from './mentions';
-import { option, type Program } from './program';
+import { readTable, tableAt } from './needs/settings';
+import { type LookupServer, mcpServers, option, type Program } from './program';
 import type { LogFormat } from './session-log';
 import type { Transcript } from './transcript';
+
+const SYSTEM_SETTINGS =
+  process.platform === 'darwin'
+    ? '/Library/Application Support/GeminiCli/settings.json'
+    : '/etc/gemini-cli/settings.json';
 
 const TOOLS: Record<Ability, string[]> = {
   read: ['read_file', 'list_directory'],
@@ -67,20 +75,21 @@ export const gemini: Program<Event> = {
   limitNotice:
     /^Attempt \d+ failed(?= with status 429|: .*(?:quota|retry (?:in|after)))[:\s]*(.*?)(?:\.? Retrying after \d+ms.*)?$/i,
 
-  command({ prompt, cwd, env, model, session, fork, abilities, isSandboxed, isInteractive, save }) {
+  command({ prompt, cwd, env, model, session, fork, abilities, lookups, isSandboxed, isInteractive, save }) {
     // It fills in what is unset from the project's .env, and only the person's own settings can stop that.
     const blanks = dotenvNames(cwd, env).map((name) => [name, env[name] ?? ''] as const);
     return {
       args: [
         ...(isInteractive ? [] : ['--output-format', 'stream-json']),
         ...['--approval-mode', abilities ? 'default' : 'yolo'],
-        ...option('--admin-policy', abilities && save('policy.toml', policyFor(abilities))),
+        ...option('--admin-policy', abilities && save('policy.toml', policyFor(abilities, lookups))),
         ...option('--model', model),
         ...(fork?.file ? ['--session-file', fork.file] : option('--resume', session)),
       ],
       stdin: withoutMentions(prompt),
       env: {
         ...Object.fromEntries(blanks),
+        ...(lookups && { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: save('defaults.json', defaultsWith(lookups, env)) }),
         GEMINI_CLI_TRUST_WORKSPACE: 'true',
         ...(isSandboxed && { GEMINI_SANDBOX: 'false' }),
       },
@@ -115,6 +124,14 @@ export const gemini: Program<Event> = {
   },
 };
 
+/** It reads one file of defaults, so those of the machine are copied in. */
+function defaultsWith(lookups: LookupServer, env: Variables): string {
+  const folder = dirname(env.GEMINI_CLI_SYSTEM_SETTINGS_PATH ?? SYSTEM_SETTINGS);
+  const own = readTable(env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH ?? join(folder, 'system-defaults.json'));
+  const servers = { ...tableAt(own, 'mcpServers'), ...mcpServers(lookups).mcpServers };
+  return JSON.stringify({ ...own, mcpServers: servers });
+}
+
 /** Its count of output leaves out thinking. */
 function tokensOf(input: unknown, cached: unknown, total: unknown): Reported {
   return {
@@ -136,11 +153,12 @@ function totalOf(
 }
 
 /** An admin policy outranks whatever the person's own settings allow. */
-function policyFor(abilities: Ability[]): string {
+function policyFor(abilities: Ability[], lookups?: LookupServer): string {
   const rule = (tools: string | string[], decision: string, priority: number): string =>
     `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
   const allowed = abilities.map(
     (ability) => `${rule(TOOLS[ability], 'allow', 999)}allowRedirection = true\n`,
   );
-  return [rule('*', 'deny', 998), ...allowed].join('\n');
+  const served = lookups ? [`${rule('*', 'allow', 999)}mcpName = "${lookups.name}"\n`] : [];
+  return [rule('*', 'deny', 998), ...allowed, ...served].join('\n');
 }

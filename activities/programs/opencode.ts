@@ -1,8 +1,9 @@
 import { delimiter, dirname } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
+import { parse } from 'jsonc-parser';
 import { sumOf } from '../models/tokens';
 import { type Ability, disallowedAbilities, type Limits } from './abilities';
-import { option, type Program } from './program';
+import { type LookupServer, option, type Program } from './program';
 import type { Transcript } from './transcript';
 
 const PERMISSIONS: Record<Ability, string> = {
@@ -57,7 +58,7 @@ export const opencode: Program<Event> = {
   limitNotice:
     /message="stream error".* small=false .*error\.error="(.*(?:rate.?limit|quota|usage limit|too many requests|credit|balance|spend(?:ing)? (?:limit|cap)).*)"/i,
 
-  command: ({ env, model, session, fork, abilities, isInteractive, ...limits }) => ({
+  command: ({ env, model, session, fork, abilities, lookups, isInteractive, ...limits }) => ({
     args: [
       ...(isInteractive ? [] : HEADLESS),
       ...(abilities ? ['--agent', 'tenuto'] : ['--auto']),
@@ -68,8 +69,9 @@ export const opencode: Program<Event> = {
     env: {
       // Without ripgrep, it would download one for each run.
       PATH: `${env.PATH}${delimiter}${dirname(rgPath)}`,
-      ...(abilities && {
-        OPENCODE_CONFIG_CONTENT: withAgent(env.OPENCODE_CONFIG_CONTENT, abilities, limits),
+      OPENCODE_CONFIG_CONTENT: configWith(env.OPENCODE_CONFIG_CONTENT, {
+        agent: abilities && limitedAgent(abilities, limits, lookups),
+        mcp: lookups && { [lookups.name]: { type: 'local', command: [lookups.command, ...lookups.args] } },
       }),
     },
   }),
@@ -101,12 +103,19 @@ export const opencode: Program<Event> = {
 };
 
 /** An agent's own permissions outrank whatever the person's settings allow. */
-function withAgent(config: string | undefined, abilities: Ability[], limits: Limits): string {
+function limitedAgent(abilities: Ability[], limits: Limits, lookups?: LookupServer): object {
   const allowed = Object.fromEntries(abilities.map((ability) => [PERMISSIONS[ability], 'allow']));
   // Editing and writing are one permission.
   for (const ability of disallowedAbilities(limits)) delete allowed[PERMISSIONS[ability]];
-  const agent = { tenuto: { mode: 'primary', permission: { '*': 'deny', ...allowed } } };
-  return JSON.stringify({ ...(JSON.parse(config || '{}') as object), agent });
+  if (lookups) allowed[`${lookups.name}_*`] = 'allow';
+  return { tenuto: { mode: 'primary', permission: { '*': 'deny', ...allowed } } };
+}
+
+/** The person's own value of the variable, with these entries in its tables. */
+function configWith(own: string | undefined, tables: Record<string, object | undefined>): string {
+  const config = (parse(own || '{}') ?? {}) as Record<string, object | undefined>;
+  for (const [name, entries] of Object.entries(tables)) if (entries) config[name] = { ...config[name], ...entries };
+  return JSON.stringify(config);
 }
 
 function finish({ reason, cost, tokens }: Finish, transcript: Transcript): void {

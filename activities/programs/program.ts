@@ -36,6 +36,8 @@ export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema' 
   fork?: { file?: string };
   /** All that the agent may do. Absent if it may do anything. */
   abilities?: Ability[];
+  /** The MCP server with Tenuto's lookups, if the agent has any. All its tools are allowed. */
+  lookups?: LookupServer;
   /** The rules and hooks of the settings and of the agent's file. */
   permissions?: Permissions;
   remainingUsd: number;
@@ -47,6 +49,12 @@ export interface Invocation extends Limits, Pick<AgentSpec, 'effort' | 'schema' 
   save: (name: string, content: string) => string;
 }
 
+export interface LookupServer {
+  name: string;
+  command: string;
+  args: string[];
+}
+
 export interface Command {
   args: string[];
   env?: Variables;
@@ -56,4 +64,9 @@ export interface Command {
 
 export function option(flag: string, value: string | undefined): string[] {
   return value === undefined ? [] : [flag, value];
+}
+
+/** As most programs' settings have it. */
+export function mcpServers({ name, ...server }: LookupServer, more?: object): { mcpServers: object } {
+  return { mcpServers: { [name]: { ...server, ...more } } };
 }

@@ -3,7 +3,7 @@ import { type Ability, changesFiles, disallowedAbilities, type Limits } from './
 import { dotenvNames } from './dotenv';
 import { withoutMentions } from './mentions';
 import { type MessageEvent, readMessage } from './messages';
-import { option, type Program } from './program';
+import { type LookupServer, mcpServers, option, type Program } from './program';
 
 const TOOLS: Record<Ability, string[]> = {
   read: ['read_file', 'list_directory'],
@@ -39,18 +39,19 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ prompt, cwd, env, model, session, fork, abilities, isSandboxed, isInteractive, save, ...agent }) {
+  command({ prompt, cwd, env, model, session, fork, abilities, lookups, isSandboxed, isInteractive, save, ...agent }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
       // It would go on making requests after its result.
       memory: { enableManagedAutoMemory: false },
       model: { generationConfig: { maxRetries: 0 } },
+      ...(lookups && mcpServers(lookups, { trust: true, alwaysLoadTools: true })),
     };
     return {
       args: [
         ...(isInteractive ? [] : ['--output-format', 'stream-json', '--include-partial-messages']),
-        ...(abilities ? limits(abilities, agent) : ['--approval-mode', 'yolo']),
+        ...(abilities ? limits(abilities, agent, lookups) : ['--approval-mode', 'yolo']),
         ...option('--model', model),
         ...option('--resume', session),
         ...(fork ? ['--fork-session'] : []),
@@ -85,7 +86,7 @@ export const qwen: Program<Event> = {
   },
 };
 
-function limits(abilities: Ability[], agent: Limits): string[] {
+function limits(abilities: Ability[], agent: Limits, lookups?: LookupServer): string[] {
   // An empty list would mean every tool.
   const tools = abilities.flatMap((ability) => TOOLS[ability]).join() || 'none';
   // The person's settings can add core tools, but not undo an exclusion. Excluding `edit` forbids every write.
@@ -96,7 +97,7 @@ function limits(abilities: Ability[], agent: Limits): string[] {
   ];
   return [
     ...['--approval-mode', 'default', '--core-tools', tools, '--allowed-tools', tools],
-    ...['--exclude-tools', [...withheld, ...EXTRAS].join(), '--allowed-mcp-server-names', 'none'],
+    ...['--exclude-tools', [...withheld, ...EXTRAS].join(), '--allowed-mcp-server-names', lookups?.name ?? 'none'],
   ];
 }
 

@@ -10,8 +10,12 @@ import type { ConfinedJob } from '../sandbox/sandbox';
 
 const REQUEST = /^[\da-f-]{36}\.json$/;
 
+export function relayPathOf(spool: Spool): string {
+  return realPath(spool.file('relay'));
+}
+
 export function withRelay(job: ConfinedJob, spool: Spool): ConfinedJob {
-  const { path, requests, replies } = new Relay(realPath(spool.file('relay')));
+  const { path, requests, replies } = new Relay(relayPathOf(spool));
   for (const folder of [requests, replies]) mkdirSync(folder, { recursive: true });
   return {
     ...job,

@@ -14,6 +14,7 @@ import { edit } from './edit';
 import { glob } from './glob';
 import { Grants } from './grants';
 import { grep } from './grep';
+import { lookupsFor } from './lookups';
 import { read } from './read';
 import type { Tool, Toolbox, ToolHook } from './tool';
 import { WEB_TOOLS } from './web';
@@ -23,8 +24,8 @@ const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman, skill];
 
 export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
   const grants = new Grants(agent);
-  const offered = hooks.reduce((usual, hook) => hook.tools(usual, activity.context, agent), TOOLS);
-  const granted = offered.filter(({ name }) => grants.has(name));
+  const offered = hooks.reduce((usual, hook) => hook.tools?.(usual, activity.context, agent) ?? usual, TOOLS);
+  const granted = [...offered.filter(({ name }) => grants.has(name)), ...lookupsFor(agent, hooks)];
   const isSandboxed = granted.length > 0 && sandboxProgram(activity) !== undefined;
   // The file tools keep a read-only agent to the scratch folder by themselves. A shell needs the sandbox for that.
   const tools = granted.filter((tool) => tool !== bash || isSandboxed || !agent.readOnly);
@@ -58,7 +59,7 @@ export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks:
   };
 }
 
-function definitionOf({ name, description, input }: Tool, choices?: string[]): Anthropic.Tool | [] {
+export function definitionOf({ name, description, input }: Tool, choices?: string[]): Anthropic.Tool | [] {
   if (choices?.length === 0) return [];
   return {
     name,

@@ -45,7 +45,7 @@ export function callTool(
       spool.append('stderr', `${content}\n`);
       return { content, is_error: true };
     });
-    for (const hook of toolHooks) output = await hook.afterCall(output, context, agent);
+    for (const hook of toolHooks) output = (await hook.afterCall?.(output, context, agent)) ?? output;
     return worker.home.blobs.putJson(withForgeryWarning(output));
   }, signal);
 }

@@ -42,13 +42,16 @@ export interface Toolbox {
 export interface NamedToolbox extends Toolbox {
   /** As rules and hooks have it. The model may know an MCP tool by a shorter name. */
   wholeName(name: string): Promise<string>;
+  isLookup(name: string): boolean;
 }
 
 /** How a feature changes an agent's built-in tools. */
 export interface ToolHook {
-  tools(usual: Tool[], context: StepContext, agent: AgentSpec): Tool[];
+  /** Tools that only look at the project's files, and keep to the sandbox's policy. Agent programs get these too. */
+  lookups?: Tool[];
+  tools?(usual: Tool[], context: StepContext, agent: AgentSpec): Tool[];
   /** May add to what the model is told of any call. */
-  afterCall(output: ToolOutput, context: StepContext, agent: AgentSpec): Promise<ToolOutput>;
-  /** An agent program has none of these tools, so its commands send requests. Nothing if it is not for this hook. */
-  answer(request: unknown, activity: ActivityContext, agent: AgentSpec): Promise<string | undefined>;
+  afterCall?(output: ToolOutput, context: StepContext, agent: AgentSpec): Promise<ToolOutput>;
+  /** An agent program lacks those `tools`, so its commands send requests. Nothing if it is not for this hook. */
+  answer?(request: unknown, activity: ActivityContext, agent: AgentSpec): Promise<string | undefined>;
 }

@@ -3,6 +3,7 @@ import { VERSION } from '../../client/version';
 import { addFlowTools } from './flows';
 import { addAnswerTool, addQuestionTools } from './questions';
 import { addRunTools } from './runs';
+import { addSearchTools } from './search';
 import { addSteeringTools } from './steering';
 import { Toolbox } from './toolbox';
 
@@ -17,6 +18,7 @@ export function createServer(cwd: string, modelAnswers: boolean): McpServer {
   addRunTools(tools);
   addSteeringTools(tools);
   addQuestionTools(tools);
+  addSearchTools(tools);
   if (modelAnswers) addAnswerTool(tools);
   return server;
 }

@@ -8,6 +8,7 @@ import { collect } from '../messages';
 import { protectedPatterns } from '../protection';
 import { taskIn } from '../record';
 import { TaskContext } from './context';
+import { leadsFor } from './leads';
 
 const NOTES_GIVEN = 100;
 
@@ -17,6 +18,7 @@ export const brief = workerOperation({}, async (activity) => {
   const { task, progress, plan } = context;
   const next = progress.gaps.length > 0 ? 'fix' : progress.workedOn === task.fingerprint ? 'check' : 'work';
   const agent = next === 'fix' ? task.fixer : task.worker;
+  const leads = await leadsFor(context);
   const messages = await context.changeOnce((record) => collect(record, task.id));
   return {
     id: task.id,
@@ -28,13 +30,13 @@ export const brief = workerOperation({}, async (activity) => {
     agent,
     evaluator: plan.roles.evaluator,
     decisions: decisionsOf(context).join('\n'),
-    background: [agent.prompt, ...background(context), howToMessage(context, agent.agent), messages]
+    background: [agent.prompt, ...background(context, leads), howToMessage(context, agent.agent), messages]
       .filter(Boolean)
       .join('\n\n'),
   };
 });
 
-function background(context: TaskContext): string[] {
+function background(context: TaskContext, leads: string[]): string[] {
   const { plan, task, record } = context;
   const stateOf = (id: string): string => taskIn(record, id).state;
   const neighbours = plan.tasks.filter(({ id }) => id !== task.id && stateOf(id) === 'running');
@@ -49,6 +51,7 @@ function background(context: TaskContext): string[] {
       .slice(-NOTES_GIVEN)
       .map((note) => `${note.kind} (${note.task}): ${note.text}`),
     'The files that you are expected to touch': task.files,
+    'Code that may matter, by a search for the words of the task': leads,
     'Closed to you': [protectedPatterns(plan).join(', ')],
     'The commands that will verify your work': [...new Set([...plan.verify, ...task.verify])],
     'Running beside you, in worktrees of their own': neighbours.map(({ id, title }) => `${id}: ${title}`),

@@ -6,7 +6,9 @@ export const responses: Wire = {
   path: /\/responses$/,
   read: ({ model, tools = [], input }) => ({
     model,
-    tools: tools.map(({ name, type }) => name ?? type),
+    tools: tools.flatMap(({ name, type, tools: inner }) =>
+      name?.startsWith('mcp__') && inner ? inner.map((tool) => `${name}.${tool.name}`) : (name ?? type),
+    ),
     results: input.filter(({ type }) => /_output$/.test(type)).map(({ output }) => JSON.stringify(output)),
   }),
   events({ text, call }) {
@@ -16,7 +18,9 @@ export const responses: Wire = {
       call && {
         type: 'function_call',
         call_id: `call_${randomUUID()}`,
-        name: call.name,
+        // An MCP server's tools are in a namespace.
+        ...(call.name.includes('.') && { namespace: call.name.split('.')[0] }),
+        name: call.name.split('.').at(-1),
         arguments: JSON.stringify(call.input),
       },
     ].filter(Boolean);
