@@ -7,6 +7,7 @@ import {
   ListChecks,
   Network,
   PencilRuler,
+  Search as SearchIcon,
   SunMoon,
 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
@@ -21,6 +22,7 @@ import { FlowPicker } from './editor/picker';
 import { InboxView } from './inbox/inbox';
 import { Problem } from './parts/basics';
 import { RunView } from './run/run-view';
+import { Search } from './search/search';
 import { Agents } from './views/agents';
 import { LiveGrid } from './views/grid';
 import { RunHistory } from './views/history';
@@ -36,6 +38,7 @@ const PLACES = [
   { path: 'agents', label: 'Agents', Icon: Bot },
   { path: 'code', label: 'Code', Icon: Network },
   { path: 'editor', label: 'Editor', Icon: PencilRuler },
+  { path: 'search', label: 'Search', Icon: SearchIcon },
 ];
 
 const latest = (_: unknown, update: Overview): Overview => update;
@@ -60,6 +63,7 @@ export function App(): ReactNode {
     schedules: <Schedules runs={runs} />,
     agents: <Agents />,
     code: <Code />,
+    search: <Search />,
     editor: subject ? <Editor key={subject} path={subject} /> : <FlowPicker />,
   };
   return (

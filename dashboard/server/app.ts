@@ -12,6 +12,7 @@ import { flowRoutes } from './routes/flows';
 import { planRoutes } from './routes/plans';
 import { runRoutes } from './routes/runs';
 import { scheduleRoutes } from './routes/schedules';
+import { searchRoutes } from './routes/search';
 import { steeringRoutes } from './routes/steering';
 
 /** Room for the largest flow, as JSON. */
@@ -32,6 +33,7 @@ export function createApp(tenuto: Tenuto, access: Access, startEngine: () => Pro
     .route('/api/plans', planRoutes(tenuto))
     .route('/api/schedules', scheduleRoutes(tenuto))
     .route('/api/agents', agentRoutes(tenuto))
+    .route('/api/search', searchRoutes(tenuto))
     .post('/api/engine/start', async (c) => c.json(await startEngine().then(() => ({}))))
     .route('/', page(access.token))
     .notFound((c) => c.json({ error: { message: `there is no ${c.req.method} ${c.req.path}` } }, 404))
