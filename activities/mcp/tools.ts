@@ -12,7 +12,10 @@ import { outputOf, textOf } from './results';
 import { isReadOnly, Server } from './servers';
 
 /** The tools that an agent gets from the servers of `.mcp.json`. */
-export function mcpTools(activity: ActivityContext, agent: AgentSpec): Omit<NamedToolbox, 'briefing' | 'isLookup'> {
+export function mcpTools(
+  activity: ActivityContext,
+  agent: AgentSpec,
+): Omit<NamedToolbox, 'briefing' | 'isLookup'> {
   // The log of a step's first turn, which is when its tools are chosen.
   const leaveOut = (error: unknown): [] => {
     activity.step.part(0).append('stderr', `Going on without some tools: ${(error as Error).message}\n`);

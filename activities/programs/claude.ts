@@ -70,7 +70,10 @@ export const claude: Program<Event> = {
   command: (invocation) => ({
     args: [
       ...(invocation.isInteractive ? [] : headless(invocation)),
-      ...option('--mcp-config', invocation.lookups && JSON.stringify(mcpServers(invocation.lookups, { alwaysLoad: true }))),
+      ...option(
+        '--mcp-config',
+        invocation.lookups && JSON.stringify(mcpServers(invocation.lookups, { alwaysLoad: true })),
+      ),
       ...permissions(invocation),
       ...option('--disallowedTools', disallowed(invocation)),
       ...option('--settings', settings(invocation)),

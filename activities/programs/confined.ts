@@ -64,7 +64,9 @@ export class ConfinedProgram {
     await serveRelay(job, async (request) => {
       const found = await answerLookup(this.activity, this.launch, request);
       if (found !== undefined) return found;
-      const answers = await Promise.all(hooks.flatMap((hook) => hook.answer?.(request, this.activity, agent) ?? []));
+      const answers = await Promise.all(
+        hooks.flatMap((hook) => hook.answer?.(request, this.activity, agent) ?? []),
+      );
       return answers.join('');
     });
   }

@@ -89,7 +89,9 @@ export const gemini: Program<Event> = {
       stdin: withoutMentions(prompt),
       env: {
         ...Object.fromEntries(blanks),
-        ...(lookups && { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: save('defaults.json', defaultsWith(lookups, env)) }),
+        ...(lookups && {
+          GEMINI_CLI_SYSTEM_DEFAULTS_PATH: save('defaults.json', defaultsWith(lookups, env)),
+        }),
         GEMINI_CLI_TRUST_WORKSPACE: 'true',
         ...(isSandboxed && { GEMINI_SANDBOX: 'false' }),
       },

@@ -16,11 +16,15 @@ serveStdio(() => {
   const server = new McpServer({ name: 'tenuto-code', version: '1' });
   for (const { name, description, input_schema: schema } of definitions) {
     const annotations = { readOnlyHint: true, openWorldHint: false };
-    server.registerTool(name, { description, inputSchema: fromJsonSchema(schema), annotations }, async (input) => {
-      const reply = await new Relay(folder).ask({ lookup: name, input });
-      const isError = 'error' in reply;
-      return { content: [{ type: 'text', text: isError ? reply.error : reply.text }], isError };
-    });
+    server.registerTool(
+      name,
+      { description, inputSchema: fromJsonSchema(schema), annotations },
+      async (input) => {
+        const reply = await new Relay(folder).ask({ lookup: name, input });
+        const isError = 'error' in reply;
+        return { content: [{ type: 'text', text: isError ? reply.error : reply.text }], isError };
+      },
+    );
   }
   return server;
 });

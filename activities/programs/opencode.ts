@@ -114,7 +114,8 @@ function limitedAgent(abilities: Ability[], limits: Limits, lookups?: LookupServ
 /** The person's own value of the variable, with these entries in its tables. */
 function configWith(own: string | undefined, tables: Record<string, object | undefined>): string {
   const config = (parse(own || '{}') ?? {}) as Record<string, object | undefined>;
-  for (const [name, entries] of Object.entries(tables)) if (entries) config[name] = { ...config[name], ...entries };
+  for (const [name, entries] of Object.entries(tables))
+    if (entries) config[name] = { ...config[name], ...entries };
   return JSON.stringify(config);
 }
 

@@ -39,7 +39,20 @@ export const qwen: Program<Event> = {
   ],
   notesFile: 'QWEN.md',
 
-  command({ prompt, cwd, env, model, session, fork, abilities, lookups, isSandboxed, isInteractive, save, ...agent }) {
+  command({
+    prompt,
+    cwd,
+    env,
+    model,
+    session,
+    fork,
+    abilities,
+    lookups,
+    isSandboxed,
+    isInteractive,
+    save,
+    ...agent
+  }) {
     const defaults = {
       // It would load the project's .env.
       advanced: { excludedEnvVars: dotenvNames(cwd, env) },
@@ -97,7 +110,12 @@ function limits(abilities: Ability[], agent: Limits, lookups?: LookupServer): st
   ];
   return [
     ...['--approval-mode', 'default', '--core-tools', tools, '--allowed-tools', tools],
-    ...['--exclude-tools', [...withheld, ...EXTRAS].join(), '--allowed-mcp-server-names', lookups?.name ?? 'none'],
+    ...[
+      '--exclude-tools',
+      [...withheld, ...EXTRAS].join(),
+      '--allowed-mcp-server-names',
+      lookups?.name ?? 'none',
+    ],
   ];
 }
 

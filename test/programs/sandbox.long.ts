@@ -149,7 +149,17 @@ test("the built-in agent does not get an agent file's disallowed tools, even if 
     '.claude/agents/careful.md': '---\ndisallowedTools: Write, Bash, WebFetch\n---\nLook.',
   });
   await resultsOf(world, folder, [bash('touch made')], 'careful');
-  expect(offeredTools(world)).toEqual(['read', 'glob', 'grep', 'edit', 'ask_human', 'search', 'outline', 'code', 'web_search']);
+  expect(offeredTools(world)).toEqual([
+    'read',
+    'glob',
+    'grep',
+    'edit',
+    'ask_human',
+    'search',
+    'outline',
+    'code',
+    'web_search',
+  ]);
   await resultsOf(world, folder, [bash('touch made')], '$own := {base: "careful"}\n$own(tools=[Read, Bash])');
   expect([offeredTools(world), folder.has('made')]).toEqual([['read'], false]);
 });

@@ -185,7 +185,8 @@ test('a plan', async () => {
     goal: 'Sell things.',
     phases: [{ name: 'One', tasks: [task('cart', { criteria: ['There is a cart'] })] }],
   };
-  await repository(world, { shop: plan }).tenuto('plan', 'run', '--yes', '--mode', 'autonomous');
+  const files = { shop: plan, 'cart.js': 'function emptyCart() {}\n' };
+  await repository(world, files).tenuto('plan', 'run', '--yes', '--mode', 'autonomous');
   const openings = world.model.requests.filter(({ turn }) => turn === 1);
   expect(openings.map((request) => shown(request)).join('\n\n')).toMatchSnapshot();
 });

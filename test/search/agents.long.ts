@@ -5,8 +5,7 @@ import { failed, offeredTools, ok, resultsOf, write } from '../tools/calls';
 const world = useWorld();
 
 const FILES = {
-  'src/billing.ts':
-    'export class Billing {\n  refundOrder(id: string) {\n    return id;\n  }\n}\n',
+  'src/billing.ts': 'export class Billing {\n  refundOrder(id: string) {\n    return id;\n  }\n}\n',
   'src/shop.ts':
     "import { Billing } from './billing';\n\nexport function cancelOrder() {\n  new Billing().refundOrder('1');\n}\n",
   'private/keys.ts':
@@ -18,7 +17,7 @@ const search = (query: string, more = {}) => ({ name: 'search', input: { query, 
 const outline = (file_path: string) => ({ name: 'outline', input: { file_path } });
 const code = (question: string, target: string) => ({ name: 'code', input: { question, target } });
 
-test("an agent finds code in its own worktree, and nothing that its own rules or the sandbox close", async () => {
+test('an agent finds code in its own worktree, and nothing that its own rules or the sandbox close', async () => {
   const folder = world.folder({
     ...FILES,
     '.gitignore': '.env\n',
@@ -51,7 +50,7 @@ test("an agent finds code in its own worktree, and nothing that its own rules or
     ok(expect.stringMatching(/^src\/gifts\.ts:1-1 wrapGift\n1\texport function wrapGift/)),
     ok(expect.stringMatching(/^src\/billing\.ts:/)),
     ok('1-5\texport class Billing\n2-4\t  refundOrder(id: string)'),
-    ok(expect.stringContaining('src/shop.ts:4  cancelOrder')),
+    ok(expect.stringContaining('src/shop.ts:4 cancelOrder')),
     failed('closed to agents'),
     failed('.env'),
     failed('outside the working folder'),

@@ -32,11 +32,13 @@ const GATED = {
 
 test("the project's code is searched, outlined and asked about", async () => {
   const mcp = await connect(
-    world.folder({ 'pay.py': 'def refund_order():\n    pass\n\ndef cancel():\n    refund_order()\n' }),
+    world.project({ 'pay.py': 'def refund_order():\n    pass\n\ndef cancel():\n    refund_order()\n' }),
   );
   expect(await mcp.text('search', { query: 'refund order' })).toMatch(/^pay\.py:1-/);
   expect(await mcp.text('outline', { file_path: 'pay.py' })).toContain('4-5\tdef cancel()');
-  expect(await mcp.text('code', { question: 'callers', target: 'refund_order' })).toContain('pay.py:5  cancel');
+  expect(await mcp.text('code', { question: 'callers', target: 'refund_order' })).toContain(
+    'pay.py:5 cancel',
+  );
 });
 
 test('a run is paused, told and unpaused', async () => {

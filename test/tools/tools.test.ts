@@ -182,7 +182,20 @@ test('ask_human opens a question of the run, and the answer is its result', asyn
 });
 
 describe('the list of tools', () => {
-  const ALL = ['read', 'glob', 'grep', 'edit', 'write', 'bash', 'ask_human', 'search', 'outline', 'code', 'web_search', 'web_fetch'];
+  const ALL = [
+    'read',
+    'glob',
+    'grep',
+    'edit',
+    'write',
+    'bash',
+    'ask_human',
+    'search',
+    'outline',
+    'code',
+    'web_search',
+    'web_fetch',
+  ];
   const withTools = (tools: string) =>
     world.folder({ '.claude/agents/helper.md': `---\nname: helper\ntools: ${tools}\n---\nHelp.` });
 

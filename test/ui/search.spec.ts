@@ -1,9 +1,14 @@
 import { expect, shoot, test } from './support';
 
-test('a search shows its results, a preview and the index, and survives a reload', async ({ world, visit, page }) => {
+test('a search shows its results, a preview and the index, and survives a reload', async ({
+  world,
+  visit,
+  page,
+}) => {
   const folder = world.folder({
     'src/billing.ts': 'export function refundOrder(id: string) {\n  return `<b>${id}</b>`;\n}\n',
-    'src/shop.ts': "export function cancel() {\n  // No refund is made for the order.\n  return 'cancelled';\n}\n",
+    'src/shop.ts':
+      "export function cancel() {\n  // No refund is made for the order.\n  return 'cancelled';\n}\n",
   });
   await visit(folder, 'search');
   await expect(page.getByRole('status')).toContainText('The first search makes the index');

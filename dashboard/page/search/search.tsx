@@ -40,7 +40,12 @@ export function Search(): ReactNode {
           defaultValue={query}
           autoFocus
         />
-        <select name="mode" aria-label="Mode" defaultValue={mode} onChange={({ target }) => target.form?.requestSubmit()}>
+        <select
+          name="mode"
+          aria-label="Mode"
+          defaultValue={mode}
+          onChange={({ target }) => target.form?.requestSubmit()}
+        >
           {Object.entries(MODES).map(([value, label]) => (
             <option key={value} value={value}>
               {label}
@@ -80,7 +85,11 @@ function Hits({ hits, query }: Pick<SearchResult, 'hits'> & { query: string }): 
       <ol aria-label="Results" onKeyDown={move}>
         {hits.map(({ path, startLine, symbol }, index) => (
           <li key={`${path}:${startLine}`}>
-            <button aria-current={index === chosen} onFocus={() => setChosen(index)} onClick={() => setChosen(index)}>
+            <button
+              aria-current={index === chosen}
+              onFocus={() => setChosen(index)}
+              onClick={() => setChosen(index)}
+            >
               <b>{symbol ?? path.split('/').at(-1)}</b>
               <span className="muted">
                 {path}:{startLine}

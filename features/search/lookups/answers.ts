@@ -38,7 +38,9 @@ export interface Scene {
   signal: AbortSignal;
 }
 
-export const ANSWERS: { [Name in LookupName]: (input: LookupInput<Name>, scene: Scene) => Promise<Answers[Name]> } = {
+export const ANSWERS: {
+  [Name in LookupName]: (input: LookupInput<Name>, scene: Scene) => Promise<Answers[Name]>;
+} = {
   search({ query, path = '.', limit = DEFAULT_LIMIT, mode }, scene) {
     const part = pathInRoot(path, scene.asker);
     const view = viewOf(scene);
@@ -52,7 +54,10 @@ export const ANSWERS: { [Name in LookupName]: (input: LookupInput<Name>, scene: 
     if (new Hidden({ ...place, root }).has(path) || viewOf(scene).isHidden?.(path))
       throw new Error(`${given} may hold secrets, so it is closed to agents.`);
     const source = readSource(root, path);
-    if (!source) throw new Error(`${given} is not a source file: it is a folder, a link, binary, minified or over 2 MB.`);
+    if (!source)
+      throw new Error(
+        `${given} is not a source file: it is a folder, a link, binary, minified or over 2 MB.`,
+      );
     return outlineOf(path, source.text);
   },
 

@@ -7,7 +7,12 @@ import type { Asker } from './answers';
 
 export function askerAt({ project, homePath, variables, settings: { searchModel } }: IndexPlace): Asker {
   const root = realPath(project);
-  return { place: { project: root, homePath, variables, settings: { searchModel } }, root, isInWorktree: false, closed: [] };
+  return {
+    place: { project: root, homePath, variables, settings: { searchModel } },
+    root,
+    isInWorktree: false,
+    closed: [],
+  };
 }
 
 /** A step, in its own folder or worktree. */

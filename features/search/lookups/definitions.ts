@@ -26,7 +26,10 @@ export const LOOKUPS = {
       'It misses calls that are only known at run time, so confirm with grep before you delete or rename.',
     input: z.object({
       question: z.enum(QUESTIONS),
-      target: z.string().min(1).describe('A symbol or a file, such as Cart.total, src/cart.ts or src/cart.ts:total'),
+      target: z
+        .string()
+        .min(1)
+        .describe('A symbol or a file, such as Cart.total, src/cart.ts or src/cart.ts:total'),
     }),
   },
 };

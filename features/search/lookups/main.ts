@@ -7,9 +7,15 @@ import type { LookupName } from './definitions';
 import type { Reply, Request } from './process';
 
 /** A plan goes through many worktrees. */
-const opened = new LRUCache<string, Pick<Scene, 'index' | 'graph'>>({ max: 12, dispose: ({ index }) => void index.close() });
+const opened = new LRUCache<string, Pick<Scene, 'index' | 'graph'>>({
+  max: 12,
+  dispose: ({ index }) => void index.close(),
+});
 
-function answer<Name extends LookupName>({ name, input, asker }: Request<Name>, signal: AbortSignal): Promise<Answers[Name]> {
+function answer<Name extends LookupName>(
+  { name, input, asker }: Request<Name>,
+  signal: AbortSignal,
+): Promise<Answers[Name]> {
   const { place, root } = asker;
   const key = JSON.stringify([place, root]);
   let folder = opened.get(key);

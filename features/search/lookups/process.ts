@@ -26,7 +26,10 @@ export type Reply = { id: number } & ({ answer: unknown } | { error: string });
  */
 class LookupProcess {
   isOver = false;
-  private readonly child: ChildProcess = fork(MAIN, { execArgv: [], stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+  private readonly child: ChildProcess = fork(MAIN, {
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
   private readonly waiting = new Map<number, (reply: Reply) => void>();
   private lastId = 0;
   private idle?: NodeJS.Timeout;

@@ -10,13 +10,20 @@ const TEXTS: { [Name in LookupName]: (answer: Answers[Name]) => string } = {
   search: ({ hits }) => hits.map(hitText).join('\n\n') || 'Nothing was found.',
   outline: (symbols) =>
     symbols
-      .map(({ startLine, endLine, depth, signature }) => `${startLine}-${endLine}\t${'  '.repeat(depth)}${signature}`)
+      .map(
+        ({ startLine, endLine, depth, signature }) =>
+          `${startLine}-${endLine}\t${'  '.repeat(depth)}${signature}`,
+      )
       .join('\n') || 'The file defines nothing.',
   code: (text) => text,
 };
 
 /** A lookup's answer, for a model to read. */
-export async function lookUpText<Name extends LookupName>(name: Name, input: LookupInput<Name>, asker: Asker): Promise<string> {
+export async function lookUpText<Name extends LookupName>(
+  name: Name,
+  input: LookupInput<Name>,
+  asker: Asker,
+): Promise<string> {
   return TEXTS[name](await lookUp(name, input, asker));
 }
 

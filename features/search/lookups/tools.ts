@@ -5,7 +5,10 @@ import { askerIn } from './askers';
 import { type LookupInput, type LookupName, LOOKUPS } from './definitions';
 import { lookUpText } from './text';
 
-function tool<Name extends LookupName>(name: Name, subject: (input: LookupInput<Name>) => string): Tool<LookupInput<Name>> {
+function tool<Name extends LookupName>(
+  name: Name,
+  subject: (input: LookupInput<Name>) => string,
+): Tool<LookupInput<Name>> {
   return {
     name,
     description: LOOKUPS[name].description,

@@ -12,7 +12,9 @@ describe.each(Object.keys(VENDORS))('%s', (program) => {
   test.each(['general-purpose', 'Explore'])('searches the code as %s', async (agent) => {
     services.script = ({ tools, results }) => {
       const name = tools.find((tool) => /tenuto.code.*search/.test(tool));
-      return results.length > 0 || !name ? { text: 'Done.' } : { call: { name, input: { query: 'refund order' } } };
+      return results.length > 0 || !name
+        ? { text: 'Done.' }
+        : { call: { name, input: { query: 'refund order' } } };
     };
     const run = await using(program, world.folder(FILES)).run(`${agent}:"Find refunds"`);
 
