@@ -34,13 +34,14 @@ afterEach(async () => {
   expect(site.github.violations).toEqual([]);
 });
 
-async function call(name: string, given: object = {}, context?: StepContext): Promise<any> {
+async function call(name: string, given: object = {}, context?: StepContext) {
   const input = {
     context: context ?? (await bench.context(checkout)),
     operation: `github-${name}`,
     arguments: { ...given },
   };
-  return (await operate(bench.host, input)).output;
+  // As a flow gets it.
+  return JSON.parse(JSON.stringify((await operate(bench.host, input)).output));
 }
 const work = (script: string) => bench.sh(script, checkout!.cwd);
 const prepare = () => call('branch', { issue: 1 });
@@ -106,11 +107,11 @@ test('a push runs no hook, publishes no closing word, and opens one pull request
   ]);
 
   github.failNext(/POST/, 502, true);
-  for (const _ of [1, 2])
+  for (let tries = 0; tries < 2; tries++)
     expect(await call('open', { title: 'Price', body: 'hunter2222' })).toMatchObject({ number: PR });
   expect(pulls.all.map(({ body }) => body)).toEqual([expect.stringMatching(/\n\[secret\]$/)]);
   github.failNext(/POST/, 502, true);
-  for (const _ of [1, 2]) await call('comment', { on: 1, text: 'Under way' });
+  for (let tries = 0; tries < 2; tries++) await call('comment', { on: 1, text: 'Under way' });
   expect(github.issues.comments).toHaveLength(1);
 
   await expect(call('push', { base: BRANCH })).rejects.toThrow('never pushes to the base branch');
@@ -168,7 +169,7 @@ test('only people with write access steer, and each gets one answer', async () =
   expect(news.task.match(/\w+: (yes|no)/g)).toEqual(['maya: yes', 'olivia: yes', 'will: yes']);
 
   github.failNext(/POST .*replies/, 502, true);
-  for (const _ of [1, 2]) await call('reply', { news, otherwise: 'Seen' });
+  for (let tries = 0; tries < 2; tries++) await call('reply', { news, otherwise: 'Seen' });
   const replies = [...github.issues.comments, ...pulls.comments].filter(({ body }) => body.includes('Seen'));
   expect(replies.map(({ in_reply_to_id }) => in_reply_to_id)).toEqual([undefined, undefined, thread.id]);
 
@@ -202,7 +203,7 @@ test('checks are judged on the current head, on every page, and fixed three time
     pulls.check(head, 'test', 'failure');
     if (fixes < 3) news = await look(news);
   }
-  for (const _ of [1, 2])
+  for (let tries = 0; tries < 2; tries++)
     expect((await look(news))!.message).toContain('These checks fail: test. Tenuto could not fix them');
   news = await look(news);
   expect(await look(news)).toBeUndefined();

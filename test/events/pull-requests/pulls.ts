@@ -7,13 +7,43 @@ import type { GitHost } from './git-host';
 
 const REPO = '/repos/:owner/:repo';
 
+type Pull = {
+  number: number;
+  state: string;
+  body?: string | null;
+  html_url: string;
+  merged_at: string | null;
+  mergeable: boolean;
+  head: { ref: string; label: string; sha?: string };
+  base: { ref: string };
+};
+type Comment = { id: number; number: number; body: string; in_reply_to_id?: number };
+type CheckRun = {
+  id: number;
+  head_sha: string;
+  name: string;
+  log?: string;
+  annotations: object[];
+  status: string;
+  app: object;
+  output: object;
+};
+type Status = {
+  id: number;
+  sha: string;
+  context: string;
+  state: string;
+  description: string | null;
+  target_url: null;
+};
+
 /** The stand-in's pull requests, reviews and checks. Its methods are what people and CI do on the site. */
 export class Pulls {
-  readonly all: any[] = [];
-  readonly reviews: any[] = [];
-  readonly comments: any[] = [];
-  readonly checkRuns: any[] = [];
-  readonly statuses: any[] = [];
+  readonly all: Pull[] = [];
+  readonly reviews: Comment[] = [];
+  readonly comments: Comment[] = [];
+  readonly checkRuns: CheckRun[] = [];
+  readonly statuses: Status[] = [];
   /** Set it to have a pull request show an old head, as GitHub does just after a push. */
   staleHead?: string;
   /** Called once GitHub has taken a request to write, and before it replies. */
@@ -163,10 +193,10 @@ export class Pulls {
   }
 
   private checkRun(id: string) {
-    return this.checkRuns.find((run) => run.id === Number(id));
+    return this.checkRuns.find((run) => run.id === Number(id))!;
   }
 
-  private on(items: any[], number: string) {
+  private on(items: Comment[], number: string) {
     return items.filter((item) => item.number === this.get(number).number);
   }
 
