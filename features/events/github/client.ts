@@ -60,6 +60,11 @@ export class GitHub {
     return items;
   }
 
+  /** A GraphQL query, which gets `$owner` and `$repo`. */
+  async query<T>(shape: z.ZodType<T>, query: string, variables: Parameters): Promise<T> {
+    return parse(shape, await this.octokit.graphql(query, { ...this.repository, ...variables }), 'a query');
+  }
+
   /** `author_association` cannot tell: a member or a collaborator may have only read access. */
   async canWrite(login: string): Promise<boolean> {
     const route = 'GET /repos/{owner}/{repo}/collaborators/{username}/permission';

@@ -43,6 +43,7 @@ export function connect({ address, token, variables, signal }: Connection): Octo
     const { origin, pathname } = new URL(url);
     // The address of a next page comes from a response.
     if (origin !== new URL(address).origin) throw new GitHubError(`the token is not sent to ${origin}`);
+    const isWrite = method !== 'GET' && !pathname.endsWith('/graphql');
     const key = `${method} ${url} ${options.headers.accept}`;
     const kept = JSON.parse(cache.get(key) ?? 'null') as Response | null;
     Object.assign(options.headers, {
@@ -71,7 +72,7 @@ export function connect({ address, token, variables, signal }: Connection): Octo
     };
     // Only what a limit refused is sent again. After any other failure, a write may have been made.
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const response = await limits.inTurn(method !== 'GET', signal, send);
+      const response = await limits.inTurn(isWrite, signal, send);
       if (response) return response;
     }
     throw limits.error();

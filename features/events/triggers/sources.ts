@@ -2,17 +2,18 @@ import type { EventFilter } from '../../../dsl/triggers/trigger';
 import { readEnvironment, type Variables, variablesOf } from '../../../project/variables';
 import type { Home } from '../../../storage/home';
 import { file } from '../file/source';
+import { github } from '../github/source';
 import { push } from '../push';
 import type { Source, SourceSite } from '../source';
 import { webhook } from '../webhook';
 import type { Definition } from './definition';
 
-const SOURCES = { file, push, webhook } satisfies {
-  [Filter in EventFilter as Filter['source']]?: Source<Filter, unknown>;
+const SOURCES = { file, push, webhook, github } satisfies {
+  [Filter in EventFilter as Filter['source']]: Source<Filter, unknown>;
 };
 
 export function sourceFor(on: EventFilter): Source<EventFilter, unknown> {
-  return SOURCES[on.source as keyof typeof SOURCES];
+  return SOURCES[on.source];
 }
 
 /** Those of whoever added the trigger. */

@@ -1,15 +1,24 @@
-import { checkedBody, listed, Refusal } from './reply';
+import { type Json, checkedBody, listed, Refusal } from './reply';
 import type { GitHubStandIn } from './stand-in';
 
 const REPO = '/repos/:owner/:repo';
 
 /** The stand-in's issues, labels and comments. Its methods are what people do on the site. */
 export class Issues {
-  readonly all: any[] = [];
-  readonly comments: any[] = [];
-  readonly events: any[] = [];
+  readonly all: Json[] = [];
+  readonly comments: Json[] = [];
+  readonly events: Json[] = [];
+  /** Gives a pull request in full, for its webhooks. */
+  asPull = (number: number) => this.get(number);
+  private readonly edits = new Map<number, object>();
 
   constructor(private readonly github: GitHubStandIn) {
+    github.route('POST /graphql', ({ body: { variables } }) => {
+      const never = { lastEditedAt: null, editor: null, timelineItems: { nodes: [] } };
+      return {
+        data: { repository: { issueOrPullRequest: { ...never, ...this.edits.get(variables.number) } } },
+      };
+    });
     github.route(`GET ${REPO}/issues`, ({ query }) => {
       const fitting = this.all.filter(({ state }) => [state, 'all'].includes(query.state ?? 'open'));
       return listed(fitting, query, 'desc');
@@ -53,7 +62,7 @@ export class Issues {
   open(login: string, fields: { title?: string; body?: string | null; pull_request?: object } = {}) {
     const { github } = this;
     const number = this.all.length + 1;
-    const issue: any = {
+    const issue: Json = {
       ...this.made(login),
       number,
       title: `Issue ${number}`,
@@ -71,13 +80,23 @@ export class Issues {
 
   label(number: number, login: string, name: string) {
     const { labels } = this.get(number);
-    if (labels.some((label: any) => label.name === name)) return;
+    if (labels.some((label: Json) => label.name === name)) return;
     this.change(number, login, 'labeled', { labels: [...labels, { name }] }, { label: { name } });
   }
 
   unlabel(number: number, login: string, name: string) {
-    const labels = this.get(number).labels.filter((label: any) => label.name !== name);
+    const labels = this.get(number).labels.filter((label: Json) => label.name !== name);
     this.change(number, login, 'unlabeled', { labels }, { label: { name } });
+  }
+
+  edit(number: number, login: string, fields: { title: string } | { body: string }) {
+    const [at, editor] = [this.github.now(), { login }];
+    Object.assign(this.get(number), fields, { updated_at: at });
+    const renamed = { timelineItems: { nodes: [{ createdAt: at, actor: editor }] } };
+    this.edits.set(number, {
+      ...this.edits.get(number),
+      ...('body' in fields ? { lastEditedAt: at, editor } : renamed),
+    });
   }
 
   close(number: number, login: string) {
@@ -113,8 +132,12 @@ export class Issues {
     const { id, user: actor, created_at } = this.made(login);
     const issue = Object.assign(this.get(number), fields, { updated_at: created_at });
     this.events.push({ id, number, event, actor, created_at, ...more });
-    const [name, field] = issue.pull_request ? ['pull_request', 'pull_request'] : ['issues', 'issue'];
-    this.github.emit(name, login, { action: event, [field]: issue, ...more });
+    const subject = issue.pull_request ? { pull_request: this.asPull(number) } : { issue };
+    this.github.emit(issue.pull_request ? 'pull_request' : 'issues', login, {
+      action: event,
+      ...subject,
+      ...more,
+    });
   }
 
   private made(login: string) {

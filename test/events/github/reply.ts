@@ -1,9 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
+/** What GitHub sends or gets. The code under test parses it, so a test need not. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Json = any;
+
 export interface Call {
   params: Record<string, string>;
   query: Record<string, string>;
-  body: any;
+  body: Json;
   /** Whose token it came with. */
   login: string;
   headers: IncomingHttpHeaders;

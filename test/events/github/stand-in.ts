@@ -4,7 +4,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'no
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Issues } from './issues';
-import { type Call, type Handler, Refusal, Reply } from './reply';
+import { type Json, type Call, type Handler, Refusal, Reply } from './reply';
 
 export const TOKEN = 'ghp_madeUpForTheStandIn0123456789abcdefgh';
 
@@ -201,7 +201,7 @@ export class GitHubStandIn {
     return method === 'GET' ? this.page(result, url) : new Reply(method === 'POST' ? 201 : 200, result);
   }
 
-  private page(result: any, url: URL) {
+  private page(result: Json, url: URL) {
     const field = result?.total_count >= 0 && Object.keys(result).find((key) => Array.isArray(result[key]));
     const items = field ? result[field] : result;
     if (!Array.isArray(items)) return new Reply(200, result);
