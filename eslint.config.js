@@ -35,6 +35,7 @@ const LAYERS = {
 
   features: { imports: [...BELOW_FEATURES, ...FEATURES] },
   'features/client-job/main.ts': { imports: ['features', 'features/client-job'] },
+  'features/events/ci/keeper-main.ts': { imports: ['features', 'features/events', 'storage'] },
   'features/client-job': { imports: BELOW_FEATURES },
   'features/operation.ts': { imports: BELOW_FEATURES },
   ...Object.fromEntries(FEATURES.map((feature) => [feature, { imports: BELOW_FEATURES }])),

@@ -1,6 +1,8 @@
 import { EngineClient, type TenutoOptions } from './client/engine-client';
+import type { RunHandle } from './client/run-handle';
 import type { Value } from './dsl/compiled-flow';
 import { FEATURES, openWorkspace } from './features';
+import { findKeptRun, type KeptRun } from './features/events/ci/kept-runs';
 import { sendEvent, type SendOptions } from './features/events/send';
 import { Triggers } from './features/events/triggers/triggers';
 import { testFlow as runFlowTest, type TestResult } from './features/flow-tests';
@@ -10,6 +12,7 @@ import { type Diff, type DiffOptions, diffOf } from './features/snapshots/diff';
 import { type Fork, type ForkOptions, forkRun } from './features/snapshots/fork';
 import { RunFiles } from './features/snapshots/run-files';
 import { type Undo, undoChanges } from './features/snapshots/undo';
+import { TenutoError } from './project/errors';
 import { type FlowInfo, listFlows as listFlowsIn } from './project/flow-list';
 import type { EventReceipt } from './protocol/events';
 
@@ -92,6 +95,18 @@ export class Tenuto extends EngineClient {
   /** Finds code in the project, as it is on disk now. It starts no server. */
   search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
     return (this.codeIndex ??= new CodeIndex(this.workspace)).search(query, options);
+  }
+
+  /** What is kept of a run of `run --ephemeral`, by its id or as `last`. */
+  findEphemeral(run: string): Promise<KeptRun | undefined> {
+    return findKeptRun(this.engine, run, () => super.find(run));
+  }
+
+  /** After an ephemeral run, `undo last` must not take an earlier run for the last one. */
+  override async find(run: string): Promise<RunHandle> {
+    const id = (await this.findEphemeral(run))?.run.id;
+    if (id) throw new TenutoError(`${id} was ephemeral, so only \`tenuto status\` can show it`);
+    return super.find(run);
   }
 
   /** What a run, or one of its steps, changed in the files. */

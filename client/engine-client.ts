@@ -69,7 +69,9 @@ export class EngineClient {
   /** Throws a `CompileError` or a `UsageError` if the run cannot start. */
   async start(flow: FlowSource, options: StartOptions = {}): Promise<RunHandle> {
     const compiled = compileSource(flow, this.workspace);
-    return (await this.attach(options.id)) ?? startRun(this.engine, this.workspace, compiled, options);
+    return (
+      (await this.attach(options.id, options)) ?? startRun(this.engine, this.workspace, compiled, options)
+    );
   }
 
   /** Starts a run that works in the project's root, whatever the working folder. */
@@ -93,14 +95,17 @@ export class EngineClient {
     );
   }
 
-  /** The open run with exactly this id, if there is one. */
-  async attach(id: string | undefined): Promise<RunHandle | undefined> {
+  /** The open run with exactly this id, if there is one. With `once`, it may have ended. */
+  async attach(
+    id: string | undefined,
+    { once }: Pick<StartOptions, 'once'> = {},
+  ): Promise<RunHandle | undefined> {
     if (id === undefined) return undefined;
     if (id === 'last' || !/^[^\p{Cc}\s]{1,200}$/u.test(id)) {
       throw new UsageError('the id of a run has 1 to 200 characters and no spaces, and is not `last`');
     }
     const info = await describeRun(this.engine, id);
-    return info && !hasClosed(info) ? this.handleOf(info) : undefined;
+    return info && (once || !hasClosed(info)) ? this.handleOf(info) : undefined;
   }
 
   /** By its id, a unique prefix of that, or `last` in this project. */

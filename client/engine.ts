@@ -6,6 +6,7 @@ import { type Cluster, localCluster, namedCluster } from '../project/cluster';
 import { StoppedError, TenutoError, UsageError } from '../project/errors';
 import {
   type DeploymentSettings,
+  engineVariables,
   readDeploymentSettings,
   storageVariables,
 } from '../project/settings/deployment';
@@ -60,7 +61,7 @@ export class Engine {
     readonly notice: (message: string) => void,
     private readonly staysDown = false,
   ) {
-    this.variables = workspace.variables;
+    this.variables = engineVariables(workspace.homePath, workspace.variables);
     this.deployment = readDeploymentSettings(this.variables);
     this.home = openHome(workspace.homePath, this.deployment, this.variables);
     this.taskQueue = this.queueOf(workspace.project);

@@ -43,6 +43,8 @@ export interface StartOptions {
   event?: Value;
   /** If a run with this id is open, that run is returned and none is started. */
   id?: string;
+  /** With `id`: none is started after that run has ended either. */
+  once?: boolean;
   /** Nobody is watching, so fallbacks apply at once. */
   unattended?: boolean;
   /** For checkpoints that name none. */
@@ -84,7 +86,7 @@ export async function startRun(
   const starting: WorkflowStartOptions = {
     ...usual,
     workflowId: id,
-    workflowIdReusePolicy: options.id ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+    workflowIdReusePolicy: options.id && !options.once ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
     memo: {
       ...usual.memo,
       [START_KEY]: setting.environment,

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
+import { lastingHome } from '../storage/ephemeral';
 import { namesIn, readJson } from '../storage/files';
 import { Lock } from '../storage/lock';
 
@@ -26,7 +27,8 @@ export function markUnreviewed(home: string, path: string): void {
 export function isUnreviewed(home: string, path: string): boolean {
   if (!existsSync(path)) return false;
   const mark = markOf(home, path);
-  return (existsSync(mark) && readFileSync(mark, 'utf8') === versionOf(path)) || isOpenToCommand(home, path);
+  if (existsSync(mark) && readFileSync(mark, 'utf8') === versionOf(path)) return true;
+  return [...new Set([home, lastingHome(home)])].some((one) => isOpenToCommand(one, path));
 }
 
 /** The sandbox keeps a record there for each command that may write, until it has tidied up after the command. */
@@ -58,7 +60,7 @@ export function askForReview(shown: string): string {
 }
 
 function markOf(home: string, path: string): string {
-  return join(home, 'unreviewed', realpathSync(dirname(path)), basename(path));
+  return join(lastingHome(home), 'unreviewed', realpathSync(dirname(path)), basename(path));
 }
 
 export function versionOf(path: string): string {

@@ -64,7 +64,7 @@ export class Scratch {
 }
 
 /** A folder that cannot be removed must not fail a run. */
-function discard(path: string): Promise<boolean> {
+export function discard(path: string): Promise<boolean> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
   return remove()
     .catch(() => unlock(path).then(remove))

@@ -11,6 +11,7 @@ import type { Variables } from '../project/variables';
 import { identityOf, ownQueue } from '../protocol/pool';
 import { ALL_WORKFLOWS } from '../protocol/visibility';
 import { registerCluster } from '../storage/clean-up';
+import { isEphemeral } from '../storage/ephemeral';
 import { Home } from '../storage/home';
 import { dataConverter } from '../storage/payloads';
 import { cleanUpPeriodically } from './clean-up';
@@ -73,7 +74,9 @@ async function main(): Promise<void> {
   const running = Promise.all(workers.map((worker) => worker.run()));
   const stopping = new AbortController();
   const stop = stopper(workers, deployment.drainMs, stopping);
-  startResidents(WORKER_FEATURES.residents, { ...context, client, taskQueue, signal: stopping.signal });
+  // They would take the chat messages that are meant for the user's own server.
+  if (!isEphemeral(home.path))
+    startResidents(WORKER_FEATURES.residents, { ...context, client, taskQueue, signal: stopping.signal });
   void runUpkeep(context, state, client).then((reason) => stop(reason, QUICK_STOP_MS));
   void cleanUpPeriodically(home, daemon, user, deployment, WORKER_FEATURES.cleanUp);
   void recovery.watchForStuckRuns(client, home, taskQueue);

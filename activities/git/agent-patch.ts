@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readLimits } from '../../project/limits/read';
 import { ANTHROPIC } from '../../project/models';
 import { hidingLines } from '../../protocol/text';
+import { lastingHome } from '../../storage/ephemeral';
 import type { ActivityContext } from '../context';
 import { PathRules } from '../limits/paths';
 import { isWithin, realPath } from '../sandbox/paths';
@@ -62,7 +63,7 @@ function closedFilesIn({ context, home, variables }: ActivityContext): (name: st
     new Policy({
       cwd: folder,
       project,
-      tenutoHome: home.path,
+      tenutoHome: lastingHome(home.path),
       scratch: home.scratch('none'),
       readOnly: true,
       variables,

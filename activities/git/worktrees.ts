@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Checkout } from '../../dsl/compiled-flow';
 import type { StepContext } from '../../protocol/step';
 import { digest } from '../../storage/digest';
+import { lastingHome } from '../../storage/ephemeral';
 import { GitError } from '../../storage/git/git';
 import { ensureWorktree } from '../../storage/git/open-worktree';
 import { Repository } from '../../storage/git/repository';
@@ -60,7 +61,7 @@ async function open(
     repository,
     branch,
     start,
-    join(realpathSync(activity.home.path), 'worktrees'),
+    join(realpathSync(lastingHome(activity.home.path)), 'worktrees'),
   );
   // A block that begins here counts on nothing that was lost.
   if (key && (block?.key !== key || worktree.state.wasLost))

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../project/locations';
 import type { Variables } from '../../project/variables';
+import { lastingHome } from '../../storage/ephemeral';
 import { readJson } from '../../storage/files';
 import { Scratch } from '../../storage/scratch';
 import type { Spool } from '../../storage/spool';
@@ -81,7 +82,7 @@ export class Sandbox {
     const site = {
       cwd,
       project: realPath(context.project),
-      tenutoHome: home.path,
+      tenutoHome: lastingHome(home.path),
       scratch: scratchOf(activity),
     };
     return new Sandbox(

@@ -42,11 +42,14 @@ export function secretValues({ variables, settings }: ActivityContext): string[]
     .map(([, value]) => value);
 }
 
+export function isSecretVariable(name: string, value: string): boolean {
+  return SECRET_NAMES.some((pattern) => pattern.test(suspectPart(name, value))) || SECRET_VALUE.test(value);
+}
+
 function looksSecret(name: string, value: string, { endpoints }: Settings): boolean {
   return (
-    SECRET_NAMES.some((pattern) => pattern.test(suspectPart(name, value))) ||
+    isSecretVariable(name, value) ||
     SECRET_FAMILIES.test(name) ||
-    SECRET_VALUE.test(value) ||
     Object.values(endpoints).some(({ keyVariable }) => keyVariable === name)
   );
 }

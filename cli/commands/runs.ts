@@ -1,11 +1,13 @@
 import { once } from 'node:events';
-import type { Command } from '@commander-js/extra-typings';
+import { type Command, Option } from '@commander-js/extra-typings';
 import openBrowser from 'open';
 import { dryRun } from '../../client/dry-run';
 import { serveDashboard } from '../../dashboard/server';
 import { printable, printableLine } from '../../display/printable';
+import { markdownOf } from '../../features/events/ci/markdown';
 import type { LogEntry, StartOptions } from '../../index';
 import { UsageError } from '../../project/errors';
+import { runEphemeral } from '../ci/ephemeral';
 import {
   addParam,
   amount,
@@ -63,6 +65,12 @@ function addRun(parent: Command): void {
     .option('--priority <number>', 'in the queue, higher goes first (default 0)', integer)
     .option('--concurrency <count>', "how many of the queue's runs go on at once (default 1)", count)
     .option('--event <JSON>', 'a sample event, for a flow with @on', sampleEvent)
+    .addOption(
+      new Option('--ephemeral', 'use a server of its own, and leave no process behind').conflicts([
+        'detach',
+        'queue',
+      ]),
+    )
     .option('--dry-run', 'show the steps, agents and models, and start nothing')
     .action(
       exitWith((flow, options) =>
@@ -79,18 +87,19 @@ function addRun(parent: Command): void {
           }
 
           checkSample(compiled, options.event);
-          const handle =
-            (await tenuto.attach(id)) ??
-            (await tenuto.start(compiled, {
-              params: await askForParams(params, compiled, options),
-              event: options.event,
-              unattended,
-              fallback,
-              budgetUsd,
-              id,
-              queue,
-              followed: !options.detach,
-            }));
+          const attached = options.ephemeral ? undefined : await tenuto.attach(id);
+          const start = {
+            params: attached ? params : await askForParams(params, compiled, options),
+            event: options.event,
+            unattended,
+            fallback,
+            budgetUsd,
+            id,
+            queue,
+            followed: !options.detach,
+          };
+          if (options.ephemeral) return runEphemeral(tenuto.workspace, compiled, start, options);
+          const handle = attached ?? (await tenuto.start(compiled, start));
           if (compiled.schedule)
             report(`This runs it once. To run it on its schedule: ${commandLine('schedule', 'add', flow)}`);
           if (queue) report(`It waits in the queue ${queue.name}. \`tenuto ls\` shows its place.`);
@@ -164,20 +173,25 @@ function addLs(parent: Command): void {
 }
 
 function addStatus(parent: Command): void {
-  command(parent, 'status <run>', 'show where a run stands').action(
-    exitWith((name, { json }) =>
-      withTenuto(async (tenuto) => {
-        const handle = await tenuto.find(name);
-        const run = await handle.status();
-        if (json) printJson(run);
-        else {
-          const files = await new FileNews(tenuto, colorsFor(process.stdout)).lines(run);
-          print(statusText(run, await handle.plan(), tenuto.services.uiUrl(run.id), files));
-        }
-        return EXIT.ok;
-      }),
-    ),
-  );
+  command(parent, 'status <run>', 'show where a run stands')
+    .addOption(new Option('--markdown', 'as a summary for a comment on GitHub').conflicts('json'))
+    .action(
+      exitWith((name, { json, markdown }) =>
+        withTenuto(async (tenuto) => {
+          const found = (await tenuto.findEphemeral(name)) ?? (await tenuto.find(name));
+          const isKept = 'run' in found;
+          const run = isKept ? found.run : await found.status();
+          if (json) printJson(run);
+          else if (markdown) print(markdownOf(run, tenuto.workspace.environment));
+          else if (isKept) print(statusText({ ...run, questions: [] }, found.flow, null));
+          else {
+            const files = await new FileNews(tenuto, colorsFor(process.stdout)).lines(run);
+            print(statusText(run, await found.plan(), tenuto.services.uiUrl(run.id), files));
+          }
+          return EXIT.ok;
+        }),
+      ),
+    );
 }
 
 function addWatch(parent: Command): void {

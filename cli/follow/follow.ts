@@ -20,6 +20,8 @@ export interface FollowOptions extends JsonOption {
   headless?: boolean;
   /** Print the run's id, and do not follow it. */
   detach?: boolean;
+  /** Given for a run that ends with this command, and that no other can reach. It stops the following. */
+  ephemeralStop?: AbortSignal;
 }
 
 const EXIT_CODES: Partial<Record<RunStatus, ExitCode>> = {
@@ -34,20 +36,20 @@ const colors = colorsFor(process.stderr);
 /** What `run`, `watch` and `resume` do: show progress until the run ends, then print its result. */
 export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowOptions): Promise<ExitCode> {
   if (options.detach) return detach(handle, options);
-  const { json, headless } = options;
+  const { json, headless, ephemeralStop } = options;
   const interactive = Screen.canAsk() && !headless;
   const presentation = await handle.presentation();
   const board = await boardFor(tenuto, handle, presentation);
   // A plan's work is on its branches, and a quiet run's is plumbing.
   const news = presentation.quiet || board instanceof PlanBoard ? undefined : new FileNews(tenuto, colors);
-  const run = await show(handle, board, news, interactive, headless);
+  const run = await show(handle, board, news, interactive, options);
   const next = run.status === 'completed' && run.vars.next_run;
   // A flow that has started another run hands its follower over to it.
   if (next && typeof next === 'string') {
     if (run.output !== next) report(`${printable(valueText(run.output))}\n`);
     return follow(tenuto, await tenuto.find(next), options);
   }
-  conclude(run, board, json);
+  conclude(run, board, options);
   if (run.status === 'failed' && board.resumes && interactive && !json) {
     const resumed = await offerRecovery(tenuto, handle, run);
     if (resumed) return follow(tenuto, resumed, options);
@@ -56,7 +58,7 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
     await offerPromotion(handle, tenuto);
   if (headless && needsPerson(run)) return EXIT.waiting;
   // A script that is interrupted must not take the run for completed.
-  return EXIT_CODES[run.status] ?? (interactive ? EXIT.ok : EXIT.interrupted);
+  return EXIT_CODES[run.status] ?? (interactive && !ephemeralStop ? EXIT.ok : EXIT.interrupted);
 }
 
 async function detach(handle: RunHandle, { json }: JsonOption): Promise<ExitCode> {
@@ -83,19 +85,21 @@ async function show(
   board: Board,
   news: FileNews | undefined,
   interactive: boolean,
-  headless = false,
+  { headless, ephemeralStop }: FollowOptions,
 ): Promise<Run> {
   report(colors.bold(printableLine(handle.id)));
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
   const display = Screen.isPossible()
-    ? new LiveDisplay(handle, board, interactive, leave)
-    : new PlainDisplay(board);
+    ? new LiveDisplay(handle, board, interactive, leave, !ephemeralStop)
+    : new PlainDisplay(board, !ephemeralStop);
   process.once('SIGINT', leave);
 
   let run: Run | undefined;
   try {
-    for await (run of handle.watch({ signal: leaving.signal })) {
+    for await (run of handle.watch({
+      signal: AbortSignal.any([leaving.signal, ephemeralStop ?? leaving.signal]),
+    })) {
       await board.refresh?.(run);
       display.say((await news?.lines(run)) ?? []);
       display.update(run);
@@ -117,11 +121,12 @@ function needsPerson({ questions, steps }: Run): boolean {
   );
 }
 
-function conclude(run: Run, board: Board, json: boolean | undefined): void {
+function conclude(run: Run, board: Board, { json, ephemeralStop }: FollowOptions): void {
   const { id, status, error, output } = run;
   if (error)
     report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(firstAndLastLines(error.message))}`);
-  if (status === 'failed') report(colors.dim(board.nextStepHint(run)));
+  if (ephemeralStop && isOpen(status)) return;
+  if (status === 'failed' && !ephemeralStop) report(colors.dim(board.nextStepHint(run)));
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);
   const text = output === null || status === 'rejected' ? '' : valueText(output);

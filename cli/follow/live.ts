@@ -32,6 +32,8 @@ export class LiveDisplay implements Display {
     private readonly board: Board,
     interactive: boolean,
     private readonly leave: () => void,
+    /** Whether other commands can reach the run. */
+    private readonly isReachable = true,
   ) {
     this.screen = new Screen(interactive);
     const { keyboard } = this.screen;
@@ -81,7 +83,8 @@ export class LiveDisplay implements Display {
       { ...question, deadline: null },
       { colors, width: this.screen.width, contextLines: 40 },
     );
-    const how = this.screen.keyboard ? [] : [`  ${howToAnswer(this.handle.id, question)}`];
+    const how =
+      this.screen.keyboard || !this.isReachable ? [] : [`  ${howToAnswer(this.handle.id, question)}`];
     this.screen.keep([...lines, ...how, '']);
   }
 
@@ -105,7 +108,8 @@ export class LiveDisplay implements Display {
   private async interrupt(keyboard: Keyboard): Promise<void> {
     if (this.interrupted) return this.leave();
     this.interrupted = true;
-    const choice = await keyboard.select('? The run is still going.', [LEAVE, CANCEL, STAY]);
+    const choices = this.isReachable ? [LEAVE, CANCEL, STAY] : [STAY, CANCEL];
+    const choice = await keyboard.select('? The run is still going.', choices);
     this.interrupted = choice !== STAY;
     if (choice === LEAVE) this.leave();
     if (choice !== CANCEL) return;

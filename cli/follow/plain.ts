@@ -12,14 +12,19 @@ const colors = colorsFor(process.stderr);
 export class PlainDisplay implements Display {
   private readonly said = new Set<string>();
 
-  constructor(private readonly board: Board) {}
+  constructor(
+    private readonly board: Board,
+    /** Whether other commands can reach the run. */
+    private readonly isReachable = true,
+  ) {}
 
   update(run: Run): void {
     for (const [key, line] of this.board.events(run, colors)) this.once(key, line);
     if (run.paused)
       this.once(`paused ${run.paused.at}`, () => `Paused. Go on with ${commandLine('unpause', run.id)}`);
     if (run.isCancelling) this.once('cancelling', () => 'Cancelled. Cleaning up.');
-    for (const name of run.awaiting ?? []) this.once(`event ${name}`, () => howToSend(run.id, name));
+    if (this.isReachable)
+      for (const name of run.awaiting ?? []) this.once(`event ${name}`, () => howToSend(run.id, name));
     for (const decision of run.deciding) {
       if (decision.retryAt)
         this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${progressText(decision)}`);
@@ -30,9 +35,8 @@ export class PlainDisplay implements Display {
     }
     for (const question of run.questions) {
       const lines = (): string[] => questionLines(question, { colors, width: Infinity, contextLines: 20 });
-      this.once(`question ${question.id}`, () =>
-        [...lines(), `  ${howToAnswer(run.id, question)}`].join('\n'),
-      );
+      const how = this.isReachable ? [`  ${howToAnswer(run.id, question)}`] : [];
+      this.once(`question ${question.id}`, () => [...lines(), ...how].join('\n'));
     }
   }
 

@@ -8,6 +8,7 @@ import { type PermissionEvent, permissionListener } from '../../activities/sandb
 import { type Permission, subjectOf } from '../../protocol/permissions';
 import { type PartContext, runSpoolOf } from '../../protocol/step';
 import { isDiskFull, whenThereIsSpace } from '../../storage/disk-space';
+import { lastingHome } from '../../storage/ephemeral';
 import type { Home } from '../../storage/home';
 import { RunNotes } from './run-notes';
 import { type Place, placeOf, siteOf, type Where } from './site';
@@ -179,7 +180,7 @@ class Recorder {
   }
 
   private isInWorktrees(): boolean {
-    return isWithin(this.root, realPath(join(this.home.path, 'worktrees')));
+    return isWithin(this.root, realPath(join(lastingHome(this.home.path), 'worktrees')));
   }
 
   private folder(): Folder {

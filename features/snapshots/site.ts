@@ -8,6 +8,7 @@ import { UsageError } from '../../project/errors';
 import { readClaudeSettings } from '../../project/limits/claude-settings';
 import { Places } from '../../project/limits/places';
 import type { Variables } from '../../project/variables';
+import { lastingHome } from '../../storage/ephemeral';
 import { Git } from '../../storage/git/git';
 import type { Home } from '../../storage/home';
 import { gitFolderIn, repositoryAt, type Site } from './store/listing';
@@ -56,7 +57,7 @@ export function siteOf(where: Where, place: Place): Site {
   const policy = new Policy({
     cwd: realPath(cwd),
     project: realPath(project),
-    tenutoHome: home.path,
+    tenutoHome: lastingHome(home.path),
     scratch: home.scratch('none'),
     readOnly: false,
     variables,

@@ -1,4 +1,5 @@
 import type { BucketSettings } from '../../storage/bucket';
+import { isEphemeral } from '../../storage/ephemeral';
 import { UsageError } from '../errors';
 import type { Variables } from '../variables';
 import { DEPLOYMENT_SETTINGS } from './schema';
@@ -11,6 +12,9 @@ const schema = schemaOf(DEPLOYMENT_SETTINGS);
 const STORAGE_VARIABLES = Object.values(DEPLOYMENT_SETTINGS).flatMap((setting) =>
   'forStorage' in setting ? setting.variable : [],
 );
+
+/** What a home shares with others. */
+const SHARED = /^(TEMPORAL_(ADDRESS|PROFILE)|TENUTO_(POOL|S3_\w+|METRICS_ADDRESS))$/;
 
 export interface DeploymentSettings extends Values<typeof DEPLOYMENT_SETTINGS> {
   /** The first one encrypts. */
@@ -36,6 +40,12 @@ export function readDeploymentSettings(variables: Variables): DeploymentSettings
     keys: data.keys ?? [],
     bucket: url ? { url, region, accessKeyId, secretAccessKey } : undefined,
   };
+}
+
+/** An ephemeral home joins no cluster, pool or bucket. Its steps still get those variables. */
+export function engineVariables(home: string, variables: Variables): Variables {
+  if (!isEphemeral(home)) return variables;
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => !SHARED.test(name)));
 }
 
 function checkCombinations(variables: Variables): void {

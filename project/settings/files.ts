@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { lastingHome } from '../../storage/ephemeral';
 
 /** The later one wins. */
 export function settingsFiles(project: string, home: string): string[] {
-  return [join(home, 'config.yaml'), join(project, '.tenuto', 'config.yaml')];
+  return [join(lastingHome(home), 'config.yaml'), join(project, '.tenuto', 'config.yaml')];
 }

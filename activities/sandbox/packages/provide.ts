@@ -51,8 +51,8 @@ export async function providePackages(
 
   // Worktrees lie in Tenuto's home.
   const isTenutos = (path: string): boolean =>
-    isWithin(path, activity.home.path) &&
-    !policy.roots.some((root) => isWithin(path, root) && isWithin(root, activity.home.path));
+    isWithin(path, policy.site.tenutoHome) &&
+    !policy.roots.some((root) => isWithin(path, root) && isWithin(root, policy.site.tenutoHome));
   const shown = settings.files.filter(({ path }) => policy.accessTo(path) === 'none' && !isTenutos(path));
   const copies = await Promise.all(
     shown.map(async ({ path, text }): Promise<Mount> => ({

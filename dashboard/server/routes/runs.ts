@@ -5,6 +5,7 @@ import { RUN_STATUSES } from '../../../protocol/run';
 import { FlowFolder } from '../flow-folder';
 import { bodyOf, queryOf } from '../input';
 import { diffFor } from '../run-diff';
+import { startOnce } from '../start-once';
 
 const filterSchema = z.object({
   project: z.string().optional(),
@@ -13,7 +14,11 @@ const filterSchema = z.object({
   limit: z.coerce.number().int().positive().default(200),
 });
 
-const startSchema = z.object({ path: z.string(), params: z.record(z.string(), z.string()).optional() });
+const startSchema = z.object({
+  path: z.string(),
+  params: z.record(z.string(), z.string()).optional(),
+  id: z.string().optional(),
+});
 
 const answerSchema = z.object({
   question: z.string().optional(),
@@ -35,9 +40,10 @@ export function runRoutes(tenuto: Tenuto): Hono {
       );
     })
     .post('/', async (c) => {
-      const { path, params } = await bodyOf(c, startSchema);
-      const { id } = await tenuto.start(new FlowFolder(tenuto.workspace).locate(path), { params });
-      return c.json({ id }, 201);
+      const { path, params, id } = await bodyOf(c, startSchema);
+      const file = new FlowFolder(tenuto.workspace).locate(path);
+      if (id === undefined) return c.json({ id: (await tenuto.start(file, { params })).id }, 201);
+      return c.json({ id }, (await startOnce(tenuto, id, file, params)) ? 201 : 200);
     })
     .get('/:id', async ({ req }) => Response.json(await (await tenuto.find(req.param('id'))).status()))
     .get('/:id/questions/:question', async ({ req }) => {

@@ -6,6 +6,7 @@ import { Policy, userHome } from '../../../activities/sandbox/policy';
 import { isEnvFile } from '../../../activities/sandbox/secrets';
 import { readLimits } from '../../../project/limits/read';
 import type { Variables } from '../../../project/variables';
+import { lastingHome } from '../../../storage/ephemeral';
 import { Scratch } from '../../../storage/scratch';
 
 /** The folder that is searched. All paths are real. */
@@ -34,7 +35,7 @@ export class Hidden {
     const policy = new Policy({
       cwd: root,
       project,
-      tenutoHome: homePath,
+      tenutoHome: lastingHome(homePath),
       scratch: new Scratch(join(homePath, 'scratch', 'none')),
       readOnly: false,
       variables,

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { ancestorsOf } from '../../../activities/sandbox/paths';
 import { isMark } from '../../../project/locations';
 import { digest } from '../../../storage/digest';
+import { lastingHome } from '../../../storage/ephemeral';
 import { FACTS_VERSION } from '../graph/facts';
 
 /** Raise it when the tables, the terms or the chunks change. An index of another format is never opened. */
@@ -12,7 +13,8 @@ export function searchFolder(
   homePath: string,
   part: 'indexes' | 'background' | 'models' | 'runtime',
 ): string {
-  return join(homePath, 'search', part);
+  const isDownload = part === 'models' || part === 'runtime';
+  return join(isDownload ? lastingHome(homePath) : homePath, 'search', part);
 }
 
 export function databaseIn(folder: string): string {
