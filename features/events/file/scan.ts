@@ -21,7 +21,11 @@ export interface FileState {
 }
 
 /** The regular files that match, by their path in the project. Links are not followed. */
-export async function scan(project: string, pattern: string, home: string): Promise<Map<string, FileState>> {
+export async function scan(
+  project: string,
+  pattern: string,
+  home: string,
+): Promise<{ found: Map<string, FileState>; unreadable: string[] }> {
   const paths = await glob(pattern, {
     cwd: project,
     expandDirectories: false,
@@ -33,10 +37,15 @@ export async function scan(project: string, pattern: string, home: string): Prom
   const wanted = paths.filter(
     (path) => (wantsTemporary || !TEMPORARY.test(basename(path))) && !isWithin(join(project, path), realHome),
   );
-  const states = await Promise.all(
-    wanted.sort().map((path) => stateOf(join(project, path)).catch(() => undefined)),
-  );
-  return new Map(wanted.flatMap((path, index) => (states[index] ? [[path, states[index]]] : [])));
+  const unreadable: string[] = [];
+  const look = async (path: string): Promise<[string, FileState][]> => {
+    const state = await stateOf(join(project, path)).catch(() => null);
+    // A name that is not UTF-8 is listed with this character, and then leads nowhere.
+    if (state === null || (!state && path.includes('\ufffd'))) unreadable.push(path);
+    return state ? [[path, state]] : [];
+  };
+  const found = new Map((await Promise.all(wanted.sort().map(look))).flat());
+  return { found, unreadable: unreadable.sort() };
 }
 
 export function matches(pattern: string, path: string): boolean {

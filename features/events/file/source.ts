@@ -1,8 +1,10 @@
+import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { realPath } from '../../../activities/sandbox/paths';
 import type { EventFilter } from '../../../dsl/triggers/trigger';
+import { UsageError } from '../../../project/errors';
 import type { Polled, Source, SourceEvent, SourceSite } from '../source';
 import { type Lineage, lineageOf, lineageSchema, noteRun, pauseFor } from './own-work';
 import { type FileState, hashOf, matches, scan, stateOf } from './scan';
@@ -13,6 +15,7 @@ const POLL_MS = 500;
 const PAUSE_TO_SCAN = 20;
 /** Some editors move a file away, and then write it anew. */
 const SAVE_MS = 200;
+const READ_AT_ONCE = 32;
 const NAMED_IN_WARNING = 3;
 
 type Filter = Extract<EventFilter, { source: 'file' }>;
@@ -43,18 +46,24 @@ async function begin(
   { on, project, home, signal }: SourceSite<Filter>,
   earlier?: { on: Filter; cursor: Cursor },
 ): Promise<Cursor> {
+  if (statSync(join(project, on.pattern), { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`${on.pattern} is a folder. To watch its files, write file="${on.pattern}/*"`);
   const known = new Map(earlier?.cursor);
   const cursor: Cursor = [];
-  for (const [path, state] of await scan(project, on.pattern, home.path)) {
-    const seen =
-      earlier && matches(earlier.on.pattern, path)
-        ? known.get(path)
-        : {
-            stamp: state.stamp,
-            hash: await hashOf(join(project, path), state, signal).catch(() => undefined),
-          };
-    if (seen) cursor.push([path, seen]);
-  }
+  const files = (await scan(project, on.pattern, home.path)).found.entries();
+  const read = async (): Promise<void> => {
+    for (const [path, state] of files) {
+      const seen =
+        earlier && matches(earlier.on.pattern, path)
+          ? known.get(path)
+          : {
+              stamp: state.stamp,
+              hash: await hashOf(join(project, path), state, signal).catch(() => undefined),
+            };
+      if (seen) cursor.push([path, seen]);
+    }
+  };
+  await Promise.all(Array.from({ length: READ_AT_ONCE }, read));
   return cursor;
 }
 
@@ -62,12 +71,11 @@ async function poll(site: SourceSite<Filter>, cursor: Cursor): Promise<Polled<Cu
   const { on, project, home, signal } = site;
   const known = new Map(cursor);
   const began = Date.now();
-  const found = await scan(project, on.pattern, home.path);
+  const { found, unreadable } = await scan(project, on.pattern, home.path);
   const waitMs = Math.max(POLL_MS, PAUSE_TO_SCAN * (Date.now() - began));
   await forgetRemoved(project, known, found);
 
   const events: SourceEvent[] = [];
-  const unreadable: string[] = [];
   for (const { path, real, state } of await finished(site, known, found)) {
     const hash = await hashOf(join(project, path), state, signal).catch(() => void unreadable.push(path));
     if (hash === undefined) continue;

@@ -4,8 +4,10 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { FullInput } from '../../../client/start';
 import type { Trigger } from '../../../dsl/triggers/trigger';
+import { parseJson } from '../../../interpreter/values';
+import { TenutoError } from '../../../project/errors';
 import { digest } from '../../../storage/digest';
-import { namesIn, readJson, writeDurably } from '../../../storage/files';
+import { namesIn, readJson, readText, writeDurably } from '../../../storage/files';
 import { refuseNewer } from '../../../storage/format';
 import type { Home } from '../../../storage/home';
 
@@ -59,9 +61,15 @@ export class TriggerFolder {
   }
 
   read(key: string): Definition | undefined {
-    const stored = readJson<{ format: number }>(this.fileOf(key));
-    if (stored) refuseNewer(`the trigger in ${this.fileOf(key)}`, stored.format, FORMAT);
-    return stored && definitionSchema.parse(stored);
+    const file = this.fileOf(key);
+    const text = readText(file);
+    if (text === undefined) return undefined;
+    const stored = parseJson(text);
+    const format = z.object({ format: z.number() }).safeParse(stored).data?.format;
+    if (format) refuseNewer(`the trigger in ${file}`, format, FORMAT);
+    const { data } = definitionSchema.safeParse(stored);
+    if (!data) throw new TenutoError(`${file} is damaged. Delete it, and add its trigger again`);
+    return data;
   }
 
   /** It changes with each `add`, and costs less than reading. */

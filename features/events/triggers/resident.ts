@@ -19,7 +19,7 @@ async function watch(worker: ResidentContext): Promise<void> {
   const server = new WebhookServer(worker, (flow) => watchers.get(TriggerFolder.keyOf(flow)));
   const unreadable = new Map<string, string | undefined>();
 
-  async function follow(key: string): Promise<void> {
+  function follow(key: string): void {
     const stamp = folder.stampOf(key);
     const watcher = watchers.get(key);
     if (stamp === watcher?.stamp) return;
@@ -38,11 +38,13 @@ async function watch(worker: ResidentContext): Promise<void> {
   try {
     while (!worker.signal.aborted) {
       for (const key of new Set([...folder.keys(), ...watchers.keys()])) {
-        // One spoilt trigger must not stop the others.
-        await follow(key).catch((error: unknown) => {
+        try {
+          follow(key);
+        } catch (error) {
+          // One spoilt trigger must not stop the others.
           if (unreadable.get(key) !== folder.stampOf(key)) worker.warn(error, 'A trigger cannot be read');
           unreadable.set(key, folder.stampOf(key));
-        });
+        }
       }
       const all = [...watchers.values()];
       const receivers = all.filter(({ definition }) => sourceFor(definition.input.plan.trigger.on).receiving);

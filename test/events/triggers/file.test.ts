@@ -64,6 +64,18 @@ test('drafts, hidden files, folders and links give none', async () => {
   expect(await names()).toEqual([]);
 });
 
+test('a folder is refused as a pattern', async () => {
+  const site = siteFor({ source: 'file', pattern: 'inbox', settleMs: 0 } as const);
+  mkdirSync(join(site.project, 'inbox'));
+  await expect(watch(file, site)).rejects.toThrow('write file="inbox/*"');
+});
+
+(process.platform === 'linux' ? test : test.skip)('a name that is not UTF-8 is reported', async () => {
+  const { at, poll } = await inbox();
+  writeFileSync(Buffer.concat([Buffer.from(at('caf')), Buffer.from([0xe9])]), 'a');
+  expect(await poll(SETTLED)).toMatchObject({ events: [], warning: 'it cannot read inbox/caf\ufffd' });
+});
+
 test('a file waits until it is fully written', async () => {
   const { at, names } = await inbox();
   const fd = openSync(at('slow.md'), 'w');
