@@ -47,7 +47,7 @@ async function messageOf({ kind, target, text }: Update, store: BotStore): Promi
   const key = keyIn(text);
   const twin = key === undefined ? undefined : store.messageWith(key);
   if (twin?.place.chat !== target.chat) return undefined;
-  const copy = { ...twin, place: target, closedAt: undefined, isClosed: undefined };
+  const copy = { ...twin, place: target, closedAt: undefined };
   await store.saveMessage(copy);
   return copy;
 }

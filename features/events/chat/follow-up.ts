@@ -77,10 +77,10 @@ export class FollowUp {
     const answering = new Set(store.inbox().flatMap(({ key, task }) => (task.type === 'answer' ? key : [])));
 
     for (let message of messages) {
-      const { key, run, question, isClosed } = message;
+      const { key, run, question, closedAt } = message;
       const endedAt = open.has(run) ? undefined : (message.endedAt ?? Date.now());
       if (endedAt !== message.endedAt) await store.saveMessage((message = { ...message, endedAt }));
-      const asks = question !== undefined && !isClosed;
+      const asks = question !== undefined && closedAt === undefined;
       if (endedAt !== undefined && Date.now() - endedAt > (asks ? GIVE_UP_MS : KEPT_MS)) {
         await store.forgetMessage(message);
         continue;
@@ -102,11 +102,10 @@ export class FollowUp {
     if (this.pauses.remainingMs > 0) return;
     const outcome = await (await RunLink.to(client, message)).question(question);
     if (typeof outcome !== 'string') return;
-    const closing = { ...message, closedAt: Date.now() };
-    await this.store.saveMessage(closing);
+    const closedAt = Date.now();
     const edit = (): Promise<void> =>
       openBot(connection).edit(message.place, closedContent(message, outcome));
-    if (await this.deliver(connection, edit)) await this.store.saveMessage({ ...closing, isClosed: true });
+    if (await this.deliver(connection, edit)) await this.store.saveMessage({ ...message, closedAt });
   }
 
   /** The questions of each open run, from one call that needs no worker. */

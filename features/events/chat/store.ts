@@ -32,10 +32,8 @@ const messageSchema = z.object({
   origin: z.object({ project: z.string(), cwd: z.string(), shell: z.record(z.string(), z.string()) }),
   /** What was chosen, if the answer came from here. */
   answer: z.string().optional(),
-  /** When its outcome was last sent. It is noted first, since a reply to the outcome may come at once. */
+  /** Since when it shows its outcome, and has no buttons. */
   closedAt: z.number().optional(),
-  /** Whether it shows its outcome, and has lost its buttons. */
-  isClosed: z.boolean().optional(),
   /** When the run was found to have ended. */
   endedAt: z.number().optional(),
 });

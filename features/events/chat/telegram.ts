@@ -67,6 +67,7 @@ export class TelegramBot implements Bot {
   /** Telegram keeps an update until a call has an `offset` beyond it. */
   async listen(listener: Listener, signal: AbortSignal): Promise<void> {
     const api = this.api(POLL_SECONDS + TIMEOUT_SECONDS, signal);
+    const botId = Number(this.connection.token.split(':')[0]);
     let offset: number | undefined;
     // The first call returns at once, and so shows that the bot can be reached.
     for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
@@ -75,7 +76,8 @@ export class TelegramBot implements Bot {
         .catch(explain);
       // Another poller shows only by breaking off a call that waits.
       if (timeout > 0) listener.connected();
-      for (const update of updates.map(updateOf)) if (update) await listener.take(update);
+      for (const update of updates.map((one) => updateOf(one, botId)))
+        if (update) await listener.take(update);
       // An offset is used once. After a quiet week, the ids start anew and may be lower.
       const last = updates.at(-1);
       offset = last && last.update_id + 1;
@@ -117,7 +119,7 @@ function keyboardOf({ buttons }: Content): InlineKeyboardMarkup {
   return { inline_keyboard: rows };
 }
 
-function updateOf({ callback_query: tap, message }: TelegramUpdate): Update | undefined {
+function updateOf({ callback_query: tap, message }: TelegramUpdate, botId: number): Update | undefined {
   if (tap?.message) {
     return {
       id: `tap ${tap.id}`,
@@ -143,7 +145,7 @@ function updateOf({ callback_query: tap, message }: TelegramUpdate): Update | un
     text,
     // The end of its second, which is all that Telegram says.
     sentAt: (message.date + 1) * 1000,
-    isForBot: chat.type === 'private' || target?.from?.is_bot === true || /^\/id\b/.test(text),
+    isForBot: chat.type === 'private' || target?.from?.id === botId || /^\/id\b/.test(text),
   };
 }
 

@@ -142,6 +142,16 @@ test.each([
   ['<@U41> <#C01|ops> <!here> <!subteam^S1|@team>', '@U41 #ops @here @team'],
 ])('Slack: %s was typed as %s', (sent, typed) => expect(asTyped(sent)).toBe(typed));
 
+test("Telegram: a reply to another bot's message is not meant for this one", async () => {
+  const { chat, taken, post, listen } = await open('telegram', new TelegramStandIn());
+  await post();
+  chat.replyToOtherBot('ada', 'theirs');
+  chat.write('ada', 'ours', chat.messages[0]);
+  void listen();
+  await until(() => taken.length === 2);
+  expect(taken.map(({ isForBot }) => isForBot)).toEqual([false, true]);
+});
+
 test('Telegram: a second poller ends the first with a 409', async () => {
   const { chat, listen } = await open('telegram', new TelegramStandIn());
   const first = listen();

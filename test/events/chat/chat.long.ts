@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { BotStore } from '../../../features/events/chat/store';
 import { type Folder, gate, until, useWorld } from '../../support/world';
 import { SlackStandIn } from './slack';
-import type { ChatStandIn } from './stand-in';
+import type { ChatStandIn, Shown } from './stand-in';
 import { TelegramStandIn } from './telegram';
 
 const world = useWorld();
@@ -18,6 +19,11 @@ const dotenv = (env: object) => ({
     .join(''),
 });
 const labels = ({ buttons }: { buttons: { label: string }[] }) => buttons.map(({ label }) => label);
+
+const recordOf = ({ id }: Shown) =>
+  BotStore.all(world.tenutoHome)
+    .flatMap((store) => store.messages())
+    .find(({ place }) => place.id === id);
 
 function filesWith(text: string) {
   return readdirSync(world.tenutoHome, { recursive: true, withFileTypes: true })
@@ -78,9 +84,12 @@ test.each<[string, ChatStandIn]>([
 
   const file = await chat.shows('Which file?');
   const typed = 'setup.py, if a < b && &amp; https://x.example/?a=1&b=2';
+  chat.failedEdits = 0;
   expect(await chat.responseTo('bob', typed, file)).toBe('The run has your answer.');
-  await chat.outcomeOf(file);
-  await until(() => world.model.requests.length === 2);
+  await until(() => chat.failedEdits && world.model.requests.length === 2);
+  expect(await chat.responseTo('ada', 'It still asks', file)).toContain('came too late');
+  chat.failedEdits = undefined;
+  await until(() => recordOf(file)?.closedAt);
   expect(await chat.responseTo('ada', 'Keep the schema', file)).toBe('Told the agent.');
   chat.repeat();
   await until(() => chat.isAcknowledged);

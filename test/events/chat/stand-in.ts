@@ -31,6 +31,8 @@ export abstract class ChatStandIn {
   /** The methods whose next call gets a 429, and those whose next call works but gets no response. */
   readonly limitNext = new Set<string>();
   readonly loseNext = new Set<string>();
+  /** While it is set, each edit gets a 503 and is counted here. */
+  failedEdits?: number;
   url = '';
   protected isOffline = false;
   private readonly limitedUntil = new Map<string, number>();
@@ -43,6 +45,10 @@ export abstract class ChatStandIn {
     if (this.limitNext.delete(method)) {
       this.limitedUntil.set(method, Date.now() + 950);
       return response.writeHead(429, { 'retry-after': '1' }).end(JSON.stringify(this.limited));
+    }
+    if (this.failedEdits !== undefined && ['chat.update', 'editMessageText'].includes(method)) {
+      this.failedEdits++;
+      return response.writeHead(503).end();
     }
     const [status, reply] = await this.serve(method, body, request, response);
     if (this.loseNext.delete(method)) return response.destroy();

@@ -89,6 +89,20 @@ export class TelegramStandIn extends ChatStandIn {
     });
   }
 
+  replyToOtherBot(person: Person, text: string) {
+    const quoted = { message_id: ++this.count, date: 1, chat: CHAT, from: { ...BOT, id: 13 } };
+    this.push({
+      message: {
+        message_id: ++this.count,
+        date: 2,
+        chat: CHAT,
+        from: this.user(person),
+        text,
+        reply_to_message: quoted,
+      },
+    });
+  }
+
   repeat() {
     this.push(this.last!);
   }
