@@ -4,7 +4,9 @@ const reactHooks = require('eslint-plugin-react-hooks');
 const typescript = require('typescript-eslint');
 const imports = require('./scripts/lint-imports');
 
-const CORE = ['dsl', 'dsl/programs.ts', 'interpreter', 'protocol', 'project', 'record', 'storage'];
+/** These load nothing else, so workflows can have them without the compiler. */
+const DSL_LEAVES = ['dsl/programs.ts', 'dsl/walk.ts'];
+const CORE = ['dsl', ...DSL_LEAVES, 'interpreter', 'protocol', 'project', 'record', 'storage'];
 const BELOW_FEATURES = [
   ...CORE,
   'activities',
@@ -49,18 +51,18 @@ const LAYERS = {
   server: { imports: ['project', 'protocol', 'storage'] },
   worker: { imports: BELOW_WORKER },
   workflows: {
-    imports: ['dsl/programs.ts', 'interpreter', 'protocol', 'record'],
+    imports: [...DSL_LEAVES, 'interpreter', 'protocol', 'record'],
     types: ['dsl', 'activities'],
   },
   activities: { imports: CORE },
 
-  record: { imports: ['interpreter', 'protocol', 'storage'], types: ['dsl'] },
-  project: { imports: ['dsl', 'dsl/programs.ts', 'protocol', 'storage'] },
-  interpreter: { imports: ['protocol'], types: ['dsl'] },
+  record: { imports: ['dsl/walk.ts', 'interpreter', 'protocol', 'storage'], types: ['dsl'] },
+  project: { imports: ['dsl', ...DSL_LEAVES, 'protocol', 'storage'] },
+  interpreter: { imports: ['dsl/walk.ts', 'protocol'], types: ['dsl'] },
   protocol: { types: ['dsl'] },
-  dsl: { imports: ['dsl/programs.ts'] },
-  // A table that imports nothing, so workflows can have it without the compiler.
+  dsl: { imports: DSL_LEAVES },
   'dsl/programs.ts': {},
+  'dsl/walk.ts': { types: ['dsl'] },
   storage: {},
 };
 

@@ -43,7 +43,10 @@ function runner(rollsOver: boolean) {
       const rolledOver = new Promise<boolean>((resolve) => (rollOver = resolve));
       const pause = () => Promise.race([cancellation(), promisesSettled()]);
       const command = async ({ command: name }: CommandRequest) => {
-        if (name === cancelAt) ((room = Infinity), run.cancel());
+        if (name === cancelAt) {
+          room = Infinity;
+          run.cancel();
+        }
         if (name === 'hang' || name === cancelAt) return cancellation();
         while (name in WAITS_FOR && !done.includes(WAITS_FOR[name])) await pause().then(() => setImmediate());
         if (room-- <= 0) return new Promise<never>(() => rollOver(false));

@@ -1,4 +1,4 @@
-import { SMConnectAbortedError, SocketModeClient, type SocketModeOptions } from '@slack/socket-mode';
+import { SMConnectAbortedError, SocketModeClient } from '@slack/socket-mode';
 import { DeliveryError } from '../../../activities/notify/service';
 import { socketDispatcherFor } from '../../../project/network';
 import type { Connection, Listener } from './bot';
@@ -31,7 +31,7 @@ export async function holdSocket(
   const socket = new SocketModeClient({
     appToken: connection.appToken ?? '',
     clientOptions: clientOptions(connection),
-    dispatcher: socketDispatcherFor(connection.network) as SocketModeOptions['dispatcher'],
+    dispatcher: socketDispatcherFor(connection.network),
     logger: silentLogger(),
   });
 
