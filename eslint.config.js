@@ -16,6 +16,7 @@ const BELOW_FEATURES = [
   'features/client-job',
 ];
 const FEATURES = [
+  'features/cost',
   'features/doctor',
   'features/events',
   'features/flow-tests',

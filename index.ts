@@ -1,7 +1,9 @@
-import { EngineClient, type TenutoOptions } from './client/engine-client';
+import { EngineClient, type ListOptions, type TenutoOptions } from './client/engine-client';
 import type { RunHandle } from './client/run-handle';
 import type { Value } from './dsl/compiled-flow';
 import { FEATURES, openWorkspace } from './features';
+import { type CostOptions, Costs } from './features/cost/costs';
+import type { CostReport } from './features/cost/rows';
 import { findKeptRun, type KeptRun } from './features/events/ci/kept-runs';
 import { sendEvent, type SendOptions } from './features/events/send';
 import { Triggers } from './features/events/triggers/triggers';
@@ -15,6 +17,7 @@ import { type Undo, undoChanges } from './features/snapshots/undo';
 import { TenutoError } from './project/errors';
 import { type FlowInfo, listFlows as listFlowsIn } from './project/flow-list';
 import type { EventReceipt } from './protocol/events';
+import type { RunSummary } from './protocol/run';
 
 // The package's entry. It puts the engine and the features together.
 
@@ -33,6 +36,8 @@ export type { AgentOptions, SteerOptions } from './client/steering';
 export type { TranscriptPart, Transcript } from './client/transcript';
 export type { Diagnostic } from './dsl';
 export type { Fallback, CompiledFlow, Shape, Value } from './dsl/compiled-flow';
+export type { CostOptions } from './features/cost/costs';
+export type { CostReport, CostRow, Dimension } from './features/cost/rows';
 export type { SendOptions } from './features/events/send';
 export type { TriggerSummary } from './features/events/triggers/summary';
 export type { AddedTrigger, TriggerOptions, Triggers } from './features/events/triggers/triggers';
@@ -72,6 +77,7 @@ export { dollars, type Usage } from './protocol/usage';
 export class Tenuto extends EngineClient {
   private loadedPlans?: Plans;
   private codeIndex?: CodeIndex;
+  private loadedCosts?: Costs;
 
   constructor(options: TenutoOptions = {}) {
     super(options, FEATURES);
@@ -107,6 +113,19 @@ export class Tenuto extends EngineClient {
     const id = (await this.findEphemeral(run))?.run.id;
     if (id) throw new TenutoError(`${id} was ephemeral, so only \`tenuto status\` can show it`);
     return super.find(run);
+  }
+
+  /** What runs have cost, by day, flow, model and project. */
+  cost(options?: CostOptions): Promise<CostReport> {
+    return this.costs.report(options);
+  }
+
+  override async list(options?: ListOptions): Promise<RunSummary[]> {
+    return this.costs.upToDate(await super.list(options));
+  }
+
+  private get costs(): Costs {
+    return (this.loadedCosts ??= new Costs(this.engine));
   }
 
   /** What a run, or one of its steps, changed in the files. */

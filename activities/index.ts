@@ -2,6 +2,7 @@ import type { Result } from '../interpreter';
 import type { StepCall } from '../interpreter/steps/activity';
 import type { PartContext, StepContext } from '../protocol/step';
 import type { WorkerContext } from './context';
+import { answerDailyBudget, watchDailyBudget } from './daily-budget/watch';
 import type { WorkerWithFeatures } from './features';
 import { asCommand, asMerge, asTurn, beforeQuestions, beforeVerdict, thenStopped } from './file-work';
 import { fingerprintFiles } from './fingerprint';
@@ -63,6 +64,8 @@ const ACTIVITIES = {
   endJobs: thenStopped(endStep),
   recordVerdict: beforeVerdict(recordVerdict),
   takeTurn: withEscapedValues(asTurn(takeTurn)),
+  watchDailyBudget,
+  answerDailyBudget,
   interruptTurn,
   watchTerminal,
   callTool: withValues(callTool),

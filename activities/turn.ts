@@ -1,11 +1,15 @@
 import { isProgram } from '../dsl/programs';
+import { modelsFor } from '../project/model-choice';
 import { whyUnavailable } from '../project/runners';
 import type { Turn, TurnRequest } from '../protocol/step';
 import { ActivityContext, detachSignal, fatal } from './context';
+import { TurnTab } from './daily-budget/tab';
 import type { WorkerWithFeatures } from './features';
 import { limitsOf, restricted } from './limits/agent';
 import { AsyncHooks } from './limits/async-hooks';
 import { unlessStuck } from './models/progress';
+import { hasKnownPrice } from './models/service';
+import { readTally } from './models/tally';
 import { modelTurn } from './models/turn';
 import { takeOverProgram } from './programs/take-over';
 import { programTurn } from './programs/turn';
@@ -37,7 +41,14 @@ async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: T
     return takeOverProgram(activity, { ...request, persona: limited, terminal }, runner, hooks);
   }
   if ('text' in message) part.prompt(message.text);
-  if (isProgram(runner)) return programTurn(activity, request, runner, hooks);
+  const tab = await TurnTab.open(activity, context);
+  if (isProgram(runner)) return programTurn(activity, request, runner, hooks, tab);
+  // An earlier attempt may have lost its worker in the middle of a request.
+  const lost = readTally(part);
+  if (lost.inputTokens > tab.logged(part).inputTokens) {
+    const model = modelsFor(persona, activity.settings, activity.variables)[0] ?? runner;
+    tab.logRequest(part, lost, model, !hasKnownPrice(runner, model, activity));
+  }
   if (isInterrupted(part)) return unmadeTurn(activity, request);
-  return unlessStuck(activity, request, (next) => modelTurn(activity, next, hooks));
+  return unlessStuck(activity, request, (next) => modelTurn(activity, next, hooks, tab));
 }

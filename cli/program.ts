@@ -8,6 +8,7 @@ import { addRunCommands } from './commands/runs';
 import { addSetupCommands } from './commands/setup';
 import { addUnattendedCommands } from './commands/unattended';
 import { addWritingCommands } from './commands/writing';
+import { addCostCommand } from './cost/command';
 import { addPlanCommands } from './plans/commands';
 import { addSearchCommands } from './search/commands';
 import { addSentenceCommands } from './sentences/commands';
@@ -27,6 +28,7 @@ const GROUPS = [
   addSearchCommands,
   addUnattendedCommands,
   addChatCommands,
+  addCostCommand,
   addEngineCommands,
   addWritingCommands,
   addSharingCommands,

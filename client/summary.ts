@@ -55,6 +55,7 @@ export function withOutsideEnd<T extends RunSummary>(run: T, info: RunInfo): T {
     paused: undefined,
     awaiting: undefined,
     isCancelling: undefined,
+    waitsForDailyBudget: undefined,
     error: { step: run.flow, message: `Temporal ended the workflow: ${how.toLowerCase().replace('_', ' ')}` },
   };
 }

@@ -34,7 +34,19 @@ export function statusWord(run: Pick<RunSummary, 'status'> & Partial<RunSummary>
   // A question needs a person, which matters more.
   if (questions?.length) return status;
   if (isCancelling) return 'cleaning up';
+  if (run.waitsForDailyBudget) return 'waiting for the daily budget';
   return awaiting ? `waiting for ${awaiting.join(', ')}` : status;
+}
+
+/** Why a run waits, if that is for the daily budget. */
+export function dailyBudgetWait({
+  id,
+  waitsForDailyBudget: wait,
+}: Pick<RunSummary, 'id' | 'waitsForDailyBudget'>): string {
+  if (!wait) return '';
+  if (wait.isDeclined) return 'the daily budget is spent, so it waits until tomorrow';
+  if (!wait.askedIn) return 'what is left of the daily budget is held for requests under way';
+  return `the daily budget is spent${wait.askedIn === id ? '' : `, and ${wait.askedIn} asks for more`}`;
 }
 
 /** What there is to say about a step just now. */
@@ -42,6 +54,7 @@ export function latestOf(step: Partial<StepRecord>): string {
   const { action, retryAt, error, message, kept, isHeldBack, attachedBy, awaiting, status } = step;
   if (isHeldBack) return 'starts when the run is unpaused';
   if (awaiting && status === 'waiting') return `waits for the event ${awaiting}`;
+  if (step.waitsForDailyBudget && status === 'waiting') return 'waits for the daily budget';
   if (attachedBy) return `taken over by ${attachedBy}`;
   if (kept) return message === 'skipped' ? message : 'kept from before';
   const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';

@@ -135,6 +135,6 @@ export function servicePrice(id: string, overrides: Record<string, Price>, varia
 }
 
 /** Anthropic's own name for a cloud's model. */
-function listName(id: string): string {
+export function listName(id: string): string {
   return id.replace(/^(.*[./])?anthropic\./, '').replace(/(-v\d+(:\d+)?|@\w+)$/, '');
 }

@@ -57,7 +57,7 @@ export function isAlias(name: string): boolean {
 }
 
 /** Absent if nobody has said. A service that takes no key has no account to bill. */
-function knownPrice(
+export function knownPrice(
   model: string,
   overrides: Record<string, Price>,
   endpoint?: Endpoint,

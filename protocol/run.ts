@@ -1,4 +1,5 @@
 import type { Shape, Value } from '../dsl/compiled-flow';
+import type { DailyBudgetWait } from './daily-budget';
 import type { Usage } from './usage';
 
 export const RUN_STATUSES = ['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled'] as const;
@@ -24,6 +25,8 @@ export interface RunSummary {
   awaiting?: string[];
   /** It has been cancelled, and ends once its `defer` blocks have run. */
   isCancelling?: boolean;
+  /** Set while any of its agents does. Its `status` is then `waiting`, though another run may hold the question. */
+  waitsForDailyBudget?: DailyBudgetWait;
 }
 
 export interface Run extends RunSummary {
@@ -60,6 +63,7 @@ export interface StepRecord {
   isHeldBack?: boolean;
   /** The name of the event that it waits for. */
   awaiting?: string;
+  waitsForDailyBudget?: boolean;
   /** Who has taken this agent over. */
   attachedBy?: string;
   /** That of the worktree which it ran in. */

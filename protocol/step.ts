@@ -79,6 +79,8 @@ export interface TurnRequest {
   spent: Usage;
   /** What the turn may spend of the run's budget. If that is too little, it makes no request and states its need. */
   remainingUsd: number;
+  /** It has waited for the daily budget of the home that holds its run, so in a pool it is taken there. */
+  hasWaited?: true;
   /** From the turn before. */
   progress?: Progress;
 }

@@ -15,6 +15,8 @@ export interface Need {
   outputUsd: number;
   /** The shortest reply that is worth a request. */
   leastOutputUsd: number;
+  /** The daily budget has turned the request away. */
+  isOverDailyBudget?: true;
 }
 
 export function wantedUsd(need?: Need): number {

@@ -1,5 +1,6 @@
 import type { Answer } from '../interpreter';
 import { asText } from '../interpreter/values';
+import { DAILY_BUDGET_QUESTION } from '../protocol/daily-budget';
 import { dollars } from '../protocol/usage';
 import type { AgentEvent } from './agent';
 import type { QuestionSpec } from './questions';
@@ -47,9 +48,32 @@ export function budgetQuestion(
     prompt: `${who} has spent ${dollars(spentUsd)} of its ${dollars(capUsd)} budget. Give a new budget in dollars, or reject to stop.`,
     context: '',
     canRetry: false,
-    default: (Math.ceil((spentUsd + capUsd) * 100) / 100).toFixed(2),
-    above: spentUsd,
+    ...asMuchAgain(spentUsd, capUsd),
   };
+}
+
+/** It is asked for all runs that wait, so it belongs to no step. */
+export function dailyBudgetQuestion({
+  spentUsd,
+  capUsd,
+}: {
+  spentUsd: number;
+  capUsd: number;
+}): QuestionSpec {
+  return {
+    key: DAILY_BUDGET_QUESTION,
+    step: '',
+    name: DAILY_BUDGET_QUESTION,
+    kind: 'text',
+    prompt: `All runs together have spent ${dollars(spentUsd)} today, and the daily budget is ${dollars(capUsd)}. Give a new budget for today in dollars, or reject to let them wait until tomorrow. To change it for good, set dailyBudget in the config.yaml of Tenuto's home.`,
+    context: '',
+    canRetry: false,
+    ...asMuchAgain(spentUsd, capUsd),
+  };
+}
+
+function asMuchAgain(spentUsd: number, capUsd: number): Pick<QuestionSpec, 'default' | 'above'> {
+  return { default: (Math.ceil((spentUsd + capUsd) * 100) / 100).toFixed(2), above: spentUsd };
 }
 
 /** Absent if the person chose to stop. */

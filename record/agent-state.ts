@@ -48,6 +48,7 @@ export function heldUsd({ grant, usage }: AgentState): number {
 /** Whether it can take a turn without a word to the run. The last of a budget is used, though it is less than it wants. */
 export function holdsEnough(state: AgentState): boolean {
   const { grant, usage, need } = state;
+  if (need?.isOverDailyBudget) return false;
   if (grant.once) return heldUsd(state) > 0;
   return usage.costUsd < grant.renewAtUsd && heldUsd(state) > 0 && heldUsd(state) >= wantedUsd(need);
 }

@@ -35,6 +35,7 @@ export interface CarriedView {
   /** The spools of decisions that were under way. */
   deciding: [id: string, spool: string][];
   paused?: Run['paused'];
+  waitsForDailyBudget?: Run['waitsForDailyBudget'];
 }
 
 export interface CarriedQuestions {

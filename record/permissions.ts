@@ -1,4 +1,5 @@
 import type { Answer } from '../interpreter';
+import { DAILY_BUDGET_QUESTION } from '../protocol/daily-budget';
 import { type Permission, subjectOf, type Verdict, VERDICTS } from '../protocol/permissions';
 import type { Question } from '../protocol/run';
 import type { QuestionSpec } from './questions';
@@ -25,7 +26,7 @@ export function permissionQuestion(permission: Permission, asker: string): Quest
   };
 }
 
-/** For a rebuild, which finds the question in a memo. Absent for any other question. */
+/** For a rebuild, which finds the question in a memo. That of the daily budget is like these. Absent for any other. */
 export function recordedPermissionQuestion({
   id,
   name,
@@ -33,7 +34,7 @@ export function recordedPermissionQuestion({
   prompt,
   choices,
 }: Question): QuestionSpec | undefined {
-  if (name !== 'network' && name !== 'sandbox' && name !== 'tool') return undefined;
+  if (!['network', 'sandbox', 'tool', DAILY_BUDGET_QUESTION].includes(name)) return undefined;
   return { ...specFor(id), name, kind, prompt, choices };
 }
 

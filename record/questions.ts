@@ -111,6 +111,9 @@ export class Questions {
   find(wanted: string | undefined): Question | string {
     const ending = this.closed.get(wanted ?? '');
     if (ending) return `${wanted} is no longer open: it was ${ending}`;
+    const { askedIn } = this.view.waitsForDailyBudget ?? {};
+    if (askedIn && this.view.questions.size === 0)
+      return `it waits for the daily budget, which ${askedIn} asks about`;
     return findQuestion([...this.view.questions.values()], wanted);
   }
 

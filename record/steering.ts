@@ -82,9 +82,15 @@ export class Steering {
     Object.assign(this.agentOf(step), { isClosed: true }, hasPassed && { messages: [] });
   }
 
-  /** Whether the step waits for a person: the run is paused, or they have taken the agent over. */
+  /** Whether the step waits for a person: the run is paused, they have taken the agent over, or the day's money is spent. */
   isHeld(step: string): boolean {
-    return this.view.paused !== undefined || this.terminalOf(step) !== undefined;
+    const { paused, steps } = this.view;
+    return Boolean(paused ?? this.terminalOf(step) ?? steps.get(step)?.record.waitsForDailyBudget);
+  }
+
+  holdForDailyBudget(step: string, isHeld: boolean): void {
+    this.countHeldTime();
+    this.view.update(step, { waitsForDailyBudget: isHeld || undefined });
   }
 
   /** How long it has been held. That time does not count towards its timeout. */

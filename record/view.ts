@@ -40,6 +40,7 @@ export class RunView {
   project = '';
   paused: Run['paused'];
   isCancelling: Run['isCancelling'];
+  waitsForDailyBudget: Run['waitsForDailyBudget'];
   variables = { all: (): Record<string, Value> => ({}), version: (): number => 0 };
   readonly secrets: string[];
   readonly questions = new Map<string, Question>();
@@ -65,6 +66,7 @@ export class RunView {
     this.decisions = view?.decisions ?? [];
     this.deciding = new Map(view?.deciding);
     this.paused = view?.paused;
+    this.waitsForDailyBudget = view?.waitsForDailyBudget;
     for (const { revision = this.revision, ...record } of view?.steps ?? []) this.add(record, revision);
     for (const { id, status, isHeldBack, awaiting } of this.active) {
       if (awaiting) this.awaited.set(id, awaiting);
@@ -73,7 +75,8 @@ export class RunView {
   }
 
   get status(): RunStatus {
-    return this.ending?.status ?? (this.questions.size + this.awaited.size > 0 ? 'waiting' : 'running');
+    const isWaiting = this.questions.size + this.awaited.size > 0 || this.waitsForDailyBudget;
+    return this.ending?.status ?? (isWaiting ? 'waiting' : 'running');
   }
 
   /** In ISO form. */
@@ -93,6 +96,7 @@ export class RunView {
     this.update(record.id, {
       status: event.status,
       isHeldBack: undefined,
+      waitsForDailyBudget: undefined,
       attachedBy: undefined,
       awaiting: undefined,
       ms,
@@ -144,6 +148,11 @@ export class RunView {
     for (const { id } of this.active) this.release(id);
   }
 
+  waitForDailyBudget(wait: Run['waitsForDailyBudget']): void {
+    this.waitsForDailyBudget = wait;
+    this.revision++;
+  }
+
   /** A step that a pause held back starts now. */
   release(id: string): void {
     if (this.steps.get(id)?.record.isHeldBack)
@@ -192,7 +201,7 @@ export class RunView {
     this.questions.clear();
     this.awaited.clear();
     this.isCancelling = undefined;
-    this.paused = undefined;
+    this.paused = this.waitsForDailyBudget = undefined;
     this.ending = { ...end, at };
     this.revision++;
   }
@@ -221,6 +230,7 @@ export class RunView {
       paused: this.paused,
       awaiting: this.awaited.size > 0 ? [...new Set(this.awaited.values())] : undefined,
       isCancelling: this.isCancelling,
+      waitsForDailyBudget: this.waitsForDailyBudget,
     };
   }
 
@@ -262,6 +272,7 @@ export class RunView {
       decisions,
       steps: [...this.steps.values()].map(({ record, revision }) => ({ ...record, revision })),
       deciding: [...this.deciding],
+      waitsForDailyBudget: this.waitsForDailyBudget,
       paused: this.paused,
     };
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { whenThereIsSpace } from './disk-space';
@@ -30,6 +30,20 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 export function readText(path: string): string | undefined {
   return ifPresent(() => readFileSync(path, 'utf8'));
+}
+
+/** Up to `length` bytes from `start`, which counts from the end if it is negative. */
+export function readBytes(path: string, start: number, length: number): Buffer {
+  const fd = ifPresent(() => openSync(path, 'r'));
+  if (fd === undefined) return Buffer.alloc(0);
+  try {
+    const { size } = fstatSync(fd);
+    const position = start < 0 ? Math.max(0, size + start) : start;
+    const bytes = Buffer.alloc(Math.max(0, Math.min(length, size - position)));
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, position));
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** For files that Tenuto itself wrote. */

@@ -1,8 +1,8 @@
-import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeSoon } from './backlog';
 import { StorageError } from './errors';
-import { ifPresent, namesIn, readJson, writeDurably } from './files';
+import { namesIn, readBytes, readJson, writeDurably } from './files';
 import { Lock } from './lock';
 import type { StartMarks } from './start-marks';
 
@@ -90,16 +90,7 @@ export class Spool {
 
   /** Up to `length` bytes from `start`, which counts from the end if it is negative. */
   read(name: string, start: number, length: number): Buffer {
-    const fd = ifPresent(() => openSync(this.file(name), 'r'));
-    if (fd === undefined) return Buffer.alloc(0);
-    try {
-      const { size } = fstatSync(fd);
-      const position = start < 0 ? Math.max(0, size + start) : start;
-      const bytes = Buffer.alloc(Math.max(0, Math.min(length, size - position)));
-      return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, position));
-    } finally {
-      closeSync(fd);
-    }
+    return readBytes(this.file(name), start, length);
   }
 
   tail(name: string, bytes: number): string {

@@ -54,8 +54,8 @@ async function claim(): Promise<string> {
 /** A program works in the folder, and the first turn of any agent but a judge reads the project's notes. */
 function needsNoFiles({ activityType, args }: ActivityInput): boolean {
   if (activityType !== 'takeTurn') return activityType === 'doNothing';
-  const { persona: agent, conversation } = args[0] as TurnRequest;
-  return !isProgram(agent.runner) && (conversation !== undefined || agent.base === 'judge');
+  const { persona: agent, conversation, hasWaited } = args[0] as TurnRequest;
+  return !isProgram(agent.runner) && !hasWaited && (conversation !== undefined || agent.base === 'judge');
 }
 
 /** The server lists pending activities by id alone, so the id tells `status` which step each one is for. */

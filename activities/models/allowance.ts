@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { addUsage, type Need, type Usage } from '../../protocol/usage';
 import type { Spool } from '../../storage/spool';
+import type { TurnTab } from '../daily-budget/tab';
 import type { Pricing } from './cost';
 import type { Completion } from './provider';
 import { readTally, writeTally } from './tally';
@@ -32,6 +33,8 @@ export class Allowance {
   constructor(
     private readonly part: Spool,
     private readonly usd: number,
+    /** Absent outside a run. */
+    private readonly tab?: TurnTab,
   ) {
     this.spent = readTally(part);
   }
@@ -45,9 +48,22 @@ export class Allowance {
     writeTally(this.part, addUsage(this.spent, usage));
   }
 
-  charge(usage: Usage): void {
+  charge(usage: Usage, model: string, isGuess: boolean): void {
     this.spent = addUsage(this.spent, usage);
     writeTally(this.part, this.spent);
+    this.tab?.logRequest(this.part, this.spent, model, isGuess);
+  }
+
+  /** Makes a request that costs up to `usd`, if the daily budget lets it. If not, it throws a `Shortfall`. */
+  async admitted<T>(
+    usd: number,
+    { need, model }: Pick<Shortfall, 'need' | 'model'>,
+    request: () => Promise<T>,
+  ): Promise<T> {
+    if (!this.tab) return request();
+    const hold = await this.tab.admit(usd);
+    if (!hold) throw new Shortfall(this.tab.unmet(need), model);
+    return request().finally(hold.release);
   }
 }
 
@@ -76,6 +92,10 @@ export class WorstCase {
     const restUsd = usd - this.inputUsd + ROUNDING_USD;
     const tokens = Math.floor(restUsd / this.usdPerToken);
     return restUsd > 0 && tokens >= LEAST_OUTPUT_TOKENS ? tokens : undefined;
+  }
+
+  usdFor(outputTokens: number): number {
+    return this.inputUsd + outputTokens * this.usdPerToken;
   }
 
   need(outputTokens = 0): Need {

@@ -14,7 +14,7 @@ import { Meter } from './meter';
 import { isOutOfMoney } from './out-of-money';
 import { type Completion, type Provider, type Reply, ServiceError } from './provider';
 import { backoffMs, holdKey, holdOn, placeHold, type RateLimitHold, retryAt } from './rate-limits';
-import { pricingFor, providerFor } from './service';
+import { hasKnownPrice, pricingFor, providerFor } from './service';
 import { completeUnlessStalled, StallError } from './stall';
 import { tokensIn } from './tokens';
 
@@ -105,7 +105,12 @@ async function firstToAnswer(
     if (!hold) {
       try {
         const pricing = pricingFor(agent.runner, model, activity);
-        const reply = await withinAllowance(provider, pricing, { ...request, messages, model, stallMs });
+        const isGuess = !hasKnownPrice(agent.runner, model, activity);
+        const reply = await withinAllowance(
+          provider,
+          { pricing, isGuess },
+          { ...request, messages, model, stallMs },
+        );
         if (endpoint && messages.length === 1)
           for (const warning of [priceWarning(model, activity.settings.prices, endpoint), reply.warning])
             if (warning) activity.step.part(0).append('stderr', `${warning}\n`);
@@ -127,7 +132,7 @@ function needsMoney({ message, retryAfterMs }: ServiceError): boolean {
 /** Clips the reply to what the allowance pays for, and charges the request to it, however it ends. */
 async function withinAllowance(
   provider: Provider,
-  pricing: Pricing,
+  { pricing, isGuess }: { pricing: Pricing; isGuess: boolean },
   { allowance, countedTokens, ...request }: Request & Pick<Completion, 'model' | 'stallMs'>,
 ): Promise<Answered> {
   const { model, system, tools, messages } = request;
@@ -139,17 +144,24 @@ async function withinAllowance(
   const signal = cancelSignal();
   const used = (): Usage => pricing(meter.tokens());
   const meter: Meter = new Meter(tokensIn([system, tools, messages]), () => allowance.pending(used()));
-  allowance.pending(used());
-  const reply = await completeUnlessStalled(provider, { ...request, maxTokens, meter, signal }).catch(
-    (error: unknown) => {
-      // Only a request that the service refused, or never took up, is free.
-      const wasTakenUp = meter.hasBegun || (meter.isAccepted && error instanceof StallError);
-      allowance.charge(wasTakenUp || signal.aborted ? used() : NO_USAGE);
-      throw error;
+  const reply = await allowance.admitted(
+    worstCase.usdFor(maxTokens),
+    { need: worstCase.need(), model },
+    async () => {
+      allowance.pending(used());
+      const completed = await completeUnlessStalled(provider, { ...request, maxTokens, meter, signal }).catch(
+        (error: unknown) => {
+          // Only a request that the service refused, or never took up, is free.
+          const wasTakenUp = meter.hasBegun || (meter.isAccepted && error instanceof StallError);
+          allowance.charge(wasTakenUp || signal.aborted ? used() : NO_USAGE, model, isGuess);
+          throw error;
+        },
+      );
+      allowance.charge(used(), model, isGuess);
+      return completed;
     },
   );
   const usage = used();
-  allowance.charge(usage);
 
   // A reply that ends far below the limit has met some other limit.
   const isClipped =

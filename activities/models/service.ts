@@ -1,4 +1,5 @@
-import { servicePrice } from '../../project/claude-service';
+import { listName, servicePrice } from '../../project/claude-service';
+import { knownPrice } from '../../project/models';
 import type { RunnerContext } from '../../project/runners';
 import { anthropic } from './anthropic';
 import { type Pricing, usageOf } from './cost';
@@ -15,4 +16,12 @@ export function pricingFor(runner: string, model: string, { settings, variables 
   const endpoint = settings.endpoints[runner];
   const prices = endpoint ? settings.prices : { [model]: servicePrice(model, settings.prices, variables) };
   return (tokens) => usageOf(model, tokens, { ...settings, prices }, endpoint);
+}
+
+/** If not, `pricingFor` guesses. */
+export function hasKnownPrice(runner: string, model: string, { settings }: RunnerContext): boolean {
+  const endpoint = settings.endpoints[runner];
+  return (endpoint ? [model] : [model, listName(model)]).some((name) =>
+    knownPrice(name, settings.prices, endpoint),
+  );
 }

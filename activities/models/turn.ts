@@ -3,6 +3,7 @@ import { modelsFor } from '../../project/model-choice';
 import type { AgentSpec, Message, Turn, TurnRequest } from '../../protocol/step';
 import { NO_USAGE } from '../../protocol/usage';
 import { type ActivityContext, cancelSignal } from '../context';
+import type { TurnTab } from '../daily-budget/tab';
 import { withReachedInstructions } from '../instructions';
 import { systemPrompt } from '../prompts';
 import type { Toolbox, ToolHook } from '../tools/tool';
@@ -24,6 +25,7 @@ export async function modelTurn(
   activity: ActivityContext,
   request: TurnRequest,
   hooks: ToolHook[],
+  tab: TurnTab,
 ): Promise<Turn> {
   const { persona: agent, context } = request;
   const toolbox = (): Toolbox => openToolbox(activity, agent, hooks);
@@ -33,7 +35,7 @@ export async function modelTurn(
     activity.unseal(request.message),
   );
   const conversation = await withReachedInstructions(activity, agent, extended);
-  const allowance = new Allowance(activity.partOf(context), request.remainingUsd);
+  const allowance = new Allowance(activity.partOf(context), request.remainingUsd, tab);
   const cancelled = cancelSignal();
   try {
     return {

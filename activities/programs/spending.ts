@@ -14,6 +14,8 @@ export class Spending {
   hasEstimates = false;
   /** Its session file was deleted, so no more counts may come. */
   hasLostLog = false;
+  /** The program has said what it cost, so Tenuto needs no price for its model. */
+  hasOwnPrices = false;
   dearestUsd = 0;
   lastUsd = 0;
   private counted = NO_USAGE;
@@ -64,7 +66,7 @@ export class Spending {
   /** Counts one request. `costUsd` is the program's own figure. */
   request(reported: Reported, { model, costUsd }: { model?: string; costUsd?: unknown } = {}): void {
     const tokens = mended(reported, { input: this.contextTokens, output: this.outputTokens });
-    const usage = withCost(this.price(tokens, model), isSound(reported) ? costUsd : undefined);
+    const usage = this.withCost(this.price(tokens, model), isSound(reported) ? costUsd : undefined);
     this.hasEstimates ||= !isSound(reported);
     this.counted = addUsage(this.counted, usage);
     this.lastUsd = usage.costUsd;
@@ -84,7 +86,7 @@ export class Spending {
     if (parts.length === 0 || !parts.every(({ tokens }) => isSound(tokens))) return undefined;
     return parts
       .map(({ tokens, model, costUsd }) =>
-        withCost(this.price(mended(tokens, { input: 0, output: 0 }), model), costUsd),
+        this.withCost(this.price(mended(tokens, { input: 0, output: 0 }), model), costUsd),
       )
       .reduce((sum, usage) => addUsage(sum, usage), NO_USAGE);
   }
@@ -101,11 +103,11 @@ export class Spending {
     const usage = this.price(tokens);
     return this.hasLostLog ? { ...usage, costUsd: Math.max(usage.costUsd, this.dearestUsd) } : usage;
   }
-}
 
-/** A program reports no cost for a model whose price it does not know. */
-function withCost(usage: Usage, costUsd: unknown): Usage {
-  return typeof costUsd === 'number' && Number.isFinite(costUsd) && costUsd > 0
-    ? { ...usage, costUsd }
-    : usage;
+  /** A program reports no cost for a model whose price it does not know. */
+  private withCost(usage: Usage, costUsd: unknown): Usage {
+    if (typeof costUsd !== 'number' || !Number.isFinite(costUsd) || costUsd <= 0) return usage;
+    this.hasOwnPrices = true;
+    return { ...usage, costUsd };
+  }
 }

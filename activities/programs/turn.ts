@@ -1,7 +1,8 @@
 import type { AgentProgram } from '../../dsl/programs';
 import type { Message, Turn, TurnRequest } from '../../protocol/step';
-import { addUsage, type Need, NO_USAGE } from '../../protocol/usage';
+import { addUsage, type Need, NO_USAGE, wantedUsd } from '../../protocol/usage';
 import { type ActivityContext, detachSignal, fatal } from '../context';
+import type { TurnTab } from '../daily-budget/tab';
 import { limitsOf, restricted } from '../limits/agent';
 import { isWait } from '../models/rate-limits';
 import { isInterrupted } from '../steering/interruption';
@@ -32,6 +33,7 @@ export async function programTurn(
   request: TurnRequest,
   name: AgentProgram,
   hooks: ToolHook[],
+  tab: TurnTab,
 ): Promise<Turn> {
   const { persona, context, conversation } = request;
   const agent = restricted(persona, limitsOf(activity, persona));
@@ -67,8 +69,13 @@ export async function programTurn(
         }),
       );
       const slice = divide(request.remainingUsd - usage.costUsd, need(model));
-      if ((slice.remainingUsd <= 0 || isInterrupted(log)) && !job.has('begun'))
-        return { ...standing(model), next: 'continue', message: message(), isShort: true };
+      const unmade = (): Turn => ({
+        ...standing(model),
+        next: 'continue',
+        message: message(),
+        isShort: true,
+      });
+      if ((slice.remainingUsd <= 0 || isInterrupted(log)) && !job.has('begun')) return unmade();
       const forks = session !== undefined && prompt !== GO_ON && 'isFollowUp' in request.message;
       const launch = {
         ...{ name, program, agent, hooks, job, log, logStart, prompt, model, session, forks },
@@ -77,7 +84,12 @@ export async function programTurn(
         // A model that really thinks for this long gets further the next time.
         stallMs: activity.settings.stallSeconds * 1000 * 2 ** times('stalled'),
       };
-      const outcome = await job.once(() => runProgram(activity, launch), detachSignal());
+      const requestUsd = need(model).inputUsd > 0 ? wantedUsd(need(model)) : 0;
+      const hold = job.has('begun') ? tab.hold(requestUsd) : await tab.admit(requestUsd);
+      if (!hold) return { ...unmade(), need: tab.unmet(need(model)) };
+      const outcome = await job
+        .once(() => runProgram(activity, launch, tab, hold), detachSignal())
+        .finally(hold.release);
       past.push(outcome.how);
       lastModel = outcome.model;
       usage = addUsage(usage, outcome.usage);

@@ -12,7 +12,11 @@ const MARK = 'interrupted';
  * that is under way, which is paid for.
  */
 export function interruptTurn({ home }: WorkerContext, { context }: { context: PartContext }): Promise<void> {
-  return writeDurably(home.spool(context.spool).part(context.part).file(MARK), '');
+  return interrupt(home.spool(context.spool).part(context.part));
+}
+
+export async function interrupt(turn: Spool): Promise<void> {
+  if (!isInterrupted(turn)) await writeDurably(turn.file(MARK), '');
 }
 
 export function isInterrupted(turn: Spool): boolean {

@@ -113,9 +113,9 @@ async function show(
 }
 
 /** Nothing but a person can move it. */
-function needsPerson({ questions, steps }: Run): boolean {
+function needsPerson({ questions, steps, waitsForDailyBudget: wait }: Run): boolean {
   return (
-    questions.length > 0 &&
+    (questions.length > 0 || Boolean(wait?.askedIn ?? wait?.isDeclined)) &&
     questions.every(({ deadline }) => !deadline) &&
     !steps.some(({ status }) => status === 'running')
   );

@@ -1,4 +1,5 @@
 import { printableLine } from '../../display/printable';
+import { dailyBudgetWait } from '../../display/words';
 import type { Run } from '../../index';
 import { colorsFor, report } from '../terminal/output';
 import { questionLines } from '../terminal/question';
@@ -25,6 +26,9 @@ export class PlainDisplay implements Display {
     if (run.isCancelling) this.once('cancelling', () => 'Cancelled. Cleaning up.');
     if (this.isReachable)
       for (const name of run.awaiting ?? []) this.once(`event ${name}`, () => howToSend(run.id, name));
+    const wait = dailyBudgetWait(run);
+    if (run.waitsForDailyBudget?.askedIn ?? run.waitsForDailyBudget?.isDeclined)
+      this.once(wait, () => printableLine(`Waiting: ${wait}.`));
     for (const decision of run.deciding) {
       if (decision.retryAt)
         this.once(`retry ${decision.id} ${decision.retryAt}`, () => `◆ ${progressText(decision)}`);

@@ -1,5 +1,6 @@
+import { printableLine } from '../../display/printable';
 import type { Colors } from '../../display/terminal';
-import { cost, duration, statusWord } from '../../display/words';
+import { cost, dailyBudgetWait, duration, statusWord } from '../../display/words';
 import { isActive, isOpen, type Run, type StepRecord } from '../../index';
 import { justify } from '../terminal/layout';
 import { inColorOf, markOf, progressText } from '../terminal/words';
@@ -45,7 +46,13 @@ export function statusLine(run: Run, colors: Colors): string {
   const elapsed = (run.endedAt ? Date.parse(run.endedAt) : Date.now()) - Date.parse(run.startedAt);
   const [decision] = run.deciding;
   const deciding = decision && `deciding a condition${decision.retryAt ? `, ${progressText(decision)}` : ''}`;
-  const figures = [duration(elapsed), cost(run.usage.costUsd), deciding, run.heldUp]
+  const figures = [
+    duration(elapsed),
+    cost(run.usage.costUsd),
+    deciding,
+    printableLine(dailyBudgetWait(run)),
+    run.heldUp,
+  ]
     .filter(Boolean)
     .join(' · ');
   return `${inColorOf(run.status, statusWord(run), colors)} ${colors.dim(`· ${figures}`)}`;

@@ -1,6 +1,7 @@
 import {
   Bot,
   CalendarClock,
+  CircleDollarSign,
   History,
   Inbox,
   LayoutGrid,
@@ -13,6 +14,7 @@ import {
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Overview, PlanView } from '../shapes';
 import { Code } from './code/code';
+import { Cost } from './cost/cost';
 import { useQuestionAlerts } from './data/alerts';
 import { useAction, useApi } from './data/api';
 import { folderName, useRoute } from './data/browser';
@@ -35,6 +37,7 @@ const PLACES = [
   { path: 'live', label: 'Live', Icon: LayoutGrid },
   { path: 'plans', label: 'Plans', Icon: ListChecks },
   { path: 'schedules', label: 'Schedules', Icon: CalendarClock },
+  { path: 'cost', label: 'Cost', Icon: CircleDollarSign },
   { path: 'agents', label: 'Agents', Icon: Bot },
   { path: 'code', label: 'Code', Icon: Network },
   { path: 'editor', label: 'Editor', Icon: PencilRuler },
@@ -61,6 +64,7 @@ export function App(): ReactNode {
     live: <LiveGrid runs={runs} />,
     plans: plans && <Plans plans={plans} chosen={subject} />,
     schedules: <Schedules runs={runs} />,
+    cost: <Cost />,
     agents: <Agents />,
     code: <Code />,
     search: <Search />,

@@ -6,6 +6,7 @@ import './styles/shell.css';
 import './styles/content.css';
 import './styles/work.css';
 import './styles/search.css';
+import './styles/cost.css';
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { App } from './app';

@@ -8,6 +8,7 @@ import { type Access, guard, headers } from './guard';
 import { page } from './page';
 import { agentRoutes } from './routes/agents';
 import { codeRoutes } from './routes/code';
+import { costRoutes } from './routes/cost';
 import { flowRoutes } from './routes/flows';
 import { planRoutes } from './routes/plans';
 import { runRoutes } from './routes/runs';
@@ -32,6 +33,7 @@ export function createApp(tenuto: Tenuto, access: Access, startEngine: () => Pro
     .route('/api/flows', flowRoutes(tenuto))
     .route('/api/plans', planRoutes(tenuto))
     .route('/api/schedules', scheduleRoutes(tenuto))
+    .route('/api/cost', costRoutes(tenuto))
     .route('/api/agents', agentRoutes(tenuto))
     .route('/api/search', searchRoutes(tenuto))
     .post('/api/engine/start', async (c) => c.json(await startEngine().then(() => ({}))))

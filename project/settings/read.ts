@@ -13,7 +13,7 @@ const fileSchema = fileSchemaOf(RUN_SETTINGS);
 /** Variables win over the project's `config.yaml`, and that over the one in the home folder. */
 export function readSettings(project: string, home: string, variables: Variables): Settings {
   const layers = [
-    ...settingsFiles(project, home).filter(existsSync).map(readFile),
+    ...settingsFiles(project, home).filter(existsSync).map(readLayer),
     ...givenByVariables(RUN_SETTINGS, variables).map(({ key, variable, text }) =>
       checked(schema, { [key]: text }, variable),
     ),
@@ -42,7 +42,7 @@ function allowedBy(layers: Layer[]): Layer {
   return lists;
 }
 
-function readFile(path: string): Layer {
+export function readLayer(path: string): Layer {
   let layer: unknown;
   try {
     layer = parse(readFileSync(path, 'utf8')) ?? {};

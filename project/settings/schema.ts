@@ -6,6 +6,7 @@ import { ANTHROPIC } from '../models';
 import { fileSchemaOf, type Setting, type SettingTable, type Values } from './setting';
 import {
   allowSchema,
+  capSchema,
   durationSchema,
   endpointSchema,
   httpUrlSchema,
@@ -146,6 +147,14 @@ export const RUN_SETTINGS = {
     variable: 'TENUTO_BUDGET',
     inFile: true,
     description: 'Dollars for each run whose flow sets no budget',
+  },
+  dailyBudget: {
+    type: capSchema,
+    default: 100,
+    variable: 'TENUTO_DAILY_BUDGET',
+    inFile: true,
+    description:
+      'Dollars [a day for all runs](cost.md#the-daily-budget), or `off`. A project can only lower it',
   },
   sandbox: {
     type: z.enum(['auto', 'required', 'off']),

@@ -2,12 +2,23 @@ import ms from 'ms';
 import { z } from 'zod';
 import { EFFORTS } from '../../dsl/compiled-flow';
 
+const CAP_ERROR = 'must be an amount above 0, or off';
+
 /** Dollars for a million tokens. */
 export const priceSchema = z.strictObject({
   input: z.number().nonnegative(),
   output: z.number().nonnegative(),
   cacheRead: z.number().nonnegative().optional(),
 });
+
+/** An amount such as `50` or `$50`, or `off`. */
+export const capSchema = z.preprocess(
+  (given) => {
+    if (given === false || (typeof given === 'string' && /^(off|false)$/i.test(given))) return 'off';
+    return typeof given === 'string' ? Number(given.replace(/^\$/, '')) : given;
+  },
+  z.union([z.literal('off'), z.number().positive(CAP_ERROR)], CAP_ERROR),
+);
 
 /** A service that speaks one of OpenAI's protocols. */
 export const endpointSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import type { Answer } from '../../interpreter';
 import { previewed } from '../../interpreter/large-values';
+import { DAILY_BUDGET_QUESTION } from '../../protocol/daily-budget';
 import type { Question } from '../../protocol/run';
 import type { AgentEvent } from '../agent';
 import { agentQuestion, budgetIn, budgetQuestion, replyFor } from '../agent-questions';
@@ -23,6 +24,7 @@ export class RecordedQuestions {
     this.asked = state.start?.ledger.asked ?? 0;
     for (const { key, step } of state.start?.desk?.questions ?? [])
       if (key === 'budget' || key === `${step} budget`) this.awaitBudget(key, step);
+      else if (key === DAILY_BUDGET_QUESTION) this.ignoreAnswer(key);
   }
 
   async ask(spec: QuestionSpec, cancelled: Promise<never>): Promise<Answer> {
@@ -108,7 +110,11 @@ export class RecordedQuestions {
     const spec = recordedPermissionQuestion(question);
     if (!spec) return;
     this.state.questions.open(spec, question);
-    this.state.questions.answerTo(spec.key, this.withdrawalOf(spec.key)).catch(() => undefined);
+    this.ignoreAnswer(spec.key);
+  }
+
+  private ignoreAnswer(key: string): void {
+    this.state.questions.answerTo(key, this.withdrawalOf(key)).catch(() => undefined);
   }
 
   private awaitBudget(key: string, step: string): void {

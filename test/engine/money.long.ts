@@ -273,3 +273,16 @@ describe('a rate limit', () => {
     expect(world.model.requests).toHaveLength(4);
   });
 });
+
+test('after all that, the cost report agrees with the runs', async () => {
+  const client = world.folder().client();
+  const runs = await Promise.all(
+    (await client.list()).map(async ({ id }) => (await client.find(id)).status()),
+  );
+  const { total, today } = await client.cost();
+  expect(total.costUsd).toBeCloseTo(
+    runs.reduce((usd, { usage }) => usd + usage.costUsd, 0),
+    5,
+  );
+  expect(today.spentUsd).toBeCloseTo(total.costUsd, 5);
+});

@@ -119,7 +119,7 @@ async function advance(
   const request: TurnRequest = {
     ...{ persona: spec, conversation, message, spent: usage, remainingUsd, task, progress },
     context: { ...context, part: parts },
-    ...{ told, isChat: chat && true, terminal },
+    ...{ told, isChat: chat && true, terminal, hasWaited: state.need?.isOverDailyBudget },
   };
   const turn = await person.during(request.context, () => activity('takeTurn', request, name));
   const ending = actOn(turn, agent);

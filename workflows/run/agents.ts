@@ -14,6 +14,7 @@ import { agentEventSignal, grantSignal, handBackSignal, replySignal } from '../a
 import { onSignal, until } from '../ordering';
 import { AgentLink } from './agent-link';
 import { Account, type Budget } from './budget';
+import type { DailyBudget } from './daily-budget';
 import type { QuestionHandlers } from './question-handlers';
 import type { SteeringHandlers } from './steering-handlers';
 
@@ -50,10 +51,14 @@ export class Agents {
     private readonly state: RunState,
     private readonly questions: QuestionHandlers,
     private readonly budget: Budget,
+    private readonly dailyBudget: DailyBudget,
     private readonly orders: SteeringHandlers,
   ) {
     this.paused = new Map(state.start?.agents?.paused);
-    for (const [id, { state: last }] of this.paused) budget.carry(id, last?.reservedUsd);
+    for (const [id, { state: last }] of this.paused) {
+      budget.carry(id, last?.reservedUsd);
+      if (last?.need?.isOverDailyBudget && last.reservedUsd === undefined) dailyBudget.add(id);
+    }
     if (this.paused.size > 0) this.releaseUnclaimed().catch(ignoreCancellation);
     onSignal(agentEventSignal, (spool, event) => {
       const agent = this.running.get(spool);
@@ -108,6 +113,7 @@ export class Agents {
       agent.eventScope.cancel();
       this.running.delete(context.spool);
       this.budget.close(account);
+      this.dailyBudget.remove(step.id);
     }
   }
 
@@ -124,6 +130,7 @@ export class Agents {
   /** A step of the last Temporal run may end before its agent has begun again. */
   stepEnded(id: string): void {
     this.budget.release(id);
+    this.dailyBudget.remove(id);
   }
 
   /** Has every agent hand its state back. Their jobs and requests go on, for the next run to pick up. */
@@ -184,7 +191,9 @@ export class Agents {
     } else if (event.type === 'spent') {
       const isCurrent = event.serial === account.serial;
       this.budget.record(account, event.usage, event.serial);
-      if (event.wantsMore && isCurrent) account.send(await this.budget.lend(account, event.need));
+      if (!event.wantsMore || !isCurrent) return;
+      if (event.need?.isOverDailyBudget) await this.dailyBudget.wait(account.step.id);
+      account.send(await this.budget.lend(account, event.need));
     } else {
       const reply = (answers[event.part] ??= replyFor(
         await this.questions.ask(agentQuestion(account.step, event)),

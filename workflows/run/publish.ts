@@ -62,6 +62,7 @@ export class Publisher {
       summary.paused,
       summary.awaiting,
       summary.isCancelling,
+      summary.waitsForDailyBudget,
     ]);
     if (key === this.memoKey) return;
     const memo = { [MEMO_KEY]: brief(summary), ...(!this.memoKey && { [FORMAT_MARKER]: true }), ...more };
@@ -118,6 +119,7 @@ function details(run: RunSummary, { steps, active }: RunView): string {
     run.isCancelling && 'Cancelled. Cleaning up.',
     run.awaiting &&
       `Waiting for the signal \`event\`, with the name ${run.awaiting.map(plain).join(' or ')}.`,
+    run.waitsForDailyBudget && 'Waiting for the daily budget.',
     running.length > 0 && `Now: ${running.join(', ')}`,
     questions.length > 0 && `Waiting for the signal \`answer\`:\n\n${questions.join('\n')}`,
     run.error && `${plain(run.error.step)}: ${plain(run.error.message)}`,

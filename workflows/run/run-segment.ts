@@ -10,6 +10,7 @@ import type { End } from '../../record/view';
 import { until } from '../ordering';
 import { Agents } from './agents';
 import { Budget } from './budget';
+import { DailyBudget } from './daily-budget';
 import { DurableEffects } from './effects';
 import { Permissions } from './permissions';
 import type { QuestionHandlers } from './question-handlers';
@@ -33,7 +34,7 @@ export class RunSegment {
   ) {
     const { view, start } = state;
     this.budget = new Budget(view, questions, until, start?.budgetRefused);
-    this.agents = new Agents(state, questions, this.budget, orders);
+    this.agents = new Agents(state, questions, this.budget, new DailyBudget(state, input.setting), orders);
     this.effects = new DurableEffects(
       input.setting,
       view,

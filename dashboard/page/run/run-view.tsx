@@ -1,6 +1,6 @@
 import { ExternalLink, Network } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { cost, duration, statusWord, valueText } from '../../../display/words';
+import { cost, dailyBudgetWait, duration, statusWord, valueText } from '../../../display/words';
 import { isActive, isOpen } from '../../../protocol/run';
 import { codeAddress } from '../code/address';
 import { type Action, url, useAction } from '../data/api';
@@ -100,6 +100,7 @@ function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; acti
     folderName(run.project),
     duration(elapsed),
     usage.costUsd > 0 && `${cost(usage.costUsd)} of ${cost(budgetUsd)}`,
+    dailyBudgetWait(run),
     run.heldUp,
   ];
   const post = (verb: string, body?: object) => () => action.mutate([url`/runs/${id}/${verb}`, body]);
