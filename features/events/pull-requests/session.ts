@@ -7,6 +7,7 @@ import { GitHub } from '../github/client';
 import { GitHubError } from '../github/errors';
 import { markOf } from '../github/mark';
 import { fullName } from '../github/repository';
+import { isPostedByStep } from '../github/trigger/own-comments';
 import { type Comment, type Pull, pullShape } from './shapes';
 import { publicText, withoutSecrets } from './text';
 
@@ -91,9 +92,13 @@ export class Session {
     return this.github.all(pullShape, 'GET /repos/{owner}/{repo}/pulls', { head, state: 'all' });
   }
 
-  /** A token is often a person's own, so only the mark tells Tenuto's comments from theirs. */
-  async steers({ user, body }: Comment): Promise<boolean> {
-    return body.trim() !== '' && markOf(body) === undefined && this.canWrite(user.login);
+  /** A token is often a person's own, so the author does not tell a run's comments from theirs. */
+  async steers({ user, body, html_url, created_at, submitted_at }: Comment): Promise<boolean> {
+    const { activity, github } = this;
+    if (body.trim() === '' || markOf(body) !== undefined || !(await this.canWrite(user.login))) return false;
+    if (user.login !== (await github.self())) return true;
+    const aheadMs = (await github.now()) - Date.now();
+    return !isPostedByStep(activity.home, html_url, Date.parse(created_at || submitted_at) - aheadMs);
   }
 
   /** The marks of what Tenuto has posted among these. Anyone can type a mark, so its author counts too. */

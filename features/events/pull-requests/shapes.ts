@@ -23,7 +23,15 @@ export const pullShape = z.object({
 export type Pull = z.output<typeof pullShape>;
 
 /** What a comment and a review have in common. */
-export const commentShape = z.object({ id: z.number(), user: userShape, body: text, html_url: text });
+export const commentShape = z.object({
+  id: z.number(),
+  user: userShape,
+  body: text,
+  html_url: text,
+  created_at: text,
+  /** A review has this instead. */
+  submitted_at: text,
+});
 export type Comment = z.output<typeof commentShape>;
 
 export const reviewShape = commentShape.extend({ state: z.string() });

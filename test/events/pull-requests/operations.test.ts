@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { ActivityContext } from '../../../activities/context';
 import { operate } from '../../../activities/operations';
 import type { Checkout } from '../../../dsl/compiled-flow';
@@ -178,6 +180,21 @@ test('only people with write access steer, and each gets one answer', async () =
   await call('reply', { news: await look(), otherwise: 'That too' });
   expect(github.issues.comments.at(-1).body).toContain(`${html_url}\n\nThat too`);
   expect(await look()).toBeUndefined();
+});
+
+test("what another run's command posted with the user's token does not steer", async () => {
+  const { github } = site;
+  const { home } = bench.host;
+  // The times of files are real.
+  skipped = 0;
+  const { html_url } = github.issues.comment(1, 'olivia', 'Says a run');
+  github.issues.comment(1, 'olivia', 'Says olivia');
+  home.starts.add('other/step');
+  const job = home.spool('other/step');
+  mkdirSync(dirname(job.file('script')), { recursive: true });
+  writeFileSync(job.file('script'), 'gh issue comment 1 --body "Says a run"');
+  writeFileSync(job.file('stdout'), html_url);
+  expect((await call('issue', { issue: 1 })).text.match(/Says \w+/g)).toEqual(['Says olivia']);
 });
 
 test('checks are judged on the current head, on every page, and fixed three times', async () => {
