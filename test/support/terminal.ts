@@ -34,6 +34,7 @@ export function onTerminal(folder: Folder, ...args: string[]) {
     screen,
     raw: () => raw,
     close: () => child.kill('SIGHUP'),
+    kill: () => child.kill('SIGKILL'),
     /** Waits until the screen shows `text`, then types `keys`. */
     async when(text: string | RegExp, keys = '') {
       await until(() => (typeof text === 'string' ? screen().includes(text) : text.test(screen()))).catch(
