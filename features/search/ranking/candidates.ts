@@ -2,9 +2,10 @@ import { similarity } from '../embeddings/vectors';
 import type { Database } from '../store/database';
 import type { Embeddings } from '../store/embeddings';
 import type { IndexedFile } from '../store/folder';
+import { wholeTermOf } from '../terms';
+import { overlap } from './names';
 import { namesIn, worthOf } from './paths';
 import type { Query } from './query';
-import { overlap } from './signals';
 
 // The first stage of a search picks a few dozen files. Only those are parsed and scored chunk by chunk.
 
@@ -12,6 +13,8 @@ import { overlap } from './signals';
 const NAME_WEIGHT = 4;
 /** So many times the wanted number are looked at, since tests and examples may fill the top. */
 const SPARE = 10;
+/** Of so many files at most, every chunk's vector is read. */
+const MAX_SCANNED = 1_000;
 
 export interface Meaning {
   vector: Float32Array;
@@ -20,12 +23,30 @@ export interface Meaning {
 
 /** Sets each concept's rarity, by BM25's formula. */
 export function weighConcepts(db: Database, { concepts }: Query): void {
-  const [total = 0] = db.row<[number]>('SELECT count(*) FROM terms_docsize') ?? [];
-  for (const concept of concepts) {
-    const [count = 0] =
-      db.row<[number]>('SELECT count(*) FROM terms WHERE terms MATCH ?', `"${concept.term}"`) ?? [];
-    concept.rarity = Math.log(1 + (total + 1) / (Math.max(count, 1) + 0.5));
-  }
+  const total = fileCount(db);
+  for (const concept of concepts)
+    concept.rarity = Math.log(1 + (total + 1) / (Math.max(filesWith(db, concept.term), 1) + 0.5));
+}
+
+/** For each file, from 0 to 1, how many others mention its name. */
+export function famesOf(db: Database, files: IndexedFile[]): number[] {
+  const most = Math.log(2 + fileCount(db));
+  return files.map(({ path }) => {
+    const term = wholeTermOf(namesIn(path).file);
+    return term ? Math.log(1 + filesWith(db, term)) / most : 0;
+  });
+}
+
+function fileCount(db: Database): number {
+  return db.row<[number]>('SELECT count(*) FROM terms_docsize')?.[0] ?? 0;
+}
+
+function filesWith(db: Database, term: string): number {
+  return db.row<[number]>('SELECT count(*) FROM terms WHERE terms MATCH ?', `"${term}"`)?.[0] ?? 0;
+}
+
+export function byLiteral(db: Database, files: IndexedFile[], query: Query, count: number): IndexedFile[] {
+  return matching(db, files, query, query.literal ? [`"${query.literal}"`] : [], count);
 }
 
 export function byText(db: Database, files: IndexedFile[], query: Query, count: number): IndexedFile[] {
@@ -67,7 +88,7 @@ export function byPath(files: IndexedFile[], query: Query, count: number): Index
     if (!mayMatch.test(path)) return 0;
     const { file, folders } = namesIn(path);
     const { ofQuery, ofName } = overlap(query, file);
-    return ofQuery && (ofQuery * (1 + ofName) + overlap(query, folders).ofQuery / 2) * worthOf(path, query);
+    return ofQuery && (ofQuery * (1 + ofName) + overlap(query, folders.join(' ')).ofQuery / 2) * worthOf(path, query);
   });
 }
 
@@ -86,6 +107,20 @@ export function byMeaning(
     count,
     (file) => closeness(file) * worthOf(file.path, query),
   );
+}
+
+/** Slower than `byMeaning`, but it finds the one chunk that fits in a file about something else. */
+export function byClosestChunk(files: IndexedFile[], query: Query, meaning: Meaning, count: number): IndexedFile[] {
+  const near = files.length > MAX_SCANNED ? byMeaning(files, query, meaning, MAX_SCANNED) : files;
+  return best(near, count, (file) => closestChunk(file, meaning) * worthOf(file.path, query));
+}
+
+function closestChunk({ content }: IndexedFile, { vector, embeddings }: Meaning): number {
+  const vectors = embeddings.vectorsOf(content) ?? new Int8Array();
+  let closest = 0;
+  for (let at = 0; at < vectors.length / vector.length; at++)
+    closest = Math.max(closest, similarity(vector, vectors, at));
+  return closest;
 }
 
 function matching(
@@ -113,7 +148,7 @@ function matching(
 }
 
 /** Those with the highest scores above 0. */
-export function best(
+function best(
   files: IndexedFile[],
   count: number,
   scoreOf: (file: IndexedFile) => number,

@@ -1,16 +1,13 @@
-import { similarity } from '../embeddings/vectors';
 import { readSource } from '../files/source';
 import type { IndexedFile, Watching } from '../store/folder';
 import type { OpenIndex } from '../store/open-index';
-import type { Parse } from '../store/parses';
-import { best, byDefinition, byMeaning, byPath, byText, type Meaning, weighConcepts } from './candidates';
-import { worthOf } from './paths';
+import { byClosestChunk, byDefinition, byLiteral, byMeaning, byPath, byText, famesOf, type Meaning, weighConcepts } from './candidates';
 import type { Query } from './query';
 import { rank, type SearchMode } from './rank';
 import { type Candidate, candidatesIn } from './signals';
 
 /** How many files each way of looking brings to the second stage. */
-const FILES = { text: 30, definition: 8, path: 8, meaning: 10 };
+const FILES = { text: 30, literal: 5, definition: 8, path: 8, meaning: 10 };
 
 export interface SearchHit {
   /** From the folder that was searched. */
@@ -61,23 +58,18 @@ export async function candidatesFor(
   request: Request,
 ): Promise<Candidate[]> {
   const { query, mode, limit, meaning, signal } = request;
-  weighConcepts(index.folder.store.db, query);
-  const picked = new Set(
+  const { db } = index.store;
+  weighConcepts(db, query);
+  const found =
     mode === 'semantic' && meaning
-      ? best(
-          files,
-          Math.max(FILES.text, limit),
-          (file) => closestChunk(file, meaning) * worthOf(file.path, query),
-        )
-      : [
-          ...byWords(index, files, query, limit),
-          ...(meaning ? byMeaning(files, query, meaning, FILES.meaning) : []),
-        ],
-  );
-  await index.parses.ensure([...picked], { signal });
-  const parsed = [...picked].flatMap((file): [IndexedFile, Parse][] => {
+      ? byClosestChunk(files, query, meaning, Math.max(FILES.text, limit))
+      : [...byWords(index, files, query, limit), ...(meaning ? byMeaning(files, query, meaning, FILES.meaning) : [])];
+  const picked = [...new Set(found)];
+  await index.parses.ensure(picked, { signal });
+  const fames = famesOf(db, picked);
+  const parsed = picked.flatMap((file, at) => {
     const parse = index.parses.get(file.content);
-    return parse ? [[file, parse]] : [];
+    return parse ? { file, parse, fame: fames[at] ?? 0 } : [];
   });
   return candidatesIn(parsed, query, meaning);
 }
@@ -85,15 +77,8 @@ export async function candidatesFor(
 export function byWords({ folder }: OpenIndex, files: IndexedFile[], query: Query, limit = 0): IndexedFile[] {
   return [
     ...byText(folder.store.db, files, query, Math.max(FILES.text, limit)),
+    ...byLiteral(folder.store.db, files, query, FILES.literal),
     ...byDefinition(folder.store.db, files, query, FILES.definition),
     ...byPath(files, query, FILES.path),
   ];
-}
-
-function closestChunk({ content }: IndexedFile, { vector, embeddings }: Meaning): number {
-  const vectors = embeddings.vectorsOf(content) ?? new Int8Array();
-  let closest = 0;
-  for (let at = 0; at < vectors.length / vector.length; at++)
-    closest = Math.max(closest, similarity(vector, vectors, at));
-  return closest;
 }

@@ -1,5 +1,5 @@
 import type { Parse } from '../store/parses';
-import type { Concept } from './query';
+import type { Concept, Query } from './query';
 
 /** Two words this near to each other, in characters of terms, are taken for a phrase. */
 const NEAR = 24;
@@ -46,13 +46,13 @@ function placesOf(concept: Concept, terms: string): [place: number, likeness: nu
   return starts.size > 1 ? places.sort(([one], [other]) => one - other) : places;
 }
 
-/** BM25. `relativeLength` is 1 for a text of the usual length. */
-export function bm25(
-  counts: number[],
-  rarities: number[],
-  relativeLength: number,
-  lengthWeight: number,
-): number {
-  const half = 1.2 * (1 - lengthWeight + lengthWeight * relativeLength);
+/** 1 if the chunk has the query's terms in a row, and the query is long enough for that to be no chance. */
+export function literalIn({ chunks, terms }: Parse, index: number, { literal }: Query): number {
+  if (!literal) return 0;
+  return Number(terms.slice((chunks[index - 1]?.termsEnd ?? 1) - 1, chunks[index]?.termsEnd).includes(literal));
+}
+
+/** A concept that occurs `half` times earns half of its rarity. */
+export function bm25(counts: number[], rarities: number[], half: number): number {
   return counts.reduce((sum, count, at) => sum + ((rarities[at] ?? 0) * count) / (count + half), 0);
 }

@@ -40,9 +40,9 @@ export function worthOf(path: string, { text }: Query): number {
 }
 
 /** A file called `index.ts` or `mod.rs` goes by its folder's name. */
-export function namesIn(path: string): { file: string; folders: string } {
+export function namesIn(path: string): { file: string; folders: string[] } {
   const folders = path.split('/');
   const name = (folders.pop() ?? '').replace(/(?<=.)\.\w+$/, '');
   const isIndex = /^(index|mod|__init__|init|lib|main)$/.test(name) && folders.length > 0;
-  return { file: isIndex ? (folders.at(-1) ?? '') : name, folders: folders.join(' ') };
+  return { file: isIndex ? (folders.at(-1) ?? '') : name, folders };
 }

@@ -1,8 +1,9 @@
-import { partsOf, termOf, wholeTermOf, wordsOf } from '../terms';
+import { partsOf, termOf, termsOf, wholeTermOf, wordsOf } from '../terms';
 import { shortFormsOf, STOP_WORDS } from './vocabulary';
 
 const MAX_QUERY_CHARS = 2_000;
 const MAX_CONCEPTS = 32;
+const MIN_LITERAL_TERMS = 3;
 const MIN_PREFIX = 4;
 /** How much a term counts that is only like the query's. */
 const LIKENESS = { shortForm: 0.7, prefix: 0.4 };
@@ -33,6 +34,11 @@ export class Concept {
     return this.term.length >= MIN_PREFIX;
   }
 
+  /** Names often run words together, as in `httpclient`. */
+  likenessInName(term: string): number {
+    return this.likeness(term) || (this.isPrefix && term.endsWith(this.term) ? LIKENESS.prefix : 0);
+  }
+
   /** From 0 to 1. */
   likeness(term: string): number {
     return this.forms.get(term) ?? (this.isPrefix && term.startsWith(this.term) ? LIKENESS.prefix : 0);
@@ -46,6 +52,8 @@ export interface Query {
   names: string[];
   /** It is one name, and nothing else. */
   isName: boolean;
+  /** Its terms as the index has them, between spaces. It is set for a compound name, or for several words. */
+  literal?: string;
 }
 
 /** Only letters and digits reach the index, so no query is read as FTS syntax. */
@@ -75,5 +83,7 @@ export function parseQuery(written: string): Query {
     if (pair.every((word) => /^[a-z]+$/.test(word)))
       for (const word of pair) concepts.get(termOf(word))?.forms.set(termOf(pair.join('')), 1);
   });
-  return { text, concepts: [...concepts.values()].slice(0, MAX_CONCEPTS), names, isName };
+  const terms = termsOf(text).trim();
+  const literal = terms.split(' ').length >= MIN_LITERAL_TERMS ? ` ${terms} ` : undefined;
+  return { text, concepts: [...concepts.values()].slice(0, MAX_CONCEPTS), names, isName, literal };
 }

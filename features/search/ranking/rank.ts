@@ -4,33 +4,43 @@ import type { Candidate, Signals } from './signals';
 export const MODES = ['text', 'semantic', 'hybrid'] as const;
 export type SearchMode = (typeof MODES)[number];
 
-type Weights = Partial<Signals>;
-
-const SENTENCE: Weights = {
-  ...{ text: 1, fileText: 1, phrase: 0.2, symbol: 0.4, wholeSymbol: 0.1, definition: 0.4 },
-  ...{ fileName: 0.8, wholeFileName: 0.3, folder: 0.3, fileSymbols: 0.3, size: 0.2 },
-  ...{ meaning: 0.8, fileMeaning: 0.6 },
+/** For a query that is a sentence, for one that is a name, and for the mode `semantic`. docs/search.md says how they were tuned. */
+const WEIGHTS: Record<keyof Signals, [sentence: number, name: number, semantic: number]> = {
+  text: [1.2, 1, 0],
+  phrase: [0.4, 0.5, 0],
+  literal: [2, 2, 0],
+  symbol: [0.5, 0.3, 0],
+  wholeSymbol: [0.5, 0.3, 0],
+  definition: [0.6, 5, 0],
+  fileText: [1.5, 1, 0],
+  bestChunks: [1.2, 0, 0],
+  opening: [0.7, 0.5, 0],
+  fileSymbols: [0.7, 0.5, 0],
+  filePhrase: [0.7, 0, 0],
+  fileName: [1.8, 1.5, 0],
+  wholeFileName: [1.8, 2, 0],
+  path: [1.2, 0.3, 0],
+  wholeFolder: [1.3, 1, 0],
+  size: [1, 1, 0],
+  fame: [0.9, 1.5, 0],
+  shallow: [2, 2, 0],
+  defines: [0.5, 0.8, 0],
+  meaning: [2, 0.3, 2],
+  fileMeaning: [2, 0.3, 1],
 };
-const NAME: Weights = { ...SENTENCE, definition: 3, meaning: 0.2, fileMeaning: 0.1 };
-const MEANING: Weights = { meaning: 1, fileMeaning: 0.5 };
 
-/** Each further chunk of a file counts this much less, so that one file does not fill the list. */
-const REPEAT = 0.7;
+/** Each further chunk of a file counts less by this factor, so that one file does not fill the list. */
+const REPEAT = 0.6;
+
+type Scored = Candidate & { score: number };
 
 /** Best first, with scores from 0 to 1. */
-export function rank(
-  candidates: Candidate[],
-  query: Query,
-  mode: SearchMode,
-): (Candidate & { score: number })[] {
-  const all = mode === 'semantic' ? MEANING : query.isName ? NAME : SENTENCE;
-  const weights = Object.entries(mode === 'text' ? { ...all, meaning: 0, fileMeaning: 0 } : all);
-  const total = weights.reduce((sum, [, weight]) => sum + weight, 0);
+export function rank(candidates: Candidate[], query: Query, mode: SearchMode): Scored[] {
+  const column = mode === 'semantic' ? 2 : query.isName ? 1 : 0;
+  const weights = Object.entries(WEIGHTS).map(([name, row]) => ({ name: name as keyof Signals, weight: row[column] }));
+  const total = weights.reduce((sum, { weight }) => sum + weight, 0);
   const scored = candidates.map((candidate) => {
-    const sum = weights.reduce(
-      (sum, [name, weight]) => sum + weight * candidate.signals[name as keyof Signals],
-      0,
-    );
+    const sum = weights.reduce((sum, { name, weight }) => sum + weight * candidate.signals[name], 0);
     return { ...candidate, score: (sum / total) * candidate.worth };
   });
   const seen = new Map<string, number>();
@@ -42,7 +52,7 @@ export function rank(
   return scored.filter(({ score }) => score > 0).sort(inOrder);
 }
 
-function inOrder(one: Candidate & { score: number }, other: Candidate & { score: number }): number {
+function inOrder(one: Scored, other: Scored): number {
   const byPath = Number(one.file.path > other.file.path) - Number(one.file.path < other.file.path);
   return other.score - one.score || byPath || one.chunk.startLine - other.chunk.startLine;
 }
