@@ -30,7 +30,12 @@ function ripgrep(root: string, query: string): Place[] {
 }
 
 async function scoresOf({ root, questions, semble }: Repository, homePath: string): Promise<number[]> {
-  const place = { project: root, homePath, variables: { ...process.env } as Record<string, string>, settings: {} };
+  const place = {
+    project: root,
+    homePath,
+    variables: { ...process.env } as Record<string, string>,
+    settings: {},
+  };
   const index = new CodeIndex(place, { background: false });
   if (modes.some((mode) => mode !== 'text')) await index.build();
   async function score(question: Question, mode: SearchMode): Promise<number> {
@@ -45,7 +50,8 @@ async function scoresOf({ root, questions, semble }: Repository, homePath: strin
 }
 
 async function main(): Promise<void> {
-  if (positionals.length !== 3) throw new Error('give the checkout of semble, the folder of repositories and a home');
+  if (positionals.length !== 3)
+    throw new Error('give the checkout of semble, the folder of repositories and a home');
   const [semble, checkouts, homePath] = positionals.map((path) => resolve(path)) as [string, string, string];
   const chosen = repositoriesOf(semble, checkouts).filter(
     ({ name, half }) => half === values.half && (values.only?.split(',').includes(name) ?? true),

@@ -1,6 +1,14 @@
 // How fast search is, on projects made of the source files in a folder. docs/search.md says how to run it.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -10,7 +18,8 @@ import { isCode, syntaxOf } from '../../dist/features/search/syntax/languages';
 import { Table } from '../table';
 
 const CLI = join(__dirname, '..', '..', 'dist', 'cli', 'main.js');
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const PRINT_PEAK =
+  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const QUERIES = [
   'how are request headers parsed',
   'retry with exponential backoff',
@@ -30,7 +39,11 @@ const table = new Table(sizes);
 
 /** Spread evenly over `sources`. If those are too few, each further copy ends differently, so none is reused. */
 function makeProject(project: string, sources: string, count: number): string[] {
-  const all = execFileSync(rgPath, ['--files', '--sort=path'], { cwd: sources, encoding: 'utf8', maxBuffer: 2 ** 30 })
+  const all = execFileSync(rgPath, ['--files', '--sort=path'], {
+    cwd: sources,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  })
     .split('\n')
     .filter((path) => isCode(syntaxOf(path)));
   return Array.from({ length: count }, (_, at) => {
@@ -45,7 +58,11 @@ function makeProject(project: string, sources: string, count: number): string[] 
 async function measure(size: string, folder: string): Promise<void> {
   const cwd = join(folder, size);
   const files = makeProject(cwd, positionals[0]!, Number(size));
-  const env = { ...process.env, TENUTO_HOME: join(folder, 'home'), TENUTO_SEARCH_MODEL: values.embed ? '' : 'off' };
+  const env = {
+    ...process.env,
+    TENUTO_HOME: join(folder, 'home'),
+    TENUTO_SEARCH_MODEL: values.embed ? '' : 'off',
+  };
   function tenuto(...args: string[]) {
     const start = performance.now();
     const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', PRINT_PEAK, CLI, ...args], {

@@ -9,8 +9,12 @@ const world = useWorld();
 const FILES = { 'src/zoo.py': 'def feed_walrus():\n    pass\n', 'src/farm.py': 'feed_walrus()\n' };
 
 function manyFiles(count: number) {
-  const body = (at: number) => Array.from({ length: 40 }, (_, line) => `def step_${at}_${line}(): pass\n`).join('');
-  return { ...FILES, ...Object.fromEntries(Array.from({ length: count }, (_, at) => [`many/${at}.py`, body(at)])) };
+  const body = (at: number) =>
+    Array.from({ length: 40 }, (_, line) => `def step_${at}_${line}(): pass\n`).join('');
+  return {
+    ...FILES,
+    ...Object.fromEntries(Array.from({ length: count }, (_, at) => [`many/${at}.py`, body(at)])),
+  };
 }
 
 test('search indexes by itself, and index manages that', async () => {

@@ -1,5 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { removeUnusedIndexes } from '../../features/search/clean-up';
 import { Project } from './project';
@@ -60,9 +68,15 @@ test('what is ignored, binary, secret or behind a link never reaches the index',
     '.gitignore': 'build/\n',
     '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(./private/**)'] } }),
     ...Object.fromEntries(
-      ['build/a.js', 'node_modules/a.js', '.env', 'app/.env.local', '.npmrc', 'private/a.py', '../outside/a.py'].map(
-        (name) => [name, `KEY=${secret}`],
-      ),
+      [
+        'build/a.js',
+        'node_modules/a.js',
+        '.env',
+        'app/.env.local',
+        '.npmrc',
+        'private/a.py',
+        '../outside/a.py',
+      ].map((name) => [name, `KEY=${secret}`]),
     ),
     'image.py': `\0\x01${secret}`,
     'bundle.js': `${secret};`.repeat(1000),
@@ -96,7 +110,10 @@ test.each<[string, (bytes: Buffer) => Buffer]>([
   ['is empty', () => Buffer.alloc(0)],
   ['is cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
   ['has wrong pages', (bytes) => bytes.fill(0xab, 8192)],
-  ['has wrong bytes in a row', (bytes) => bytes.fill(0xff, bytes.indexOf('startLine'), bytes.indexOf('startLine') + 12)],
+  [
+    'has wrong bytes in a row',
+    (bytes) => bytes.fill(0xff, bytes.indexOf('startLine'), bytes.indexOf('startLine') + 12),
+  ],
 ])('an index that %s is rebuilt', async (_, damage) => {
   const project = new Project({ 'a.py': FILES['a.py'] });
   const path = (await project.index.build()).path!;

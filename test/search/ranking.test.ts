@@ -36,7 +36,18 @@ test('the best file comes first', async () => {
 
 test('no query is read as syntax', async () => {
   const project = new Project(FILES);
-  const noise = ['"', "'; DROP TABLE files; --", '*', 'NEAR(', 'AND OR NOT', 'names:', '^{(', '\0', '\ud800', '\u0301'];
+  const noise = [
+    '"',
+    "'; DROP TABLE files; --",
+    '*',
+    'NEAR(',
+    'AND OR NOT',
+    'names:',
+    '^{(',
+    '\0',
+    '\ud800',
+    '\u0301',
+  ];
   for (const text of [...noise, '', '_', '$', '𠀀𠀁', 'x'.repeat(1e6)]) {
     await project.find(text);
     expect(await project.find(`drain ${text}`)).toContain('src/queue.py');
@@ -51,20 +62,29 @@ test('a bad limit or mode is refused', async () => {
 
 describe('with a model', () => {
   const TOPICS = [/car|automobile/, /fruit|apple/, /./];
-  const GARAGE = { 'a.py': 'def start_car():\n    pass\n\ndef peel():\n    apple\n', 'b.py': 'def other():\n    pass\n' };
+  const GARAGE = {
+    'a.py': 'def start_car():\n    pass\n\ndef peel():\n    apple\n',
+    'b.py': 'def other():\n    pass\n',
+  };
 
   /** It knows two topics, and notes what it is asked. test/model has the real one. */
   function topicModel(asked: string[] = []): ModelSource {
     const embed = async (text: string) => (asked.push(text), TOPICS.map((topic) => Number(topic.test(text))));
-    return { state: () => ({ name: 'topics', state: 'ready', id: 'topics' }), load: async () => ({ id: 'topics', embed }) };
+    return {
+      state: () => ({ name: 'topics', state: 'ready', id: 'topics' }),
+      load: async () => ({ id: 'topics', embed }),
+    };
   }
 
-  test.each(['semantic', 'hybrid'] as const)('%s search finds other words for the same thing', async (mode) => {
-    const project = new Project(GARAGE, { model: topicModel() });
-    expect(await project.find('automobile', { mode: 'text' })).toEqual([]);
-    const result = await project.index.search('automobile', { mode, limit: 1 });
-    expect(result).toEqual({ mode, hits: [expect.objectContaining({ symbol: 'start_car' })] });
-  });
+  test.each(['semantic', 'hybrid'] as const)(
+    '%s search finds other words for the same thing',
+    async (mode) => {
+      const project = new Project(GARAGE, { model: topicModel() });
+      expect(await project.find('automobile', { mode: 'text' })).toEqual([]);
+      const result = await project.index.search('automobile', { mode, limit: 1 });
+      expect(result).toEqual({ mode, hits: [expect.objectContaining({ symbol: 'start_car' })] });
+    },
+  );
 
   test('an edit embeds only the chunk that changed', async () => {
     const asked: string[] = [];
@@ -78,7 +98,9 @@ describe('with a model', () => {
 
   test('if it cannot be loaded, search goes by text and says why', async () => {
     const model = { ...topicModel(), load: () => Promise.reject(new Error('its file is cut short')) };
-    const { hits, mode, notice } = await new Project(GARAGE, { model }).index.search('apple', { mode: 'semantic' });
+    const { hits, mode, notice } = await new Project(GARAGE, { model }).index.search('apple', {
+      mode: 'semantic',
+    });
     expect([hits[0]?.symbol, mode]).toEqual(['peel', 'text']);
     expect(notice).toMatch(/text only.*cut short/);
   });

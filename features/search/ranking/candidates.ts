@@ -88,7 +88,10 @@ export function byPath(files: IndexedFile[], query: Query, count: number): Index
     if (!mayMatch.test(path)) return 0;
     const { file, folders } = namesIn(path);
     const { ofQuery, ofName } = overlap(query, file);
-    return ofQuery && (ofQuery * (1 + ofName) + overlap(query, folders.join(' ')).ofQuery / 2) * worthOf(path, query);
+    return (
+      ofQuery &&
+      (ofQuery * (1 + ofName) + overlap(query, folders.join(' ')).ofQuery / 2) * worthOf(path, query)
+    );
   });
 }
 
@@ -110,7 +113,12 @@ export function byMeaning(
 }
 
 /** Slower than `byMeaning`, but it finds the one chunk that fits in a file about something else. */
-export function byClosestChunk(files: IndexedFile[], query: Query, meaning: Meaning, count: number): IndexedFile[] {
+export function byClosestChunk(
+  files: IndexedFile[],
+  query: Query,
+  meaning: Meaning,
+  count: number,
+): IndexedFile[] {
   const near = files.length > MAX_SCANNED ? byMeaning(files, query, meaning, MAX_SCANNED) : files;
   return best(near, count, (file) => closestChunk(file, meaning) * worthOf(file.path, query));
 }
@@ -132,13 +140,13 @@ function matching(
 ): IndexedFile[] {
   if (any.length === 0) return [];
   // The table also has the files of other worktrees, so it is not cut short before those are left out.
-  const [json = '[]'] =
-    db.row<[string]>(
+  const scores = new Map(
+    db.json<[number, number][]>(
       `WITH found AS MATERIALIZED (SELECT rowid, bm25(terms, ${NAME_WEIGHT}, 1) AS score FROM terms WHERE terms MATCH ?)
        SELECT json_group_array(json_array(rowid, CAST(-1e9 * score AS INTEGER) + 1)) FROM found`,
       any.join(' OR '),
-    ) ?? [];
-  const scores = new Map(JSON.parse(json) as [number, number][]);
+    ),
+  );
   const scoreOf = ({ content }: IndexedFile): number => scores.get(content) ?? 0;
   return best(
     best(files, count * SPARE, scoreOf),
@@ -148,11 +156,7 @@ function matching(
 }
 
 /** Those with the highest scores above 0. */
-function best(
-  files: IndexedFile[],
-  count: number,
-  scoreOf: (file: IndexedFile) => number,
-): IndexedFile[] {
+function best(files: IndexedFile[], count: number, scoreOf: (file: IndexedFile) => number): IndexedFile[] {
   const scored: { file: IndexedFile; score: number }[] = [];
   for (const file of files) {
     const score = scoreOf(file);

@@ -34,7 +34,6 @@ export interface FileSignals {
   size: number;
   fame: number;
   shallow: number;
-  defines: number;
 }
 
 export function fileSignals(
@@ -47,7 +46,8 @@ export function fileSignals(
   const rarities = concepts.map(({ rarity }) => rarity);
   // A query starts with its subject, and goes on to the details.
   const earliness = concepts.map((_, at) => 1 / (1 + 0.4 * at));
-  const sumOf = (rows: number[][]): number[] => concepts.map((_, at) => rows.reduce((sum, row) => sum + (row[at] ?? 0), 0));
+  const sumOf = (rows: number[][]): number[] =>
+    concepts.map((_, at) => rows.reduce((sum, row) => sum + (row[at] ?? 0), 0));
   const all = [...found.values()];
   const opening = [...found].filter(([at]) => (chunks[at - 1]?.termsEnd ?? 0) < OPENING_CHARS);
   const defined = [...found.keys()].flatMap((at) => chunks[at]?.defines ?? []);
@@ -60,7 +60,11 @@ export function fileSignals(
       4 + terms.length / USUAL_FILE_CHARS,
     ),
     opening: bm25(sumOf(opening.map(([, { counts }]) => counts)), rarities, 1.2),
-    fileSymbols: bm25(sumOf(defined.map(([name]) => overlap(query, ownName(name)).likenesses)), rarities, 1.2),
+    fileSymbols: bm25(
+      sumOf(defined.map(([name]) => overlap(query, ownName(name)).likenesses)),
+      rarities,
+      1.2,
+    ),
     filePhrase: new Set(all.flatMap(({ phrases }) => [...phrases])).size / Math.max(1, concepts.length - 1),
     fileName: weightedMean(inName.likenesses, earliness),
     path: overlap(query, `${names.folders.join(' ')} ${names.file}`).ofQuery,
@@ -69,6 +73,5 @@ export function fileSignals(
     size: Math.min(1, Math.log(1 + terms.length / 300) / 5),
     fame,
     shallow: 1 - Math.min(1, names.folders.length / MAX_DEPTH),
-    defines: Math.min(1, chunks.filter(({ symbol }) => symbol).length / 3),
   };
 }

@@ -1,7 +1,17 @@
 import { readSource } from '../files/source';
 import type { IndexedFile, Watching } from '../store/folder';
 import type { OpenIndex } from '../store/open-index';
-import { byClosestChunk, byDefinition, byLiteral, byMeaning, byPath, byText, famesOf, type Meaning, weighConcepts } from './candidates';
+import {
+  byClosestChunk,
+  byDefinition,
+  byLiteral,
+  byMeaning,
+  byPath,
+  byText,
+  famesOf,
+  type Meaning,
+  weighConcepts,
+} from './candidates';
 import type { Query } from './query';
 import { rank, type SearchMode } from './rank';
 import { type Candidate, candidatesIn } from './signals';
@@ -63,7 +73,10 @@ export async function candidatesFor(
   const found =
     mode === 'semantic' && meaning
       ? byClosestChunk(files, query, meaning, Math.max(FILES.text, limit))
-      : [...byWords(index, files, query, limit), ...(meaning ? byMeaning(files, query, meaning, FILES.meaning) : [])];
+      : [
+          ...byWords(index, files, query, limit),
+          ...(meaning ? byMeaning(files, query, meaning, FILES.meaning) : []),
+        ];
   const picked = [...new Set(found)];
   await index.parses.ensure(picked, { signal });
   const fames = famesOf(db, picked);

@@ -69,10 +69,7 @@ function termsOfWord(word: string): { whole: string; terms: string[] } {
 }
 
 /** For the definition that fits the query best. */
-export function symbolSignals(
-  defines: Chunk['defines'],
-  query: Query,
-): SymbolMatch {
+export function symbolSignals(defines: Chunk['defines'], query: Query): SymbolMatch {
   let best: SymbolMatch = { symbol: 0, wholeSymbol: 0, definition: 0 };
   for (const [name, kind] of defines) {
     const worth = DEFINITION_WORTH[kind] ?? 0.5;

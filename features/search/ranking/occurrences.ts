@@ -49,7 +49,9 @@ function placesOf(concept: Concept, terms: string): [place: number, likeness: nu
 /** 1 if the chunk has the query's terms in a row, and the query is long enough for that to be no chance. */
 export function literalIn({ chunks, terms }: Parse, index: number, { literal }: Query): number {
   if (!literal) return 0;
-  return Number(terms.slice((chunks[index - 1]?.termsEnd ?? 1) - 1, chunks[index]?.termsEnd).includes(literal));
+  return Number(
+    terms.slice((chunks[index - 1]?.termsEnd ?? 1) - 1, chunks[index]?.termsEnd).includes(literal),
+  );
 }
 
 /** A concept that occurs `half` times earns half of its rarity. */

@@ -6,25 +6,24 @@ export type SearchMode = (typeof MODES)[number];
 
 /** For a query that is a sentence, for one that is a name, and for the mode `semantic`. docs/search.md says how they were tuned. */
 const WEIGHTS: Record<keyof Signals, [sentence: number, name: number, semantic: number]> = {
-  text: [1.2, 1, 0],
-  phrase: [0.4, 0.5, 0],
+  text: [0.9, 0.8, 0],
+  phrase: [0.3, 0.5, 0],
   literal: [2, 2, 0],
-  symbol: [0.5, 0.3, 0],
+  symbol: [0.3, 0.3, 0],
   wholeSymbol: [0.5, 0.3, 0],
-  definition: [0.6, 5, 0],
-  fileText: [1.5, 1, 0],
-  bestChunks: [1.2, 0, 0],
-  opening: [0.7, 0.5, 0],
+  definition: [0.8, 5, 0],
+  fileText: [1, 0.3, 0],
+  bestChunks: [0.3, 0, 0],
+  opening: [0.7, 0.7, 0],
   fileSymbols: [0.7, 0.5, 0],
   filePhrase: [0.7, 0, 0],
-  fileName: [1.8, 1.5, 0],
-  wholeFileName: [1.8, 2, 0],
-  path: [1.2, 0.3, 0],
-  wholeFolder: [1.3, 1, 0],
-  size: [1, 1, 0],
+  fileName: [1.7, 1.5, 0],
+  wholeFileName: [2, 2.4, 0],
+  path: [1.4, 0.3, 0],
+  wholeFolder: [1, 0.7, 0],
+  size: [1.1, 1.3, 0],
   fame: [0.9, 1.5, 0],
-  shallow: [2, 2, 0],
-  defines: [0.5, 0.8, 0],
+  shallow: [2.4, 1, 0],
   meaning: [2, 0.3, 2],
   fileMeaning: [2, 0.3, 1],
 };
@@ -37,7 +36,10 @@ type Scored = Candidate & { score: number };
 /** Best first, with scores from 0 to 1. */
 export function rank(candidates: Candidate[], query: Query, mode: SearchMode): Scored[] {
   const column = mode === 'semantic' ? 2 : query.isName ? 1 : 0;
-  const weights = Object.entries(WEIGHTS).map(([name, row]) => ({ name: name as keyof Signals, weight: row[column] }));
+  const weights = Object.entries(WEIGHTS).map(([name, row]) => ({
+    name: name as keyof Signals,
+    weight: row[column],
+  }));
   const total = weights.reduce((sum, { weight }) => sum + weight, 0);
   const scored = candidates.map((candidate) => {
     const sum = weights.reduce((sum, { name, weight }) => sum + weight * candidate.signals[name], 0);

@@ -11,7 +11,17 @@ import type { Query } from './query';
 
 const USUAL_CHUNK_CHARS = 500;
 /** These have no scale of their own, so each is divided by the best of the search. */
-const RELATIVE = ['text', 'fileText', 'bestChunks', 'opening', 'fileSymbols', 'meaning', 'fileMeaning'] as const;
+const RELATIVE = [
+  'text',
+  'fileText',
+  'bestChunks',
+  'opening',
+  'fileSymbols',
+  'meaning',
+  'fileMeaning',
+] as const;
+/** These count only as far as the file fits the query, so a large file that barely does stays down. */
+const OF_ANY_QUERY = ['size', 'fame', 'shallow'] as const;
 
 /** What speaks for a chunk. Each is from 0 to 1. */
 export interface Signals extends FileSignals {
@@ -49,6 +59,8 @@ export function candidatesIn(files: ParsedFile[], query: Query, meaning?: Meanin
     const top = candidates.reduce((most, { signals }) => Math.max(most, signals[signal]), 0) || 1;
     for (const { signals } of candidates) signals[signal] = Math.max(0, signals[signal]) / top;
   }
+  for (const { signals } of candidates)
+    for (const signal of OF_ANY_QUERY) signals[signal] *= Math.sqrt(signals.bestChunks);
   return candidates;
 }
 
@@ -57,7 +69,10 @@ function candidatesInFile(parsed: ParsedFile, query: Query, meaning?: Meaning): 
   const rarities = query.concepts.map(({ rarity }) => rarity);
   const found = occurrencesIn(parse, query.concepts);
   const texts = new Map(
-    [...found].map(([at, { counts, length }]) => [at, bm25(counts, rarities, 0.6 + (0.6 * length) / USUAL_CHUNK_CHARS)]),
+    [...found].map(([at, { counts, length }]) => [
+      at,
+      bm25(counts, rarities, 0.6 + (0.6 * length) / USUAL_CHUNK_CHARS),
+    ]),
   );
   const [first = 0, second = 0, third = 0] = [...texts.values()].sort((one, other) => other - one);
   const { fileMeaning, meanings } = meaningsOf(file, parse, meaning);

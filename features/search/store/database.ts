@@ -6,12 +6,20 @@ const BUSY_MS = 60_000;
 
 type Value = string | number | null | Buffer;
 
+/** libsql aborts the process if a text is no UTF-8, as in a damaged file. So a text is selected as a blob. */
+type Column = number | null | Buffer;
+
+const DAMAGE = /^(SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|IOERR_SHORT|READONLY_DB)|ERR_ENCODING_INVALID)/;
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 /** Whether the file cannot be used any more. A missing table is `SQLITE_ERROR`, and a broken row a `SyntaxError`. */
 export function isDamage(error: unknown): boolean {
   const { code = '', name } = error as NodeJS.ErrnoException;
-  return (
-    name === 'SyntaxError' || /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|IOERR_SHORT|READONLY_DB)/.test(code)
-  );
+  return name === 'SyntaxError' || DAMAGE.test(code);
+}
+
+export function textOf(column: Buffer): string {
+  return UTF8.decode(column);
 }
 
 export function removeDatabase(file: string): void {
@@ -45,12 +53,18 @@ export class Database {
     return Number(this.prepared(sql).run(values).lastInsertRowid);
   }
 
-  rows<Row extends unknown[]>(sql: string, ...values: Value[]): Row[] {
+  rows<Row extends Column[]>(sql: string, ...values: Value[]): Row[] {
     return this.prepared(sql).raw().all(values) as Row[];
   }
 
-  row<Row extends unknown[]>(sql: string, ...values: Value[]): Row | undefined {
+  row<Row extends Column[]>(sql: string, ...values: Value[]): Row | undefined {
     return this.rows<Row>(sql, ...values)[0];
+  }
+
+  /** For a query that gives one JSON text, or none. One value crosses from SQLite much faster than many rows. */
+  json<T>(sql: string, ...values: Value[]): T | undefined {
+    const [column] = this.row<[Buffer | null]>(`SELECT CAST((${sql}) AS BLOB)`, ...values) ?? [];
+    return column ? (JSON.parse(textOf(column)) as T) : undefined;
   }
 
   transaction<T>(work: () => T): T {

@@ -5,6 +5,7 @@ import { passageOf } from '../embeddings/passage';
 import { fromBlob, meanOf, quantized, toBlob } from '../embeddings/vectors';
 import { readSource } from '../files/source';
 import { syntaxOf } from '../syntax/languages';
+import { textOf } from './database';
 import type { Folder, IndexedFile, Watching } from './folder';
 import type { Parses } from './parses';
 
@@ -30,17 +31,13 @@ export class Embeddings {
   missing(files: IndexedFile[]): IndexedFile[] {
     const unknown = files.filter(({ content }) => !this.means.has(content));
     if (unknown.length === 0) return [];
-    const [ids = '[]', hex] =
-      this.folder.store.db.row<[string, string | null]>(
-        `SELECT json_group_array(json_array(content, length(mean))), group_concat(hex(mean), '')
-         FROM embeddings WHERE content IN (SELECT value FROM json_each(?)) AND +model = ?`,
-        JSON.stringify(unknown.map(({ content }) => content)),
-        this.model,
-      ) ?? [];
-    const all = fromBlob(Buffer.from(hex ?? '', 'hex'));
-    let at = 0;
-    for (const [content, length] of JSON.parse(ids) as [number, number][])
-      this.means.set(content, all.subarray(at, (at += length)));
+    const rows = this.folder.store.db.json<[number, string][]>(
+      `SELECT json_group_array(json_array(content, hex(mean)))
+       FROM embeddings WHERE content IN (SELECT value FROM json_each(?)) AND +model = ?`,
+      JSON.stringify(unknown.map(({ content }) => content)),
+      this.model,
+    );
+    for (const [content, hex] of rows ?? []) this.means.set(content, fromBlob(Buffer.from(hex, 'hex')));
     return unknown.filter(({ content }) => !this.means.has(content));
   }
 
@@ -50,7 +47,7 @@ export class Embeddings {
 
   /** Those of its chunks, in a row. */
   vectorsOf(content: number): Int8Array | undefined {
-    const sql = 'SELECT vectors FROM embeddings WHERE content = ? AND model = ?';
+    const sql = 'SELECT CAST(vectors AS BLOB) FROM embeddings WHERE content = ? AND model = ?';
     const row = this.folder.store.db.row<[Buffer]>(sql, content, this.model);
     return row && fromBlob(row[0]);
   }
@@ -95,11 +92,11 @@ export class Embeddings {
 
   /** Those of the file before its last edit, by passage. So only the chunks that changed are embedded again. */
   private earlierVectors(content: number): Map<string, Int8Array> {
-    const sql = `SELECT keys, vectors FROM embeddings
+    const sql = `SELECT CAST(keys AS BLOB), CAST(vectors AS BLOB) FROM embeddings
       WHERE content = (SELECT earlier FROM contents WHERE id = ?) AND model = ?`;
-    const row = this.folder.store.db.row<[string, Buffer]>(sql, content, this.model);
+    const row = this.folder.store.db.row<[Buffer, Buffer]>(sql, content, this.model);
     if (!row) return new Map();
-    const [keys, all] = [JSON.parse(row[0]) as string[], fromBlob(row[1])];
+    const [keys, all] = [JSON.parse(textOf(row[0])) as string[], fromBlob(row[1])];
     const width = all.length / keys.length;
     return new Map(keys.map((key, at) => [key, all.subarray(at * width, (at + 1) * width)]));
   }

@@ -155,15 +155,13 @@ export class Folder {
     const [id = 0, version = 0] =
       db.row<[number, number]>('SELECT id, version FROM folders WHERE root = ?', this.root) ?? [];
     if (id === this.id && version === this.version) return;
-    // One value crosses from SQLite much faster than many rows.
-    const [json = '[]'] =
-      db.row<[string]>(
-        `SELECT json_group_array(json_array(path, stamp, content, hash))
-         FROM files LEFT JOIN contents ON contents.id = content WHERE folder = ?`,
-        id,
-      ) ?? [];
+    const rows = db.json<[string, string, number, string | null][]>(
+      `SELECT json_group_array(json_array(path, stamp, content, hash))
+       FROM files LEFT JOIN contents ON contents.id = content WHERE folder = ?`,
+      id,
+    );
     this.rows = new Map();
-    for (const [path, stamp, content, hash] of JSON.parse(json) as [string, string, number, string | null][])
+    for (const [path, stamp, content, hash] of rows ?? [])
       this.rows.set(path, { stamp, file: hash === null ? undefined : { path, content, hash } });
     [this.id, this.version] = [id, version];
   }

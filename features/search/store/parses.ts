@@ -5,6 +5,7 @@ import { type Facts, factsOf } from '../graph/facts';
 import { type Chunk, chunksOf } from '../syntax/chunks';
 import { readSymbols } from '../syntax/outline';
 import { termsOf } from '../terms';
+import { textOf } from './database';
 import type { Folder, IndexedFile, Watching } from './folder';
 
 const MAX_CACHED_CHARS = 30_000_000;
@@ -36,28 +37,25 @@ export class Parses {
   get(content: number): Parse | undefined {
     const cached = this.cache.get(content);
     if (cached) return cached;
-    const row = this.folder.store.db.row<[string, string]>(
-      'SELECT chunks, terms FROM parses WHERE content = ?',
+    const row = this.folder.store.db.row<[Buffer, Buffer]>(
+      'SELECT CAST(chunks AS BLOB), CAST(terms AS BLOB) FROM parses WHERE content = ?',
       content,
     );
-    const parse = row && { chunks: JSON.parse(row[0]) as Parse['chunks'], terms: row[1] };
+    const parse = row && { chunks: JSON.parse(textOf(row[0])) as Parse['chunks'], terms: textOf(row[1]) };
     this.cache.set(content, parse);
     return parse;
   }
 
   facts(hash: string): Facts | undefined {
     const sql = 'SELECT json FROM facts JOIN contents ON id = content WHERE hash = ?';
-    const row = this.folder.store.db.row<[string]>(sql, hash);
-    return row && (JSON.parse(row[0]) as Facts);
+    return this.folder.store.db.json<Facts>(sql, hash);
   }
 
   missing(files: IndexedFile[]): IndexedFile[] {
     const sql =
       'SELECT json_group_array(value) FROM json_each(?) WHERE value NOT IN (SELECT content FROM parses)';
     const ids = JSON.stringify(files.map(({ content }) => content));
-    const missing = new Set(
-      JSON.parse(this.folder.store.db.row<[string]>(sql, ids)?.[0] ?? '[]') as number[],
-    );
+    const missing = new Set(this.folder.store.db.json<number[]>(sql, ids));
     return missing.size === 0 ? [] : files.filter(({ content }) => missing.has(content));
   }
 

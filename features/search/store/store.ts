@@ -61,7 +61,7 @@ export class Store {
   }
 
   roots(): string[] {
-    return this.db.rows<[string]>('SELECT root FROM folders').flat();
+    return this.db.json<string[]>('SELECT json_group_array(root) FROM folders') ?? [];
   }
 
   /** Also erases all that only this folder needed. */
