@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../interpreter/values';
 import { writeSoon } from '../storage/backlog';
+import { lastingHome } from '../storage/ephemeral';
 import { namesIn, readBytes } from '../storage/files';
 
 const DAY_MS = 86_400_000;
@@ -28,6 +29,11 @@ const chargeSchema = z.object({
 
 export type Charge = z.infer<typeof chargeSchema>;
 
+/** An ephemeral run spends the same money as the user's other runs. */
+export function spendingFolder(homePath: string): string {
+  return join(lastingHome(homePath), 'spending');
+}
+
 /**
  * What the runs of a home have paid for models, and when. It outlasts the runs. There is a file for each day in UTC,
  * so that each reader can have days of its own. All workers append to it, a line in one write.
@@ -38,7 +44,7 @@ export class SpendLog {
   private readonly files = new Map<string, { bornAt: number; bytes: number; charges: Charge[] }>();
 
   constructor(homePath: string) {
-    this.folder = join(homePath, 'spending');
+    this.folder = spendingFolder(homePath);
   }
 
   add(charge: Charge): void {

@@ -19,6 +19,7 @@ const checks = new LRUCache<string, Promise<boolean>>({ max: 10, ttl: 1000 });
  * worker is dead. Once it has ended or gone on, the next to call takes over.
  */
 export async function chooseAsker(homePath: string, candidate: string, signal: AbortSignal): Promise<string> {
+  // An ephemeral home has a server of its own, and so an asker of its own.
   const file = join(homePath, 'spending', 'asker.json');
   const read = (): z.infer<typeof askerSchema> | undefined => askerSchema.safeParse(readJson(file)).data;
   const last = read();

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { DailySpending, type Today } from '../../record/daily-spending';
+import { spendingFolder } from '../../record/spend-log';
 import { type Hold, Holds } from './holds';
 
 const POLL_MS = 100;
@@ -28,7 +29,7 @@ export class DailyGate {
 
   constructor(homePath: string) {
     this.spending = new DailySpending(homePath);
-    this.holds = new Holds(join(homePath, 'spending', 'holds'));
+    this.holds = new Holds(join(spendingFolder(homePath), 'holds'));
   }
 
   static of(homePath: string): DailyGate {

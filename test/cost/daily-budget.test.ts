@@ -6,6 +6,7 @@ import { readDailyBudget } from '../../project/settings/daily-budget';
 import { readEnvironment, variablesOf } from '../../project/variables';
 import { DailySpending } from '../../record/daily-spending';
 import { SpendLog } from '../../record/spend-log';
+import { makeEphemeralHome } from '../../storage/ephemeral';
 
 const newFolder = () => mkdtempSync(join(process.env.TENUTO_TEST_ROOT!, 'cost-'));
 const WANTED = { isWanted: () => true };
@@ -80,6 +81,13 @@ test('a log that was deleted is read afresh', () => {
   rmSync(log.folder, { recursive: true });
   charge(home, 2);
   expect(log.between().map(({ costUsd }) => costUsd)).toEqual([2]);
+});
+
+test("an ephemeral run spends the user's daily budget", async () => {
+  const home = newFolder();
+  charge(makeEphemeralHome(home), 10);
+  expect(new DailySpending(home).today(10).spentUsd).toBe(10);
+  expect(await new DailyGate(makeEphemeralHome(home)).admit(1, 10, WANTED)).toBeUndefined();
 });
 
 test('200 agents in four workers pass the budget by one request at most', async () => {

@@ -5,6 +5,11 @@ import { dollars } from '../../../protocol/usage';
 import type { Series, Split } from './series';
 
 const DATES_SHOWN = 4;
+const TICK_FORMAT = {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 6,
+  trailingZeroDisplay: 'stripIfInteger',
+} as const;
 
 interface Bar {
   day: string;
@@ -44,7 +49,7 @@ export function DayChart({
       >
         {ticks.map((usd) => (
           <div key={usd} className="tick" style={{ bottom: share(usd) }}>
-            <span>${usd.toLocaleString('en-US', { maximumFractionDigits: 6 })}</span>
+            <span>${usd.toLocaleString('en-US', TICK_FORMAT)}</span>
           </div>
         ))}
         {bars.map(({ day, usd, parts }, index) => (
