@@ -85,6 +85,15 @@ export function Empty({
   );
 }
 
+/** Stands where something is still being read. It fades in late, so that a quick answer does not flash. */
+export function Loading({ what }: { what: string }): ReactNode {
+  return (
+    <div className="loading" role="progressbar" aria-label={`Loading ${what}`}>
+      <LoaderCircle size={16} className="mark busy" /> Loading {what}…
+    </div>
+  );
+}
+
 export function Problem({ error }: { error?: { message: string } | null }): ReactNode {
   return (
     error && (
