@@ -53,13 +53,16 @@ export const push: Source<Filter, Cursor> = {
       return { events, cursor, warning, waitMs: LOCAL_POLL_MS };
     },
   },
-  beforeRun: async (site) => ({ GIT_COMMITTER_NAME: committerFor(await branchOf(site)) }),
+  // A run's commits name the branches whose moves led to them, so a loop shows by whatever way they come back.
+  async beforeRun(site, { note }) {
+    const causes = [...z.array(z.string()).default([]).parse(note), markOf(await branchOf(site))];
+    return { GIT_COMMITTER_NAME: `Tenuto (on ${[...new Set(causes)].join(', ')})` };
+  },
 };
 
-/** The commits of its runs say so themselves, by whatever way they reach the branch. */
-function committerFor({ name }: Branch): string {
-  // Git drops these from a name.
-  return `Tenuto (on ${name.replace(/[<>]/g, '')})`;
+/** Git drops these from a committer's name. */
+function markOf({ name }: Branch): string {
+  return name.replace(/[<>]/g, '');
 }
 
 async function branchOf({ on, cwd, variables }: SourceSite<Filter>): Promise<Branch> {
@@ -91,8 +94,9 @@ async function look(
     if (side === 'remote') await fetchCommit(branch, tip);
     const move = { from, to: tip, remote: side === 'remote' ? branch.remote : undefined };
     const known = cursor[side === 'local' ? 'remote' : 'local'].movedTo;
-    const isNews = !(await onlyCatchesUp(branch, move, known)) && !(await isOwn(branch, move, known));
-    if (isNews) events.push(await eventOf(branch, move, `${site.since} ${++cursor.moves}`));
+    const causes = await causesOf(branch, move, known);
+    if (!causes.includes(markOf(branch)) && !(await onlyCatchesUp(branch, move, known)))
+      events.push({ ...(await eventOf(branch, move, `${site.since} ${++cursor.moves}`)), note: causes });
     cursor[side] = { tip, movedTo: tip };
   }
 
@@ -150,11 +154,13 @@ async function onlyCatchesUp({ git }: Branch, { from, to, remote }: Move, known?
   return from === '' || (remote !== undefined && to === known) || git.contains(to, from);
 }
 
-async function isOwn(branch: Branch, { from, to }: Move, known?: string): Promise<boolean> {
+/** The branches whose runs led to every commit of the move. None if a person made one. */
+async function causesOf(branch: Branch, { from, to }: Move, known?: string): Promise<string[]> {
   const range = from === '' ? ['--max-count=1', to] : [to, '--not', from, ...(known ? [known] : [])];
   const { stdout } = await branch.git.attempt(['log', '--format=%cn', ...range, '--']);
   const committers = stdout.split('\n').filter(Boolean);
-  return committers.length > 0 && committers.every((name) => name === committerFor(branch));
+  const [first = [], ...rest] = committers.map((name) => /^Tenuto \(on (.+)\)$/.exec(name)?.[1]?.split(', ') ?? []);
+  return first.filter((cause) => rest.every((causes) => causes.includes(cause)));
 }
 
 async function eventOf(

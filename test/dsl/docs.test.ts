@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { frontMatterOf } from '../../dsl';
+import { type CompilerHost, frontMatterOf } from '../../dsl';
+import { FEATURES } from '../../features';
+import { compilerHost } from '../../project/flows';
 import { problemsOf, withFlows } from './support';
 
 const ROOT = join(__dirname, '../..');
@@ -21,8 +23,12 @@ const blocks = pages.flatMap((page) => {
   );
 });
 
-/** A flow in the docs may call any other that has a name. */
-const named = withFlows(Object.fromEntries(blocks.map(({ text }) => [frontMatterOf(text).name, text])));
+/** A flow in the docs may call any other that has a name, and those of the library. */
+const inDocs = Object.fromEntries(blocks.map(({ text }) => [frontMatterOf(text).name, text]));
+const library = compilerHost({ cwd: ROOT, homePath: process.env.TENUTO_TEST_ROOT!, features: FEATURES });
+const named: CompilerHost = {
+  flow: (name, caller) => (name in inDocs ? withFlows(inDocs) : library).flow!(name, caller),
+};
 
 test.each(blocks)('the flow at $place has no problem', ({ text }) => {
   expect(problemsOf(text, named)).toEqual([]);

@@ -60,6 +60,19 @@ test("a run's own commits give none, unless a person's come with them", async ()
   expect(await moves()).toEqual(['own@']);
 });
 
+test("runs that commit to each other's branches go round once", async () => {
+  const { site, commit, poll, moves } = await repositories();
+  const onRelease = { ...site, on: { ...site.on, branch: 'release' } };
+  const first = { id: '1', data: {} };
+  commit('project', 'theirs', await push.beforeRun!(onRelease, first, 'run'));
+  const { events } = await poll();
+  expect(events).toHaveLength(1);
+  expect(await push.beforeRun!(site, events[0], 'run')).toEqual({ GIT_COMMITTER_NAME: 'Tenuto (on release, main)' });
+
+  commit('project', 'back', await push.beforeRun!(onRelease, { ...first, note: ['main'] }, 'run'));
+  expect(await moves()).toEqual([]);
+});
+
 test('a remote that cannot be read is reported, and its move is seen later', async () => {
   const { site, git, commit, poll, moves } = await repositories();
   const [remote, away] = [join(site.project, '../remote'), join(site.project, '../away')];
