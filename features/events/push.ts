@@ -159,7 +159,9 @@ async function causesOf(branch: Branch, { from, to }: Move, known?: string): Pro
   const range = from === '' ? ['--max-count=1', to] : [to, '--not', from, ...(known ? [known] : [])];
   const { stdout } = await branch.git.attempt(['log', '--format=%cn', ...range, '--']);
   const committers = stdout.split('\n').filter(Boolean);
-  const [first = [], ...rest] = committers.map((name) => /^Tenuto \(on (.+)\)$/.exec(name)?.[1]?.split(', ') ?? []);
+  const [first = [], ...rest] = committers.map(
+    (name) => /^Tenuto \(on (.+)\)$/.exec(name)?.[1]?.split(', ') ?? [],
+  );
   return first.filter((cause) => rest.every((causes) => causes.includes(cause)));
 }
 

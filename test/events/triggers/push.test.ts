@@ -67,7 +67,9 @@ test("runs that commit to each other's branches go round once", async () => {
   commit('project', 'theirs', await push.beforeRun!(onRelease, first, 'run'));
   const { events } = await poll();
   expect(events).toHaveLength(1);
-  expect(await push.beforeRun!(site, events[0], 'run')).toEqual({ GIT_COMMITTER_NAME: 'Tenuto (on release, main)' });
+  expect(await push.beforeRun!(site, events[0], 'run')).toEqual({
+    GIT_COMMITTER_NAME: 'Tenuto (on release, main)',
+  });
 
   commit('project', 'back', await push.beforeRun!(onRelease, { ...first, note: ['main'] }, 'run'));
   expect(await moves()).toEqual([]);
