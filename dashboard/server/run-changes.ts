@@ -10,6 +10,8 @@ export interface RunChanges {
   root: string;
   /** Their paths start at `root`. */
   changes: Change[];
+  /** What the list leaves out, or may have wrong. */
+  notes: string[];
 }
 
 const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
@@ -29,13 +31,14 @@ export async function changesOf(tenuto: Tenuto, id: string): Promise<RunChanges>
       path,
       status: STATUSES[letter] ?? 'modified',
     }));
-    return { project, root: project, changes };
+    const notes = [`These are the changes on ${plan.branch}. The graph is that of your checkout.`];
+    return { project, root: project, changes, notes };
   }
-  const { folder, files } = await tenuto.diff(id, { patch: 'none' });
-  if (!folder) return { project, root: project, changes: [] };
+  const { folder, files, notes } = await tenuto.diff(id, { patch: 'none' });
+  if (!folder) return { project, root: project, changes: [], notes };
   const isAround = (outer: string, inner: string): boolean => `${inner}/`.startsWith(`${outer}/`);
   const isWorktree = !isAround(folder, project) && existsSync(join(folder, '.git'));
   const root = isWorktree ? join(folder, await git.run(['rev-parse', '--show-prefix'])) : project;
   const changes = files.map(({ path, status }) => ({ path: relative(root, join(folder, path)), status }));
-  return { project, root, changes };
+  return { project, root, changes, notes };
 }

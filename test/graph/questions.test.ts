@@ -1,7 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { answersText } from '../../features/search/graph';
 import { projectOf } from './support';
+
+const CLI = join(__dirname, '..', '..', 'dist', 'cli', 'main.js');
 
 const SHOP = {
   'src/tax.ts': 'export function tax() {}\nexport function round() {}',
@@ -39,6 +42,27 @@ test('a guess prefers the class that the value is named after, and none is made 
     'use.js': `import { mouse } from './helpers';\nfunction use(cart, seen) { cart.add(); seen.add(); mouse.click(); }`,
   });
   expect(await callees('use')).toEqual(['kinds.js:ShoppingCart.add?']);
+});
+
+test('a name with no import is guessed in a plain script, and not in a module', async () => {
+  const { callees } = projectOf({
+    'plain.js': 'function greet() {}',
+    'module.js': 'export class URL {}',
+    'use.js': 'function use() { greet(); new URL(); }',
+  });
+  expect(await callees('use.js')).toEqual(['plain.js:greet?']);
+});
+
+test('the command starts its paths where it is given, and prints JSON', () => {
+  const { root } = projectOf({ ...SHOP, '.tenuto/keep': '' });
+  const output = execFileSync(process.execPath, [CLI, 'code', 'impact', './tax.ts', '--depth', '1', '--json'], {
+    cwd: join(root, 'src'),
+    env: { HOME: join(root, '..', 'home') },
+  });
+  const finding = { path: 'src/cart.ts', line: 1, symbol: null, guess: false, depth: 1, via: 'src/tax.ts' };
+  expect(JSON.parse(String(output))).toEqual([
+    { question: 'impact', target: 'src/tax.ts', findings: [finding], notes: [] },
+  ]);
 });
 
 test('a subject can be named in the ways that people write it', async () => {

@@ -85,6 +85,11 @@ export function Code(): ReactNode {
         <Finder run={run} pick={view?.columns ? actions.focus : actions.choose} />
       </header>
       <Problem error={error ?? (isGone ? { message: `${isGone} is not in the graph.` } : undefined)} />
+      {view?.notes?.map((note) => (
+        <p key={note} className="muted code-note">
+          {note}
+        </p>
+      ))}
       {view?.boxes.length ? (
         <div className="split">
           <section className="canvas">
@@ -111,10 +116,10 @@ function Nothing({ view }: { view?: CodeView }): ReactNode {
       </div>
     );
   return view.impact ? (
-    <Empty Icon={FileCheck} title="This run changed no code">
+    <Empty Icon={FileCheck} title="No changed code to show">
       {view.impact.others > 0 && (
         <>
-          It changed other files, which <code>tenuto diff</code> shows.
+          The run changed files that the graph does not have, which <code>tenuto diff</code> shows.
         </>
       )}
     </Empty>

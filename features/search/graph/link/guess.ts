@@ -65,11 +65,17 @@ export class Guesser {
   }
 }
 
-function mayBeCalled({ kind, parent }: CodeSymbol, isMember: boolean, family?: Family): boolean {
-  if (!isMember) return kind === 'class' || (kind === 'function' && !parent);
+function mayBeCalled({ kind, parent, file }: CodeSymbol, isMember: boolean, family?: Family): boolean {
+  if (!isMember) return !isModule(file) && (kind === 'class' || (kind === 'function' && !parent));
   if (kind !== 'function') return kind === 'method';
   // A module that was passed in has functions as its members, and so has the object that a script's function returns.
   return family === 'script' || (!parent && (family === 'python' || family === 'ruby'));
+}
+
+/** Its names cannot be used without an import. */
+function isModule({ facts }: CodeFile): boolean {
+  if (facts?.family !== 'script') return facts?.family === 'python';
+  return facts.bindings.some(([, , , , role]) => role === 'import' || role === 'export');
 }
 
 function nearOrAll(byFile: Candidates['byFile'], near: Set<CodeFile>): CodeSymbol[] {

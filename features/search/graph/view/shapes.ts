@@ -77,6 +77,8 @@ export interface CodeView extends Drawing {
   /** Its links to the other boxes. */
   chosenLinks: Link[];
   impact?: RunImpact;
+  /** On a run's changes. */
+  notes?: string[];
 }
 
 export interface ViewRequest {
