@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative, resolve, sep } from 'node:path';
 import type { Change } from '../../features/search/graph/view/shapes';
 import { type Tenuto, UsageError } from '../../index';
 import { Git } from '../../storage/git/git';
@@ -36,9 +36,10 @@ export async function changesOf(tenuto: Tenuto, id: string): Promise<RunChanges>
   }
   const { folder, files, notes } = await tenuto.diff(id, { patch: 'none' });
   if (!folder) return { project, root: project, changes: [], notes };
-  const isAround = (outer: string, inner: string): boolean => `${inner}/`.startsWith(`${outer}/`);
-  const isWorktree = !isAround(folder, project) && existsSync(join(folder, '.git'));
-  const root = isWorktree ? join(folder, await git.run(['rev-parse', '--show-prefix'])) : project;
+  const isWorktree = existsSync(folder) && folder.startsWith(realpathSync(tenuto.workspace.homePath) + sep);
+  // A worktree copies the whole repository, of which the project may be one folder.
+  const prefix = isWorktree ? (await git.attempt(['rev-parse', '--show-prefix'])).stdout.trim() : '';
+  const root = isWorktree ? resolve(folder, prefix) : project;
   const changes = files.map(({ path, status }) => ({ path: relative(root, join(folder, path)), status }));
   return { project, root, changes, notes };
 }

@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import { gitIn, hire, task } from '../plans/support';
 import { expect, shoot, test } from './support';
 
 const SHOP = {
@@ -45,4 +46,26 @@ test('a person goes from folders down to symbols, and from a run to what it may 
   await expect(listed(page, 'Depend on them')).toHaveText([/<b>old\.js/, /cart\.ts/, /shop\.ts/]);
   await expect(page.getByText('also changed 1 file')).toBeVisible();
   await shoot(page, 'code-run');
+});
+
+test('it shows changes that are only in a worktree, or on a plan’s branch', async ({ page, world, visit }) => {
+  const plan = { tasks: [task('tax')] };
+  const project = world.project({ ...SHOP, 'plans/shop/plan.yaml': JSON.stringify(plan) });
+  const git = gitIn(project);
+  git('init', '--quiet');
+  git('add', '--all');
+  git('commit', '--quiet', '--message=Begin');
+
+  const { id } = await project.run('worktree(merge=false) => [ Bash:"cp core/cart.ts core/new.ts; echo >> core/tax.ts" ]');
+  await visit(project, `code/?run=${id}`);
+  await expect(listed(page, 'Changed')).toHaveText([/new\.ts.*added/, /tax\.ts.*modified/]);
+  await expect(page.getByText('These changes were made in the worktree of')).toBeVisible();
+  await shoot(page, 'code-worktree');
+
+  hire(world, { work: () => 'echo >> core/cart.ts' });
+  const { handle } = await project.client().plans.run('shop', { endorsed: true });
+  await handle.result();
+  await page.evaluate(`location.hash = '#/code/?run=${handle.id}'`);
+  await expect(listed(page, 'Changed')).toHaveText([/cart\.ts.*modified/]);
+  await expect(listed(page, 'Depend on them')).toHaveText([/shop\.ts/, /old\.js.*guess/]);
 });
