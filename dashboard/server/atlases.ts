@@ -50,7 +50,9 @@ export class Atlases {
     const { project = workspace.project, root = project, changes = [] } = changed ?? {};
     let kept = this.byRoot.get(root);
     if (!kept) {
-      const index = new CodeIndex(project === workspace.project ? workspace : workspace.at(project), { root });
+      const index = new CodeIndex(project === workspace.project ? workspace : workspace.at(project), {
+        root,
+      });
       kept = { index, source: new GraphSource(index) };
       this.byRoot.set(root, kept);
     }

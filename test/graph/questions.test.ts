@@ -55,10 +55,14 @@ test('a name with no import is guessed in a plain script, and not in a module', 
 
 test('the command starts its paths where it is given, and prints JSON', () => {
   const { root } = projectOf({ ...SHOP, '.tenuto/keep': '' });
-  const output = execFileSync(process.execPath, [CLI, 'code', 'impact', './tax.ts', '--depth', '1', '--json'], {
-    cwd: join(root, 'src'),
-    env: { HOME: join(root, '..', 'home') },
-  });
+  const output = execFileSync(
+    process.execPath,
+    [CLI, 'code', 'impact', './tax.ts', '--depth', '1', '--json'],
+    {
+      cwd: join(root, 'src'),
+      env: { HOME: join(root, '..', 'home') },
+    },
+  );
   const finding = { path: 'src/cart.ts', line: 1, symbol: null, guess: false, depth: 1, via: 'src/tax.ts' };
   expect(JSON.parse(String(output))).toEqual([
     { question: 'impact', target: 'src/tax.ts', findings: [finding], notes: [] },

@@ -48,7 +48,11 @@ test('a person goes from folders down to symbols, and from a run to what it may 
   await shoot(page, 'code-run');
 });
 
-test('it shows changes that are only in a worktree, or on a plan’s branch', async ({ page, world, visit }) => {
+test('it shows changes that are only in a worktree, or on a plan’s branch', async ({
+  page,
+  world,
+  visit,
+}) => {
   const plan = { tasks: [task('tax')] };
   const project = world.project({ ...SHOP, 'plans/shop/plan.yaml': JSON.stringify(plan) });
   const git = gitIn(project);
@@ -56,7 +60,9 @@ test('it shows changes that are only in a worktree, or on a plan’s branch', as
   git('add', '--all');
   git('commit', '--quiet', '--message=Begin');
 
-  const { id } = await project.run('worktree(merge=false) => [ Bash:"cp core/cart.ts core/new.ts; echo >> core/tax.ts" ]');
+  const { id } = await project.run(
+    'worktree(merge=false) => [ Bash:"cp core/cart.ts core/new.ts; echo >> core/tax.ts" ]',
+  );
   await visit(project, `code/?run=${id}`);
   await expect(listed(page, 'Changed')).toHaveText([/new\.ts.*added/, /tax\.ts.*modified/]);
   await expect(page.getByText('These changes were made in the worktree of')).toBeVisible();
