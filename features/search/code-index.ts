@@ -132,6 +132,7 @@ export class CodeIndex {
     this.background.remove(this.root);
     let problem: string | undefined;
     await this.using(async (index) => {
+      index.store.check();
       const site = this.site();
       const files = await this.current(index, site, watching);
       await index.parses.ensure(files, watching);

@@ -40,18 +40,19 @@ export function wholeTermOf(word: string): string | undefined {
 /** Each term is followed by a space. */
 export function termsOf(text: string): string {
   if (cache.size > MAX_CACHED) cache.clear();
-  return wordsOf(text)
-    .map((word) => cache.get(word) ?? remember(word))
-    .join('');
+  let terms = '';
+  for (const word of wordsOf(text)) terms += cache.get(word) ?? remember(word);
+  return terms;
 }
 
 function remember(word: string): string {
   const parts = partsOf(word);
-  const whole = (parts.length > 1 && wholeTermOf(word)) || [];
-  const characters = word.length > 1 ? (word.match(/\p{sc=Han}/gu) ?? []) : [];
-  const terms = [whole, parts.map(termOf), characters, ''].flat().join(' ');
+  let terms = parts.length > 1 && !IS_UNSPACED.test(word) ? `${termOf(parts.join(''))} ` : '';
+  // A word's parts are words too, and mostly known ones.
+  for (const part of parts) terms += (/^[a-z]+$/.test(part) && cache.get(part)) || `${termOf(part)} `;
+  if (word.length > 1) for (const character of word.match(/\p{sc=Han}/gu) ?? []) terms += `${character} `;
   // A part of a string keeps the whole file in memory, so the key is a copy.
-  if (word.length <= MAX_WORD_CHARS) cache.set(Buffer.from(word).toString(), terms);
+  if (word.length <= MAX_WORD_CHARS) cache.set(` ${word}`.slice(1), terms);
   return terms;
 }
 

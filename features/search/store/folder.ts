@@ -3,13 +3,13 @@ import { setImmediate as yieldNow } from 'node:timers/promises';
 import { entryAt } from '../../../activities/sandbox/paths';
 import type { Site } from '../files/hidden';
 import { Listing } from '../files/listing';
-import { readSource, stampOf } from '../files/source';
+import { readSource, type Source, stampOf } from '../files/source';
 import { guessNames } from '../syntax/guessed-symbols';
 import { termsOf } from '../terms';
 import type { Store } from './store';
 
-/** A transaction lasts about this long, so that a kill loses little and other work gets its turn. */
-const BATCH_MS = 150;
+/** A transaction takes about this much, so that a kill loses little and other work gets its turn. */
+const BATCH = { chars: 2_000_000, files: 1_000 };
 
 export interface IndexedFile {
   path: string;
@@ -33,6 +33,12 @@ export interface Watching {
 interface Row {
   stamp: string;
   file?: IndexedFile;
+}
+
+interface Read {
+  path: string;
+  stamp: string;
+  source?: Source;
 }
 
 /** One folder's files in a store. */
@@ -87,41 +93,43 @@ export class Folder {
     watching: Watching,
   ): Promise<void> {
     for (let done = 0; done < paths.length;) {
-      const deadline = performance.now() + BATCH_MS;
-      this.change(() => {
+      let chars = 0;
+      const batch: Read[] = [];
+      do {
+        const path = paths[done] ?? '';
         // The stamp comes first, so an edit during the read is seen next time.
-        do this.read(paths[done] ?? '', stampAt(paths[done] ?? ''));
-        while (++done < paths.length && performance.now() < deadline);
-      });
+        batch.push({ path, stamp: stampAt(path), source: readSource(this.root, path) });
+        chars += batch.at(-1)?.source?.text.length ?? 0;
+      } while (++done < paths.length && chars < BATCH.chars && batch.length < BATCH.files);
+      this.change(() => this.save(batch));
       watching.onProgress?.({ stage: 'reading', done, total: paths.length });
       await yieldNow();
       watching.signal?.throwIfAborted();
     }
   }
 
-  private read(path: string, stamp: string): void {
-    const { db } = this.store;
-    const source = readSource(this.root, path);
-    const earlier = this.rows.get(path)?.file?.content ?? null;
-    let file: IndexedFile | undefined;
-    if (source) {
-      const { hash, text, syntax } = source;
-      const known = db.row<[number, number | null]>(
-        'SELECT id, unused_since FROM contents WHERE hash = ?',
-        hash,
-      );
-      const content =
-        known?.[0] ?? db.run('INSERT INTO contents (hash, earlier) VALUES (?, ?)', hash, earlier);
-      if (known?.[1] !== null) {
-        const names = termsOf(guessNames(text, syntax).join(' '));
-        db.run('INSERT INTO terms (rowid, names, body) VALUES (?, ?, ?)', content, names, termsOf(text));
-        if (known) db.run('UPDATE contents SET unused_since = NULL WHERE id = ?', content);
+  private save(batch: Read[]): void {
+    const { store } = this;
+    const fresh = new Map<number, Source>();
+    const replaced: number[] = [];
+    for (const { path, stamp, source } of batch) {
+      const earlier = this.rows.get(path)?.file?.content ?? null;
+      let file: IndexedFile | undefined;
+      if (source) {
+        const { content, hasTerms } = store.use(source.hash, earlier);
+        if (!hasTerms) fresh.set(content, source);
+        file = { path, content, hash: source.hash };
       }
-      file = { path, content, hash };
+      store.db.run('REPLACE INTO files VALUES (?, ?, ?, ?)', this.id, path, stamp, file?.content ?? null);
+      this.rows.set(path, { stamp, file });
+      if (earlier !== null && earlier !== file?.content) replaced.push(earlier);
     }
-    db.run('REPLACE INTO files VALUES (?, ?, ?, ?)', this.id, path, stamp, file?.content ?? null);
-    this.rows.set(path, { stamp, file });
-    if (earlier !== null && earlier !== file?.content) this.store.release(earlier);
+    // These go in a row, since FTS5 writes out all that it holds when another table changes.
+    for (const [content, { text, syntax }] of fresh) {
+      const names = termsOf(guessNames(text, syntax).join(' '));
+      store.db.run('INSERT INTO terms (rowid, names, body) VALUES (?, ?, ?)', content, names, termsOf(text));
+    }
+    for (const content of replaced) store.release(content);
   }
 
   private removeAllBut(listed: Set<string>): void {

@@ -18,6 +18,7 @@ const SCHEMA = `
   ) WITHOUT ROWID;
   CREATE INDEX by_content ON files (content, folder);
   CREATE VIRTUAL TABLE terms USING fts5 (names, body, content = '', contentless_delete = 1, tokenize = 'ascii');
+  INSERT INTO terms (terms, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
   CREATE TABLE parses (content INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, chunks TEXT, terms TEXT);
   CREATE TABLE facts (content INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, json TEXT);
   CREATE TABLE embeddings (
@@ -76,6 +77,19 @@ export class Store {
     const unused = 'SELECT id FROM contents WHERE unused_since NOT NULL ORDER BY unused_since DESC';
     this.db.run('DELETE FROM contents WHERE unused_since < ?', Date.now() - KEEP_UNUSED_MS);
     this.db.run(`DELETE FROM contents WHERE id IN (${unused} LIMIT -1 OFFSET ${MAX_UNUSED})`);
+  }
+
+  /** The id of a content that a file now has. Unless `hasTerms`, the caller adds it to the text index. */
+  use(hash: string, earlier: number | null): { content: number; hasTerms: boolean } {
+    const known = this.db.row<[number, number | null]>('SELECT id, unused_since FROM contents WHERE hash = ?', hash);
+    const content = known?.[0] ?? this.db.run('INSERT INTO contents (hash, earlier) VALUES (?, ?)', hash, earlier);
+    if (known?.[1]) this.db.run('UPDATE contents SET unused_since = NULL WHERE id = ?', content);
+    return { content, hasTerms: known?.[1] === null };
+  }
+
+  /** Throws if the text index has damage, also of a kind that a search would pass over. */
+  check(): void {
+    this.db.exec("INSERT INTO terms (terms) VALUES ('integrity-check')");
   }
 
   /** A content that no file has any more leaves the text index. Its parse and embeddings are kept for a while. */
