@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { inMegabytes, MAX_FILE_BYTES } from '../dsl';
+import { inMegabytes, MAX_FILE_BYTES } from '../dsl/limits';
 import { UsageError } from './errors';
 
 const REASONS = new Map([

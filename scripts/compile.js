@@ -26,6 +26,8 @@ const LAZY = [
   [/^activities\/sandbox\/network\/proxy\.ts$/, [HEAVY_PACKAGES, '^\\./(gate|relay)$']],
   // And on most, nothing replaces a guarded file.
   [/^activities\/sandbox\/guards\.ts$/, ['^\\./(git-config|placeholders|remount)$', '/project/']],
+  // A search needs its `trustedVariables`, and none of Temporal.
+  [/^activities\/sandbox\/program\.ts$/, ['^\\.\\./context$', '^\\./permissions$']],
   [/^activities\//, [HEAVY_PACKAGES]],
 ];
 
