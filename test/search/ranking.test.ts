@@ -1,4 +1,4 @@
-import type { ModelSource } from '../../features/search/embeddings/model-source';
+import { LocalModel, type ModelSource } from '../../features/search/embeddings/model-source';
 import { Project } from './project';
 
 const FILES = {
@@ -97,11 +97,17 @@ describe('with a model', () => {
   });
 
   test('if it cannot be loaded, search goes by text and says why', async () => {
-    const model = { ...topicModel(), load: () => Promise.reject(new Error('its file is cut short')) };
-    const { hits, mode, notice } = await new Project(GARAGE, { model }).index.search('apple', {
-      mode: 'semantic',
+    const project = new Project({
+      ...GARAGE,
+      '../model/tokenizer.json': '{}',
+      '../model/model.onnx': '',
+      '../search/runtime/node_modules/onnxruntime-node/package.json': '{}',
+      '../search/runtime/node_modules/onnxruntime-node/index.js': 'throw new Error("not for this machine")',
     });
+    const index = project.open({ model: new LocalModel(project.home, project.path('../model'), {}) });
+    const { hits, mode, notice } = await index.search('apple', { mode: 'semantic' });
     expect([hits[0]?.symbol, mode]).toEqual(['peel', 'text']);
-    expect(notice).toMatch(/text only.*cut short/);
+    expect(notice).toMatch(/text only.*not for this machine/);
+    expect((await index.status()).model).toMatchObject({ state: 'failed', problem: 'not for this machine' });
   });
 });

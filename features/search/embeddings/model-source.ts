@@ -38,8 +38,6 @@ export interface ModelSource {
 /** The model that the setting `searchModel` names: `off`, a folder, or by default one that is downloaded. */
 export class LocalModel implements ModelSource {
   private readonly folder: string;
-  /** Holds why the last download failed, so that not every search tries again. */
-  private readonly failure: string;
 
   constructor(
     private readonly homePath: string,
@@ -47,42 +45,59 @@ export class LocalModel implements ModelSource {
     private readonly variables: Variables,
   ) {
     this.folder = setting ?? defaultModelFolder(homePath);
-    const attempt = digest(`${setting} ${variables.HF_ENDPOINT}`, 12);
-    this.failure = join(searchFolder(homePath, 'models'), `failure-${attempt}`);
   }
 
   state(): ModelState {
     const name = this.setting ?? DEFAULT_MODEL;
     if (this.setting === 'off') return { name, state: 'off' };
+    let id: string | undefined;
     try {
-      const id = this.setting || isDownloaded(this.homePath) ? modelIdOf(this.folder) : undefined;
-      if (id && findRuntime(this.homePath)) return { name, state: 'ready', id };
+      id = this.installedId();
     } catch (error) {
       return { name, state: 'failed', problem: (error as Error).message };
     }
-    const failedAt = statSync(this.failure, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() - failedAt > RETRY_MS) return { name, state: 'absent' };
-    return { name, state: 'failed', problem: readText(this.failure) };
+    const failure = this.failureFile(id);
+    const failedAt = statSync(failure, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - failedAt < RETRY_MS) return { name, state: 'failed', problem: readText(failure) };
+    return { name, state: id ? 'ready' : 'absent', id };
   }
 
   async load(watching: Watching = {}): Promise<Embedder> {
-    if (this.state().state !== 'ready') {
-      const lock = join(searchFolder(this.homePath, 'models'), 'lock');
-      await Lock.during(lock, () => this.install(watching), watching.signal);
+    const { homePath } = this;
+    if (!this.installedId()) {
+      const install = (): Promise<void> => this.noting(undefined, () => this.install(watching), watching);
+      await Lock.during(join(searchFolder(homePath, 'models'), 'lock'), install, watching.signal);
     }
-    return loadModel(this.folder, findRuntime(this.homePath) ?? '');
+    return this.noting(modelIdOf(this.folder), () => loadModel(this.folder, findRuntime(homePath) ?? ''), watching);
+  }
+
+  /** Nothing while the model or its runtime is missing. Throws if the setting names a folder with no model. */
+  private installedId(): string | undefined {
+    const id = this.setting || isDownloaded(this.homePath) ? modelIdOf(this.folder) : undefined;
+    return findRuntime(this.homePath) && id;
   }
 
   private async install(watching: Watching): Promise<void> {
     const { homePath, variables } = this;
+    if (!this.setting) await downloadModel(homePath, variables, watching);
+    if (!findRuntime(homePath)) await installRuntime(homePath, variables, watching.signal);
+  }
+
+  /** Keeps why `work` failed, so that searches can say so, and not each of them tries again. */
+  private async noting<T>(id: string | undefined, work: () => Promise<T>, { signal }: Watching): Promise<T> {
     try {
-      if (this.setting) modelIdOf(this.folder);
-      else await downloadModel(homePath, variables, watching);
-      if (!findRuntime(homePath)) await installRuntime(homePath, variables, watching.signal);
-      rmSync(this.failure, { force: true });
+      const result = await work();
+      rmSync(this.failureFile(id), { force: true });
+      return result;
     } catch (error) {
-      if (!watching.signal?.aborted) await writeDurably(this.failure, (error as Error).message);
+      if (!signal?.aborted) await writeDurably(this.failureFile(id), (error as Error).message);
       throw error;
     }
+  }
+
+  /** Of loading the model with this id, or with none, of installing it. */
+  private failureFile(id: string | undefined): string {
+    const attempt = id ?? digest(`${this.setting} ${this.variables.HF_ENDPOINT}`, 12);
+    return join(searchFolder(this.homePath, 'models'), `failure-${attempt}`);
   }
 }

@@ -3,6 +3,7 @@ import type { Concept, Query } from './query';
 
 /** Two words this near to each other, in characters of terms, are taken for a phrase. */
 const NEAR = 24;
+const SURE_LITERAL_TERMS = 6;
 
 /** How often each concept of a query occurs in a piece of text. */
 export interface Occurrences {
@@ -46,12 +47,11 @@ function placesOf(concept: Concept, terms: string): [place: number, likeness: nu
   return starts.size > 1 ? places.sort(([one], [other]) => one - other) : places;
 }
 
-/** 1 if the chunk has the query's terms in a row, and the query is long enough for that to be no chance. */
+/** Above 0 if the chunk has the query's terms in a row. The more there are, the less that is chance. */
 export function literalIn({ chunks, terms }: Parse, index: number, { literal }: Query): number {
-  if (!literal) return 0;
-  return Number(
-    terms.slice((chunks[index - 1]?.termsEnd ?? 1) - 1, chunks[index]?.termsEnd).includes(literal),
-  );
+  const inChunk = terms.slice((chunks[index - 1]?.termsEnd ?? 1) - 1, chunks[index]?.termsEnd);
+  if (!literal || !inChunk.includes(literal)) return 0;
+  return Math.min(1, literal.trim().split(' ').length / SURE_LITERAL_TERMS) ** 2;
 }
 
 /** A concept that occurs `half` times earns half of its rarity. */

@@ -6,12 +6,12 @@ const SIDE_FILES = [
   {
     path: /(^|[/._-])(tests?|specs?|__tests__|testdata|test_?suite|e2e|fixtures?|__mocks__|__snapshots__|conftest)[/._-]|[a-z](Tests?|Spec)[/.]/,
     alsoPath: /(^|[/.])(Unit)?Tests?\//,
-    asked: /\b(tests?|specs?|fixtures?|mocks?)\b/i,
+    asked: /\b(tests|specs|fixtures?|mocks?|(test|spec)( for| of| that|$))\b/i,
     worth: 0.45,
   },
   {
-    path: /(^|\/)_?(examples?|samples?|demos?|bench(es|marks?)?|docs?_src|playground)\//i,
-    asked: /\b(examples?|samples?|demos?|benchmarks?)\b/i,
+    path: /(^|\/)_?(examples?|samples?|demos?|bench(es|marks?)?|docs?(_src)?|playground)\//i,
+    asked: /\b(examples?|samples?|demos?|benchmarks?|docs?|guide)\b/i,
     worth: 0.55,
   },
   {

@@ -8,7 +8,7 @@ export type SearchMode = (typeof MODES)[number];
 const WEIGHTS: Record<keyof Signals, [sentence: number, name: number, semantic: number]> = {
   text: [0.9, 0.8, 0],
   phrase: [0.3, 0.5, 0],
-  literal: [2, 2, 0],
+  literal: [8, 6, 0],
   symbol: [0.3, 0.3, 0],
   wholeSymbol: [0.5, 0.3, 0],
   definition: [0.8, 5, 0],
