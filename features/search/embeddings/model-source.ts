@@ -68,7 +68,11 @@ export class LocalModel implements ModelSource {
       const install = (): Promise<void> => this.noting(undefined, () => this.install(watching), watching);
       await Lock.during(join(searchFolder(homePath, 'models'), 'lock'), install, watching.signal);
     }
-    return this.noting(modelIdOf(this.folder), () => loadModel(this.folder, findRuntime(homePath) ?? ''), watching);
+    return this.noting(
+      modelIdOf(this.folder),
+      () => loadModel(this.folder, findRuntime(homePath) ?? ''),
+      watching,
+    );
   }
 
   /** Nothing while the model or its runtime is missing. Throws if the setting names a folder with no model. */

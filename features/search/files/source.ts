@@ -61,7 +61,7 @@ function textOf(bytes: Buffer): string | undefined {
 function isMinified(text: string, syntax: Syntax): boolean {
   if (text.length < LONG_LINE_CHARS) return false;
   let inLongLines = 0;
-  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+  for (let start = 0, end: number; start < text.length; start = end + 1) {
     end = text.indexOf('\n', start);
     if (end < 0) end = text.length;
     if (end - start > LONG_LINE_CHARS) inLongLines += end - start;

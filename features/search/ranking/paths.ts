@@ -10,8 +10,8 @@ const SIDE_FILES = [
     worth: 0.45,
   },
   {
-    path: /(^|\/)_?(examples?|samples?|demos?|bench(es|marks?)?|docs?(_src)?|playground)\//i,
-    asked: /\b(examples?|samples?|demos?|benchmarks?|docs?|guide)\b/i,
+    path: /(^|\/)_?(examples?|samples?|demos?|bench(es|marks?)?|docs?_src|playground)\//i,
+    asked: /\b(examples?|samples?|demos?|benchmarks?)\b/i,
     worth: 0.55,
   },
   {
@@ -25,6 +25,7 @@ const SIDE_FILES = [
     asked: /\b(change(log|s)|history|releases?|licen[sc]e|authors)\b/i,
     worth: 0.7,
   },
+  { path: /(^|\/)docs?\//i, asked: /\b(docs?|documentation|guide|manual|tutorial)\b/i, worth: 0.8 },
 ];
 const NOT_CODE = {
   asked: /\b(docs?|readme|guide|manual|tutorial|markdown|yaml|yml|toml|dockerfile|makefile)\b/i,

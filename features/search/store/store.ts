@@ -81,8 +81,12 @@ export class Store {
 
   /** The id of a content that a file now has. Unless `hasTerms`, the caller adds it to the text index. */
   use(hash: string, earlier: number | null): { content: number; hasTerms: boolean } {
-    const known = this.db.row<[number, number | null]>('SELECT id, unused_since FROM contents WHERE hash = ?', hash);
-    const content = known?.[0] ?? this.db.run('INSERT INTO contents (hash, earlier) VALUES (?, ?)', hash, earlier);
+    const known = this.db.row<[number, number | null]>(
+      'SELECT id, unused_since FROM contents WHERE hash = ?',
+      hash,
+    );
+    const content =
+      known?.[0] ?? this.db.run('INSERT INTO contents (hash, earlier) VALUES (?, ?)', hash, earlier);
     if (known?.[1]) this.db.run('UPDATE contents SET unused_since = NULL WHERE id = ?', content);
     return { content, hasTerms: known?.[1] === null };
   }

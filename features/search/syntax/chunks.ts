@@ -66,7 +66,7 @@ function* piecesOf(
   max: typeof MAX_OTHER,
 ): Generator<[from: number, to: number]> {
   const isBlank = (index: number): boolean => !lines[index]?.trim();
-  for (let from = start, next = start; from < end; from = next) {
+  for (let from = start, next: number; from < end; from = next) {
     while (from < end && isBlank(from)) from++;
     let chars = 0;
     for (next = from; next < end && next - from < max.lines && chars < max.chars; next++)
