@@ -1,6 +1,7 @@
 import ms from 'ms';
 import { z } from 'zod';
 import { EFFORTS } from '../../dsl/compiled-flow';
+import { hasKeyInUrl, hasVendorsKey, looksLikeKey } from './keys';
 
 const CAP_ERROR = 'must be an amount above 0, or off';
 
@@ -24,16 +25,16 @@ export const capSchema = z.preprocess(
 export const endpointSchema = z.strictObject({
   url: z
     .url({ protocol: /^https?$/, error: 'expected an http or https URL', abort: true })
-    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a key belongs in a variable, not in the URL'),
+    .refine((url) => !hasKeyInUrl(url), 'a key belongs in a variable, not in the URL'),
   /** The variable that holds its key. A local server may need none. */
   keyVariable: z
     .string()
-    .regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, not the key itself')
+    .refine((name) => /^[A-Za-z_]\w*$/.test(name) && !looksLikeKey(name), 'expected the name of a variable, not the key itself')
     .optional(),
   /** Chat completions, or the Responses API. Without it, the URL and the service decide. */
   api: z.enum(['chat', 'responses']).optional(),
   /** For steps that name no model. */
-  model: z.string().min(1).optional(),
+  model: z.string().min(1).refine((model) => !hasVendorsKey(model), 'expected a model, not a key').optional(),
   /** For its models that `prices` does not list. */
   price: priceSchema.optional(),
   /** Whether it can hold a reply to a schema and still let the model call tools. */
