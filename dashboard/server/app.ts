@@ -6,6 +6,7 @@ import { StoppedError, type Tenuto, TenutoError } from '../../index';
 import { feeds } from './feeds';
 import { type Access, guard, headers } from './guard';
 import { page } from './page';
+import { joinRepeats } from './repeats';
 import { agentRoutes } from './routes/agents';
 import { codeRoutes } from './routes/code';
 import { costRoutes } from './routes/cost';
@@ -15,6 +16,7 @@ import { runRoutes } from './routes/runs';
 import { scheduleRoutes } from './routes/schedules';
 import { searchRoutes } from './routes/search';
 import { steeringRoutes } from './routes/steering';
+import { triggerRoutes } from './routes/triggers';
 
 /** Room for the largest flow, as JSON. */
 const MAX_BODY_BYTES = 2 * MAX_FILE_BYTES;
@@ -25,7 +27,7 @@ export function createApp(tenuto: Tenuto, access: Access, startEngine: () => Pro
   };
   return new Hono()
     .use(headers, guard(access))
-    .post('*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooBig }))
+    .post('*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooBig }), joinRepeats())
     .route('/api/live', feeds(tenuto))
     .route('/api/runs', runRoutes(tenuto))
     .route('/api/runs', steeringRoutes(tenuto))
@@ -33,6 +35,7 @@ export function createApp(tenuto: Tenuto, access: Access, startEngine: () => Pro
     .route('/api/flows', flowRoutes(tenuto))
     .route('/api/plans', planRoutes(tenuto))
     .route('/api/schedules', scheduleRoutes(tenuto))
+    .route('/api/triggers', triggerRoutes(tenuto))
     .route('/api/cost', costRoutes(tenuto))
     .route('/api/agents', agentRoutes(tenuto))
     .route('/api/search', searchRoutes(tenuto))

@@ -29,12 +29,19 @@ export const endpointSchema = z.strictObject({
   /** The variable that holds its key. A local server may need none. */
   keyVariable: z
     .string()
-    .refine((name) => /^[A-Za-z_]\w*$/.test(name) && !looksLikeKey(name), 'expected the name of a variable, not the key itself')
+    .refine(
+      (name) => /^[A-Za-z_]\w*$/.test(name) && !looksLikeKey(name),
+      'expected the name of a variable, not the key itself',
+    )
     .optional(),
   /** Chat completions, or the Responses API. Without it, the URL and the service decide. */
   api: z.enum(['chat', 'responses']).optional(),
   /** For steps that name no model. */
-  model: z.string().min(1).refine((model) => !hasVendorsKey(model), 'expected a model, not a key').optional(),
+  model: z
+    .string()
+    .min(1)
+    .refine((model) => !hasVendorsKey(model), 'expected a model, not a key')
+    .optional(),
   /** For its models that `prices` does not list. */
   price: priceSchema.optional(),
   /** Whether it can hold a reply to a schema and still let the model call tools. */

@@ -50,7 +50,10 @@ describe('a key', () => {
       const before = `endpoints: {old: {url: "${url}"}}\n`;
       const { workspace, text } = project(before);
       const endpoint = { url, [field]: value };
-      for (const work of [() => addEndpoint(workspace, 'new', endpoint), () => changeEndpoint(workspace, 'old', endpoint)]) {
+      for (const work of [
+        () => addEndpoint(workspace, 'new', endpoint),
+        () => changeEndpoint(workspace, 'old', endpoint),
+      ]) {
         expect(refusal(work)).toMatch(/key/);
         expect(refusal(work)).not.toContain(key);
       }
@@ -58,11 +61,14 @@ describe('a key', () => {
     },
   );
 
-  test.each(PLAIN_KEYS)('in a settings file is refused and not repeated: %s %s', (...[field, value, key = value]) => {
-    const { workspace } = project(JSON.stringify({ endpoints: { old: { url, [field]: value } } }));
-    expect(refusal(() => workspace.settings)).toContain(`endpoints.old.${field}`);
-    expect(refusal(() => workspace.settings)).not.toContain(key);
-  });
+  test.each(PLAIN_KEYS)(
+    'in a settings file is refused and not repeated: %s %s',
+    (...[field, value, key = value]) => {
+      const { workspace } = project(JSON.stringify({ endpoints: { old: { url, [field]: value } } }));
+      expect(refusal(() => workspace.settings)).toContain(`endpoints.old.${field}`);
+      expect(refusal(() => workspace.settings)).not.toContain(key);
+    },
+  );
 
   test.each([
     { keyVariable: 'AZURE_OPENAI_GPT4O_EASTUS2_API_KEY' },
@@ -103,7 +109,7 @@ test.each(['\n', '\r\n'])('an edit changes only its own lines, which end with %j
   expect(text()).toMatch(/Ours.*a night.*spare.*Prices follow/s);
 });
 
-test("an endpoint of the home is changed there, and the default runner is not removed", () => {
+test('an endpoint of the home is changed there, and the default runner is not removed', () => {
   const { workspace, text, homeText } = project('runner: one\n', SETTINGS);
   expect(listEndpoints(workspace).map(({ name }) => name)).toEqual(['one', 'two']);
   changeEndpoint(workspace, 'two', { url, model: 'new' });

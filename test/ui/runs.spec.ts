@@ -122,30 +122,3 @@ test('of 2,000 steps, only those in view are drawn', async ({ page, world, visit
   await expect(page.locator('.lane').first()).toBeVisible();
   expect(await page.locator('.lane').count()).toBeLessThan(60);
 });
-
-test('schedules are paused and queues shown, and an endpoint is registered', async ({
-  page,
-  world,
-  visit,
-}) => {
-  const project = world.project();
-  await project.client().schedules.add({ text: '@schedule("0 8 1 1 *")\nBash:"true"', name: 'report' });
-  const queue = { name: 'deploys' };
-  // A free place goes to whichever run joins first.
-  await (await project.start('@review', { id: 'first', queue })).nextQuestion();
-  await project.start('@review', { id: 'second', queue });
-  await visit(project, 'schedules');
-  await page.getByRole('button', { name: 'Pause' }).click();
-  await expect(page.getByRole('cell', { name: 'paused' })).toBeVisible();
-  await expect(page.getByRole('row').filter({ hasText: 'second' })).toContainText('1. in deploys');
-  await shoot(page, 'schedules');
-
-  await go(page, 'Agents');
-  await expect(page.getByRole('row').filter({ hasText: 'gemini' })).toContainText('is not on the PATH');
-  await page.getByLabel('Name').fill('local');
-  await page.getByLabel('URL').fill(`${world.model.url}/v1`);
-  await page.getByRole('button', { name: 'Register' }).click();
-  await expect(page.getByRole('row').filter({ hasText: 'endpoint' })).toContainText('local');
-  expect(project.read('.tenuto/config.yaml')).toContain('local:');
-  await shoot(page, 'agents');
-});

@@ -30,14 +30,22 @@ export function useApi<T>(path: string, everyMs?: number): UseQueryResult<T> {
   return useQuery({ queryKey: [path], queryFn: () => request<T>(path), refetchInterval: everyMs });
 }
 
-export type Action<T = unknown> = UseMutationResult<T, Error, [path: string, body?: object]>;
+type Post = [path: string, body?: object];
 
-/** Posts, and then reads everything afresh. */
+export type Action<T = unknown> = UseMutationResult<T, Error, Post>;
+
+/** Posts, and then reads everything afresh. A repeat of a post that is under way is dropped. */
 export function useAction<T = unknown>(onSuccess?: (result: T) => void): Action<T> {
   const queries = useQueryClient();
-  return useMutation({
+  const action: Action<T> = useMutation({
     mutationFn: ([path, body = {}]) => request<T>(path, body),
     onSuccess,
     onSettled: () => void queries.invalidateQueries(),
   });
+  // `isPending` would tell only after the next render.
+  const isUnderWay = (post: Post): boolean =>
+    queries.isMutating({
+      predicate: ({ state }) => JSON.stringify(state.variables) === JSON.stringify(post),
+    }) > 0;
+  return { ...action, mutate: (post, options) => void (isUnderWay(post) || action.mutate(post, options)) };
 }

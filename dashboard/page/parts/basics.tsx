@@ -10,10 +10,13 @@ const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   passed: ['good', Check],
   completed: ['good', Check],
   merged: ['good', Check],
+  ready: ['good', Check],
   failed: ['bad', X],
   blocked: ['bad', X],
+  troubled: ['bad', X],
   rejected: ['asking', X],
   cancelled: ['idle', Minus],
+  unavailable: ['idle', Minus],
 };
 
 /** By the first word, as in `waiting for ci`. */
@@ -108,9 +111,17 @@ export function RunLink({ id }: { id: string }): ReactNode {
   return <a href={url`#/runs/${id}`}>{id}</a>;
 }
 
-export function Table({ heads, children }: { heads: string[]; children: ReactNode }): ReactNode {
+export function Table({
+  heads,
+  className = '',
+  children,
+}: {
+  heads: string[];
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
   return (
-    <div className="card table">
+    <div className={`card table ${className}`}>
       <table>
         <thead>
           <tr>

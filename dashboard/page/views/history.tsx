@@ -1,74 +1,114 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { History } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { ago, cost, duration, statusWord } from '../../../display/words';
+import type { ReactNode } from 'react';
+import { ago, cost, duration, ordinal, statusWord } from '../../../display/words';
 import type { RunSummary } from '../../../index';
 import { RUN_STATUSES } from '../../../protocol/run';
 import type { Overview } from '../../shapes';
-import { useApi } from '../data/api';
-import { folderName, useNow } from '../data/browser';
-import { Empty, Page, Problem, RunLink, Status, Table } from '../parts/basics';
+import { request, useApi } from '../data/api';
+import { addressWith, folderName, useKeptScroll, useNow, useParameters } from '../data/browser';
+import { Empty, Loading, Page, Problem, RunLink, Status, Table } from '../parts/basics';
 
 const PAGE = 200;
+const POLL_MS = 10_000;
 const FILTERS = { project: 'All projects', flow: 'All flows', status: 'Any status' };
 
-type Filter = Partial<Record<keyof typeof FILTERS, string>>;
+type Filter = keyof typeof FILTERS;
 
+const FILTER_NAMES = Object.keys(FILTERS) as Filter[];
+
+/** The filters, the length of the list and its scroll position are in the address, so Back and a reload keep them. */
 export function RunHistory({ live }: { live: Overview['runs'] }): ReactNode {
-  const [filter, setFilter] = useState<Filter>({});
-  const [limit, setLimit] = useState(PAGE);
-  const given = Object.entries(filter).filter(([, value]) => value) as [keyof Filter, string][];
-  const { data: all = [] } = useApi<RunSummary[]>(`/runs?limit=${limit}`, 10_000);
-  const { data: found, error } = useApi<RunSummary[]>(
-    `/runs?${new URLSearchParams([['limit', String(limit)], ...given]).toString()}`,
-    10_000,
+  const parameters = useParameters();
+  const limit = Number(parameters.get('limit')) || PAGE;
+  const given = FILTER_NAMES.map((name): [Filter, string] => [name, parameters.get(name) ?? '']).filter(
+    ([, value]) => value,
   );
+  const path = `/runs?${new URLSearchParams([['limit', String(limit)], ...given]).toString()}`;
+  const { data: all = [] } = useApi<RunSummary[]>(`/runs?limit=${limit}`, POLL_MS);
+  const {
+    data: found,
+    error,
+    isPlaceholderData: isBehind,
+  } = useQuery({
+    queryKey: [path],
+    queryFn: () => request<RunSummary[]>(path),
+    refetchInterval: POLL_MS,
+    placeholderData: keepPreviousData,
+  });
+  useKeptScroll(found && !isBehind ? path : undefined);
   const runs = [...new Map([...(found ?? []), ...live].map((run) => [run.id, run])).values()]
-    .filter((run) => given.every(([key, value]) => run[key] === value))
+    .filter((run) => given.every(([name, value]) => run[name] === value))
     .sort((left, right) => right.startedAt.localeCompare(left.startedAt));
-  const selects = (Object.keys(FILTERS) as (keyof Filter)[]).map((key) => (
-    <select
-      key={key}
-      aria-label={key}
-      onChange={({ target }) => setFilter({ ...filter, [key]: target.value })}
-    >
-      <option value="">{FILTERS[key]}</option>
-      {(key === 'status' ? RUN_STATUSES : [...new Set([...all, ...live].map((run) => run[key]))].sort()).map(
-        (value) => (
-          <option key={value} value={value}>
-            {folderName(value)}
-          </option>
-        ),
-      )}
-    </select>
+  const selects = FILTER_NAMES.map((name) => (
+    <FilterSelect key={name} name={name} value={parameters.get(name) ?? ''} runs={[...all, ...live]} />
   ));
+  const isLoading = !error && (!found || isBehind);
   return (
-    <Page title="Runs" tools={selects}>
+    <Page title="Runs" tools={<div className="row filters">{selects}</div>}>
       <Problem error={error} />
-      {runs.length > 0 && <RunTable runs={runs} />}
-      {found && runs.length === 0 && (
-        <Empty Icon={History} title={given.length > 0 ? 'No run fits these filters' : 'No runs yet'}>
-          Start one with <code>tenuto run</code>, or in the <a href="#/editor">editor</a>.
-        </Empty>
+      {found && runs.length > 0 && <RunTable runs={runs} />}
+      {isLoading && <Loading what="runs" />}
+      {found && !isLoading && runs.length === 0 && <NoRuns isFiltered={given.length > 0} />}
+      {!isLoading && found?.length === limit && (
+        <button className="more" onClick={() => location.replace(addressWith({ limit: limit + PAGE }))}>
+          Show older runs
+        </button>
       )}
-      {found?.length === limit && <button onClick={() => setLimit(limit + PAGE)}>Show older runs</button>}
     </Page>
+  );
+}
+
+function FilterSelect({ name, value, runs }: { name: Filter; value: string; runs: RunSummary[] }): ReactNode {
+  const known = name === 'status' ? RUN_STATUSES : runs.map((run) => run[name]).sort();
+  const choices = [...new Set([...known, value])].filter(Boolean);
+  // Two projects may have folders of one name.
+  const labelOf = (choice: string): string =>
+    choices.filter((other) => folderName(other) === folderName(choice)).length > 1
+      ? choice
+      : folderName(choice);
+  return (
+    <select
+      aria-label={name}
+      value={value}
+      onChange={({ target }) => (location.hash = addressWith({ [name]: target.value, top: 0, limit: 0 }))}
+    >
+      <option value="">{FILTERS[name]}</option>
+      {choices.map((choice) => (
+        <option key={choice} value={choice}>
+          {name === 'project' ? labelOf(choice) : choice}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function NoRuns({ isFiltered }: { isFiltered: boolean }): ReactNode {
+  return isFiltered ? (
+    <Empty Icon={History} title="No run fits these filters">
+      <a href="#/runs">Show all runs</a>
+    </Empty>
+  ) : (
+    <Empty Icon={History} title="No runs yet">
+      Start one with <code>tenuto run</code>, or in the <a href="#/editor">editor</a>.
+    </Empty>
   );
 }
 
 export function RunTable({ runs }: { runs: Overview['runs'] }): ReactNode {
   const now = useNow();
   return (
-    <Table heads={['Run', 'Status', 'Project', 'Started', 'Took', 'Cost']}>
+    <Table className="runs" heads={['Run', 'Status', 'Project', 'Started', 'Took', 'Cost']}>
       {runs.map(({ id, project, startedAt, endedAt, usage, error, queue, ...run }) => (
         <tr key={id}>
           <td>
             <RunLink id={id} />
           </td>
           <td title={error?.message}>
-            <Status status={queue ? `${queue.place}. in ${queue.name}` : statusWord(run)} />
+            <Status status={queue ? `${ordinal(queue.place)} in ${queue.name}` : statusWord(run)} />
           </td>
           <td title={project}>{folderName(project)}</td>
-          <td>{ago(startedAt)}</td>
+          <td title={new Date(startedAt).toLocaleString()}>{ago(startedAt)}</td>
           <td>{duration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt))}</td>
           <td>{cost(usage.costUsd)}</td>
         </tr>

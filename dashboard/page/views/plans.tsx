@@ -1,4 +1,5 @@
-import { Copy, ListChecks } from 'lucide-react';
+import { useMutation } from '@tanstack/react-query';
+import { Check, ChevronRight, Copy, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ago, statusWord } from '../../../display/words';
 import { shortCommit } from '../../../features/plans/branches';
@@ -6,15 +7,25 @@ import type { PlanStatus, TaskStatus } from '../../../index';
 import type { PlanView } from '../../shapes';
 import { url } from '../data/api';
 import { PlanItems } from '../inbox/plan-items';
-import { Empty, Mark, Page, Problem, RunLink, Status } from '../parts/basics';
+import { Empty, Loading, Mark, Page, Problem, RunLink, Status } from '../parts/basics';
 import { Markdown, Plain } from '../parts/text';
 
-export function Plans({ plans, chosen }: { plans: PlanView[]; chosen?: string }): ReactNode {
-  const plan = plans.find(({ name }) => name === chosen) ?? plans[0];
-  const picker = plans.length > 1 && (
+interface Props {
+  plans?: PlanView[];
+  error: Error | null;
+  chosen?: string;
+}
+
+export function Plans({ plans, error, chosen }: Props): ReactNode {
+  if (!plans)
+    return <Page title="Plans">{error ? <Problem error={error} /> : <Loading what="plans" />}</Page>;
+  const plan = chosen
+    ? plans.find(({ name }) => name === chosen)
+    : (plans.find(({ status }) => status?.run) ?? plans[0]);
+  const picker = plans.length > 1 && plan && (
     <select
       aria-label="Plan"
-      value={plan?.name}
+      value={plan.name}
       onChange={({ target }) => (location.hash = url`#/plans/${target.value}`)}
     >
       {plans.map(({ name }) => (
@@ -24,7 +35,13 @@ export function Plans({ plans, chosen }: { plans: PlanView[]; chosen?: string })
   );
   return (
     <Page title={plan ? `Plan: ${plan.name}` : 'Plans'} tools={picker}>
-      {!plan && (
+      <Problem error={error} />
+      {!plan && chosen && (
+        <Empty Icon={ListChecks} title={`This project has no plan ${chosen}`}>
+          <a href="#/plans">Show its plans</a>
+        </Empty>
+      )}
+      {!plan && !chosen && (
         <Empty Icon={ListChecks} title="This project has no plan">
           A plan is many tasks, built side by side and merged. Write one with{' '}
           <code>tenuto plan prepare "your goal"</code>.
@@ -32,18 +49,24 @@ export function Plans({ plans, chosen }: { plans: PlanView[]; chosen?: string })
       )}
       {plan?.problem && <Problem error={{ message: plan.problem }} />}
       {plan?.status && <PlanProgress plan={plan.status} />}
-      {plan?.draft && (
-        <section className="card stack">
-          <header className="row">
-            <h2 className="grow">Pull request draft</h2>
-            <button onClick={() => void navigator.clipboard.writeText(plan.draft ?? '')}>
-              <Copy size={14} /> Copy
-            </button>
-          </header>
-          <Markdown text={plan.draft} />
-        </section>
-      )}
+      {plan?.draft && <Draft key={plan.draft} text={plan.draft} />}
     </Page>
+  );
+}
+
+function Draft({ text }: { text: string }): ReactNode {
+  const copy = useMutation({ mutationFn: () => navigator.clipboard.writeText(text) });
+  return (
+    <section className="card stack">
+      <header className="row">
+        <h2 className="grow">Pull request draft</h2>
+        <button onClick={() => copy.mutate()}>
+          {copy.isSuccess ? <Check size={14} /> : <Copy size={14} />} {copy.isSuccess ? 'Copied' : 'Copy'}
+        </button>
+      </header>
+      <Problem error={copy.error && { message: 'The browser refused to copy. Select the text instead.' }} />
+      <Markdown text={text} />
+    </section>
   );
 }
 
@@ -54,7 +77,7 @@ function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
     <>
       <div className="card stack">
         {plan.goal && <p>{plan.goal}</p>}
-        <progress value={merged} max={tasks.length} />
+        <progress aria-label="Tasks merged" value={merged} max={tasks.length} />
         <div className="row wrap">
           <span className="muted grow">
             {merged} of {tasks.length} merged on <code>{plan.branch}</code>
@@ -95,6 +118,7 @@ function Task({
   return (
     <details open={state === 'blocked'}>
       <summary className="row">
+        <ChevronRight size={14} className="muted" />
         <b>{id}</b>
         <span className="grow">{title}</span>
         <Status status={state === 'waiting' ? `waits for ${waitsFor.join(', ')}` : state} />
