@@ -227,7 +227,8 @@ describe('a program that misbehaves', () => {
     const { folder, calls } = stage(world, [recording('codex', 'killed')[0], lost, edit]);
 
     expect((await folder.run('codex:"Write"')).output).toBe(WROTE);
-    expect(calls()[2]).toMatchObject({ args: calls()[0].args, prompt: calls()[0].prompt });
+    expect(calls()[2].args).not.toContain('resume');
+    expect(calls()[2].prompt).toBe(calls()[0].prompt);
   });
 
   test('one that keeps dying fails the step', async () => {
