@@ -4,6 +4,8 @@ import { MODES } from '../ranking/rank';
 import { askerIn } from './askers';
 import { lookUp } from './process';
 
+const TIMEOUT_MS = 3_600_000;
+
 /** `tenuto:search(query=…)` gives the list that `tenuto search --json` prints. */
 export const search = workerOperation(
   {
@@ -12,5 +14,5 @@ export const search = workerOperation(
     limit: z.coerce.number().int().min(1).max(1000).default(10),
     mode: z.enum(MODES).optional(),
   },
-  async (activity, input) => (await lookUp('search', input, askerIn(activity))).hits,
+  async (activity, input) => (await lookUp('search', input, askerIn(activity), TIMEOUT_MS)).hits,
 );

@@ -6,9 +6,8 @@ import type { LookupInput, LookupName } from './definitions';
 
 const MAIN = join(PACKAGE_ROOT, 'dist', 'features', 'search', 'lookups', 'main.js');
 const IDLE_MS = 120_000;
-const TIMEOUT_MS = 180_000;
 /** A process that has not given up this long after a timeout is stuck. */
-const GRACE_MS = 20_000;
+const GRACE_MS = 60_000;
 
 export interface Request<Name extends LookupName = LookupName> {
   id: number;
@@ -68,7 +67,7 @@ export async function lookUp<Name extends LookupName>(
   name: Name,
   input: LookupInput<Name>,
   asker: Asker,
-  timeoutMs = TIMEOUT_MS,
+  timeoutMs: number,
 ): Promise<Answers[Name]> {
   if (!current || current.isOver) current = new LookupProcess();
   const reply = await current.ask({ name, input, asker, timeoutMs });

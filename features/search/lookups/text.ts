@@ -3,6 +3,8 @@ import type { Answers, Asker } from './answers';
 import type { LookupInput, LookupName } from './definitions';
 import { lookUp } from './process';
 
+/** MCP clients, and an agent program's relay, give up after a minute. */
+const TIMEOUT_MS = 45_000;
 const HIT_LINES = 40;
 const LINE_CHARS = 300;
 
@@ -24,7 +26,7 @@ export async function lookUpText<Name extends LookupName>(
   input: LookupInput<Name>,
   asker: Asker,
 ): Promise<string> {
-  return TEXTS[name](await lookUp(name, input, asker));
+  return TEXTS[name](await lookUp(name, input, asker, TIMEOUT_MS));
 }
 
 export function placeOf({ path, startLine, endLine, symbol }: SearchHit): string {
