@@ -20,6 +20,7 @@ const FEATURES = [
   'features/doctor',
   'features/events',
   'features/flow-tests',
+  'features/lsp',
   'features/plans',
   'features/search',
   'features/sentences',
@@ -44,6 +45,8 @@ const LAYERS = {
   ...Object.fromEntries(FEATURES.map((feature) => [feature, { imports: BELOW_FEATURES }])),
   // A task's brief says where a search finds its words.
   'features/plans': { imports: [...BELOW_FEATURES, 'features/search'] },
+  // The language server checks flow tests too.
+  'features/lsp': { imports: [...BELOW_FEATURES, 'features/flow-tests'] },
   // `create` runs the test that it writes.
   'features/sentences': { imports: [...BELOW_FEATURES, 'features/flow-tests'] },
 
@@ -68,7 +71,7 @@ const LAYERS = {
 };
 
 module.exports = defineConfig(
-  { ignores: ['dist', 'coverage', 'test-results'] },
+  { ignores: ['**/dist', 'coverage', 'test-results'] },
   js.configs.recommended,
   {
     files: ['**/*.{js,mjs}'],
@@ -76,13 +79,14 @@ module.exports = defineConfig(
   },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
   {
-    files: ['{bench,test}/**/*.ts'],
+    // The extension has packages of its own, so its types are checked when it is built.
+    files: ['{bench,test,integrations}/**/*.ts'],
     extends: [typescript.configs.recommended],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   {
     files: ['**/*.{ts,tsx}'],
-    ignores: ['{bench,test}/**'],
+    ignores: ['{bench,test,integrations}/**'],
     plugins: { imports },
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

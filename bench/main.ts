@@ -7,6 +7,7 @@ import { Table } from './table';
 import { crowd, debugAndFix } from './workloads/agents';
 import { items, sequence } from './workloads/commands';
 import { crashInCommand, crashInConversation } from './workloads/crashes';
+import { editor } from './workloads/editor';
 import { idle } from './workloads/idle';
 import { approval, oneStep } from './workloads/latency';
 import { snapshots } from './workloads/snapshots';
@@ -23,6 +24,7 @@ const WORKLOADS = [
   crashInConversation,
   crashInCommand,
   snapshots,
+  editor,
 ];
 
 const { positionals: names, values } = parseArgs({

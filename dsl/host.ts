@@ -19,6 +19,9 @@ export interface AgentFile {
 /** The steps that `tenuto:name(…)` can name, each with the schema of its arguments. */
 export type OperationSignatures = Record<string, { arguments: { shape: object } }>;
 
+/** Gives what `compute` gave before for this key, if it still has that. The result must never be changed. */
+export type Remember = <T>(key: string, compute: () => T) => T;
+
 /** What lies around a flow. The compiler asks only for what the flow uses, and for each thing once. */
 export interface CompilerHost {
   /** Where two have the same name, the first wins. */
@@ -30,4 +33,6 @@ export interface CompilerHost {
   /** The names of registered OpenAI-compatible endpoints. */
   endpoints?: string[];
   operations?: () => OperationSignatures;
+  /** For a program that compiles much the same text again and again, as an editor does. */
+  remember?: Remember;
 }

@@ -10,5 +10,5 @@ export { nameOfFile } from './source/document';
 export { frontMatterOf } from './source/front-matter';
 export type { SourceFile } from './source/source';
 export { keyMeantBy, nearest } from './spelling';
-export type { AgentFile, CompilerHost, OperationSignatures } from './host';
+export type { AgentFile, CompilerHost, OperationSignatures, Remember } from './host';
 export { childrenOf, walk } from './walk';

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { frontMatterOf, nameOfFile, nearest, type SourceFile } from '../dsl';
+import { frontMatterOf, nameOfFile, nearest, type Remember, type SourceFile } from '../dsl';
 import { UsageError } from './errors';
 import type { Features } from './features';
 import { displayPath, filesIn, projectFolders } from './folders';
@@ -20,6 +20,7 @@ export interface FlowLookup {
   /** They say where the user's agent files are. Default: this process's. */
   variables?: Variables;
   unsaved?: UnsavedFiles;
+  remember?: Remember;
 }
 
 /** The folders of the flows that come with Tenuto. */

@@ -31,15 +31,16 @@ export function compileSource(flow: FlowSource, lookup: FlowLookup): CompiledFlo
 
 /** The agent files and the library are read once, however many flows are compiled with this host. */
 export function compilerHost(lookup: FlowLookup): CompilerHost {
-  const { cwd, homePath, features, unsaved } = lookup;
+  const { cwd, homePath, features, remember } = lookup;
   return {
     endpoints: endpointNames(cwd, homePath),
+    remember,
     operations: () => features.operations(),
     agentFiles: once(() =>
       listAgentFiles(
         cwd,
         lookup.variables ?? { CLAUDE_CONFIG_DIR: process.env.CLAUDE_CONFIG_DIR ?? '' },
-        unsaved,
+        lookup,
       ),
     ),
     library: once(() => readLibrary(lookup)),

@@ -23,9 +23,13 @@ export function findProjectRoot(cwd: string): string {
   const start = realpathSync(cwd);
   // The user's home has a .tenuto of its own, which must not make one project of everything below it.
   for (let folder = start; folder !== homedir() && folder !== dirname(folder); folder = dirname(folder)) {
-    if (PROJECT_MARKS.some((mark) => isMark(join(folder, mark)))) return folder;
+    if (isProjectRoot(folder)) return folder;
   }
   return start;
+}
+
+export function isProjectRoot(folder: string): boolean {
+  return PROJECT_MARKS.some((mark) => isMark(join(folder, mark)));
 }
 
 /** `.js.flow` files belong to the type checker of that name. */

@@ -7,6 +7,7 @@ import { printable, printableLine } from '../../display/printable';
 import { counted } from '../../display/words';
 import { type CompilerHost, type Diagnostic, format, isError } from '../../dsl';
 import { openWorkspace } from '../../features';
+import { serveLanguage } from '../../features/lsp/server';
 import { checkFlows, unreadable } from '../../project/check';
 import { UsageError } from '../../project/errors';
 import { expandFolders, readFlow } from '../../project/flow-files';
@@ -25,6 +26,13 @@ export function addWritingCommands(program: Command): void {
   addGraph(program);
   addFmt(program);
   addTest(program);
+  addLsp(program);
+}
+
+function addLsp(parent: Command): void {
+  command(parent, 'lsp', 'serve flows to an editor, as a language server')
+    .option('--stdio', 'speak on standard input and output, as it always does')
+    .action(() => serveLanguage(openWorkspace));
 }
 
 function addCheck(parent: Command): void {

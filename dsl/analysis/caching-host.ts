@@ -36,6 +36,10 @@ export class CachingHost {
     return new Map(signatures.map(([name, { arguments: schema }]) => [name, Object.keys(schema.shape)]));
   }
 
+  remember<T>(key: string, compute: () => T): T {
+    return this.host.remember ? this.host.remember(key, compute) : compute();
+  }
+
   flow(name: string, caller: Document): CalledFlow {
     const call = `${name}\n${caller.source.file}`;
     const flow = this.flowsByCall.get(call) ?? this.readFlow(name, caller);

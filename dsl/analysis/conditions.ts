@@ -11,7 +11,7 @@ import { fixedText, type Site, templateOf } from './templates';
 
 type NameTerm = Extract<Term, { kind: 'name' }>;
 
-const STATUS_FIELDS = ['passed', 'success', 'failed', 'approved', 'rejected'] as const;
+export const STATUS_FIELDS = ['passed', 'success', 'failed', 'approved', 'rejected'] as const;
 
 /** A condition is evaluated when every name in it is known. Any other is a question for a model. */
 export function conditionOf(token: ConditionToken, site: Site): Condition {

@@ -5,7 +5,7 @@ import { asTyped } from '../syntax/text';
 import type { Reader } from './options';
 import type { Site } from './templates';
 
-const SIMPLE_TYPES = ['any', 'string', 'number', 'boolean'] as const;
+export const SIMPLE_TYPES = ['any', 'string', 'number', 'boolean'] as const;
 
 export const shape: Reader<Shape> = { expected: 'a shape', read: shapeOf };
 

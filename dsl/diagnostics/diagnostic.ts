@@ -27,7 +27,7 @@ export interface Excerpt {
 }
 
 /** The message with its fix, for readers that have no room for an excerpt. */
-export function fullMessage({ message, hint, notes = [] }: Diagnostic): string {
+export function fullMessage({ message, hint, notes = [] }: Wording): string {
   return [hint ? `${message}; ${hint}` : message, ...notes].join('\n');
 }
 

@@ -7,7 +7,7 @@ import { keyOf, knownValues, type Report } from './keys';
 /** What a plain value after a parameter's name is. */
 type PlainValueRole = 'default' | 'description';
 
-const LONG_FORM = ['default', 'description', 'secret'];
+export const LONG_FORM = ['default', 'description', 'secret'];
 const DEFAULT_MARK = '(default:';
 
 /** As written, so that `1.10` and `007` keep their digits. */

@@ -48,15 +48,15 @@ export function cleanTreeGuard(step: StepSite, entry: Entry | undefined): Comman
 }
 
 function command(step: StepSite, pieces: Piece[], copiedFrom?: Entry): CommandStep {
-  const { reporter, symbols } = step.flow;
+  const { reporter, symbols, host } = step.flow;
   if (copiedFrom) symbols.countUse(copiedFrom, step.item.span);
   const { timeout, retry, stdin, cwd, env = [], sandbox } = readOptions(step, step, OPTIONS);
   const parts = resolvePieces(pieces, step, 'nothing');
   const uses = parts.filter((part) => typeof part !== 'string');
   const spliced = splicedInto(stdin);
-  const { script, refusals, inPrograms } = toScript(
-    parts.map((part) => (typeof part === 'string' ? part : null)),
-    traced(spliced.map((_, index) => uses.length + index)),
+  const texts = parts.map((part) => (typeof part === 'string' ? part : null));
+  const { script, refusals, inPrograms } = host.remember(`script ${spliced.length} ${JSON.stringify(texts)}`, () =>
+    toScript(texts, traced(spliced.map((_, index) => uses.length + index))),
   );
   const inInput = spliced.map((reference) => ({ span: step.item.span, reference }));
   for (const [index, { span, reference }] of [...uses, ...inInput].entries()) {

@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { isMap, parseDocument } from 'yaml';
 import { type AgentFile, MAX_FILE_BYTES } from '../../dsl';
 import { UsageError } from '../errors';
+import type { FlowLookup } from '../flow-files';
 import { displayPath, filesIn } from '../folders';
 import { Places } from '../limits/places';
 import { findProjectRoot } from '../locations';
@@ -11,26 +12,34 @@ import type { Variables } from '../variables';
 import { readFrontMatter } from './front-matter';
 import { limitsOf } from './limits';
 
+type EditorState = Pick<FlowLookup, 'unsaved' | 'remember'>;
+
 /** The nearest agents first, and the user's last. Of two with one name, only the first is listed. */
-export function listAgentFiles(cwd: string, variables: Variables = {}, unsaved?: UnsavedFiles): AgentFile[] {
+export function listAgentFiles(cwd: string, variables: Variables = {}, editor: EditorState = {}): AgentFile[] {
   const places = new Places({ cwd, project: findProjectRoot(cwd), variables, isInWorktree: false });
   const bases = [...places.agentFolders.map((folder) => join(folder, '.claude')), places.config];
   const folders = bases.map((base) => join(base, 'agents'));
   const agents = new Map<string, AgentFile>();
-  for (const path of folders.flatMap((folder) => filesIn(folder, '**/*.md'))) {
-    const agent = readAgentFile(path, displayPath(path, cwd), unsaved);
+  for (const path of folders.flatMap((folder) => agentFilesIn(folder, editor.unsaved))) {
+    const agent = readAgentFile(path, displayPath(path, cwd), editor);
     if (agent && !agents.has(agent.name)) agents.set(agent.name, agent);
   }
   return [...agents.values()];
 }
 
-function readAgentFile(path: string, file: string, unsaved?: UnsavedFiles): AgentFile | undefined {
+function agentFilesIn(folder: string, unsaved: UnsavedFiles = new Map()): string[] {
+  const added = [...unsaved.keys()].filter((path) => path.startsWith(join(folder, sep)) && path.endsWith('.md'));
+  return [...new Set([...filesIn(folder, '**/*.md'), ...added])].filter((path) => unsaved.get(path) !== null).sort();
+}
+
+function readAgentFile(path: string, file: string, { unsaved, remember }: EditorState): AgentFile | undefined {
   const stem = basename(path, '.md');
   try {
     const text = readLatest(path, file, unsaved);
     // UTF-16 with no byte order mark passes for UTF-8.
     if (text.includes('\0')) throw new UsageError(`${file} is not UTF-8 text; save it as UTF-8`);
-    return parseAgentFile(text, stem, file);
+    const parse = (): AgentFile | undefined => parseAgentFile(text, stem, file);
+    return remember ? remember(`agent ${file}\0${text}`, parse) : parse();
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     // It must not stop the flows that do not use it.
