@@ -20,5 +20,9 @@ function provide(name) {
 const env = { ...process.env, NVIM_PROGRAM: provide('nvim'), CODE_SERVER_PROGRAM: provide('code-server') };
 execFileSync('npm', ['run', 'package'], { cwd: join(root, 'integrations', 'vscode'), stdio: 'inherit' });
 const playwright = [require.resolve('@playwright/test/cli'), 'test', '--config', 'test/editors'];
-const { status } = spawnSync(process.execPath, [...playwright, ...process.argv.slice(2)], { cwd: root, env, stdio: 'inherit' });
+const { status } = spawnSync(process.execPath, [...playwright, ...process.argv.slice(2)], {
+  cwd: root,
+  env,
+  stdio: 'inherit',
+});
 process.exitCode = status ?? 1;

@@ -29,9 +29,14 @@ export async function timeEditor(): Promise<Figures> {
     `.claude/agents/${name}.md`,
     `---\nname: ${name}\ndescription: Reviews code\ntools: Read, Grep\n---\n${'Be thorough.\n'.repeat(100)}`,
   ];
-  editor.project(Object.fromEntries(Array.from({ length: AGENT_FILES }, (_, index) => agentFile(`agent-${index}`))));
+  editor.project(
+    Object.fromEntries(Array.from({ length: AGENT_FILES }, (_, index) => agentFile(`agent-${index}`))),
+  );
   const use = 'Plan:"{par‸t2}"';
-  const everywhere = { range: { start: { line: 0, character: 0 }, end: { line: STEPS, character: 0 } }, context: { diagnostics: [] } };
+  const everywhere = {
+    range: { start: { line: 0, character: 0 }, end: { line: STEPS, character: 0 } },
+    context: { diagnostics: [] },
+  };
   const cases: Record<string, [typed: string, ask: () => Promise<unknown>]> = {
     Diagnostics: ['Explor‸', () => editor.diagnostics()],
     'Quick fixes': ['Explor‸', () => editor.ask('codeAction', everywhere)],

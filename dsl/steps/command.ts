@@ -55,8 +55,9 @@ function command(step: StepSite, pieces: Piece[], copiedFrom?: Entry): CommandSt
   const uses = parts.filter((part) => typeof part !== 'string');
   const spliced = splicedInto(stdin);
   const texts = parts.map((part) => (typeof part === 'string' ? part : null));
-  const { script, refusals, inPrograms } = host.remember(`script ${spliced.length} ${JSON.stringify(texts)}`, () =>
-    toScript(texts, traced(spliced.map((_, index) => uses.length + index))),
+  const { script, refusals, inPrograms } = host.remember(
+    `script ${spliced.length} ${JSON.stringify(texts)}`,
+    () => toScript(texts, traced(spliced.map((_, index) => uses.length + index))),
   );
   const inInput = spliced.map((reference) => ({ span: step.item.span, reference }));
   for (const [index, { span, reference }] of [...uses, ...inInput].entries()) {

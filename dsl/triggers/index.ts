@@ -68,7 +68,7 @@ export function triggerOf(flow: FlowContext): Trigger | undefined {
     read(readers) {
       const values = readOptions({ owner: '@on', options }, site, { ...readers, concurrency });
       limit = (values as Values<{ concurrency: typeof concurrency }>).concurrency;
-      return values as Values<typeof readers>;
+      return values;
     },
     refuse: (reason, help) => reporter.report(span, 'bad-trigger', { reason, help }),
   });

@@ -45,7 +45,8 @@ export class Buffers {
 
   /** A text that is no file yet, such as `untitled:1`, is taken to lie in the first folder. */
   pathOf(uri: string): string {
-    if (!isFileUri(uri)) return join(this.folders[0]?.real ?? process.cwd(), encodeURIComponent(uri).slice(-200));
+    if (!isFileUri(uri))
+      return join(this.folders[0]?.real ?? process.cwd(), encodeURIComponent(uri).slice(-200));
     const path = fileURLToPath(uri);
     return join(realFolder(dirname(path)), basename(path));
   }

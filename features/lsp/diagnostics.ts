@@ -33,13 +33,24 @@ export function markersOf(inspection: Inspection): Marker[] {
 }
 
 function markerOf(finding: Finding, inspection: Inspection): Marker[] {
-  const { span, problem: [kind], wording } = finding;
+  const {
+    span,
+    problem: [kind],
+    wording,
+  } = finding;
   const marker = { kind, severity: wording.severity, message: fullMessage(wording) };
   if (inspection.owns(span)) return [{ ...marker, span, fixes: () => fixesFor(finding, inspection) }];
   // A called flow's warnings are shown when it is open. Its errors stop this flow too.
   if (wording.severity === 'warning') return [];
   const message = `${span.source.file}:${lineOf(span)}: ${marker.message}`;
-  return [{ ...marker, message, span: useOf(span.source.file, inspection), cause: inspection.surroundings.placeOf(span) }];
+  return [
+    {
+      ...marker,
+      message,
+      span: useOf(span.source.file, inspection),
+      cause: inspection.surroundings.placeOf(span),
+    },
+  ];
 }
 
 /** The call that leads to this file, or else the start of the flow. */
@@ -78,7 +89,12 @@ export function testProblemsOf(test: Inspection): Marker[] {
     if (error instanceof KeyProblems) {
       return error.problems.map(({ path, message }) => {
         const key = keyAt(words, path);
-        return { ...marker, message, span: key?.span ?? top, fixes: () => (key ? fixesForKey(key, test) : []) };
+        return {
+          ...marker,
+          message,
+          span: key?.span ?? top,
+          fixes: () => (key ? fixesForKey(key, test) : []),
+        };
       });
     }
     const first = error instanceof CompileError ? subject?.flow?.error : undefined;

@@ -64,7 +64,13 @@ export function fixesFor({ span, problem }: Finding, inspection: Inspection): Fi
     case 'stray-closer':
       return [{ title: `Remove ${code(textOf(span))}`, span, text: '' }];
     case 'takes-no-prompt':
-      return [{ title: 'Remove the prompt', span: { ...span, start: span.source.text.lastIndexOf(':', span.start) }, text: '' }];
+      return [
+        {
+          title: 'Remove the prompt',
+          span: { ...span, start: span.source.text.lastIndexOf(':', span.start) },
+          text: '',
+        },
+      ];
     case 'typographic-quote':
     case 'single-quoted-prompt':
       return straightenQuotes(span);
@@ -84,15 +90,20 @@ export function fixesForKey({ path, text, span }: Word, test: Inspection): Fix[]
 
 /** The model may be named by the step that starts here, or by the front matter. */
 export function fixesForModel(start: number, { record, words }: Inspection): Fix[] {
-  const step = [...(record?.nodes.keys() ?? [])].find((item) => headOf(item) && startOf(item).start === start);
-  const option = step && headOf(step)?.options?.list.find(({ name }) => (name?.text.toLowerCase() ?? 'model') === 'model');
+  const step = [...(record?.nodes.keys() ?? [])].find(
+    (item) => headOf(item) && startOf(item).start === start,
+  );
+  const option =
+    step && headOf(step)?.options?.list.find(({ name }) => (name?.text.toLowerCase() ?? 'model') === 'model');
   const span = option?.value.span ?? valueOf(words, 'model')?.span;
   const name = span && textOf(span).replaceAll('"', '');
   return span && name ? change(narrow(span, name), modelMeantBy(name)) : [];
 }
 
 function change(span: Span | undefined, text: string | undefined): Fix[] {
-  return !span || text === undefined || text === textOf(span) ? [] : [{ title: `Change to ${code(text)}`, span, text }];
+  return !span || text === undefined || text === textOf(span)
+    ? []
+    : [{ title: `Change to ${code(text)}`, span, text }];
 }
 
 function insert({ source }: Span, offset: number, text: string): Fix {
@@ -104,13 +115,16 @@ function keyOnLine({ source, start, end }: Span, name: string): Span | undefined
   if (source.text.slice(start, end) === name) return source.span(start, end);
   const lineStart = source.text.lastIndexOf('\n', start - 1) + 1;
   const line = source.text.slice(lineStart, source.endOfLine(start));
-  const key = [...line.matchAll(/[^\s"'{,:]+(?=["']?\s*:)/g)].find(([word]) => word.toLowerCase() === name.toLowerCase());
+  const key = [...line.matchAll(/[^\s"'{,:]+(?=["']?\s*:)/g)].find(
+    ([word]) => word.toLowerCase() === name.toLowerCase(),
+  );
   return key && source.span(lineStart + key.index, lineStart + key.index + name.length);
 }
 
 function wordsFor(option: string, value: Span, { record }: Inspection): readonly string[] {
   for (const [item, options] of record?.options ?? []) {
-    if (record && optionsWritten(item, record.flow).some((one) => one.value.span === value)) return options[option]?.words ?? [];
+    if (record && optionsWritten(item, record.flow).some((one) => one.value.span === value))
+      return options[option]?.words ?? [];
   }
   return [];
 }
@@ -128,7 +142,13 @@ function straightenQuotes({ source, start }: Span): Fix[] {
   if (whole === undefined) return [];
   // Single quotes have no escapes.
   const inside = insides.join('').replace(whole.startsWith("'") ? /"|\\(?=["\\{]|$)/g : /(?<!\\)"/g, '\\$&');
-  return [{ title: 'Use straight double quotes', span: source.span(start, start + whole.length), text: `"${inside}"` }];
+  return [
+    {
+      title: 'Use straight double quotes',
+      span: source.span(start, start + whole.length),
+      text: `"${inside}"`,
+    },
+  ];
 }
 
 /** Only a prompt in `"…"` has escapes. */

@@ -55,6 +55,7 @@ export function valueOf(words: Word[], key: string): Word | undefined {
 export function keyAt(words: Word[], path: string[]): Word | undefined {
   if (path.length === 0) return undefined;
   const wanted = path.join('\n');
-  const pathOf = ({ path, text }: Word): string => (path.length > 0 ? [...path, text].join('\n') : text.toLowerCase());
+  const pathOf = ({ path, text }: Word): string =>
+    path.length > 0 ? [...path, text].join('\n') : text.toLowerCase();
   return words.find((word) => word.isKey && pathOf(word) === wanted) ?? keyAt(words, path.slice(0, -1));
 }

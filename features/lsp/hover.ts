@@ -24,7 +24,8 @@ const ORIGINS: Record<Agent['origin'], string> = {
 /** Markdown. Whatever comes from a file stays text in it. */
 export function hoverAt(inspection: Inspection, offset: number): { span: Span; text: string } | undefined {
   const mention = mentionAt(inspection, offset);
-  if (mention) return { span: mention.span, text: describe(mention, inspection).filter(Boolean).join('\n\n') };
+  if (mention)
+    return { span: mention.span, text: describe(mention, inspection).filter(Boolean).join('\n\n') };
   const { record } = inspection;
   for (const [item, options] of record?.options ?? []) {
     if (!record || !inspection.owns(startOf(item))) continue;
@@ -34,7 +35,10 @@ export function hoverAt(inspection: Inspection, offset: number): { span: Span; t
     const head = headOf(item)?.segments[0].span ?? keywordOf(startOf(item));
     if (!holds(head, offset)) continue;
     const list = Object.entries(options).map((one) => `- ${describeOption(one)}`);
-    return { span: head, text: `${code(textOf(head))} takes ${list.length > 0 ? `these options:\n\n${list.join('\n')}` : 'no options.'}` };
+    return {
+      span: head,
+      text: `${code(textOf(head))} takes ${list.length > 0 ? `these options:\n\n${list.join('\n')}` : 'no options.'}`,
+    };
   }
   return undefined;
 }
@@ -42,25 +46,44 @@ export function hoverAt(inspection: Inspection, offset: number): { span: Span; t
 function describe(mention: Mention, inspection: Inspection): (string | undefined)[] {
   const { named } = mention;
   const definitions = definitionsOf(mention, inspection).filter(({ span }) => span.end > 0);
-  const excerpts = definitions.slice(0, MOST_DEFINITIONS).map((definition) => excerptOf(definition, inspection));
+  const excerpts = definitions
+    .slice(0, MOST_DEFINITIONS)
+    .map((definition) => excerptOf(definition, inspection));
   switch (named.kind) {
     case 'variable': {
       const shape = named.shape();
       return [`The variable ${code(shape ? `${named.name}: ${showShape(shape)}` : named.name)}`, ...excerpts];
     }
     case 'param':
-      return named.flow.params.filter(({ name }) => name === named.name).map((param) => `The parameter ${describeParam(param)}`);
+      return named.flow.params
+        .filter(({ name }) => name === named.name)
+        .map((param) => `The parameter ${describeParam(param)}`);
     case 'flow':
-      return [`The flow ${code(named.flow?.file ?? named.name)}`, named.flow?.params.map((param) => `- ${describeParam(param)}`).join('\n')];
+      return [
+        `The flow ${code(named.flow?.file ?? named.name)}`,
+        named.flow?.params.map((param) => `- ${describeParam(param)}`).join('\n'),
+      ];
     case 'agent':
-      return named.agent ? [...describeAgent(named.agent, named.description), ...(named.agent.origin === 'temporary' ? excerpts : [])] : excerpts;
+      return named.agent
+        ? [
+            ...describeAgent(named.agent, named.description),
+            ...(named.agent.origin === 'temporary' ? excerpts : []),
+          ]
+        : excerpts;
     default:
       return excerpts;
   }
 }
 
-function describeAgent({ name, origin, base, readOnly, model, tools }: Agent, description?: string): (string | undefined)[] {
-  const facts = [readOnly && 'It cannot change files.', model && `Model: ${code(model)}.`, tools && `Tools: ${code(tools.join(', '))}.`];
+function describeAgent(
+  { name, origin, base, readOnly, model, tools }: Agent,
+  description?: string,
+): (string | undefined)[] {
+  const facts = [
+    readOnly && 'It cannot change files.',
+    model && `Model: ${code(model)}.`,
+    tools && `Tools: ${code(tools.join(', '))}.`,
+  ];
   return [
     `${ORIGINS[origin]}: ${code(name)}`,
     origin === 'built-in' ? `${PURPOSES[base]}.` : description && plain(description),
@@ -69,7 +92,8 @@ function describeAgent({ name, origin, base, readOnly, model, tools }: Agent, de
 }
 
 function describeParam({ name, description, default: fallback, secret }: Param): string {
-  const value = fallback === undefined ? 'required' : secret ? 'it has a default' : `default: ${code(fallback)}`;
+  const value =
+    fallback === undefined ? 'required' : secret ? 'it has a default' : `default: ${code(fallback)}`;
   return `${code(name)} (${secret ? 'secret, ' : ''}${value})${description ? `: ${plain(description)}` : ''}`;
 }
 
@@ -82,12 +106,15 @@ function describeOption([name, { expected }]: [string, OptionHelp]): string {
 /** The declaration, entry or line that defines a name. */
 function excerptOf({ span, path }: Mention, { records, tested, path: here }: Inspection): string {
   const { source, start } = span;
-  const { flow } = [...records, ...tested.records].find(({ flow }) => flow.document.source === source) ?? records[0] ?? {};
+  const { flow } =
+    [...records, ...tested.records].find(({ flow }) => flow.document.source === source) ?? records[0] ?? {};
   const isAround = (one: { span: Span }): boolean => one.span.source === source && holds(one.span, start);
   const entry = flow?.symbols.everyEntry().find(isAround);
   const whole = flow?.document.declarations.find(isAround)?.span ?? span;
   const end = Math.max(whole.end, ...[...(entry?.fields.values() ?? [])].map((field) => field.end));
-  const text = source.text.slice(source.text.lastIndexOf('\n', whole.start - 1) + 1, source.endOfLine(end)).trim();
+  const text = source.text
+    .slice(source.text.lastIndexOf('\n', whole.start - 1) + 1, source.endOfLine(end))
+    .trim();
   const shown = text.slice(0, MOST_CHARACTERS).split('\n').slice(0, MOST_LINES).join('\n').toWellFormed();
   const fence = fenceFor(shown, 3);
   const place = path === here ? `Line ${lineOf(span)}` : code(`${source.file}:${lineOf(span)}`);
@@ -108,5 +135,8 @@ function fenceFor(text: string, least: number): string {
 }
 
 function plain(text: string): string {
-  return text.slice(0, MOST_CHARACTERS).replace(/\s+/g, ' ').replace(/[\\`*_[\]<>#!&|~]/g, '\\$&');
+  return text
+    .slice(0, MOST_CHARACTERS)
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]<>#!&|~]/g, '\\$&');
 }

@@ -17,7 +17,10 @@ import { valueOf, type Word, wordsOf } from './front-matter';
 import { type FlowRecord, Recorder } from './recorder';
 
 /** Reading commands and agent files is half of a compilation, and a keystroke changes at most one of them. */
-const remembered = new LRUCache<string, { value: unknown }>({ maxSize: 10_000_000, sizeCalculation: (_, key) => key.length + 200 });
+const remembered = new LRUCache<string, { value: unknown }>({
+  maxSize: 10_000_000,
+  sizeCalculation: (_, key) => key.length + 200,
+});
 
 function remember<T>(key: string, compute: () => T): T {
   const entry = remembered.get(key) ?? { value: compute() };

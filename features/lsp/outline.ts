@@ -21,19 +21,32 @@ export function outlineOf(inspection: Inspection, rangeOf: (span: Span) => Range
   const keysAt = (depth: number, above?: string): Heading[] =>
     words
       .filter(({ isKey, path }) => isKey && path.length === depth && path[0] === above)
-      .map(({ text, span }) => ({ name: text, kind: SymbolKind.Property, span, children: depth === 0 ? keysAt(1, text.toLowerCase()) : [] }));
+      .map(({ text, span }) => ({
+        name: text,
+        kind: SymbolKind.Property,
+        span,
+        children: depth === 0 ? keysAt(1, text.toLowerCase()) : [],
+      }));
   const headings = [
     ...keysAt(0),
     ...(document?.declarations.flatMap(headingsOfDeclaration) ?? []),
     ...(record?.items.flatMap(headingsOf) ?? []),
-    ...(document?.entries.map(({ name, kind, span }) => ({ name, kind: SymbolKind.Function, detail: kind, span })) ?? []),
+    ...(document?.entries.map(({ name, kind, span }) => ({
+      name,
+      kind: SymbolKind.Function,
+      detail: kind,
+      span,
+    })) ?? []),
   ];
   const symbolOf = (heading: Heading): DocumentSymbol => ({
     name: oneLine(heading.name) || '…',
     detail: heading.detail && oneLine(heading.detail),
     kind: heading.kind,
     range: rangeOf({ ...heading.span, end: endOf(heading) }),
-    selectionRange: rangeOf({ ...heading.span, end: Math.min(heading.span.end, heading.span.start + heading.name.length) }),
+    selectionRange: rangeOf({
+      ...heading.span,
+      end: Math.min(heading.span.end, heading.span.start + heading.name.length),
+    }),
     children: heading.children?.map(symbolOf),
   });
   return headings.sort((a, b) => a.span.start - b.span.start).map(symbolOf);
@@ -52,7 +65,15 @@ function headingsOf(item: Item): Heading[] {
     case 'group': {
       const children = item.items.flatMap(headingsOf);
       const span = { ...item.span, end: (item.close ?? item.open).span.end };
-      return [{ name: item.header ? textOf(item.header.span) : '[ … ]', kind: SymbolKind.Namespace, detail: capture, span, children }];
+      return [
+        {
+          name: item.header ? textOf(item.header.span) : '[ … ]',
+          kind: SymbolKind.Namespace,
+          detail: capture,
+          span,
+          children,
+        },
+      ];
     }
     case 'parallel':
       return item.branches.flatMap(headingsOf);
@@ -64,15 +85,30 @@ function headingsOf(item: Item): Heading[] {
 }
 
 function headingOfArm({ tests: [{ token }], items }: ArmItem): Heading {
-  return { name: `(${textOf(token.inside)})`, kind: SymbolKind.Boolean, span: token.span, children: items.flatMap(headingsOf) };
+  return {
+    name: `(${textOf(token.inside)})`,
+    kind: SymbolKind.Boolean,
+    span: token.span,
+    children: items.flatMap(headingsOf),
+  };
 }
 
 function headingsOfDeclaration(declaration: Declaration): Heading[] {
   const { span } = declaration;
   if (declaration.kind === 'agents')
-    return declaration.agents.map(({ name, value }) => ({ name: `$${name.text}`, kind: SymbolKind.Class, span: { ...name.span, end: value.span.end } }));
+    return declaration.agents.map(({ name, value }) => ({
+      name: `$${name.text}`,
+      kind: SymbolKind.Class,
+      span: { ...name.span, end: value.span.end },
+    }));
   if (!('name' in declaration)) return [{ name: textOf(span), kind: SymbolKind.Event, span }];
-  return [{ name: textOf(declaration.name.span), kind: declaration.kind === 'constant' ? SymbolKind.Constant : SymbolKind.Function, span }];
+  return [
+    {
+      name: textOf(declaration.name.span),
+      kind: declaration.kind === 'constant' ? SymbolKind.Constant : SymbolKind.Function,
+      span,
+    },
+  ];
 }
 
 function endOf({ span, children }: Heading): number {

@@ -10,7 +10,12 @@ import { Inspection, isTestFile, Surroundings } from './inspection';
 
 export type OpenWorkspace = (options: { cwd: string }) => Workspace;
 
-const FLOWS_AND_TESTS = ['**/*.flow', '**/*.flow.test', '**/.tenuto/flows/**/*.flow{,.test}', '**/.claude/workflows/*.flow'];
+const FLOWS_AND_TESTS = [
+  '**/*.flow',
+  '**/*.flow.test',
+  '**/.tenuto/flows/**/*.flow{,.test}',
+  '**/.claude/workflows/*.flow',
+];
 
 /** The flows around the editor at one moment. It reads and compiles each file once. */
 export class Project {

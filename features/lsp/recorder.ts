@@ -28,7 +28,15 @@ export class Recorder implements Observer {
     const { file } = flow.document.source;
     if (this.files.has(file)) return;
     this.files.add(file);
-    this.byFlow.set(flow, { flow, items, nodes: new Map(), options: new Map(), values: [], constants: [], agents: [] });
+    this.byFlow.set(flow, {
+      flow,
+      items,
+      nodes: new Map(),
+      options: new Map(),
+      values: [],
+      constants: [],
+      agents: [],
+    });
   }
 
   item(flow: FlowContext, item: Item, node: Node): void {

@@ -63,7 +63,9 @@ export class Requests {
         kind: CodeActionKind.QuickFix,
         diagnostics: [this.diagnosticOf(marker)],
         isPreferred: length === 1,
-        edit: { changes: { [this.uri]: [{ range: this.rangeOf(span), newText: this.withOwnLineEnds(text) }] } },
+        edit: {
+          changes: { [this.uri]: [{ range: this.rangeOf(span), newText: this.withOwnLineEnds(text) }] },
+        },
       })),
     );
   }
@@ -73,15 +75,20 @@ export class Requests {
     const document = documentOf(surroundings.read(this.path));
     if (!document) return [];
     const offset = this.project.buffers.offsetOf(this.path, document.source, position);
-    const { start = offset, suggestions = [] } = complete(document, offset, surroundings, () => this.inspection) ?? {};
+    const { start = offset, suggestions = [] } =
+      complete(document, offset, surroundings, () => this.inspection) ?? {};
     const range = this.rangeOf(document.source.span(start, offset));
     const firsts = new Map(suggestions.toReversed().map((one) => [one.label, one]));
-    return [...firsts.values()].reverse().map(({ text, ...item }) => ({ ...item, textEdit: { range, newText: text ?? item.label } }));
+    return [...firsts.values()]
+      .reverse()
+      .map(({ text, ...item }) => ({ ...item, textEdit: { range, newText: text ?? item.label } }));
   }
 
   hover({ position }: TextDocumentPositionParams): Hover | null {
     const found = hoverAt(this.inspection, this.offsetOf(position));
-    return found?.text ? { contents: { kind: 'markdown', value: found.text }, range: this.rangeOf(found.span) } : null;
+    return found?.text
+      ? { contents: { kind: 'markdown', value: found.text }, range: this.rangeOf(found.span) }
+      : null;
   }
 
   definition({ position }: TextDocumentPositionParams): Location[] {
@@ -110,9 +117,18 @@ export class Requests {
       textDocument: { uri: buffers.uriOf(path), version: null },
       edits: mentions.map((one) => ({ range: buffers.rangeOf(one), newText: name })),
     }));
-    if (!move) return { changes: Object.fromEntries(changes.map(({ textDocument, edits }) => [textDocument.uri, edits])) };
-    if (!canMoveFiles) throw new UsageError('The name is that of a file, and this editor cannot rename files.');
-    return { documentChanges: [...changes, { kind: 'rename', oldUri: buffers.uriOf(move.from), newUri: buffers.uriOf(move.to) }] };
+    if (!move)
+      return {
+        changes: Object.fromEntries(changes.map(({ textDocument, edits }) => [textDocument.uri, edits])),
+      };
+    if (!canMoveFiles)
+      throw new UsageError('The name is that of a file, and this editor cannot rename files.');
+    return {
+      documentChanges: [
+        ...changes,
+        { kind: 'rename', oldUri: buffers.uriOf(move.from), newUri: buffers.uriOf(move.to) },
+      ],
+    };
   }
 
   outline(): DocumentSymbol[] {
@@ -129,7 +145,8 @@ export class Requests {
     let [start, kept] = [0, 0];
     while (old[start] === text[start]) start++;
     start = start === 0 ? 0 : old.lastIndexOf('\n', start - 1) + 1;
-    while (kept < Math.min(old.length, text.length) - start && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+    while (kept < Math.min(old.length, text.length) - start && old.at(-1 - kept) === text.at(-1 - kept))
+      kept++;
     const end = source.endOfLine(old.length - kept);
     const newText = this.withOwnLineEnds(text.slice(start, text.length - (old.length - end)));
     return [{ range: this.rangeOf(source.span(start, end)), newText }];
@@ -158,7 +175,9 @@ export class Requests {
       code: kind,
       source: 'tenuto',
       message,
-      relatedInformation: cause && [{ location: this.project.buffers.locationOf(cause), message: 'The error is here' }],
+      relatedInformation: cause && [
+        { location: this.project.buffers.locationOf(cause), message: 'The error is here' },
+      ],
     };
   }
 

@@ -10,7 +10,21 @@ import type { Inspection } from './inspection';
 import { namesOf } from './names';
 import type { Named } from './names/mention';
 
-export const TOKEN_TYPES = ['comment', 'string', 'number', 'keyword', 'operator', 'property', 'variable', 'parameter', 'macro', 'class', 'event', 'namespace', 'function'] as const;
+export const TOKEN_TYPES = [
+  'comment',
+  'string',
+  'number',
+  'keyword',
+  'operator',
+  'property',
+  'variable',
+  'parameter',
+  'macro',
+  'class',
+  'event',
+  'namespace',
+  'function',
+] as const;
 
 type TokenType = (typeof TOKEN_TYPES)[number];
 
@@ -49,7 +63,13 @@ export function semanticTokens(inspection: Inspection, rangeOf: (span: Span) => 
       while (end < line.end && canvas.colors[end] === color) end++;
       if (color === 0) continue;
       const character = origin.character + start - line.start;
-      data.push(origin.line - last.line, character - (origin.line === last.line ? last.character : 0), end - start, color - 1, 0);
+      data.push(
+        origin.line - last.line,
+        character - (origin.line === last.line ? last.character : 0),
+        end - start,
+        color - 1,
+        0,
+      );
       last = { line: origin.line, character };
     }
   }
@@ -101,7 +121,8 @@ class Canvas {
   private data(data: Data): void {
     if (data.kind === 'record') this.options(data.fields);
     else if (data.kind === 'text') this.paint(data.span, 'string');
-    else if (data.kind !== 'word') for (const part of data.kind === 'list' ? data.items : data.members) this.data(part);
+    else if (data.kind !== 'word')
+      for (const part of data.kind === 'list' ? data.items : data.members) this.data(part);
     else if (/^\d/.test(data.word)) this.paint(data.span, 'number');
   }
 }

@@ -2,7 +2,11 @@ import {
   CodeActionKind,
   type Connection,
   type Diagnostic,
+  DiagnosticSeverity,
+  DidChangeTextDocumentNotification,
   DidChangeWatchedFilesNotification,
+  DidCloseTextDocumentNotification,
+  DidOpenTextDocumentNotification,
   type InitializeParams,
   LSPErrorCodes,
   ResponseError,
@@ -27,7 +31,8 @@ const AFTER_PAUSE_MS = 300;
 /** Not every editor reports changes on disk, so nothing that was read is trusted for longer. */
 const FRESH_MS = 1000;
 
-const WATCHED = ['**/*.flow', '**/*.flow.test', '**/.claude/agents/**', '**/.tenuto/library/**', '**/.tenuto/*.yaml'];
+const USED = ['**/.claude/agents/**/*.md', '**/.tenuto/library/**'];
+const WATCHED = ['**/*.flow', '**/*.flow.test', '**/.tenuto/config.yaml', ...USED];
 
 const CAPABILITIES: ServerCapabilities = {
   positionEncoding: 'utf-16',
@@ -78,14 +83,13 @@ class LanguageServer {
       return { capabilities: CAPABILITIES, serverInfo: { name: 'tenuto', version: VERSION } };
     });
     connection.onInitialized(() => {
-      const { workspace } = this.editor;
-      if (workspace?.didChangeWatchedFiles?.dynamicRegistration) {
-        const watchers = WATCHED.map((globPattern) => ({ globPattern }));
-        connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch((error: unknown) => this.log(error));
-      }
-      if (!workspace?.workspaceFolders) return;
+      this.askForOtherFiles().catch((error: unknown) => this.log(error));
+      if (!this.editor.workspace?.workspaceFolders) return;
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-        folders = [...folders.filter((uri) => !removed.some((one) => one.uri === uri)), ...added.map(({ uri }) => uri)];
+        folders = [
+          ...folders.filter((uri) => !removed.some((one) => one.uri === uri)),
+          ...added.map(({ uri }) => uri),
+        ];
         buffers.setFolders(folders);
         this.changed();
       });
@@ -103,9 +107,28 @@ class LanguageServer {
     });
   }
 
+  /** Flows depend on other files, so their changes count too, saved or not. */
+  private async askForOtherFiles(): Promise<void> {
+    const { client } = this.connection;
+    if (this.editor.textDocument?.synchronization?.dynamicRegistration) {
+      const documentSelector = USED.map((pattern) => ({ scheme: 'file', pattern }));
+      await client.register(DidChangeTextDocumentNotification.type, {
+        documentSelector,
+        syncKind: TextDocumentSyncKind.Full,
+      });
+      await client.register(DidCloseTextDocumentNotification.type, { documentSelector });
+      await client.register(DidOpenTextDocumentNotification.type, { documentSelector });
+    }
+    if (this.editor.workspace?.didChangeWatchedFiles?.dynamicRegistration)
+      await client.register(DidChangeWatchedFilesNotification.type, {
+        watchers: WATCHED.map((globPattern) => ({ globPattern })),
+      });
+  }
+
   private answerRequests(): void {
     const { connection } = this;
-    const canMoveFiles = (): boolean => this.editor.workspace?.workspaceEdit?.resourceOperations?.includes('rename') ?? false;
+    const canMoveFiles = (): boolean =>
+      this.editor.workspace?.workspaceEdit?.resourceOperations?.includes('rename') ?? false;
     connection.onCodeAction(this.answer((file, params) => file.codeActions(params)));
     connection.onCompletion(this.answer((file, params) => file.completion(params)));
     connection.onHover(this.answer((file, params) => file.hover(params)));
@@ -115,13 +138,24 @@ class LanguageServer {
     connection.onRenameRequest((params) => {
       // Edits are made only to what is on disk now.
       this.current = undefined;
-      return this.answer((file) => file.rename(params.position, params.newName, canMoveFiles()), 'say why not')(params);
+      return this.answer(
+        (file) => file.rename(params.position, params.newName, canMoveFiles()),
+        'say why not',
+      )(params);
     });
     connection.onDocumentSymbol(this.answer((file) => file.outline()));
     connection.onDocumentFormatting(this.answer((file) => file.formatting()));
-    connection.languages.semanticTokens.on((params) => this.answer((file) => file.semanticTokens())(params) ?? { data: [] });
-    connection.onRequest('tenuto/graph', this.answer((file) => file.graph()));
-    connection.onRequest('tenuto/commands', this.answer((file) => file.commands()));
+    connection.languages.semanticTokens.on(
+      (params) => this.answer((file) => file.semanticTokens())(params) ?? { data: [] },
+    );
+    connection.onRequest(
+      'tenuto/graph',
+      this.answer((file) => file.graph()),
+    );
+    connection.onRequest(
+      'tenuto/commands',
+      this.answer((file) => file.commands()),
+    );
   }
 
   /** A project that cannot be read is shown once, as a diagnostic, and not at each request. */
@@ -131,7 +165,9 @@ class LanguageServer {
   ): (params: Params) => Result | null {
     return (params) => {
       try {
-        return this.isFlow(params.textDocument.uri) ? respond(new Requests(params.textDocument, this.project), params) : null;
+        return this.isFlow(params.textDocument.uri)
+          ? respond(new Requests(params.textDocument, this.project), params)
+          : null;
       } catch (error) {
         if (!(error instanceof TenutoError)) throw error;
         if (refusal) throw new ResponseError(LSPErrorCodes.RequestFailed, error.message);
@@ -156,7 +192,10 @@ class LanguageServer {
     for (const timer of this.checks.values()) clearTimeout(timer);
     this.checks.clear();
     for (const uri of this.documents.keys().filter((one) => this.isFlow(one)))
-      this.checks.set(uri, setTimeout(() => this.check(uri), uri === typedIn ? AFTER_TYPING_MS : AFTER_PAUSE_MS));
+      this.checks.set(
+        uri,
+        setTimeout(() => this.check(uri), uri === typedIn ? AFTER_TYPING_MS : AFTER_PAUSE_MS),
+      );
   }
 
   private check(uri: string): void {
@@ -166,7 +205,15 @@ class LanguageServer {
       if (!(error instanceof TenutoError)) this.log(error);
       const start = { line: 0, character: 0 };
       const message = `this flow cannot be checked: ${(error as Error).message}`;
-      this.publish(uri, [{ range: { start, end: start }, severity: 1, source: 'tenuto', code: 'unchecked', message }]);
+      this.publish(uri, [
+        {
+          range: { start, end: start },
+          severity: DiagnosticSeverity.Error,
+          source: 'tenuto',
+          code: 'unchecked',
+          message,
+        },
+      ]);
     }
   }
 

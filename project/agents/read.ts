@@ -15,7 +15,11 @@ import { limitsOf } from './limits';
 type EditorState = Pick<FlowLookup, 'unsaved' | 'remember'>;
 
 /** The nearest agents first, and the user's last. Of two with one name, only the first is listed. */
-export function listAgentFiles(cwd: string, variables: Variables = {}, editor: EditorState = {}): AgentFile[] {
+export function listAgentFiles(
+  cwd: string,
+  variables: Variables = {},
+  editor: EditorState = {},
+): AgentFile[] {
   const places = new Places({ cwd, project: findProjectRoot(cwd), variables, isInWorktree: false });
   const bases = [...places.agentFolders.map((folder) => join(folder, '.claude')), places.config];
   const folders = bases.map((base) => join(base, 'agents'));
@@ -28,11 +32,19 @@ export function listAgentFiles(cwd: string, variables: Variables = {}, editor: E
 }
 
 function agentFilesIn(folder: string, unsaved: UnsavedFiles = new Map()): string[] {
-  const added = [...unsaved.keys()].filter((path) => path.startsWith(join(folder, sep)) && path.endsWith('.md'));
-  return [...new Set([...filesIn(folder, '**/*.md'), ...added])].filter((path) => unsaved.get(path) !== null).sort();
+  const added = [...unsaved.keys()].filter(
+    (path) => path.startsWith(join(folder, sep)) && path.endsWith('.md'),
+  );
+  return [...new Set([...filesIn(folder, '**/*.md'), ...added])]
+    .filter((path) => unsaved.get(path) !== null)
+    .sort();
 }
 
-function readAgentFile(path: string, file: string, { unsaved, remember }: EditorState): AgentFile | undefined {
+function readAgentFile(
+  path: string,
+  file: string,
+  { unsaved, remember }: EditorState,
+): AgentFile | undefined {
   const stem = basename(path, '.md');
   try {
     const text = readLatest(path, file, unsaved);

@@ -31,8 +31,7 @@ await('the fix', function() return #problems() == 0 end)
 
 go('found}')
 await('semantic tokens', function()
-  local tokens = vim.lsp.semantic_tokens.get_at_pos()
-  return tokens[1] and tokens[1].type == 'variable'
+  return vim.iter(vim.lsp.semantic_tokens.get_at_pos()):any(function(token) return token.type == 'variable' end)
 end)
 local params = vim.lsp.util.make_position_params(0, 'utf-16')
 local items = vim.lsp.get_clients()[1]:request_sync('textDocument/completion', params, 60000).result

@@ -10,13 +10,20 @@ test('Neovim fixes, completes, renames and formats a file with a BOM, CRLF and e
   const project = projectWith(world, {
     'main.flow': '\ufeffPlan:"😀" -> Explor:"é 😀":found ->\r\nPlan:"😀😀 {found}" -> @call:part\r\n',
     'part.flow': '@value:"done"\n',
-    'main.flow.test': '\ufeff---\r\nflow: ./main.flow\r\nexpect: {vars: {found: 😀}}\r\nmocks: {Plan: 😀, found: 😀}\r\n---\r\n',
+    'main.flow.test':
+      '\ufeff---\r\nflow: ./main.flow\r\nexpect: {vars: {found: 😀}}\r\nmocks: {Plan: 😀, found: 😀}\r\n---\r\n',
   });
   const args = ['--headless', '-u', SET_UP, '-l', join(__dirname, 'neovim.lua')];
   const { code, stdout, stderr } = await project.spawn(process.env.NVIM_PROGRAM!, args).ended;
   expect(code, stderr).toBe(0);
-  expect(JSON.parse(stdout)).toEqual({ problems: ['Explor'], completions: ['found'], filetypes: ['tenuto', 'javascript'] });
-  expect(project.read('main.flow')).toBe('\ufeffPlan:"😀" ->\r\nExplore:"é 😀":where ->\r\nPlan:"😀😀 {where}" ->\r\n@call:piece\r\n');
+  expect(JSON.parse(stdout)).toEqual({
+    problems: ['Explor'],
+    completions: ['found'],
+    filetypes: ['tenuto', 'javascript'],
+  });
+  expect(project.read('main.flow')).toBe(
+    '\ufeffPlan:"😀" ->\r\nExplore:"é 😀":where ->\r\nPlan:"😀😀 {where}" ->\r\n@call:piece\r\n',
+  );
   expect(project.read('main.flow.test')).toContain('{Plan: 😀, where: 😀}');
   expect((await project.tenuto('test')).code).toBe(0);
 });

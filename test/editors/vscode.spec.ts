@@ -5,11 +5,17 @@ import { type Folder, REPOSITORY, until, type World } from '../support/world';
 import { expect, shoot, test } from '../ui/support';
 import { projectWith } from './support';
 
-const PROGRAM = process.env.CODE_SERVER_PROGRAM!;
+// Its own launcher would take any Node, share its extensions between tests, and pass on no signal.
+const NODE = join(process.env.CODE_SERVER_PROGRAM!, '../node');
+const ENTRY = join(NODE, '../../share/code-server/out/node/entry.js');
 const SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off',
+  'workbench.enableExperiments': false,
+  'extensions.autoCheckUpdates': false,
+  'git.enabled': false,
   'files.autoSave': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
 };
@@ -18,18 +24,34 @@ const SETTINGS = {
 async function openInVsCode(page: Page, world: World, project: Folder, file: string, settings = {}) {
   const password = randomUUID();
   const shell = project.withEnv({ PASSWORD: password, EXTENSIONS_GALLERY: '{}' });
-  shell.write({ '../home/.local/share/code-server/User/settings.json': JSON.stringify({ ...SETTINGS, ...settings }) });
-  const installed = await shell.spawn(PROGRAM, ['--install-extension', join(REPOSITORY, 'integrations/vscode/tenuto.vsix')]).ended;
+  const userSettings = JSON.stringify({ ...SETTINGS, ...settings });
+  shell.write({
+    '../home/.local/share/code-server/User/settings.json': userSettings,
+    '../home/.local/share/code-server/Machine/settings.json': userSettings,
+    // Extensions get the variables of a login shell.
+    '../home/.profile': `export PATH='${project.env.PATH}'\n`,
+  });
+  const installed = await shell.spawn(NODE, [
+    ENTRY,
+
+    '--install-extension',
+    join(REPOSITORY, 'integrations/vscode/tenuto.vsix'),
+  ]).ended;
   expect(installed.code, installed.stderr).toBe(0);
 
   const off = ['telemetry', 'update-check', 'workspace-trust', 'proxy'].map((part) => `--disable-${part}`);
   // It is asked to stop before it is killed, so that it ends its own children.
   world.afterTest(() => (server.child.kill(), server.ended));
-  const server = shell.spawn(PROGRAM, ['--bind-addr', '127.0.0.1:0', ...off]);
+  const server = shell.spawn(NODE, [ENTRY, '--bind-addr', '127.0.0.1:0', ...off]);
   const [url] = await until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(server.output.stdout));
-  await page.route((asked) => asked.origin !== url, (route) => route.abort());
+  await page.route(
+    (asked) => asked.origin !== url,
+    (route) => route.abort(),
+  );
   await page.request.post(`${url}/login`, { form: { password } });
-  const payload = JSON.stringify([['openFile', `vscode-remote://${new URL(url).host}${join(project.path, file)}`]]);
+  const payload = JSON.stringify([
+    ['openFile', `vscode-remote://${new URL(url).host}${join(project.path, file)}`],
+  ]);
   await page.goto(`${url}/?${new URLSearchParams({ folder: project.path, payload })}`);
 }
 
@@ -45,17 +67,23 @@ async function goTo(page: Page, line: number, column: number) {
 
 test('VS Code mends, completes, renames, draws, tests and runs a flow', async ({ page, world }) => {
   const project = projectWith(world, {
-    "it's $(mine).flow": '@try ->\r\nBash(retyr=1):"echo 😀 \'<b>\'":said (if failed)~> @try ->\r\nBash:"echo {said} > ran.txt"\r\n',
-    'a.flow.test': '---\nflow: "./it\'s $(mine).flow"\nmocks: { said: hi }\nexpect: { vars: { said: hi } }\n---\n',
+    "it's $(mine).flow":
+      '@try ->\r\nBash(retyr=1):"echo 😀 \'<b>\'":said (if failed)~> @try ->\r\nBash:"echo {said} > ran.txt"\r\n',
+    'b.flow': 'auditor:"Look"',
+    '.claude/agents/auditor.md': '---\nname: auditor\n---\n',
+    'a.flow.test':
+      '---\nflow: "./it\'s $(mine).flow"\nmocks: { said: hi }\nexpect: { vars: { said: hi } }\n---\n',
   });
   await openInVsCode(page, world, project, "it's $(mine).flow");
 
   await test.step('a quick fix', async () => {
-    await expect(page.locator('.squiggly-error')).toHaveCount(1, { timeout: 180_000 });
+    await expect(page.locator('.squiggly-error')).toHaveCount(1, { timeout: 120_000 });
     await goTo(page, 2, 8);
     await page.keyboard.press('Control+.');
-    await expect(page.locator('.action-widget')).toContainText('Change to `retry`');
-    await page.keyboard.press('Enter');
+    const fix = page.getByText(/Change to .retry/).first();
+    // The menu takes no click until the mouse has moved over it.
+    await fix.hover({ force: true });
+    await fix.click();
     await expect(page.locator('.squiggly-error')).toHaveCount(0);
   });
 
@@ -88,13 +116,29 @@ test('VS Code mends, completes, renames, draws, tests and runs a flow', async ({
     await lens(page, 'Run').click();
     await expect.poll(() => project.read('ran.txt'), { timeout: 180_000 }).toBe('😀 <b>\n');
   });
+
+  await test.step('the unsaved text of an agent file counts', async () => {
+    const entry = (name: string) => page.locator('.explorer-item').getByText(name, { exact: true });
+    await entry('b.flow').dblclick();
+    await expect(flowText(page)).toContainText('Look');
+    await entry('.claude').click();
+    await entry('auditor.md').dblclick();
+    await expect(flowText(page)).toContainText('name');
+    await goTo(page, 2, 7);
+    await page.keyboard.type('my-');
+    await expect(page.locator('.statusbar').getByLabel('Warnings: 1').first()).toBeVisible();
+  });
 });
 
 test('without the command, VS Code says so, and its grammar still colors a flow', async ({ page, world }) => {
-  const text = '# note\n---\nname: "named"\n---\nPlan:"prompt" -> # comment\n@stop\n---\nProse with a " and\nmore Plan\n';
-  await openInVsCode(page, world, projectWith(world, { 'a.flow': text }), 'a.flow', { 'tenuto.path': '/missing/tenuto' });
+  const text =
+    '# note\n---\nname: "named"\n---\nPlan:"prompt" -> # comment\n@stop\n---\nProse with a " and\nmore Plan\n';
+  await openInVsCode(page, world, projectWith(world, { 'a.flow': text }), 'a.flow', {
+    'tenuto.path': '/missing/tenuto',
+  });
   await expect(page.getByText('Could not start /missing/tenuto').first()).toBeAttached({ timeout: 180_000 });
-  const colorOf = (part: string) => flowText(page).locator('span > span').filter({ hasText: part }).first().getAttribute('class');
+  const colorOf = (part: string) =>
+    flowText(page).locator('span > span').filter({ hasText: part }).first().getAttribute('class');
   const distinct = async (...parts: string[]) => new Set(await Promise.all(parts.map(colorOf))).size;
   await expect.poll(() => distinct('Plan', '"prompt"', 'comment', '@stop', 'more')).toBe(5);
   expect(await distinct('"named"', '"prompt"')).toBe(1);

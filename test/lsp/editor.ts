@@ -1,6 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -25,7 +33,10 @@ const CURSOR = '‸';
 export class Editor {
   readonly home = realpathSync(mkdtempSync(join(tmpdir(), 'tenuto-lsp-')));
   readonly env = { HOME: this.home };
-  readonly server: ChildProcess = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { cwd: this.home, env: this.env });
+  readonly server: ChildProcess = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
+    cwd: this.home,
+    env: this.env,
+  });
   readonly connection: MessageConnection = createMessageConnection(this.server.stdout!, this.server.stdin!);
   /** What the server logged, which is only its own faults. */
   readonly log: string[] = [];
@@ -43,7 +54,9 @@ export class Editor {
       this.onPublished();
     });
     this.connection.listen();
-    const capabilities = { workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ['rename'] } } };
+    const capabilities = {
+      workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ['rename'] } },
+    };
     await this.connection.sendRequest('initialize', { processId: process.pid, rootUri: null, capabilities });
     await this.connection.sendNotification('initialized', {});
     return this;
@@ -80,8 +93,12 @@ export class Editor {
   /** Opens or retypes a buffer, and saves nothing. */
   open(marked: string, name = 'main.flow') {
     const [uri, text, version] = [this.uri(name), marked.replace(CURSOR, ''), ++this.version];
-    if (this.documents.has(uri)) this.notify('didChange', { textDocument: { uri, version }, contentChanges: [{ text }] });
-    else this.notify('didOpen', { textDocument: { uri, version, text, languageId: name.endsWith('.md') ? 'markdown' : 'tenuto' } });
+    if (this.documents.has(uri))
+      this.notify('didChange', { textDocument: { uri, version }, contentChanges: [{ text }] });
+    else
+      this.notify('didOpen', {
+        textDocument: { uri, version, text, languageId: name.endsWith('.md') ? 'markdown' : 'tenuto' },
+      });
     const document = TextDocument.create(uri, 'tenuto', version, text);
     this.documents.set(uri, document);
     this.cursor = { textDocument: { uri }, position: document.positionAt(marked.indexOf(CURSOR)) };
@@ -100,11 +117,15 @@ export class Editor {
   }
 
   /** Those of the buffer's latest text, once they pass the test. */
-  async diagnostics(name = this.cursor.textDocument.uri, test = (_: Diagnostic[]) => true) {
+  async diagnostics(
+    name = this.cursor.textDocument.uri,
+    test: (found: Diagnostic[]) => boolean = () => true,
+  ) {
     const uri = this.uri(name);
     for (;;) {
       const latest = this.published.get(uri);
-      if (latest && latest.version === this.documents.get(uri)?.version && test(latest.diagnostics)) return latest.diagnostics;
+      if (latest && latest.version === this.documents.get(uri)?.version && test(latest.diagnostics))
+        return latest.diagnostics;
       await new Promise<void>((resolve) => (this.onPublished = resolve));
     }
   }
@@ -125,7 +146,10 @@ export class Editor {
   /** Saves the edited files, and gives their texts by name. */
   apply({ changes = {}, documentChanges = [] }: WorkspaceEdit) {
     const texts: Record<string, string> = {};
-    const all = [...Object.entries(changes).map(([uri, edits]) => ({ textDocument: { uri }, edits })), ...documentChanges];
+    const all = [
+      ...Object.entries(changes).map(([uri, edits]) => ({ textDocument: { uri }, edits })),
+      ...documentChanges,
+    ];
     for (const change of all) {
       if ('edits' in change) {
         const name = this.nameOf(change.textDocument.uri);

@@ -1,13 +1,22 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CodeAction, CompletionItem, DocumentSymbol, Hover, Location, TextEdit, WorkspaceEdit } from 'vscode-languageserver';
+import type {
+  CodeAction,
+  CompletionItem,
+  DocumentSymbol,
+  Hover,
+  Location,
+  TextEdit,
+  WorkspaceEdit,
+} from 'vscode-languageserver';
 import { TOKEN_TYPES } from '../../features/lsp/semantic-tokens';
 import { CLI, Editor } from './editor';
 
 const FILES = {
   '.claude/agents/auditor.md': '---\nname: auditor\ndescription: Finds ![leaks](http://x.test)\n---\nAudit.',
-  '.tenuto/library/checks.md': 'npm:test: tool\ncommand: npm test\n\nrisky: condition\nevaluation: Is it risky?',
+  '.tenuto/library/checks.md':
+    'npm:test: tool\ncommand: npm test\n\nrisky: condition\nevaluation: Is it risky?',
   'workflows/sum.flow': '---\nparams:\n  FOLDER: What to read\n---\nExplore:"Read {{FOLDER}}":notes',
 };
 
@@ -21,7 +30,8 @@ afterAll(async () => {
 
 const marked = async (name?: string) =>
   (await editor.diagnostics(name)).map(({ code, range }) => `${code} ${editor.text(name, range)}`);
-const tenuto = (...args: string[]) => spawnSync(process.execPath, [CLI, ...args], { cwd: editor.root, env: editor.env, encoding: 'utf8' });
+const tenuto = (...args: string[]) =>
+  spawnSync(process.execPath, [CLI, ...args], { cwd: editor.root, env: editor.env, encoding: 'utf8' });
 
 describe('diagnostics', () => {
   test.each([
@@ -30,14 +40,16 @@ describe('diagnostics', () => {
   ])('are those of `check`: %j', async (text) => {
     editor.write('main.flow', text);
     const checked = JSON.parse(tenuto('check', '--json', 'main.flow').stdout);
-    const shown = (await editor.open(text).diagnostics()).map(({ range: { start }, code, severity, message }) => ({
-      file: 'main.flow',
-      line: start.line + 1,
-      column: start.character + 1,
-      severity: severity === 1 ? 'error' : 'warning',
-      kind: code,
-      message: expect.stringContaining(String(message)),
-    }));
+    const shown = (await editor.open(text).diagnostics()).map(
+      ({ range: { start }, code, severity, message }) => ({
+        file: 'main.flow',
+        line: start.line + 1,
+        column: start.character + 1,
+        severity: severity === 1 ? 'error' : 'warning',
+        kind: code,
+        message: expect.stringContaining(String(message)),
+      }),
+    );
     expect(checked.length).toBeGreaterThan(0);
     expect(checked).toHaveLength(shown.length);
     expect(checked).toEqual(expect.arrayContaining(shown));
@@ -53,7 +65,11 @@ describe('diagnostics', () => {
     editor.open('Explor', 'workflows/sum.flow');
     editor.open('---\nname: other\n---\n', '.claude/agents/auditor.md');
     const found = await editor.diagnostics('main.flow', ({ length }) => length > 0);
-    expect((await marked('main.flow')).sort()).toEqual(['name-slip @call:sum', 'role auditor', 'unknown-argument FOLDER']);
+    expect((await marked('main.flow')).sort()).toEqual([
+      'name-slip @call:sum',
+      'role auditor',
+      'unknown-argument FOLDER',
+    ]);
     const cause = found.find(({ code }) => code === 'name-slip')?.relatedInformation?.[0];
     expect(editor.show(cause!.location)).toBe('workflows/sum.flow:1 Explor');
     editor.close('workflows/sum.flow');
@@ -61,7 +77,10 @@ describe('diagnostics', () => {
   });
 
   test('of a test stand at its keys', async () => {
-    editor.open('---\nflow: sum\nparams: {FOLDER: a}\nmocks:\n\tnots: a\nexpect: {vars: {x: 1}}\n---\n', 'a.flow.test');
+    editor.open(
+      '---\nflow: sum\nparams: {FOLDER: a}\nmocks:\n\tnots: a\nexpect: {vars: {x: 1}}\n---\n',
+      'a.flow.test',
+    );
     expect(await marked()).toEqual(['flow-test nots', 'flow-test x']);
     editor.open('---\nflow: sum\nexpect: {paht: []}\n---\n', 'a.flow.test');
     expect(await marked()).toEqual(['flow-test paht']);
@@ -125,7 +144,10 @@ describe('completion', () => {
   const SHAPED = 'Plan(output={verdict: string, files: [{path: string}]}):plan ->\r\n';
 
   test.each([
-    ['‸', ['auditor', 'Explore', 'codex', 'Bash', 'npm:test', '@wait-for', 'defer', 'activity:', '@on', '@call:']],
+    [
+      '‸',
+      ['auditor', 'Explore', 'codex', 'Bash', 'npm:test', '@wait-for', 'defer', 'activity:', '@on', '@call:'],
+    ],
     ['$scan := {prompt: "a"}\n@try(max=2) -> Plan (if failed)~> @‸', ['$scan', '@try']],
     ['Plan -> @call:‸', ['sum']],
     ['Plan(‸', ['model', 'effort', 'continue']],
@@ -192,7 +214,9 @@ test.each([
   ['npm:t‸est', 'command: npm test'],
   ['---\nparams: {KEY: {secret: true, default: abc}}\n---\nPlan:"{{K‸EY}}"', '(secret, it has a default)'],
 ])('hover over %j shows %j', async (text, part) => {
-  expect((await editor.open(text).ask<Hover>('hover')).contents).toMatchObject({ value: expect.stringContaining(part) });
+  expect((await editor.open(text).ask<Hover>('hover')).contents).toMatchObject({
+    value: expect.stringContaining(part),
+  });
 });
 
 test.each([
@@ -205,15 +229,24 @@ test.each([
   ['@call:sum(FOL‸DER="a")', 'workflows/sum.flow:3 FOLDER'],
   ['Plan (if ris‸ky)~> Plan', '.tenuto/library/checks.md:4 risky'],
 ])('the definition in %j is %s', async (text, place) => {
-  expect((await editor.open(text).ask<Location[]>('definition')).map((one) => editor.show(one))).toEqual([place]);
+  expect((await editor.open(text).ask<Location[]>('definition')).map((one) => editor.show(one))).toEqual([
+    place,
+  ]);
 });
 
 test('references reach other flows, tests and unsaved buffers', async () => {
   editor.write('a.flow.test', '---\nflow: ./b.flow\nmocks: {auditor: a}\n---\n');
   editor.write('b.flow', 'Plan:"auditor" ->\nauditor:"b"');
   editor.open('$c := {base: "auditor"}\n$c', 'c.flow');
-  const found = await editor.open('audi‸tor:"a"').ask<Location[]>('references', { context: { includeDeclaration: false } });
-  expect(found.map((one) => editor.show(one)).sort()).toEqual(['a.flow.test:3 auditor', 'b.flow:2 auditor', 'c.flow:1 auditor', 'main.flow:1 auditor']);
+  const found = await editor
+    .open('audi‸tor:"a"')
+    .ask<Location[]>('references', { context: { includeDeclaration: false } });
+  expect(found.map((one) => editor.show(one)).sort()).toEqual([
+    'a.flow.test:3 auditor',
+    'b.flow:2 auditor',
+    'c.flow:1 auditor',
+    'main.flow:1 auditor',
+  ]);
 });
 
 describe('rename', () => {
@@ -229,13 +262,18 @@ describe('rename', () => {
     '$‸§ := "a"\nPlan:"$§-b $older"',
     '---\nworkflow: |\n  Plan:‸§ -> Plan:"{§}"\nname: old\n---\n',
   ])('changes only the marked names in %j', async (text) => {
-    expect(await rename(text.replaceAll('§', 'old'), 'żółw')).toEqual({ 'main.flow': text.replaceAll('§', 'żółw').replace('‸', '') });
+    expect(await rename(text.replaceAll('§', 'old'), 'żółw')).toEqual({
+      'main.flow': text.replaceAll('§', 'żółw').replace('‸', ''),
+    });
   });
 
   test('of a capture reaches its tests, which still pass', async () => {
-    const test = (name: string) => `---\r\nflow: ./main.flow\r\nmocks: {${name}: hi}\r\nconditions:\r\n  "{${name}} is good": false\r\nexpect:\r\n  vars:\r\n    ${name}: hi\r\n---\r\n`;
+    const test = (name: string) =>
+      `---\r\nflow: ./main.flow\r\nmocks: {${name}: hi}\r\nconditions:\r\n  "{${name}} is good": false\r\nexpect:\r\n  vars:\r\n    ${name}: hi\r\n---\r\n`;
     editor.write('main.flow.test', `\ufeff${test('said')}`);
-    expect(await rename('Plan:‸said (if "{said} is good")~> Plan', 'heard')).toMatchObject({ 'main.flow.test': test('heard') });
+    expect(await rename('Plan:‸said (if "{said} is good")~> Plan', 'heard')).toMatchObject({
+      'main.flow.test': test('heard'),
+    });
     expect(tenuto('test').status).toBe(0);
   });
 
@@ -247,19 +285,24 @@ describe('rename', () => {
       'unsaved.flow': '$c := {base: spy}\n$c',
     });
     editor.write('.claude/agents/plain.md', 'Be plain.');
-    expect(await rename('pla‸in:"a"', 'frank')).toEqual({ '.claude/agents/frank.md': 'Be plain.', 'main.flow': 'frank:"a"' });
+    expect(await rename('pla‸in:"a"', 'frank')).toEqual({
+      '.claude/agents/frank.md': 'Be plain.',
+      'main.flow': 'frank:"a"',
+    });
   });
 
   test('of a flow moves its file', async () => {
     const test = (name: string) => `---\nflow: ./workflows/${name}.flow\nparams: {FOLDER: a}\n---\n`;
     editor.write('sum.flow.test', test('sum'));
     editor.write('b.flow.test', '---\nmocks: {"@call:sum": a}\n---\n@call:sum(FOLDER="a")');
-    expect(await rename('@call:s‸um(FOLDER="a") -> @call:./workflows/sum.flow(FOLDER="sum")', 'add')).toEqual({
-      'main.flow': '@call:add(FOLDER="a") -> @call:./workflows/add.flow(FOLDER="sum")',
-      'sum.flow.test': test('add'),
-      'b.flow.test': '---\nmocks: {"@call:add": a}\n---\n@call:add(FOLDER="a")',
-      'workflows/add.flow': FILES['workflows/sum.flow'],
-    });
+    expect(await rename('@call:s‸um(FOLDER="a") -> @call:./workflows/sum.flow(FOLDER="sum")', 'add')).toEqual(
+      {
+        'main.flow': '@call:add(FOLDER="a") -> @call:./workflows/add.flow(FOLDER="sum")',
+        'sum.flow.test': test('add'),
+        'b.flow.test': '---\nmocks: {"@call:add": a}\n---\n@call:add(FOLDER="a")',
+        'workflows/add.flow': FILES['workflows/sum.flow'],
+      },
+    );
     expect(tenuto('test').status).toBe(0);
   });
 
@@ -284,6 +327,7 @@ describe('rename', () => {
     ['Plan:‸a -> Plan(:"{a}"', 'b', 'First mend the error in main.flow:1'],
     ['Plan:‸a', 'a b', 'A name consists of'],
     ['Plan:‸a', 'next_run', 'a meaning of its own'],
+    ['audi‸tor:"a"', 'code-reviewer', 'comes with Tenuto'],
     ['Pl‸an', 'b', 'not defined in this project'],
     ['@call:t‸dd', 'b', 'other projects may use'],
   ])('of %j to %s is refused', async (text, newName, reason) => {
@@ -301,18 +345,31 @@ test('the outline nests blocks and arms', async () => {
   const show = (symbols: DocumentSymbol[] = []): unknown[] =>
     symbols.map(({ name, children }) => (children?.length ? { [name]: show(children) } : name));
   editor.open('$a := {prompt: "b"}\nPlan:x -> each({x}) => [$a (if failed)~> @fail] -> Bash(');
-  expect(show(await editor.ask('documentSymbol'))).toEqual(['$a', 'Plan', { 'each({x})': ['$a', { '(if failed)': ['@fail'] }] }]);
+  expect(show(await editor.ask('documentSymbol'))).toEqual([
+    '$a',
+    'Plan',
+    { 'each({x})': ['$a', { '(if failed)': ['@fail'] }] },
+  ]);
 });
 
-test.each(['\ufeff# 😀\r\nPlan->Explore:"😀"\r\n', 'Plan->Plan', 'Plan\n', 'Plan(->'])('formatting %j does what `fmt` does', async (text) => {
-  editor.write('saved.flow', text);
-  tenuto('fmt', 'saved.flow');
-  const edits = await editor.open(text).ask<TextEdit[]>('formatting', { options: { tabSize: 2, insertSpaces: true } });
-  expect(editor.edited(edits)).toBe((text.startsWith('\ufeff') ? '\ufeff' : '') + editor.text('saved.flow'));
-});
+test.each(['\ufeff# 😀\r\nPlan->Explore:"😀"\r\n', 'Plan->Plan', 'Plan\n', 'Plan(->'])(
+  'formatting %j does what `fmt` does',
+  async (text) => {
+    editor.write('saved.flow', text);
+    tenuto('fmt', 'saved.flow');
+    const edits = await editor
+      .open(text)
+      .ask<TextEdit[]>('formatting', { options: { tabSize: 2, insertSpaces: true } });
+    expect(editor.edited(edits)).toBe(
+      (text.startsWith('\ufeff') ? '\ufeff' : '') + editor.text('saved.flow'),
+    );
+  },
+);
 
 test('semantic tokens mark only the braces that are variables', async () => {
-  const { data } = await editor.open('Plan:a -> # 😀\r\nBash(retry=1):"😀 {a}\r\n{b}"').ask<{ data: number[] }>('semanticTokens/full');
+  const { data } = await editor
+    .open('Plan:a -> # 😀\r\nBash(retry=1):"😀 {a}\r\n{b}"')
+    .ask<{ data: number[] }>('semanticTokens/full');
   const tokens = [];
   for (let at = 0, line = 0, character = 0; at < data.length; at += 5) {
     [line, character] = [line + data[at], data[at + 1] + (data[at] === 0 ? character : 0)];

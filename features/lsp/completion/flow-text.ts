@@ -8,11 +8,21 @@ import type { Inspection, Surroundings } from '../inspection';
 import { type Opening, ownerOf } from './nesting';
 import { type Cursor, PROBE, probe, type Probed } from './probe';
 import { fields, params, variables } from './values';
-import { type Completion, flowsFor, lastingAgents, models, steps, type Suggestion, words } from './vocabulary';
+import {
+  type Completion,
+  flowsFor,
+  lastingAgents,
+  models,
+  steps,
+  type Suggestion,
+  words,
+} from './vocabulary';
 
 const atEnd = (pattern: string): RegExp => new RegExp(`${pattern}$`, 'iu');
 const WORD = atEnd(`(?:${NAME})?`);
-const STEP = atEnd(String.raw`(?<![^\s[>|=])(?:(?<prefix>@call|tenuto|tool):(?<rest>[^\s("]*)|[$@]?(?:(?!-)${NAME}(?::(?:${NAME})?)?)?)`);
+const STEP = atEnd(
+  String.raw`(?<![^\s[>|=])(?:(?<prefix>@call|tenuto|tool):(?<rest>[^\s("]*)|[$@]?(?:(?!-)${NAME}(?::(?:${NAME})?)?)?)`,
+);
 const PARAM = atEnd(String.raw`(?<!\\)\{\{(?:${NAME})?`);
 const VARIABLE = atEnd(String.raw`(?<![\\$])\{(?:(?<owner>${NAME}${PATH})\.)?(?:${NAME})?`);
 const CONSTANT = atEnd(String.raw`\$(?:${NAME})?`);
@@ -44,15 +54,20 @@ export class FlowCompleter {
     const [outer, inner] = [open[0], open.at(-1)];
     if (!outer || !inner) return this.step();
     if (inner.kind === 'comment') return undefined;
-    const isShape = outer.kind === 'options' && inner.kind !== 'string' && TAKES_SHAPE.includes(this.assignedIn(outer) ?? '');
-    if (isShape) return inner.kind === 'record' && !this.assignedIn(inner) ? undefined : this.word(words(SIMPLE_TYPES));
+    const isShape =
+      outer.kind === 'options' &&
+      inner.kind !== 'string' &&
+      TAKES_SHAPE.includes(this.assignedIn(outer) ?? '');
+    if (isShape)
+      return inner.kind === 'record' && !this.assignedIn(inner) ? undefined : this.word(words(SIMPLE_TYPES));
     const mayBeValue = inner.kind === 'string' || outer.kind !== 'record';
     return (mayBeValue ? this.placeholder() : undefined) ?? this.within(outer, inner);
   }
 
   placeholder(): Completion | undefined {
     if (PARAM.test(this.before)) return this.word(params(this.mended()));
-    if (CONSTANT.test(this.before)) return this.word(words(this.mended()?.symbols.constants.keys() ?? [], CompletionItemKind.Constant));
+    if (CONSTANT.test(this.before))
+      return this.word(words(this.mended()?.symbols.constants.keys() ?? [], CompletionItemKind.Constant));
     const found = VARIABLE.exec(this.before);
     if (!found) return undefined;
     const probed = this.probeValue(this.cursor.offset - found[0].length);
@@ -62,7 +77,8 @@ export class FlowCompleter {
   private within(outer: Opening, inner: Opening): Completion | undefined {
     if (inner.kind === 'condition') return this.condition();
     if (outer.kind === 'record') return this.agentField();
-    const isQuotedValue = inner.kind === 'string' && this.cursor.open.length === 2 && inner.start === this.wordStart;
+    const isQuotedValue =
+      inner.kind === 'string' && this.cursor.open.length === 2 && inner.start === this.wordStart;
     return outer.kind === 'options' && (inner === outer || isQuotedValue) ? this.option(outer) : undefined;
   }
 
@@ -76,14 +92,27 @@ export class FlowCompleter {
     const { host, symbols } = record.flow;
     switch (prefix?.toLowerCase()) {
       case '@call':
-        return { start, suggestions: [...flowsFor(inspection)].map(([label, detail]) => ({ label, detail, kind: CompletionItemKind.File })) };
+        return {
+          start,
+          suggestions: [...flowsFor(inspection)].map(([label, detail]) => ({
+            label,
+            detail,
+            kind: CompletionItemKind.File,
+          })),
+        };
       case 'tenuto':
         return { start, suggestions: words(host.operations.keys(), CompletionItemKind.Function) };
       case 'tool':
-        return { start, suggestions: words(symbols.everyEntry().flatMap(({ kind, name }) => (kind === 'tool' ? name : []))) };
+        return {
+          start,
+          suggestions: words(symbols.everyEntry().flatMap(({ kind, name }) => (kind === 'tool' ? name : []))),
+        };
       default:
         // After a colon there is a prompt or a capture, unless a name such as `npm:test` goes on.
-        return { start, suggestions: steps(record).filter(({ label }) => !rest.includes(':') || label.startsWith(rest)) };
+        return {
+          start,
+          suggestions: steps(record).filter(({ label }) => !rest.includes(':') || label.startsWith(rest)),
+        };
     }
   }
 
@@ -100,7 +129,9 @@ export class FlowCompleter {
 
     const written = text.slice(options.start, options.itemStart);
     const left = Object.entries(probed.options).filter(([label]) => !written.includes(`${label}=`));
-    const hasEquals = new RegExp(String.raw`^(?:${NAME})?\s*=`, 'u').test(text.slice(this.cursor.offset, this.cursor.offset + LOOK_BACK));
+    const hasEquals = new RegExp(String.raw`^(?:${NAME})?\s*=`, 'u').test(
+      text.slice(this.cursor.offset, this.cursor.offset + LOOK_BACK),
+    );
     const names = left.map(([label, { expected, isFlag }]) => ({
       label,
       detail: expected,
@@ -121,9 +152,15 @@ export class FlowCompleter {
     const probed = this.probeValue(this.wordStart);
     const flow = probed.inspection.record?.flow;
     const owner = FIELD.exec(this.before)?.groups?.owner;
-    if (owner) return this.word([...fields(owner, probed), ...words(/[.[]/.test(owner) ? [] : STATUS_FIELDS, CompletionItemKind.Keyword)]);
+    if (owner)
+      return this.word([
+        ...fields(owner, probed),
+        ...words(/[.[]/.test(owner) ? [] : STATUS_FIELDS, CompletionItemKind.Keyword),
+      ]);
     if (/\bavailable\s+\S*$/i.test(this.before)) return this.word(flow ? lastingAgents(flow) : []);
-    const defined = flow?.symbols.everyEntry().flatMap(({ kind, name }) => (kind === 'condition' ? name : []));
+    const defined = flow?.symbols
+      .everyEntry()
+      .flatMap(({ kind, name }) => (kind === 'condition' ? name : []));
     return this.word([
       ...words(CONDITION_WORDS, CompletionItemKind.Keyword),
       ...variables(probed),
@@ -143,7 +180,13 @@ export class FlowCompleter {
     const flow = field === 'base' ? this.inspect().record?.flow : undefined;
     if (flow) return this.word(lastingAgents(flow));
     if (field !== undefined || record !== open.at(-1)) return undefined;
-    return this.word(['prompt', ...AGENT_SETTINGS].map((label) => ({ label, text: `${label}: `, kind: CompletionItemKind.Property })));
+    return this.word(
+      ['prompt', ...AGENT_SETTINGS].map((label) => ({
+        label,
+        text: `${label}: `,
+        kind: CompletionItemKind.Property,
+      })),
+    );
   }
 
   /** The flow with the step at the cursor closed, so that it hides nothing after it. */

@@ -21,9 +21,13 @@ const PLAIN = /^[\p{L}$_.][^#{}[\],"']*$/u;
 export function completeFrontMatter(before: string, offset: number, inspection: Inspection): Completion {
   const { path, isKey, typed } = placeIn(before);
   const isQuoted = /^["']/.test(typed);
-  const written = (label: string): string => (isQuoted || (PLAIN.test(label) && !/: |:$/.test(label)) ? label : JSON.stringify(label));
+  const written = (label: string): string =>
+    isQuoted || (PLAIN.test(label) && !/: |:$/.test(label)) ? label : JSON.stringify(label);
   const suggestions = isKey
-    ? words(keysUnder(path, inspection), CompletionItemKind.Property).map((key) => ({ ...key, text: written(key.label) + (isQuoted ? '' : ': ') }))
+    ? words(keysUnder(path, inspection), CompletionItemKind.Property).map((key) => ({
+        ...key,
+        text: written(key.label) + (isQuoted ? '' : ': '),
+      }))
     : valuesOf(path, inspection).map((value) => ({ ...value, text: written(value.label) }));
   return { start: offset - typed.length + (isQuoted ? 1 : 0), suggestions };
 }
@@ -33,7 +37,8 @@ export function keysUnder(path: string[], { isTest, tested }: Inspection): strin
   if (top === undefined) return isTest ? SPEC_KEYS.top : FRONT_MATTER_KEYS;
   if (!isTest) return /^param(eter)?s$/.test(top) && below.length === 1 ? LONG_FORM : [];
   if (top === 'expect' && below.length === 0) return SPEC_KEYS.expect;
-  if ((top === 'mocks' || top === 'conditions') && below.length > 0) return below.slice(1).every((key) => key === '$calls') ? SPEC_KEYS.mock : [];
+  if ((top === 'mocks' || top === 'conditions') && below.length > 0)
+    return below.slice(1).every((key) => key === '$calls') ? SPEC_KEYS.mock : [];
   const sections = new Map(Object.entries(tested.draft ? namesBySection(tested.draft.compiled) : {}));
   return sections.get(path.join('.')) ?? [];
 }
@@ -49,7 +54,10 @@ function valuesOf(path: string[], { path: file, tested }: Inspection): Suggestio
     case 'expect.status':
       return words(STATUSES);
     case 'flow':
-      return words(filesIn(dirname(file), '*.flow').map((flow) => `./${basename(flow)}`), CompletionItemKind.File);
+      return words(
+        filesIn(dirname(file), '*.flow').map((flow) => `./${basename(flow)}`),
+        CompletionItemKind.File,
+      );
     case 'expect.path': {
       const nodes = tested.draft ? [...walk(tested.draft.compiled.body)] : [];
       return words(nodes.flatMap((node) => (node.kind === 'notify' || isMockable(node) ? node.name : [])));
@@ -78,12 +86,22 @@ function placeIn(before: string): { path: string[]; isKey: boolean; typed: strin
   let [isKey, start] = [!dash, dash?.length ?? 0];
   for (const { 0: mark, index } of line.matchAll(INLINE)) {
     if (/^["']/.test(mark)) continue;
-    if (mark === ':' && isKey) path.push(line.slice(start, index).trim().replace(/^["']|["']$/g, ''));
+    if (mark === ':' && isKey)
+      path.push(
+        line
+          .slice(start, index)
+          .trim()
+          .replace(/^["']|["']$/g, ''),
+      );
     if (mark === '{' || mark === '[') brackets.push({ isMap: mark === '{', depth: path.length });
     if (mark === '}' || mark === ']') brackets.pop();
     const inside = mark === ',' ? brackets.at(-1) : undefined;
     if (inside) path.length = inside.depth;
     [isKey, start] = [mark === '{' || inside?.isMap === true, index + 1];
   }
-  return { path: path.map((key, depth) => (depth === 0 ? key.toLowerCase() : key)), isKey, typed: line.slice(start).trimStart() };
+  return {
+    path: path.map((key, depth) => (depth === 0 ? key.toLowerCase() : key)),
+    isKey,
+    typed: line.slice(start).trimStart(),
+  };
 }

@@ -19,16 +19,23 @@ const LONGEST_HEAD = 200;
  * What is open at `to`, given what was at `from`. The lexer gives up on a half-typed step, and this does not.
  * With `untilClosed`, it stops as soon as nothing is open.
  */
-export function scan(text: string, from: number, to: number, untilClosed?: Opening[]): { open: Opening[]; end: number } {
+export function scan(
+  text: string,
+  from: number,
+  to: number,
+  untilClosed?: Opening[],
+): { open: Opening[]; end: number } {
   const open = untilClosed?.map((opening) => ({ ...opening })) ?? [];
   for (const { 0: mark, index } of text.slice(from, to).matchAll(MARKS)) {
     const [at, after] = [from + index, from + index + mark.length];
     const top = open.at(-1);
-    const push = (kind: Opening['kind'], closer: string): void => void open.push({ kind, closer, start: after, itemStart: after });
+    const push = (kind: Opening['kind'], closer: string): void =>
+      void open.push({ kind, closer, start: after, itemStart: after });
     if (mark === top?.closer) open.pop();
     else if (top?.kind === 'string' || top?.kind === 'comment') continue;
     else if (mark === '"' || mark === '"""') push('string', mark);
-    else if (mark === '(') push(top?.kind === 'condition' || startsCondition(text, at) ? 'condition' : 'options', ')');
+    else if (mark === '(')
+      push(top?.kind === 'condition' || startsCondition(text, at) ? 'condition' : 'options', ')');
     else if (top?.kind === 'condition') continue;
     else if (mark === '#') push('comment', '\n');
     else if (mark === '{') push('record', '}');

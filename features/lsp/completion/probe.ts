@@ -34,12 +34,16 @@ export interface Probed {
  * closed, and the flow is compiled like that.
  */
 export function probe(cursor: Cursor, start: number, filler: string, surroundings: Surroundings): Probed {
-  const { source: { file, text }, open } = cursor;
+  const {
+    source: { file, text },
+    open,
+  } = cursor;
   const closers = open.filter((opening) => opening.start <= start).map(({ closer }) => closer);
   const owner = open[0]?.kind === 'options' ? ownerOf(text, open[0]) : undefined;
   const rest = text.slice(endOfOpenings(cursor));
   const lacksBody = BLOCK_KEYWORDS.includes(owner?.name.toLowerCase() ?? '') && !/^\s*(=>\s*\[|:)/.test(rest);
-  const mended = text.slice(0, start) + filler + closers.reverse().join('') + (lacksBody ? ' => [ @stop ] ' : '') + rest;
+  const mended =
+    text.slice(0, start) + filler + closers.reverse().join('') + (lacksBody ? ' => [ @stop ] ' : '') + rest;
 
   const recorder = new ProbeRecorder(file, filler.includes(PROBE) ? undefined : owner?.start);
   const inspection = new Inspection({ file, text: mended }, surroundings, recorder);
@@ -73,7 +77,13 @@ class ProbeRecorder extends Recorder {
     if (start === this.ownerStart && source.file === this.file) this.reach(flow, item);
   }
 
-  override value(flow: FlowContext, item: Moment, kind: 'variable' | 'param', name: string, span: Span): void {
+  override value(
+    flow: FlowContext,
+    item: Moment,
+    kind: 'variable' | 'param',
+    name: string,
+    span: Span,
+  ): void {
     super.value(flow, item, kind, name, span);
     if (`{${name}}` === PROBE) this.reach(flow, item);
   }

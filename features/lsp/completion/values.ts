@@ -13,11 +13,18 @@ export function variables({ variables }: Probed): Suggestion[] {
 }
 
 export function params(flow: FlowContext | undefined): Suggestion[] {
-  return (flow?.params.list() ?? []).map(({ name, description }) => ({ label: name, detail: description, kind: CompletionItemKind.TypeParameter }));
+  return (flow?.params.list() ?? []).map(({ name, description }) => ({
+    label: name,
+    detail: description,
+    kind: CompletionItemKind.TypeParameter,
+  }));
 }
 
 /** The fields of `review.concerns[0]`: those of its shape, and those that the flow reads elsewhere. */
-export function fields(reference: string, { inspection: { record, path: file }, item }: Probed): Suggestion[] {
+export function fields(
+  reference: string,
+  { inspection: { record, path: file }, item }: Probed,
+): Suggestion[] {
   const [name, ...path] = parsePath(reference);
   const at = item ?? record?.items[0];
   if (!record || !at) return [];
@@ -35,12 +42,18 @@ export function fields(reference: string, { inspection: { record, path: file }, 
   });
   const hasLength = shape?.type === 'list' || shape?.type === 'string';
   return [
-    ...declared.map(([label, field]) => ({ label, detail: showShape(field), kind: CompletionItemKind.Field })),
+    ...declared.map(([label, field]) => ({
+      label,
+      detail: showShape(field),
+      kind: CompletionItemKind.Field,
+    })),
     ...words([...read, ...(hasLength ? ['length'] : [])], CompletionItemKind.Field),
   ];
 }
 
 /** All items of a list are taken to be alike. */
 function startsWith(path: VariableReference['path'], start: VariableReference['path']): boolean {
-  return start.every((part, index) => part === path[index] || (typeof part === 'number' && typeof path[index] === 'number'));
+  return start.every(
+    (part, index) => part === path[index] || (typeof part === 'number' && typeof path[index] === 'number'),
+  );
 }

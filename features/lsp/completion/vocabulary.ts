@@ -31,7 +31,10 @@ export interface Completion {
   suggestions: Suggestion[];
 }
 
-export function words(labels: Iterable<string>, kind: CompletionItemKind = CompletionItemKind.Value): Suggestion[] {
+export function words(
+  labels: Iterable<string>,
+  kind: CompletionItemKind = CompletionItemKind.Value,
+): Suggestion[] {
   return [...labels].map((label) => ({ label, kind }));
 }
 
@@ -41,10 +44,18 @@ export function models(): Suggestion[] {
 
 /** Those that exist outside the flow. */
 export function lastingAgents({ host }: FlowContext): Suggestion[] {
-  const agent = (label: string, detail?: string): Suggestion => ({ label, detail, kind: CompletionItemKind.Class });
+  const agent = (label: string, detail?: string): Suggestion => ({
+    label,
+    detail,
+    kind: CompletionItemKind.Class,
+  });
   return [
-    ...[...host.agentFiles.values()].map(({ name, description, file }) => agent(name, description?.split('\n')[0] ?? file)),
-    ...Object.keys(BUILT_IN_AGENTS).map((name) => agent(name, PURPOSES[builtInAgent(name) ?? 'general-purpose'])),
+    ...[...host.agentFiles.values()].map(({ name, description, file }) =>
+      agent(name, description?.split('\n')[0] ?? file),
+    ),
+    ...Object.keys(BUILT_IN_AGENTS).map((name) =>
+      agent(name, PURPOSES[builtInAgent(name) ?? 'general-purpose']),
+    ),
     ...PROGRAM_NAMES.map((name) => agent(name, 'Agent program')),
     ...[...host.endpoints].map((name) => agent(name, 'Endpoint')),
   ];
@@ -53,14 +64,25 @@ export function lastingAgents({ host }: FlowContext): Suggestion[] {
 /** All that can start a step. Of two with one label, the first counts. */
 export function steps({ flow, items }: FlowRecord): Suggestion[] {
   const labels = everyMoment(items).flatMap((item) =>
-    item.kind === 'step' && /^@[^:]+$/.test(item.name) && (item.isJumpedTo || item.token.options) ? item.name : [],
+    item.kind === 'step' && /^@[^:]+$/.test(item.name) && (item.isJumpedTo || item.token.options)
+      ? item.name
+      : [],
   );
   const known = flow.symbols.stepNames().map((name) => (name === 'bash' ? 'Bash' : name));
   return [
     ...lastingAgents(flow),
-    ...words([...flow.symbols.temporaryAgents.keys()].map((name) => `$${name}`), CompletionItemKind.Class),
-    ...words([...PREFIXES.keys()].map((prefix) => `${prefix}:`), CompletionItemKind.Keyword),
-    ...words([...known.filter((name) => !PREFIXES.has(name)), ...BLOCK_KEYWORDS, ...DECLARATION_KEYWORDS], CompletionItemKind.Keyword),
+    ...words(
+      [...flow.symbols.temporaryAgents.keys()].map((name) => `$${name}`),
+      CompletionItemKind.Class,
+    ),
+    ...words(
+      [...PREFIXES.keys()].map((prefix) => `${prefix}:`),
+      CompletionItemKind.Keyword,
+    ),
+    ...words(
+      [...known.filter((name) => !PREFIXES.has(name)), ...BLOCK_KEYWORDS, ...DECLARATION_KEYWORDS],
+      CompletionItemKind.Keyword,
+    ),
     ...words(labels, CompletionItemKind.Reference),
   ];
 }
@@ -70,5 +92,7 @@ export function flowsFor({ path, surroundings: { lookup } }: Inspection): Map<st
   const paths = [dirname(path), ...flowFolders(lookup)].flatMap((folder) => filesIn(folder, '*.flow'));
   const usable = paths.filter((one) => isFlowFile(one) && nameOfFile(one).split('.').every(isName));
   const nearest = new Map(usable.toReversed().map((one) => [nameOfFile(one), one]));
-  return new Map([...nearest].filter(([, one]) => one !== path).map(([name, one]) => [name, displayPath(one, lookup.cwd)]));
+  return new Map(
+    [...nearest].filter(([, one]) => one !== path).map(([name, one]) => [name, displayPath(one, lookup.cwd)]),
+  );
 }

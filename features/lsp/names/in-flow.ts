@@ -58,7 +58,10 @@ export class FlowNames {
     return path;
   }
 
-  private own<Kind extends Named['kind']>(kind: Kind, name: string): { kind: Kind; id: string; name: string } {
+  private own<Kind extends Named['kind']>(
+    kind: Kind,
+    name: string,
+  ): { kind: Kind; id: string; name: string } {
     return { kind, id: `${this.path} ${kind} ${name}`, name };
   }
 
@@ -72,10 +75,15 @@ export class FlowNames {
   private addDeclarations(): void {
     for (const declaration of this.document.declarations) {
       if (declaration.kind === 'agents') {
-        for (const { name } of declaration.agents) this.add(this.own('agent', name.text), narrow(name.span, name.text), true);
+        for (const { name } of declaration.agents)
+          this.add(this.own('agent', name.text), narrow(name.span, name.text), true);
       } else if ('name' in declaration) {
         const { text, span } = declaration.name;
-        this.add(this.own(declaration.kind === 'constant' ? 'constant' : 'definition', text), narrow(span, text), true);
+        this.add(
+          this.own(declaration.kind === 'constant' ? 'constant' : 'definition', text),
+          narrow(span, text),
+          true,
+        );
       }
     }
     for (const entry of this.document.entries) this.defineEntry(entry);
@@ -93,14 +101,21 @@ export class FlowNames {
       const named = params.has(span) ? paramNamed(this.path, name, flow) : this.variables.find(name, item);
       if (named) this.add(named, narrow(span, name));
     }
-    for (const { name, span } of this.record.constants) this.add(this.own('constant', name), narrow(span, name));
+    for (const { name, span } of this.record.constants)
+      this.add(this.own('constant', name), narrow(span, name));
   }
 
   private addAgent(agent: Agent, span: Span): void {
     const name = agent.name.replace(/^\$/, '');
     const file = agent.origin === 'file' ? this.record.flow.host.agentFiles.get(name) : undefined;
     const home = agent.origin === 'temporary' ? this.path : file ? this.pathOf(file.file) : '';
-    const named: Named = { kind: 'agent', id: `${home} agent ${name}`, name, agent, description: file?.description };
+    const named: Named = {
+      kind: 'agent',
+      id: `${home} agent ${name}`,
+      name,
+      agent,
+      description: file?.description,
+    };
     this.steps.push([textOf(span), this.add(named, narrow(span, name, 'last'))]);
     if (!file || file.problem || this.agentFiles.has(home)) return;
     this.agentFiles.add(home);
@@ -119,7 +134,8 @@ export class FlowNames {
     const { symbols } = this.record.flow;
     const node = this.record.nodes.get(item);
     if (node?.kind === 'call') return this.addCall(item, node.flow);
-    if (node?.kind === 'agent' || (item.token.segments.length === 1 && symbols.isBuiltInStep(item.token))) return;
+    if (node?.kind === 'agent' || (item.token.segments.length === 1 && symbols.isBuiltInStep(item.token)))
+      return;
     const entry = name.startsWith('@')
       ? (symbols.entry('guard', name) ?? symbols.entry('checkpoint', name))
       : (symbols.entry('tool', name.replace(/^tool:/i, '')) ?? symbols.entry('guard', name));
@@ -133,17 +149,24 @@ export class FlowNames {
     const path = this.pathOf(flow.file);
     const written = flowNameIn({ ...span, start: span.start + '@call:'.length });
     this.steps.push([name, this.add(flowNamed(path, textOf(written), flow), written)]);
-    for (const { name } of token.options?.list ?? []) if (name) this.add(paramNamed(path, name.text, flow), name.span);
+    for (const { name } of token.options?.list ?? [])
+      if (name) this.add(paramNamed(path, name.text, flow), name.span);
   }
 
   private addAction({ name, span }: ActionItem): void {
-    const isDeclared = this.document.declarations.some((one) => one.kind === 'action' && `@${one.name.text}` === name);
+    const isDeclared = this.document.declarations.some(
+      (one) => one.kind === 'action' && `@${one.name.text}` === name,
+    );
     const entry = isDeclared ? undefined : this.record.flow.symbols.entry('action', name);
     this.add(entry ? this.defineEntry(entry) : this.own('definition', name.slice(1)), withoutMark(span));
   }
 
   private addCondition({ token: { expression, prose } }: TestItem): void {
-    const terms = expression ? leavesOf(expression).flatMap(termsOf).filter((term) => term.kind === 'name') : [];
+    const terms = expression
+      ? leavesOf(expression)
+          .flatMap(termsOf)
+          .filter((term) => term.kind === 'name')
+      : [];
     for (const { name, span } of [...terms, { name: asTyped(prose), span: prose.span }]) {
       const entry = this.record.flow.symbols.entry('condition', name);
       if (entry) this.add(this.defineEntry(entry), narrow(span, name));

@@ -25,18 +25,23 @@ export function mentionsInTest(test: Inspection, flows: FlowNames[]): Mention[] 
       [...new Map(all.map((named) => [named.id, named])).values()].map((named) => ({
         named,
         path: test.path,
-        span: named.kind === 'flow' ? flowNameIn(narrow(within, text.replace(/^@call:/i, ''), 'last')) : narrow(within, named.name, 'last'),
+        span:
+          named.kind === 'flow'
+            ? flowNameIn(narrow(within, text.replace(/^@call:/i, ''), 'last'))
+            : narrow(within, named.name, 'last'),
         defines: false,
       }));
     const subject = test.subject?.flow;
     const flow = subject?.draft?.compiled;
 
-    if (!isKey && section === 'flow' && subject) return mention([flowNamed(subject.path, textOf(flowNameIn(span)), flow)]);
+    if (!isKey && section === 'flow' && subject)
+      return mention([flowNamed(subject.path, textOf(flowNameIn(span)), flow)]);
     if (!isKey) return section === 'expect.path' ? mention(steps.get(text)) : [];
     if (section === 'params' && subject && flow) return mention([paramNamed(subject.path, text, flow)]);
     if (section === 'expect.vars') return mention(variables.get(text));
     if (section === 'available') return mention(steps.get(text));
-    if (OF_STEPS.includes(section)) return mention([...(variables.get(text) ?? []), ...(steps.get(text) ?? [])]);
+    if (OF_STEPS.includes(section))
+      return mention([...(variables.get(text) ?? []), ...(steps.get(text) ?? [])]);
     if (section !== 'conditions') return [];
     const placeholders = piecesOf(span).filter((piece) => typeof piece !== 'string');
     return [

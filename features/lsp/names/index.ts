@@ -25,12 +25,16 @@ function findNames(inspection: Inspection): Names {
   const inFlows = flows.flatMap(({ mentions }) => mentions);
   if (!inspection.isTest) return { flows, mentions: inFlows };
   // Nothing can call the flow text of a test.
-  const mentions = inFlows.filter(({ named }) => !(isTest && named.kind === 'flow' && named.path === inspection.path));
+  const mentions = inFlows.filter(
+    ({ named }) => !(isTest && named.kind === 'flow' && named.path === inspection.path),
+  );
   return { flows, mentions: [...mentions, ...mentionsInTest(inspection, flows)] };
 }
 
 export function mentionAt(inspection: Inspection, offset: number): Mention | undefined {
-  const own = namesOf(inspection).mentions.filter(({ path, span }) => path === inspection.path && span.end > span.start);
+  const own = namesOf(inspection).mentions.filter(
+    ({ path, span }) => path === inspection.path && span.end > span.start,
+  );
   // The cursor may also stand on the `$` or `@` before a name.
   const isOnMark = /[$@]/.test(inspection.source.text.charAt(offset));
   return own.find(({ span }) => holds(span, isOnMark ? offset + 1 : offset));

@@ -2,7 +2,10 @@ import type { Agent, Flow, Shape } from '../../../dsl';
 import type { Place } from '../buffers';
 
 /** Something that has a name. */
-export type Named = { /** Equal wherever the same thing is meant, in any file. */ id: string; name: string } & (
+export type Named = {
+  /** Equal wherever the same thing is meant, in any file. */ id: string;
+  name: string;
+} & (
   | { kind: 'variable'; shape: () => Shape | undefined }
   | { kind: 'param'; flow: Pick<Flow, 'params'> }
   | { kind: 'agent'; agent?: Agent; description?: string }

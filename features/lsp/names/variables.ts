@@ -52,8 +52,14 @@ export class FlowVariables {
       const name = each[option];
       const head = headOf(block);
       if (name === undefined || !head) continue;
-      const shape = (): Shape | undefined => (option === 'as' ? this.shapeOfItem(each.over, block) : undefined);
-      const variable: Variable = { kind: 'variable', id: `${this.path} each ${head.span.start} ${name}`, name, shape };
+      const shape = (): Shape | undefined =>
+        option === 'as' ? this.shapeOfItem(each.over, block) : undefined;
+      const variable: Variable = {
+        kind: 'variable',
+        id: `${this.path} each ${head.span.start} ${name}`,
+        name,
+        shape,
+      };
       scope.set(name, variable);
       const written = head.options?.list.find((one) => one.name?.text.toLowerCase() === option);
       if (written) this.definitions.push({ variable, span: narrow(written.value.span, name) });
@@ -79,10 +85,15 @@ export class FlowVariables {
   }
 }
 
-export function shapeAt(shape: Shape | undefined, [first, ...rest]: VariableReference['path']): Shape | undefined {
+export function shapeAt(
+  shape: Shape | undefined,
+  [first, ...rest]: VariableReference['path'],
+): Shape | undefined {
   if (first === undefined) return shape;
   if (shape?.type === 'list' && typeof first === 'number') return shapeAt(shape.items, rest);
-  return shape?.type === 'object' && Object.hasOwn(shape.fields, first) ? shapeAt(shape.fields[first], rest) : undefined;
+  return shape?.type === 'object' && Object.hasOwn(shape.fields, first)
+    ? shapeAt(shape.fields[first], rest)
+    : undefined;
 }
 
 export function showShape(shape: Shape): string {
@@ -109,7 +120,9 @@ function outputOf(node: Node | undefined): Shape | undefined {
     case 'parallel':
       return { type: 'list', items: ANY };
     case 'each':
-      return node.carry ? outputOf(node.body) : { type: 'list', items: (!node.flat && outputOf(node.body)) || ANY };
+      return node.carry
+        ? outputOf(node.body)
+        : { type: 'list', items: (!node.flat && outputOf(node.body)) || ANY };
     case 'race':
     case 'best':
       return outputOf(node.branches[0]);

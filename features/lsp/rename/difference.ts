@@ -10,21 +10,53 @@ export interface Difference {
 }
 
 /** The fields that only name something, or show a name to people. What a model or a shell reads is not among them. */
-const NAMING = new Set(['capture', 'variable', 'continues', 'as', 'carry', 'name', 'agent', 'agents', 'file', 'labels', 'key', 'tests.text']);
+const NAMING = new Set([
+  'capture',
+  'variable',
+  'continues',
+  'as',
+  'carry',
+  'name',
+  'agent',
+  'agents',
+  'file',
+  'labels',
+  'key',
+  'tests.text',
+]);
 const AROUND_NAMES = new RegExp(`(${NAME})`, 'u');
 
 /** Absent if the flows are the same, but for positions and for `to` in some of the places that had `from`. */
-export function differenceOf(before: CompiledFlow, after: CompiledFlow, from: string, to: string): Difference | undefined {
+export function differenceOf(
+  before: CompiledFlow,
+  after: CompiledFlow,
+  from: string,
+  to: string,
+): Difference | undefined {
   function isRenamed(old: string, now: string): boolean {
     const [was, is] = [old.split(AROUND_NAMES), now.split(AROUND_NAMES)];
-    const byWords = was.length === is.length && was.every((word, at) => word === is[at] || (word === from && is[at] === to));
+    const byWords =
+      was.length === is.length &&
+      was.every((word, at) => word === is[at] || (word === from && is[at] === to));
     // A file's name may be several words.
     return byWords || (!AROUND_NAMES.exec(from)?.includes(from) && old.replaceAll(from, () => to) === now);
   }
 
-  function compare(old: unknown, now: unknown, file: string, line: number, parent: string, field: string): Difference | undefined {
+  function compare(
+    old: unknown,
+    now: unknown,
+    file: string,
+    line: number,
+    parent: string,
+    field: string,
+  ): Difference | undefined {
     if (old === now) return undefined;
-    if (typeof old === 'string' && typeof now === 'string' && (NAMING.has(field) || NAMING.has(`${parent}.${field}`)) && isRenamed(old, now))
+    if (
+      typeof old === 'string' &&
+      typeof now === 'string' &&
+      (NAMING.has(field) || NAMING.has(`${parent}.${field}`)) &&
+      isRenamed(old, now)
+    )
       return undefined;
     if (!isObject(old) || !isObject(now)) return { file, line, field };
     const [keys, newKeys] = [Object.keys(old), Object.keys(now)];

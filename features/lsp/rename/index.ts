@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
+import { dirname, extname, join, relative, sep } from 'node:path';
 import { nameOfFile } from '../../../dsl';
+import { builtInAgent } from '../../../dsl/analysis/built-in-agents';
 import { append } from '../../../dsl/lists';
+import { isProgram } from '../../../dsl/programs';
 import { textOf } from '../../../dsl/source/source';
 import { isName } from '../../../dsl/syntax/names';
 import { UsageError } from '../../../project/errors';
@@ -30,13 +32,22 @@ const NEXT_RUN = 'next_run';
 export function checkRenamable(mention: Mention, inspection: Inspection): void {
   const { kind, name } = mention.named;
   const definitions = definitionsOf(mention, inspection);
-  const outside = definitions.find(
-    ({ path }) => path !== inspection.path && !isInside(path, inspection.surroundings.workspace.project),
-  );
-  if (kind === 'param') throw new UsageError('A parameter cannot be renamed here, since commands and schedules name it too.');
-  if (kind === 'definition') throw new UsageError('Only variables, labels, agents, constants and flows can be renamed.');
-  if (definitions.length === 0) throw new UsageError(`\`${name}\` is not defined in this project, so it cannot be renamed.`);
-  if (outside) throw new UsageError(`\`${name}\` is defined in ${outside.path}, which other projects may use.`);
+  if (kind === 'param')
+    throw new UsageError('A parameter cannot be renamed here, since commands and schedules name it too.');
+  if (kind === 'definition')
+    throw new UsageError('Only variables, labels, agents, constants and flows can be renamed.');
+  if (definitions.length === 0)
+    throw new UsageError(`\`${name}\` is not defined in this project, so it cannot be renamed.`);
+  refuseOutside(definitions, inspection);
+}
+
+function refuseOutside(mentions: Mention[], { path: here, surroundings }: Inspection): void {
+  const { project } = surroundings.workspace;
+  const isOurs = (path: string): boolean =>
+    isInside(path, project) && !relative(project, path).split(sep).includes('node_modules');
+  const outside = mentions.find(({ path }) => path !== here && !isOurs(path));
+  if (outside)
+    throw new UsageError(`\`${outside.named.name}\` is in ${outside.path}, which other projects may use.`);
 }
 
 /** Works out the edits, then compiles every flow and test that they may touch, to see that none changes its meaning. */
@@ -47,13 +58,23 @@ export function rename(mention: Mention, typed: string, inspection: Inspection, 
   if (name === old) return { name, edits: new Map() };
   if (!isName(name)) throw new UsageError('A name consists of letters, digits, `_` and `-`.');
   if (named.kind === 'variable' && [old, name].includes(NEXT_RUN))
-    throw new UsageError(`\`${NEXT_RUN}\` has a meaning of its own: \`tenuto run\` follows the run that it names.`);
+    throw new UsageError(
+      `\`${NEXT_RUN}\` has a meaning of its own: \`tenuto run\` follows the run that it names.`,
+    );
+  // The bundled flows use these names, and an agent file of such a name stands in for them there.
+  const builtIn = [old, name].find((one) => builtInAgent(one) ?? isProgram(one.toLowerCase()));
+  if (builtIn && named.kind === 'agent' && named.agent?.origin === 'file')
+    throw new UsageError(
+      `\`${builtIn}\` is also an agent that comes with Tenuto, so other flows would change their agent.`,
+    );
 
   const mentions = referencesTo(mention, inspection, project).sort((a, b) => a.span.start - b.span.start);
+  refuseOutside(mentions, inspection);
   const renaming: Renaming = { name, edits: new Map(), move: moveOf(mentions, old, name) };
   for (const one of mentions) if (textOf(one.span) === old) append(renaming.edits, one.path, one);
   const { move } = renaming;
-  if (move && (existsSync(move.to) || project.buffers.texts.has(move.to))) throw new UsageError(`${move.to} exists already.`);
+  if (move && (existsSync(move.to) || project.buffers.texts.has(move.to)))
+    throw new UsageError(`${move.to} exists already.`);
 
   const after = project.with(textsAfter(renaming, inspection));
   for (const path of filesThatMayUse(named, inspection, project, name))
@@ -70,9 +91,12 @@ function textsAfter({ name, edits, move }: Renaming, { surroundings }: Inspectio
   const texts: UnsavedFiles = new Map();
   for (const [path, mentions] of edits) {
     const text = mentions[0]?.span.source.text ?? '';
-    const kept = mentions.map(({ span }, index) => text.slice(mentions[index - 1]?.span.end ?? 0, span.start));
+    const kept = mentions.map(({ span }, index) =>
+      text.slice(mentions[index - 1]?.span.end ?? 0, span.start),
+    );
     texts.set(path, [...kept, text.slice(mentions.at(-1)?.span.end)].join(name));
   }
-  if (move) texts.set(move.to, texts.get(move.from) ?? surroundings.read(move.from).text).set(move.from, null);
+  if (move)
+    texts.set(move.to, texts.get(move.from) ?? surroundings.read(move.from).text).set(move.from, null);
   return texts;
 }

@@ -24,14 +24,24 @@ export function verify(before: Inspection, after: Inspection, from: string, to: 
   }
 
   const error = after.error ?? after.tested.error;
-  if (error || !now) return refuse(error ? placeOf(error.span) : before.file.file, error?.wording.message ?? 'it would not compile');
+  if (error || !now)
+    return refuse(
+      error ? placeOf(error.span) : before.file.file,
+      error?.wording.message ?? 'it would not compile',
+    );
   const confused = firstConfusion(before, after);
   const difference = differenceOf(old, now, from, to);
   const reason = difference && REASONS.get(difference.field);
-  if (confused && !reason) refuse(difference ? `${difference.file}:${difference.line}` : placeOf(confused), `\`${to}\` has a meaning there already`);
-  if (difference) refuse(`${difference.file}:${difference.line}`, reason ?? 'it would compile to something else');
+  if (confused && !reason)
+    refuse(
+      difference ? `${difference.file}:${difference.line}` : placeOf(confused),
+      `\`${to}\` has a meaning there already`,
+    );
+  if (difference)
+    refuse(`${difference.file}:${difference.line}`, reason ?? 'it would compile to something else');
   const problems = testProblemsOf(after);
-  if (problems.length > testProblemsOf(before).length) refuse(before.file.file, problems.map(({ message }) => message).join('; '));
+  if (problems.length > testProblemsOf(before).length)
+    refuse(before.file.file, problems.map(({ message }) => message).join('; '));
 }
 
 /** The first mention that comes to mean another thing, or one thing with another mention. */
@@ -40,7 +50,8 @@ function firstConfusion(before: Inspection, after: Inspection): Span | undefined
   const [forth, back] = [new Map<string, string>(), new Map<string, string>()];
   const first = old.findIndex(({ named }, index) => {
     const id = now[index]?.named.id;
-    if (id === undefined || (forth.get(named.id) ?? id) !== id || (back.get(id) ?? named.id) !== named.id) return true;
+    if (id === undefined || (forth.get(named.id) ?? id) !== id || (back.get(id) ?? named.id) !== named.id)
+      return true;
     forth.set(named.id, id);
     back.set(id, named.id);
     return false;
@@ -49,7 +60,10 @@ function firstConfusion(before: Inspection, after: Inspection): Span | undefined
 }
 
 function usesName({ source, tested }: Inspection, name: string): boolean {
-  const word = new RegExp(String.raw`(?<![\p{L}\p{N}_-])${name.replace(/[^\p{L}\p{N}]/gu, '.')}(?![\p{L}\p{N}_])`, 'u');
+  const word = new RegExp(
+    String.raw`(?<![\p{L}\p{N}_-])${name.replace(/[^\p{L}\p{N}]/gu, '.')}(?![\p{L}\p{N}_])`,
+    'u',
+  );
   return word.test(source.text) || word.test(tested.source.text);
 }
 

@@ -26,14 +26,20 @@ const LINE = 17;
 const PADDING = 9;
 const DOT = 10;
 
-const ARROW = '<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>';
+const ARROW =
+  '<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>';
 
 export function svgOf({ nodes, edges }: Chart, linkTo: (line: number) => string): string {
   const graph = new graphlib.Graph({ multigraph: true });
   graph.setGraph({ ranksep: 30, nodesep: 24, marginx: 16, marginy: 16 });
   for (const box of nodes) graph.setNode(box.id, sizeOf(linesOf(box)));
   for (const [index, { from, to, label }] of edges.entries())
-    graph.setEdge(from, to, label ? { width: shorten(label).length * CHARACTER, height: LINE } : {}, String(index));
+    graph.setEdge(
+      from,
+      to,
+      label ? { width: shorten(label).length * CHARACTER, height: LINE } : {},
+      String(index),
+    );
   layout(graph);
 
   const wires = edges.map(({ from, to, label, loop }, index) => {
@@ -53,13 +59,17 @@ function draw(box: Box, { x, y }: Point): string {
   const lines = linesOf(box);
   const { width, height } = sizeOf(lines);
   const top = y - height / 2;
-  const texts = lines.map((line, index) => `<text x="${x}" y="${top + PADDING + (index + 0.5) * LINE}">${escaped(line)}</text>`);
+  const texts = lines.map(
+    (line, index) => `<text x="${x}" y="${top + PADDING + (index + 0.5) * LINE}">${escaped(line)}</text>`,
+  );
   const frame = `<rect x="${x - width / 2}" y="${top}" width="${width}" height="${height}" rx="6"/>`;
   return `<g class="${escaped(box.kind)}"><title>${escaped(box.detail ?? box.name)}</title>${frame}${texts.join('')}</g>`;
 }
 
 function linesOf({ kind, name, detail, capture }: Box): string[] {
-  return [kind !== 'join' && name, detail, capture && `→ ${capture}`].flatMap((line) => (line ? shorten(line) : []));
+  return [kind !== 'join' && name, detail, capture && `→ ${capture}`].flatMap((line) =>
+    line ? shorten(line) : [],
+  );
 }
 
 function sizeOf(lines: string[]): { width: number; height: number } {

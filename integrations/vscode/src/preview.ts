@@ -45,8 +45,12 @@ export class Previews {
     const draw = async (): Promise<void> => {
       const chart = await this.server.ask('tenuto/graph', uri);
       const isTooLarge = chart && chart.nodes.length > MOST_BOXES;
-      const linkTo = (line: number): string => `command:${REVEAL}?${encodeURIComponent(JSON.stringify([uri.toString(), line]))}`;
-      if (chart) svg = isTooLarge ? `<p>This flow has over ${MOST_BOXES} steps. Draw it with <code>tenuto graph</code>.</p>` : svgOf(chart, linkTo);
+      const linkTo = (line: number): string =>
+        `command:${REVEAL}?${encodeURIComponent(JSON.stringify([uri.toString(), line]))}`;
+      if (chart)
+        svg = isTooLarge
+          ? `<p>This flow has over ${MOST_BOXES} steps. Draw it with <code>tenuto graph</code>.</p>`
+          : svgOf(chart, linkTo);
       const note = chart ? '' : '<p>The graph is drawn once the flow has no errors.</p>';
       if (this.panels.get(uri.toString()) === panel) panel.webview.html = pageOf(note + svg);
     };
@@ -57,7 +61,9 @@ export class Previews {
     const listeners = [
       workspace.onDidChangeTextDocument(({ document }) => document.languageId === 'tenuto' && drawSoon()),
       // That is how a change on disk shows, as to a called flow.
-      languages.onDidChangeDiagnostics(({ uris }) => uris.some((one) => one.toString() === uri.toString()) && drawSoon()),
+      languages.onDidChangeDiagnostics(
+        ({ uris }) => uris.some((one) => one.toString() === uri.toString()) && drawSoon(),
+      ),
     ];
     panel.onDidDispose(() => {
       clearTimeout(timer);
@@ -71,7 +77,10 @@ export class Previews {
 export async function reveal(uri: string, line: number): Promise<void> {
   const shown = window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
   const selection = new Range(line - 1, 0, line - 1, 0);
-  await window.showTextDocument(Uri.parse(uri), { selection, viewColumn: shown?.viewColumn ?? ViewColumn.One });
+  await window.showTextDocument(Uri.parse(uri), {
+    selection,
+    viewColumn: shown?.viewColumn ?? ViewColumn.One,
+  });
 }
 
 function pageOf(body: string): string {

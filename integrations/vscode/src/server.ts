@@ -11,7 +11,12 @@ interface Answers {
 const OPEN_SETTING = 'Open the setting';
 
 export function program(): string {
-  return workspace.getConfiguration('tenuto').get<string>('path')?.replace(/^~(?=\/)/, homedir()) || 'tenuto';
+  return (
+    workspace
+      .getConfiguration('tenuto')
+      .get<string>('path')
+      ?.replace(/^~(?=\/)/, homedir()) || 'tenuto'
+  );
 }
 
 /** `tenuto lsp`, from the user's own installation, so that the editor agrees with their `tenuto check`. */
@@ -40,9 +45,7 @@ export class Server {
     ];
     // Started away from the project, so that no file there can pass for the command.
     const server = { command: program(), args: ['lsp', '--stdio'], options: { cwd: homedir() } };
-    // Flows use these files, so the server needs their unsaved text.
-    const used = ['**/.claude/agents/**', '**/.tenuto/library/**'].map((pattern) => ({ pattern, scheme: 'file' }));
-    this.client = new LanguageClient('tenuto', 'Tenuto', server, { documentSelector: [...documentSelector, ...used] });
+    this.client = new LanguageClient('tenuto', 'Tenuto', server, { documentSelector });
     try {
       await this.client.start();
     } catch {

@@ -1,27 +1,17 @@
 import { basename } from 'node:path';
-import { type CodeLens, ProcessExecution, Range, Task, tasks, TaskScope, type TextDocument, type Uri, window, workspace } from 'vscode';
+import { ProcessExecution, Task, tasks, TaskScope, type Uri, window, workspace } from 'vscode';
 import { program, type Server } from './server';
-
-export async function lensesOf({ uri, isUntitled }: TextDocument, server: Server): Promise<CodeLens[]> {
-  const canRun = workspace.isTrusted && !isUntitled;
-  const tests = canRun ? (await server.ask('tenuto/commands', uri))?.tests : undefined;
-  const lenses = [
-    canRun && !uri.path.endsWith('.flow.test') && { title: 'Run', command: 'tenuto.run' },
-    tests?.length && { title: 'Test', command: 'tenuto.test' },
-    { title: 'Graph', command: 'tenuto.graph' },
-  ];
-  return lenses.flatMap((lens) =>
-    lens ? { range: new Range(0, 0, 0, 0), isResolved: true, command: { ...lens, arguments: [uri] } } : [],
-  );
-}
 
 /** Runs `tenuto run` or `tenuto test` in a terminal, with no shell in between. */
 export async function startTask(verb: 'run' | 'test', uri: Uri, server: Server): Promise<void> {
   // The command reads from disk what the editor has checked in its buffers.
-  const unsaved = workspace.textDocuments.filter(({ isDirty, isUntitled, languageId }) => isDirty && !isUntitled && languageId === 'tenuto');
+  const unsaved = workspace.textDocuments.filter(
+    ({ isDirty, isUntitled, languageId }) => isDirty && !isUntitled && languageId === 'tenuto',
+  );
   if ((await Promise.all(unsaved.map((document) => document.save()))).includes(false)) return;
   const place = await server.ask('tenuto/commands', uri);
-  if (!place || uri.scheme !== 'file') return void window.showErrorMessage('This needs a saved flow, and a language server that is running.');
+  if (!place || uri.scheme !== 'file')
+    return void window.showErrorMessage('This needs a saved flow, and a language server that is running.');
   const files = verb === 'run' ? [uri.fsPath] : place.tests;
   if (files.length === 0) return void window.showInformationMessage('No .flow.test file names this flow.');
   // VS Code would fill such a name in, and `${command:…}` runs something.
@@ -31,7 +21,14 @@ export async function startTask(verb: 'run' | 'test', uri: Uri, server: Server):
   const args = [verb, ...files];
   const execution = new ProcessExecution(program(), args, { cwd: place.cwd });
   const scope = workspace.getWorkspaceFolder(uri) ?? TaskScope.Workspace;
-  const task = new Task({ type: 'tenuto', args }, scope, `${verb} ${basename(uri.fsPath)}`, 'tenuto', execution, []);
+  const task = new Task(
+    { type: 'tenuto', args },
+    scope,
+    `${verb} ${basename(uri.fsPath)}`,
+    'tenuto',
+    execution,
+    [],
+  );
   // A run may ask something.
   task.presentationOptions = { clear: true, focus: verb === 'run' };
   await tasks.executeTask(task);
