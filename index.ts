@@ -14,6 +14,7 @@ import { type Diff, type DiffOptions, diffOf } from './features/snapshots/diff';
 import { type Fork, type ForkOptions, forkRun } from './features/snapshots/fork';
 import { RunFiles } from './features/snapshots/run-files';
 import { type Undo, undoChanges } from './features/snapshots/undo';
+import { type EditedFlow, editedFlow } from './project/edited-flow';
 import { TenutoError } from './project/errors';
 import { type FlowInfo, listFlows as listFlowsIn } from './project/flow-list';
 import type { EventReceipt } from './protocol/events';
@@ -54,6 +55,7 @@ export type { ChangedFile, Diff, DiffOptions } from './features/snapshots/diff';
 export type { Fork, ForkOptions } from './features/snapshots/fork';
 export { ConflictError } from './features/snapshots/errors';
 export type { Undo } from './features/snapshots/undo';
+export type { EditedFlow } from './project/edited-flow';
 export { CompileError, StoppedError, TenutoError, UsageError } from './project/errors';
 export type { FlowInfo } from './project/flow-list';
 export type { FlowSource } from './project/flows';
@@ -126,6 +128,12 @@ export class Tenuto extends EngineClient {
 
   private get costs(): Costs {
     return (this.loadedCosts ??= new Costs(this.engine));
+  }
+
+  /** A run's flow as its file has it now, for `resume`. Absent if the file is gone, or still means the same. */
+  async editedFlow(run: string): Promise<EditedFlow | undefined> {
+    const { input } = (await (await this.find(run)).resumeState()) ?? {};
+    return input && editedFlow(input.plan, this.engine.folderOf(input.setting), this.workspace);
   }
 
   /** What a run, or one of its steps, changed in the files. */

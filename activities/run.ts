@@ -9,6 +9,7 @@ import type { StepContext } from '../protocol/step';
 import type { Packed } from '../record/chunks';
 import { saveRecord } from '../record/record-store';
 import type { RunRecord } from '../record/run-record';
+import { keepShell } from '../storage/kept-shell';
 import { ActivityContext, type WorkerContext } from './context';
 import type { WorkerWithFeatures } from './features';
 import { endJobs } from './jobs/end-jobs';
@@ -77,6 +78,8 @@ export async function closeRun(worker: WorkerWithFeatures, closing: Closing): Pr
   await worker.features.files.stopped(home, spool);
   await home.scratch(earlierSpools[0] ?? spool).close();
   await home.removeExpiredScratch();
+  // The run must end all the same. A resume that needs them says that they are gone.
+  await keepShell(home, closing).catch(() => undefined);
   await home.environments.remove(environment);
   if (!record) return null;
   const { packed, ...rest } = record;

@@ -10,6 +10,7 @@ import type { Workspace } from '../project/workspace';
 import type { ResumeState } from '../protocol/resume-state';
 import type { EntryDetails } from '../record/carried';
 import { resumeStateOf } from '../record/run-record';
+import { keptShell } from '../storage/kept-shell';
 import type { Engine } from './engine';
 import type { RunHandle } from './run-handle';
 import { type Description, firstRunIdOf } from './run-reader';
@@ -21,6 +22,8 @@ export interface ResumeOptions
   extends RewindOptions, Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {
   /** With `from`, what the agents that run again have changed is not taken back. */
   keepFiles?: boolean;
+  /** It gets the shell variables that it had, and not this client's. `.env` is read again either way. */
+  ownVariables?: boolean;
 }
 
 type Changes = ResumeOptions & { edited?: CompiledFlow };
@@ -126,7 +129,11 @@ export async function prepareRestart(
   };
   // A fork works outside its project.
   const isOutside = relative(setting.project, setting.cwd).startsWith('..') && !engine.deployment.pool;
-  const at = workspace.at(engine.folderOf(setting), isOutside ? setting.project : undefined);
+  const wantsOwn = changes.ownVariables && !engine.onlySubmits;
+  const shell = wantsOwn ? keptShell(engine.home, { ...setting, spool: firstRunIdOf(info) }) : undefined;
+  if (wantsOwn && !shell)
+    throw new UsageError(`the variables of ${id} are gone. Use \`tenuto resume\` in a shell that has them`);
+  const at = workspace.at(engine.folderOf(setting), isOutside ? setting.project : undefined, shell);
   const hasCleanedUp = rewound.redone.some(({ effect }) => effect === 'cleanup');
   return { workspace: at, flow, options, resumed, again: rewound.again, moved, hasCleanedUp };
 }

@@ -37,9 +37,9 @@ export class Workspace {
     this.homePath = homePathFrom(this.variables, this.cwd);
   }
 
-  /** The same shell, in another folder. Its project is looked for there, unless it is given. */
-  at(cwd: string, project?: string): Workspace {
-    return new Workspace({ cwd, env: { ...this.shell, TENUTO_HOME: this.homePath } }, this.features, project);
+  /** The same home in another folder, by default with the same shell. Its project is looked for there, unless it is given. */
+  at(cwd: string, project?: string, shell = this.shell): Workspace {
+    return new Workspace({ cwd, env: { ...shell, TENUTO_HOME: this.homePath } }, this.features, project);
   }
 
   /** Read afresh each time, so that a long-lived program sees a key that was added to `.env`. */

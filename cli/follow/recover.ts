@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { printable } from '../../display/printable';
-import { type Run, type RunHandle, type Tenuto, TenutoError } from '../../index';
+import { type ResumeOptions, type Run, type RunHandle, type Tenuto, TenutoError } from '../../index';
 import { compileAndReport } from '../compile';
 import { printLogs } from '../terminal/logs';
 import { report } from '../terminal/output';
@@ -11,11 +11,13 @@ import { Screen } from '../terminal/screen';
 type Action = (tenuto: Tenuto, handle: RunHandle, run: Run) => Promise<RunHandle | undefined>;
 
 const QUIT = 'Quit';
+const USE_EDITED = 'Use the edited flow';
+const KEEP_OLD = 'Keep the old flow';
 
 const ACTIONS = new Map<string, Action>([
-  ['Retry from the failure', (tenuto, { id }) => tenuto.resume(id)],
+  ['Retry from the failure', (tenuto, { id }) => resume(tenuto, id)],
   ['Edit the flow, then retry', editAndResume],
-  ['Skip the failed step', (tenuto, { id }) => tenuto.resume(id, { skip: true })],
+  ['Skip the failed step', (tenuto, { id }) => resume(tenuto, id, { skip: true })],
   ['Logs of the failed step', showLogs],
 ]);
 
@@ -37,6 +39,16 @@ export async function offerRecovery(
       report(printable(error.message));
     }
   }
+}
+
+/** The flow may have been mended in another window meanwhile. */
+async function resume(tenuto: Tenuto, id: string, options?: ResumeOptions): Promise<RunHandle | undefined> {
+  const edited = await tenuto.editedFlow(id);
+  if (!edited) return tenuto.resume(id, options);
+  const choice = await Screen.choose(`? ${printable(edited.file)} has changed.`, [USE_EDITED, KEEP_OLD], USE_EDITED);
+  if (choice !== USE_EDITED) return choice === KEEP_OLD ? tenuto.resume(id, options) : undefined;
+  if ('problem' in edited) throw new TenutoError(edited.problem);
+  return tenuto.resume(id, { ...options, flow: edited.flow });
 }
 
 async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHandle | undefined> {

@@ -31,7 +31,7 @@ async function act(
   }
   if (action === 'back' && step) {
     await handle.cancel();
-    return client.resume(run, { from: step, unattended });
+    return client.resume(run, { from: step, unattended, ownVariables: true });
   }
   const replies: Partial<Record<Intent['action'], Reply>> = {
     approve: { decision: 'approve' },
@@ -76,5 +76,5 @@ export async function actOnce(
   // That attempt settled the question, by its answer or by cancelling the run.
   if (action !== 'back' || !step) return undefined;
   await handle.cancel();
-  return client.resume(run, { from: step, unattended });
+  return client.resume(run, { from: step, unattended, ownVariables: true });
 }
