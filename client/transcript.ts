@@ -15,6 +15,8 @@ export interface TranscriptPart {
   prompt?: string;
   /** Set for a tool call, such as `read src/app.ts`. */
   tool?: string;
+  /** How that call changed a file, as the lines of a diff. */
+  change?: string;
   stdout: string;
   stderr: string;
 }
@@ -53,6 +55,7 @@ export class Transcript {
       part: Number(basename(part.path)),
       prompt: prompt && cut(this.hide(prompt), SHOWN_BYTES),
       tool: this.hide(readText(part.file('title'))),
+      change: this.hide(readText(part.file('change'))),
       stdout: this.tail(part, 'stdout', isComplete),
       stderr: this.tail(part, 'stderr', isComplete),
     };

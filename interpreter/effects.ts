@@ -173,6 +173,7 @@ export interface QuestionRequest {
   prompt: string;
   /** The output of the step before. */
   context: string;
+  markdown?: ('prompt' | 'context')[];
   /** The executions whose work an approval is about. */
   about?: string[];
   canRetry: boolean;

@@ -7,6 +7,8 @@ export interface Report {
   name: string;
   output: Value;
   error?: string;
+  /** An agent wrote it, so it may be read as Markdown. */
+  isProse?: boolean;
   /** The executions that it comes from. */
   sources?: string[];
   /** Set if `output` is what a person said at that step: an answer, or a note beside a decision. */
@@ -97,6 +99,10 @@ export function valueOf({ captured, output, failure }: Outcome): Value {
 
 export function sourcesOf({ reports }: Outcome): string[] {
   return reports.flatMap(({ sources = [] }) => sources);
+}
+
+export function isProse({ reports }: Outcome): boolean {
+  return reports.length > 0 && reports.every((report) => report.isProse);
 }
 
 export function describeReports(reports: Report[]): string {

@@ -76,6 +76,8 @@ export interface StepRecord {
   kept?: boolean;
   /** What a `@notify` said, or how a question was settled. */
   message?: string;
+  /** The start of an answer or a value. What an agent or a command put out is in its spool instead. */
+  output?: string;
   /** What it is doing now, or why it waits. The client adds this; it is never in history. */
   action?: string;
   /** When a step that is held up will try again. */
@@ -92,6 +94,8 @@ export interface Question {
   askedAt: string;
   /** The output of the step before. */
   context: string;
+  /** Which of its texts are Markdown. The others are to be shown as they are. */
+  markdown?: ('prompt' | 'context')[];
   canRetry: boolean;
   default?: string;
   choices?: string[];

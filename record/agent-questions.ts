@@ -23,6 +23,7 @@ export function agentQuestion(
     context: '',
     canRetry: false,
     kind: 'text',
+    markdown: ['prompt'],
     ...question,
   };
 }

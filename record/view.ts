@@ -2,6 +2,7 @@ import type { Step, Value } from '../dsl/compiled-flow';
 import type { Execution, FlowEvent } from '../interpreter';
 import type { Entry } from '../interpreter/journal/entry';
 import { previewed } from '../interpreter/large-values';
+import { asText } from '../interpreter/values';
 import type { Changes, Seen } from '../protocol/names';
 import {
   type DecisionRecord,
@@ -17,6 +18,8 @@ import { addUsage, NO_USAGE, type Usage } from '../protocol/usage';
 import type { Carried, CarriedView, EntryDetails, Revised } from './carried';
 
 const STEP_TEXT_CHARS = 2000;
+/** The kinds of step whose output no spool has. */
+const UNLOGGED = new Set<Step['kind']>(['ask', 'checkpoint', 'value', 'wait-for', 'activity']);
 
 export interface End extends Pick<Run, 'output' | 'error'> {
   status: Exclude<RunStatus, 'running' | 'waiting'>;
@@ -100,6 +103,7 @@ export class RunView {
       attachedBy: undefined,
       awaiting: undefined,
       ms,
+      output: this.shownOutput(event.execution.node, event.output),
       error: event.error && cut(previewed(event.error), STEP_TEXT_CHARS),
     });
   }
@@ -184,9 +188,9 @@ export class RunView {
     if (result === undefined) return;
     if (decision) this.decided({ ...decision, id });
     if (!record) return;
-    const { startedAt, ms, costUsd, usage, model, spool } = record;
+    const { startedAt, ms, costUsd, usage, model, runner, spool } = record;
     const message = skipped ? 'skipped' : record.message;
-    this.update(id, { startedAt, ms, costUsd, usage, model, spool, message, kept: true });
+    this.update(id, { startedAt, ms, costUsd, usage, model, runner, spool, message, kept: true });
   }
 
   end(end: End, at = this.time()): void {
@@ -279,6 +283,11 @@ export class RunView {
 
   hidingSecrets<T>(data: T): T {
     return hiding(this.secrets)(data);
+  }
+
+  private shownOutput(step: Step, output: Value): string | undefined {
+    if (!UNLOGGED.has(step.kind) || (step.kind === 'ask' && step.secret)) return undefined;
+    return cut(previewed(asText(this.hidingSecrets(output))), STEP_TEXT_CHARS) || undefined;
   }
 
   private start({ id, node, checkout }: Execution<Step>): void {

@@ -79,6 +79,11 @@ export class Spool {
     writeSoon(this.file('prompt'), text, 'replace');
   }
 
+  /** How this part changed a file, as the lines of a diff. */
+  change(text: string): void {
+    writeSoon(this.file('change'), text, 'replace');
+  }
+
   /** What people had told it, for the logs. */
   told(text: string): void {
     writeSoon(this.file('told'), text, 'replace');

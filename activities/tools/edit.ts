@@ -47,6 +47,7 @@ function edited(bytes: Buffer, { file_path, old_string, new_string, replace_all 
     );
   return {
     content,
+    change: { removed: old_string, added: new_string },
     report: `Edited ${file_path}${count > 1 ? ` in ${count} places` : ''}.`,
   };
 }

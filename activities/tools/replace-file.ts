@@ -1,5 +1,6 @@
 import { closeSync, fchmodSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { cut } from '../../protocol/text';
 import { digest } from '../../storage/digest';
 import { readText, writeDurably } from '../../storage/files';
 import { Lock } from '../../storage/lock';
@@ -8,10 +9,14 @@ import { makeFolder, permitted, pinned } from '../sandbox/files';
 import { entryAt } from '../sandbox/paths';
 import type { ToolContext } from './tool';
 
+const SHOWN_CHARS = 30_000;
+
 export interface Replacement {
   content: Buffer;
   /** What the agent is told. */
   report: string;
+  /** What a person is shown. */
+  change: { removed?: string; added: string };
 }
 
 /**
@@ -38,7 +43,7 @@ export function replaceFile(
 
     const before = entryAt(path);
     if (before && !before.isFile()) throw new Error(`${given} is not a regular file.`);
-    const { content, report } = compose(path);
+    const { content, report, change } = compose(path);
     makeFolder(dirname(path));
     try {
       pinned(draft, (name) => writeNew(name, content, before?.mode));
@@ -49,8 +54,15 @@ export function replaceFile(
       discardDraft();
       throw error;
     }
+    spool.change(diffOf(activity.mask(change)));
     return { content: report };
   });
+}
+
+function diffOf({ removed = '', added }: Replacement['change']): string {
+  const signed = (sign: string, text: string): string[] =>
+    text === '' ? [] : cut(text, SHOWN_CHARS).replace(/\r?\n$/, '').split(/\r?\n/).map((line) => sign + line);
+  return [...signed('-', removed), ...signed('+', added)].join('\n');
 }
 
 function writeNew(path: string, content: Buffer, mode: number | undefined): void {

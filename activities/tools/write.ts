@@ -22,7 +22,8 @@ export const write: Tool<Input> = {
 /** The content, in the encoding, BOM and line ends that the file has had. */
 function written({ file_path, content }: Input, former: Buffer): Replacement {
   const encoding = encodingOf(former);
-  if (!encoding) return { content: Buffer.from(content), report: `Wrote ${file_path}.` };
+  const change = { added: content };
+  if (!encoding) return { content: Buffer.from(content), change, report: `Wrote ${file_path}.` };
   const old = decode(former, encoding);
   const isCrlf = 2 * (old.split('\r\n').length - 1) > old.split('\n').length - 1;
   const addsBom = old.startsWith(BOM) && !content.startsWith(BOM);
@@ -30,6 +31,7 @@ function written({ file_path, content }: Input, former: Buffer): Replacement {
   const kept = [encoding !== 'UTF-8' && encoding, addsBom && 'BOM', isCrlf && 'CRLF'].filter(Boolean);
   return {
     content: encode(text, encoding, file_path),
+    change,
     report: `Wrote ${file_path}${kept.length > 0 ? `, and kept its format (${kept.join(', ')})` : ''}.`,
   };
 }

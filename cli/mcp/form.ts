@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { shortened } from '../../display/digest';
 import { printable } from '../../display/printable';
 import { type Question, type Reply, type Shape, UsageError, type Value } from '../../index';
-import { promptOf, unquotedContext } from '../../protocol/questions';
+import { promptOf, replyWith, unquotedContext } from '../../protocol/questions';
 import { commandLine } from '../terminal/words';
 
 type Fields = Record<string, PrimitiveSchemaDefinition>;
@@ -30,9 +30,10 @@ export function formOf(run: string, question: Question): ElicitRequestFormParams
 }
 
 /** What a filled-in form says. The run itself checks that it fits the question. */
-export function replyOf({ kind, fields }: Question, form: Record<string, unknown>): Reply {
+export function replyOf(question: Question, form: Record<string, unknown>): Reply {
+  const { kind, fields } = question;
   if (kind === 'approval') return decisionSchema.safeParse(form).data ?? {};
-  if (!fields) return { text: z.string().safeParse(form.answer).data };
+  if (!fields) return typeof form.answer === 'string' ? replyWith(form.answer, question) : {};
   const filled = Object.entries(fields).filter(([name]) => Object.hasOwn(form, name));
   return {
     text: Object.fromEntries(filled.map(([name, shape]) => [name, valueOf(name, shape, form[name])])),

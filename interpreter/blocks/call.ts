@@ -1,7 +1,7 @@
 import type { Call } from '../../dsl/compiled-flow';
 import type { Frame } from '../frame';
 import { Halt } from '../halt';
-import { NOTHING, type Outcome, sourcesOf } from '../outcome';
+import { isProse, NOTHING, type Outcome, sourcesOf } from '../outcome';
 import { Scope } from '../scope';
 import { failingOnBadValue } from '../steps/step';
 
@@ -16,6 +16,6 @@ export function runCall(call: Call, frame: Frame): Promise<Outcome> {
     });
     const { status, output, failure } = ending;
     const report = { name: call.name, output, error: failure?.message, sources: sourcesOf(ending) };
-    return { status, output, failure, reports: [report] };
+    return { status, output, failure, reports: [{ ...report, isProse: isProse(ending) }] };
   });
 }

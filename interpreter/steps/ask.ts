@@ -4,7 +4,7 @@ import type { Frame } from '../frame';
 import { describeReports, type Outcome, passed } from '../outcome';
 import { flattened } from '../reader';
 import { asText } from '../values';
-import { askOrFallBack, rejected, unanswered, withPersonsWords } from './question';
+import { askOrFallBack, markdownIn, rejected, unanswered, withPersonsWords } from './question';
 import { execute } from './step';
 
 export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -15,6 +15,7 @@ export function runAsk(step: AskStep, frame: Frame, previous: Outcome): Promise<
       kind: 'text',
       prompt: await scope.render(step.prompt),
       context: step.context ? '' : await scope.reader.shown(describeReports(previous.reports)),
+      markdown: markdownIn(step.prompt, frame, previous),
       canRetry: false,
       timeoutMs: step.timeoutMs,
       default: step.default && (await scope.render(step.default)),

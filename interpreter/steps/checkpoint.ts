@@ -3,7 +3,7 @@ import type { QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
 import type { Lane } from '../lane';
 import { describeReports, failed, type Outcome, passThrough, sourcesOf } from '../outcome';
-import { askOrFallBack, rejected, unanswered, withPersonsWords } from './question';
+import { askOrFallBack, markdownIn, rejected, unanswered, withPersonsWords } from './question';
 import { execute } from './step';
 
 export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -16,6 +16,7 @@ export async function runCheckpoint(step: CheckpointStep, frame: Frame, previous
       kind: 'approval',
       prompt: await frame.scope.render(step.prompt),
       context: step.context ? '' : await frame.scope.reader.shown(describeReports(previous.reports)),
+      markdown: markdownIn(step.prompt, frame, previous),
       about: sourcesOf(previous),
       canRetry: previous.redo !== undefined,
       timeoutMs: step.timeoutMs,

@@ -1,7 +1,7 @@
-import type { Step } from '../../dsl/compiled-flow';
+import type { Step, Template } from '../../dsl/compiled-flow';
 import type { Answer, QuestionRequest } from '../effects';
 import type { Frame } from '../frame';
-import type { Outcome } from '../outcome';
+import { isProse, type Outcome } from '../outcome';
 
 /** With nobody watching and no timer to wait out, a fallback applies at once. */
 export function askOrFallBack(
@@ -11,6 +11,16 @@ export function askOrFallBack(
 ): Promise<Answer> {
   const atOnce = frame.options.unattended && hasFallback && question.timeoutMs === undefined;
   return atOnce ? Promise.resolve({ decision: 'timeout' }) : frame.effects.ask(question);
+}
+
+/** Only the flow's own words and agents' replies are Markdown. In anything else, a `*` is a `*`. */
+export function markdownIn(prompt: Template, { scope }: Frame, previous: Outcome): QuestionRequest['markdown'] {
+  const isPromptProse = prompt.every((part) => {
+    if (typeof part === 'string') return true;
+    const outcome = 'variable' in part && part.path.length === 0 && scope.outcomeOf(part.variable);
+    return outcome && outcome.captured === undefined && isProse(outcome);
+  });
+  return [...(isPromptProse ? (['prompt'] as const) : []), ...(isProse(previous) ? (['context'] as const) : [])];
 }
 
 export function rejected(name: string, previous: Outcome, message: string, note = ''): Outcome {

@@ -48,7 +48,8 @@ export async function attempt<S extends Step & { retries?: number }>(
       const { output, error = 'failed' } = result;
       const ending = result.passed ? passed(step.name, output) : failed(step.name, error, output);
       if (result.fatal) throw new Halt(ending, true);
-      return { ...ending, reports: ending.reports.map((report) => ({ ...report, sources: [execution.id] })) };
+      const origin = { sources: [execution.id], isProse: step.kind === 'agent' || step.kind === 'guard' };
+      return { ...ending, reports: ending.reports.map((report) => ({ ...report, ...origin })) };
     });
     // A step that lacks a value never reached its effect, and would lack it again.
     if (outcome.status === 'passed' || retriesLeft === 0 || last === undefined) return outcome;

@@ -22,6 +22,8 @@ export interface PlanStatus {
   base: WorkPlan['base'];
   /** Its open run, if it has one. */
   run: Pick<RunSummary, 'id' | 'status' | 'paused' | 'questions' | 'usage'> | null;
+  /** The id of its runs, open or ended. Absent until it has had one. */
+  runId?: string;
   /** Reviews and recorded decisions, the closed ones too. */
   items: Item[];
   phases: { name: string; approvedCommit?: string; tasks: TaskStatus[] }[];
@@ -62,7 +64,7 @@ export async function statusOf(
   const { name, goal, base } = plan;
   const { repository } = repo;
   const folder = repo.folder(name);
-  const { tasks = [], rounds = [], items = [], notes = [], approvals = [] } = folder.read() ?? {};
+  const { run: runId, tasks = [], rounds = [], items = [], notes = [], approvals = [] } = folder.read() ?? {};
   const held = heldUpBy({ plan, tasks });
   // Once history has been rewritten, only the record may know of the merges.
   const merged = (await repository.git.resolve(base.commit))
@@ -108,6 +110,7 @@ export async function statusOf(
     branch: planBranch(name),
     base,
     run,
+    runId,
     items,
     phases: fixes.length > 0 ? [...phases, { name: 'Integration review', tasks: fixes }] : phases,
     notes,
