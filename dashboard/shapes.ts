@@ -45,6 +45,12 @@ export interface RunUpdate {
   steps: StepRecord[];
 }
 
+/** The file of a run's flow has changed. With a `problem`, it cannot run as it is. */
+export interface FlowEdit {
+  file: string;
+  problem?: string;
+}
+
 export type StepUpdate = TranscriptPart[];
 
 export interface PlanView {

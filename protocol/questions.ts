@@ -28,7 +28,10 @@ export function endingIn(reason: string, id: string): string | undefined {
  * What a person means by sending this text. The default that they saw may have lost its secrets and its line ends,
  * so if they left it alone, the run takes its own.
  */
-export function replyWith(text: string, { default: usual }: Question): { decision: 'approve' } | { text: string } {
+export function replyWith(
+  text: string,
+  { default: usual }: Question,
+): { decision: 'approve' } | { text: string } {
   const unified = (one?: string): string | undefined => one?.replace(/\r\n?/g, '\n');
   return unified(text) === unified(usual) ? { decision: 'approve' } : { text };
 }

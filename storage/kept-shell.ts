@@ -14,7 +14,8 @@ interface Owner {
 
 export async function keepShell(home: Home, { spool, environment }: Owner): Promise<void> {
   const shell = home.environments.load(environment)?.shell;
-  if (shell) await writeDurably(home.spool(spool).create().file(FILE), await home.vault.seal(JSON.stringify(shell)));
+  if (shell)
+    await writeDurably(home.spool(spool).create().file(FILE), await home.vault.seal(JSON.stringify(shell)));
 }
 
 /** A run that was terminated has its open file for a while longer. */

@@ -61,7 +61,12 @@ export function replaceFile(
 
 function diffOf({ removed = '', added }: Replacement['change']): string {
   const signed = (sign: string, text: string): string[] =>
-    text === '' ? [] : cut(text, SHOWN_CHARS).replace(/\r?\n$/, '').split(/\r?\n/).map((line) => sign + line);
+    text === ''
+      ? []
+      : cut(text, SHOWN_CHARS)
+          .replace(/\r?\n$/, '')
+          .split(/\r?\n/)
+          .map((line) => sign + line);
   return [...signed('-', removed), ...signed('+', added)].join('\n');
 }
 

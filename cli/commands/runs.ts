@@ -133,7 +133,9 @@ function addResume(parent: Command): void {
           if (options.flow !== undefined && !flow) return EXIT.usage;
           const edited = flow ? undefined : await tenuto.editedFlow(run);
           if (edited)
-            report(printable(`${edited.file} has changed. The run keeps its old flow, unless you give --flow.`));
+            report(
+              printable(`${edited.file} has changed. The run keeps its old flow, unless you give --flow.`),
+            );
           const handle = await tenuto.resume(run, {
             from,
             keepFiles: options.keepFiles,

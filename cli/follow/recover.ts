@@ -45,7 +45,11 @@ export async function offerRecovery(
 async function resume(tenuto: Tenuto, id: string, options?: ResumeOptions): Promise<RunHandle | undefined> {
   const edited = await tenuto.editedFlow(id);
   if (!edited) return tenuto.resume(id, options);
-  const choice = await Screen.choose(`? ${printable(edited.file)} has changed.`, [USE_EDITED, KEEP_OLD], USE_EDITED);
+  const choice = await Screen.choose(
+    `? ${printable(edited.file)} has changed.`,
+    [USE_EDITED, KEEP_OLD],
+    USE_EDITED,
+  );
   if (choice !== USE_EDITED) return choice === KEEP_OLD ? tenuto.resume(id, options) : undefined;
   if ('problem' in edited) throw new TenutoError(edited.problem);
   return tenuto.resume(id, { ...options, flow: edited.flow });

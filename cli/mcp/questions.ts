@@ -50,7 +50,9 @@ export function addAnswerTool(tools: Toolbox): void {
     description: "Answers a run's open question in the person's place. When in doubt, use ask_person.",
     input: {
       ...WHICH,
-      decision: DECISION.optional().describe('For a question of kind `approval`. For `text`, `approve` takes the whole default, which listings cut short'),
+      decision: DECISION.optional().describe(
+        'For a question of kind `approval`. For `text`, `approve` takes the whole default, which listings cut short',
+      ),
       note: z.string().optional(),
       text: z.string().optional().describe('For a question of kind `text`. With `fields`, a JSON object'),
     },

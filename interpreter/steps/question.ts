@@ -14,13 +14,20 @@ export function askOrFallBack(
 }
 
 /** Only the flow's own words and agents' replies are Markdown. In anything else, a `*` is a `*`. */
-export function markdownIn(prompt: Template, { scope }: Frame, previous: Outcome): QuestionRequest['markdown'] {
+export function markdownIn(
+  prompt: Template,
+  { scope }: Frame,
+  previous: Outcome,
+): QuestionRequest['markdown'] {
   const isPromptProse = prompt.every((part) => {
     if (typeof part === 'string') return true;
     const outcome = 'variable' in part && part.path.length === 0 && scope.outcomeOf(part.variable);
     return outcome && outcome.captured === undefined && isProse(outcome);
   });
-  return [...(isPromptProse ? (['prompt'] as const) : []), ...(isProse(previous) ? (['context'] as const) : [])];
+  return [
+    ...(isPromptProse ? (['prompt'] as const) : []),
+    ...(isProse(previous) ? (['context'] as const) : []),
+  ];
 }
 
 export function rejected(name: string, previous: Outcome, message: string, note = ''): Outcome {

@@ -95,6 +95,10 @@ test("a plan's items are closed on the first screen, and its page has the eviden
   });
   await repo.tenuto('plan', 'run', '--yes', '--mode', 'autonomous');
   await visit(repo);
+  const items = page.getByRole('region', { name: 'Items of shop' });
+  await expect(items).toContainText('Do you agree?Prices are kept in cents');
+  await expect(items.locator('a[href^="#/runs/"]')).toHaveText((await repo.client().list())[0]!.id);
+  await shoot(page, 'plan-items');
   await page.getByRole('button', { name: 'Done' }).click();
   await expect(page.getByText('Nothing waits for you')).toBeVisible();
   await go(page, 'Plans');
@@ -116,10 +120,12 @@ test('when the engine is down the page says so, and it recovers by itself', asyn
 }) => {
   const folder = world.folder();
   await (await folder.start('@review:"Still there?"')).nextQuestion();
-  await visit(folder);
-  await expect(page.getByRole('button', { name: 'Approve' })).toBeEnabled();
+  await visit(folder, 'runs');
+  await expect(page).toHaveTitle('(1) Tenuto');
   await folder.tenuto('down');
   await expect(page.getByText('The engine is down')).toBeVisible();
+  await go(page, 'Your turn');
+  await expect(page.getByRole('article').getByRole('alert')).toContainText('was stopped');
   await folder.tenuto('up');
   await expect(page.getByText('The engine is down')).toBeHidden();
   await page.getByRole('button', { name: 'Approve' }).click();

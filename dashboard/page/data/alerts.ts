@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'react';
 import { promptOf } from '../../../protocol/questions';
 import type { Overview } from '../../shapes';
+import { questionKey } from '../inbox/question';
 
 /** Raises a notification for each question that comes while the page is open, if the person has allowed that. */
 export function useQuestionAlerts(runs: Overview['runs'] | undefined): void {
@@ -8,7 +9,7 @@ export function useQuestionAlerts(runs: Overview['runs'] | undefined): void {
   useEffect(() => {
     if (!runs) return;
     const open = runs.flatMap(({ id, flow, questions }) =>
-      questions.map((question) => ({ tag: `${id} ${question.id}`, flow, question })),
+      questions.map((question) => ({ tag: questionKey(id, question), flow, question })),
     );
     for (const { tag, flow, question } of open) {
       if (known.current?.has(tag) !== false || globalThis.Notification?.permission !== 'granted') continue;

@@ -45,7 +45,7 @@ export function Canvas({
         {drawing ? (
           <Graph
             drawing={drawing}
-            executions={test && Map.groupBy(test.steps, ({ node }) => node)}
+            executions={test?.steps}
             selected={selected}
             select={select}
             onConnect={connect}

@@ -22,10 +22,10 @@ import { createContext, type DragEvent, type ReactNode, use, useState } from 're
 import { cost, duration, latestOf } from '../../../display/words';
 import type { Side } from '../../../dsl/edit';
 import type { StepRecord } from '../../../index';
-import { isActive } from '../../../protocol/run';
 import { useNow } from '../data/browser';
 import { Mark, statusClass } from '../parts/basics';
 import { timeOf } from '../run/figures';
+import { type Execution, hasFailed, statusOf } from '../run/standing';
 import type { PlacedBox } from './layout';
 
 export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
@@ -47,30 +47,34 @@ export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
   fail: CircleStop,
 };
 
-/** A flow test's steps have only a status. */
-export type Execution = Pick<StepRecord, 'node' | 'status'> & Partial<StepRecord>;
-
 export interface GraphState {
-  /** By node. Absent where nothing is being run. */
-  executions?: Map<string, Execution[]>;
+  /** In the order that they started. Absent where nothing is being run. */
+  executions?: Execution[];
   selected?: string;
   select: (node: string | undefined, covers?: string[]) => void;
   fold: (node: string) => void;
   onDrop?: (text: string, side: Side, node: string) => void;
 }
 
-export const GraphContext = createContext<GraphState>({ select: () => undefined, fold: () => undefined });
+export interface Standing {
+  ran: Execution[];
+  /** The one that gives the box its colour. */
+  shown?: Execution;
+}
+
+export const GraphContext = createContext<GraphState & { standingOf: (nodes: string[]) => Standing }>({
+  select: () => undefined,
+  fold: () => undefined,
+  standingOf: () => ({ ran: [] }),
+});
 
 export type BoxNode = Node<{ box: PlacedBox }, 'box'>;
 
 export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
-  const { executions, selected, select, fold, onDrop } = use(GraphContext);
+  const { executions, selected, select, fold, onDrop, standingOf } = use(GraphContext);
   const [side, setSide] = useState<Side>();
   const { id, kind, shape, name, covers } = box;
-  const ran = covers.flatMap((node) => executions?.get(node) ?? []);
-  const shown =
-    ran.find((step) => isActive(step)) ??
-    ran.toSorted((left, right) => (left.startedAt ?? '').localeCompare(right.startedAt ?? '')).at(-1);
+  const { ran, shown } = standingOf(covers);
   const dropping = onDrop && {
     onDragOver: (event: DragEvent<HTMLElement>) => (event.preventDefault(), setSide(sideAt(event))),
     onDragLeave: () => setSide(undefined),
@@ -83,7 +87,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
   const look = [
     'box',
     shape,
-    shown && statusClass(shown.status),
+    shown && statusClass(statusOf(shown)),
     executions && !shown && 'unreached',
     selected === id && 'selected',
     side && `drop-${side}`,
@@ -117,10 +121,10 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
   );
 }
 
-function StepLabel({ box, ran, shown }: { box: PlacedBox; ran: Execution[]; shown?: Execution }): ReactNode {
+function StepLabel({ box, ran, shown }: { box: PlacedBox } & Standing): ReactNode {
   const now = useNow(shown?.status === 'running' || shown?.status === 'waiting');
   const Icon = ICONS[box.kind] ?? Cog;
-  const failures = ran.filter(({ status }) => status === 'failed').length;
+  const failures = ran.filter(hasFailed).length;
   const spent = cost(ran.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0));
   const time =
     shown?.startedAt && duration(ran.reduce((sum, step) => sum + timeOf(step as StepRecord, now), 0));
@@ -136,7 +140,7 @@ function StepLabel({ box, ran, shown }: { box: PlacedBox; ran: Execution[]; show
           </span>
         )}
         <span className="grow muted capture">{box.capture && `→ ${box.capture}`}</span>
-        {shown && <Mark status={shown.status} />}
+        {shown && <Mark status={statusOf(shown)} />}
       </span>
       <span className="row muted">
         <span className="grow">{(shown && latestOf(shown)) || box.detail}</span>

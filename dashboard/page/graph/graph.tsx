@@ -1,7 +1,9 @@
 import { Background, Controls, type Edge, MarkerType, Position, ReactFlow } from '@xyflow/react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Drawing } from '../../shapes';
-import { type BoxNode, BoxView, GraphContext, type GraphState } from './box';
+import { placesIn, telling } from '../run/standing';
+import { type BoxNode, BoxView, GraphContext, type GraphState, type Standing } from './box';
+import { Follow } from './follow';
 import { layOut } from './layout';
 import { Wire } from './wire';
 
@@ -11,7 +13,7 @@ const MARGIN = 28;
 
 interface Props extends Omit<GraphState, 'fold'> {
   drawing: Drawing;
-  /** The node to have in view at first. */
+  /** The node to keep in view, until the person moves the graph or chooses a step. */
   focus?: string;
   onConnect?: (from: string, to: string) => void;
 }
@@ -19,6 +21,7 @@ interface Props extends Omit<GraphState, 'fold'> {
 export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode {
   const [unfolded, setUnfolded] = useState(new Set<string>());
   const [frame, setFrame] = useState<HTMLElement | null>(null);
+  const [isFollowing, setFollowing] = useState(true);
   const layout = useMemo(() => layOut(drawing, unfolded), [drawing, unfolded]);
   // With sizes and handles given, a box that is out of view is never rendered.
   const nodes = useMemo(
@@ -45,18 +48,31 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
       })),
     [layout],
   );
+  const places = useMemo(() => placesIn(drawing.body), [drawing]);
+  const standingOf = (nodes: string[]): Standing => {
+    const wanted = new Set(nodes);
+    const ran = state.executions?.filter(({ node }) => wanted.has(node)) ?? [];
+    return { ran, shown: telling(ran, places) };
+  };
+  const focused = layout.boxes.find(
+    ({ shape, covers }) => shape === 'step' && focus && covers.includes(focus),
+  );
+  const select: GraphState['select'] = (node, covers) => {
+    if (node) setFollowing(false);
+    state.select(node, covers);
+  };
   const fold = (id: string): void =>
     setUnfolded(new Set(unfolded.has(id) ? [...unfolded].filter((one) => one !== id) : [...unfolded, id]));
 
   const firstView = ({ clientWidth, clientHeight }: HTMLElement): { x: number; y: number; zoom: number } => {
     const zoom = Math.min(1, Math.max(0.6, (clientWidth - 2 * MARGIN) / layout.width));
-    const y = layout.boxes.find(({ covers }) => focus && covers.includes(focus))?.y ?? 0;
+    const y = focused?.y ?? 0;
     return { x: clientWidth / 2, y: Math.min(MARGIN, clientHeight - 5 * MARGIN - y * zoom), zoom };
   };
   return (
-    <div className="graph" ref={setFrame}>
+    <div className="graph" ref={setFrame} onWheelCapture={() => setFollowing(false)}>
       {frame && (
-        <GraphContext value={{ ...state, fold }}>
+        <GraphContext value={{ ...state, select, fold, standingOf }}>
           <ReactFlow
             nodes={nodes}
             edges={edges}
@@ -78,10 +94,12 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
               const to = (target as Element).closest<HTMLElement>('.react-flow__node')?.dataset.id;
               if (fromNode && to && to !== fromNode.id) onConnect?.(fromNode.id, to);
             }}
+            onMove={(byPerson) => byPerson && setFollowing(false)}
             onPaneClick={() => state.select(undefined)}
           >
             <Background gap={20} />
             <Controls showInteractive={false} />
+            {focused && <Follow box={focused} isFollowing={isFollowing} follow={() => setFollowing(true)} />}
           </ReactFlow>
         </GraphContext>
       )}

@@ -93,13 +93,12 @@ export function layOut(
         return [...box(node.id, 'pill'), row([...inside(), bypassOf(node.id)])];
       default:
         if (!known.has(`${node.id}_end`)) return box(node.id, 'step');
-        if (node.kind === 'call' && !unfolded.has(node.id))
-          return box(
-            node.id,
-            'step',
-            [...walk(node.flow.body)].map(({ id }) => id),
-          );
-        return [...box(node.id, 'pill'), row(inside(), 0), ...box(`${node.id}_end`, 'dot')];
+        if (node.kind === 'call' && !unfolded.has(node.id)) return box(node.id, 'step', within(node));
+        return [
+          ...box(node.id, 'pill', node.kind === 'call' || node.kind === 'each' ? within(node) : undefined),
+          row(inside(), 0),
+          ...box(`${node.id}_end`, 'dot'),
+        ];
     }
   }
 
@@ -134,6 +133,10 @@ export function layOut(
     return routed([x, bottom], [x, early], [lane, early], [lane, late], [toX, late], [toX, to.y]);
   });
   return { boxes, edges, width: whole.width + (loops > 0 ? 10 * LOOP_SPACING : 0) };
+}
+
+function within(node: Node): string[] {
+  return [...walk(node)].map(({ id }) => id);
 }
 
 function column(blocks: Block[]): Block {

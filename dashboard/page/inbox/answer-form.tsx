@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Question, Reply, Shape, Value } from '../../../index';
+import { replyWith } from '../../../protocol/questions';
 import { Field, submitted } from '../parts/basics';
 
 interface Props {
@@ -40,7 +41,8 @@ export function AnswerForm({ question, send }: Props): ReactNode {
     );
   }
   const replyOf = (values: Record<string, string>): Reply => {
-    if (!fields) return secret && usual && !values.answer ? { decision: 'approve' } : { text: values.answer };
+    const { answer = '' } = values;
+    if (!fields) return secret && usual && !answer ? { decision: 'approve' } : replyWith(answer, question);
     return {
       text: JSON.stringify(
         Object.fromEntries(

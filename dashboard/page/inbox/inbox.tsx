@@ -6,6 +6,7 @@ import { isTyping } from '../data/browser';
 import { Empty, Page } from '../parts/basics';
 import { RunTable } from '../views/history';
 import { PlanItems } from './plan-items';
+import { questionKey } from './question';
 import { QuestionCard } from './question-card';
 
 const MOST_SHOWN = 30;
@@ -33,7 +34,7 @@ export function InboxView({ runs, plans }: { runs: Overview['runs']; plans: Plan
         </p>
       )}
       {open.slice(0, MOST_SHOWN).map(({ run, question }) => (
-        <QuestionCard key={`${run.id} ${question.id}`} run={run} question={question} />
+        <QuestionCard key={questionKey(run.id, question)} run={run} question={question} />
       ))}
       {open.length > MOST_SHOWN && (
         <p className="muted">{open.length - MOST_SHOWN} more wait behind these.</p>

@@ -1,20 +1,35 @@
 import type { ReactNode } from 'react';
-import type { PlanStatus } from '../../../index';
+import type { Item, PlanStatus } from '../../../index';
 import { url, useAction } from '../data/api';
-import { Problem } from '../parts/basics';
+import { Problem, RunLink } from '../parts/basics';
 
 const CLOSINGS = { done: 'Done', ticket: 'Ticket', drop: 'Drop' };
 
+const QUESTIONS: Record<Item['kind'], string> = {
+  decision: 'This was decided without you. Do you agree?',
+  review: 'This was left for you. Does it need doing?',
+};
+
 /** A plan's reviews and recorded decisions. */
-export function PlanItems({ plan: { name, items } }: { plan: PlanStatus }): ReactNode {
+export function PlanItems({ plan: { name, items, phases, runId } }: { plan: PlanStatus }): ReactNode {
   const action = useAction();
+  const titles = new Map(phases.flatMap(({ tasks }) => tasks.map(({ id, title }) => [id, title])));
   return (
     <section className="card stack" aria-label={`Items of ${name}`}>
-      <header className="row">
+      <header className="row wrap">
         <a href={url`#/plans/${name}`}>{name}</a>
-        <span className="muted grow">Reviews and decisions that held nothing up</span>
+        <span className="muted grow">Reviews and decisions</span>
+        {runId && (
+          <span className="muted">
+            Run <RunLink id={runId} />
+          </span>
+        )}
         {items.some(({ closed }) => closed) && (
-          <button className="quiet" onClick={() => action.mutate([url`/plans/${name}/undo`])}>
+          <button
+            className="quiet"
+            disabled={action.isPending}
+            onClick={() => action.mutate([url`/plans/${name}/undo`])}
+          >
             Undo
           </button>
         )}
@@ -25,9 +40,10 @@ export function PlanItems({ plan: { name, items } }: { plan: PlanStatus }): Reac
           <div key={number} className="row wrap item">
             <div className="grow">
               <div className="muted">
-                #{number} · {[closed?.as ?? kind, task].filter(Boolean).join(' · ')}
+                #{number} · {[closed?.as ?? kind, task, task && titles.get(task)].filter(Boolean).join(' · ')}
               </div>
-              {text}
+              {!closed && <b>{QUESTIONS[kind]}</b>}
+              <p>{text}</p>
               {patch && (
                 <div>
                   <code className="muted">{patch}</code>
@@ -38,6 +54,7 @@ export function PlanItems({ plan: { name, items } }: { plan: PlanStatus }): Reac
               Object.entries(CLOSINGS).map(([as, label]) => (
                 <button
                   key={as}
+                  disabled={action.isPending}
                   onClick={() => action.mutate([url`/plans/${name}/done`, { line: `${number} ${as}` }])}
                 >
                   {label}

@@ -3,28 +3,33 @@ import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { ago, until } from '../../../display/words';
 import type { Question, Reply, RunSummary } from '../../../index';
 import { promptOf, unquotedContext } from '../../../protocol/questions';
-import { url, useAction, useApi } from '../data/api';
+import { url, useAction } from '../data/api';
 import { folderName, isTyping, useNow } from '../data/browser';
-import { Problem, RunLink } from '../parts/basics';
-import { Diff, Markdown, Plain } from '../parts/text';
+import { Loading, Problem, RunLink } from '../parts/basics';
+import { Markdown, Verbatim } from '../parts/text';
 import { AnswerForm } from './answer-form';
+import { Changes } from './changes';
+import { useWholeQuestion } from './question';
 
-export function QuestionCard({
-  run,
-  question: brief,
-}: {
+interface Props {
   run: Pick<RunSummary, 'id' | 'project'>;
   question: Question;
-}): ReactNode {
-  // A listing cuts long texts short, and nobody should approve a part for the whole.
-  const whole = useApi<Question>(url`/runs/${run.id}/questions/${brief.id}`);
-  const question = whole.data;
+}
+
+/** Give it a `questionKey`, so that nothing typed or sent carries over to another question. */
+export function QuestionCard({ run, question: brief }: Props): ReactNode {
+  const { data: whole, failureReason } = useWholeQuestion(run.id, brief);
   const answer = useAction();
-  const [isPlain, setPlain] = useState(false);
-  const Text = isPlain ? Plain : Markdown;
-  const { id, context, kind } = question ?? brief;
+  const [isFormatted, setFormatted] = useState<boolean>();
+  const question = whole ?? brief;
+  const { id, askedAt, context, kind, markdown = [] } = question;
+  const shown = (part: 'prompt' | 'context', text: string): ReactNode =>
+    (isFormatted ?? markdown.includes(part)) ? <Markdown text={text} /> : <Verbatim text={text} />;
+  const hasContext = unquotedContext(question) !== '';
+  const looksFormatted = isFormatted ?? markdown.includes(hasContext ? 'context' : 'prompt');
+  const prompt = promptOf(question);
   const send = (reply: Reply): void =>
-    answer.mutate([url`/runs/${run.id}/answer`, { ...reply, question: id }]);
+    answer.mutate([url`/runs/${run.id}/answer`, { ...reply, question: id, askedAt }]);
   return (
     <article
       className="card question"
@@ -38,26 +43,27 @@ export function QuestionCard({
           {folderName(run.project)} · {id}
         </span>
         <Age question={brief} />
-        <button className="quiet" onClick={() => setPlain(!isPlain)}>
-          {isPlain ? 'Formatted' : 'Plain text'}
+        <button className="quiet" onClick={() => setFormatted(!looksFormatted)}>
+          {looksFormatted ? 'Plain text' : 'Formatted'}
         </button>
       </header>
-      {unquotedContext(question ?? brief) && (
+      {hasContext && (
         <details open>
           <summary>The output before it</summary>
-          <div className="inset">
-            <Text text={context} />
-          </div>
+          <div className="inset">{shown('context', context)}</div>
         </details>
       )}
-      {kind === 'approval' && <Changes run={run.id} question={id} />}
-      <div className="prompt">
-        <Text text={promptOf(question ?? brief)} />
-      </div>
-      <fieldset disabled={!question || answer.isPending || answer.isSuccess}>
-        <AnswerForm question={question ?? brief} send={send} />
-      </fieldset>
-      <Problem error={answer.error ?? (question ? null : whole.error)} />
+      {kind === 'approval' && <Changes run={run.id} question={brief} />}
+      <div className={prompt.includes('\n') ? 'prompt' : 'prompt sentence'}>{shown('prompt', prompt)}</div>
+      {/* Nobody should approve, or send back, a part for the whole. */}
+      {whole ? (
+        <fieldset disabled={answer.isPending || answer.isSuccess}>
+          <AnswerForm question={whole} send={send} />
+        </fieldset>
+      ) : (
+        <Loading what="the question" />
+      )}
+      <Problem error={answer.error ?? failureReason} />
     </article>
   );
 }
@@ -79,20 +85,5 @@ function Age({ question: { deadline, askedAt } }: { question: Question }): React
     <span className="status asking" role="timer">
       <Timer size={14} /> {until(deadline)} left
     </span>
-  );
-}
-
-function Changes({ run, question }: { run: string; question: string }): ReactNode {
-  const diff = useApi<{ diff: string }>(url`/runs/${run}/questions/${question}/diff`).data?.diff;
-  const [isOpen, setOpen] = useState(false);
-  return (
-    diff && (
-      <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-        <summary>
-          The diff <span className="muted">{/^ ?\d+ files? changed.*/m.exec(diff)?.[0]}</span>
-        </summary>
-        <div className="inset">{isOpen && <Diff text={diff} />}</div>
-      </details>
-    )
   );
 }

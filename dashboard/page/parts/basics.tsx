@@ -14,9 +14,10 @@ const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   failed: ['bad', X],
   blocked: ['bad', X],
   troubled: ['bad', X],
-  rejected: ['asking', X],
+  rejected: ['bad', X],
   cancelled: ['idle', Minus],
   unavailable: ['idle', Minus],
+  skipped: ['idle', Minus],
 };
 
 /** By the first word, as in `waiting for ci`. */

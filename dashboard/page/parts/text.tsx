@@ -22,7 +22,7 @@ const COMPONENTS: Components = {
 };
 
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  if (/^(diff --git|@@ -\d)/m.test(text) && !text.includes('```')) return <Diff text={text} />;
+  if (isDiff(text) && !text.includes('```')) return <Diff text={text} />;
   if (text.length > MOST_MARKDOWN || /^\s*[[{]\s*["{]/.test(text)) return <Plain text={text} />;
   return (
     <div className="markdown">
@@ -37,8 +37,17 @@ export function Plain({ text, className }: { text: string; className?: string })
   return text && <pre className={className}>{text.replace(COLOUR_CODES, '').trimEnd()}</pre>;
 }
 
-export function Diff({ text }: { text: string }): ReactNode {
-  return <pre>{diffLines(text)}</pre>;
+/** Every character as it is, and a diff in its colours. */
+export function Verbatim({ text }: { text: string }): ReactNode {
+  return isDiff(text) ? <Diff text={text} /> : <Plain text={text} />;
+}
+
+export function Diff({ text, className }: { text: string; className?: string }): ReactNode {
+  return <pre className={className}>{diffLines(text.replace(COLOUR_CODES, ''))}</pre>;
+}
+
+function isDiff(text: string): boolean {
+  return /^(diff --git|@@ -\d)/m.test(text);
 }
 
 function diffLines(text = ''): ReactNode {

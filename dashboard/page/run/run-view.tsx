@@ -1,19 +1,19 @@
-import { ExternalLink, Network } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
-import { cost, dailyBudgetWait, duration, statusWord, valueText } from '../../../display/words';
+import { type ReactNode, useState } from 'react';
 import { isActive, isOpen } from '../../../protocol/run';
-import { codeAddress } from '../code/address';
-import { type Action, url, useAction } from '../data/api';
-import { folderName, useNow } from '../data/browser';
 import { type LiveRun, useRun } from '../data/feed';
 import { Graph } from '../graph/graph';
+import { questionKey } from '../inbox/question';
 import { QuestionCard } from '../inbox/question-card';
-import { Problem, Status } from '../parts/basics';
-import { Markdown, Plain } from '../parts/text';
-import { Conversation } from './conversation';
+import { Loading, Page, Problem } from '../parts/basics';
+import { Outcome } from './outcome';
+import { useResume } from './resume';
+import { RunHeader } from './run-header';
+import { hasFailed } from './standing';
 import { StepPanel } from './step-panel';
-import { TellForm } from './tell-form';
 import { Timeline } from './timeline';
+
+const TABS = ['Graph', 'Timeline'];
+const MOST_QUESTIONS = 10;
 
 interface Selection {
   node: string;
@@ -24,29 +24,32 @@ interface Selection {
 export function RunView({ id }: { id: string }): ReactNode {
   const { state: live, error } = useRun(id);
   const [tab, setTab] = useState('Graph');
-  const [selection, setSelection] = useState<Selection>();
-  const action = useAction();
-  const executions = useMemo(() => Map.groupBy(live?.steps ?? [], ({ node }) => node), [live?.steps]);
-  if (!live)
-    return (
-      <div className="page">
-        <Problem error={error} />
-      </div>
-    );
+  if (!live) return <Page title={id}>{error ? <Problem error={error} /> : <Loading what="the run" />}</Page>;
+  // Once it is resumed, or its id is used again, its steps may be others.
+  return <Workspace key={live.run.startedAt} live={live} tab={tab} setTab={setTab} />;
+}
 
+interface Props {
+  live: LiveRun;
+  tab: string;
+  setTab: (tab: string) => void;
+}
+
+function Workspace({ live, tab, setTab }: Props): ReactNode {
   const { run, steps, drawing } = live;
-  const busy = steps.find(isActive) ?? steps.findLast(({ status }) => status === 'failed');
-  const chosen = selection && steps.filter(({ node }) => selection.covers.includes(node));
-  const rerun = isOpen(run.status)
-    ? undefined
-    : (from: string) => action.mutate([url`/runs/${run.id}/resume`, { from }]);
+  const [selection, setSelection] = useState<Selection>();
+  const [wasOpen] = useState(isOpen(run.status));
+  const resume = useResume(run.id);
+  const failure = run.error ? steps.findLast(hasFailed) : undefined;
+  const focus = steps.find(isActive) ?? failure ?? (wasOpen ? steps.at(-1) : undefined);
+  const covered = new Set(selection?.covers);
   return (
     <div className="workspace">
-      <RunHeader live={live} action={action} />
+      <RunHeader live={live} resume={resume} />
       <div className="split">
         <section className="canvas">
           <div className="tabs" role="tablist">
-            {['Graph', 'Timeline'].map((name) => (
+            {TABS.map((name) => (
               <button key={name} role="tab" aria-selected={tab === name} onClick={() => setTab(name)}>
                 {name}
               </button>
@@ -61,8 +64,8 @@ export function RunView({ id }: { id: string }): ReactNode {
             drawing && (
               <Graph
                 drawing={drawing}
-                executions={executions}
-                focus={busy?.node}
+                executions={steps}
+                focus={focus?.node}
                 selected={selection?.node}
                 select={(node, covers = []) => setSelection(node ? { node, covers } : undefined)}
               />
@@ -70,17 +73,21 @@ export function RunView({ id }: { id: string }): ReactNode {
           )}
         </section>
         <aside className="stack">
-          <Problem error={action.error} />
-          {run.questions.slice(0, 10).map((question) => (
-            <QuestionCard key={question.id} run={run} question={question} />
+          {run.questions.slice(0, MOST_QUESTIONS).map((question) => (
+            <QuestionCard key={questionKey(run.id, question)} run={run} question={question} />
           ))}
-          {chosen ? (
+          {run.questions.length > MOST_QUESTIONS && (
+            <p className="muted">{run.questions.length - MOST_QUESTIONS} more wait behind these.</p>
+          )}
+          {selection && drawing ? (
             <StepPanel
               key={`${selection.node} ${selection.step}`}
               run={run.id}
-              steps={chosen}
+              drawing={drawing}
+              node={selection.node}
+              steps={steps.filter(({ node }) => covered.has(node))}
               first={selection.step}
-              rerun={rerun}
+              rerun={isOpen(run.status) || resume.isPending ? undefined : (from) => resume.start({ from })}
               close={() => setSelection(undefined)}
             />
           ) : (
@@ -89,93 +96,5 @@ export function RunView({ id }: { id: string }): ReactNode {
         </aside>
       </div>
     </div>
-  );
-}
-
-function RunHeader({ live: { run, temporalUrl }, action }: { live: LiveRun; action: Action }): ReactNode {
-  const { id, status, usage, budgetUsd } = run;
-  const now = useNow(isOpen(status));
-  const elapsed = (run.endedAt ? Date.parse(run.endedAt) : now) - Date.parse(run.startedAt);
-  const figures = [
-    folderName(run.project),
-    duration(elapsed),
-    usage.costUsd > 0 && `${cost(usage.costUsd)} of ${cost(budgetUsd)}`,
-    dailyBudgetWait(run),
-    run.heldUp,
-  ];
-  const post = (verb: string, body?: object) => () => action.mutate([url`/runs/${id}/${verb}`, body]);
-  return (
-    <header className="row wrap bar">
-      <h1>{id}</h1>
-      <Status status={statusWord(run)} />
-      <span className="muted grow">{figures.filter(Boolean).join(' · ')}</span>
-      <a className="row" href={codeAddress({ run: id })}>
-        <Network size={13} /> Changed code
-      </a>
-      {temporalUrl && (
-        <a className="row" href={temporalUrl} target="_blank" rel="noreferrer">
-          Temporal <ExternalLink size={13} />
-        </a>
-      )}
-      <fieldset className="row" disabled={action.isPending}>
-        {isOpen(status) && (
-          <button onClick={post(run.paused ? 'unpause' : 'pause')}>{run.paused ? 'Unpause' : 'Pause'}</button>
-        )}
-        {run.isCancelling && (
-          <button
-            className="danger"
-            onClick={() => confirm(`End ${id} without its clean-up?`) && post('force-cancel')()}
-          >
-            Skip the clean-up
-          </button>
-        )}
-        {isOpen(status) && !run.isCancelling && (
-          <button
-            className="danger"
-            onClick={() => confirm(`Cancel ${id}? Its finished work is kept.`) && post('cancel')()}
-          >
-            Cancel
-          </button>
-        )}
-        {status === 'failed' && (
-          <button onClick={post('resume', { skip: true })}>Skip the failed step</button>
-        )}
-        {!isOpen(status) && status !== 'completed' && (
-          <button className="primary" onClick={post('resume')}>
-            Resume
-          </button>
-        )}
-      </fieldset>
-    </header>
-  );
-}
-
-/** With no step chosen: how it ended, or what it is doing. */
-function Outcome({ live: { run, steps } }: { live: LiveRun }): ReactNode {
-  const running = steps.find(({ status }) => status === 'running');
-  const { error, output } = run;
-  return (
-    <>
-      {error && (
-        <>
-          <h2>It ended at {error.step}</h2>
-          <Plain className="problem" text={error.message} />
-        </>
-      )}
-      {Boolean(output) && (
-        <>
-          <h2>Result</h2>
-          <Markdown text={valueText(output)} />
-        </>
-      )}
-      {running && (
-        <>
-          <h2>Now: {running.name}</h2>
-          <Conversation key={running.id} run={run.id} step={running} last={12} />
-          <TellForm key={`tell ${running.id}`} run={run.id} step={running} />
-        </>
-      )}
-      <p className="muted">Choose a step to see its prompt, conversation and output.</p>
-    </>
   );
 }

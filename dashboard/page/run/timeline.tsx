@@ -6,19 +6,22 @@ import { isOpen } from '../../../protocol/run';
 import { useNow } from '../data/browser';
 import type { LiveRun } from '../data/feed';
 import { Mark, statusClass } from '../parts/basics';
+import { withoutBreaks } from './breaks';
 import { criticalPath, labelOf, spending, timeOf } from './figures';
+import { statusOf } from './standing';
 
 const ROW_HEIGHT = 28;
 const COSTLIEST_STEPS = 5;
 
 export function Timeline({
-  live: { run, steps },
+  live: { run, steps: recorded },
   select,
 }: {
   live: LiveRun;
   select: (step: StepRecord) => void;
 }): ReactNode {
   const now = useNow(isOpen(run.status));
+  const steps = useMemo(() => withoutBreaks(recorded, run.startedAt), [recorded, run.startedAt]);
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
     count: steps.length,
@@ -55,6 +58,7 @@ export function Timeline({
       <h2>
         Where the time went <span className="muted">The critical path is solid</span>
       </h2>
+      {steps.length === 0 && <p className="muted">No step has started.</p>}
       <div className="lanes" ref={scroller}>
         <div style={{ height: rows.getTotalSize() }}>
           {rows.getVirtualItems().map(({ index, start: top }) => {
@@ -67,11 +71,12 @@ export function Timeline({
                 onClick={() => select(step)}
               >
                 <span>
-                  <Mark status={step.status} /> {labelOf(step)}
+                  <Mark status={statusOf(step)} /> {labelOf(step)}{' '}
+                  {step.kept && <span className="muted">kept</span>}
                 </span>
                 <span className="track">
                   <i
-                    className={statusClass(step.status)}
+                    className={statusClass(statusOf(step))}
                     style={{
                       left: share(Date.parse(step.startedAt) - start, span),
                       width: share(timeOf(step, now), span),

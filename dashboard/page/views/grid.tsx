@@ -7,27 +7,37 @@ import { isOpen } from '../../../protocol/run';
 import type { Overview } from '../../shapes';
 import { useNow } from '../data/browser';
 import { useRun } from '../data/feed';
-import { Empty, Mark, Page, RunLink } from '../parts/basics';
+import { Empty, Loading, Mark, Page, RunLink } from '../parts/basics';
 import { Conversation } from '../run/conversation';
 import { labelOf, timeOf } from '../run/figures';
 
 const MOST = { runs: 20, panes: 16, parts: 20 };
 
-type Report = (run: string, steps: StepRecord[]) => void;
+/** A phone has room for one short column. */
+const NARROW = { query: '(max-width: 720px)', panes: 4 };
+
+interface Work {
+  step: StepRecord;
+  /** The start of its command or prompt. */
+  detail?: string;
+}
+
+type Report = (run: string, work: Work[] | undefined) => void;
 
 export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
-  const [busy, setBusy] = useState<Record<string, StepRecord[]>>({});
-  const report = useCallback<Report>((run, steps) => setBusy((before) => ({ ...before, [run]: steps })), []);
+  const [busy, setBusy] = useState<Record<string, Work[] | undefined>>({});
+  const report = useCallback<Report>((run, work) => setBusy((before) => ({ ...before, [run]: work })), []);
   // A run that waits for a person may have other branches at work.
   const watched = runs
     .filter(({ status, queue }) => isOpen(status) && !queue)
     .sort((left, right) => left.status.localeCompare(right.status))
     .slice(0, MOST.runs);
   const all = watched.flatMap(({ id }) =>
-    (busy[id] ?? []).map((step) => ({ run: id, step, key: `${id} ${step.id}` })),
+    (busy[id] ?? []).map((work) => ({ run: id, work, key: work.step.spool })),
   );
-  const panes = all.slice(0, MOST.panes);
-  const columns = Math.ceil(Math.sqrt(panes.length));
+  const isNarrow = matchMedia(NARROW.query).matches;
+  const panes = all.slice(0, isNarrow ? NARROW.panes : MOST.panes);
+  const columns = isNarrow ? 1 : Math.ceil(Math.sqrt(panes.length));
   const rows = [...Map.groupBy(panes, (_, index) => Math.floor(index / columns)).values()];
   return (
     <>
@@ -36,9 +46,13 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
       ))}
       {panes.length === 0 ? (
         <Page title="Live">
-          <Empty Icon={LayoutGrid} title="Nothing is running">
-            Each agent and command gets a pane here while it works.
-          </Empty>
+          {watched.some(({ id }) => !busy[id]) ? (
+            <Loading what="the running steps" />
+          ) : (
+            <Empty Icon={LayoutGrid} title="Nothing is running">
+              Each agent and command gets a pane here while it works.
+            </Empty>
+          )}
         </Page>
       ) : (
         <Group orientation="vertical" className="panes">
@@ -47,11 +61,11 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
               {rowIndex > 0 && <Separator />}
               <Panel minSize={60}>
                 <Group>
-                  {row.map(({ key, run, step }, index) => (
+                  {row.map(({ key, run, work }, index) => (
                     <Fragment key={key}>
                       {index > 0 && <Separator />}
                       <Panel minSize={120}>
-                        <Pane run={run} step={step} />
+                        <Pane run={run} {...work} />
                       </Panel>
                     </Fragment>
                   ))}
@@ -69,16 +83,20 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
 }
 
 function Watcher({ run, report }: { run: string; report: Report }): ReactNode {
-  const steps = useRun(run).state?.steps;
-  useEffect(
-    () =>
-      report(run, steps?.filter(({ status, name }) => status === 'running' && !name.startsWith('@')) ?? []),
-    [run, steps, report],
-  );
+  const { state: live, error } = useRun(run);
+  useEffect(() => {
+    const work = live?.steps
+      .filter(({ status, name }) => status === 'running' && !name.startsWith('@'))
+      .map((step) => ({
+        step,
+        detail: live.drawing?.chart.nodes.find(({ id }) => id === step.node)?.detail,
+      }));
+    report(run, work ?? (error && []));
+  }, [run, live, error, report]);
   return null;
 }
 
-function Pane({ run, step }: { run: string; step: StepRecord }): ReactNode {
+function Pane({ run, step, detail }: { run: string } & Work): ReactNode {
   const pane = useRef<HTMLElement>(null);
   const now = useNow();
   return (
@@ -87,7 +105,10 @@ function Pane({ run, step }: { run: string; step: StepRecord }): ReactNode {
         <Mark status="running" />
         <b>{labelOf(step)}</b>
         <span className="grow">
-          <RunLink id={run} /> <span className="muted">{step.branch}</span>
+          <RunLink id={run} />{' '}
+          <span className="muted" title={detail}>
+            {[step.branch, detail].filter(Boolean).join(' · ')}
+          </span>
         </span>
         <span className="figures muted">
           {[cost(step.costUsd), duration(timeOf(step, now))].filter(Boolean).join(' · ')}

@@ -14,16 +14,14 @@ import type { RunUpdate } from '../../shapes';
 const RESUME_POLL_MS = 400;
 const OUTPUT_CHARS = 100_000;
 
-/** Follows a run to its end, and again whenever it is resumed. */
+/** Follows a run to its end, and again whenever it is resumed or its id is used anew. */
 export async function* runUpdates(
   tenuto: Tenuto,
   id: string,
   signal: AbortSignal,
 ): AsyncGenerator<RunUpdate | undefined> {
-  const handle = await tenuto.find(id);
-  while (!signal.aborted) {
-    yield* untilEnded(handle, tenuto.services.uiUrl(handle.id), signal);
-    const { endedAt } = await handle.summary();
+  for (let handle = await tenuto.find(id); !signal.aborted; handle = await tenuto.find(handle.id)) {
+    const endedAt = yield* untilEnded(handle, tenuto.services.uiUrl(handle.id), signal);
     while (endedAt && (await handle.summary()).endedAt === endedAt) {
       yield;
       await sleep(RESUME_POLL_MS);
@@ -31,15 +29,19 @@ export async function* runUpdates(
   }
 }
 
+/** Returns when it ended, or nothing if another run has taken its id before that was seen. */
 async function* untilEnded(
   handle: RunHandle,
   temporalUrl: string | null,
   signal: AbortSignal,
-): AsyncGenerator<RunUpdate | undefined> {
+): AsyncGenerator<RunUpdate | undefined, string | null | undefined> {
   const known = new Map<string, StepRecord>();
   let flow: CompiledFlow | undefined;
   let sent: string | undefined;
+  let last: Run | undefined;
   for await (const whole of handle.watch({ signal, unattended: true })) {
+    if (last && last.startedAt !== whole.startedAt) return undefined;
+    last = whole;
     let opening: RunUpdate['opening'];
     // A run that was started by name has its compiled flow a moment later.
     if (!flow && ((flow = await handle.plan()) || sent === undefined)) {
@@ -53,6 +55,7 @@ async function* untilEnded(
     yield opening || steps.length > 0 || now !== sent ? { opening, run, steps } : undefined;
     sent = now;
   }
+  return last?.endedAt;
 }
 
 /** The page counts a running step's time itself. */
