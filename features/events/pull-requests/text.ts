@@ -1,5 +1,6 @@
 import { escapeTags, quoted } from '../../../protocol/tags';
-import { cut, HIDDEN, hiding, hidingLines } from '../../../protocol/text';
+import { cut, hiding, hidingLines } from '../../../protocol/text';
+import { hideTokenForms } from '../token-forms';
 
 /** GitHub refuses a body of over 65,536 characters, and Tenuto adds to the text. */
 const MOST_CHARS = 50_000;
@@ -7,12 +8,11 @@ const MOST_CHARS = 50_000;
 const BREAK = '\u200b';
 
 const TAGS = ['issue', 'maintainer_comment', 'failed_check'] as const;
-const KNOWN_SECRETS = /<<sealed:[\w.-]+>>|\b(gh[pousr]_|github_pat_|sk-ant-|xox[abp]-)[\w-]{20,}/g;
 const CLOSING =
   /(?<![a-z])(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[^a-z\d#]*(?:#\d|gh-\d|(?<![\w.-])[\w.-]{1,100}\/[\w.-]{1,100}#\d|https?:\/\/\S{1,300}\/(?:issues|pull)\/\d))/gi;
 
 export function withoutSecrets(text: string, secrets: string[]): string {
-  return hidingLines(secrets)(hiding(secrets)(text)).replace(KNOWN_SECRETS, HIDDEN);
+  return hideTokenForms(hidingLines(secrets)(hiding(secrets)(text)));
 }
 
 /**

@@ -15,6 +15,9 @@ test.each([
   ['Done\n/merge now', 'Done\n|/merge now'],
   ['<!-- tenuto:eA --> ![](https://example.com/a)', '<|!-- tenuto:eA --> !|[](https://example.com/a)'],
   [`hunter2222, <<sealed:a.b.c>>, ghp_${'a'.repeat(36)}`, '[secret], [secret], [secret]'],
+  [`xapp-${'1'.repeat(30)} npm_${'a'.repeat(36)}`, '[secret] [secret]'],
+  [`See -----BEGIN RSA PRIVATE KEY-----\n${'A'.repeat(64)}\nAB`, 'See [secret]'],
+  ['It reads -----BEGIN PRIVATE KEY----- now', 'It reads -----BEGIN PRIVATE KEY----- now'],
   [
     'Mail a@example.com about prefix #3.\n/usr/bin is fixed.',
     'Mail a@example.com about prefix #3.\n/usr/bin is fixed.',
