@@ -4,6 +4,7 @@ import { isProgram } from '../dsl/programs';
 import { walk } from '../dsl/walk';
 import { missingParams, type RunOptions } from '../interpreter';
 import { leavesOf } from '../interpreter/conditions';
+import { readerOfEvent } from '../interpreter/event';
 import { lackForClaude } from '../project/claude-service';
 import { UsageError } from '../project/errors';
 import { checkLimits } from '../project/limits/check';
@@ -17,6 +18,13 @@ import { sandboxProblem } from '../project/sandbox';
 import { misspeltSettings } from '../project/settings/misspelt';
 import { askForReview, isUnreviewed } from '../project/unreviewed';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
+
+const SAMPLE_EVENTS = {
+  file: '{"path": "inbox/a.md"}',
+  push: '{"commit": "HEAD"}',
+  webhook: '{"body": {"name": "Ada"}}',
+  github: '{"number": 1}',
+};
 
 interface StartContext extends RunnerContext {
   /** Where the run will work. */
@@ -98,6 +106,18 @@ export function paramProblems(flow: CompiledFlow, given: Record<string, string>)
       `${flow.name} has no parameter ${unknown.join(', ')}. It takes ${known.join(', ') || 'none'}`,
     missing.length > 0 && `${flow.name} needs these parameters:\n${missing.join('\n')}`,
   ].filter((problem) => problem !== false);
+}
+
+/** Only a trigger brings an event, unless the starter gives one. */
+export function eventProblems(flow: CompiledFlow, { event }: Pick<RunOptions, 'event'>): string[] {
+  const { name, trigger } = flow;
+  const reader = event === undefined && readerOfEvent(flow);
+  if (!reader) return [];
+  return [
+    trigger
+      ? `${name} reads {event}. Use \`tenuto trigger add\`, or give \`tenuto run\` a sample, as in --event '${SAMPLE_EVENTS[trigger.on.source]}'`
+      : `${name} calls ${reader.name}, which reads {event}, but it has no \`@on\`. Move the steps that they share to a flow with parameters`,
+  ];
 }
 
 function stepProblems(flow: CompiledFlow, options: RunOptions, context: RunnerContext): string[] {

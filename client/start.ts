@@ -32,7 +32,7 @@ import type { Engine } from './engine';
 import { newRunId } from './ids';
 import { workerName } from './local/worker';
 import { unlessMissing } from './missing';
-import { nameProblems, paramProblems, startProblems, startWarnings } from './preflight';
+import { eventProblems, nameProblems, paramProblems, startProblems, startWarnings } from './preflight';
 import { RunHandle } from './run-handle';
 import { wakeScheduled } from './schedules/workers';
 import type { RunInfo } from './summary';
@@ -143,6 +143,7 @@ export function checkStart(
   const problems = engine.onlySubmits
     ? [...nameProblems(flow), ...paramProblems(flow, request.params)]
     : startProblems(flow, request, { variables, settings, cwd });
+  problems.push(...eventProblems(flow, request));
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
   // Later, there would be no way to tell anyone that they are wrong.
   readNotifySettings(settings.notify, variables);

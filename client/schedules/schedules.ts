@@ -47,6 +47,7 @@ export class Schedules {
     const { project } = this.workspace;
     const compiled = compileSource(flow, this.workspace);
     const { schedule } = compiled;
+    if (compiled.trigger) throw new UsageError(`${compiled.name} has \`@on\`, so use \`tenuto trigger add\``);
     if (!schedule)
       throw new UsageError(
         `${compiled.name} has no schedule. Start it with a line such as @schedule("0 8 * * *")`,

@@ -151,11 +151,22 @@ test('after kill -9 the run is cancelled, and nothing is left', async () => {
 
 test('a question that nobody can answer ends the run, and is in its summary', async () => {
   const project = world.project({ 'a.flow': '@ask:"Which colour?" -> Bash:"touch ran"' });
-  expect((await project.tenuto('run', '--ephemeral', 'a.flow')).code).toBe(4);
+  expect(await project.tenuto('run', '--ephemeral', 'a.flow')).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining('A `default` answers for you'),
+  });
   expect(leftovers()).toEqual([]);
   expect((await project.tenuto('status', 'last', '--markdown')).stdout).toMatch(
     /Nobody was there[^]*Which colour/,
   );
+});
+
+test('a wait that nothing could end is refused', async () => {
+  const project = world.project({ 'a.flow': '@wait-for(ci)' });
+  expect(await project.tenuto('run', '--ephemeral', 'a.flow')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('give `@wait-for(ci)` a `timeout`'),
+  });
 });
 
 test('POST /api/runs with an id starts one run, however often and whenever it is sent', async () => {
@@ -171,5 +182,7 @@ test('POST /api/runs with an id starts one run, however often and whenever it is
   await (await project.client().find('order-1')).result();
   project.write({ 'a.flow': 'no longer ( a flow' });
   expect([await post('a.flow'), await post('b.flow'), await post('b.flow', 'a b')]).toEqual([200, 409, 400]);
+  project.write({ 'c.flow': '@on(webhook)\nBash:"echo {event} >> ran"' });
+  expect(await post('c.flow', 'with-no-event')).toBe(400);
   expect(project.read('ran')).toBe('x\n');
 });

@@ -38,7 +38,8 @@ export async function run(
     notify: jest.spyOn(effects, 'notify'),
     observe: jest.spyOn(effects, 'observe'),
   };
-  const flow = interpret(compiled, effects, { params, unattended: spec.unattended, fallback: spec.fallback });
+  const { event, unattended, fallback } = spec;
+  const flow = interpret(compiled, effects, { params, event, unattended, fallback });
   const ending = await flow.ending;
   const steps = effects.trace.steps();
 

@@ -11,6 +11,7 @@ import {
 } from '@temporalio/workflow';
 import type { ParentResult } from '../../activities/parent-result';
 import { missingParams } from '../../interpreter';
+import { readerOfEvent } from '../../interpreter/event';
 import { FORMAT_MARKER, MEMO_KEY, RECORD_KEY, taskTimeoutFor } from '../../protocol/names';
 import type { ReadyInput } from '../../protocol/resume-state';
 import type { Run } from '../../protocol/run';
@@ -57,6 +58,8 @@ async function perform(raw: unknown, packed: Packed | []): Promise<Run | RawValu
     state.open(input);
     const missing = missingParams(input.plan, input.params).map(({ name }) => name);
     if (missing.length > 0) throw new Error(`missing parameters: ${missing.join(', ')}`);
+    if (input.event === undefined && readerOfEvent(input.plan))
+      throw new Error('the flow reads {event}, but the input has no `event`');
     segment = new RunSegment(input, state, questions, orders);
     new Notifier(view, input.setting).announceQuestions(input.schedule);
     if (input.queue && !start.isAdmitted) await awaitAdmission(input.queue);

@@ -64,6 +64,7 @@ export class Triggers {
     const { home, taskQueue } = engine;
     const compiled = compileSource(flow, this.workspace);
     const { name, trigger } = compiled;
+    if (compiled.schedule) throw new UsageError(`${name} has \`@schedule\`, so use \`tenuto schedule add\``);
     if (!trigger)
       throw new UsageError(`${name} has no trigger. Start it with a line such as @on(file="inbox/*.md")`);
     if (engine.onlySubmits)
@@ -85,7 +86,8 @@ export class Triggers {
       const workspace =
         trigger.on.source === 'file' ? chosen.workspace.at(this.workspace.project) : chosen.workspace;
       const params = (await options.completeParams?.(chosen.params)) ?? chosen.params;
-      const request = { params, budgetUsd, fallback, unattended: true };
+      // Each run gets its own event in place of this one.
+      const request = { params, event: {}, budgetUsd, fallback, unattended: true };
       const input = await inputFor(engine, workspace, compiled, request, '', sealed);
       const id = earlier?.id ?? this.newId(name);
       const setting = {
