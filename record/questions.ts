@@ -111,9 +111,11 @@ export class Questions {
   find(wanted: string | undefined): Question | string {
     const ending = this.closed.get(wanted ?? '');
     if (ending) return `${wanted} is no longer open: it was ${ending}`;
-    const { askedIn } = this.view.waitsForDailyBudget ?? {};
+    const { askedIn, isDeclined } = this.view.waitsForDailyBudget ?? {};
     if (askedIn && this.view.questions.size === 0)
       return `it waits for the daily budget, which ${askedIn} asks about`;
+    if (isDeclined && this.view.questions.size === 0)
+      return "more for today was refused. To go on before tomorrow, raise dailyBudget in the config.yaml of Tenuto's home";
     return findQuestion([...this.view.questions.values()], wanted);
   }
 

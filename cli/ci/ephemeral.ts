@@ -43,7 +43,9 @@ export async function runEphemeral(
 
   const run = readKeptRun(lastingHome(homePath), project, id)?.run;
   if (code === EXIT.waiting)
-    report(`Nobody can answer here, so ${printableLine(id)} is cancelled. ${adviceFor(run?.questions[0], flow)}`);
+    report(
+      `Nobody can answer here, so ${printableLine(id)} is cancelled. ${adviceFor(run?.questions[0], flow)}`,
+    );
   // `follow` has printed a run that ended by itself.
   if (options.json && (code === EXIT.waiting || code === EXIT.interrupted))
     printJson(run ?? { error: { message: `${id} is cancelled` } });

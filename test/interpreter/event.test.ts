@@ -11,5 +11,7 @@ test.each([
   ['@schedule("0 8 * * *")\n@call:hook', undefined, ['calls hook, which reads {event}']],
 ])('the start of %j with the event %j', (text, event, problems) => {
   const { compiled } = compile({ file: 'a.flow', text }, { flow: () => ({ file: 'hook.flow', text: HOOK }) });
-  expect(eventProblems(compiled!, { event })).toEqual(problems.map((words) => expect.stringContaining(words)));
+  expect(eventProblems(compiled!, { event })).toEqual(
+    problems.map((words) => expect.stringContaining(words)),
+  );
 });

@@ -15,5 +15,6 @@ export function hidingSecrets({ shell, dotenv }: Environment): <T>(data: T) => T
     .map(([, value]) => value.trim())
     .filter(({ length }) => length >= SHORTEST_SECRET);
   const [whole, lines] = [hiding(secrets), hidingLines(secrets)];
-  return (data) => mapStrings(lines(whole(data)), (text) => hideTokenForms(text).replace(PASSWORD_IN_URL, HIDDEN));
+  return (data) =>
+    mapStrings(lines(whole(data)), (text) => hideTokenForms(text).replace(PASSWORD_IN_URL, HIDDEN));
 }
