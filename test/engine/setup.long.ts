@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -91,6 +91,21 @@ test("a run's variables are in a private file for as long as it is open", async 
   expect(files().map((file) => statSync(file).mode & 0o777)).toEqual([0o600]);
   await handle.cancel();
   expect(files()).toEqual([]);
+});
+
+test('after its end they are kept sealed, for a resume that asks for them', async () => {
+  const folder = world.folder({ '.env': 'MENDED=no' });
+  const flow = 'Bash:"test $MENDED = yes && echo $TARGET"';
+  const { id, steps } = await folder.withEnv({ TARGET: 'the-staging' }).run(flow);
+  const kept = join(world.tenutoHome, 'spools', steps[0]!.spool, '..', 'shell');
+  const sealed = readFileSync(kept, 'utf8');
+  expect(sealed).toMatch(/^<<sealed:[\w.-]+>>$/);
+
+  const other = folder.write({ '.env': 'MENDED=yes' }).withEnv({ TARGET: 'production' }).client();
+  rmSync(kept);
+  await expect(other.resume(id, { ownVariables: true })).rejects.toThrow(`the variables of ${id} are gone`);
+  writeFileSync(kept, sealed);
+  expect((await (await other.resume(id, { ownVariables: true })).result()).output).toBe('the-staging');
 });
 
 test('worker runs in the foreground in place of the background one', async () => {

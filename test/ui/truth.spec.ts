@@ -132,13 +132,20 @@ test('the graph follows the work, and each live pane shows its latest output', a
     await expect.poll(() => output.evaluate(showsItsEnd)).toBe(true);
   }
   await shoot(page, 'four-panes');
+  await page.setViewportSize({ width: 375, height: 740 });
+  await expect
+    .poll(async () => (await page.locator('.pane').last().boundingBox())?.width)
+    .toBeGreaterThan(300);
+  await shoot(page, 'four-panes-phone');
+  await page.setViewportSize({ width: 1360, height: 860 });
   folder.write({ go: '' });
   await expect(page.getByText('Nothing is running')).toBeVisible();
 
   await page.goBack();
   await page.getByRole('tab', { name: 'Timeline' }).click();
   await page.getByRole('button', { name: 'general-purpose' }).click();
-  await expect(page.getByRole('region', { name: 'Step' }).locator('.added')).toHaveText('+after');
+  const step = page.getByRole('region', { name: 'Step' });
+  await expect(step.locator('.added')).toHaveText('+after');
   await shoot(page, 'edit');
 });
 

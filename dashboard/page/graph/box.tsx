@@ -24,7 +24,7 @@ import type { Side } from '../../../dsl/edit';
 import type { StepRecord } from '../../../index';
 import { useNow } from '../data/browser';
 import { Mark, statusClass } from '../parts/basics';
-import { timeOf } from '../run/figures';
+import { wallTimeOf } from '../run/figures';
 import { type Execution, hasFailed, statusOf } from '../run/standing';
 import type { PlacedBox } from './layout';
 
@@ -126,8 +126,7 @@ function StepLabel({ box, ran, shown }: { box: PlacedBox } & Standing): ReactNod
   const Icon = ICONS[box.kind] ?? Cog;
   const failures = ran.filter(hasFailed).length;
   const spent = cost(ran.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0));
-  const time =
-    shown?.startedAt && duration(ran.reduce((sum, step) => sum + timeOf(step as StepRecord, now), 0));
+  const time = shown?.startedAt && duration(wallTimeOf(ran as StepRecord[], now));
   return (
     <>
       <span className="row">
@@ -135,7 +134,7 @@ function StepLabel({ box, ran, shown }: { box: PlacedBox } & Standing): ReactNod
         <b>{box.name}</b>
         {ran.length > 1 && (
           <span className="count">
-            ×{ran.length}
+            {box.kind === 'call' ? `${ran.length} steps` : `×${ran.length}`}
             {failures > 0 && ` · ${failures} failed`}
           </span>
         )}

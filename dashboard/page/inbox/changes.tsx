@@ -32,9 +32,7 @@ export function Changes({ run, question }: { run: string; question: Question }):
         if (open) void refetch();
       }}
     >
-      <summary>
-        The diff <span className="muted">{error ? 'cannot be read' : summaryOf(data?.diff)}</span>
-      </summary>
+      <summary>The diff{error ? ' cannot be read' : summaryOf(data?.diff)}</summary>
       {isOpen &&
         (error ? <Problem error={error} /> : data?.diff && <Diff className="inset" text={data.diff} />)}
     </details>
@@ -42,6 +40,7 @@ export function Changes({ run, question }: { run: string; question: Question }):
 }
 
 function summaryOf(diff: string | undefined): string {
-  if (diff === undefined) return 'is being read…';
-  return diff === '' ? 'is empty' : (/^ ?\d+ files? changed.*/m.exec(diff)?.[0] ?? '');
+  if (diff === undefined) return ' is being read…';
+  const counts = /^ ?(\d+ files? changed.*)/m.exec(diff)?.[1];
+  return diff === '' ? ' is empty' : counts ? `: ${counts}` : '';
 }

@@ -37,14 +37,14 @@ export function QuestionCard({ run, question: brief }: Props): ReactNode {
       aria-label={`${id} of ${run.id}`}
       onKeyDown={pressShortcut}
     >
-      <header className="row wrap">
+      <header className="row">
         <RunLink id={run.id} />
         <span className="muted grow">
           {folderName(run.project)} · {id}
         </span>
         <Age question={brief} />
         <button className="quiet" onClick={() => setFormatted(!looksFormatted)}>
-          {looksFormatted ? 'Plain text' : 'Formatted'}
+          {looksFormatted ? 'As text' : 'As Markdown'}
         </button>
       </header>
       {hasContext && (

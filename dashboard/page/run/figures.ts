@@ -5,6 +5,18 @@ export function timeOf(step: StepRecord, now: number): number {
   return isActive(step) ? Math.max(0, now - Date.parse(step.startedAt)) : step.ms;
 }
 
+/** How long any of them was at work. Those that ran side by side count once. */
+export function wallTimeOf(steps: StepRecord[], now: number): number {
+  let [total, reached] = [0, -Infinity];
+  for (const step of steps.toSorted((left, right) => left.startedAt.localeCompare(right.startedAt))) {
+    const start = Date.parse(step.startedAt);
+    const end = start + timeOf(step, now);
+    total += Math.max(0, end - Math.max(start, reached));
+    reached = Math.max(reached, end);
+  }
+  return total;
+}
+
 /** From the step that ended last, back through the one that each waited for. */
 export function criticalPath(steps: StepRecord[], now: number): Set<string> {
   const spans = steps.map((step) => ({

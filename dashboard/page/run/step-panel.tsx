@@ -54,7 +54,7 @@ export function StepPanel({ run, drawing, node: chosen, steps, first, rerun, clo
     step?.kept && 'kept from before',
   ];
   return (
-    <section className="stack" aria-label="Step">
+    <section className="stack" aria-label="Step" ref={reveal}>
       <header className="row">
         <h2 className="grow">
           {step ? labelOf(step) : drawing.chart.nodes.find(({ id }) => id === chosen)?.name}
@@ -104,6 +104,12 @@ export function StepPanel({ run, drawing, node: chosen, steps, first, rerun, clo
       )}
     </section>
   );
+}
+
+/** Open questions stand above it, and on a phone the graph is below it. */
+function reveal(panel: HTMLElement | null): void {
+  const top = panel?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight / 2) panel?.scrollIntoView();
 }
 
 /** Its command, prompt, value or arguments, as the flow has them. */

@@ -1,5 +1,13 @@
 import { LayoutGrid, Maximize2 } from 'lucide-react';
-import { Fragment, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import {
+  Fragment,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { cost, duration } from '../../../display/words';
 import type { StepRecord } from '../../../index';
@@ -14,7 +22,7 @@ import { labelOf, timeOf } from '../run/figures';
 const MOST = { runs: 20, panes: 16, parts: 20 };
 
 /** A phone has room for one short column. */
-const NARROW = { query: '(max-width: 720px)', panes: 4 };
+const NARROW = { screen: matchMedia('(max-width: 720px)'), panes: 4 };
 
 interface Work {
   step: StepRecord;
@@ -35,7 +43,7 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
   const all = watched.flatMap(({ id }) =>
     (busy[id] ?? []).map((work) => ({ run: id, work, key: work.step.spool })),
   );
-  const isNarrow = matchMedia(NARROW.query).matches;
+  const isNarrow = useSyncExternalStore(onWidthChange, () => NARROW.screen.matches);
   const panes = all.slice(0, isNarrow ? NARROW.panes : MOST.panes);
   const columns = isNarrow ? 1 : Math.ceil(Math.sqrt(panes.length));
   const rows = [...Map.groupBy(panes, (_, index) => Math.floor(index / columns)).values()];
@@ -80,6 +88,11 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
       )}
     </>
   );
+}
+
+function onWidthChange(listener: () => void): () => void {
+  NARROW.screen.addEventListener('change', listener);
+  return () => NARROW.screen.removeEventListener('change', listener);
 }
 
 function Watcher({ run, report }: { run: string; report: Report }): ReactNode {
