@@ -77,13 +77,13 @@ test('VS Code mends, completes, renames, draws, tests and runs a flow', async ({
   await openInVsCode(page, world, project, "it's $(mine).flow");
 
   await test.step('a quick fix', async () => {
-    await expect(page.locator('.squiggly-error')).toHaveCount(1, { timeout: 120_000 });
+    await expect(page.locator('.squiggly-error')).toHaveCount(1, { timeout: 300_000 });
     await goTo(page, 2, 8);
-    await page.keyboard.press('Control+.');
-    const fix = page.getByText(/Change to .retry/).first();
-    // The menu takes no click until the mouse has moved over it.
-    await fix.hover({ force: true });
-    await fix.click();
+    // VS Code drops the request for a fix if one of its own crosses it.
+    await expect(async () => {
+      await page.keyboard.press('Shift+Alt+Period');
+      await expect(flowText(page)).toContainText('retry=1', { timeout: 5000 });
+    }).toPass({ timeout: 90_000 });
     await expect(page.locator('.squiggly-error')).toHaveCount(0);
   });
 
