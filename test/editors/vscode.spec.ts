@@ -16,6 +16,7 @@ const SETTINGS = {
   'workbench.enableExperiments': false,
   'extensions.autoCheckUpdates': false,
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'files.autoSave': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
 };
@@ -112,7 +113,7 @@ test('VS Code mends, completes, renames, draws, tests and runs a flow', async ({
 
   await test.step('the lenses', async () => {
     await lens(page, 'Test').click();
-    await expect(page.locator('.panel')).toContainText('1 passed');
+    await expect(page.locator('.part.panel')).toContainText('1 passed');
     await lens(page, 'Run').click();
     await expect.poll(() => project.read('ran.txt'), { timeout: 180_000 }).toBe('😀 <b>\n');
   });
