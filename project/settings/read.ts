@@ -47,7 +47,8 @@ export function readLayer(path: string): Layer {
   try {
     layer = parse(readFileSync(path, 'utf8')) ?? {};
   } catch (error) {
-    throw new UsageError(`${path}: ${(error as Error).message}`);
+    // The rest of the message quotes the file, where someone may have pasted a key.
+    throw new UsageError(`${path}: ${(error as Error).message.replace(/:\n.*/s, '')}`);
   }
   return checked(fileSchema, layer, path);
 }

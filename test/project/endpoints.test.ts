@@ -70,6 +70,11 @@ describe('a key', () => {
     },
   );
 
+  test('is not repeated when the file is not valid YAML', () => {
+    const { workspace } = project(`endpoints:\n  old:\n    keyVariable: A\n    keyVariable: gsk_${NOISE}\n`);
+    expect(refusal(() => workspace.settings)).toMatch(/must be unique at line 4, column 5$/);
+  });
+
   test.each([
     { keyVariable: 'AZURE_OPENAI_GPT4O_EASTUS2_API_KEY' },
     { keyVariable: 'lower_key' },

@@ -41,7 +41,10 @@ test('schedules, triggers and queues are told in words, and a button acts once',
   page.once('dialog', (dialog) => dialog.accept());
   await entry(page, 'intake').getByRole('button', { name: 'Remove' }).click();
   await expect(entry(page, 'intake')).toHaveCount(0);
-  expect(posts).toEqual(['trigger', 'pause', 'remove']);
+  await page.evaluate(`location.hash = '#/editor/once.flow'`);
+  await page.getByRole('button', { name: 'Run', exact: true }).dblclick();
+  await expect(page).toHaveURL(/#\/runs\/once-/);
+  expect(posts.filter((post) => post !== 'check')).toEqual(['trigger', 'pause', 'remove', 'runs']);
 
   // The server has a guard of its own, for requests that do get past the page's.
   const [one, other] = await page.evaluate<object[]>(`Promise.all([1, 2].map(() =>
@@ -50,7 +53,7 @@ test('schedules, triggers and queues are told in words, and a button acts once',
   expect(other).toEqual(one);
   const flows = async () =>
     (await tenuto.list()).map(({ flow }) => flow).filter((flow) => /once|report/.test(flow));
-  await expect.poll(flows).toEqual(['once', 'report']);
+  await expect.poll(flows).toEqual(['once', 'once', 'report']);
 });
 
 test('on a phone, Runs keeps its place, and an endpoint is added, edited and removed', async ({
@@ -99,6 +102,8 @@ test('on a phone, Runs keeps its place, and an endpoint is added, edited and rem
     'keyVariable: expected the name of a variable, not the key itself',
   );
   expect(project.read('.tenuto/config.yaml')).toBe(before);
+  await expect(page.getByLabel('The variable')).toHaveValue('');
+  await expect(page.getByLabel('Protocol')).toBeInViewport({ ratio: 1 });
   await shoot(page, 'endpoint');
   await page.getByLabel('The variable').fill('LOCAL_KEY');
   await page.getByRole('button', { name: 'Save' }).click();

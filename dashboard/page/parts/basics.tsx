@@ -13,7 +13,6 @@ const STATUS_STYLES: Record<string, [tone: string, LucideIcon]> = {
   ready: ['good', Check],
   failed: ['bad', X],
   blocked: ['bad', X],
-  troubled: ['bad', X],
   rejected: ['bad', X],
   cancelled: ['idle', Minus],
   unavailable: ['idle', Minus],

@@ -72,7 +72,8 @@ function Draft({ text }: { text: string }): ReactNode {
 
 function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
   const tasks = plan.phases.flatMap((phase) => phase.tasks);
-  const merged = tasks.filter(({ state }) => state === 'merged').length;
+  const count = (wanted: string): number => tasks.filter(({ state }) => state === wanted).length;
+  const [merged, blocked] = [count('merged'), count('blocked')];
   return (
     <>
       <div className="card stack">
@@ -81,6 +82,7 @@ function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
         <div className="row wrap">
           <span className="muted grow">
             {merged} of {tasks.length} merged on <code>{plan.branch}</code>
+            {blocked > 0 && `, ${blocked} blocked`}
           </span>
           {plan.run ? (
             <>

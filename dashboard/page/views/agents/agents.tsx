@@ -70,11 +70,18 @@ function Agent({ agent, children }: { agent: AgentInfo; children: ReactNode }): 
       </b>
       <div>
         {[description, model, readOnly && 'only reads'].filter(Boolean).join(' · ')}
-        <div className="muted">{problem ?? warning}</div>
+        <div className="muted">{withCode(problem ?? warning ?? '')}</div>
       </div>
       {children}
     </li>
   );
+}
+
+/** Messages put names in backticks. */
+function withCode(message: string): ReactNode {
+  return message
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
 function EndpointActions({
@@ -91,7 +98,7 @@ function EndpointActions({
   };
   return (
     <>
-      <div className="row actions">
+      <div className="row">
         <button onClick={edit}>Edit</button>
         <button className="quiet danger" disabled={removal.isPending} onClick={remove}>
           Remove

@@ -1,5 +1,6 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import type { AddedEndpoint, StoredEndpoint } from '../../../../project/agents/endpoints';
+import { looksLikeKey } from '../../../../project/settings/keys';
 import { url, useAction } from '../../data/api';
 import { Field, Problem, submitted } from '../../parts/basics';
 
@@ -15,6 +16,11 @@ export function EndpointForm({ endpoint, onSaved, close }: Props): ReactNode {
     onSaved(saved);
     close();
   });
+  const variable = useRef<HTMLInputElement>(null);
+  // A refused key should not stay on the screen.
+  const clearKey = (): void => {
+    if (variable.current && looksLikeKey(variable.current.value)) variable.current.value = '';
+  };
   const save = submitted((values) => {
     const given = (field: string): string | undefined => values[field]?.trim() || undefined;
     const [input, output] = ['input', 'output'].map((field) => given(field) && Number(given(field)));
@@ -30,6 +36,7 @@ export function EndpointForm({ endpoint, onSaved, close }: Props): ReactNode {
       endpoint
         ? [url`/agents/endpoints/${endpoint.name}`, entry]
         : ['/agents', { name: given('name'), ...entry }],
+      { onError: clearKey },
     );
   });
   return (
@@ -60,8 +67,13 @@ export function EndpointForm({ endpoint, onSaved, close }: Props): ReactNode {
             defaultValue={endpoint?.url}
           />
         </Field>
-        <Field label="The variable that holds its key. Put the key itself in .env">
-          <input name="keyVariable" placeholder="MY_API_KEY" defaultValue={endpoint?.keyVariable} />
+        <Field label="The variable that holds its key, such as in .env">
+          <input
+            ref={variable}
+            name="keyVariable"
+            placeholder="MY_API_KEY"
+            defaultValue={endpoint?.keyVariable}
+          />
         </Field>
         <div className="fields">
           <Field label="Model">
@@ -75,7 +87,7 @@ export function EndpointForm({ endpoint, onSaved, close }: Props): ReactNode {
             </select>
           </Field>
           {(['input', 'output'] as const).map((side) => (
-            <Field key={side} label={`$ per million ${side} tokens`}>
+            <Field key={side} label={`$ per 1M ${side} tokens`}>
               <input name={side} type="number" min={0} step="any" defaultValue={endpoint?.price?.[side]} />
             </Field>
           ))}

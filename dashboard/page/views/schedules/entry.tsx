@@ -34,7 +34,7 @@ export function Entry({ kind, of, status, actions, when, state, children }: Prop
         <div className="row">{actions}</div>
       </header>
       <dl className="facts">
-        <Fact name="Runs">
+        <Fact name="When">
           {when}
           {choices.length > 0 && <div className="muted">With {choices.join(', ')}</div>}
         </Fact>

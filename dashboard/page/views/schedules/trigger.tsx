@@ -30,9 +30,8 @@ export function Trigger({ trigger }: { trigger: TriggerSummary }): ReactNode {
       {waiting > 0 && <div className="muted">{counted(waiting, 'event')} waiting</div>}
     </Fact>
   );
-  const status = problems.length > 0 ? 'troubled' : undefined;
   return (
-    <Entry kind="trigger" of={trigger} status={status} actions={actions} when={when} state={state}>
+    <Entry kind="trigger" of={trigger} actions={actions} when={when} state={state}>
       {blockedBy && (
         <Note>
           <RunLink id={blockedBy} /> waits for you, and events wait for its place.
