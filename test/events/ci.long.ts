@@ -150,7 +150,7 @@ test('after kill -9 the run is cancelled, and nothing is left', async () => {
 });
 
 test('a question that nobody can answer ends the run, and is in its summary', async () => {
-  const project = world.project({ 'a.flow': '@ask:"Which colour?" -> Bash:"touch ran"' });
+  const project = world.project({ 'a.flow': '@ask-human:"Which colour?" -> Bash:"touch ran"' });
   expect(await project.tenuto('run', '--ephemeral', 'a.flow')).toMatchObject({
     code: 4,
     stderr: expect.stringContaining('A `default` answers for you'),
