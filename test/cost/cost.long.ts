@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunHandle } from '../../index';
 import { dayOf } from '../../protocol/days';
+import { SpendLog } from '../../record/spend-log';
 import { repository } from '../plans/support';
 import { recording } from '../programs/recordings';
 import { stage } from '../programs/stage';
@@ -98,6 +99,11 @@ test('each request counts once, and the totals are those of the runs, also with 
   expect((await folder.tenuto('cost', '--by', 'model', '--csv')).stdout).toContain(
     'model,inputTokens,outputTokens,costUsd,guessedUsd\nclaude-sonnet-5-6,0,80000,0.8,0\nclaude-opus-5-6,0,20000,0.4,0\n',
   );
+
+  // The server is slow to delete a run, so this is one that it has never had.
+  const deleted = { at: Date.now(), run: 'gone-1', flow: 'gone', project: folder.path, model: 'codex' };
+  new SpendLog(world.tenutoHome).add({ ...deleted, inputTokens: 0, outputTokens: 1, costUsd: 0.001 });
+  expect(await byFlow()).toEqual([...before, expect.objectContaining({ flow: 'gone', costUsd: 0.001 })]);
 });
 
 test('at the daily budget all runs wait, and one question is asked', async () => {
@@ -155,6 +161,9 @@ test('a refusal keeps the runs waiting, through a kill and past their timeouts, 
   await until(() => !isRunning(workerPid!));
   expect(await run.answer({ decision: 'reject' })).toEqual({ taken: true, question: id });
   await until(async () => (await run.summary()).waitsForDailyBudget?.isDeclined);
+  expect(await run.answer({ decision: 'approve' })).toMatchObject({
+    reason: expect.stringContaining('raise dailyBudget'),
+  });
   await until(() => Date.now() > Date.parse(askedAt) + 6000);
   expect(await run.status()).toMatchObject({ status: 'waiting', questions: [] });
   expect(world.model.requests).toHaveLength(1);
