@@ -9,6 +9,15 @@ interface Variable {
   outcome: Outcome;
   /** Its output read as JSON, kept so that a thousand uses of a field parse it once. */
   data?: Value;
+  /** It is the run's event, or a part of it. */
+  isFromEvent: boolean;
+}
+
+interface Params {
+  given: Map<string, Value>;
+  defaults: Map<string, string | undefined>;
+  /** As a model is to read them, for those that hold text of the run's event. */
+  marked: Map<string, string>;
 }
 
 /** The variables and parameters that a step can see. Each branch and item has its own, over its parent's. */
@@ -20,33 +29,31 @@ export class Scope {
 
   private constructor(
     readonly reader: Reader,
-    private readonly params: { given: Map<string, Value>; defaults: Map<string, string | undefined> },
-    /** What `{event}` means at the start of a flow with `@on`. */
-    readonly event?: Outcome,
+    private readonly params: Params,
     private readonly parent?: Scope,
   ) {}
 
-  static of(flow: Flow, given: Record<string, Value>, reader: Reader, event: Value = {}): Scope {
+  static of(flow: Flow, given: Record<string, Value>, reader: Reader, event: Value = {}, marked = new Map<string, string>()): Scope {
     const defaults = new Map(flow.params.map((param) => [param.name, param.default]));
-    const params = { given: new Map(Object.entries(given)), defaults };
-    const scope = new Scope(reader, params, flow.hasEvent && passed('event', event));
-    if (scope.event) scope.capture('event', scope.event);
+    const params = { given: new Map(Object.entries(given)), defaults, marked };
+    const scope = new Scope(reader, params);
+    if (flow.hasEvent) scope.capture('event', passed('event', event), true);
     return scope;
   }
 
   child(): Scope {
-    return new Scope(this.reader, this.params, this.event, this);
+    return new Scope(this.reader, this.params, this);
   }
 
   /** Later captures in either one do not reach the other. */
   copy(): Scope {
-    const copy = new Scope(this.reader, this.params, this.event, this.parent);
+    const copy = new Scope(this.reader, this.params, this.parent);
     copy.adopt(this);
     return copy;
   }
 
-  capture(name: string, outcome: Outcome): void {
-    this.captures.set(name, { outcome });
+  capture(name: string, outcome: Outcome, isFromEvent = false): void {
+    this.captures.set(name, { outcome, isFromEvent });
     this.version++;
   }
 
@@ -66,6 +73,15 @@ export class Scope {
 
   outcomeOf(name: string): Outcome | undefined {
     return this.find(name)?.outcome;
+  }
+
+  isFromEvent(reference: Reference): boolean {
+    if ('param' in reference) return this.params.marked.has(reference.param);
+    return this.find(reference.variable)?.isFromEvent ?? false;
+  }
+
+  markedParam(name: string): string | undefined {
+    return this.params.marked.get(name);
   }
 
   variables(): Record<string, Value> {

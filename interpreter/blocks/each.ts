@@ -1,6 +1,7 @@
 import type { Each, Value } from '../../dsl/compiled-flow';
 import { hasDefer } from '../../dsl/walk';
 import type { Execution } from '../effects';
+import { readsEvent } from '../event';
 import type { Frame } from '../frame';
 import { settleAll } from '../halt';
 import { joined, type Outcome, passed } from '../outcome';
@@ -23,7 +24,7 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     const lane = frame.lane.item(fork, index, key);
     const item = passed(block.as, value);
     const scope = frame.scope.child();
-    scope.capture(block.as, item);
+    scope.capture(block.as, item, readsEvent(block.over, frame.scope));
     if (block.carry && before) scope.capture(block.carry, passed(block.carry, before.output));
     // After a jump, every item must hear why it is done again.
     const context = previous.looped

@@ -1,7 +1,7 @@
 import type { AgentStep } from '../../dsl/compiled-flow';
 import { escapeTags, fromPerson, quoted } from '../../protocol/tags';
 import type { AgentRequest } from '../effects';
-import { renderForModel } from '../event';
+import { readsEvent, renderForModel } from '../event';
 import type { Frame, Retry } from '../frame';
 import { describeReports, type Outcome, type Report } from '../outcome';
 import { asText } from '../values';
@@ -33,7 +33,7 @@ export async function promptFor(
   return {
     prompt: paragraphs([
       material && quoted(tag, material),
-      escapeTags(scope.event ? await renderForModel(step.prompt, scope) : task),
+      escapeTags(readsEvent({ text: step.prompt }, scope) ? await renderForModel(step.prompt, scope) : task),
       ...heard.map(wordsOf),
       ...attempts.map(marked),
     ]),
