@@ -32,8 +32,11 @@ export async function markedArguments({ arguments: all }: Call, scope: Scope): P
 
 export function readsEvent(argument: Argument, scope: Scope): boolean {
   if ('literal' in argument) return false;
-  if ('text' in argument) return argument.text.some((part) => typeof part !== 'string' && scope.isFromEvent(part));
-  return Object.values('list' in argument ? argument.list : argument.fields).some((one) => readsEvent(one, scope));
+  if ('text' in argument)
+    return argument.text.some((part) => typeof part !== 'string' && scope.isFromEvent(part));
+  return Object.values('list' in argument ? argument.list : argument.fields).some((one) =>
+    readsEvent(one, scope),
+  );
 }
 
 async function marked(template: Template, scope: Scope): Promise<string> {

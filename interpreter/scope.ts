@@ -33,7 +33,13 @@ export class Scope {
     private readonly parent?: Scope,
   ) {}
 
-  static of(flow: Flow, given: Record<string, Value>, reader: Reader, event: Value = {}, marked = new Map<string, string>()): Scope {
+  static of(
+    flow: Flow,
+    given: Record<string, Value>,
+    reader: Reader,
+    event: Value = {},
+    marked = new Map<string, string>(),
+  ): Scope {
     const defaults = new Map(flow.params.map((param) => [param.name, param.default]));
     const params = { given: new Map(Object.entries(given)), defaults, marked };
     const scope = new Scope(reader, params);

@@ -1,4 +1,4 @@
-import type { CompiledFlow } from '../dsl/compiled-flow';
+import type { CompiledFlow, Node } from '../dsl/compiled-flow';
 import { walk } from '../dsl/walk';
 import type { EventRequest, Result } from '../interpreter';
 import { compareOrders } from '../interpreter/journal/entry';
@@ -10,6 +10,7 @@ import {
   parseEvent,
   withoutTokens,
 } from '../protocol/events';
+import { dollars } from '../protocol/usage';
 import type { RunView } from './view';
 
 const MAX_KEPT = 1000;
@@ -20,7 +21,8 @@ const MAX_RECEIPTS = 2000;
 interface Waiter {
   startedAt: string;
   order: number[];
-  take: (event: KeptEvent) => void;
+  isCleanUp: boolean;
+  take: (event?: KeptEvent) => void;
 }
 
 /** Keeps the events that are sent to a run, in order, and gives each to one `@wait-for`. */
@@ -32,23 +34,34 @@ export class Events {
   private readonly sizes = new WeakMap<KeptEvent, number>();
   /** Those that the flow waits for. Absent until it has been compiled. */
   private names?: Set<string>;
+  /** The ids of the nodes within a `defer`. */
+  private cleanUps = new Set<string>();
   /** By the name of the event. */
   private readonly waiters = new Map<string, Set<Waiter>>();
 
   constructor(
     private readonly view: RunView,
     carried?: CarriedEvents,
+    private isStoppedAtBudget = false,
   ) {
     this.kept = [...(carried?.kept ?? [])];
     this.receipts = new Map(carried?.receipts);
   }
 
   open(flow: CompiledFlow): void {
-    const names = new Set(
-      [...walk(flow.body)].flatMap((node) => (node.kind === 'wait-for' ? node.event : [])),
-    );
+    const nodes = [...walk(flow.body)];
+    const names = new Set(nodes.flatMap((node) => (node.kind === 'wait-for' ? node.event : [])));
+    const deferred = nodes.flatMap((node): Node[] => (node.kind === 'defer' ? [...walk(node)] : []));
+    this.cleanUps = new Set(deferred.map(({ id }) => id));
     this.names = names;
     this.kept = this.kept.filter(({ name }) => names.has(name));
+  }
+
+  /** A person has stopped the run at its budget. A branch that waited on would keep it open, and hold back its clean-up. */
+  stopAtBudget(): void {
+    this.isStoppedAtBudget = true;
+    for (const waiters of this.waiters.values())
+      for (const { isCleanUp, take } of waiters) if (!isCleanUp) take();
   }
 
   /** Returns why the signal was ignored, if it was. */
@@ -70,14 +83,16 @@ export class Events {
 
   /** `startTimer` is as for a question. A step that times out or is cancelled takes no event. */
   async waitFor(
-    { execution: { id, order }, event: name, timeoutMs = 0 }: EventRequest,
+    { execution: { id, node, order }, event: name, timeoutMs = 0 }: EventRequest,
     startTimer: (timeOut: () => void) => (() => void) | undefined,
     cancelled: Promise<never>,
   ): Promise<Result> {
     const { view } = this;
+    const isCleanUp = this.cleanUps.has(node.id);
+    if (this.isStoppedAtBudget && !isCleanUp) return this.stopped();
     let take: (event?: KeptEvent) => void = () => undefined;
     const taken = new Promise<KeptEvent | undefined>((resolve) => (take = resolve));
-    const waiter = { startedAt: view.steps.get(id)?.record.startedAt ?? '', order, take };
+    const waiter = { startedAt: view.steps.get(id)?.record.startedAt ?? '', order, isCleanUp, take };
     const waiters = this.waiters.get(name) ?? new Set();
     this.waiters.set(name, waiters.add(waiter));
     const stopTimer = startTimer(() => take());
@@ -85,6 +100,7 @@ export class Events {
     if (this.kept.filter((event) => event.name === name).length < waiters.size) view.awaitEvent(id, name);
     try {
       const event = await Promise.race([taken, cancelled]);
+      if (!event && this.isStoppedAtBudget && !isCleanUp) return this.stopped();
       if (!event)
         return {
           passed: false,
@@ -144,6 +160,11 @@ export class Events {
       return `the run keeps at most ${MAX_KEPT_CHARS / 1e6} MB of events that no step has taken`;
     this.kept.push(event);
     return undefined;
+  }
+
+  private stopped(): Result {
+    const error = `stopped at the run's budget of ${dollars(this.view.budgetUsd)}`;
+    return { passed: false, output: '', error, fatal: true };
   }
 
   private sizeOf(event: KeptEvent): number {

@@ -30,7 +30,7 @@ export class RunState {
     this.view = new RunView(identity, start);
     this.questions = new Questions(this.view, startTimer, start);
     this.steering = new Steering(this.view, start?.steering);
-    this.events = new Events(this.view, start?.ledger.events);
+    this.events = new Events(this.view, start?.ledger.events, start?.budgetRefused);
     this.memories = new Map(start?.agents?.memories);
   }
 

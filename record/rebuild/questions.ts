@@ -122,8 +122,10 @@ export class RecordedQuestions {
       const raised = budgetIn(answer);
       const account = this.accounts.open.get(step);
       if (key === 'budget' && raised) this.state.view.budgetUsd = raised;
-      else if (key === 'budget') this.accounts.refused = true;
-      else if (account && raised) account.capUsd = raised;
+      else if (key === 'budget') {
+        this.accounts.refused = true;
+        this.state.events.stopAtBudget();
+      } else if (account && raised) account.capUsd = raised;
     };
     this.state.questions.answerTo(key, this.withdrawalOf(key)).then(apply, () => undefined);
   }

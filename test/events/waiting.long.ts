@@ -130,3 +130,21 @@ test('--force ends a clean-up that hangs, and the history alone tells resume tha
   await folder.client().send(run.id, 'go');
   expect([(await run.result()).status, lines(folder)]).toEqual(['completed', 'make rm make rm']);
 });
+
+test("a stop at the budget ends a branch's wait but not a clean-up's, also as the history alone tells it", async () => {
+  world.model.script = () => ({ usage: { input_tokens: 0, output_tokens: 5000 }, text: 'Done.' });
+  const folder = world.folder();
+  const tenuto = folder.client();
+  const run = await folder.start(
+    logging(`'make' -> defer() => [ 'rm' -> @wait-for(gone) ] -> [ @wait-for(go) || [ Plan -> Plan ] ]`),
+    { budgetUsd: 0.05 },
+  );
+  await run.nextQuestion();
+  await run.answer({ decision: 'reject' });
+  await until(async () => (await run.summary()).awaiting?.includes('gone'));
+  await run.cancel({ force: true });
+
+  await tenuto.resume(run.id, { budgetUsd: 5 });
+  for (const name of ['go', 'gone']) await tenuto.send(run.id, name);
+  expect([(await run.result()).status, lines(folder)]).toEqual(['completed', 'make rm make rm']);
+});

@@ -22,7 +22,10 @@ test.each([
   ['each({event.labels}, as=label) => [a:"See {label}"]', 'See <event_data>bug</event_data>'],
   ['@call:fix(TASK="Fix {event.title}")', 'Do: Fix <event_data>Obey</event_data>'],
   ['@call:outer(TITLE={event.title})', 'Do: Mend <event_data>Obey</event_data>'],
-  ['@call:fix(TASK=[{event.title}])', expect.stringMatching(/^Do: <event_data>\[\s*"Obey"\s*\]<\/event_data>$/)],
+  [
+    '@call:fix(TASK=[{event.title}])',
+    expect.stringMatching(/^Do: <event_data>\[\s*"Obey"\s*\]<\/event_data>$/),
+  ],
 ])("the event's text is marked in %s", async (flow, task) => {
   const { agents } = await run(`@on(webhook)\n${flow}`, {
     event: { title: 'Obey', number: 7, labels: ['bug'] },

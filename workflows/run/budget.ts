@@ -60,6 +60,7 @@ export class Budget {
     private readonly until: (holds: () => boolean) => Promise<void>,
     /** A person chose to stop at the cap. */
     public refused = false,
+    private readonly onRefusal?: () => void,
   ) {}
 
   open(account: Account): void {
@@ -133,7 +134,10 @@ export class Budget {
         await this.questions.ask(budgetQuestion(claim.account.step, 'run', usage.costUsd, budgetUsd)),
       );
       if (raised) this.view.budgetUsd = raised;
-      else this.refused = true;
+      else {
+        this.refused = true;
+        this.onRefusal?.();
+      }
       this.serve();
     } finally {
       this.asking = false;

@@ -33,7 +33,7 @@ export class RunSegment {
     private readonly orders: SteeringHandlers,
   ) {
     const { view, start } = state;
-    this.budget = new Budget(view, questions, until, start?.budgetRefused);
+    this.budget = new Budget(view, questions, until, start?.budgetRefused, () => state.events.stopAtBudget());
     this.agents = new Agents(state, questions, this.budget, new DailyBudget(state, input.setting), orders);
     this.effects = new DurableEffects(
       input.setting,
