@@ -63,6 +63,7 @@ export interface PlanView {
 }
 
 export interface FlowList {
+  project: string;
   /** The project's `.flow` files, from its root. */
   files: string[];
   /** The bundled flows and the user's, to start from. */
@@ -74,6 +75,10 @@ export interface FlowFile {
   text: string;
   /** Null if there is no such file. */
   version: string | null;
+}
+
+export interface OpenedFlow extends FlowFile {
+  project: string;
 }
 
 export interface Analysis {

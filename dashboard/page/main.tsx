@@ -5,6 +5,7 @@ import './styles/base.css';
 import './styles/shell.css';
 import './styles/content.css';
 import './styles/work.css';
+import './styles/editor.css';
 import './styles/search.css';
 import './styles/cost.css';
 import './styles/lists.css';

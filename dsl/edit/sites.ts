@@ -41,8 +41,8 @@ export function sitesOf({ compiled, items, document: { source } }: Analysis): Ma
 
   const sites = new Map<string, Site>();
   function match(node: Node): void {
-    const here =
-      node.kind === 'sequence' ? [] : (byPlace.get(keyOf(node.at, node.kind === 'parallel')) ?? []);
+    const found = byPlace.get(keyOf(node.at, node.kind === 'parallel')) ?? [];
+    const here = node.kind === 'sequence' ? found.filter(isSequence) : found;
     const site = here.length > 1 ? here.shift() : here[0];
     if (site) sites.set(node.id, site);
     // The worktrees of a `best` block are written nowhere, and its pick is written in its header.
@@ -54,6 +54,10 @@ export function sitesOf({ compiled, items, document: { source } }: Analysis): Ma
   collect(items, false);
   match(compiled.body);
   return sites;
+}
+
+function isSequence({ item }: Site): boolean {
+  return 'kind' in item && (item.kind === 'action' || (item.kind === 'group' && !item.header));
 }
 
 /** The compiler makes one node of `[a || b]`, and of `race() => [a || b]`. */

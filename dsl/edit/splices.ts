@@ -1,12 +1,22 @@
-import type { Span } from '../source/source';
-import type { Token } from '../syntax/tokens';
-import type { Site } from './sites';
-
-export interface Splice extends Pick<Span, 'start' | 'end'> {
-  text: string;
+export interface Range {
+  start: number;
+  end: number;
 }
 
-export type Side = 'before' | 'after' | 'beside';
+export interface Splice extends Range {
+  text: string;
+  /** Where the text stood before, or `NEW`. Without it, the text stands for what was at `start`. */
+  from?: number;
+}
+
+/** A text, and for each of its characters the offset that it had before an edit. */
+export interface Traced {
+  text: string;
+  origins: number[];
+}
+
+/** The origin of a step that an edit adds. */
+export const NEW = -1;
 
 /** Stands where text was removed until the space around it is tidied. No flow can hold this character. */
 const HOLE = '\0';
@@ -14,70 +24,45 @@ const HOLES = String.raw`(?:\0[ \t]*)+`;
 const EMPTIED_LINE = new RegExp(String.raw`^[ \t]*${HOLES}(?:\n|$)`, 'gm');
 const LEFT_OVER = new RegExp(String.raw`(?<![ \t])[ \t]*${HOLES}(?=$|\])|${HOLES}`, 'gm');
 
-export function spliced(text: string, splices: Splice[]): string {
-  let result = '';
+export function spliced(text: string, splices: Splice[]): Traced {
+  const result: Traced = { text: '', origins: [] };
+  const add = (part: string, from: number, isCopy: boolean): void => {
+    result.text += part;
+    for (let index = 0; index < part.length; index++) result.origins.push(isCopy ? from + index : from);
+  };
   let done = 0;
   for (const splice of splices.toSorted((left, right) => left.start - right.start || left.end - right.end)) {
-    result += text.slice(done, splice.start) + splice.text;
-    done = splice.end;
+    add(text.slice(done, splice.start), done, true);
+    add(splice.text, splice.from ?? splice.start, splice.from !== undefined && splice.from !== NEW);
+    done = Math.max(done, splice.end);
   }
-  return (result + text.slice(done)).replace(EMPTIED_LINE, '').replace(LEFT_OVER, '');
+  add(text.slice(done), done, true);
+  return without(LEFT_OVER, without(EMPTIED_LINE, result));
 }
 
-export function insertAt(at: number, text: string): Splice {
-  return { start: at, end: at, text };
+export function insertAt(at: number, text: string, from?: number): Splice {
+  return { start: at, end: at, text, from };
 }
 
-/** The line that a span starts on, up to the span. */
-export function leadOf({ source, start }: Span): string {
-  return source.text.slice(start - source.positionOf(start).column + 1, start);
+export function cut({ start, end }: Range): Splice {
+  return { start, end, text: HOLE };
 }
 
-/** Where each step has a line of its own, so does the new one, and a comment stays with its step. */
-export function insertion(site: Site, side: Side, step: string): Splice[] {
-  const { source, start, end, isBranch } = site;
-  const lead = leadOf(site);
-  const hasOwnLine = lead.trim() === '';
-  if (side === 'beside')
-    return isBranch ? following(site, '||', step) : [insertAt(start, '['), insertAt(end, ` || ${step}]`)];
-  if (isBranch) {
-    const [open, close] = side === 'before' ? [`[${step} -> `, ']'] : ['[', ` -> ${step}]`];
-    return [insertAt(start, open), insertAt(end, close)];
-  }
-  if (side === 'after') return following(site, '->', step);
-  if (!hasOwnLine) return [insertAt(start, `${step} -> `)];
-  // The comments right above a step are about it.
-  let top = start - lead.length;
-  for (let above = lineAbove(source.text, top); /^\s*#/.test(above); above = lineAbove(source.text, top))
-    top -= above.length;
-  return [insertAt(top === 0 ? start - lead.length : top, `${lead}${step} ->\n`)];
+export function holds(outer: Range, inner: Range): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-/** An item goes with one of its operators. The last one in a bracket or an arm takes that along. */
-export function removal(site: Site, tokens: Token[]): Splice[] {
-  const { siblings, parent, start, end } = site;
-  if (siblings.length === 1 && parent) return removal(parent, tokens);
-  const operator = (token: Token | undefined): Span | undefined =>
-    token && ['->', '||', '~>'].includes(token.kind) ? token.span : undefined;
-  const before = operator(tokens.findLast(({ span }) => span.end <= start));
-  const after = operator(tokens.find(({ span }) => span.start >= end));
-  const spare = siblings[0] === site ? after : siblings.at(-1) === site || !after ? before : before && after;
-  return [site, ...(spare ? [spare] : [])].map((span) => ({ start: span.start, end: span.end, text: HOLE }));
+/** The line that an offset is on, up to there. */
+export function leadAt(text: string, offset: number): string {
+  return text.slice(offset && text.lastIndexOf('\n', offset - 1) + 1, offset);
 }
 
-function following(site: Site, operator: '->' | '||', step: string): Splice[] {
-  const { source, end } = site;
-  const lead = leadOf(site);
-  const lineEnd = source.endOfLine(end);
-  const [rest, own] = /^[ \t]*(->|\|\|)?[ \t]*(?:#.*)?$/.exec(source.text.slice(end, lineEnd)) ?? [];
-  if (lead.trim() !== '' || rest === undefined || (own && own !== operator))
-    return [insertAt(end, ` ${operator} ${step}`)];
-  return own
-    ? [insertAt(lineEnd, `\n${lead}${step} ${operator}`)]
-    : [insertAt(end, ` ${operator}`), insertAt(lineEnd, `\n${lead}${step}`)];
+export function indentAt(text: string, offset: number): string {
+  return /^\s*/.exec(leadAt(text, offset))?.[0] ?? '';
 }
 
-/** With its newline. */
-function lineAbove(text: string, lineStart: number): string {
-  return lineStart < 2 ? '' : text.slice(text.lastIndexOf('\n', lineStart - 2) + 1, lineStart);
+function without(pattern: RegExp, { text, origins }: Traced): Traced {
+  const isCut = new Uint8Array(text.length);
+  for (const { 0: found, index } of text.matchAll(pattern)) isCut.fill(1, index, index + found.length);
+  return { text: text.replace(pattern, ''), origins: origins.filter((_, index) => !isCut[index]) };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { chartOf } from '../../display/chart';
 import { compile, walk } from '../../dsl';
-import { edit, survey } from '../../dsl/edit';
+import { edit, type Edited, survey } from '../../dsl/edit';
 import { flows } from './flows';
 import { compiledOf, withoutPositions } from './support';
 
@@ -22,6 +22,10 @@ test.each([
   ['a -> # why a\nb # why b\n', 'after', 'a', 'a -> # why a\nN ->\nb # why b\n'],
   ['a ->\nb # why b\n', 'after', 'b', 'a ->\nb -> # why b\nN\n'],
   ['a ->\n# why b\nb', 'before', 'b', 'a ->\nN ->\n# why b\nb'],
+  ['a:"x\n# y" ->\nb', 'before', 'b', 'a:"x\n# y" ->\nN ->\nb'],
+  ['a (if passed)~> b', 'after', 'choice', 'a -> [(if passed)~> b] -> N'],
+  ['[a -> b]', 'after', 'sequence', '[a -> b] ->\nN'],
+  ['a:x (if x)~> b', 'after', 'a', 'a:x -> N (if x)~> b'],
   ['a -> b', 'beside', 'b', 'a -> [b || N]'],
   ['[\n  a ||\n  b\n]', 'beside', 'b', '[\n  a ||\n  b ||\n  N\n]'],
   ['[a || b]', 'after', 'a', '[[a -> N] || b]'],
@@ -35,10 +39,14 @@ test.each([
 test.each([
   ['a -> b -> c', 'b', 'a -> c'],
   ['a -> # why a\nb\n', 'b', 'a # why a\n'],
+  ['a ->\n# why b\nb -> # and more\nc\n', 'b', 'a ->\nc\n'],
+  ['# all\na ->\nb\n', 'a', '# all\nb\n'],
+  ['a -> b # both\n', 'b', 'a # both\n'],
   ['# all\na ->\nb ->\nc\n', 'b', '# all\na ->\nc\n'],
   ['[a || b || c]', 'c', '[a || b]'],
   ['a -> [ (if passed)~> b ] -> c', 'b', 'a -> c'],
-  ['@l -> a (if failed)~> @l ->\nb', 'choice', '@l -> a ->\nb'],
+  ['@l -> a (if failed)~> @l ->\nb', 'choice', 'a ->\nb'],
+  ['z -> @review -> a (if failed)~> @review', 'choice', 'z -> @review -> a'],
   ['a ->\n(if passed)~> b ->\n(else)~> c\n', 'c', 'a ->\n(if passed)~> b\n'],
   ['a\n', 'a', ''],
 ])('removes from %j the node %s', (text, node, expected) => {
@@ -48,7 +56,12 @@ test.each([
 test.each([
   ['a:x -> b', { prompt: 'Say "hi" in C:\\' }, 'a:"Say \\"hi\\" in C:\\\\":x -> b'],
   ['a (opus) : "p" # note', { capture: 'x' }, 'a (opus) : "p":x # note'],
-  ['a(opus):"p":x', { options: '', capture: '', name: 'Plan' }, 'Plan:"p"'],
+  ['a(opus):"p":x', { model: '', capture: '', name: 'Plan' }, 'Plan:"p"'],
+  ['a:x', { model: 'opus' }, 'a(model=opus):x'],
+  ['a(retry=1, model="opus", effort=low)', { model: 'm [1m]' }, 'a(model="m [1m]", retry=1, effort=low)'],
+  ['a(retry=1, model=opus)', { options: 'retry=2' }, 'a(model=opus, retry=2)'],
+  ['a(retry=1, model=opus)', { model: '' }, 'a(retry=1)'],
+  ['a:"""x"""', { prompt: 'say "b"' }, 'a:"say \\"b\\""'],
   ['  a:"one\n      two"', { prompt: 'one\n\n2' }, '  a:"one\n\n      2"'],
   ['a:"""x"""', { prompt: 'a "b" \\d' }, 'a:"""a "b" \\d"""'],
 ])('changes %j with %j', (text, fields, expected) => {
@@ -68,6 +81,55 @@ test('moves, loops, begins, and changes blocks and conditions', () => {
   expect(edited('a:x -> each({x}) => [b]', each)).toBe('a:x -> each({x}, limit=2) => [b]:all');
   const choice = { kind: 'change', node: 'choice', fields: { conditions: ['if failed'] } };
   expect(edited('a (if passed)~> b', choice)).toBe('a (if failed)~> b');
+});
+
+test.each([
+  ['# A\na -> # aa\n# B\nb # bb\n', 'a', 'b', '# B\nb -> # bb\n# A\na # aa\n'],
+  ['a ->\nb ->\n  # C\n  # CC\n  c # cc\n', 'c', 'a', 'a ->\n# C\n# CC\nc -> # cc\nb\n'],
+  ['a -> b ->\n# C\nc # cc\n', 'c', 'a', 'a ->\n  # C\n  # cc\n  c -> b\n'],
+  ['a ->\nb ->\n# G\n[\n  # C\n  c\n]\n', 'c', 'a', 'a ->\n# G\n# C\nc ->\nb\n'],
+  ['# all\na ->\nb\n', 'a', 'b', '# all\nb ->\na\n'],
+])('in %j, comments move with %s', (text, node, of, expected) => {
+  expect(edited(text, { kind: 'move', node, side: 'after', of })).toBe(expected);
+});
+
+test.each([
+  ['[a || b]:both', 'parallel'],
+  ['a || b', 'parallel'],
+  ['race() => [a || b]', 'race'],
+  ['each([1]) => [a]', 'each'],
+])('a loop goes back from the group %s', (group, node) => {
+  expect(edited(`z ->\n${group} ->\nc`, { kind: 'loop', node, to: 'z' })).toBe(
+    `@again(max=3) ->\nz ->\n${group} (if failed)~> @again ->\nc`,
+  );
+});
+
+const after = (of: string, text = 'N') => ({ kind: 'insert', text, side: 'after', of });
+
+test.each([
+  ['a\n(if failed)~> b', after('a'), '`(if failed)` on line 2 is about `a` on line 1, and would be about the new `N`'],
+  ['a -> [(if "safe")~> b]', after('a'), 'would be about the new `N`'],
+  ['a:x (if x.failed)~> b', after('a'), 'would be about the new `N`'],
+  ['a -> route() => [(if "bug")~> b]', after('a'), 'would be about the new `N`'],
+  ['a (if passed)~> b', { ...after('a'), side: 'beside' }, 'about `a` on line 1 and the new `N`'],
+  ['@do := [(if failed)~> b]\na -> @do', after('a'), 'would be about the new `N`'],
+  ['z -> a (if passed)~> b', { kind: 'remove', node: 'a' }, 'would be about `z`'],
+  ['a -> @l -> [(if "safe")~> b] -> c (if failed)~> @l', after('a'), 'would be about the new `N`'],
+  ['a -> [(if failed)~> b]', { ...after('choice'), side: 'beside' }, 'and `parallel`'],
+  ['a:x -> @l -> b:"{x}" -> c (if failed)~> @l', { kind: 'move', node: 'a', side: 'after', of: 'b' }, 'nowhere'],
+  ['[a -> @review]:x -> b:"{x}"', { ...after('@review', '@notify:"n"'), side: 'beside' }, '`x` in `b`'],
+  ['a -> @review', after('a'), 'would show and retry the new `N`'],
+  ['[z -> a]:x -> b:"{x}"', after('a'), '`x` in `b` on line 1 comes from `a` on line 1'],
+  ['z -> a:x -> Bash:"rm -r {x}"', { kind: 'remove', node: 'a' }, 'would come from nothing'],
+  ['a:x -> Bash:"rm -r {x}"', { kind: 'change', node: 'a', fields: { capture: 'y' } }, 'from nothing'],
+  ['a:x -> b:"{x}" -> c:x', { kind: 'move', node: 'c', side: 'after', of: 'a' }, 'would come from `c`'],
+  ['z -> @l -> a (if failed)~> @l', { kind: 'remove', node: '@l' }, 'would go back to nothing'],
+  ['z -> a (if failed)~> b', { kind: 'loop', node: 'a', to: 'z' }, 'would give way to the new `(if failed)`'],
+])('in %j, %j is held back, as it would change what something refers to', (text, wanted, problem) => {
+  expect(edited(text, wanted)).toEqual({
+    problem: expect.stringContaining(problem),
+    anyway: expect.objectContaining({ text: expect.any(String) }),
+  });
 });
 
 test('refuses an edit that leaves an error, or changes when other steps run', () => {
@@ -100,7 +162,8 @@ test('in any layout, a step that is inserted follows its anchor and leaves the r
       );
       if (!compiled) return;
       const anchor = steps[pick % steps.length];
-      const result = edit(file(text), { kind: 'insert', text: 'N', side: 'after', of: anchor.id });
+      const asked = edit(file(text), { kind: 'insert', text: 'N', side: 'after', of: anchor.id });
+      const result = ('anyway' in asked && asked.anyway) || asked;
       if (!('text' in result)) throw new Error(result.problem);
       expect(result.text[result.at!]).toBe('N');
       const after = compile(file(result.text)).compiled!;
@@ -113,7 +176,8 @@ test('in any layout, a step that is inserted follows its anchor and leaves the r
       };
       expect(ways(after).sort()).toEqual(ways(compiled).sort());
       if (result.text.includes('-> N]')) return;
-      const undone = edited(result.text, { kind: 'remove', node: 'N' }) as string;
+      const removed = edit(file(result.text), { kind: 'remove', node: idOf(result.text, 'N') });
+      const { text: undone } = (('anyway' in removed && removed.anyway) || removed) as Edited;
       expect(withoutPositions(compiledOf(undone))).toEqual(withoutPositions(compiled));
       checked++;
     }),

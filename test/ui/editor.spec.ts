@@ -1,5 +1,6 @@
-import type { Page } from '@playwright/test';
-import { box, expect, shoot, test } from './support';
+import type { Locator, Page } from '@playwright/test';
+import { gate } from '../support/world';
+import { box, expect, go, shoot, test } from './support';
 
 const textOf = (page: Page) => page.getByLabel('Flow text');
 const step = (page: Page, name: string) => page.getByRole('toolbar').getByRole('button', { name });
@@ -8,7 +9,6 @@ const inStep = (page: Page) => expect(page.locator('.canvas')).toHaveAttribute('
 async function change(page: Page, fields: Record<string, string>, result: string) {
   await inStep(page);
   for (const [label, value] of Object.entries(fields)) await page.getByLabel(label).fill(value);
-  await page.getByRole('button', { name: 'Apply' }).click();
   await expect(textOf(page)).toContainText(result);
   await inStep(page);
 }
@@ -93,25 +93,125 @@ test("text and graph stay in step, a test's path shows, and the file keeps its c
     .toBe(saved(`${RELEASE.replace('@review:', '@review(timeout=1h):')}  -> Explore`));
 });
 
-test('a file that changes on disk is followed, and never silently overwritten', async ({
+test('typing outlasts another step, a change on disk, another screen and the tab; a conflict keeps both', async ({
+  page,
+  context,
+  world,
+  visit,
+}) => {
+  const saved = (...prompts: string[]) =>
+    `\ufeff${prompts.map((prompt) => `Bash:"${prompt}"`).join(' ->\r\n')}\r\n`;
+  const project = world.project({ 'a.flow': saved('one', 'two', 'old') });
+  const prompt = page.getByLabel('Prompt or command');
+  await visit(project, 'editor/a.flow');
+  await expect(box(page, 'old')).toBeVisible();
+  project.write({ 'a.flow': saved('one', 'two', 'three') });
+  await box(page, 'three').click();
+  await prompt.fill('three, typed');
+  await box(page, 'two').click();
+  await expect(prompt).toHaveValue('two');
+  await prompt.press('End');
+  await page.keyboard.type(', ha');
+  project.write({ 'a.flow': saved('zero', 'one, theirs', 'two', 'three') });
+  await expect(box(page, 'one, theirs')).toBeVisible();
+  await page.keyboard.type('lf');
+  await expect(prompt).toHaveValue('two, half');
+
+  await go(page, 'Editor');
+  await page.getByRole('link', { name: 'a.flow Not saved' }).click();
+  await box(page, 'zero').click();
+  await prompt.fill('zero, mine');
+  const address = page.url();
+  await page.close();
+  project.write({ 'a.flow': saved('zero, theirs', 'one, again', 'two', 'three') });
+
+  const tab = await context.newPage();
+  await tab.goto(address);
+  await expect(tab.locator('.clash pre')).toHaveText(['Bash:"zero, mine" ->', 'Bash:"zero, theirs" ->']);
+  await shoot(tab, 'conflict');
+  await tab.keyboard.press('ControlOrMeta+s');
+  await expect(tab.getByText('First choose which lines to keep')).toBeVisible();
+  await tab.getByRole('button', { name: 'Keep both' }).click();
+  await tab.keyboard.press('ControlOrMeta+s');
+  await expect(tab.getByText('First remove the lines that mark')).toBeVisible();
+  for (const mark of ['<<<<<<< mine', '=======', '>>>>>>> on disk']) {
+    await textOf(tab).getByText(mark).click();
+    await tab.keyboard.press('ControlOrMeta+Shift+k');
+  }
+  await tab.keyboard.press('ControlOrMeta+s');
+  await expect
+    .poll(() => project.read('a.flow'))
+    .toBe(saved('zero, mine', 'zero, theirs', 'one, again', 'two, half', 'three, typed'));
+});
+
+const CHECKS = `Bash:"install" ->
+[ Bash:"lint" || Bash:"build" ] ->
+Explore:"Find it":where ->
+# Why we tidy
+Bash:"tidy" -> # and when
+Bash:"test {where}" ->
+(if passed)~> Bash:"ship"
+`;
+
+test('gestures keep what steps refer to, and the keys and Fit view work wherever the focus is', async ({
   page,
   world,
   visit,
 }) => {
-  const project = world.project({ 'a.flow': 'Bash:"one"\n' });
+  const long = Array.from({ length: 200 }, (_, index) => `Bash:"step ${index}"`).join(' ->\n');
+  const project = world.project({ 'a.flow': CHECKS, 'long.flow': long });
+  const press = (name: string) => page.getByRole('button', { name }).click();
+  const wire = async (from: Locator, to: string, result: string) => {
+    await inStep(page);
+    await press('Fit view');
+    await from.locator('.source').dragTo(box(page, to), { steps: 5 });
+    await expect(textOf(page)).toContainText(result);
+  };
+  const check = gate();
+  await page.route('**/flows/check', (route) => check.opened.then(() => route.continue()));
   await visit(project, 'editor/a.flow');
-  await expect(box(page, 'one')).toBeVisible();
-  project.write({ 'a.flow': 'Bash:"two"\n' });
-  await expect(box(page, 'two')).toBeVisible();
+  await expect(page.getByLabel('Loading the graph')).toBeVisible();
+  check.open();
 
-  await textOf(page).fill('Bash:"mine"');
-  await expect(box(page, 'mine')).toBeVisible();
-  project.write({ 'a.flow': 'Bash:"theirs"\n' });
-  await page.getByRole('button', { name: 'Save', exact: true }).click();
-  await expect(page.getByText('a.flow has changed on disk')).toBeVisible();
-  expect(project.read('a.flow')).toBe('Bash:"theirs"\n');
-  await page.getByRole('button', { name: 'Overwrite it' }).click();
-  await expect.poll(() => project.read('a.flow')).toBe('Bash:"mine"');
+  await box(page, 'test {where}').click();
+  await step(page, 'Wait').click();
+  await expect(page.getByRole('alert')).toContainText('(if passed) on line 7 is about Bash on line 6');
+  await shoot(page, 'doubt');
+  await expect(textOf(page)).not.toContainText('@wait');
+  await press('Do it anyway');
+  await expect(box(page, '10m')).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect(box(page, '10m')).toBeHidden();
+
+  await box(page, 'Find it').click();
+  await change(page, { Model: 'haiku', 'Keep its output as': 'spot' }, 'Explore(model=haiku):"Find it":spot');
+  await page.keyboard.press('Tab');
+  await expect(page.getByRole('alert')).toContainText('would come from nothing');
+  await press('Undo it');
+
+  await inStep(page);
+  await box(page, 'ship').click();
+  await page.keyboard.press('Delete');
+  await expect(box(page, 'ship')).toBeHidden();
+  await wire(page.locator('[data-id$="_end"]'), 'install', '] (if failed)~> @again');
+  await wire(box(page, 'install'), 'tidy', '"install" -># Why');
+  await page.keyboard.press('Escape');
+  await expect(page.getByLabel('Properties')).toBeHidden();
+  await page.keyboard.press('ControlOrMeta+s');
+  await expect.poll(() => project.read('a.flow')).toBe(`@again(max=3) ->
+Bash:"install" ->
+# Why we tidy
+Bash:"tidy" -> # and when
+[ Bash:"lint" || Bash:"build" ] (if failed)~> @again ->
+Explore(model=haiku):"Find it":where ->
+Bash:"test {where}"
+`);
+
+  await go(page, 'Editor');
+  await page.getByRole('link', { name: 'long.flow' }).click();
+  await inStep(page);
+  await press('Fit view');
+  for (const name of ['step 0', 'step 199']) await expect(box(page, name)).toBeInViewport();
 });
 
 test('a library flow is a start, and what it calls unfolds', async ({ page, world, visit }) => {

@@ -1,11 +1,13 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from '@codemirror/commands';
 import { bracketMatching, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
 import { lintGutter, setDiagnostics } from '@codemirror/lint';
-import { Annotation } from '@codemirror/state';
+import { Annotation, Transaction } from '@codemirror/state';
 import { drawSelection, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef } from 'react';
 import { type Diagnostic, fullMessage } from '../../../dsl/diagnostics/diagnostic';
+import { changesBetween } from './changes';
+import type { Place } from './selection';
 
 const FROM_OUTSIDE = Annotation.define<boolean>();
 
@@ -34,31 +36,42 @@ const FLOW = StreamLanguage.define<{ quote?: string }>({
   },
 });
 
+/** The text's history holds the gestures too, as each is an edit of the text. */
+export type UndoHistory = Record<'undo' | 'redo', () => void>;
+
 interface Props {
+  ref: Ref<UndoHistory>;
   text: string;
+  /** Whether Undo may take back the change that led to `text`. */
+  isUndoable: boolean;
   onChange: (text: string) => void;
   /** Absent while they are of an older text. */
   diagnostics?: Diagnostic[];
   /** An offset to bring into view. */
   reveal?: number;
-  onCursor: (offset: number) => void;
+  onCursor: (place: Place) => void;
 }
 
-export function Code({ text, onChange, diagnostics, reveal, onCursor }: Props): ReactNode {
+export function Code({ ref, text, isUndoable, onChange, diagnostics, reveal, onCursor }: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const changed = useEffectEvent(onChange);
   const moved = useEffectEvent(onCursor);
   const firstText = useEffectEvent(() => text);
+  useImperativeHandle(ref, () => ({
+    undo: () => void (editor.current && undo(editor.current)),
+    redo: () => void (editor.current && redo(editor.current)),
+  }));
   useEffect(() => {
     const listener = EditorView.updateListener.of(({ docChanged, state, transactions }) => {
       if (transactions.some((one) => one.annotation(FROM_OUTSIDE))) return;
       if (docChanged) changed(state.doc.toString());
-      if (transactions.some((one) => one.isUserEvent('select'))) moved(state.selection.main.head);
+      if (transactions.some((one) => one.isUserEvent('select'))) moved({ text: state.doc.toString(), offset: state.selection.main.head });
     });
     const looks = [
       lineNumbers(),
       lintGutter(),
+      EditorView.lineWrapping,
       drawSelection(),
       bracketMatching(),
       FLOW,
@@ -79,11 +92,14 @@ export function Code({ text, onChange, diagnostics, reveal, onCursor }: Props): 
     return () => view.destroy();
   }, []);
 
-  useEffect(() => {
-    const old = editor.current?.state.doc.toString() ?? text;
-    if (old !== text)
-      editor.current?.dispatch({ changes: difference(old, text), annotations: FROM_OUTSIDE.of(true) });
-  }, [text]);
+  // Before the next keystroke can come, or that would be made on the old text.
+  useLayoutEffect(() => {
+    const changes = changesBetween(editor.current?.state.doc.toString() ?? text, text);
+    const annotations = [FROM_OUTSIDE.of(true), Transaction.addToHistory.of(isUndoable)];
+    // A keystroke in the step panel joins the one before it. Anything larger is undone by itself.
+    const size = changes.reduce((sum, { from, to, insert }) => sum + to - from + insert.length, 0);
+    if (size > 0) editor.current?.dispatch({ changes, annotations: size > 1 ? [...annotations, isolateHistory.of('full')] : annotations });
+  }, [text, isUndoable]);
 
   useEffect(() => {
     const view = editor.current;
@@ -108,13 +124,4 @@ export function Code({ text, onChange, diagnostics, reveal, onCursor }: Props): 
       view.dispatch({ effects: EditorView.scrollIntoView(Math.min(reveal, view.state.doc.length)) });
   }, [reveal]);
   return <div className="code" ref={parent} />;
-}
-
-/** Replacing only what differs keeps the cursor and the scroll position. */
-function difference(old: string, text: string): { from: number; to: number; insert: string } {
-  let from = 0;
-  while (from < old.length && old[from] === text[from]) from++;
-  let kept = 0;
-  while (kept < Math.min(old.length, text.length) - from && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
-  return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
 }

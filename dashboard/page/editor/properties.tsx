@@ -1,64 +1,75 @@
 import { Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { ChangeEvent, ReactNode } from 'react';
 import type { Fields } from '../../../dsl/edit';
-import { Field, submitted } from '../parts/basics';
+import { Field } from '../parts/basics';
+
+const MODELS = ['opus', 'sonnet', 'haiku'];
 
 interface Props {
   fields: Fields;
-  change: (fields: Fields) => void;
+  isLive: boolean;
+  type: (fields: Fields) => void;
+  /** The person has left a field that other steps may refer to. */
+  renamed: () => void;
   remove: () => void;
 }
 
-export function Properties({
-  fields: { name, options, prompt, capture, conditions = [] },
-  change,
-  remove,
-}: Props): ReactNode {
-  const apply = submitted(
-    ({ name: newName, options: newOptions, prompt: newPrompt, capture: newCapture, ...rest }) =>
-      change({
-        name: newName,
-        options: newOptions,
-        prompt: newPrompt,
-        capture: newCapture,
-        conditions: Object.values(rest),
-      }),
-  );
+/** It keeps nothing: each keystroke goes into the flow's text. */
+export function Properties({ fields, isLive, type, renamed, remove }: Props): ReactNode {
+  const { name, model, options, prompt, capture, conditions = [] } = fields;
+  const bound = (field: Exclude<keyof Fields, 'conditions'>) => ({
+    value: fields[field],
+    readOnly: !isLive,
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => type({ [field]: target.value }),
+  });
   return (
-    <form className="stack properties" aria-label="Properties" onSubmit={apply}>
+    <div className="stack properties" role="form" aria-label="Properties" spellCheck={false}>
       <div className="fields">
         {name !== undefined && (
           <Field label="Step">
-            <input name="name" defaultValue={name} required />
+            <input {...bound('name')} onBlur={renamed} />
+          </Field>
+        )}
+        {model !== undefined && (
+          <Field label="Model">
+            <input {...bound('model')} list="models" placeholder="The usual one" />
           </Field>
         )}
         {options !== undefined && (
           <Field label="Options">
-            <input name="options" defaultValue={options} placeholder="timeout=10m" />
+            <input {...bound('options')} placeholder={name === undefined ? '' : 'timeout=10m'} />
           </Field>
         )}
         {capture !== undefined && (
           <Field label="Keep its output as">
-            <input name="capture" defaultValue={capture} />
+            <input {...bound('capture')} onBlur={renamed} />
           </Field>
         )}
         {conditions.map((condition, index) => (
           <Field key={index} label={`Condition ${index + 1}`}>
-            <input name={`condition-${index}`} defaultValue={condition} required />
+            <input
+              value={condition}
+              readOnly={!isLive}
+              onChange={({ target }) => type({ conditions: conditions.with(index, target.value) })}
+            />
           </Field>
         ))}
       </div>
       {prompt !== undefined && (
         <Field label="Prompt or command">
-          <textarea name="prompt" defaultValue={prompt} />
+          <textarea {...bound('prompt')} />
         </Field>
       )}
-      <div className="row">
-        <button className="primary">Apply</button>
-        <button type="button" className="quiet danger" onClick={remove}>
+      <div className="row end">
+        <button className="quiet danger" title="Remove it (Delete)" onClick={remove}>
           <Trash2 size={14} /> Remove
         </button>
       </div>
-    </form>
+      <datalist id="models">
+        {MODELS.map((one) => (
+          <option key={one} value={one} />
+        ))}
+      </datalist>
+    </div>
   );
 }

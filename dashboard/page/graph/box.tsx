@@ -68,6 +68,9 @@ export const GraphContext = createContext<GraphState & { standingOf: (nodes: str
   standingOf: () => ({ ran: [] }),
 });
 
+/** They neither pass nor fail, so no wire is drawn from them by hand. */
+const NO_WIRE = new Set<PlacedBox['kind']>(['start', 'end', 'label', 'choice', 'route', 'defer']);
+
 export type BoxNode = Node<{ box: PlacedBox }, 'box'>;
 
 export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
@@ -116,7 +119,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
           <ChevronsUpDown size={12} />
         </button>
       )}
-      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable && shape === 'step'} />
+      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable && !NO_WIRE.has(kind)} />
     </div>
   );
 }

@@ -32,7 +32,9 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
           { type: 'target', position: Position.Top, x: width / 2, y: 0 },
           { type: 'source', position: Position.Bottom, x: width / 2, y: height },
         ] satisfies BoxNode['handles'];
-        return { id, type: 'box', position: { x, y }, width, height, handles, data: { box } };
+        // Fit view leaves out a box that has not been measured.
+        const size = { width, height, measured: { width, height } };
+        return { id, type: 'box', position: { x, y }, ...size, handles, data: { box } };
       }),
     [layout],
   );
@@ -79,7 +81,7 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
             nodeTypes={NODE_TYPES}
             edgeTypes={EDGE_TYPES}
             defaultViewport={firstView(frame)}
-            minZoom={0.2}
+            minZoom={0.005}
             panOnScroll
             onlyRenderVisibleElements
             zoomOnDoubleClick={false}
@@ -98,8 +100,9 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
             onPaneClick={() => state.select(undefined)}
           >
             <Background gap={20} />
-            <Controls showInteractive={false} />
+            <Controls showInteractive={false} fitViewOptions={{ maxZoom: 1 }} />
             {focused && <Follow box={focused} isFollowing={isFollowing} follow={() => setFollowing(true)} />}
+            {edited && <Follow key={edited.id} box={edited} isFollowing />}
           </ReactFlow>
         </GraphContext>
       )}

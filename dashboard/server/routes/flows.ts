@@ -7,7 +7,7 @@ import { type Tenuto, UsageError } from '../../../index';
 import { copyFlow } from '../../../project/copy-flow';
 import { listFlows } from '../../../project/flow-list';
 import { compilerHost } from '../../../project/flows';
-import type { Analysis, FlowList, TestPath } from '../../shapes';
+import type { Analysis, FlowList, OpenedFlow, TestPath } from '../../shapes';
 import { FlowFolder } from '../flow-folder';
 import { bodyOf, queryOf } from '../input';
 
@@ -19,6 +19,7 @@ const [node, text, of] = [z.string(), z.string(), z.string()];
 const side = z.enum(['before', 'after', 'beside']);
 const fields = z.object({
   name: text,
+  model: text,
   options: text,
   prompt: text,
   capture: text,
@@ -46,7 +47,7 @@ export function flowRoutes({ workspace }: Tenuto): Hono {
             !problem && (origin === 'user' || (origin === 'bundled' && weight)),
         )
         .map(({ name, description, weight }) => ({ name, description, weight }));
-      return c.json({ files: folder.list('flow'), library } satisfies FlowList);
+      return c.json({ project, files: folder.list('flow'), library } satisfies FlowList);
     })
     .post('/copy', async (c) => {
       const { name } = await bodyOf(c, z.object({ name: z.string() }));
@@ -56,7 +57,7 @@ export function flowRoutes({ workspace }: Tenuto): Hono {
       folder.locate('workflows/parts/any.flow');
       return c.json({ path: copyFlow(flow, workspace.at(project))[0] }, 201);
     })
-    .get('/file', (c) => c.json(folder.read(queryOf(c, pathSchema).path)))
+    .get('/file', (c) => c.json({ project, ...folder.read(queryOf(c, pathSchema).path) } satisfies OpenedFlow))
     .post('/file', async (c) => {
       const { path, ...file } = await bodyOf(c, saveSchema);
       return c.json(folder.write(path, file));
@@ -76,7 +77,7 @@ export function flowRoutes({ workspace }: Tenuto): Hono {
     .post('/edit', async (c) => {
       const { path, text, edit: wanted } = await bodyOf(c, editSchema);
       const result = edit({ file: folder.locate(path), text }, wanted, compilerHost(workspace));
-      if ('problem' in result) throw new UsageError(result.problem);
+      if ('problem' in result && !result.anyway) throw new UsageError(result.problem);
       return c.json(result);
     })
     .get('/tests', async (c) => {
