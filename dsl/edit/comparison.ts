@@ -65,13 +65,20 @@ export class Comparison {
   /** One sentence for each reference that would lead elsewhere. What is `rewritten` by hand may refer to anything. */
   changedReferences(rewritten?: Range[]): string[] {
     const byKey = ({ compiled }: Analysis): Map<string, Reference> =>
-      new Map(referencesOf(compiled.body).map((one) => [`${this.placeOf(one.of).key} ${one.kind} ${one.variable}`, one]));
+      new Map(
+        referencesOf(compiled.body).map((one) => [
+          `${this.placeOf(one.of).key} ${one.kind} ${one.variable}`,
+          one,
+        ]),
+      );
     const [olds, news] = [byKey(this.before), byKey(this.after)];
     return [...new Map([...news, ...olds])].flatMap(([key, { kind, of, variable }]) => {
       const [old, next] = [olds.get(key)?.to, news.get(key)?.to];
       const place = this.placeOf(of);
       const stays = this.olds.has(place.key) && this.news.has(place.key);
-      const isMeant = rewritten && (!old || rewritten.some(({ start, end }) => start <= place.offset && place.offset < end));
+      const isMeant =
+        rewritten &&
+        (!old || rewritten.some(({ start, end }) => start <= place.offset && place.offset < end));
       if (!stays || isMeant || this.isSame(old ?? [], next ?? [])) return [];
       const what = `${variable ? `${code(variable)} in ` : ''}${this.nameOf(of)}`;
       const [now, then] = VERBS[kind];
@@ -79,7 +86,11 @@ export class Comparison {
     });
   }
 
-  private locate({ compiled, document: { source } }: Analysis, originOf: (offset: number) => number, byKey: Map<string, Part>): void {
+  private locate(
+    { compiled, document: { source } }: Analysis,
+    originOf: (offset: number) => number,
+    byKey: Map<string, Part>,
+  ): void {
     const counts = new Map<string, number>();
     const add = (part: Part, type: string, guards: Arm[], use?: number): void => {
       const own = originOf(source.offsetOf(part.at));
@@ -117,9 +128,17 @@ export class Comparison {
 
   private nameOf(part: Part): string {
     if (this.placeOf(part) === START) return 'nowhere';
-    const name = code('tests' in part ? part.tests.map(({ text }) => `(${text})`).join(' ') : 'name' in part ? part.name : part.kind);
+    const name = code(
+      'tests' in part
+        ? part.tests.map(({ text }) => `(${text})`).join(' ')
+        : 'name' in part
+          ? part.name
+          : part.kind,
+    );
     const { offset } = this.placeOf(part);
-    return offset === NEW ? `the new ${name}` : `${name} on line ${this.before.document.source.positionOf(offset).line}`;
+    return offset === NEW
+      ? `the new ${name}`
+      : `${name} on line ${this.before.document.source.positionOf(offset).line}`;
   }
 
   private namesOf(parts: Part[] = []): string {

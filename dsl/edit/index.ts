@@ -58,7 +58,12 @@ export function edit(file: SourceFile, wanted: Edit, host: CompilerHost = {}): E
   return second && fits(second) ? second : result;
 }
 
-function attempt(plan: Plan, file: SourceFile, before: Analysis | undefined, host: CompilerHost): Edited | Refused {
+function attempt(
+  plan: Plan,
+  file: SourceFile,
+  before: Analysis | undefined,
+  host: CompilerHost,
+): Edited | Refused {
   const { splices, anchor, moved, rewritten } = plan;
   const { source } = before?.document ?? readDocument(file, new Reporter());
   const { text, origins } = spliced(source.text, splices);
@@ -73,7 +78,8 @@ function attempt(plan: Plan, file: SourceFile, before: Analysis | undefined, hos
   if (!rewritten && !comparison.keepsConditions(anchor, moved))
     return { problem: 'this would put steps under other conditions. Put brackets around the arm first' };
   const changes = comparison.changedReferences(rewritten);
-  if (changes.length > MOST_LISTED) changes.splice(MOST_LISTED, Infinity, `and ${changes.length - MOST_LISTED} more`);
+  if (changes.length > MOST_LISTED)
+    changes.splice(MOST_LISTED, Infinity, `and ${changes.length - MOST_LISTED} more`);
   return changes.length > 0 ? { problem: changes.join('\n'), anyway: edited } : edited;
 }
 

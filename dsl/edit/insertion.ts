@@ -62,7 +62,13 @@ function onOwnLine(at: number, indent: string, step: Incoming, after: string): S
 }
 
 /** The line may go on after the step, so all its comments come above it. */
-function inLine({ source, start }: Site, at: number, before: string, step: Incoming, after: string): Splice[] {
+function inLine(
+  { source, start }: Site,
+  at: number,
+  before: string,
+  step: Incoming,
+  after: string,
+): Splice[] {
   const comments = [step.above ?? [], step.trailing ?? []].flat();
   const newLine = `\n${indentAt(source.text, start)}  `;
   const lead = comments.length > 0 ? [before.trimEnd(), ...comments, ''].join(newLine) : before;

@@ -40,15 +40,27 @@ export function plansFor(wanted: Edit, analysis: Analysis): Plans {
   const nodes = new Map([...walk(analysis.compiled.body)].map((node) => [node.id, node]));
   const id = wanted.kind === 'insert' ? wanted.of : wanted.node;
   const otherId = 'of' in wanted ? wanted.of : 'to' in wanted ? wanted.to : id;
-  const [site, node, other, otherNode] = [sites.get(id), nodes.get(id), sites.get(otherId), nodes.get(otherId)];
+  const [site, node, other, otherNode] = [
+    sites.get(id),
+    nodes.get(id),
+    sites.get(otherId),
+    nodes.get(otherId),
+  ];
   if (!site || !node || !other || !otherNode) return 'that step is written in a definition. Edit its text';
 
   const placings = (side: Side, step: Incoming, moved?: Site): Plans => {
     const gone = moved ? removal(moved, document) : [];
-    const plan = (splices: Splice[]): Plan => ({ splices: [...splices, ...gone], anchor: other.start, moved });
+    const plan = (splices: Splice[]): Plan => ({
+      splices: [...splices, ...gone],
+      anchor: other.start,
+      moved,
+    });
     // Brackets would make a clean-up run sooner.
     const mayBracket = side === 'after' && otherNode.kind === 'choice' && !hasDefer(otherNode);
-    return [plan(insertion(other, side, step, document)), mayBracket ? plan(afterBracketed(other, step, document)) : undefined];
+    return [
+      plan(insertion(other, side, step, document)),
+      mayBracket ? plan(afterBracketed(other, step, document)) : undefined,
+    ];
   };
   switch (wanted.kind) {
     case 'insert':
@@ -86,7 +98,9 @@ function spareLabels(gone: Site, nodes: Node[], sites: Map<string, Site>): Site[
   };
   const kept = nodes.filter(stays);
   const jumpedTo = new Set(kept.flatMap((node) => (node.kind === 'jump' ? node.label : [])));
-  const pauses = new Set(kept.flatMap(({ kind, id }) => (kind === 'checkpoint' ? (sites.get(id) ?? []) : [])));
+  const pauses = new Set(
+    kept.flatMap(({ kind, id }) => (kind === 'checkpoint' ? (sites.get(id) ?? []) : [])),
+  );
   return kept
     .flatMap(({ kind, id }) => (kind === 'label' && !jumpedTo.has(id) ? (sites.get(id) ?? []) : []))
     .filter((site) => !pauses.has(site));
@@ -99,5 +113,7 @@ function loop(from: Site, to: Site, document: Document): Plans {
   if ('isJumpedTo' in to.item && to.item.isJumpedTo) return [{ splices: [jump(to.item.name)] }];
   let label = '@again';
   for (let count = 2; from.source.text.includes(label); count++) label = `@again-${count}`;
-  return [{ splices: [...insertion(to, 'before', { text: `${label}(max=3)`, from: NEW }, document), jump(label)] }];
+  return [
+    { splices: [...insertion(to, 'before', { text: `${label}(max=3)`, from: NEW }, document), jump(label)] },
+  ];
 }

@@ -64,14 +64,19 @@ export function referencesOf(body: Sequence): Reference[] {
     } else if ('branches' in node) {
       const before = scene.variables;
       const ends = node.branches.map((branch) => apart(branch, scene));
-      const captured = ends.map(({ variables }) => new Map([...variables].filter(([name, to]) => to !== before.get(name))));
+      const captured = ends.map(
+        ({ variables }) => new Map([...variables].filter(([name, to]) => to !== before.get(name))),
+      );
       meet(scene, ends);
       // A branch has its place in the group's output even if it only hands something on.
       scene.output = everyStepOf(scene);
       scene.variables = new Map([...before, ...joined(captured)]);
     } else if (node.kind === 'each') {
       const given = [node.as, node.carry ?? []].flat().map((name): [string, Part[]] => [name, [node]]);
-      const { last, output } = apart(node.body, { ...scene, variables: new Map([...scene.variables, ...given]) });
+      const { last, output } = apart(node.body, {
+        ...scene,
+        variables: new Map([...scene.variables, ...given]),
+      });
       Object.assign(scene, { last, output });
     } else if (node.kind === 'defer') apart(node.body, scene);
     else if (node.kind !== 'call') for (const child of childrenOf(node)) visit(child, scene);
@@ -84,7 +89,8 @@ export function referencesOf(body: Sequence): Reference[] {
       const hasSubject = node.kind !== 'route' || !node.about;
       if (hasSubject && leaves.some(({ kind }) => /^(status|status-of|branches|model)$/.test(kind)))
         references.push({ kind: 'subject', of: arm, to: everyStepOf(scene) });
-      if (isElse(arm)) references.push({ kind: 'rivals', of: arm, to: arms.filter((other) => other !== arm) });
+      if (isElse(arm))
+        references.push({ kind: 'rivals', of: arm, to: arms.filter((other) => other !== arm) });
       else if (leaves.some(mayAskForFailure))
         references.push({ kind: 'rivals', of: arm, to: arms.slice(0, index).filter(jumps) });
       noteVariables(arm, scene);
@@ -98,7 +104,9 @@ export function referencesOf(body: Sequence): Reference[] {
     return own;
   }
 
-  const unset = [...nodes.values()].flatMap(({ capture }): [string, Part[]][] => (capture ? [[capture, [body]]] : []));
+  const unset = [...nodes.values()].flatMap(({ capture }): [string, Part[]][] =>
+    capture ? [[capture, [body]]] : [],
+  );
   // The first pass finds the values that jumps carry back.
   for (let pass = 0; pass < 2; pass++) {
     references = [];

@@ -28,7 +28,9 @@ export function removal(item: Site, document: Document): Splice[] {
 export function lifted(item: Site, document: Document): Incoming {
   const site = extentOfRemoval(item);
   const { above, trailing } = commentsOf(site, document);
-  const around = document.comments.map(({ span }) => span).filter((span) => holds(site, span) && !holds(item, span));
+  const around = document.comments
+    .map(({ span }) => span)
+    .filter((span) => holds(site, span) && !holds(item, span));
   return {
     text: textOf(item),
     from: item.start,

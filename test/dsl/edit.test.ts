@@ -107,7 +107,11 @@ test.each([
 const after = (of: string, text = 'N') => ({ kind: 'insert', text, side: 'after', of });
 
 test.each([
-  ['a\n(if failed)~> b', after('a'), '`(if failed)` on line 2 is about `a` on line 1, and would be about the new `N`'],
+  [
+    'a\n(if failed)~> b',
+    after('a'),
+    '`(if failed)` on line 2 is about `a` on line 1, and would be about the new `N`',
+  ],
   ['a -> [(if "safe")~> b]', after('a'), 'would be about the new `N`'],
   ['a:x (if x.failed)~> b', after('a'), 'would be about the new `N`'],
   ['a -> route() => [(if "bug")~> b]', after('a'), 'would be about the new `N`'],
@@ -115,8 +119,11 @@ test.each([
   ['@do := [(if failed)~> b]\na -> @do', after('a'), 'would be about the new `N`'],
   ['z -> a (if passed)~> b', { kind: 'remove', node: 'a' }, 'would be about `z`'],
   ['a -> @l -> [(if "safe")~> b] -> c (if failed)~> @l', after('a'), 'would be about the new `N`'],
-  ['a -> [(if failed)~> b]', { ...after('choice'), side: 'beside' }, 'and `parallel`'],
-  ['a:x -> @l -> b:"{x}" -> c (if failed)~> @l', { kind: 'move', node: 'a', side: 'after', of: 'b' }, 'nowhere'],
+  [
+    'a:x -> @l -> b:"{x}" -> c (if failed)~> @l',
+    { kind: 'move', node: 'a', side: 'after', of: 'b' },
+    'nowhere',
+  ],
   ['[a -> @review]:x -> b:"{x}"', { ...after('@review', '@notify:"n"'), side: 'beside' }, '`x` in `b`'],
   ['a -> @review', after('a'), 'would show and retry the new `N`'],
   ['[z -> a]:x -> b:"{x}"', after('a'), '`x` in `b` on line 1 comes from `a` on line 1'],

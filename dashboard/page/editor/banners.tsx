@@ -8,7 +8,11 @@ export function DoubtBanner({ doubt, settle }: Gestures): ReactNode {
     <div className="banner doubt" role="alert">
       <div className="grow">
         <b>{doubt.isMade ? 'This changes' : 'Not done, as it would change'} what another step refers to.</b>
-        <p>{doubt.problem.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>
+        <p>
+          {doubt.problem
+            .split('`')
+            .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+        </p>
       </div>
       <button onClick={() => settle(true)}>{doubt.isMade ? 'Undo it' : 'Do it anyway'}</button>
       <button onClick={() => settle(false)}>{doubt.isMade ? 'Keep it' : 'Cancel'}</button>
@@ -16,8 +20,16 @@ export function DoubtBanner({ doubt, settle }: Gestures): ReactNode {
   );
 }
 
-export function ClashBanner({ conflicts, resolve }: { conflicts: Conflict[]; resolve: (keep: Keep) => void }): ReactNode {
-  const linesOf = (lines: string[]): ReactNode => <pre>{lines.length > 0 ? lines.join('\n') : <i>Removed</i>}</pre>;
+export function ClashBanner({
+  conflicts,
+  resolve,
+}: {
+  conflicts: Conflict[];
+  resolve: (keep: Keep) => void;
+}): ReactNode {
+  const linesOf = (lines: string[]): ReactNode => (
+    <pre>{lines.length > 0 ? lines.join('\n') : <i>Removed</i>}</pre>
+  );
   return (
     <div className="banner" role="alert">
       <b className="grow">The file has changed on disk, in lines that you changed too.</b>

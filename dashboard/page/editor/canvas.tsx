@@ -20,7 +20,14 @@ interface Props {
 }
 
 /** The graph's side of the editor. It changes nothing itself: each gesture becomes an edit of the text. */
-export function Canvas({ checked: { drawn, isSound }, isCurrent, selection, edit, renamed, test }: Props): ReactNode {
+export function Canvas({
+  checked: { drawn, isSound },
+  isCurrent,
+  selection,
+  edit,
+  renamed,
+  test,
+}: Props): ReactNode {
   const { drawing, written = {}, text: drawnText = '' } = drawn ?? {};
   const { node: selected, form } = selection;
   const select = (node: string | undefined): void => {

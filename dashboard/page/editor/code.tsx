@@ -4,7 +4,15 @@ import { lintGutter, setDiagnostics } from '@codemirror/lint';
 import { Annotation, Transaction } from '@codemirror/state';
 import { drawSelection, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
-import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef } from 'react';
+import {
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+} from 'react';
 import { type Diagnostic, fullMessage } from '../../../dsl/diagnostics/diagnostic';
 import { changesBetween } from './changes';
 import type { Place } from './selection';
@@ -66,7 +74,8 @@ export function Code({ ref, text, isUndoable, onChange, diagnostics, reveal, onC
     const listener = EditorView.updateListener.of(({ docChanged, state, transactions }) => {
       if (transactions.some((one) => one.annotation(FROM_OUTSIDE))) return;
       if (docChanged) changed(state.doc.toString());
-      if (transactions.some((one) => one.isUserEvent('select'))) moved({ text: state.doc.toString(), offset: state.selection.main.head });
+      if (transactions.some((one) => one.isUserEvent('select')))
+        moved({ text: state.doc.toString(), offset: state.selection.main.head });
     });
     const looks = [
       lineNumbers(),
@@ -98,7 +107,11 @@ export function Code({ ref, text, isUndoable, onChange, diagnostics, reveal, onC
     const annotations = [FROM_OUTSIDE.of(true), Transaction.addToHistory.of(isUndoable)];
     // A keystroke in the step panel joins the one before it. Anything larger is undone by itself.
     const size = changes.reduce((sum, { from, to, insert }) => sum + to - from + insert.length, 0);
-    if (size > 0) editor.current?.dispatch({ changes, annotations: size > 1 ? [...annotations, isolateHistory.of('full')] : annotations });
+    if (size > 0)
+      editor.current?.dispatch({
+        changes,
+        annotations: size > 1 ? [...annotations, isolateHistory.of('full')] : annotations,
+      });
   }, [text, isUndoable]);
 
   useEffect(() => {

@@ -90,7 +90,8 @@ export class Draft {
       await this.refresh();
       const { base, text, clash } = this.state;
       if (clash) throw new Error('Not saved. First choose which lines to keep.');
-      if (hasConflictMarks(text)) throw new Error('Not saved. First remove the lines that mark the conflict.');
+      if (hasConflictMarks(text))
+        throw new Error('Not saved. First remove the lines that mark the conflict.');
       if (!isDirty(this.state)) return;
       const saved = await request<FlowFile>('/flows/file', { path: this.path, text, version: base.version });
       this.change({ ...this.state, base: saved });
@@ -130,7 +131,10 @@ export class Draft {
       if (isDirty(state)) localStorage.setItem(this.key, JSON.stringify({ base, text } satisfies Edits));
       else localStorage.removeItem(this.key);
     } catch {
-      this.show({ ...state, error: new Error("The browser's storage is full. Save before you leave this screen.") });
+      this.show({
+        ...state,
+        error: new Error("The browser's storage is full. Save before you leave this screen."),
+      });
     }
   }
 

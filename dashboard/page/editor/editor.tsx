@@ -71,7 +71,9 @@ function OpenEditor({ path, file: { project, ...file } }: { path: string; file: 
     <div className="workspace">
       <header className="row wrap bar">
         <h1>{path}</h1>
-        <span className="muted grow figures">{hasEdits ? 'Not saved' : state.base.version === null && 'New'}</span>
+        <span className="muted grow figures">
+          {hasEdits ? 'Not saved' : state.base.version === null && 'New'}
+        </span>
         {tests.length > 0 && (
           <select
             aria-label="Test"
@@ -86,7 +88,11 @@ function OpenEditor({ path, file: { project, ...file } }: { path: string; file: 
           </select>
         )}
         {hasEdits && (
-          <button className="quiet" title="Go back to the file. Undo brings your edits back" onClick={() => draft.discard()}>
+          <button
+            className="quiet"
+            title="Go back to the file. Undo brings your edits back"
+            onClick={() => draft.discard()}
+          >
             Discard
           </button>
         )}
@@ -113,7 +119,9 @@ function OpenEditor({ path, file: { project, ...file } }: { path: string; file: 
             onChange={draft.setText}
             onCursor={selection.select}
             reveal={selection.offset}
-            diagnostics={checked?.text === text ? checked.diagnostics.filter(({ file }) => file === path) : undefined}
+            diagnostics={
+              checked?.text === text ? checked.diagnostics.filter(({ file }) => file === path) : undefined
+            }
           />
           <Diagnostics path={path} diagnostics={checked?.diagnostics ?? []} />
         </Panel>

@@ -24,9 +24,15 @@ export interface Gestures {
   settle: (takesOther: boolean) => void;
 }
 
-export function useGestures(path: string, draft: Draft, checked: Checked | undefined, { form, select }: Selection): Gestures {
+export function useGestures(
+  path: string,
+  draft: Draft,
+  checked: Checked | undefined,
+  { form, select }: Selection,
+): Gestures {
   const [doubt, setDoubt] = useState<Doubt>();
-  const ask = (text: string, edit: Edit): Promise<Edited | Refused> => request('/flows/edit', { path, text, edit });
+  const ask = (text: string, edit: Edit): Promise<Edited | Refused> =>
+    request('/flows/edit', { path, text, edit });
   const apply = ({ text, at }: Edited): void => {
     draft.setText(text);
     select(at === undefined ? undefined : { text, offset: at });
@@ -39,7 +45,8 @@ export function useGestures(path: string, draft: Draft, checked: Checked | undef
       const result = await ask(text, wanted);
       if (draft.read().text !== text) throw new Error('The graph was behind the text. Try again.');
       if ('text' in result) apply(result);
-      else if (result.anyway) setDoubt({ text, problem: result.problem, isMade: false, other: result.anyway });
+      else if (result.anyway)
+        setDoubt({ text, problem: result.problem, isMade: false, other: result.anyway });
       else throw new Error(result.problem);
     },
     async checkRenaming() {
@@ -51,7 +58,12 @@ export function useGestures(path: string, draft: Draft, checked: Checked | undef
       const result = await ask(first.text, { kind: 'change', node: first.node, fields });
       if (!('anyway' in result) || result.anyway?.text !== text) return;
       const undone = spliced(first.text, rewrite(first.text, first.written, { ...fields, name, capture }));
-      setDoubt({ text, problem: result.problem, isMade: true, other: { text: undone.text, at: first.written.start } });
+      setDoubt({
+        text,
+        problem: result.problem,
+        isMade: true,
+        other: { text: undone.text, at: first.written.start },
+      });
     },
     doubt: doubt?.text === draft.read().text ? doubt : undefined,
     settle(takesOther) {

@@ -30,7 +30,9 @@ export function merge(
 ): { text: string; conflicts: Conflict[] } {
   const old = base.split('\n');
   const hunksOf = (side: Side, text: string): (Hunk & { side: Side })[] =>
-    hunksBetween(old, text.split('\n')).flatMap(lineByLine).map((hunk) => ({ ...hunk, side }));
+    hunksBetween(old, text.split('\n'))
+      .flatMap(lineByLine)
+      .map((hunk) => ({ ...hunk, side }));
   const hunks = [...hunksOf('mine', mine), ...hunksOf('theirs', theirs)];
   const regions: { start: number; end: number; hunks: typeof hunks }[] = [];
   for (const hunk of hunks.sort((left, right) => left.start - right.start || left.end - right.end)) {
@@ -44,10 +46,17 @@ export function merge(
 
   const conflicts: Conflict[] = [];
   const merged = regions.map(({ start, end, hunks: found }): Hunk => {
-    const linesOf = (wanted: Side): string[] => applied(old, found.filter(({ side }) => side === wanted), start, end);
+    const linesOf = (wanted: Side): string[] =>
+      applied(
+        old,
+        found.filter(({ side }) => side === wanted),
+        start,
+        end,
+      );
     if (found.length === 1) return { start, end, lines: found.flatMap(({ lines }) => lines) };
     const conflict = { mine: linesOf('mine'), theirs: linesOf('theirs') };
-    if (JSON.stringify(conflict.mine) === JSON.stringify(conflict.theirs)) return { start, end, lines: conflict.mine };
+    if (JSON.stringify(conflict.mine) === JSON.stringify(conflict.theirs))
+      return { start, end, lines: conflict.mine };
     conflicts.push(conflict);
     return { start, end, lines: KEEP[keep](conflict) };
   });
@@ -62,6 +71,9 @@ function lineByLine(hunk: Hunk): Hunk[] {
 }
 
 function applied(old: string[], hunks: Hunk[], start: number, end: number): string[] {
-  const changed = hunks.flatMap((hunk, index) => [...old.slice(hunks[index - 1]?.end ?? start, hunk.start), ...hunk.lines]);
+  const changed = hunks.flatMap((hunk, index) => [
+    ...old.slice(hunks[index - 1]?.end ?? start, hunk.start),
+    ...hunk.lines,
+  ]);
   return [...changed, ...old.slice(hunks.at(-1)?.end ?? start, end)];
 }

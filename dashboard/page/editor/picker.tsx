@@ -19,7 +19,13 @@ export function FlowPicker(): ReactNode {
       className="row"
       onSubmit={submitted(({ name = '' }) => open(`workflows/${name.trim().replace(/\.flow$/, '')}.flow`))}
     >
-      <input name="name" aria-label="Name of the new flow" placeholder="Name of a new flow" required pattern=".*\S.*" />
+      <input
+        name="name"
+        aria-label="Name of the new flow"
+        placeholder="Name of a new flow"
+        required
+        pattern=".*\S.*"
+      />
       <button className="primary">
         <Plus size={15} /> Create
       </button>
@@ -66,14 +72,24 @@ function ProjectFlows({ project, files }: FlowList): ReactNode {
   return (
     <>
       <div className="row">
-        <h2 className="grow figures">In this project {all.length > FEW && <span className="muted">{all.length}</span>}</h2>
+        <h2 className="grow figures">
+          In this project {all.length > FEW && <span className="muted">{all.length}</span>}
+        </h2>
         {all.length > FEW && (
-          <input size={14} type="search" aria-label="Filter the flows" placeholder="Filter" onChange={({ target }) => setFilter(target.value)} />
+          <input
+            size={14}
+            type="search"
+            aria-label="Filter the flows"
+            placeholder="Filter"
+            onChange={({ target }) => setFilter(target.value)}
+          />
         )}
       </div>
       {shown.length === 0 ? (
         <p className="muted">
-          {all.length > 0 ? 'No flow has that in its path.' : 'No flow yet. Name a new one, or start from the library.'}
+          {all.length > 0
+            ? 'No flow has that in its path.'
+            : 'No flow yet. Name a new one, or start from the library.'}
         </p>
       ) : (
         <div className="card flow-list">

@@ -20,7 +20,8 @@ export function Properties({ fields, isLive, type, renamed, remove }: Props): Re
   const bound = (field: Exclude<keyof Fields, 'conditions'>) => ({
     value: fields[field],
     readOnly: !isLive,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => type({ [field]: target.value }),
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
+      type({ [field]: target.value }),
   });
   return (
     <div className="stack properties" role="form" aria-label="Properties" spellCheck={false}>

@@ -33,7 +33,11 @@ export interface Selection {
   type: (fields: Fields) => void;
 }
 
-export function useSelection(text: string, drawn: Drawn | undefined, setText: (text: string) => void): Selection {
+export function useSelection(
+  text: string,
+  drawn: Drawn | undefined,
+  setText: (text: string) => void,
+): Selection {
   const [chosen, select] = useState<Place & { form?: Form }>();
   const { node, offset, form, start } = useMemo(() => locate(chosen, text, drawn), [chosen, text, drawn]);
   const type = (changed: Fields): void => {
@@ -57,7 +61,9 @@ function locate(
 ): { node?: string; offset?: number; form?: Form; start?: number } {
   if (!chosen || !drawn) return {};
   const offset = follow(chosen.offset, chosen.text, text);
-  const node = (chosen.text === drawn.text && chosen.node) || nodeAt(follow(chosen.offset, chosen.text, drawn.text), drawn);
+  const node =
+    (chosen.text === drawn.text && chosen.node) ||
+    nodeAt(follow(chosen.offset, chosen.text, drawn.text), drawn);
   const written = node ? drawn.written[node] : undefined;
   if (chosen.form && text.startsWith(chosen.form.typed, offset)) {
     const end = offset + chosen.form.typed.length;

@@ -57,7 +57,9 @@ export function flowRoutes({ workspace }: Tenuto): Hono {
       folder.locate('workflows/parts/any.flow');
       return c.json({ path: copyFlow(flow, workspace.at(project))[0] }, 201);
     })
-    .get('/file', (c) => c.json({ project, ...folder.read(queryOf(c, pathSchema).path) } satisfies OpenedFlow))
+    .get('/file', (c) =>
+      c.json({ project, ...folder.read(queryOf(c, pathSchema).path) } satisfies OpenedFlow),
+    )
     .post('/file', async (c) => {
       const { path, ...file } = await bodyOf(c, saveSchema);
       return c.json(folder.write(path, file));
