@@ -41,10 +41,11 @@ export function referencesOf(body: Sequence): Reference[] {
   function visit(node: Node, scene: Scene): void {
     noteVariables(node, scene);
     if (node.kind === 'checkpoint') references.push({ kind: 'retry', of: node, to: scene.output });
-    if (node.kind === 'label') scene.variables = joined([scene.variables, atJumps.get(node.id) ?? new Map()]);
+    if (node.kind === 'label')
+      scene.variables = joined([scene.variables, atJumps.get(node.id) ?? scene.variables]);
     if (node.kind === 'jump') {
       references.push({ kind: 'label', of: node, to: [nodes.get(node.label) ?? node] });
-      atJumps.set(node.label, joined([scene.variables, atJumps.get(node.label) ?? new Map()]));
+      atJumps.set(node.label, joined([scene.variables, atJumps.get(node.label) ?? scene.variables]));
     }
     // A condition at the start of a branch or a block is not reached by a failure before it.
     if ('branches' in node || 'body' in node) scene.last = [...scene.last, node];

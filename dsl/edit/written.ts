@@ -24,6 +24,9 @@ export interface Written extends Range {
   places: { name?: Range; options?: Range; prompt?: Range; capture?: Range; conditions?: Range[] };
 }
 
+/** A `sequence` that has a name is an action. */
+const TAKES_NO_PROMPT = new Set<Node['kind']>(['wait', 'wait-for', 'stop', 'jump', 'sequence']);
+
 const range = (start: number, end: number): Range => ({ start, end });
 
 export function writtenOf({ item, start, end }: Site, node: Node): Written {
@@ -35,7 +38,8 @@ export function writtenOf({ item, start, end }: Site, node: Node): Written {
     const optionsEnd = token.options?.span.end ?? span.end;
     const promptEnd = token.prompt?.span.end ?? optionsEnd;
     const options = node.kind === 'agent' ? modelAndOptionsOf(token) : { options: optionsOf(token) };
-    const fields = { name, ...options, prompt: token.prompt ? unquoted(token.prompt) : '', capture };
+    const blank = TAKES_NO_PROMPT.has(node.kind) ? undefined : '';
+    const fields = { name, ...options, prompt: token.prompt ? unquoted(token.prompt) : blank, capture };
     const places = {
       name: range(start, span.end),
       options: range(span.end, optionsEnd),

@@ -179,10 +179,12 @@ test('gestures keep what steps refer to, and the keys and Fit view work wherever
   await shoot(page, 'doubt');
   await expect(textOf(page)).not.toContainText('@wait');
   await press('Do it anyway');
-  await expect(box(page, '10m')).toBeVisible();
+  await expect(box(page, '@wait')).toBeVisible();
   await page.keyboard.press('ControlOrMeta+z');
-  await expect(box(page, '10m')).toBeHidden();
+  await expect(textOf(page)).not.toContainText('@wait');
 
+  await inStep(page);
+  await press('Fit view');
   await box(page, 'Find it').click();
   await change(page, { Model: 'haiku', 'Keep its output as': 'spot' }, 'Explore(model=haiku):"Find it":spot');
   await page.keyboard.press('Tab');
@@ -190,9 +192,10 @@ test('gestures keep what steps refer to, and the keys and Fit view work wherever
   await press('Undo it');
 
   await inStep(page);
+  await press('Fit view');
   await box(page, 'ship').click();
   await page.keyboard.press('Delete');
-  await expect(box(page, 'ship')).toBeHidden();
+  await expect(textOf(page)).not.toContainText('ship');
   await wire(page.locator('[data-id$="_end"]'), 'install', '] (if failed)~> @again');
   await wire(box(page, 'install'), 'tidy', '"install" -># Why');
   await page.keyboard.press('Escape');
@@ -212,6 +215,7 @@ Bash:"test {where}"
   await inStep(page);
   await press('Fit view');
   for (const name of ['step 0', 'step 199']) await expect(box(page, name)).toBeInViewport();
+  await shoot(page, 'long');
 });
 
 test('a library flow is a start, and what it calls unfolds', async ({ page, world, visit }) => {

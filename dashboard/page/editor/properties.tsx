@@ -1,5 +1,5 @@
 import { Trash2 } from 'lucide-react';
-import type { ChangeEvent, ReactNode } from 'react';
+import type { InputHTMLAttributes, ReactNode } from 'react';
 import type { Fields } from '../../../dsl/edit';
 import { Field } from '../parts/basics';
 
@@ -17,11 +17,12 @@ interface Props {
 /** It keeps nothing: each keystroke goes into the flow's text. */
 export function Properties({ fields, isLive, type, renamed, remove }: Props): ReactNode {
   const { name, model, options, prompt, capture, conditions = [] } = fields;
-  const bound = (field: Exclude<keyof Fields, 'conditions'>) => ({
+  const bound = (
+    field: Exclude<keyof Fields, 'conditions'>,
+  ): InputHTMLAttributes<HTMLInputElement | HTMLTextAreaElement> => ({
     value: fields[field],
     readOnly: !isLive,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
-      type({ [field]: target.value }),
+    onChange: ({ target }) => type({ [field]: target.value }),
   });
   return (
     <div className="stack properties" role="form" aria-label="Properties" spellCheck={false}>

@@ -9,7 +9,7 @@ const GLIDE_MS = 300;
 interface Props {
   box: PlacedBox;
   isFollowing: boolean;
-  follow: () => void;
+  follow?: () => void;
 }
 
 /** Keeps a box in view. Once the person has moved the graph, it only offers to. */

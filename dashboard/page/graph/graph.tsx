@@ -10,6 +10,8 @@ import { Wire } from './wire';
 const NODE_TYPES = { box: BoxView };
 const EDGE_TYPES = { wire: Wire };
 const MARGIN = 28;
+/** Below this zoom, a box's border is too thin to see. */
+const FAR = 0.2;
 
 interface Props extends Omit<GraphState, 'fold'> {
   drawing: Drawing;
@@ -22,6 +24,7 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
   const [unfolded, setUnfolded] = useState(new Set<string>());
   const [frame, setFrame] = useState<HTMLElement | null>(null);
   const [isFollowing, setFollowing] = useState(true);
+  const [isFar, setFar] = useState(false);
   const layout = useMemo(() => layOut(drawing, unfolded), [drawing, unfolded]);
   // With sizes and handles given, a box that is out of view is never rendered.
   const nodes = useMemo(
@@ -59,6 +62,7 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
   const focused = layout.boxes.find(
     ({ shape, covers }) => shape === 'step' && focus && covers.includes(focus),
   );
+  const edited = onConnect && layout.boxes.find(({ id }) => id === state.selected);
   const select: GraphState['select'] = (node, covers) => {
     if (node) setFollowing(false);
     state.select(node, covers);
@@ -72,7 +76,7 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
     return { x: clientWidth / 2, y: Math.min(MARGIN, clientHeight - 5 * MARGIN - y * zoom), zoom };
   };
   return (
-    <div className="graph" ref={setFrame} onWheelCapture={() => setFollowing(false)}>
+    <div className={isFar ? 'graph far' : 'graph'} ref={setFrame} onWheelCapture={() => setFollowing(false)}>
       {frame && (
         <GraphContext value={{ ...state, select, fold, standingOf }}>
           <ReactFlow
@@ -96,7 +100,10 @@ export function Graph({ drawing, focus, onConnect, ...state }: Props): ReactNode
               const to = (target as Element).closest<HTMLElement>('.react-flow__node')?.dataset.id;
               if (fromNode && to && to !== fromNode.id) onConnect?.(fromNode.id, to);
             }}
-            onMove={(byPerson) => byPerson && setFollowing(false)}
+            onMove={(byPerson, { zoom }) => {
+              if (byPerson) setFollowing(false);
+              setFar(zoom < FAR);
+            }}
             onPaneClick={() => state.select(undefined)}
           >
             <Background gap={20} />
