@@ -146,6 +146,11 @@ export class CodeIndex {
     return problem ? { ...status, model: { ...status.model, state: 'failed', problem } } : status;
   }
 
+  /** Whether a search by meaning would first fetch the model. */
+  needsDownload(): boolean {
+    return this.model(this.site()).state().state === 'absent';
+  }
+
   /** As of the last update. It makes no index. */
   async status(): Promise<IndexStatus> {
     const { root } = this;

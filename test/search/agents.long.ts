@@ -72,6 +72,15 @@ test('an agent that may not read gets no way to search', async () => {
   expect(await toolsOf('Explore')).toEqual(['search', 'outline', 'code']);
 });
 
+test("an agent's search downloads no model", async () => {
+  // An empty value is the default, and that address is the test's own.
+  const folder = world.project(FILES).withEnv({ TENUTO_SEARCH_MODEL: '', HF_ENDPOINT: world.model.url });
+  const [result] = await resultsOf(world, folder, [search('refund order', { mode: 'semantic' })]);
+  expect(result).toEqual(ok(expect.stringContaining('src/billing.ts')));
+  const status = JSON.parse((await folder.tenuto('index', 'status', '--json')).stdout);
+  expect(status).toMatchObject({ model: { state: 'absent' }, isWorking: false });
+});
+
 test('a flow searches one folder with no model, and goes through the results', async () => {
   const run = await world
     .folder(FILES)

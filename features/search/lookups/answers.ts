@@ -23,6 +23,8 @@ export interface Asker {
   isInWorktree: boolean;
   /** An agent's own rules may close more files than the project's do. */
   closed: ToolRule[][];
+  /** A model's call must not set off a large download that no person asked for. */
+  mayDownload: boolean;
 }
 
 export interface Answers {
@@ -41,8 +43,9 @@ export interface Scene {
 export const ANSWERS: {
   [Name in LookupName]: (input: LookupInput<Name>, scene: Scene) => Promise<Answers[Name]>;
 } = {
-  search({ query, path = '.', limit = DEFAULT_LIMIT, mode }, scene) {
+  search({ query, path = '.', limit = DEFAULT_LIMIT, mode: asked }, scene) {
     const part = pathInRoot(path, scene.asker);
+    const mode = scene.asker.mayDownload || !scene.index.needsDownload() ? asked : 'text';
     const view = viewOf(scene);
     const isLeftOut = (file: string): boolean => !isWithin(file, part) || view.isHidden?.(file) === true;
     return scene.index.search(query, { ...view, ...(part && { isHidden: isLeftOut }), limit, mode });

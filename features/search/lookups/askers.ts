@@ -12,6 +12,7 @@ export function askerAt({ project, homePath, variables, settings: { searchModel 
     root,
     isInWorktree: false,
     closed: [],
+    mayDownload: false,
   };
 }
 
@@ -24,5 +25,6 @@ export function askerIn(activity: ActivityContext, agent?: AgentSpec): Asker {
     root: realPath(context.cwd),
     isInWorktree: context.checkout !== undefined,
     closed: limits ? [limits.deny, limits.ask] : [],
+    mayDownload: !agent,
   };
 }
