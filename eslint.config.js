@@ -5,7 +5,7 @@ const typescript = require('typescript-eslint');
 const imports = require('./scripts/lint-imports');
 
 /** These load nothing else, so workflows can have them without the compiler. */
-const DSL_LEAVES = ['dsl/programs.ts', 'dsl/walk.ts'];
+const DSL_LEAVES = ['dsl/programs.ts', 'dsl/show.ts', 'dsl/walk.ts'];
 const CORE = ['dsl', ...DSL_LEAVES, 'interpreter', 'protocol', 'project', 'record', 'storage'];
 const BELOW_FEATURES = [
   ...CORE,
@@ -62,10 +62,11 @@ const LAYERS = {
 
   record: { imports: ['dsl/walk.ts', 'interpreter', 'protocol', 'storage'], types: ['dsl'] },
   project: { imports: ['dsl', ...DSL_LEAVES, 'protocol', 'storage'] },
-  interpreter: { imports: ['dsl/walk.ts', 'protocol'], types: ['dsl'] },
+  interpreter: { imports: ['dsl/show.ts', 'dsl/walk.ts', 'protocol'], types: ['dsl'] },
   protocol: { types: ['dsl'] },
   dsl: { imports: DSL_LEAVES },
   'dsl/programs.ts': {},
+  'dsl/show.ts': { types: ['dsl'] },
   'dsl/walk.ts': { types: ['dsl'] },
   storage: {},
 };

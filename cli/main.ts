@@ -5,6 +5,7 @@ import { printable } from '../display/printable';
 import { TenutoError, UsageError } from '../project/errors';
 import { EXIT, type ExitCode } from './exit';
 import { createProgram } from './program';
+import { widthOf, wrapWords } from './terminal/layout';
 import { colorsFor, printJson, report } from './terminal/output';
 
 function explain(error: unknown): ExitCode {
@@ -19,7 +20,8 @@ function explain(error: unknown): ExitCode {
     error instanceof Error && !(error instanceof TenutoError) && !fullDisk
       ? (error.stack ?? message)
       : message;
-  report(`${colorsFor(process.stderr).red('error:')} ${printable(detail)}`);
+  const lines = `${colorsFor(process.stderr).red('error:')} ${printable(detail)}`.split('\n');
+  report(lines.flatMap((line) => wrapWords(line, widthOf(process.stderr))).join('\n'));
   return error instanceof UsageError ? EXIT.usage : EXIT.failed;
 }
 

@@ -13,7 +13,7 @@ const SCRATCH_FILES = 100;
 const SCRATCH_FILE_BYTES = 20_000;
 
 export interface LogEntry {
-  step: Pick<StepRecord, 'id' | 'name'>;
+  step: Pick<StepRecord, 'id' | 'name' | 'item'>;
   /** `tool` names an agent's tool call or a scratch file, whose text comes next, or is a person's message. */
   stream: Stream | 'tool';
   text: string;
@@ -36,7 +36,7 @@ export class LogReader {
     const finishedBefore = this.finished.size;
     for (const record of steps) {
       if (this.finished.has(record.id)) continue;
-      const step = { id: record.id, name: record.name };
+      const step = { id: record.id, name: record.name, item: record.item };
       for (const part of this.home.spool(record.spool).parts()) {
         const title = this.offsets.has(part.name) ? undefined : readText(part.file('title'));
         if (title) {

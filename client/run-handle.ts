@@ -6,10 +6,12 @@ import type { JournalState } from '../interpreter/journal/entry';
 import { previewed } from '../interpreter/large-values';
 import { asText } from '../interpreter/values';
 import { TenutoError } from '../project/errors';
+import { isInItem } from '../protocol/failure';
 import { ANSWER_SIGNAL, type Changes, type Receipt, type Seen } from '../protocol/names';
 import type { ResumeState } from '../protocol/resume-state';
 import {
   type DecisionRecord,
+  hasFailed,
   isActive,
   type Question,
   type Run,
@@ -251,19 +253,21 @@ export class RunHandle {
     });
   }
 
-  /** What the steps printed, said and did. `step` is a step's id, name or capture. */
+  /** What the steps printed, said and did. `step` is a step's id, name or capture, or an item's name. */
   async *logs({
     step,
     follow,
+    failed,
     signal,
-  }: WatchOptions & { step?: string; follow?: boolean } = {}): AsyncGenerator<LogEntry> {
+  }: WatchOptions & { step?: string; follow?: boolean; failed?: boolean } = {}): AsyncGenerator<LogEntry> {
     const reader = new LogReader(this.engine.home);
-    const isWanted = ({ id, name, capture }: StepRecord): boolean =>
-      step === undefined || [id, name.toLowerCase(), capture?.toLowerCase()].includes(step.toLowerCase());
+    const isWanted = ({ id, name, capture, item }: StepRecord): boolean =>
+      step === undefined || isInItem(item, step) || [id, name.toLowerCase(), capture?.toLowerCase()].includes(step.toLowerCase());
     let steps: StepRecord[] = [];
     for await (const run of follow ? this.watch({ signal }) : [await this.status()]) {
       steps = run.steps;
-      yield* reader.read(steps.filter(isWanted), { hide: this.hide, scratch: this.scratch }, !follow);
+      const shown = steps.filter((one) => isWanted(one) && (!failed || hasFailed(one)));
+      yield* reader.read(shown, { hide: this.hide, scratch: this.scratch }, !follow);
     }
     if (step !== undefined && !steps.some(isWanted) && !signal?.aborted) {
       const names = [...new Set(steps.map(({ name }) => name))].join(', ');

@@ -10,7 +10,7 @@ const LONGEST = { output: 20_000, text: 4000, variable: 500 };
 export interface RunDigest extends RunSummary {
   vars: Record<string, Value>;
   /** The latest ones. */
-  steps: (Pick<StepRecord, 'id' | 'name' | 'status'> & { news?: string })[];
+  steps: (Pick<StepRecord, 'id' | 'name' | 'item' | 'status'> & { news?: string })[];
   stepCount: number;
 }
 
@@ -26,6 +26,7 @@ export function digestOf(run: Run): RunDigest {
     steps: run.steps.slice(-MOST.steps).map((step) => ({
       id: step.id,
       name: step.name,
+      item: step.item,
       status: step.status,
       news: latestOf(step) || undefined,
     })),

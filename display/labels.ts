@@ -1,5 +1,5 @@
 import ms from 'ms';
-import { type Arm, type Node, showArgument, showText } from '../dsl';
+import { type Arm, type Node, showArgument, showDetail } from '../dsl';
 import { printableLine } from './printable';
 
 const LONGEST = 300;
@@ -34,13 +34,7 @@ export function conditionOf({ tests }: Arm): string {
 }
 
 function textOf(node: Node): string {
-  if (node.kind === 'value') return showArgument(node.value);
-  if ('ms' in node)
-    return typeof node.ms === 'number' ? ms(node.ms, { long: true }) : `${showArgument(node.ms)} seconds`;
-  if (!('arguments' in node)) return showText(node);
-  return Object.entries(node.arguments)
-    .map(([name, value]) => `${name}=${showArgument(value)}`)
-    .join(', ');
+  return 'ms' in node && typeof node.ms === 'number' ? ms(node.ms, { long: true }) : showDetail(node);
 }
 
 function oneLine(text: string): string {

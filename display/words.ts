@@ -2,6 +2,7 @@ import prettyMs from 'pretty-ms';
 import type { ScheduleSummary } from '../client/schedules/summary';
 import type { Value } from '../dsl/compiled-flow';
 import type { RunSummary, StepRecord } from '../protocol/run';
+import { reasonOf } from './excerpt';
 
 // Wording that the terminal and the dashboard share. It runs in a browser too.
 
@@ -58,7 +59,7 @@ export function latestOf(step: Partial<StepRecord>): string {
   if (attachedBy) return `taken over by ${attachedBy}`;
   if (kept) return message === 'skipped' ? message : 'kept from before';
   const retry = retryAt && Date.parse(retryAt) > Date.now() ? `next try in ${until(retryAt)}: ` : '';
-  return (action ? retry + action : (error ?? message ?? '')).slice(0, 300);
+  return (action ? retry + action : reasonOf(error ?? '') || (message ?? '')).slice(0, 300);
 }
 
 export function whenOf({ when, timeZone }: ScheduleSummary): string {

@@ -5,7 +5,7 @@ export { parseDuration } from './duration';
 export { format, type Formatted } from './format/format';
 export { inMegabytes, MAX_FILE_BYTES } from './limits';
 export type * from './compiled-flow';
-export { showArgument, showReference, showTemplate, showText } from './show';
+export { showArgument, showDetail, showReference, showTemplate, showText } from './show';
 export { nameOfFile } from './source/document';
 export { frontMatterOf } from './source/front-matter';
 export type { SourceFile } from './source/source';

@@ -45,6 +45,8 @@ export interface Effects {
   headStart?(race: Execution<Race>): HeadStart | undefined;
   /** Starts `work` so that its effects in flight can be cancelled, which makes them throw. */
   cancellable<T>(work: () => Promise<T>): Cancellable<T>;
+  /** For what people are shown. */
+  hidingSecrets?<T>(data: T): T;
   observe(event: FlowEvent): void;
 }
 
@@ -59,6 +61,8 @@ export interface Execution<N extends Node = Node> {
   order: number[];
   /** Set inside a `worktree` block. */
   checkout?: Checkout;
+  /** Set inside an `each` block: the name of its item. */
+  item?: string;
 }
 
 export interface Result {
@@ -222,7 +226,8 @@ export interface Cancellable<T> {
 export type StepStatus = 'passed' | 'failed' | 'rejected' | 'cancelled';
 
 export type FlowEvent =
-  | { type: 'step-started'; execution: Execution<Step> }
+  /** `text` gives what the step says, with the values of its variables. It holds only until the step goes on. */
+  | { type: 'step-started'; execution: Execution<Step>; text: () => string | undefined }
   | { type: 'step-ended'; execution: Execution<Step>; status: StepStatus; output: Value; error?: string }
   | { type: 'arm-taken'; arm: Arm }
   | { type: 'branch-picked'; execution: Execution; branch: Worktree; message: string }

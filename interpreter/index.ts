@@ -1,9 +1,10 @@
 import type { CompiledFlow, Value } from '../dsl/compiled-flow';
+import type { Failure } from '../protocol/failure';
 import type { Effects } from './effects';
 import type { Frame, RunOptions } from './frame';
 import { Halt } from './halt';
 import { Lane } from './lane';
-import { type Failure, NOTHING, type Outcome } from './outcome';
+import { NOTHING, type Outcome } from './outcome';
 import { Reader } from './reader';
 import { runNode } from './run-node';
 import { Scope } from './scope';

@@ -1,4 +1,6 @@
 import type { Checkout, Node } from '../dsl/compiled-flow';
+import { WITHIN } from '../protocol/failure';
+import type { Item } from './blocks/items';
 import type { Execution } from './effects';
 
 /** How often each node has run. A race counts apart, and hands its counts up when it is over. */
@@ -33,6 +35,7 @@ interface Place {
   order: number[];
   counter: { length: number };
   checkout?: Checkout;
+  item?: string;
 }
 
 function naming(prefix: string): Naming {
@@ -49,8 +52,13 @@ export class Lane {
     return this.place.ids.passes;
   }
 
+  /** The name of the item that it is in. */
+  get itemName(): string | undefined {
+    return this.place.item;
+  }
+
   next<N extends Node>(node: N): Execution<N> {
-    const { ids, slots, order, counter, checkout } = this.place;
+    const { ids, slots, order, counter, checkout, item } = this.place;
     const pass = ids.passes.next(node.id);
     return {
       id: `${ids.prefix}${node.id}${pass > 1 ? `~${pass}` : ''}`,
@@ -58,6 +66,7 @@ export class Lane {
       slot: `${slots.prefix}${slots.passes.next(node.id)}${checkout ? ` ${checkout.branch}` : ''}`,
       order: [...order, counter.length++],
       checkout,
+      item,
     };
   }
 
@@ -72,10 +81,10 @@ export class Lane {
     return new Lane({ ...this.place, ids, slots: naming(`${fork.slot}/`) });
   }
 
-  /** `key` tells the item from the block's others, wherever in the list it stands. */
-  item(block: Execution, index: number, key: string): Lane {
+  item(block: Execution, { index, key, name }: Item): Lane {
     const names = { ids: naming(`${block.id}.${index}/`), slots: naming(`${block.slot}.${key}/`) };
-    return new Lane({ ...this.place, ...names }).branch(block, index);
+    const item = block.item === undefined ? name : block.item + WITHIN + name;
+    return new Lane({ ...this.place, ...names, item }).branch(block, index);
   }
 
   /** The same thread, in a worktree. */

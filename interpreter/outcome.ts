@@ -1,4 +1,5 @@
 import type { Value } from '../dsl/compiled-flow';
+import type { Failure } from '../protocol/failure';
 import type { Lane } from './lane';
 import { asText, isObject } from './values';
 
@@ -13,11 +14,6 @@ export interface Report {
   sources?: string[];
   /** Set if `output` is what a person said at that step: an answer, or a note beside a decision. */
   said?: { at: string; isCaptured: boolean };
-}
-
-export interface Failure {
-  step: string;
-  message: string;
 }
 
 /** How a node ended. It is handed to whatever comes next. */

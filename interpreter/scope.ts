@@ -95,10 +95,7 @@ export class Scope {
   }
 
   async resolve(reference: Reference): Promise<Value> {
-    if ('param' in reference) {
-      const { given, defaults } = this.params;
-      return given.get(reference.param) ?? reference.default ?? defaults.get(reference.param) ?? '';
-    }
+    if ('param' in reference) return this.param(reference);
     const { variable: name, path } = reference;
     const variable = this.find(name);
     if (!variable) return path.at(-1) === 'length' ? 0 : '';
@@ -112,6 +109,20 @@ export class Scope {
       current = follow(label, current, [key]);
       label = labelOf(label, key);
     }
+    return current;
+  }
+
+  /** The same at once, for a label. Absent if the value lacks the part, or if that lies within a large value. */
+  peek(reference: Reference): Value | undefined {
+    if ('param' in reference) return this.param(reference);
+    const { variable: name, path } = reference;
+    const variable = this.find(name);
+    if (!variable) return path.at(-1) === 'length' ? 0 : '';
+    const [first] = path;
+    if (first === undefined) return valueOf(variable.outcome);
+
+    let current: Value | undefined = smallHolderOf(variable, first);
+    for (const key of path) current = current === undefined || isStored(current) ? undefined : partOf(current, key);
     return current;
   }
 
@@ -150,11 +161,25 @@ export class Scope {
       const isInData = !outcome.failure || (await this.reader.read('hasPart', output, key));
       return isInData ? output : valueOf(outcome);
     }
-    const data = (variable.data ??= asData(output));
-    return typeof data === 'object' && partOf(data, key) !== undefined ? data : valueOf(outcome);
+    return smallHolderOf(variable, key);
+  }
+
+  private param({ param, default: usual }: Extract<Reference, { param: string }>): Value {
+    const { given, defaults } = this.params;
+    return given.get(param) ?? usual ?? defaults.get(param) ?? '';
   }
 
   private find(name: string): Variable | undefined {
     return this.captures.get(name) ?? this.parent?.find(name);
   }
+}
+
+function isStored(value: Value): boolean {
+  return typeof value === 'string' && hasToken(value);
+}
+
+function smallHolderOf(variable: Variable, key: string | number): Value {
+  const { outcome } = variable;
+  const data = (variable.data ??= asData(outcome.captured ?? outcome.output));
+  return typeof data === 'object' && partOf(data, key) !== undefined ? data : valueOf(outcome);
 }

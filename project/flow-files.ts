@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { frontMatterOf, nameOfFile, nearest, type Remember, type SourceFile } from '../dsl';
 import { UsageError } from './errors';
 import type { Features } from './features';
@@ -26,6 +26,16 @@ export interface FlowLookup {
 /** The folders of the flows that come with Tenuto. */
 export function bundledFolders({ flowFolders }: Features): string[] {
   return [join(PACKAGE_ROOT, 'library/flows'), ...flowFolders];
+}
+
+/** `file` is as a compiled flow has it: absolute, or relative to the folder that it was compiled in. */
+export function isBundledFile(file: string, features: Features): boolean {
+  return bundledFolders(features).some((folder) => {
+    const start = file.lastIndexOf(relative(PACKAGE_ROOT, folder) + sep);
+    if (start < 0) return false;
+    const path = join(PACKAGE_ROOT, file.slice(start));
+    return path.endsWith(file.replace(/^(\.\.\/)+/, '')) && isFile(path);
+  });
 }
 
 export const userFlows = (): string => join(homedir(), '.claude/workflows');

@@ -1,5 +1,6 @@
 import type { Shape, Value } from '../dsl/compiled-flow';
 import type { DailyBudgetWait } from './daily-budget';
+import type { Failure } from './failure';
 import type { Usage } from './usage';
 
 export const RUN_STATUSES = ['running', 'waiting', 'completed', 'failed', 'rejected', 'cancelled'] as const;
@@ -18,7 +19,7 @@ export interface RunSummary {
   output: Value;
   questions: Question[];
   usage: Usage;
-  error: { step: string; message: string } | null;
+  error: Failure | null;
   /** Set while it is paused. Its `status` stays as it is. */
   paused?: { at: string; by?: string };
   /** Set while steps wait for events: the names of those. */
@@ -56,6 +57,10 @@ export interface StepRecord {
   /** The name of its folder of logs. */
   spool: string;
   capture?: string;
+  /** The name of the item of an `each` that it ran for. */
+  item?: string;
+  /** The start of its prompt or command, with the values of its variables. Absent if it has none. */
+  text?: string;
   isAgent?: boolean;
   /** What runs its agent, once that has begun. */
   runner?: string;
@@ -117,4 +122,8 @@ export function isOpen(status: RunStatus): boolean {
 
 export function isActive({ status }: Pick<StepRecord, 'status'>): boolean {
   return status === 'running' || status === 'waiting';
+}
+
+export function hasFailed({ status }: Pick<StepRecord, 'status'>): boolean {
+  return status === 'failed' || status === 'rejected';
 }

@@ -88,7 +88,7 @@ export class RunView {
   }
 
   observe(event: FlowEvent): void {
-    if (event.type === 'step-started') this.start(event.execution);
+    if (event.type === 'step-started') this.start(event.execution, event.text);
     if (event.type === 'branch-picked') this.update(event.execution.id, { message: event.message });
     if (event.type !== 'step-ended') return;
     const record = this.steps.get(event.execution.id)?.record;
@@ -290,7 +290,7 @@ export class RunView {
     return cut(previewed(asText(this.hidingSecrets(output))), STEP_TEXT_CHARS) || undefined;
   }
 
-  private start({ id, node, checkout }: Execution<Step>): void {
+  private start({ id, node, checkout, item }: Execution<Step>, text: () => string | undefined): void {
     const isAgent = node.kind === 'agent' || undefined;
     const known = this.steps.get(id)?.record;
     // An earlier Tenuto may have started it.
@@ -305,6 +305,8 @@ export class RunView {
       node: node.id,
       spool: this.spoolOf(id),
       capture: node.capture,
+      item,
+      text: text(),
       branch: checkout?.branch,
       isAgent,
       ...(this.paused && { status: 'waiting', isHeldBack: true }),

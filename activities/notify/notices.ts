@@ -1,3 +1,4 @@
+import { whereItFailed } from '../../protocol/failure';
 import { promptOf, unquotedContext } from '../../protocol/questions';
 import type { Question, Run, RunStatus } from '../../protocol/run';
 import { tenutoCommand } from '../../protocol/shell';
@@ -38,7 +39,7 @@ export function endNotice(run: string, { status, output, error }: Ending): Notic
   return {
     event: status,
     title: `${run} ${status === 'rejected' || status === 'cancelled' ? 'was ' : ''}${status}`,
-    message: error ? `${error.step}: ${error.message}` : output,
+    message: error ? `${whereItFailed(error)}: ${error.message}` : output,
     command: tenutoCommand(status === 'failed' ? 'logs' : 'status', run),
   };
 }

@@ -28,6 +28,7 @@ import { askForParams } from '../params';
 import { withTenuto } from '../session';
 import { FileNews } from '../snapshots/checkpoints';
 import { dryRunText } from '../terminal/dry-run';
+import { nextSteps } from '../terminal/failure';
 import { printLogs } from '../terminal/logs';
 import { colorsFor, print, printJson, report } from '../terminal/output';
 import { type ListedRun, runTable, statusText } from '../terminal/runs';
@@ -191,7 +192,8 @@ function addStatus(parent: Command): void {
           else if (isKept) print(statusText({ ...run, questions: [] }, found.flow, null));
           else {
             const files = await new FileNews(tenuto, colorsFor(process.stdout)).lines(run);
-            print(statusText(run, await found.plan(), tenuto.services.uiUrl(run.id), files));
+            const next = run.status === 'failed' ? nextSteps(run) : [];
+            print(statusText(run, await found.plan(), tenuto.services.uiUrl(run.id), files, next));
           }
           return EXIT.ok;
         }),
@@ -212,10 +214,11 @@ function addWatch(parent: Command): void {
 function addLogs(parent: Command): void {
   command(parent, 'logs <run> [step]', 'show what steps printed, said and did')
     .option('-f, --follow', 'go on until the run ends')
+    .option('--failed', 'only the steps that failed')
     .action(
-      exitWith((run, step, { json, follow }) =>
+      exitWith((run, step, { json, follow, failed }) =>
         withTenuto(async (tenuto) => {
-          const entries = (await tenuto.find(run)).logs({ step, follow });
+          const entries = (await tenuto.find(run)).logs({ step, follow, failed });
           if (json) printJson(await collect(entries));
           else await printLogs(entries);
           return EXIT.ok;

@@ -1,9 +1,10 @@
-import { printableLine } from '../../display/printable';
-import { type Colors, fit } from '../../display/terminal';
-import { cost, duration } from '../../display/words';
-import { isActive, type Run, type StepRecord } from '../../index';
-import { commandLine, markOf, progressText } from '../terminal/words';
+import type { Colors } from '../../display/terminal';
+import type { Run } from '../../index';
+import { type FailureLayout, nextSteps, quietFailureLines } from '../terminal/failure';
+import { fitWords } from '../terminal/layout';
+import { progressText } from '../terminal/words';
 import type { Row } from './outline';
+import { stepEvents, stepLine } from './step-events';
 import { type TreeLayout, treeLines } from './tree';
 
 /** Shows a run's progress on stderr. */
@@ -22,28 +23,20 @@ export interface Board {
   lines(run: Run, layout: TreeLayout): string[];
   /** For a log: all that has happened so far, each with a key that stays the same. */
   events: (run: Run, colors: Colors) => Iterable<[key: string, line: () => string]>;
+  /** What went wrong, if not as `failureLines` has it. */
+  failure?: (run: Run, layout: FailureLayout) => string[];
   /** What to do once the run has failed. */
-  nextStepHint(run: Run): string;
+  nextSteps(run: Run): string[];
   /** Whether `resume` can go on with it. */
   resumes: boolean;
 }
 
 /** A row for each step of the flow. */
 export function stepBoard(rows: Row[]): Board {
-  const abouts = new Map(
-    rows.map(({ node, about }) => [node, about.length > 60 ? `${about.slice(0, 59)}…` : about]),
-  );
   return {
     lines: (run, layout) => treeLines(rows, run, layout),
-    *events(run, colors) {
-      for (const step of run.steps) {
-        const line = (): string => stepLine(step, abouts.get(step.node), colors);
-        if (step.status === 'running') yield [`start ${step.id}`, line];
-        if (step.retryAt) yield [`retry ${step.id} ${step.retryAt}`, line];
-        if (!isActive(step)) yield [`end ${step.id}`, line];
-      }
-    },
-    nextStepHint: ({ id }) => `See ${commandLine('logs', id)}, or go on with ${commandLine('resume', id)}`,
+    events: (run, colors) => stepEvents(rows, run, colors),
+    nextSteps,
     resumes: true,
   };
 }
@@ -54,18 +47,12 @@ export function quietBoard(resumes: boolean): Board {
   return {
     ...board,
     resumes,
-    ...(!resumes && { nextStepHint: () => 'Nothing was done.' }),
+    failure: quietFailureLines,
+    ...(!resumes && { nextSteps: () => ['Nothing was done. `tenuto flows` lists the flows that you can run by name.'] }),
     lines: ({ steps }, { colors, width }) =>
       steps
         .filter(({ status }) => status === 'running')
-        .map((step) => fit(stepLine(step, step.retryAt ? '' : progressText(step), colors), width)),
+        .map((step) => fitWords(stepLine(step, step.retryAt ? '' : progressText(step), colors), width)),
     events: (run, colors) => [...events(run, colors)].filter(([key]) => key.startsWith('retry')),
   };
-}
-
-export function stepLine(step: StepRecord, about: string | undefined, colors: Colors): string {
-  const figures = isActive(step) ? [] : [duration(step.ms), cost(step.costUsd)];
-  const progress = isActive(step) && !step.retryAt ? '' : progressText(step);
-  const parts = [printableLine(step.name), about, ...figures, progress];
-  return `${markOf(step.status, colors)} ${parts.filter(Boolean).join('  ')}`;
 }

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { reasonOf } from '../../display/excerpt';
+import { nameWithItem } from '../../display/items';
 import { printableLine } from '../../display/printable';
 import { walk } from '../../dsl/walk';
 import type { Run, RunHandle, RunSummary, StepRecord } from '../../index';
@@ -25,8 +27,8 @@ export async function cancelAndReport(handle: RunHandle, force?: boolean): Promi
     }
   }
   const run = await cancelled;
-  for (const { name, error = '' } of await failedCleanUp(run, handle))
-    report(printableLine(`The clean-up step ${name} failed: ${error}`));
+  for (const step of await failedCleanUp(run, handle))
+    report(printableLine(`The clean-up step ${nameWithItem(step)} failed: ${reasonOf(step.error ?? '')}`));
   return run;
 }
 

@@ -10,11 +10,12 @@ import { colorsFor, type JsonOption, print, printJson, report } from '../termina
 import { Screen } from '../terminal/screen';
 import { commandLine } from '../terminal/words';
 import { type Board, quietBoard, stepBoard } from './board';
+import { failureScreen } from './failure-screen';
 import { LiveDisplay } from './live';
 import { outline } from './outline';
 import { PlainDisplay } from './plain';
 import { offerPromotion } from './promote';
-import { offerRecovery } from './recover';
+import { menuHeight, offerRecovery } from './recover';
 
 export interface FollowOptions extends JsonOption {
   headless?: boolean;
@@ -49,8 +50,9 @@ export async function follow(tenuto: Tenuto, handle: RunHandle, options: FollowO
     if (run.output !== next) report(`${printable(valueText(run.output))}\n`);
     return follow(tenuto, await tenuto.find(next), options);
   }
-  conclude(run, board, options);
-  if (run.status === 'failed' && board.resumes && interactive && !json) {
+  const offersRecovery = run.status === 'failed' && board.resumes && interactive && !json;
+  conclude(run, board, options, offersRecovery ? menuHeight() : 0);
+  if (offersRecovery) {
     const resumed = await offerRecovery(tenuto, handle, run);
     if (resumed) return follow(tenuto, resumed, options);
   }
@@ -121,20 +123,16 @@ function needsPerson({ questions, steps, waitsForDailyBudget: wait }: Run): bool
   );
 }
 
-function conclude(run: Run, board: Board, { json, ephemeralStop }: FollowOptions): void {
+/** `reserved` is how many lines will follow. */
+function conclude(run: Run, board: Board, { json, ephemeralStop }: FollowOptions, reserved: number): void {
   const { id, status, error, output } = run;
-  if (error)
-    report(`${colors.red(`${printableLine(error.step)}:`)} ${printable(firstAndLastLines(error.message))}`);
+  const next = status === 'failed' && !ephemeralStop ? board.nextSteps(run) : [];
+  if (error ?? status === 'failed') report(failureScreen(run, board, next, reserved).join('\n'));
   if (ephemeralStop && isOpen(status)) return;
-  if (status === 'failed' && !ephemeralStop) report(colors.dim(board.nextStepHint(run)));
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);
+  // A failed run's output is a log, of which the person has just been shown what matters.
+  if (status === 'failed' && (process.stdout.isTTY || board.failure)) return;
   const text = output === null || status === 'rejected' ? '' : valueText(output);
   if (text !== '') print(process.stdout.isTTY ? printable(text) : text);
-}
-
-/** A failure's first line says what happened, and its last lines usually say why. */
-function firstAndLastLines(message: string): string {
-  const lines = message.split('\n');
-  return lines.length <= 30 ? message : [lines[0], '…', ...lines.slice(-28)].join('\n');
 }

@@ -73,7 +73,9 @@ export class LiveDisplay implements Display {
     this.closed = true;
     this.asking?.withdraw.abort();
     const layout = { colors, width: this.screen.width, height: 200 };
-    this.screen.close(run && [...this.board.lines(run, layout), statusLine(run, colors)]);
+    // A failed run's tree shares the screen with the failure, and is drawn with that.
+    const isDrawn = run && run.status !== 'failed';
+    this.screen.close(isDrawn ? [...this.board.lines(run, layout), statusLine(run, colors)] : []);
   }
 
   private introduce(question: Question): void {

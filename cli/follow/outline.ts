@@ -1,5 +1,9 @@
 import { printableLine } from '../../display/printable';
-import { type Arm, type CompiledFlow, type Node, showArgument, showText } from '../../dsl';
+import { type Arm, type CompiledFlow, type Node, showText } from '../../dsl';
+import type { Flow } from '../../dsl/compiled-flow';
+import { FEATURES } from '../../features';
+import { isBundledFile } from '../../project/flow-files';
+import type { StepRecord } from '../../protocol/run';
 
 /** One line of a flow's tree. */
 export interface Row {
@@ -10,10 +14,35 @@ export interface Row {
   node?: string;
   /** Its prompt or command. */
   about: string;
+  /** It is a step of a bundled flow, which the person did not write. It shows once it has started. */
+  isBundled?: boolean;
+  /** It only hands values on within a bundled flow, and does not show once it has passed. */
+  isPlumbing?: boolean;
+  kind?: Node['kind'];
 }
 
+const PLUMBING: Row['kind'][] = ['value', 'operation', 'stop'];
+
 export function outline(flow: CompiledFlow): Row[] {
-  return rowsOf(flow.body);
+  return flowRows(flow, '');
+}
+
+/** Of a bundled flow, only the steps show, with `about` in place of their prompts and scripts. */
+function flowRows({ file, body }: Flow, about: string): Row[] {
+  const rows = rowsOf(body);
+  if (!isBundledFile(file, FEATURES)) return rows;
+  return rows
+    .filter(({ node }) => node !== undefined)
+    .map((row) => ({
+      ...row,
+      guide: '',
+      ...(!row.isBundled && { about, isBundled: true, isPlumbing: PLUMBING.includes(row.kind) }),
+    }));
+}
+
+/** The row's prompt or command, with the values that this execution had. */
+export function aboutOf({ about, isBundled }: Row, { text }: StepRecord): string {
+  return about && text && !isBundled ? printableLine(text) : about;
 }
 
 function rowsOf(node: Node): Row[] {
@@ -31,14 +60,14 @@ function rowsOf(node: Node): Row[] {
     case 'route':
       return under('route', node.arms.flatMap(armRows));
     case 'each':
-      return under(`each ${showArgument(node.over)}`, rowsOf(node.body));
+      return under(`each ${node.as}`, rowsOf(node.body));
     case 'worktree':
     case 'serial':
       return under(node.kind, rowsOf(node.body));
     case 'defer':
       return under('defer (runs at the end)', rowsOf(node.body));
     case 'call':
-      return under(node.name, rowsOf(node.flow.body));
+      return under(node.name, flowRows(node.flow, printableLine(node.flow.name)));
     case 'label':
       return under(`${node.name} (up to ${node.maxPasses} passes)`, []);
     case 'jump':
@@ -50,6 +79,7 @@ function rowsOf(node: Node): Row[] {
           guide: '',
           label: printableLine(node.name),
           node: node.id,
+          kind: node.kind,
           about: about === node.name ? '' : about,
         },
       ];

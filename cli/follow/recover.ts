@@ -21,6 +21,11 @@ const ACTIONS = new Map<string, Action>([
   ['Logs of the failed step', showLogs],
 ]);
 
+/** With its title and `Quit`. */
+export function menuHeight(): number {
+  return ACTIONS.size + 2;
+}
+
 /** Asks what to do about a failed run. Returns the resumed run, or nothing if the person quits. */
 export async function offerRecovery(
   tenuto: Tenuto,
@@ -66,6 +71,7 @@ async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHand
   return flow && tenuto.resume(handle.id, { flow });
 }
 
-async function showLogs(_tenuto: Tenuto, handle: RunHandle, { steps }: Run): Promise<undefined> {
-  await printLogs(handle.logs({ step: steps.findLast(({ status }) => status === 'failed')?.id }));
+async function showLogs(_tenuto: Tenuto, handle: RunHandle, { steps, error }: Run): Promise<undefined> {
+  const last = steps.findLast(({ status }) => status === 'failed');
+  await printLogs(handle.logs(error?.items ? { failed: true } : { step: last?.id }));
 }

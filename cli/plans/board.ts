@@ -10,7 +10,8 @@ import {
   type StepRecord,
   type TaskStatus,
 } from '../../index';
-import { type Board, stepLine } from '../follow/board';
+import type { Board } from '../follow/board';
+import { stepLine } from '../follow/step-events';
 import { around, type TreeLayout } from '../follow/tree';
 import { justify, pad } from '../terminal/layout';
 import { commandLine, progressText } from '../terminal/words';
@@ -86,9 +87,9 @@ export class PlanBoard implements Board {
     }
   }
 
-  nextStepHint(): string {
+  nextSteps(): string[] {
     const name = this.plan ? [this.plan.name] : [];
-    return `See ${commandLine('plan', 'status', ...name)}, and go on with ${commandLine('plan', 'run', ...name)}`;
+    return [`See more: ${commandLine('plan', 'status', ...name)}`, `Go on:    ${commandLine('plan', 'run', ...name)}`];
   }
 
   private tasks(): TaskStatus[] {

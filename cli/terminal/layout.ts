@@ -1,6 +1,9 @@
+import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { fit } from '../../display/terminal';
+
+const LONGEST_WORD = 24;
 
 /** Off a terminal, nothing is cut or wrapped. */
 export function widthOf(stream: NodeJS.WriteStream): number {
@@ -17,12 +20,32 @@ export function wrap(text: string, width: number): string[] {
   );
 }
 
+/** Breaks a line between its words. The rows keep its indent. */
+export function wrapWords(line: string, width: number): string[] {
+  const spaced = line.replaceAll('\t', '  ');
+  if (width === Infinity || stringWidth(spaced) <= width) return [spaced];
+  const indent = ' '.repeat(Math.min(Math.max(0, spaced.search(/\S/)), width / 4));
+  return wrapAnsi(spaced, Math.max(10, width - indent.length), { hard: true })
+    .split('\n')
+    .map((row) => indent + row);
+}
+
+/** Cuts a line after a word, unless that would drop a long one such as a path. */
+export function fitWords(line: string, width: number): string {
+  if (stringWidth(line) <= width) return line;
+  const plain = stripVTControlCharacters(line);
+  const end = fit(plain, width).length - 1;
+  const space = plain.lastIndexOf(' ', end);
+  const isNear = space > 0 && end - space <= LONGEST_WORD;
+  return fit(line, isNear ? stringWidth(plain.slice(0, space).trimEnd()) + 1 : width);
+}
+
 /** `right` ends at the edge, and `left` is cut to make room. */
 export function justify(left: string, right: string, width: number): string {
-  if (right === '') return fit(left, width);
+  if (right === '') return fitWords(left, width);
   if (width === Infinity) return `${left}  ${right}`;
   const room = width - stringWidth(right) - 2;
-  return fit(`${pad(fit(left, room), room)}  ${right}`, width);
+  return fit(`${pad(fitWords(left, room), room)}  ${right}`, width);
 }
 
 /** Groups of lines, with a blank line between those that have any. */

@@ -1,3 +1,4 @@
+import { nameWithItem } from '../../display/items';
 import { printable, printableLine } from '../../display/printable';
 import type { LogEntry } from '../../index';
 import { colorsFor, print } from './output';
@@ -6,7 +7,7 @@ export async function printLogs(entries: AsyncIterable<LogEntry>): Promise<void>
   const colors = colorsFor(process.stdout);
   let heading: string | undefined;
   for await (const { step, stream, text } of entries) {
-    if (heading !== step.id) print(colors.bold(`── ${printableLine(step.name)} (${step.id})`));
+    if (heading !== step.id) print(colors.bold(`── ${printableLine(nameWithItem(step))} (${step.id})`));
     heading = step.id;
     const shown = printable(text).replace(/\n$/, '');
     print(stream === 'tool' ? colors.cyan(`▸ ${shown}`) : shown);

@@ -4,10 +4,13 @@ import { ago, cost, statusWord, valueText } from '../../display/words';
 import { type CompiledFlow, dollars, type QueuePosition, type Run, type RunSummary } from '../../index';
 import { outline } from '../follow/outline';
 import { statusLine, treeLines } from '../follow/tree';
+import { failureLines } from './failure';
 import { paragraphs, table, widthOf } from './layout';
 import { colorsFor } from './output';
 import { questionLines } from './question';
 import { howToAnswer, howToSend, inColorOf } from './words';
+
+const FAILURE_LINES = 10;
 
 export type ListedRun = RunSummary & { queue?: QueuePosition };
 
@@ -26,16 +29,17 @@ export function runTable(runs: ListedRun[]): string {
   return table([heading, ...rows], widthOf(process.stdout));
 }
 
-/** `files` is what there is to say of the files that it changed. */
+/** `files` is what there is to say of the files that it changed, and `next` what to type. */
 export function statusText(
   run: Run,
   flow: CompiledFlow | undefined,
   url: string | null,
   files: string[] = [],
+  next: string[] = [],
 ): string {
   const colors = colorsFor(process.stdout);
   const width = widthOf(process.stdout);
-  const { id, error, output, usage } = run;
+  const { id, output, usage } = run;
   const tokens = `${usage.inputTokens} tokens in, ${usage.outputTokens} out, of a ${dollars(run.budgetUsd)} budget`;
   const sections = [
     [
@@ -52,8 +56,9 @@ export function statusText(
       `  ${howToAnswer(id, question)}`,
     ]),
     (run.awaiting ?? []).map((name) => howToSend(id, name)),
-    error ? [`${colors.red(`${printableLine(error.step)}:`)} ${printable(error.message)}`] : [],
-    output ? [printable(valueText(output))] : [],
+    failureLines(run, { colors, width, height: FAILURE_LINES }),
+    next.map((line) => colors.dim(line)),
+    output && run.status !== 'failed' ? [printable(valueText(output))] : [],
     url ? [colors.dim(url)] : [],
   ];
   return paragraphs(sections);

@@ -1,7 +1,6 @@
 import { createLogUpdate } from 'log-update';
-import { fit } from '../../display/terminal';
 import { Keyboard } from './keyboard';
-import { widthOf } from './layout';
+import { fitWords, widthOf } from './layout';
 
 /** The part of the terminal that is redrawn in place: a backdrop, and under it the prompt that is open. */
 export class Screen {
@@ -15,6 +14,10 @@ export class Screen {
 
   static isPossible(): boolean {
     return process.stderr.isTTY === true && process.env.TERM !== 'dumb';
+  }
+
+  static height(): number {
+    return process.stderr.rows || 24;
   }
 
   static canAsk(): boolean {
@@ -60,7 +63,7 @@ export class Screen {
 
   private draw(): void {
     const prompt = this.keyboard?.lines(this.width) ?? [];
-    const height = (process.stderr.rows || 24) - 1 - prompt.length;
-    this.update([...this.backdrop(height), ...prompt].map((line) => fit(line, this.width)).join('\n'));
+    const height = Screen.height() - 1 - prompt.length;
+    this.update([...this.backdrop(height), ...prompt].map((line) => fitWords(line, this.width)).join('\n'));
   }
 }

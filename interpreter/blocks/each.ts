@@ -4,11 +4,13 @@ import type { Execution } from '../effects';
 import { readsEvent } from '../event';
 import type { Frame } from '../frame';
 import { settleAll } from '../halt';
+import { itemNames } from '../labels';
 import { joined, type Outcome, passed } from '../outcome';
 import { flattened } from '../reader';
 import { failingOnBadValue } from '../steps/step';
 import { asAmount } from '../values';
 import { DependencyQueue } from './dependency-queue';
+import { FailedItems } from './failed-items';
 import { type Item, keyed } from './items';
 
 export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<Outcome> {
@@ -16,12 +18,14 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
 
   function runItem(
     fork: Execution,
-    { value, index, key }: Item,
+    failures: FailedItems,
+    listed: Item,
     after: number[],
     before?: Outcome,
   ): Promise<Outcome> {
+    const { value, index } = listed;
     frame.effects.observe({ type: 'item-started', execution: fork, index, after });
-    const lane = frame.lane.item(fork, index, key);
+    const lane = frame.lane.item(fork, listed);
     const item = passed(block.as, value);
     const scope = frame.scope.child();
     scope.capture(block.as, item, readsEvent(block.over, frame.scope));
@@ -30,24 +34,31 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     const context = previous.looped
       ? { ...item, looped: true, reports: [...previous.reports, ...item.reports] }
       : item;
-    return frame.run(block.body, { ...frame, scope, lane }, context);
+    const ending = frame.run(block.body, { ...frame, scope, lane }, context);
+    failures.watch(index, lane.itemName ?? listed.name, ending);
+    return ending;
   }
 
-  async function oneByOne(items: Item[]): Promise<Outcome> {
+  async function oneByOne(items: Item[], failures: FailedItems): Promise<Outcome> {
     const fork = frame.lane.next(block);
     const ended: Outcome[] = [];
-    for (const item of items) {
-      const outcome = await runItem(fork, item, item.index > 0 ? [item.index - 1] : [], ended.at(-1));
-      ended.push(outcome);
-      if (outcome.status !== 'passed') break;
+    try {
+      for (const item of items) {
+        const outcome = await runItem(fork, failures, item, item.index > 0 ? [item.index - 1] : [], ended.at(-1));
+        ended.push(outcome);
+        if (outcome.status !== 'passed') break;
+      }
+    } catch (error) {
+      throw failures.namedInError(error);
     }
-    return { ...joined(ended), output: ended.at(-1)?.output ?? '' };
+    return { ...failures.namedIn(joined(ended)), output: ended.at(-1)?.output ?? '' };
   }
 
   return failingOnBadValue('each', async () => {
     const values = await reader.read('itemsOf', await frame.scope.evaluate(block.over));
-    const items = keyed(values);
-    if (block.carry) return oneByOne(items);
+    const items = keyed(values, itemNames(values, frame));
+    const failures = new FailedItems(items.length);
+    if (block.carry) return oneByOne(items, failures);
     const limit =
       typeof block.limit === 'number'
         ? block.limit
@@ -74,7 +85,7 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
           const { index } = item;
           if (due?.has(index) === false) continue;
           running++;
-          const outcome = (started[index] = runItem(fork, item, queue.needs[index] ?? []));
+          const outcome = (started[index] = runItem(fork, failures, item, queue.needs[index] ?? []));
           void outcome.catch(halt).then(() => {
             running--;
             queue.ended(index);
@@ -85,8 +96,13 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
       };
       startMore();
     });
-    // After a halt, the items that never started leave holes.
-    const outcome = await settleAll(Object.values(started));
+    let outcome: Outcome;
+    try {
+      // After a halt, the items that never started leave holes.
+      outcome = failures.namedIn(await settleAll(Object.values(started)));
+    } catch (error) {
+      throw failures.namedInError(error);
+    }
     if (!block.flat) return outcome;
     return { ...outcome, output: (await flattened(outcome.output, reader)).filter((one) => one !== '') };
   });

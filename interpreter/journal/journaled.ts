@@ -68,6 +68,7 @@ export function journaled(real: Effects, journal: Journal): Effects {
     itemsBegun: (each) => journal.itemsBegun(each),
     headStart: (race) => journal.headStart(race),
     cancellable: (work) => real.cancellable(work),
+    hidingSecrets: (data) => real.hidingSecrets?.(data) ?? data,
     observe(event) {
       journal.observe(event);
       real.observe(event);

@@ -2,6 +2,7 @@ import type { Step } from '../../dsl/compiled-flow';
 import type { Execution, Result } from '../effects';
 import type { Frame } from '../frame';
 import { Abandoned, Halt } from '../halt';
+import { stepText } from '../labels';
 import { failed, type Outcome, passed } from '../outcome';
 import { ValueError } from '../values';
 
@@ -22,7 +23,7 @@ export async function execute<S extends Step>(
       error: failure?.message,
     });
 
-  frame.effects.observe({ type: 'step-started', execution });
+  frame.effects.observe({ type: 'step-started', execution, text: () => stepText(step, frame) });
   try {
     const outcome = await failingOnBadValue(step.name, () => work(execution));
     ended(outcome);

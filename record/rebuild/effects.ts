@@ -153,6 +153,10 @@ export class RecordedEffects implements Effects {
     return cancellable(work);
   }
 
+  hidingSecrets<T>(data: T): T {
+    return this.state.view.hidingSecrets(data);
+  }
+
   observe(event: FlowEvent): void {
     this.state.view.observe(event);
     if (event.type === 'step-ended') this.state.questions.withdrawFor(event.execution.id);

@@ -94,7 +94,7 @@ test('the result goes to stdout and progress to stderr, and the flow can come fr
     .folder()
     .spawn(process.execPath, args, 'Bash:"echo hi {{WHO}}"').ended;
   expect({ code, stdout }).toEqual({ code: 0, stdout: 'hi a=b\n' });
-  expect(stderr).toMatch(/^piped\n(● .*\n)?✓ Bash {2}echo hi \{\{WHO}} .*\ncompleted · .*\n$/);
+  expect(stderr).toMatch(/^piped\n(● .*\n)?✓ Bash {2}echo hi a=b .*\ncompleted · .*\n$/);
 });
 
 test('--json prints the run', async () => {

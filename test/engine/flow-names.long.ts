@@ -12,7 +12,7 @@ test.each(['do', 'create', 'plan-run'])("a user's flow called %s runs like any o
   expect([failed.code, status]).toEqual([1, 'failed']);
   expect(id).toMatch(new RegExp(`^${name}-`));
   expect(failed.stderr).toMatch(/✓ Bash {2}echo first.*\n[^]*✗ Bash {2}test -f mended/);
-  expect(failed.stderr).toContain(`go on with tenuto resume ${id}`);
+  expect(failed.stderr).toContain(`Go on:    tenuto resume ${id}`);
   expect(await folder.json('ls')).toContainEqual(expect.objectContaining({ id }));
 
   const resumed = await folder.write({ mended: '' }).tenuto('resume', 'last');

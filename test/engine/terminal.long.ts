@@ -31,7 +31,7 @@ go  +0 -0  added
 ┌ ✓ Bash  echo compiling; ${HOLD}
 └ ✓ Bash  true
 ✓ @review  approved
-✓ Bash  echo {note}
+✓ Bash  echo mind the cache
 completed
 mind the cache`);
 });

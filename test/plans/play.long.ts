@@ -89,7 +89,7 @@ describe('twelve tasks in three phases', () => {
     expect(stderr).toContain('9 of 12 tasks are merged.');
     expect(stderr).toContain('- hopeless is blocked: Not met: It flies');
     expect(stderr).toContain('- party waits for hopeless');
-    expect(stderr).toContain('go on with tenuto plan run shop');
+    expect(stderr).toContain('Go on:    tenuto plan run shop');
     expect(code).toBe(1);
     expect(repo.merges('shop').sort()).toEqual(MERGED);
 

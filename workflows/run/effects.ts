@@ -230,6 +230,10 @@ export class DurableEffects implements Effects {
     return { result: scope.run(work), cancel: () => scope.cancel() };
   }
 
+  hidingSecrets<T>(data: T): T {
+    return this.view.hidingSecrets(data);
+  }
+
   observe(event: FlowEvent): void {
     this.view.observe(event);
     if (event.type !== 'step-ended') return;

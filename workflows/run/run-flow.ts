@@ -12,6 +12,7 @@ import {
 import type { ParentResult } from '../../activities/parent-result';
 import { missingParams } from '../../interpreter';
 import { readerOfEvent } from '../../interpreter/event';
+import { whereItFailed } from '../../protocol/failure';
 import { FORMAT_MARKER, MEMO_KEY, RECORD_KEY, taskTimeoutFor } from '../../protocol/names';
 import type { ReadyInput } from '../../protocol/resume-state';
 import type { Run } from '../../protocol/run';
@@ -124,7 +125,7 @@ function resultOf(view: RunView): Run {
   if (status === 'completed') return result;
   if (status === 'cancelled') throw new CancelledFailure('cancelled');
   throw ApplicationFailure.nonRetryable(
-    `${error?.step}: ${error?.message}`,
+    `${error && whereItFailed(error)}: ${error?.message}`,
     status === 'rejected' ? 'Rejected' : 'FlowFailed',
   );
 }
