@@ -262,7 +262,9 @@ export class RunHandle {
   }: WatchOptions & { step?: string; follow?: boolean; failed?: boolean } = {}): AsyncGenerator<LogEntry> {
     const reader = new LogReader(this.engine.home);
     const isWanted = ({ id, name, capture, item }: StepRecord): boolean =>
-      step === undefined || isInItem(item, step) || [id, name.toLowerCase(), capture?.toLowerCase()].includes(step.toLowerCase());
+      step === undefined ||
+      isInItem(item, step) ||
+      [id, name.toLowerCase(), capture?.toLowerCase()].includes(step.toLowerCase());
     let steps: StepRecord[] = [];
     for await (const run of follow ? this.watch({ signal }) : [await this.status()]) {
       steps = run.steps;

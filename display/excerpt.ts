@@ -36,7 +36,8 @@ const NOISE = [
   /^(note: run with `RUST_BACKTRACE|failures:$|FAIL$|---- .* stdout ----$|npm (error|ERR!) A complete log)/,
 ];
 
-const TOTALS = /^\s*Tests:? .*\d+ failed|^=* ?\d+ (failed|errors?)\b.* in \d|^test result: FAILED|^Found \d+ errors?|^✖ \d+ problems?/;
+const TOTALS =
+  /^\s*Tests:? .*\d+ failed|^=* ?\d+ (failed|errors?)\b.* in \d|^test result: FAILED|^Found \d+ errors?|^✖ \d+ problems?/;
 
 /** What Tenuto adds to a command's error, to say what it kept from the command. */
 const ADVICE = /^(The sandbox |A permission rule keeps |Not given from \.env: )/;
@@ -66,7 +67,9 @@ export function excerptOf(log: string, room: number, rowsOf = (line: string): st
   const report = REPORTS.find(({ start }) => body.some((line) => start.test(line)));
   if (!report) return [...endOf(body.length > 0 ? body : all, left, rowsOf), ...closing];
   const first = body.findIndex((line) => report.start.test(line));
-  const told = body.slice(first, first < totals ? totals : undefined).filter((line) => report.keep?.test(line) ?? true);
+  const told = body
+    .slice(first, first < totals ? totals : undefined)
+    .filter((line) => report.keep?.test(line) ?? true);
   return [...startOf(unindented(told.slice(0, left).map(bare)), left, rowsOf), ...closing];
 }
 

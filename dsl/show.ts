@@ -17,7 +17,9 @@ export function showArgument(argument: Argument, show?: ShowReference): string {
   if ('literal' in argument) return String(argument.literal);
   if ('text' in argument) return showTemplate(argument.text, show);
   if ('list' in argument) return `[${argument.list.map((item) => showArgument(item, show)).join(', ')}]`;
-  const fields = Object.entries(argument.fields).map(([name, value]) => `${name}: ${showArgument(value, show)}`);
+  const fields = Object.entries(argument.fields).map(
+    ([name, value]) => `${name}: ${showArgument(value, show)}`,
+  );
   return `{${fields.join(', ')}}`;
 }
 

@@ -122,7 +122,8 @@ export class Scope {
     if (first === undefined) return valueOf(variable.outcome);
 
     let current: Value | undefined = smallHolderOf(variable, first);
-    for (const key of path) current = current === undefined || isStored(current) ? undefined : partOf(current, key);
+    for (const key of path)
+      current = current === undefined || isStored(current) ? undefined : partOf(current, key);
     return current;
   }
 

@@ -48,7 +48,9 @@ export function quietBoard(resumes: boolean): Board {
     ...board,
     resumes,
     failure: quietFailureLines,
-    ...(!resumes && { nextSteps: () => ['Nothing was done. `tenuto flows` lists the flows that you can run by name.'] }),
+    ...(!resumes && {
+      nextSteps: () => ['Nothing was done. `tenuto flows` lists the flows that you can run by name.'],
+    }),
     lines: ({ steps }, { colors, width }) =>
       steps
         .filter(({ status }) => status === 'running')

@@ -19,7 +19,8 @@ const MOST_FAILURE_LINES = 20;
 export function failureScreen(run: Run, board: Board, next: string[], reserved: number): string[] {
   const colors = colorsFor(process.stderr);
   const width = widthOf(process.stderr);
-  const explain = (height: number): string[] => (board.failure ?? failureLines)(run, { colors, width, height });
+  const explain = (height: number): string[] =>
+    (board.failure ?? failureLines)(run, { colors, width, height });
   const hints = next.map((line) => colors.dim(line));
   if (!Screen.isPossible() || run.status !== 'failed') return [...explain(MOST_FAILURE_LINES), ...hints];
 

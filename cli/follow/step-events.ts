@@ -34,7 +34,7 @@ export function* stepEvents(rows: Row[], run: Run, colors: Colors): Iterable<Eve
     () => `${markOf('passed', colors)} ${printableLine(step.name)}  ${passed} passed`,
   ];
   const finalCounts = (): Event[] =>
-    [...tallies.values()].filter(({ hasFolded, isBusy }) => hasFolded && !isBusy)      .map(count);
+    [...tallies.values()].filter(({ hasFolded, isBusy }) => hasFolded && !isBusy).map(count);
 
   for (const step of run.steps) {
     const row = rowOf.get(step.node);

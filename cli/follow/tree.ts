@@ -37,7 +37,12 @@ export function treeLines(rows: Row[], run: Run, layout: TreeLayout): string[] {
   const last = run.status === 'failed' ? run.steps.findLast(hasFailed) : undefined;
   const focus = (run.steps.find(isActive) ?? last ?? run.steps.at(-1))?.node;
   const index = lines.findIndex(({ step }) => step?.node === focus);
-  return around(index < 0 ? lines.findLastIndex(({ step }) => step) : index, lines, ({ draw }) => draw(), layout);
+  return around(
+    index < 0 ? lines.findLastIndex(({ step }) => step) : index,
+    lines,
+    ({ draw }) => draw(),
+    layout,
+  );
 }
 
 /** As many rows as fit, with the one at `focus` among them. */

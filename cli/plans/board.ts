@@ -89,7 +89,10 @@ export class PlanBoard implements Board {
 
   nextSteps(): string[] {
     const name = this.plan ? [this.plan.name] : [];
-    return [`See more: ${commandLine('plan', 'status', ...name)}`, `Go on:    ${commandLine('plan', 'run', ...name)}`];
+    return [
+      `See more: ${commandLine('plan', 'status', ...name)}`,
+      `Go on:    ${commandLine('plan', 'run', ...name)}`,
+    ];
   }
 
   private tasks(): TaskStatus[] {

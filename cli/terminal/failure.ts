@@ -58,7 +58,9 @@ export function nextSteps({ id, steps }: Run): string[] {
 }
 
 function explained(heading: string, log: string, { colors, width, height }: FailureLayout): string[] {
-  const head = excerptOf(heading, log.trim() ? Math.ceil(height / 2) : height, (line) => wrapWords(line, width));
+  const head = excerptOf(heading, log.trim() ? Math.ceil(height / 2) : height, (line) =>
+    wrapWords(line, width),
+  );
   const quoted = log
     .split('\n')
     .filter((line) => !QUOTED_STEP.test(line))

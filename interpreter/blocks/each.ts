@@ -44,7 +44,13 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     const ended: Outcome[] = [];
     try {
       for (const item of items) {
-        const outcome = await runItem(fork, failures, item, item.index > 0 ? [item.index - 1] : [], ended.at(-1));
+        const outcome = await runItem(
+          fork,
+          failures,
+          item,
+          item.index > 0 ? [item.index - 1] : [],
+          ended.at(-1),
+        );
         ended.push(outcome);
         if (outcome.status !== 'passed') break;
       }

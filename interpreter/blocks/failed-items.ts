@@ -24,9 +24,13 @@ export class FailedItems {
     if (!failure) return outcome;
     const rank = (item: { index: number; outcome: Outcome }): number =>
       item.outcome.failure === failure ? -1 : item.index;
-    const failed = this.failed.filter((item) => item.outcome.status === status).sort((a, b) => rank(a) - rank(b));
+    const failed = this.failed
+      .filter((item) => item.outcome.status === status)
+      .sort((a, b) => rank(a) - rank(b));
     // A block within the item has named it more exactly.
-    const names = failed.slice(0, MOST_NAMED).map((item) => item.outcome.failure?.items?.names[0] ?? item.name);
+    const names = failed
+      .slice(0, MOST_NAMED)
+      .map((item) => item.outcome.failure?.items?.names[0] ?? item.name);
     return { ...outcome, failure: { ...failure, items: { failed: failed.length, of: this.count, names } } };
   }
 

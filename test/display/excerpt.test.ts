@@ -9,7 +9,10 @@ const excerpt = (log: string, room = 7) => excerptOf(log, room, (line) => wrapWo
 const chatter = Array.from({ length: 50 }, (_, index) => `step ${index}`).join('\n');
 
 test.each([
-  ['jest', ['● cart › adds up the prices', 'Expected: 5', 'Received: 6', 'cart.test.js:4:24', '2 failed, 30 passed']],
+  [
+    'jest',
+    ['● cart › adds up the prices', 'Expected: 5', 'Received: 6', 'cart.test.js:4:24', '2 failed, 30 passed'],
+  ],
   ['pytest', ['test_total', 'assert 6 == 5', 'test_cart.py:7', '2 failed, 30 passed']],
   ['go', ['cart_test.go:3: Total([2 3]) = 6, want 5', 'FAIL: TestTotal']],
   ['cargo', ['panicked at src/lib.rs:2:23', 'left: 6', 'right: 5', '20 passed; 1 failed']],
@@ -32,7 +35,9 @@ test('what Tenuto kept from a command is said, however long the log', () => {
 });
 
 test('a reason is the cause and the line that says most', () => {
-  expect(reasonOf(`exit code 1\n${chatter}\nTypeError: no cart\n${chatter}`)).toBe('exit code 1\nTypeError: no cart');
+  expect(reasonOf(`exit code 1\n${chatter}\nTypeError: no cart\n${chatter}`)).toBe(
+    'exit code 1\nTypeError: no cart',
+  );
 });
 
 test('lines are wrapped and cut between words', () => {

@@ -15,15 +15,40 @@ async function labels(flow: string, params: Record<string, string> = {}) {
 }
 
 const names = async (list: unknown) =>
-  (await labels('each({{LIST}}, as=one) => [@value:"x"]', { LIST: typeof list === 'string' ? list : JSON.stringify(list) })).map(({ item }) => item);
+  (
+    await labels('each({{LIST}}, as=one) => [@value:"x"]', {
+      LIST: typeof list === 'string' ? list : JSON.stringify(list),
+    })
+  ).map(({ item }) => item);
 
 test.each([
   ['lines', 'a.ts\r\nb.ts\n', ['a.ts', 'b.ts']],
   ['plain values', [1, 2.5, true, null, '', ['a', 1]], ['1', '2.5', 'true', 'null', '(empty)', 'a, 1']],
   ['equal values', ['a', 'a #3', 'a', 'a'], ['a', 'a #3', 'a #3 #3', 'a #4']],
-  ['objects', [{ id: 1, title: 'Log in' }, { id: 2, title: 'Pay' }], ['Log in', 'Pay']],
-  ['objects with one title', [{ id: 0, title: 'Pay' }, { id: 1, title: 'Pay' }], ['0', '1']],
-  ['objects with no name', [{ file: 'a', line: 1 }, { file: 'a', line: 2 }], ['file: a, line: 1', 'file: a, line: 2']],
+  [
+    'objects',
+    [
+      { id: 1, title: 'Log in' },
+      { id: 2, title: 'Pay' },
+    ],
+    ['Log in', 'Pay'],
+  ],
+  [
+    'objects with one title',
+    [
+      { id: 0, title: 'Pay' },
+      { id: 1, title: 'Pay' },
+    ],
+    ['0', '1'],
+  ],
+  [
+    'objects with no name',
+    [
+      { file: 'a', line: 1 },
+      { file: 'a', line: 2 },
+    ],
+    ['file: a, line: 1', 'file: a, line: 2'],
+  ],
   ['JSON Lines', '{"name":"eu"}\n{"name":"us"}', ['eu', 'us']],
   ['several lines', ['one\n\ttwo'], ['one two']],
   ['a long sentence', ['word '.repeat(50)], [`${'word '.repeat(12).trim()}…`]],
@@ -35,7 +60,8 @@ test.each([
 });
 
 test('no name ends in half a character', async () => {
-  for (const name of await names(['😀'.repeat(99), `a${'😀'.repeat(99)}b`])) expect(name!.isWellFormed()).toBe(true);
+  for (const name of await names(['😀'.repeat(99), `a${'😀'.repeat(99)}b`]))
+    expect(name!.isWellFormed()).toBe(true);
 });
 
 test('an item within an item has both names, and a step after the block has none', async () => {
@@ -49,13 +75,17 @@ test('an item within an item has both names, and a step after the block has none
 
 test("a step's text has the values that are at hand", async () => {
   const large = tokenFor({ kind: 'text', hash: '0'.repeat(64), bytes: 99_999, preview: `log ${SECRET}` });
-  const flow = '@value:"{{O}}":o -> @value:"{o.list[1]} of {o.list.length}, {{KEY}}" -> @value:"{{BIG}}" -> @value:"{o.no} {o.list}"';
-  const texts = (await labels(flow, { O: '{"list":["a","b"]}', KEY: SECRET, BIG: large })).map(({ text }) => text);
+  const flow =
+    '@value:"{{O}}":o -> @value:"{o.list[1]} of {o.list.length}, {{KEY}}" -> @value:"{{BIG}}" -> @value:"{o.no} {o.list}"';
+  const texts = (await labels(flow, { O: '{"list":["a","b"]}', KEY: SECRET, BIG: large })).map(
+    ({ text }) => text,
+  );
   expect(texts.slice(1)).toEqual(['b of 2, [secret]', 'log [secret]…', '{o.no} a, b']);
 });
 
 describe("a run's error names the items that failed", () => {
-  const errorOf = async (flow: string, mocks = {}) => (await run(flow, { params: { L: 'a\nb\nc' }, mocks })).error;
+  const errorOf = async (flow: string, mocks = {}) =>
+    (await run(flow, { params: { L: 'a\nb\nc' }, mocks })).error;
 
   test('but not one whose failure was handled', async () => {
     const flow = 'each({{L}}, as=x) => [Bash:"try {x}" -> (if failed and x == "a")~> @value:"fine"]';
@@ -73,7 +103,11 @@ describe("a run's error names the items that failed", () => {
 
   test('within other items', async () => {
     const flow = 'each({{L}}, as=x) => [each({{L}}, as=y) => [(if x != "a" and y == "c")~> Bash:"false"]]';
-    expect((await errorOf(flow, { Bash: fails() }))?.items).toEqual({ failed: 2, of: 3, names: ['b › c', 'c › c'] });
+    expect((await errorOf(flow, { Bash: fails() }))?.items).toEqual({
+      failed: 2,
+      of: 3,
+      names: ['b › c', 'c › c'],
+    });
   });
 
   test('and only ten of many', async () => {

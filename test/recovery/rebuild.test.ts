@@ -30,7 +30,8 @@ const essentials = ({ status, output, vars, usage, budgetUsd, decisions, steps }
   budgetUsd,
   decisions,
   // A step with no work of its own leaves no trace of its spool.
-  steps: steps.map(({ startedAt, ms, spool, isAgent, ...step }) => ({
+  // These results are from before steps had `item`, `text` and `output`.
+  steps: steps.map(({ startedAt, ms, spool, isAgent, item, text, output, ...step }) => ({
     ...step,
     spool: /^[@]/.test(step.name) || spool,
   })),

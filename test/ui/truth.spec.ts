@@ -67,7 +67,9 @@ test('failed items and calls are red, and Resume keeps the variables and offers 
   await visit(folder.withEnv({ TARGET: 'production' }), 'runs/deploy');
   await expect(box(page, 'Bash×2')).toHaveClass(/bad/);
   await expect(box(page, 'checks')).toHaveClass(/bad/);
+  await expect(page.locator('aside')).toContainText('It ended at Bash, for 1 of 2 items (bad)');
   await box(page, 'Bash×2').click();
+  await expect(page.getByRole('region', { name: 'Step' })).toContainText(/Bash · bad.*test bad = good/s);
   await expect(page.getByRole('region', { name: 'Step' }).locator('.status')).toHaveText('failed');
   await shoot(page, 'failed');
 

@@ -22,10 +22,11 @@ import { createContext, type DragEvent, type ReactNode, use, useState } from 're
 import { cost, duration, latestOf } from '../../../display/words';
 import type { Side } from '../../../dsl/edit';
 import type { StepRecord } from '../../../index';
+import { hasFailed } from '../../../protocol/run';
 import { useNow } from '../data/browser';
 import { Mark, statusClass } from '../parts/basics';
 import { wallTimeOf } from '../run/figures';
-import { type Execution, hasFailed, statusOf } from '../run/standing';
+import { type Execution, statusOf } from '../run/standing';
 import type { PlacedBox } from './layout';
 
 export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
@@ -145,7 +146,14 @@ function StepLabel({ box, ran, shown }: { box: PlacedBox } & Standing): ReactNod
         {shown && <Mark status={statusOf(shown)} />}
       </span>
       <span className="row muted">
-        <span className="grow">{(shown && latestOf(shown)) || box.detail}</span>
+        <span className="grow">
+          {[
+            shown && (shown.status !== 'passed' || ran.length === 1) && shown.item,
+            (shown && latestOf(shown)) || shown?.text || box.detail,
+          ]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>
         <span className="figures">{[spent, time].filter(Boolean).join(' · ')}</span>
       </span>
     </>

@@ -1,3 +1,4 @@
+import { nameWithItem } from '../../../display/items';
 import type { StepRecord } from '../../../index';
 import { isActive } from '../../../protocol/run';
 
@@ -39,13 +40,13 @@ export function spending(steps: StepRecord[]): { node: string; name: string; usd
   return [...Map.groupBy(steps, ({ node }) => node)]
     .map(([node, all]) => ({
       node,
-      name: labelOf(all[0] as StepRecord),
+      name: labelOf({ ...(all[0] as StepRecord), item: undefined }),
       usd: all.reduce((sum, { costUsd }) => sum + costUsd, 0),
     }))
     .filter(({ usd }) => usd > 0)
     .sort((left, right) => right.usd - left.usd);
 }
 
-export function labelOf({ name, capture }: StepRecord): string {
-  return capture ? `${name} → ${capture}` : name;
+export function labelOf({ name, capture, item }: StepRecord): string {
+  return nameWithItem({ name: capture ? `${name} → ${capture}` : name, item });
 }

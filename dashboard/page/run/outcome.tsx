@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
+import { nameWithItem } from '../../../display/items';
 import { valueText } from '../../../display/words';
 import { walk } from '../../../dsl/walk';
+import { whereItFailed } from '../../../protocol/failure';
 import type { LiveRun } from '../data/feed';
 import { Markdown, Plain, Verbatim } from '../parts/text';
 import { Conversation } from './conversation';
@@ -19,7 +21,7 @@ export function Outcome({ live }: { live: LiveRun }): ReactNode {
     <>
       {error && (
         <>
-          <h2>It ended at {error.step}</h2>
+          <h2>It ended at {whereItFailed(error)}</h2>
           <Plain className="problem" text={error.message} />
         </>
       )}
@@ -31,7 +33,7 @@ export function Outcome({ live }: { live: LiveRun }): ReactNode {
       )}
       {running && (
         <>
-          <h2>Now: {running.name}</h2>
+          <h2>Now: {nameWithItem(running)}</h2>
           <div className="tail now">
             <Conversation run={run.id} step={running} last={12} />
           </div>

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { isActive, isOpen } from '../../../protocol/run';
+import { hasFailed, isActive, isOpen } from '../../../protocol/run';
 import { type LiveRun, useRun } from '../data/feed';
 import { Graph } from '../graph/graph';
 import { questionKey } from '../inbox/question';
@@ -8,7 +8,6 @@ import { Loading, Page, Problem } from '../parts/basics';
 import { Outcome } from './outcome';
 import { useResume } from './resume';
 import { RunHeader } from './run-header';
-import { hasFailed } from './standing';
 import { StepPanel } from './step-panel';
 import { Timeline } from './timeline';
 

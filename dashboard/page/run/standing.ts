@@ -1,7 +1,7 @@
 import type { Node } from '../../../dsl/compiled-flow';
 import { childrenOf } from '../../../dsl/walk';
 import type { StepRecord } from '../../../index';
-import { isActive } from '../../../protocol/run';
+import { hasFailed, isActive } from '../../../protocol/run';
 
 // One box stands for many executions: passes, attempts, items, and all the steps of a called flow.
 
@@ -19,10 +19,6 @@ export interface Place {
 type Placed<T = Execution> = Place & { step: T };
 
 const TOP: Place = { branches: {}, rivals: {}, isCleanUp: false };
-
-export function hasFailed({ status }: Execution): boolean {
-  return status === 'failed' || status === 'rejected';
-}
 
 /** A step that `resume` passed over counts as passed, though it did not pass. */
 export function statusOf({ status, kept, message }: Execution): string {

@@ -1,11 +1,12 @@
 import { RotateCcw, X } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { nameWithItem } from '../../../display/items';
 import { cost, counted, duration } from '../../../display/words';
 import type { Node } from '../../../dsl/compiled-flow';
 import { showArgument, showText } from '../../../dsl/show';
 import { walk } from '../../../dsl/walk';
 import type { StepRecord } from '../../../index';
-import { isActive } from '../../../protocol/run';
+import { hasFailed, isActive } from '../../../protocol/run';
 import type { Drawing } from '../../shapes';
 import { Status } from '../parts/basics';
 import { Plain } from '../parts/text';
@@ -70,12 +71,7 @@ export function StepPanel({ run, drawing, node: chosen, steps, first, rerun, clo
       </header>
       {steps.length > 1 && (
         <select aria-label="Pass or item" value={step?.id} onChange={({ target }) => pick(target.value)}>
-          {steps.map((one, index) => (
-            <option
-              key={one.id}
-              value={one.id}
-            >{`${index + 1} of ${steps.length}: ${one.name}, ${statusOf(one)}`}</option>
-          ))}
+          <Options steps={steps} />
         </select>
       )}
       {step && (
@@ -89,7 +85,7 @@ export function StepPanel({ run, drawing, node: chosen, steps, first, rerun, clo
         </div>
       )}
       {/* An agent's conversation starts with its prompt. */}
-      {node && !(step && node.kind === 'agent') && <Plain className="inset" text={writtenIn(node)} />}
+      {node && !(step && node.kind === 'agent') && <Plain className="inset" text={textOf(node, step)} />}
       {step && (
         <>
           <Plain className="problem" text={step.error ?? ''} />
@@ -106,10 +102,38 @@ export function StepPanel({ run, drawing, node: chosen, steps, first, rerun, clo
   );
 }
 
+/** Among many items, those that failed come first. */
+function Options({ steps }: { steps: StepRecord[] }): ReactNode {
+  const optionsFor = (isWanted: (step: StepRecord) => boolean): ReactNode[] =>
+    steps.flatMap((one, index) =>
+      isWanted(one) ? (
+        <option
+          key={one.id}
+          value={one.id}
+        >{`${index + 1} of ${steps.length}: ${nameWithItem(one)}, ${statusOf(one)}`}</option>
+      ) : (
+        []
+      ),
+    );
+  if (!steps.some((one) => one.item !== undefined && hasFailed(one))) return optionsFor(() => true);
+  return (
+    <>
+      <optgroup label="Failed">{optionsFor(hasFailed)}</optgroup>
+      <optgroup label="The rest">{optionsFor((one) => !hasFailed(one))}</optgroup>
+    </>
+  );
+}
+
 /** Open questions stand above it, and on a phone the graph is below it. */
 function reveal(panel: HTMLElement | null): void {
   const top = panel?.getBoundingClientRect().top ?? 0;
   if (top < 0 || top > innerHeight / 2) panel?.scrollIntoView();
+}
+
+/** With the values that it had, unless that text has lost some of it. */
+function textOf(node: Node, step: StepRecord | undefined): string {
+  const written = writtenIn(node);
+  return step?.text && !step.text.endsWith('…') && !written.includes('\n') ? step.text : written;
 }
 
 /** Its command, prompt, value or arguments, as the flow has them. */

@@ -102,7 +102,7 @@ function Watcher({ run, report }: { run: string; report: Report }): ReactNode {
       .filter(({ status, name }) => status === 'running' && !name.startsWith('@'))
       .map((step) => ({
         step,
-        detail: live.drawing?.chart.nodes.find(({ id }) => id === step.node)?.detail,
+        detail: step.text ?? live.drawing?.chart.nodes.find(({ id }) => id === step.node)?.detail,
       }));
     report(run, work ?? (error && []));
   }, [run, live, error, report]);
