@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../plans/support';
 import { box, expect, go, shoot, test } from './support';
@@ -41,13 +41,14 @@ test('a question shows what was printed, and its default is sent whole and fresh
 
 test('a diff keeps up with a branch that works on beside the question', async ({ page, world, visit }) => {
   const repo = repository(world);
-  const signal = join(world.root, 'go');
+  const hold = join(world.root, 'hold');
+  writeFileSync(hold, '');
   await repo.start(`Bash:"echo one >> README.md" ->
-    [ @review || Bash:"until [ -e ${signal} ]; do sleep 0.1; done; echo two >> README.md" ]`);
+    [ @review || Bash:"while [ -e ${hold} ]; do sleep 0.1; done; echo two >> README.md" ]`);
   await visit(repo);
   await page.getByText('The diff').click();
   await expect(page.locator('.added')).toHaveText(['+one']);
-  writeFileSync(signal, '');
+  rmSync(hold);
   await expect(page.locator('.added')).toHaveText(['+one', '+two']);
 });
 
@@ -91,7 +92,7 @@ test('failed items and calls are red, and Resume keeps the variables and offers 
   await offer.getByRole('button', { name: 'Use the edited flow' }).click();
   await expect(page.locator('.bar')).toContainText('completed');
   expect(folder.read('log')).toBe('staging\n');
-  await expect(page.locator('.bar')).toContainText('since it was resumed');
+  await expect(page.locator('.bar')).toContainText('since resumed');
   await page.getByRole('tab', { name: 'Timeline' }).click();
   await expect(page.locator('.lane').filter({ hasText: '@wait' })).toContainText('kept');
   await shoot(page, 'resumed');
@@ -103,14 +104,14 @@ test('the graph follows the work, and each live pane shows its latest output', a
   visit,
 }) => {
   const print = (name: string) =>
-    `seq 1 50 >&2; seq 1 200; echo latest of ${name}; until [ -e go ]; do sleep 0.1; done`;
+    `seq 1 50 >&2; seq 1 200; echo latest of ${name}; while [ -e hold ]; do sleep 0.1; done`;
   const edit = { file_path: 'a.txt', old_string: 'before', new_string: 'after' };
   world.model.script = ({ turn }) =>
     [
       { tools: [{ name: 'edit', input: edit }] },
       { tools: [{ name: 'bash', input: { command: print('d') } }] },
     ][turn - 1] ?? 'Done.';
-  const folder = world.folder({ 'a.txt': 'before\n' });
+  const folder = world.folder({ 'a.txt': 'before\n', hold: '' });
   const commands = ['a', 'b', 'c'].map((name) => `Bash:"${print(name)}"`).join(' || ');
   await folder.start(
     `@start:"Go?" -> ${'@value:"filler" -> '.repeat(20)}[ ${commands} || general-purpose:"Edit it" ] -> @review`,
@@ -140,7 +141,7 @@ test('the graph follows the work, and each live pane shows its latest output', a
     .toBeGreaterThan(300);
   await shoot(page, 'four-panes-phone');
   await page.setViewportSize({ width: 1360, height: 860 });
-  folder.write({ go: '' });
+  rmSync(join(folder.path, 'hold'));
   await expect(page.getByText('Nothing is running')).toBeVisible();
 
   await page.goBack();
@@ -152,8 +153,9 @@ test('the graph follows the work, and each live pane shows its latest output', a
 });
 
 /** Whether the last character of its text is on the screen, and is covered by nothing. */
-function showsItsEnd(element: any) {
-  const { ownerDocument: document, lastChild: text } = element;
+function showsItsEnd(element: Element) {
+  const { ownerDocument: document } = element;
+  const text = element.lastChild as Text;
   const range = document.createRange();
   range.setStart(text, text.length - 1);
   range.setEnd(text, text.length);

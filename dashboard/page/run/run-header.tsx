@@ -24,7 +24,7 @@ export function RunHeader({
   const elapsed = (run.endedAt ? Date.parse(run.endedAt) : now) - Date.parse(run.startedAt);
   const figures = [
     folderName(run.project),
-    duration(before + elapsed) + (before > 0 ? ` (${duration(elapsed)} since it was resumed)` : ''),
+    duration(before + elapsed) + (before > 0 ? ` (${duration(elapsed)} since resumed)` : ''),
     usage.costUsd > 0 && `${cost(usage.costUsd)} of ${cost(budgetUsd)}`,
     dailyBudgetWait(run),
     run.heldUp,
