@@ -50,7 +50,8 @@ export function referencesOf(body: Sequence): Reference[] {
     // A condition at the start of a branch or a block is not reached by a failure before it.
     if ('branches' in node || 'body' in node) scene.last = [...scene.last, node];
     visitInside(node, scene);
-    if ('name' in node || node.kind === 'defer') scene.last = [node];
+    if (node.kind === 'label' || node.kind === 'defer') scene.last = [...scene.last, node];
+    else if ('name' in node) scene.last = [node];
     if ('name' in node && !PASS_THROUGH.has(node.kind)) scene.output = [node];
     if (node.capture) scene.variables.set(node.capture, 'name' in node ? [node] : scene.output);
   }
@@ -87,9 +88,10 @@ export function referencesOf(body: Sequence): Reference[] {
     const { arms = [] } = node;
     for (const [index, arm] of arms.entries()) {
       const leaves = arm.tests.flatMap(({ condition }) => leavesOf(condition));
+      const readsOutput = leaves.some(({ kind }) => kind === 'model');
       const hasSubject = node.kind !== 'route' || !node.about;
       if (hasSubject && leaves.some(({ kind }) => /^(status|status-of|branches|model)$/.test(kind)))
-        references.push({ kind: 'subject', of: arm, to: everyStepOf(scene) });
+        references.push({ kind: 'subject', of: arm, to: readsOutput ? everyStepOf(scene) : scene.last });
       if (isElse(arm))
         references.push({ kind: 'rivals', of: arm, to: arms.filter((other) => other !== arm) });
       else if (leaves.some(mayAskForFailure))

@@ -125,6 +125,7 @@ test.each([
     'nowhere',
   ],
   ['[a -> @review]:x -> b:"{x}"', { ...after('@review', '@notify:"n"'), side: 'beside' }, '`x` in `b`'],
+  ['a (if passed)~> b', after('a', '@wait(1m)'), 'would be about the new `@wait`'],
   ['a -> @review', after('a'), 'would show and retry the new `N`'],
   ['[z -> a]:x -> b:"{x}"', after('a'), '`x` in `b` on line 1 comes from `a` on line 1'],
   ['z -> a:x -> Bash:"rm -r {x}"', { kind: 'remove', node: 'a' }, 'would come from nothing'],
