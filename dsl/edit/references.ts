@@ -14,13 +14,17 @@ export interface Reference {
   to: Part[];
 }
 
+type Capture = [variable: string, sources: Part[]];
+
 /** What is known at one place in a flow. */
 interface Scene {
   /** The steps that can have run just before. */
   last: Part[];
   /** Those whose output stands. */
   output: Part[];
-  variables: Map<string, Part[]>;
+  /** What was captured since it was set apart from the `outer` one, as for an arm or a branch. */
+  captures: Map<string, Part[]>;
+  outer?: Scene;
 }
 
 /** They hand on the output before them. */
@@ -29,12 +33,13 @@ const HOLDS_NODES = new Set(['items', 'branches', 'body', 'flow', 'arms', 'pick'
 
 export function referencesOf(body: Sequence): Reference[] {
   const nodes = new Map([...walk(body)].map((node) => [node.id, node]));
-  const atJumps = new Map<string, Scene['variables']>();
+  const atJumps = new Map<string, Capture[]>();
+  const captured = union([...nodes.values()].map(({ capture }) => (capture ? [capture] : [])));
   let references: Reference[] = [];
 
-  function noteVariables(of: Part, { variables }: Scene): void {
+  function noteVariables(of: Part, scene: Scene): void {
     for (const variable of variablesOf(of))
-      references.push({ kind: 'variable', of, variable, to: variables.get(variable) ?? [] });
+      references.push({ kind: 'variable', of, variable, to: sourcesOf(variable, scene) });
   }
 
   /** Changes `scene` into the one after the node. */
@@ -42,10 +47,12 @@ export function referencesOf(body: Sequence): Reference[] {
     noteVariables(node, scene);
     if (node.kind === 'checkpoint') references.push({ kind: 'retry', of: node, to: scene.output });
     if (node.kind === 'label')
-      scene.variables = joined([scene.variables, atJumps.get(node.id) ?? scene.variables]);
+      for (const [name, parts] of atJumps.get(node.id) ?? [])
+        scene.captures.set(name, union([sourcesOf(name, scene), parts]));
     if (node.kind === 'jump') {
       references.push({ kind: 'label', of: node, to: [nodes.get(node.label) ?? node] });
-      atJumps.set(node.label, joined([scene.variables, atJumps.get(node.label) ?? scene.variables]));
+      const carried = captured.map((name): Capture => [name, sourcesOf(name, scene)]);
+      atJumps.set(node.label, [...(atJumps.get(node.label) ?? []), ...carried]);
     }
     // A condition at the start of a branch or a block is not reached by a failure before it.
     if ('branches' in node || 'body' in node) scene.last = [...scene.last, node];
@@ -53,7 +60,7 @@ export function referencesOf(body: Sequence): Reference[] {
     if (node.kind === 'label' || node.kind === 'defer') scene.last = [...scene.last, node];
     else if ('name' in node) scene.last = [node];
     if ('name' in node && !PASS_THROUGH.has(node.kind)) scene.output = [node];
-    if (node.capture) scene.variables.set(node.capture, 'name' in node ? [node] : scene.output);
+    if (node.capture) scene.captures.set(node.capture, 'name' in node ? [node] : scene.output);
   }
 
   function visitInside(node: Node, scene: Scene): void {
@@ -62,23 +69,16 @@ export function referencesOf(body: Sequence): Reference[] {
       const ends = node.arms.flatMap(({ body }) => (body ? [apart(body, scene)] : []));
       const goOn = ends.filter(({ last }) => !last.every((part) => 'kind' in part && part.kind === 'jump'));
       const mayRunNone = node.kind === 'choice' && !node.arms.some(isElse);
-      meet(scene, mayRunNone ? [scene, ...goOn] : goOn);
+      meet(scene, mayRunNone ? [within(scene), ...goOn] : goOn, sourcesOf);
     } else if ('branches' in node) {
-      const before = scene.variables;
       const ends = node.branches.map((branch) => apart(branch, scene));
-      const captured = ends.map(
-        ({ variables }) => new Map([...variables].filter(([name, to]) => to !== before.get(name))),
-      );
-      meet(scene, ends);
+      // Every branch runs, so what one captures replaces what was there.
+      meet(scene, ends, (name, { captures }) => captures.get(name) ?? []);
       // A branch has its place in the group's output even if it only hands something on.
       scene.output = everyStepOf(scene);
-      scene.variables = new Map([...before, ...joined(captured)]);
     } else if (node.kind === 'each') {
-      const given = [node.as, node.carry ?? []].flat().map((name): [string, Part[]] => [name, [node]]);
-      const { last, output } = apart(node.body, {
-        ...scene,
-        variables: new Map([...scene.variables, ...given]),
-      });
+      const given = [node.as, node.carry ?? []].flat().map((name): Capture => [name, [node]]);
+      const { last, output } = apart(node.body, within(scene, given));
       Object.assign(scene, { last, output });
     } else if (node.kind === 'defer') apart(node.body, scene);
     else if (node.kind !== 'call') for (const child of childrenOf(node)) visit(child, scene);
@@ -97,44 +97,47 @@ export function referencesOf(body: Sequence): Reference[] {
       else if (leaves.some(mayAskForFailure))
         references.push({ kind: 'rivals', of: arm, to: arms.slice(0, index).filter(jumps) });
       noteVariables(arm, scene);
-      for (const { capture } of arm.tests) if (capture) scene.variables.set(capture, [arm]);
+      for (const { capture } of arm.tests) if (capture) scene.captures.set(capture, [arm]);
     }
   }
 
   function apart(node: Node, scene: Scene): Scene {
-    const own = { ...scene, variables: new Map(scene.variables) };
+    const own = within(scene);
     visit(node, own);
     return own;
   }
 
-  const unset = [...nodes.values()].flatMap(({ capture }): [string, Part[]][] =>
-    capture ? [[capture, [body]]] : [],
-  );
+  const unset = captured.map((name): Capture => [name, [body]]);
   // The first pass finds the values that jumps carry back.
   for (let pass = 0; pass < 2; pass++) {
     references = [];
-    visit(body, { last: [], output: [], variables: new Map(unset) });
+    visit(body, { last: [], output: [], captures: new Map(unset) });
   }
   return references;
 }
 
+function within(outer: Scene, given: Capture[] = []): Scene {
+  return { ...outer, captures: new Map(given), outer };
+}
+
+function sourcesOf(name: string, { captures, outer }: Scene): Part[] {
+  return captures.get(name) ?? (outer ? sourcesOf(name, outer) : []);
+}
+
 function everyStepOf({ output, last }: Scene): Part[] {
-  return [...new Set([...output, ...last])];
+  return union([output, last]);
 }
 
-function meet(scene: Scene, ends: Scene[]): void {
-  scene.last = [...new Set(ends.flatMap(({ last }) => last))];
-  scene.output = [...new Set(ends.flatMap(({ output }) => output))];
-  if (ends.length > 0) scene.variables = joined(ends.map(({ variables }) => variables));
+/** Makes `scene` the one in which several ways come together. */
+function meet(scene: Scene, ends: Scene[], sourcesAt: typeof sourcesOf): void {
+  scene.last = union(ends.map(({ last }) => last));
+  scene.output = union(ends.map(({ output }) => output));
+  for (const name of union(ends.map(({ captures }) => [...captures.keys()])))
+    scene.captures.set(name, union(ends.map((end) => sourcesAt(name, end))));
 }
 
-function joined(all: Scene['variables'][]): Scene['variables'] {
-  const result: Scene['variables'] = new Map();
-  for (const [name, parts] of all.flatMap((variables) => [...variables])) {
-    const known = result.get(name) ?? parts;
-    result.set(name, known === parts ? parts : [...new Set([...known, ...parts])]);
-  }
-  return result;
+function union<T>(lists: T[][]): T[] {
+  return [...new Set(lists.flat())];
 }
 
 /** Those that it reads itself, and not in a node that it holds. */
