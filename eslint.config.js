@@ -61,7 +61,7 @@ const LAYERS = {
   activities: { imports: CORE },
 
   record: { imports: ['dsl/walk.ts', 'interpreter', 'protocol', 'storage'], types: ['dsl'] },
-  project: { imports: ['dsl', ...DSL_LEAVES, 'protocol', 'storage'] },
+  project: { imports: ['dsl', ...DSL_LEAVES, 'interpreter', 'protocol', 'storage'] },
   interpreter: { imports: ['dsl/show.ts', 'dsl/walk.ts', 'protocol'], types: ['dsl'] },
   protocol: { types: ['dsl'] },
   dsl: { imports: DSL_LEAVES },

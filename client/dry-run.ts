@@ -6,7 +6,7 @@ import { modelsFor } from '../project/model-choice';
 import { defaultRunner } from '../project/runners';
 import type { Workspace } from '../project/workspace';
 import { oneLine } from '../protocol/text';
-import { asksModel, startProblems } from './preflight';
+import { asksModel, startProblems } from '../project/preflight';
 
 export interface DryRunStep {
   name: string;

@@ -32,7 +32,13 @@ import type { Engine } from './engine';
 import { newRunId } from './ids';
 import { workerName } from './local/worker';
 import { unlessMissing } from './missing';
-import { eventProblems, nameProblems, paramProblems, startProblems, startWarnings } from './preflight';
+import {
+  eventProblems,
+  nameProblems,
+  paramProblems,
+  startProblems,
+  startWarnings,
+} from '../project/preflight';
 import { RunHandle } from './run-handle';
 import { wakeScheduled } from './schedules/workers';
 import type { RunInfo } from './summary';

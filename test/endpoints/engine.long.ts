@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { startWarnings } from '../../client/preflight';
+import { startWarnings } from '../../project/preflight';
 import { compileText } from '../../project/flows';
 import { sampleOf } from '../support/model-service';
 import { until, useWorld } from '../support/world';

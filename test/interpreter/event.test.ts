@@ -1,4 +1,4 @@
-import { eventProblems } from '../../client/preflight';
+import { eventProblems } from '../../project/preflight';
 import { compile } from '../../dsl';
 import { run } from './run';
 
