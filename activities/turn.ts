@@ -41,7 +41,7 @@ async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: T
     return takeOverProgram(activity, { ...request, persona: limited, terminal }, runner, hooks);
   }
   if ('text' in message) part.prompt(message.text);
-  const tab = await TurnTab.open(activity, context);
+  const tab = new TurnTab(activity, activity.partOf(context));
   if (isProgram(runner)) return programTurn(activity, request, runner, hooks, tab);
   // An earlier attempt may have lost its worker in the middle of a request.
   const lost = readTally(part);

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import type { ClientFeatures } from '../client/engine-client';
 import { Workspace, type WorkspaceOptions } from '../project/workspace';
+import { cleanUp } from './clean-up';
 import { OPERATIONS } from './operations';
 import { Background } from './search/background';
-import { removeUnusedIndexes } from './search/clean-up';
-import { removeUnusedSnapshots } from './snapshots/clean-up';
 import { takeBackForResume } from './snapshots/resume';
 
 /** What the features add to the language and to a client. `worker.ts` has what they add to a worker. */
@@ -13,10 +12,7 @@ export const FEATURES: ClientFeatures = {
   operations: () => OPERATIONS,
   // Wrapped, so that their code loads only when it is called.
   beforeResume: (...given) => takeBackForResume(...given),
-  async cleanUp(home) {
-    await removeUnusedSnapshots(home);
-    await removeUnusedIndexes(home.path);
-  },
+  cleanUp: (home) => cleanUp(home),
   stop: (home) => new Background(home.path).stop(),
 };
 

@@ -7,6 +7,8 @@ import type { Need, Usage } from './usage';
 export interface StepContext extends Pick<RunSetting, 'project' | 'cwd' | 'environment' | 'secrets'> {
   /** The run's id. */
   run: string;
+  /** The name of the run's flow. Format 1 had none. */
+  flow?: string;
   /** The id of the step's execution. Format 1 had none. */
   step?: string;
   /** The step's folder of logs: `<Temporal run id>/<key>`. */

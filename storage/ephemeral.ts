@@ -1,6 +1,5 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { namesIn } from './files';
 
 // `run --ephemeral` has a home of its own. It lies within the user's home, which agents cannot read.
 
@@ -11,7 +10,7 @@ export function makeEphemeralHome(lasting: string): string {
 }
 
 export function ephemeralHomesIn(lasting: string): string[] {
-  return namesIn(lasting)
+  return readdirSync(lasting)
     .map((name) => join(lasting, name))
     .filter(isEphemeral);
 }

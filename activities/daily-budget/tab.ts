@@ -1,16 +1,13 @@
-import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { parseJson } from '../../interpreter/values';
 import { modelId } from '../../project/models';
 import { readDailyBudget } from '../../project/settings/daily-budget';
-import { type PartContext, runSpoolOf } from '../../protocol/step';
 import { type Need, NO_USAGE, subtractUsage, type Usage } from '../../protocol/usage';
 import { SpendLog } from '../../record/spend-log';
 import { writeSoon } from '../../storage/backlog';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, detachSignal } from '../context';
 import { interrupt, isInterrupted } from '../steering/interruption';
-import { withTemporal } from '../temporal';
 import { DailyGate } from './gate';
 import type { Hold } from './holds';
 
@@ -26,26 +23,18 @@ const loggedSchema = z.object({
 
 type Logged = z.infer<typeof loggedSchema>;
 
-/** By the run's spool. */
-const flowNames = new LRUCache<string, Promise<string>>({ max: 10_000 });
-
 /** One turn's dealings with the home's money: what it may start, and what it has spent. */
 export class TurnTab {
   private readonly gate: DailyGate;
   private readonly settingUsd: number;
 
-  private constructor(
+  constructor(
     private readonly activity: ActivityContext,
     private readonly turn: Spool,
-    private readonly flow: string,
   ) {
     const { home, context, variables } = activity;
     this.gate = DailyGate.of(home.path);
     this.settingUsd = readDailyBudget(context.project, home.path, variables);
-  }
-
-  static async open(activity: ActivityContext, context: PartContext): Promise<TurnTab> {
-    return new TurnTab(activity, activity.partOf(context), await flowOf(context));
   }
 
   /** Holds the most that a request can cost. Absent if the request may not be made. */
@@ -87,7 +76,7 @@ export class TurnTab {
       return;
     const { home, context } = this.activity;
     new SpendLog(home.path).add({
-      ...{ at: Date.now(), run: context.run, flow: this.flow, project: context.project },
+      ...{ at: Date.now(), run: context.run, flow: context.flow ?? '(unknown)', project: context.project },
       ...{ model: modelId(model), ...added, guessedUsd: addedGuessUsd || undefined },
     });
     writeSoon(work.file(LOGGED), `\n${JSON.stringify({ ...total, guessedUsd })}`, 'append');
@@ -98,15 +87,4 @@ export class TurnTab {
     const before = this.logged(work);
     this.log(work, total, model, before.guessedUsd + (isGuess ? total.costUsd - before.costUsd : 0));
   }
-}
-
-/** A step is not told the name of its flow, which is its run's workflow type. */
-function flowOf({ run, spool }: PartContext): Promise<string> {
-  const key = runSpoolOf(spool);
-  const name =
-    flowNames.get(key) ??
-    withTemporal(async ({ workflow }) => (await workflow.getHandle(run).describe()).type);
-  flowNames.set(key, name);
-  name.catch(() => flowNames.delete(key));
-  return name;
 }

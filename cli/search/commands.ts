@@ -3,7 +3,6 @@ import { printable, printableLine } from '../../display/printable';
 import { counted } from '../../display/words';
 import { openWorkspace } from '../../features';
 import { CodeIndex, type IndexStatus } from '../../features/search';
-import { MODES } from '../../features/search/ranking/rank';
 import { command, count, exitWith } from '../command';
 import { EXIT } from '../exit';
 import { colorsFor, print, printJson, report } from '../terminal/output';
@@ -20,7 +19,7 @@ export function addSearchCommands(program: Command): void {
 
 function addSearch(parent: Command): void {
   command(parent, 'search <query...>', 'find code in this project, by its words and by what it means')
-    .addOption(new Option('--mode <mode>', 'how to search').choices(MODES).default('hybrid' as const))
+    .addOption(new Option('--mode <mode>', 'how to search').choices(['text', 'semantic', 'hybrid'] as const).default('hybrid' as const))
     .option('-n, --limit <count>', 'show this many results', count, 10)
     .action(
       exitWith(async (words, { json, mode, limit }) => {

@@ -12,7 +12,7 @@ function advised(wrong: string, first: string): string {
 
 test.each([
   ['true', 'completed', true],
-  ['echo broken; false', 'failed', false],
+  ['echo broken >&2; false', 'failed', false],
 ])('what replaces @finally cleans up after `%s`, and the run has %s', async (first, status, isDone) => {
   const folder = world.folder({ lock: '' });
   const run = await folder.run(advised('Bash:"a" -> @finally -> Bash:"b"', first));

@@ -49,7 +49,7 @@ describe('at its start, a worker', () => {
       ),
     );
     // Only commands and client operations use these, and each of those has a process of its own.
-    const forClients = /(^|\/)(client|display)\/|^project\/workspace\.js$|^features\/snapshots\/resume\.js$/;
+    const forClients = /(^|\/)(client|display)\/|^project\/workspace\.js$|^features\/(snapshots\/resume|search\/background)\.js$/;
     const late = imported.filter((file) => !own.includes(file)).map((file) => relative(DIST, file));
     expect(own).toContain(join(DIST, 'activities', 'mcp', 'connection.js'));
     expect(late.filter((file) => !forClients.test(file))).toEqual([]);
@@ -72,7 +72,7 @@ test('`tenuto --help` loads the declarations of the commands, and nothing that t
 test('`tenuto check` loads neither the settings nor the storage', () => {
   const loaded = loadedByProgram('cli/main.js', 'check', join(REPOSITORY, 'library/starter/hello.flow'));
   expect(loaded).toContain(join(DIST, 'project', 'check.js'));
-  expect(loaded.filter((file) => /node_modules\/zod\/|dist\/storage\//.test(file))).toEqual([]);
+  expect(loaded.filter((file) => /node_modules\/zod\/|dist\/storage\/(?!ephemeral)/.test(file))).toEqual([]);
 });
 
 // A worker compiles flows that are started by name, and may do so after an upgrade has changed the files under it.

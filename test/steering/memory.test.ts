@@ -12,7 +12,7 @@ const identity = { id: 'run', flow: 'flow', startedAt: '', now: () => 1000, newS
 function toldTwice(continued?: { at: string; recap: string }) {
   const run = new RunState(identity, () => undefined);
   const execution = { id: '1', node: { kind: 'agent', id: '1', name: 'Plan' } } as Execution<never>;
-  run.view.observe({ type: 'step-started', execution });
+  run.view.observe({ type: 'step-started', execution, text: () => undefined });
   const opening = { name: 'Plan', prompt: 'Plan it', expectation: {}, continued };
   const state = firstState(opening) as AgentState;
   run.steering.receive('tell', { text: 'One' });

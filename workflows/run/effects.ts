@@ -321,6 +321,7 @@ export class DurableEffects implements Effects {
     const secrets = [...this.view.secrets];
     return {
       run: workflowInfo().workflowId,
+      flow: workflowInfo().workflowType,
       project,
       cwd,
       environment,
