@@ -20,6 +20,7 @@ import { Table } from '../table';
 const CLI = join(__dirname, '..', '..', 'dist', 'cli', 'main.js');
 const PRINT_PEAK =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const RUN = 250;
 const QUERIES = [
   'how are request headers parsed',
   'retry with exponential backoff',
@@ -37,7 +38,10 @@ const { positionals, values } = parseArgs({
 const sizes = values.files.split(',');
 const table = new Table(sizes);
 
-/** Spread evenly over `sources`. If those are too few, each further copy ends differently, so none is reused. */
+/**
+ * Runs of neighbouring files, so that folders are as full as real ones, spread over `sources`.
+ * If those are too few, each further copy ends differently, so none is reused.
+ */
 function makeProject(project: string, sources: string, count: number): string[] {
   const all = execFileSync(rgPath, ['--files', '--sort=path'], {
     cwd: sources,
@@ -47,7 +51,8 @@ function makeProject(project: string, sources: string, count: number): string[] 
     .split('\n')
     .filter((path) => isCode(syntaxOf(path)));
   return Array.from({ length: count }, (_, at) => {
-    const path = all[count < all.length ? Math.floor((at * all.length) / count) : at % all.length]!;
+    const start = Math.floor(((at - (at % RUN)) * all.length) / count);
+    const path = all[count < all.length ? start + (at % RUN) : at % all.length]!;
     const file = join(project, `copy${Math.floor(at / all.length)}`, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, `${readFileSync(join(sources, path), 'utf8')}\n${' '.repeat(at / all.length + 1)}\n`);

@@ -19,7 +19,11 @@ export function addSearchCommands(program: Command): void {
 
 function addSearch(parent: Command): void {
   command(parent, 'search <query...>', 'find code in this project, by its words and by what it means')
-    .addOption(new Option('--mode <mode>', 'how to search').choices(['text', 'semantic', 'hybrid'] as const).default('hybrid' as const))
+    .addOption(
+      new Option('--mode <mode>', 'how to search')
+        .choices(['text', 'semantic', 'hybrid'] as const)
+        .default('hybrid' as const),
+    )
     .option('-n, --limit <count>', 'show this many results', count, 10)
     .action(
       exitWith(async (words, { json, mode, limit }) => {

@@ -49,7 +49,8 @@ describe('at its start, a worker', () => {
       ),
     );
     // Only commands and client operations use these, and each of those has a process of its own.
-    const forClients = /(^|\/)(client|display)\/|^project\/workspace\.js$|^features\/(snapshots\/resume|search\/background)\.js$/;
+    const forClients =
+      /(^|\/)(client|display)\/|^project\/workspace\.js$|^features\/(snapshots\/resume|search\/background)\.js$/;
     const late = imported.filter((file) => !own.includes(file)).map((file) => relative(DIST, file));
     expect(own).toContain(join(DIST, 'activities', 'mcp', 'connection.js'));
     expect(late.filter((file) => !forClients.test(file))).toEqual([]);

@@ -8,7 +8,11 @@ function runWith(...steps: [id: string, name: string, capture?: string][]) {
   const { view, steering } = new RunState(identity, () => undefined);
   const start = (id: string, name: string, capture?: string) => {
     const node = { kind: name === 'Bash' ? 'command' : 'agent', id, name, capture };
-    view.observe({ type: 'step-started', execution: { id, node } as Execution<never>, text: () => undefined });
+    view.observe({
+      type: 'step-started',
+      execution: { id, node } as Execution<never>,
+      text: () => undefined,
+    });
   };
   for (const step of steps) start(...step);
   return { view, steering, clock, start };
