@@ -20,6 +20,7 @@ import { OpenIndex } from './store/open-index';
 const DEFAULT_LIMIT = 10;
 /** Fewer files than this are not worth a process. They are parsed when a search needs them. */
 const MIN_BACKGROUND_FILES = 50;
+const NO_WORDS = 'The query has no word to search for. For punctuation or a very long string, use `grep`.';
 
 /** A `Workspace` is one. Its variables and settings are read anew for each call. */
 export interface IndexPlace {
@@ -94,7 +95,7 @@ export class CodeIndex {
     if (!Number.isInteger(limit) || limit < 1)
       throw new UsageError('the limit must be a whole number above 0');
     const query = parseQuery(text);
-    if (query.concepts.length === 0) return { hits: [], mode };
+    if (query.concepts.length === 0) return { hits: [], mode, notice: NO_WORDS };
     return this.using(async (index) => {
       const site = this.site();
       const files = await this.current(index, site, options);

@@ -61,6 +61,37 @@ test('a file gives the same hit however it was saved', async () => {
   expect((await project.index.search('walrus')).hits).toEqual([hit, hit, hit, hit]);
 });
 
+test('a stray carriage return ends no line, unless the file has no other line ends', async () => {
+  const project = new Project({
+    'stray.py': '# 10%\r20%\n\ndef walrus(): pass\n',
+    'twice.py': 'import os\r\r\n\r\r\ndef walrus(): pass\r\r\n',
+    'mac.py': 'import os\r\rdef walrus(): pass\r',
+  });
+  expect((await project.index.search('walrus')).hits.map(({ endLine }) => endLine)).toEqual([3, 3, 3]);
+});
+
+test('handwritten code with a long line of data is not taken for minified', async () => {
+  const code = 'import a from "a";\nimport b from "b";\nfunction walrus() {\n  return a(b);\n}\n';
+  const project = new Project({
+    'logo.js': `${code}const LOGO = "${'QUJD'.repeat(2000)}";\n`,
+    'bundle.js': `${code}${'a(b,c);'.repeat(2000)}\n`,
+  });
+  expect(await project.find('walrus')).toEqual(['logo.js']);
+});
+
+test('a parse is whole however much time passes while it waits for the processor', async () => {
+  const project = new Project({ 'a.py': 'walrus(1)\n'.repeat(200) });
+  const files = await project.index.update();
+  let now = 0;
+  const clock = jest.spyOn(performance, 'now').mockImplementation(() => (now += 60_000));
+  const facts = await project.index.facts(files).finally(() => clock.mockRestore());
+  expect(facts.get(files[0]!.hash)?.calls).toHaveLength(200);
+});
+
+test('a query with no word says so', async () => {
+  expect((await new Project(FILES).index.search('=>')).notice).toMatch(/no word/);
+});
+
 test('what is ignored, binary, secret or behind a link never reaches the index', async () => {
   const secret = 'zzyzx';
   const project = new Project({
@@ -88,6 +119,21 @@ test('what is ignored, binary, secret or behind a link never reaches the index',
   expect(await project.find(secret)).toEqual([]);
   const stored = await project.stored();
   expect([stored.includes('walrus'), stored.includes(secret)]).toEqual([true, false]);
+});
+
+test.each([
+  ['# Schl\xfcssel\nout/\n', 'out/a.py'],
+  ['{{name}}/\n', '{{name}}/deep/a.py'],
+  ['a[[:digit:]].py\n', 'a1.py'],
+])('the rules %j ignore what they do in git', async (rules, path) => {
+  const project = new Project({ ...FILES, '.gitignore': Buffer.from(rules, 'latin1'), [path]: 'walrus' });
+  project.git('init');
+  expect(await project.find('walrus')).toEqual(['a.py']);
+});
+
+test('a file that is nested too deeply for the graph is still searched', async () => {
+  const project = new Project({ 'a.rs': `use walrus::${'{a::\n'.repeat(9000)}b${'}\n'.repeat(9000)};` });
+  expect(await project.find('walrus')).toEqual(['a.rs']);
 });
 
 test('a file that becomes ignored is erased from the index', async () => {

@@ -10,6 +10,7 @@ import { TenutoError } from '../../../project/errors';
 import { isMark } from '../../../project/locations';
 import { Git } from '../../../storage/git/git';
 import { Hidden, type Site } from './hidden';
+import { hasMisreadRules, withoutIgnored } from './ignored';
 
 const TIMEOUT_MS = 120_000;
 const NEVER = `.git .hg .svn .jj node_modules __pycache__ .venv *.min.js *.min.css *.js.map *.css.map *.svg *.pdf
@@ -17,10 +18,10 @@ const NEVER = `.git .hg .svn .jj node_modules __pycache__ .venv *.min.js *.min.c
 
 /** Lists the files of a folder that may be indexed. It goes by ripgrep, as the agents' `grep` does. */
 export class Listing {
-  private last?: { output: string; key: string; paths: string[] };
+  private last?: { output: string; key: string; paths: string[]; needsGit: boolean };
   private excludesFile?: string[];
 
-  /** Gives the very same array for as long as nothing changes. `meanwhile` runs while ripgrep does. */
+  /** `meanwhile` runs while ripgrep does. */
   async paths(site: Site, meanwhile: () => void): Promise<string[]> {
     const { root, variables } = site;
     const isInRepository = [root, ...ancestorsOf(root)].some((folder) => isMark(join(folder, '.git')));
@@ -54,9 +55,9 @@ export class Listing {
     if (child.signalCode) throw new TenutoError(`the files of ${root} could not be listed in time`);
     if (this.last?.output !== output || this.last.key !== hidden.key) {
       const paths = output.split('\0').filter((path) => path && !hidden.has(path));
-      this.last = { output, key: hidden.key, paths };
+      this.last = { output, key: hidden.key, paths, needsGit: hasMisreadRules(root, paths) };
     }
-    return this.last.paths;
+    return this.last.needsGit ? withoutIgnored(site, this.last.paths) : this.last.paths;
   }
 }
 

@@ -9,6 +9,7 @@ import { normalized } from '../syntax/outline';
 const MAX_CODE_BYTES = 2 * 2 ** 20;
 const MAX_OTHER_BYTES = 2 ** 20;
 const LONG_LINE_CHARS = 2_000;
+const MIN_WRITTEN_LINES = 5;
 
 export interface Source {
   /** Equal for files with the same text that are read in the same way. */
@@ -33,7 +34,7 @@ export function stampOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
   return Math.abs(Date.now() - ctimeMs) < tickMs ? '' : `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
 }
 
-function readPlainFile(path: string, maxBytes: number): Buffer | undefined {
+export function readPlainFile(path: string, maxBytes: number): Buffer | undefined {
   let fd: number | undefined;
   try {
     // A link or a named pipe may have taken the place of what was listed.
@@ -60,12 +61,11 @@ function textOf(bytes: Buffer): string | undefined {
 /** Most of it is in very long lines. Prose may have a paragraph on each line, but then it has spaces. */
 function isMinified(text: string, syntax: Syntax): boolean {
   if (text.length < LONG_LINE_CHARS) return false;
-  let inLongLines = 0;
-  for (let start = 0, end: number; start < text.length; start = end + 1) {
-    end = text.indexOf('\n', start);
-    if (end < 0) end = text.length;
-    if (end - start > LONG_LINE_CHARS) inLongLines += end - start;
-  }
-  if (2 * inLongLines < text.length) return false;
-  return isCode(syntax) || (text.match(/[ \u3000-\u9fff]/g)?.length ?? 0) < text.length / 10;
+  const lines = text.split('\n');
+  const long = lines.filter((line) => line.length > LONG_LINE_CHARS).join('');
+  if (2 * long.length < text.length) return false;
+  if (!isCode(syntax)) return (text.match(/[ \u3000-\u9fff]/g)?.length ?? 0) < text.length / 10;
+  // Handwritten code may hold an image or a table in one line. Such data has no calls.
+  const isData = (long.match(/\(/g)?.length ?? 0) < long.length / 500;
+  return !isData || lines.filter((line) => line.trim() && line.length <= LONG_LINE_CHARS).length < MIN_WRITTEN_LINES;
 }

@@ -4,9 +4,9 @@ import { hasGrammar, type Language, type Syntax, syntaxOf } from './languages';
 import { withTree } from './parser';
 import { type CodeSymbol, symbolsIn } from './symbols';
 
-/** Without a BOM, and with every line ended by `\n`. */
+/** Without a BOM, and with every line ended by `\n`. A stray `\r` ends no line, as in git and in the tool `read`. */
 export function normalized(text: string): string {
-  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  return text.replace(/^\ufeff/, '').replaceAll(text.includes('\n') ? '\r\n' : '\r', '\n');
 }
 
 /** The symbols of a file, in its order. `path` only tells the language. */
