@@ -9,7 +9,7 @@ import { LocalModel, type ModelSource, type ModelState } from './embeddings/mode
 import type { Site } from './files/hidden';
 import type { Facts } from './graph/facts';
 import { meaningOf } from './meaning';
-import { find, type SearchHit } from './ranking/find';
+import { find, type Request, type SearchHit } from './ranking/find';
 import { parseQuery } from './ranking/query';
 import { MODES, type SearchMode } from './ranking/rank';
 import { isDamage } from './store/database';
@@ -102,7 +102,10 @@ export class CodeIndex {
       const request = { ...options, query, mode, limit };
       const { meaning, notice, isBehind } = await meaningOf(index, files, this.model(site), request);
       const used = meaning ? mode : 'text';
-      const hits = await find(index, files, { ...request, mode: used, meaning });
+      const asked: Request = { ...request, mode: used, meaning };
+      let hits = await find(index, files, asked);
+      if (index.folder.isOutdated) hits = await find(index, await this.current(index, site, options), asked);
+      if (hits.length === 0) index.store.checkIfQuick();
       const hasWork = isBehind || (!meaning && index.parses.missing(files).length >= MIN_BACKGROUND_FILES);
       const job = { root: this.root, model: isBehind ? this.modelSetting(site) : 'off' };
       if (hasWork && this.options.background !== false)

@@ -144,6 +144,25 @@ test('a file that becomes ignored is erased from the index', async () => {
   expect((await project.stored()).includes('walrus')).toBe(false);
 });
 
+test('a worktree that is gone keeps no file from being erased', async () => {
+  const project = new Project(FILES);
+  project.git('init');
+  project.commit();
+  const root = join(project.home, 'worktree');
+  project.git('worktree', 'add', root);
+  await Promise.all([project.index.build(), project.open({ root }).update()]);
+  rmSync(root, { recursive: true });
+  project.write({ '.ignore': 'a.py' });
+  await project.index.update();
+  expect((await project.stored()).includes('walrus')).toBe(false);
+});
+
+test('a search finds a file that is edited while it runs', async () => {
+  const project = new Project(FILES);
+  const onProgress = jest.fn().mockImplementationOnce(() => project.write({ 'a.py': `\n${FILES['a.py']}` }));
+  expect((await project.index.search('walrus', { onProgress })).hits).toMatchObject([{ startLine: 2 }]);
+});
+
 test('a file that is hidden from one search is still there for the next', async () => {
   const project = new Project(FILES);
   const isHidden = (path: string) => path === 'a.py';
@@ -156,6 +175,10 @@ test.each<[string, (bytes: Buffer) => Buffer]>([
   ['is empty', () => Buffer.alloc(0)],
   ['is cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
   ['has wrong pages', (bytes) => bytes.fill(0xab, 8192)],
+  [
+    'has a wrong word in its text index',
+    (bytes) => bytes.fill('\0', bytes.indexOf('0def'), bytes.indexOf('0def') + 8),
+  ],
   [
     'has wrong bytes in a row',
     (bytes) => bytes.fill(0xff, bytes.indexOf('startLine'), bytes.indexOf('startLine') + 12),
@@ -171,6 +194,21 @@ test.each<[string, (bytes: Buffer) => Buffer]>([
 });
 
 const CHECKPOINT = "new (require('libsql'))(process.argv[1]).exec('PRAGMA wal_checkpoint(TRUNCATE)')";
+
+test("a check does not take another process's changes for damage", async () => {
+  const project = new Project(FILES);
+  const other = project.open();
+  await project.index.build();
+  for (const name of ['a.py', 'b.py']) {
+    await project.find('walrus badger');
+    project.write({ '.ignore': name });
+    await other.update();
+    const onProgress = jest.fn();
+    await other.build();
+    await project.index.build({ onProgress });
+    expect(onProgress).not.toHaveBeenCalledWith(expect.objectContaining({ stage: 'parsing' }));
+  }
+});
 
 test('an index goes on after another process has removed it', async () => {
   const project = new Project(FILES);

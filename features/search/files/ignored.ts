@@ -22,7 +22,9 @@ export function hasMisreadRules(root: string, paths: string[]): boolean {
 export async function withoutIgnored({ root, project, variables }: Site, paths: string[]): Promise<string[]> {
   const git = new Git(root, trustedVariables({ context: { cwd: root, project }, variables }));
   const ignored = new Set(
-    await git.list('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory').catch(() => []),
+    await git
+      .list('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory')
+      .catch(() => []),
   );
   const isIgnored = (path: string): boolean =>
     ignored.has(path) || [...path.matchAll(/\//g)].some(({ index }) => ignored.has(path.slice(0, index + 1)));

@@ -67,5 +67,8 @@ function isMinified(text: string, syntax: Syntax): boolean {
   if (!isCode(syntax)) return (text.match(/[ \u3000-\u9fff]/g)?.length ?? 0) < text.length / 10;
   // Handwritten code may hold an image or a table in one line. Such data has no calls.
   const isData = (long.match(/\(/g)?.length ?? 0) < long.length / 500;
-  return !isData || lines.filter((line) => line.trim() && line.length <= LONG_LINE_CHARS).length < MIN_WRITTEN_LINES;
+  return (
+    !isData ||
+    lines.filter((line) => line.trim() && line.length <= LONG_LINE_CHARS).length < MIN_WRITTEN_LINES
+  );
 }

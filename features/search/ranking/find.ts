@@ -1,4 +1,3 @@
-import { readSource } from '../files/source';
 import type { IndexedFile, Watching } from '../store/folder';
 import type { OpenIndex } from '../store/open-index';
 import {
@@ -46,12 +45,9 @@ export async function find(index: OpenIndex, files: IndexedFile[], request: Requ
   const hits: SearchHit[] = [];
   for (const { file, chunk, symbol = null, score } of ranked) {
     if (hits.length === request.limit) break;
-    const { path, hash } = file;
-    if (!texts.has(path)) {
-      // The index holds no source. A file that has just changed no longer fits its chunks.
-      const source = readSource(index.folder.root, path);
-      texts.set(path, source?.hash === hash ? source.text.split('\n') : undefined);
-    }
+    const { path } = file;
+    // The index holds no source. A file that has just changed no longer fits its chunks.
+    if (!texts.has(path)) texts.set(path, index.folder.read(file)?.text.split('\n'));
     const { startLine, endLine } = chunk;
     const text = texts
       .get(path)

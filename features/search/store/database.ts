@@ -9,7 +9,9 @@ type Value = string | number | null | Buffer;
 /** libsql aborts the process if a text is no UTF-8, as in a damaged file. So a text is selected as a blob. */
 type Column = number | null | Buffer;
 
-const DAMAGE = /^(SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|IOERR_SHORT|READONLY_DB)|ERR_ENCODING_INVALID)/;
+/** libsql has no name for 779, which is `SQLITE_CORRUPT_INDEX`. */
+const DAMAGE =
+  /^(SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|IOERR_SHORT|READONLY)|UNKNOWN_SQLITE_ERROR_779|ERR_ENCODING_INVALID)/;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Whether the file cannot be used any more. A missing table is `SQLITE_ERROR`, and a broken row a `SyntaxError`. */

@@ -43,6 +43,8 @@ interface Read {
 
 /** One folder's files in a store. */
 export class Folder {
+  /** Since the last update, `read` has met a file that is not what the index has. */
+  isOutdated = false;
   private id = 0;
   private version = -1;
   private rows = new Map<string, Row>();
@@ -61,9 +63,20 @@ export class Folder {
     return files;
   }
 
+  /** Nothing if the file is not what the index has. The next update then reads it, whatever its stamp. */
+  read({ path, hash }: IndexedFile): Source | undefined {
+    const source = readSource(this.root, path);
+    if (source?.hash === hash) return source;
+    const row = this.rows.get(path);
+    if (row) row.stamp = '';
+    this.isOutdated = true;
+    return undefined;
+  }
+
   /** Reads what has changed. Files that `isHidden` names are left as they are. */
   async update(site: Site, watching: Watching, isHidden?: (path: string) => boolean): Promise<void> {
     this.load();
+    this.isOutdated = false;
     const stamps = new Map<string, string>();
     const stampAt = (path: string): string => {
       const stats = entryAt(`${this.root}/${path}`);

@@ -1,6 +1,6 @@
 import { setImmediate as yieldNow } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { readSource, type Source } from '../files/source';
+import type { Source } from '../files/source';
 import { type Facts, factsOf } from '../graph/facts';
 import { type Chunk, chunksOf } from '../syntax/chunks';
 import { readSymbols } from '../syntax/outline';
@@ -65,11 +65,12 @@ export class Parses {
     const { db } = this.folder.store;
     let batch: Fresh[] = [];
     let deadline = performance.now() + BATCH_MS;
-    for (const [index, { path, content, hash }] of missing.entries()) {
+    for (const [index, file] of missing.entries()) {
+      const { content } = file;
       // Another process, or a copy of the file, may have got there first.
       const isDone = db.row('SELECT 1 FROM parses WHERE content = ?', content);
-      const source = isDone ? undefined : readSource(this.folder.root, path);
-      if (source?.hash === hash) batch.push({ content, ...(await parse(source)) });
+      const source = isDone ? undefined : this.folder.read(file);
+      if (source) batch.push({ content, ...(await parse(source)) });
       if (performance.now() < deadline && index < missing.length - 1) continue;
       this.save(batch);
       onProgress?.({ stage: 'parsing', done: index + 1, total: missing.length });

@@ -1,11 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { TenutoError } from '../../../project/errors';
 import { Lock } from '../../../storage/lock';
 import { Database, isDamage, removeDatabase } from './database';
 import { databaseIn } from './location';
 
 const KEEP_UNUSED_MS = 14 * 24 * 3_600_000;
 const MAX_UNUSED = 5_000;
+const MAX_QUICKLY_CHECKED_BYTES = 20 * 2 ** 20;
 
 // Only `files` knows paths. All else belongs to a content, so a rename, a branch or a worktree reuses it.
 const SCHEMA = `
@@ -29,6 +31,8 @@ const SCHEMA = `
 
 /** The index of one repository, for all of its worktrees. */
 export class Store {
+  private isChecked = false;
+
   private constructor(
     readonly db: Database,
     private readonly folder: string,
@@ -45,6 +49,10 @@ export class Store {
         removeDatabase(file);
         return Promise.resolve(new Store(connect(file), folder));
       }
+    }).catch((error: Error) => {
+      throw new TenutoError(`the search index in ${folder} cannot be opened: ${error.message}`, {
+        cause: error,
+      });
     });
   }
 
@@ -91,9 +99,21 @@ export class Store {
     return { content, hasTerms: known?.[1] === null };
   }
 
-  /** Throws if the text index has damage, also of a kind that a search would pass over. */
+  /** Throws if there is damage, also of a kind that a search would pass over. */
   check(): void {
-    this.db.exec("INSERT INTO terms (terms) VALUES ('integrity-check')");
+    this.db.transaction(() => {
+      // This comes first. Alone, the pragma takes another process's change to the text index for damage.
+      this.db.exec("INSERT INTO terms (terms) VALUES ('integrity-check')");
+      if (this.db.row("SELECT 1 FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'"))
+        throw Object.assign(new Error('the search index is damaged'), { code: 'SQLITE_CORRUPT' });
+    });
+    this.isChecked = true;
+  }
+
+  /** Once for a connection, and not for a large file. */
+  checkIfQuick(): void {
+    const bytes = statSync(this.db.file, { throwIfNoEntry: false })?.size ?? 0;
+    if (!this.isChecked && bytes <= MAX_QUICKLY_CHECKED_BYTES) this.check();
   }
 
   /** A content that no file has any more leaves the text index. Its parse and embeddings are kept for a while. */
@@ -106,6 +126,7 @@ export class Store {
 
   /** Leaves no trace of them on the disk. */
   eraseUnused(): void {
+    this.removeUnneeded();
     this.db.run('DELETE FROM contents WHERE unused_since NOT NULL');
     this.db.exec("INSERT INTO terms (terms) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)");
   }
