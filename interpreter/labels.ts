@@ -1,6 +1,7 @@
 import type { Step, Value } from '../dsl/compiled-flow';
 import { showDetail, showReference } from '../dsl/show';
 import { cut } from '../protocol/text';
+import { hideCredentials } from '../protocol/token-forms';
 import type { Frame } from './frame';
 import { isLarge, previewed } from './large-values';
 import { isObject, parseJson } from './values';
@@ -52,8 +53,7 @@ export function stepText(step: Step, frame: Frame): string | undefined {
 function lineOf(value: Value, { effects }: Frame): string {
   if (Array.isArray(value) && isLarge(value)) return `a list of ${value.length}`;
   const whole = previewed(value);
-  return inWords(effects.hidingSecrets?.(whole) ?? whole)
-    .replace(COLOR, '')
+  return hideCredentials(inWords(effects.hidingSecrets?.(whole) ?? whole).replace(COLOR, ''))
     .replace(/\s+/g, ' ')
     .trim()
     .replace(UNPRINTABLE, '\ufffd');

@@ -5,6 +5,7 @@ import { cut, hiding, oneLine } from '../../protocol/text';
 import { digest } from '../../storage/digest';
 import type { ActivityContext } from '../context';
 import type { WorkerWithFeatures } from '../features';
+import { hidingSecrets } from '../published-secrets';
 import { startOnce } from '../temporal';
 import { logNotice, logUndelivered } from './log';
 import { servicesFor } from './services';
@@ -32,10 +33,15 @@ export async function dispatch(
   await activity.step.part(`notice-${id}`).once(async () => {
     const message = shown(news.message, activity);
     const notice: Notice = { id, ...news, message, time: new Date().toISOString(), run, project };
-    const subject: Subject = { spool, cwd, question: question && askedIn(question, activity) };
     for (const service of await namesOfServices(worker, notice, activity)) {
       const workflowId = `${NOTIFY_WORKFLOW}/${run}/${id}/${service}`;
-      const delivery: Delivery = { notice, service, environment: `notice-${id}-${service}`, subject };
+      const hide = hidingSecrets(activity.environment);
+      const delivery: Delivery = {
+        notice: { ...notice, message: hide(message) },
+        service,
+        environment: `notice-${id}-${service}`,
+        subject: { spool, cwd, question: question && askedIn(question, activity, hide) },
+      };
       // The run's own file of variables goes when the run ends.
       const owner = { run: workflowId, worker: worker.name, savedAt: Date.now() };
       await worker.home.environments.save(delivery.environment, { ...activity.environment, owner });
@@ -52,10 +58,14 @@ function shown(text: string, { mask, context }: ActivityContext): string {
   return cut(hide(mask(plain)).trim(), MESSAGE_CHARS).toWellFormed();
 }
 
-function askedIn(question: Question, activity: ActivityContext): Subject['question'] {
+function askedIn(
+  question: Question,
+  activity: ActivityContext,
+  hide: (text: string) => string,
+): Subject['question'] {
   const { id, askedAt, kind, canRetry, secret, choices, default: preset } = question;
   if (secret) return { id, askedAt, kind, canRetry, secret };
-  const label = (text: string): string => oneLine(shown(text, activity), BUTTONS.chars);
+  const label = (text: string): string => oneLine(hide(shown(text, activity)), BUTTONS.chars);
   const labels = { choices: choices?.slice(0, BUTTONS.count).map(label), default: preset && label(preset) };
   return { id, askedAt, kind, canRetry, ...labels };
 }

@@ -2,6 +2,7 @@ import { printableLine } from '../../display/printable';
 import { walk } from '../../dsl/walk';
 import { withEphemeralHome } from '../../features/events/ci/ephemeral-home';
 import { readKeptRun } from '../../features/events/ci/kept-runs';
+import { hidingSecrets } from '../../features/events/ci/secrets';
 import type { CompiledFlow, Question, StartOptions, Tenuto } from '../../index';
 import { UsageError } from '../../project/errors';
 import { DAILY_BUDGET_QUESTION } from '../../protocol/daily-budget';
@@ -32,7 +33,8 @@ export async function runEphemeral(
         // Before this, a signal ends the command at once, so that no run starts after it.
         const stopping = new AbortController();
         for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
-        const following = { ...options, headless, ephemeralStop: stopping.signal };
+        const hide = hidingSecrets(tenuto.workspace.environment);
+        const following = { ...options, headless, hide, ephemeralStop: stopping.signal };
         const code = await follow(tenuto, handle, following);
         if (code === EXIT.interrupted) report('The run is cancelled. Cleaning up.');
         return { id: handle.id, code };

@@ -23,6 +23,8 @@ export interface FollowOptions extends JsonOption {
   detach?: boolean;
   /** Given for a run that ends with this command, and that no other can reach. It stops the following. */
   ephemeralStop?: AbortSignal;
+  /** Takes secrets out of progress that others will read. */
+  hide?: (text: string) => string;
 }
 
 const EXIT_CODES: Partial<Record<RunStatus, ExitCode>> = {
@@ -87,14 +89,14 @@ async function show(
   board: Board,
   news: FileNews | undefined,
   interactive: boolean,
-  { headless, ephemeralStop }: FollowOptions,
+  { headless, ephemeralStop, hide }: FollowOptions,
 ): Promise<Run> {
   report(colors.bold(printableLine(handle.id)));
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
   const display = Screen.isPossible()
     ? new LiveDisplay(handle, board, interactive, leave, !ephemeralStop)
-    : new PlainDisplay(board, !ephemeralStop);
+    : new PlainDisplay(board, !ephemeralStop, hide);
   process.once('SIGINT', leave);
 
   let run: Run | undefined;
@@ -124,10 +126,15 @@ function needsPerson({ questions, steps, waitsForDailyBudget: wait }: Run): bool
 }
 
 /** `reserved` is how many lines will follow. */
-function conclude(run: Run, board: Board, { json, ephemeralStop }: FollowOptions, reserved: number): void {
+function conclude(
+  run: Run,
+  board: Board,
+  { json, ephemeralStop, hide = (text) => text }: FollowOptions,
+  reserved: number,
+): void {
   const { id, status, error, output } = run;
   const next = status === 'failed' && !ephemeralStop ? board.nextSteps(run) : [];
-  if (error ?? status === 'failed') report(failureScreen(run, board, next, reserved).join('\n'));
+  if (error ?? status === 'failed') report(hide(failureScreen(run, board, next, reserved).join('\n')));
   if (ephemeralStop && isOpen(status)) return;
   if (isOpen(status)) report(`It goes on without this terminal: ${commandLine('watch', id)}`);
   if (json) return printJson(run);

@@ -17,6 +17,7 @@ export class PlainDisplay implements Display {
     private readonly board: Board,
     /** Whether other commands can reach the run. */
     private readonly isReachable = true,
+    private readonly hide = (line: string): string => line,
   ) {}
 
   update(run: Run): void {
@@ -53,7 +54,7 @@ export class PlainDisplay implements Display {
   }
 
   private once(key: string, line: () => string): void {
-    if (!this.said.has(key)) report(line());
+    if (!this.said.has(key)) report(this.hide(line()));
     this.said.add(key);
   }
 }

@@ -59,6 +59,12 @@ test('secrets are hidden, also with a colour in them', () => {
   expect(text).toContain('visible');
 });
 
+test('so are the ends of a secret that a label has cut', () => {
+  const text = summary('use made-up-k…at-is-long, wait… done', 1, { API_KEY: 'made-up-key-that-is-long' });
+  expect(text).toContain('use [secret]…[secret], wait… done');
+  expect(text).not.toMatch(/made-up|is-long/);
+});
+
 test('a summary sets off no trigger', () => {
   expect(markOf(summary('/agent'))).toBe('summary');
 });

@@ -55,6 +55,11 @@ test.each([
   ['a long path', [`${'deep/'.repeat(30)}cart.ts`], [`deep/deep/deep/deep…ep/${'deep/'.repeat(6)}cart.ts`]],
   ['control characters', ['\x1b[31mred\x1b[0m\x07\x1bc\u202e'], ['red\ufffd\ufffdc\ufffd']],
   ['a secret', [`key ${SECRET}`, { word: `the ${SECRET}` }], ['key [secret]', 'word: the [secret]']],
+  [
+    'credentials that a command printed',
+    [`sk-ant-${'a'.repeat(99)}`, `postgres://app:${'b'.repeat(99)}@db`],
+    ['[secret]', 'postgres://app:[secret]@db'],
+  ],
 ])('items are named: %s', async (_, list, expected) => {
   expect(await names(list)).toEqual(expected);
 });

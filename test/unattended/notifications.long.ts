@@ -62,15 +62,17 @@ test('delivery is tried again after the run has ended, and its address stays out
   const held = gate();
   const statuses = [429, 503];
   chat.state.status = () => held.opened.then(() => statuses.shift() ?? 200);
-  const folder = world.folder({ '.env': `TENUTO_NOTIFY_WEBHOOK=${chat.webhook.TENUTO_NOTIFY_WEBHOOK}\r\n` });
+  const folder = world.folder({
+    '.env': `TENUTO_NOTIFY_WEBHOOK=${chat.webhook.TENUTO_NOTIFY_WEBHOOK}\r\nSHOP_KEY=from-the-file\r\n`,
+  });
   const run = await folder.run(
-    '---\nparams:\n  PIN: {secret: true}\n---\nBash:"echo {{PIN}}":pin -> @gate(fallback=notify):"The pin is {pin}"',
+    '---\nparams:\n  PIN: {secret: true}\n---\nBash:"echo {{PIN}} $SHOP_KEY":pin -> @gate(fallback=notify):"The pin is {pin}"',
     { params: { PIN: 'swordfish' }, unattended: true, followed: true },
   );
   expect(run.status).toBe('completed');
   held.open();
   await until(() => chat.notices().length > 0);
-  expect(chat.notices()).toMatchObject([{ event: 'message', message: 'The pin is [secret]' }]);
+  expect(chat.notices()).toMatchObject([{ event: 'message', message: 'The pin is [secret] [secret]' }]);
   expect(chat.state.requests).toBe(3);
 
   const delivery = `tenuto:notify/${run.id}/${chat.notices()[0].id}/webhook`;

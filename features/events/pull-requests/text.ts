@@ -1,6 +1,6 @@
 import { escapeTags, quoted } from '../../../protocol/tags';
 import { cut, hiding, hidingLines } from '../../../protocol/text';
-import { hideTokenForms } from '../token-forms';
+import { hideTokenForms } from '../../../protocol/token-forms';
 
 /** GitHub refuses a body of over 65,536 characters, and Tenuto adds to the text. */
 const MOST_CHARS = 50_000;

@@ -1,4 +1,4 @@
-import { HIDDEN } from '../../protocol/text';
+import { HIDDEN } from './text';
 
 const FORMS = new RegExp(
   [
@@ -16,4 +16,11 @@ const FORMS = new RegExp(
 /** Hides the tokens and keys that tell by their form, so it needs no list of them. */
 export function hideTokenForms(text: string): string {
   return text.replace(FORMS, HIDDEN);
+}
+
+const PASSWORD_IN_URL = /(?<=:\/\/[^\s/@:]{0,200}:)[^\s/@]{1,500}(?=@)/g;
+
+/** The same, and the password of any URL. */
+export function hideCredentials(text: string): string {
+  return hideTokenForms(text).replace(PASSWORD_IN_URL, HIDDEN);
 }
