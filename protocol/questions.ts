@@ -44,3 +44,8 @@ export function promptOf({ prompt, kind }: Question): string {
 export function unquotedContext({ prompt, context }: Question): string {
   return prompt.includes(context.trim()) ? '' : context.trim();
 }
+
+/** As in `review-2 · src/cart.ts`. */
+export function idWithItem({ id, item }: Pick<Question, 'id' | 'item'>): string {
+  return item === undefined ? id : `${id} · ${item}`;
+}

@@ -93,6 +93,8 @@ export interface Question {
   /** Never used again in the run. */
   id: string;
   name: string;
+  /** The name of the item of an `each` that it is about. */
+  item?: string;
   kind: 'approval' | 'text';
   prompt: string;
   deadline: string | null;

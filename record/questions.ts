@@ -68,7 +68,9 @@ export class Questions {
       askedAt = this.view.time(),
     } = asked ?? {};
     this.asked = Math.max(this.asked, Number(id.split('-').at(-1)));
-    this.add({ key, step, above, question: { id, deadline, askedAt, ...shown } });
+    // The run's budget is no matter of the item that happened to reach it.
+    const item = key === 'budget' ? undefined : this.view.steps.get(step)?.record.item;
+    this.add({ key, step, above, question: { id, deadline, askedAt, ...(item && { item }), ...shown } });
   }
 
   /** Waits for the answer to an open question, and withdraws the question if `cancelled` rejects first. */

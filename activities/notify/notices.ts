@@ -10,9 +10,10 @@ export interface Ending extends Pick<Run, 'error'> {
 }
 
 export function questionNotice(run: string, question: Question): NoticeContent {
-  const { choices, fields, deadline } = question;
+  const { item, choices, fields, deadline } = question;
   const parts = [
     promptOf(question),
+    item && `For: ${item}`,
     choices && `One of: ${choices.join(', ')}`,
     fields && `A JSON object with: ${Object.keys(fields).join(', ')}`,
     deadline && `It times out at ${deadline}.`,

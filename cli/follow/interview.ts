@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { nameWithItem } from '../../display/items';
 import { printableLine } from '../../display/printable';
 import type { Question, Reply, Shape, Value } from '../../index';
 import { promptOf } from '../../protocol/questions';
@@ -23,7 +24,8 @@ export async function askInTerminal(
 ): Promise<Reply | undefined> {
   const prompt = printableLine(promptOf(question));
   // A long prompt stands above the tree, under the question's id.
-  const title = `? ${prompt.length <= 50 ? prompt : printableLine(question.id)}`;
+  const name = prompt.length <= 50 ? prompt : question.id;
+  const title = `? ${printableLine(nameWithItem({ name, item: question.item }))}`;
   const reply = await (question.kind === 'approval' ? decide : answer)(keyboard, question, title, signal);
   return signal.aborted ? undefined : { ...reply, question: question.id, by: whoAmI() };
 }

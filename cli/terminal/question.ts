@@ -2,7 +2,7 @@ import { printable, printableLine } from '../../display/printable';
 import type { Colors } from '../../display/terminal';
 import { until } from '../../display/words';
 import type { Question } from '../../index';
-import { promptOf, unquotedContext } from '../../protocol/questions';
+import { idWithItem, promptOf, unquotedContext } from '../../protocol/questions';
 import { wrap } from './layout';
 
 export interface QuestionLayout {
@@ -14,7 +14,7 @@ export interface QuestionLayout {
 
 /** What a person needs in order to decide: the output of the step before, and the prompt. */
 export function questionLines(question: Question, { colors, width, contextLines }: QuestionLayout): string[] {
-  const { id, deadline } = question;
+  const { deadline } = question;
   const timer = deadline ? colors.dim(`  times out in ${until(deadline)}`) : '';
   const before = unquotedContext(question);
   const start = before.slice(0, contextLines * 200);
@@ -25,7 +25,7 @@ export function questionLines(question: Question, { colors, width, contextLines 
     ...(isCut ? [colors.dim('… `tenuto status` shows all of it')] : []),
   ];
   return [
-    `${colors.yellow('?')} ${colors.bold(printableLine(id))}${timer}`,
+    `${colors.yellow('?')} ${colors.bold(printableLine(idWithItem(question)))}${timer}`,
     ...quoted.map((line) => `  ${colors.dim('│')} ${line}`),
     ...wrap(printable(promptOf(question)), width - 2).map((line) => `  ${line}`),
   ];

@@ -45,12 +45,21 @@ test('the items that failed are named everywhere, and the rest are folded', asyn
     (await folder.tenuto('logs', 'items', ...args)).stdout.match(/(?<=── ).*(?= \()/g);
   expect(await headings('--failed')).toEqual(['Bash · f7.ts', 'Bash · f11.ts']);
   expect(await headings('f1.ts')).toEqual(['Bash · f1.ts']);
+  expect((await folder.tenuto('status', 'items', '--markdown')).stdout).toContain('(f7.ts, f11.ts)');
   const { stderr } = await folder.tenuto('watch', 'items');
   expect(stderr).toMatch(/✗ Bash · f11\.ts {2}sh check f11\.ts .*\n✓ Bash {2}10 passed\n/);
   expect(stderr).not.toContain('f8.ts');
   expect(readFileSync(join(world.tenutoHome, 'notifications.log'), 'utf8')).toContain(
     'Bash, for 2 of 12 items (f7.ts, f11.ts): exit code 1',
   );
+});
+
+test('a question names its item', async () => {
+  const folder = world.folder({ 'f.flow': 'each(["eu"], as=region) => [@review:"Deploy?"]' });
+  expect((await folder.tenuto('run', 'f.flow', '--headless', '--id', 'asks')).stderr).toContain(
+    '? review-1 · eu',
+  );
+  expect((await folder.tenuto('status', 'asks', '--markdown')).stdout).toContain('`review-1 · eu`');
 });
 
 test('a secret is in no name and no label', async () => {

@@ -2,7 +2,7 @@ import { Timer } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { ago, until } from '../../../display/words';
 import type { Question, Reply, RunSummary } from '../../../index';
-import { promptOf, unquotedContext } from '../../../protocol/questions';
+import { idWithItem, promptOf, unquotedContext } from '../../../protocol/questions';
 import { url, useAction } from '../data/api';
 import { folderName, isTyping, useNow } from '../data/browser';
 import { Loading, Problem, RunLink } from '../parts/basics';
@@ -40,7 +40,7 @@ export function QuestionCard({ run, question: brief }: Props): ReactNode {
       <header className="row">
         <RunLink id={run.id} />
         <span className="muted grow">
-          {folderName(run.project)} · {id}
+          {folderName(run.project)} · {idWithItem(question)}
         </span>
         <Age question={brief} />
         <button className="quiet" onClick={() => setFormatted(!looksFormatted)}>

@@ -1,6 +1,8 @@
 import { printable, printableLine } from '../../../display/printable';
 import { cost, counted, duration, statusWord, valueText } from '../../../display/words';
 import type { Environment } from '../../../project/variables';
+import { whereItFailed } from '../../../protocol/failure';
+import { idWithItem } from '../../../protocol/questions';
 import { isOpen, type Question, type Run, type StepRecord } from '../../../protocol/run';
 import { mapStrings } from '../../../protocol/text';
 import { withMark } from '../github/mark';
@@ -11,6 +13,7 @@ import { hidingSecrets } from './secrets';
 // In bytes. Together they stay below the 65,536 characters that a comment may have.
 const NAME_BYTES = 80;
 const ID_BYTES = 200;
+const PLACE_BYTES = 800;
 const QUESTION_BYTES = 1500;
 const ERROR_BYTES = 8000;
 const OUTPUT_BYTES = 24_000;
@@ -41,7 +44,8 @@ export function markdownOf(given: Run, environment: Environment): string {
     ...questions.slice(0, MOST_QUESTIONS).map((question) => questionText(question, isOpen(status))),
     questions.length > MOST_QUESTIONS &&
       `And ${counted(questions.length - MOST_QUESTIONS, 'more question')}.`,
-    error && `**Error in** ${code(error.step)}\n\n${block(error.message, ERROR_BYTES)}`,
+    error &&
+      `**Error in** ${code(whereItFailed(error), PLACE_BYTES)}\n\n${block(error.message, ERROR_BYTES)}`,
     output !== null &&
       output !== '' &&
       `**${status === 'completed' ? 'Result' : 'Last output'}**\n\n${block(valueText(output), OUTPUT_BYTES)}`,
@@ -80,9 +84,9 @@ function row(executions: StepRecord[]): string {
   return `| ${cells.join(' | ')} |`;
 }
 
-function questionText({ id, prompt }: Question, isWaiting: boolean): string {
+function questionText(question: Question, isWaiting: boolean): string {
   const heading = isWaiting ? 'Waiting for an answer to' : 'Nobody was there to answer';
-  return `**${heading}** ${code(id)}\n\n${block(prompt, QUESTION_BYTES)}`;
+  return `**${heading}** ${code(idWithItem(question), ID_BYTES)}\n\n${block(question.prompt, QUESTION_BYTES)}`;
 }
 
 function money(usd: number): string {
