@@ -6,6 +6,7 @@ import type { Presentation } from '../../protocol/schemas';
 import { EXIT, type ExitCode } from '../exit';
 import { PlanBoard } from '../plans/board';
 import { FileNews } from '../snapshots/checkpoints';
+import { widthOf, wrapProse } from '../terminal/layout';
 import { colorsFor, type JsonOption, print, printJson, report } from '../terminal/output';
 import { Screen } from '../terminal/screen';
 import { commandLine } from '../terminal/words';
@@ -141,5 +142,5 @@ function conclude(
   // A failed run's output is a log, of which the person has just been shown what matters.
   if (status === 'failed' && (process.stdout.isTTY || board.failure)) return;
   const text = output === null || status === 'rejected' ? '' : valueText(output);
-  if (text !== '') print(process.stdout.isTTY ? printable(text) : text);
+  if (text !== '') print(process.stdout.isTTY ? wrapProse(printable(text), widthOf(process.stdout)) : text);
 }

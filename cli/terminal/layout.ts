@@ -4,6 +4,7 @@ import wrapAnsi from 'wrap-ansi';
 import { fit } from '../../display/terminal';
 
 const LONGEST_WORD = 24;
+const LONGEST_PROSE = 100_000;
 
 /** Off a terminal, nothing is cut or wrapped. */
 export function widthOf(stream: NodeJS.WriteStream): number {
@@ -28,6 +29,17 @@ export function wrapWords(line: string, width: number): string[] {
   return wrapAnsi(spaced, Math.max(10, width - indent.length), { hard: true })
     .split('\n')
     .map((row) => indent + row);
+}
+
+/** Breaks a result's sentences between their words. JSON, code and long words stay whole, so that they can be copied. */
+export function wrapProse(text: string, width: number): string {
+  if (text.length > LONGEST_PROSE || /^\s*[[{]\s*["[{]/.test(text)) return text;
+  let isFenced = false;
+  const wrapped = text.split('\n').map((line) => {
+    if (line.trimStart().startsWith('```')) isFenced = !isFenced;
+    return isFenced || /^( {4}|\t)/.test(line) || stringWidth(line) <= width ? line : wrapAnsi(line, width);
+  });
+  return wrapped.join('\n');
 }
 
 /** Cuts a line after a word, unless that would drop a long one such as a path. */

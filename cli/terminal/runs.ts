@@ -5,7 +5,7 @@ import { type CompiledFlow, dollars, type QueuePosition, type Run, type RunSumma
 import { outline } from '../follow/outline';
 import { statusLine, treeLines } from '../follow/tree';
 import { failureLines } from './failure';
-import { paragraphs, table, widthOf } from './layout';
+import { paragraphs, table, widthOf, wrapProse } from './layout';
 import { colorsFor } from './output';
 import { questionLines } from './question';
 import { howToAnswer, howToSend, inColorOf } from './words';
@@ -58,7 +58,7 @@ export function statusText(
     (run.awaiting ?? []).map((name) => howToSend(id, name)),
     failureLines(run, { colors, width, height: FAILURE_LINES }),
     next.map((line) => colors.dim(line)),
-    output && run.status !== 'failed' ? [printable(valueText(output))] : [],
+    output && run.status !== 'failed' ? [wrapProse(printable(valueText(output)), width)] : [],
     url ? [colors.dim(url)] : [],
   ];
   return paragraphs(sections);
