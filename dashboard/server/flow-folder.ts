@@ -8,6 +8,7 @@ import { type Tenuto, UsageError } from '../../index';
 import { filesIn } from '../../project/folders';
 import { readTextFile } from '../../project/text-files';
 import type { FlowFile } from '../shapes';
+import { withEndingsOf } from './line-endings';
 
 const BOM = '\ufeff';
 
@@ -56,7 +57,7 @@ export class FlowFolder {
       const what = version === null ? 'exists already' : 'has changed on disk';
       throw new HTTPException(409, { message: `${path} ${what}` });
     }
-    const lines = saved?.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
+    const lines = withEndingsOf(saved?.replace(/^\ufeff/, '') ?? '', text);
     const content = saved?.startsWith(BOM) ? BOM + lines : lines;
     if (Buffer.byteLength(content) > MAX_FILE_BYTES)
       throw new UsageError(`a flow may have up to ${inMegabytes(MAX_FILE_BYTES)}`);
