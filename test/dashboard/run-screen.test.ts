@@ -1,5 +1,5 @@
 import { keptMs, withoutBreaks } from '../../dashboard/page/run/breaks';
-import { type Execution, placesIn, telling } from '../../dashboard/page/run/standing';
+import { type Execution, failedBlock, placesIn, telling } from '../../dashboard/page/run/standing';
 import { compile } from '../../dsl';
 import { walk } from '../../dsl/walk';
 import type { StepRecord } from '../../index';
@@ -28,6 +28,18 @@ test.each([
   ['a loser is cancelled', 'race() => [ Bash:"a" || Bash:"b" ]', ['a passed', 'b cancelled'], 'passed'],
 ])('a box when %s', (_, text, ran, status) => {
   expect(standing(text, ...ran)).toBe(status);
+});
+
+test('a merge that fails is laid at its worktree, and a step that fails at no block', () => {
+  const text = 'worktree() => [ Bash:"a" ] -> worktree() => [ Bash:"b" ] -> worktree() => [ Bash:"c" ]';
+  const { body } = compile({ file: 'a.flow', text }).compiled!;
+  const idsOf = (kind: string) => [...walk(body)].filter((node) => node.kind === kind).map(({ id }) => id);
+  const steps = idsOf('command')
+    .slice(0, 2)
+    .map((node) => ({ node, status: 'passed' }) as Execution);
+  const at = (step: string) => failedBlock({ status: 'failed', error: { step, message: '' } }, steps, body);
+  expect(at('worktree')).toBe(idsOf('worktree')[1]);
+  expect(at('Bash')).toBeUndefined();
 });
 
 test('the nights between a run and its resumes are no part of its time', () => {

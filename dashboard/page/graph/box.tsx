@@ -51,6 +51,8 @@ export const ICONS: Partial<Record<PlacedBox['kind'], LucideIcon>> = {
 export interface GraphState {
   /** In the order that they started. Absent where nothing is being run. */
   executions?: Execution[];
+  /** The node at which the run failed, if that is no step. */
+  failedBlock?: string;
   selected?: string;
   select: (node: string | undefined, covers?: string[]) => void;
   fold: (node: string) => void;
@@ -75,10 +77,11 @@ const NO_WIRE = new Set<PlacedBox['kind']>(['start', 'end', 'label', 'choice', '
 export type BoxNode = Node<{ box: PlacedBox }, 'box'>;
 
 export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
-  const { executions, selected, select, fold, onDrop, standingOf } = use(GraphContext);
+  const { executions, failedBlock, selected, select, fold, onDrop, standingOf } = use(GraphContext);
   const [side, setSide] = useState<Side>();
   const { id, kind, shape, name, covers } = box;
   const { ran, shown } = standingOf(covers);
+  const status = failedBlock && covers.includes(failedBlock) ? 'failed' : shown && statusOf(shown);
   const dropping = onDrop && {
     onDragOver: (event: DragEvent<HTMLElement>) => (event.preventDefault(), setSide(sideAt(event))),
     onDragLeave: () => setSide(undefined),
@@ -91,8 +94,8 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
   const look = [
     'box',
     shape,
-    shown && statusClass(statusOf(shown)),
-    executions && !shown && 'unreached',
+    status && statusClass(status),
+    executions && !status && 'unreached',
     selected === id && 'selected',
     side && `drop-${side}`,
   ];
@@ -107,7 +110,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
       {shape !== 'dot' && (
         <button className="face" title={box.detail ?? name} onClick={() => select(id, covers)}>
           {shape === 'step' ? (
-            <StepLabel box={box} ran={ran} shown={shown} />
+            <StepLabel box={box} ran={ran} shown={shown} status={status} />
           ) : kind === 'choice' ? (
             'if'
           ) : (
@@ -125,7 +128,7 @@ export function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>): R
   );
 }
 
-function StepLabel({ box, ran, shown }: { box: PlacedBox } & Standing): ReactNode {
+function StepLabel({ box, ran, shown, status }: { box: PlacedBox; status?: string } & Standing): ReactNode {
   const now = useNow(shown?.status === 'running' || shown?.status === 'waiting');
   const Icon = ICONS[box.kind] ?? Cog;
   const failures = ran.filter(hasFailed).length;
@@ -143,7 +146,7 @@ function StepLabel({ box, ran, shown }: { box: PlacedBox } & Standing): ReactNod
           </span>
         )}
         <span className="grow muted capture">{box.capture && `→ ${box.capture}`}</span>
-        {shown && <Mark status={statusOf(shown)} />}
+        {status && <Mark status={status} />}
       </span>
       <span className="row muted">
         <span className="grow">

@@ -8,6 +8,7 @@ import { Loading, Page, Problem } from '../parts/basics';
 import { Outcome } from './outcome';
 import { useResume } from './resume';
 import { RunHeader } from './run-header';
+import { failedBlock } from './standing';
 import { StepPanel } from './step-panel';
 import { Timeline } from './timeline';
 
@@ -64,6 +65,7 @@ function Workspace({ live, tab, setTab }: Props): ReactNode {
               <Graph
                 drawing={drawing}
                 executions={steps}
+                failedBlock={failedBlock(run, steps, drawing.body)}
                 focus={focus?.node}
                 selected={selection?.node}
                 select={(node, covers = []) => setSelection(node ? { node, covers } : undefined)}

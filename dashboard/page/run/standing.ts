@@ -1,6 +1,6 @@
 import type { Node } from '../../../dsl/compiled-flow';
-import { childrenOf } from '../../../dsl/walk';
-import type { StepRecord } from '../../../index';
+import { childrenOf, walk } from '../../../dsl/walk';
+import type { Run, StepRecord } from '../../../index';
 import { hasFailed, isActive } from '../../../protocol/run';
 
 // One box stands for many executions: passes, attempts, items, and all the steps of a called flow.
@@ -63,6 +63,25 @@ function wasBeaten(loser: Placed, all: Placed[]): boolean {
     const lastOfEach = new Map(rivals.map((one) => [one.rivals[block], one.step]));
     return [...lastOfEach.values()].some(({ status }) => status === 'passed');
   });
+}
+
+/**
+ * The block at which the run failed, if no step did, as when a worktree cannot be merged. The error names only the
+ * block's kind, so of several, it is the one that the last step is in.
+ */
+export function failedBlock(
+  { status, error }: Pick<Run, 'status' | 'error'>,
+  steps: Execution[],
+  body: Node,
+): string | undefined {
+  if (status !== 'failed' || steps.some((step) => hasFailed(step) && step.name === error?.step))
+    return undefined;
+  const named = [...walk(body)].filter(
+    (node) => (node.kind === 'call' ? node.name : node.kind) === error?.step,
+  );
+  const last = steps.at(-1)?.node;
+  const around = named.filter((block) => [...walk(block)].some(({ id }) => id === last));
+  return (named.length === 1 ? named[0] : around.at(-1))?.id;
 }
 
 /** By node. */
