@@ -15,6 +15,8 @@ export interface RunSummary {
   status: RunStatus;
   startedAt: string;
   endedAt: string | null;
+  /** Of a resumed run that has ended: how long the steps that it kept had taken. */
+  keptMs?: number;
   /** The last step's output. */
   output: Value;
   questions: Question[];

@@ -15,6 +15,7 @@ import {
 } from '../protocol/run';
 import { cut, hiding } from '../protocol/text';
 import { addUsage, NO_USAGE, type Usage } from '../protocol/usage';
+import { keptMs } from './breaks';
 import type { Carried, CarriedView, EntryDetails, Revised } from './carried';
 
 const STEP_TEXT_CHARS = 2000;
@@ -54,7 +55,7 @@ export class RunView {
   /** The name of the event that each step waits for. */
   private readonly awaited = new Map<string, string>();
   private readonly decisions: Revised<DecisionRecord>[];
-  private ending?: End & { at: string };
+  private ending?: End & { at: string; keptMs?: number };
   private readonly startedAt: string;
 
   constructor(
@@ -206,7 +207,8 @@ export class RunView {
     this.awaited.clear();
     this.isCancelling = undefined;
     this.paused = this.waitsForDailyBudget = undefined;
-    this.ending = { ...end, at };
+    const kept = [...this.steps.values()].flatMap(({ record }) => (record.kept ? record : []));
+    this.ending = { ...end, at, keptMs: keptMs(kept, this.startedAt) || undefined };
     this.revision++;
   }
 
@@ -224,6 +226,7 @@ export class RunView {
       status: this.status,
       startedAt: this.startedAt,
       endedAt: at,
+      keptMs: this.ending?.keptMs,
       output: this.hidingSecrets(output),
       questions: [...this.questions.values()].map(({ prompt, context, ...question }) => ({
         ...question,

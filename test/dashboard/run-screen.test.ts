@@ -1,8 +1,8 @@
-import { keptMs, withoutBreaks } from '../../dashboard/page/run/breaks';
 import { type Execution, failedBlock, placesIn, telling } from '../../dashboard/page/run/standing';
 import { compile } from '../../dsl';
 import { walk } from '../../dsl/walk';
 import type { StepRecord } from '../../index';
+import { keptMs, withoutBreaks } from '../../record/breaks';
 
 /** Each of `ran` is a step's text, its status, and perhaps the start of its id. */
 function standing(text: string, ...ran: string[]) {

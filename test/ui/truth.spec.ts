@@ -96,6 +96,9 @@ test('failed items and calls are red, and Resume keeps the variables and offers 
   await page.getByRole('tab', { name: 'Timeline' }).click();
   await expect(page.locator('.lane').filter({ hasText: '@wait' })).toContainText('kept');
   await shoot(page, 'resumed');
+  const [, took] = /([\d.]+s) \(/.exec(await page.locator('.facts').innerText())!;
+  await go(page, 'Runs');
+  await expect(page.getByRole('cell', { name: took, exact: true })).toBeVisible();
 });
 
 test('the graph follows the work, and each live pane shows its latest output', async ({

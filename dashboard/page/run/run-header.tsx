@@ -2,12 +2,12 @@ import { ExternalLink, Network } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { cost, dailyBudgetWait, duration, statusWord } from '../../../display/words';
 import { isOpen } from '../../../protocol/run';
+import { keptMs } from '../../../record/breaks';
 import { codeAddress } from '../code/address';
 import { url, useAction } from '../data/api';
 import { folderName, useNow } from '../data/browser';
 import type { LiveRun } from '../data/feed';
 import { Problem, Status } from '../parts/basics';
-import { keptMs } from './breaks';
 import type { Resume } from './resume';
 
 export function RunHeader({

@@ -3,10 +3,10 @@ import { type ReactNode, useMemo, useRef } from 'react';
 import { cost, duration } from '../../../display/words';
 import type { StepRecord } from '../../../index';
 import { isOpen } from '../../../protocol/run';
+import { withoutBreaks } from '../../../record/breaks';
 import { useNow } from '../data/browser';
 import type { LiveRun } from '../data/feed';
 import { Mark, statusClass } from '../parts/basics';
-import { withoutBreaks } from './breaks';
 import { criticalPath, labelOf, spending, timeOf } from './figures';
 import { statusOf } from './standing';
 

@@ -99,7 +99,7 @@ export function RunTable({ runs }: { runs: Overview['runs'] }): ReactNode {
   const now = useNow();
   return (
     <Table className="runs" heads={['Run', 'Status', 'Project', 'Started', 'Took', 'Cost']}>
-      {runs.map(({ id, project, startedAt, endedAt, usage, error, queue, ...run }) => (
+      {runs.map(({ id, project, startedAt, endedAt, keptMs = 0, usage, error, queue, ...run }) => (
         <tr key={id}>
           <td>
             <RunLink id={id} />
@@ -109,7 +109,7 @@ export function RunTable({ runs }: { runs: Overview['runs'] }): ReactNode {
           </td>
           <td title={project}>{folderName(project)}</td>
           <td title={new Date(startedAt).toLocaleString()}>{ago(startedAt)}</td>
-          <td>{duration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt))}</td>
+          <td>{duration(keptMs + (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt))}</td>
           <td>{cost(usage.costUsd)}</td>
         </tr>
       ))}

@@ -1,4 +1,4 @@
-import type { StepRecord } from '../../../index';
+import type { StepRecord } from '../protocol/run';
 
 /**
  * The steps of a resumed run as if it had gone on at once: those that it kept are moved up to `resumedAt`, with no
