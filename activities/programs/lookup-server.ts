@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { PACKAGE_ROOT } from '../../project/locations';
+import type { AgentSpec } from '../../protocol/step';
+import type { Spool } from '../../storage/spool';
 import type { ActivityContext } from '../context';
 import { textOf } from '../limits/calls';
 import { builtInTools, definitionOf } from '../tools/built-in';
 import { lookupsFor } from '../tools/lookups';
-import type { Launch } from './command';
+import type { ToolHook } from '../tools/tool';
 import type { LookupServer } from './program';
 import { relayPathOf } from './relay';
 
@@ -13,6 +15,12 @@ import { relayPathOf } from './relay';
 // each call to the worker, which has the index and knows what the agent may see.
 
 const MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'programs', 'lookup-server-main.js');
+
+interface Launch {
+  agent: AgentSpec;
+  hooks: ToolHook[];
+  job: Spool;
+}
 
 const requestSchema = z.object({ lookup: z.string(), input: z.unknown() });
 
