@@ -14,7 +14,8 @@ import { hasMisreadRules, withoutIgnored } from './ignored';
 
 const TIMEOUT_MS = 120_000;
 const NEVER = `.git .hg .svn .jj node_modules __pycache__ .venv *.min.js *.min.css *.js.map *.css.map *.svg *.pdf
-  package-lock.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock poetry.lock uv.lock Gemfile.lock composer.lock go.sum`;
+  package-lock.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock poetry.lock uv.lock Gemfile.lock composer.lock go.sum
+  *.pem *.key id_rsa id_dsa id_ecdsa id_ed25519`;
 
 /** Lists the files of a folder that may be indexed. It goes by ripgrep, as the agents' `grep` does. */
 export class Listing {
