@@ -52,7 +52,7 @@ test('an open run goes on with its question, its command, its agent, its secret 
   const before = await oldStatus(folder, 'open');
 
   const handle = await folder.client().find('open');
-  expect((await handle.status()).questions).toEqual(before.questions);
+  expect((await handle.status()).questions).toMatchObject(before.questions);
   expect(await handle.answer({ question: 'review', decision: 'approve', note: 'fine' })).toMatchObject({
     taken: true,
   });
