@@ -15,6 +15,7 @@ import { takeOverProgram } from './programs/take-over';
 import { programTurn } from './programs/turn';
 import { isInterrupted, unmadeTurn } from './steering/interruption';
 import { steered } from './steering/steered-request';
+import { withFirstReads } from './tools/first-reads';
 import type { ToolHook } from './tools/tool';
 
 /** One turn of an agent, on whatever runs it. */
@@ -29,7 +30,7 @@ export async function takeTurn(worker: WorkerWithFeatures, request: TurnRequest)
     return turn;
   }, detachSignal());
   if (taken.next === 'reply' || taken.next === 'fail') await new AsyncHooks(activity).finish();
-  return taken;
+  return withFirstReads(worker, request, taken);
 }
 
 async function runTurn(activity: ActivityContext, request: TurnRequest, hooks: ToolHook[]): Promise<Turn> {

@@ -111,6 +111,8 @@ export interface ToolCall {
   readOnly: boolean;
   /** Set for `ask_human`, which the workflow answers itself. */
   question?: { prompt: string; choices?: string[] };
+  /** The hash of its output, if the turn's own activity has made the call. */
+  blob?: string;
 }
 
 export type Turn = {

@@ -3,7 +3,10 @@ const { join } = require('node:path');
 const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
 
 /** Any other module is evaluated anew for each run and each agent. These must keep no state. */
-const SHARED = ['workflows/no-stacks.js', 'protocol/schemas.js', 'interpreter/index.js'];
+const SHARED = [
+  ...['workflows/no-stacks.js', 'protocol/schemas.js', 'interpreter/index.js'],
+  ...['record/run-state.js', 'record/agent-state.js', 'record/agent-steering.js'],
+];
 
 /** A worker parses the bundle as it starts, and keeps it in memory. */
 function slimmed(config) {

@@ -13,6 +13,8 @@ const HEAVY_PACKAGES =
  */
 const LAZY = [
   [/^(cli|client|display|server)\/|^(features\/)?index\.ts$/, [EVERYTHING]],
+  // Each agent would otherwise evaluate the code of a run too.
+  [/^workflows\/index\.ts$/, [EVERYTHING]],
   // The compiler reads the table of operations, and needs nothing that they run on.
   [/^features\//, [PACKAGES, '^(\\.\\./)+(activities|client|display)/']],
   // `check` opens a workspace, and needs none of its settings.
@@ -20,8 +22,9 @@ const LAZY = [
   // Nor does it need these, for most flows.
   [/^project\/(locations|unreviewed|agents\/limits)\.ts$/, [PACKAGES, '^\\.\\./(storage|limits)/']],
   [/^(dsl|project|storage)\//, [PACKAGES]],
-  // These two call Linux's C library through koffi.
-  [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper)$']],
+  // These call Linux's C library through koffi.
+  [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper|child-calls)$']],
+  [/^activities\/sandbox\/launcher\.ts$/, ['^\\./take-over$']],
   // The launcher starts for each command, and most commands never use the network.
   [/^activities\/sandbox\/network\/proxy\.ts$/, [HEAVY_PACKAGES, '^\\./(gate|relay)$']],
   // And on most, nothing replaces a guarded file.

@@ -1,20 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { closeSync, fstatSync, fsync, mkdirSync, openSync, readdirSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { whenThereIsSpace } from './disk-space';
 
 /** Readers see the old content or the new, also after a power cut. In an activity, it waits out a full disk. */
 export function writeDurably(path: string, content: string | Uint8Array): Promise<void> {
   return whenThereIsSpace(async () => {
-    await mkdir(dirname(path), { recursive: true });
     const draft = `${path}.${randomUUID()}.tmp`;
+    mkdirSync(dirname(path), { recursive: true });
+    const fd = openSync(draft, 'w', 0o600);
     try {
-      await writeFile(draft, content, { mode: 0o600, flush: true });
-      await rename(draft, path);
+      // Only the flush waits for the disk. Handing the rest to another thread would cost more than doing it.
+      writeFileSync(fd, content);
+      await promisify(fsync)(fd);
+      renameSync(draft, path);
     } catch (error) {
-      await rm(draft, { force: true });
+      rmSync(draft, { force: true });
       throw error;
+    } finally {
+      closeSync(fd);
     }
   });
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
@@ -33,8 +34,8 @@ export class FolderStore implements ObjectStore {
   }
 
   async renew(key: string): Promise<boolean> {
-    const now = new Date();
-    return (await utimes(join(this.location, key), now, now).then(() => true, unlessAbsent)) ?? false;
+    const [path, now] = [join(this.location, key), new Date()];
+    return existsSync(path) && ((await utimes(path, now, now).then(() => true, unlessAbsent)) ?? false);
   }
 
   async list(prefix = ''): Promise<StoredObject[]> {

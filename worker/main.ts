@@ -31,9 +31,9 @@ const TUNING = {
   maxHeartbeatThrottleInterval: '500ms',
   // Watchers of jobs detach at once. A model request is not cancelled by a shutdown.
   shutdownGraceTime: 0,
-  // After 5 s the SDK would break off workflow code, which aborts the process. A frozen worker looks just like that.
-  isolateExecutionTimeout: '1 day',
-} satisfies Partial<WorkerOptions> & { isolateExecutionTimeout: string };
+  // The steps of a fan-out come back with the server's answer, and need no poll each.
+  maxEagerActivityReservationsPerWorkflowTask: 64,
+} satisfies Partial<WorkerOptions>;
 
 /** A project's worker. `client/local/` starts it by path, with the home folder and its own name in it. */
 async function main(): Promise<void> {

@@ -10,7 +10,7 @@ import { readText } from '../../storage/files';
 import { Lock } from '../../storage/lock';
 import type { Spool } from '../../storage/spool';
 import { HostConnection } from './host/connection';
-import type { Launch } from './host/messages';
+import type { Launch, QuickSandbox } from './host/messages';
 import { JOB_VARIABLE } from './process-table';
 import { endProcesses, hasBusyCopier, isSupervised } from './processes';
 import { LINGER, SUPERVISOR, SUPERVISOR_NAME } from './supervisor';
@@ -43,6 +43,7 @@ export interface Job {
   maxOutputBytes?: number;
   /** Its stdout is a log, like every job's stderr: past the limit the job goes on, and only the end is kept. */
   stdoutIsLog?: boolean;
+  sandbox?: QuickSandbox;
 }
 
 export type JobEnd =
@@ -125,7 +126,7 @@ function write(spool: Spool, text: string | undefined, signal: AbortSignal): Pro
     const reply = await host.ask({ type: 'write', spool: spool.path, text });
     if (!reply) throw new Error('the job host went away, so the input may or may not have arrived');
     return reply.done;
-  });
+  }, { fresh: true });
 }
 
 export function hasStarted(spool: Spool): boolean {
@@ -164,7 +165,7 @@ function prepare(spool: Spool, job: Job): Launch {
     ...(job.terminal ? ['/bin/sh', '-c', ON_TERMINAL, job.terminal.device, String(job.terminal.owner)] : []),
     ...job.argv,
   ];
-  return { argv, cwd, env: { ...job.env, PWD: cwd, [JOB_VARIABLE]: spool.name } };
+  return { argv, cwd, env: { ...job.env, PWD: cwd, [JOB_VARIABLE]: spool.name }, sandbox: job.sandbox };
 }
 
 /** Waits for the last of the output. A server that the job left running keeps the pipes, so an idle copier counts too. */

@@ -2,15 +2,28 @@
 export const SUPERVISOR_NAME = 'tenuto-job';
 
 /** The descriptors that a supervisor starts with. */
-export const JOB_LOCK_FD = 3;
-export const COPY_LOCK_FD = 4;
-export const LINE_FD = 5;
+export const FD = {
+  jobLock: 3,
+  copyLock: 4,
+  line: 5,
+  // On Linux: both ends of a pipe for each of the job's streams.
+  stdout: 6,
+  stderr: 7,
+  stdoutEnd: 10,
+  stderrEnd: 11,
+  // These are for a job that starts a sandbox, and are passed on to it.
+  options: 12,
+  gate: 13,
+  ports: 14,
+};
 
 /** On a supervisor's line: what it says when its job has ended, and what it is told if nothing is left of that. */
 export const ENDED = 'ended\n';
 export const ALONE = 'alone\n';
 
 const END_BYTES = 64 * 1024;
+/** A job that ends within this time, and has said less than this, needs no copiers. */
+const BRIEF = { seconds: 0.1, bytes: 512 };
 const KILLED_BY_SIGXFSZ = 153;
 
 /**
@@ -41,7 +54,7 @@ export const SUPERVISOR = `
 set +eu
 __spool=$1 __seconds=$2 __stdout_kb=$3 __stdout_overflow=$4 __stderr_kb=$5 __stdin=$6 __linger=$7 __node=$8 __ender=$9
 shift 9
-exec 2>&${LINE_FD}
+exec 2>&${FD.line}
 : > "$__spool/started" || exit
 exec 2> /dev/null
 # A step or run that is being ended leaves this mark before it looks for processes.
@@ -58,7 +71,7 @@ __not_whole() { : > "$__spool/whole"; }
 
 # Output goes through pipes, since "> /dev/stderr" would empty a file.
 __copy() {
-  __close_all_but ${COPY_LOCK_FD}
+  __close_all_but ${FD.copyLock}
   trap '' TERM
   cd /
   PATH=/bin:/usr/bin:$PATH
@@ -70,9 +83,22 @@ __copy() {
     *) __not_whole; exec cat > /dev/null ;;
   esac
 }
-exec 6> >(__copy stdout "$__stdout_kb" "$__stdout_overflow")
-exec 7> >(__copy stderr "$__stderr_kb" skip)
-exec ${COPY_LOCK_FD}>&-
+
+# The copiers are four processes. Before bash 5.2, a read that times out may lose a byte.
+__catch_or_copy() {
+  local LC_ALL=C __text= __status=0
+  if (( BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502 )); then
+    IFS= read -r -d '' -n ${BRIEF.bytes} -t ${BRIEF.seconds} -u $4 __text
+    __status=$? __end=
+    [ $__status != 0 ] || [ \${#__text} = ${BRIEF.bytes} ] || __end='\\0'
+    printf "%s$__end" "$__text" >> "$__spool/$1" || __not_whole
+  fi
+  if [ $__status != 1 ]; then __copy "$@" <&$4 & fi
+}
+if [ ! -p /dev/fd/${FD.stdoutEnd} ]; then
+  exec ${FD.stdout}> >(__copy stdout "$__stdout_kb" "$__stdout_overflow")
+  exec ${FD.stderr}> >(__copy stderr "$__stderr_kb" skip)
+fi
 
 __input=$__spool/stdin
 if [ "$__stdin" = open ]; then
@@ -87,8 +113,8 @@ fi
 set -m
 (
   if [ "$__stdin" = open ]; then exec < <(__close_all_but 8; command -p cat "$__input" - <&8); else exec < "$__input"; fi
-  exec >&6 2>&7
-  __close_all_but
+  exec >&${FD.stdout} 2>&${FD.stderr}
+  __close_all_but ${FD.options} ${FD.gate} ${FD.ports}
   exec "$@"
 ) &
 __job=$! __watchdog=
@@ -105,18 +131,26 @@ if [ "$__seconds" != 0 ]; then
 fi
 # With job control on, a job that is only stopped would end the wait.
 set +m
-__close_all_but ${JOB_LOCK_FD} ${LINE_FD} 9
 cd /
+if [ -p /dev/fd/${FD.stdoutEnd} ]; then
+  exec ${FD.stdout}>&- ${FD.stderr}>&- ${FD.options}>&- ${FD.gate}>&- ${FD.ports}>&-
+  __catch_or_copy stdout "$__stdout_kb" "$__stdout_overflow" ${FD.stdoutEnd}
+  __catch_or_copy stderr "$__stderr_kb" skip ${FD.stderrEnd}
+fi
+__close_all_but ${FD.jobLock} ${FD.line} 9
 trap : PIPE
 wait $__job
 __code=$?
 [ -z "$__watchdog" ] || kill -KILL -- -$__watchdog
 [ "$__stdin" != open ] || echo >&9
 until echo $__code > "$__spool/exit" || [ ! -e "$__spool/started" ]; do command -p sleep 1; done
-exec ${JOB_LOCK_FD}>&- 9>&-
+exec ${FD.jobLock}>&- 9>&-
 
-printf '${ENDED}' >&${LINE_FD}
-[ ! -e "$__spool/timed-out" ] || NODE_OPTIONS= "$__node" "$__ender" "$0:$__job" ${LINE_FD}>&-
-read -r __reply <&${LINE_FD}
-[ "$__reply" = ${ALONE.trim()} ] || exec "$BASH" -p -c "$__linger" "$0:$__job" ${LINE_FD}>&-
+printf '${ENDED}' >&${FD.line}
+[ ! -e "$__spool/timed-out" ] || NODE_OPTIONS= "$__node" "$__ender" "$0:$__job" ${FD.line}>&-
+__children=unknown
+read -r __children < /proc/$$/task/$$/children
+[ -n "$__children" ] || exit 0
+read -r __reply <&${FD.line}
+[ "$__reply" = ${ALONE.trim()} ] || exec "$BASH" -p -c "$__linger" "$0:$__job" ${FD.line}>&-
 `;

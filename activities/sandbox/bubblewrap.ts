@@ -12,7 +12,7 @@ import { localPorts } from './network/hosts';
 import type { Exits } from './network/proxy';
 import { withProxy } from './network/variables';
 import { entryAt, isWithin, realPath } from './paths';
-import { inOrder, rulesFor } from './rules';
+import { inOrder, type Rule, rulesFor } from './rules';
 import { privateTempOptions } from './temp-folders';
 
 const PROXY_PORT = 31280;
@@ -36,25 +36,10 @@ export async function runInBubblewrap(
   variables: Variables,
   exits: Exits,
 ): Promise<number> {
-  const assignments = Object.entries(withProxy(variables, PROXY_PORT));
-  const { network, argv } = confinement;
-  const ports = [...new Set([PROXY_PORT, ...localPorts(network)])];
-  const visible = confinement.rules.filter(({ access }) => access !== 'none').map(({ path }) => path);
-  const temp = privateTempOptions([
-    ...visible,
-    process.execPath,
-    __dirname,
-    argv[0] ?? '',
-    ...Object.values(variables),
-  ]);
+  const ports = portsOf(confinement);
   for (let attempt = 1; ; attempt++) {
-    const rules = inOrder([...confinement.rules, ...rulesFor('none', openSockets())]);
-    const options = [
-      ...bubblewrapOptions({ ...confinement, rules }, temp),
-      ...assignments.flatMap((pair) => ['--setenv', ...pair]),
-    ];
-    const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORTS, ports.join(), ...argv];
-    const guards = guardsAmong(rules);
+    const { options, guards } = planSandbox(confinement, variables);
+    const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORTS, ports.join(), ...confinement.argv];
     // The options hold secrets, so they go by a pipe, where `ps` does not show them.
     const child = spawn(confinement.program, ['--args', '4', '--info-fd', '6', ...inside], {
       env: {},
@@ -62,22 +47,14 @@ export async function runInBubblewrap(
     });
     (child.stdio[4] as Writable)
       .on('error', () => undefined)
-      .end(options.map((option) => `${option}\0`).join(''));
+      .end(options);
     const info = text(child.stdio.at(6) as Readable);
     const ended = new AbortController();
-    const guard = async (): Promise<void> => {
-      const { 'child-pid': pid } = JSON.parse(await info) as { 'child-pid': number };
-      await keepGuards(pid, guards, confinement, ended.signal).catch((error: Error) => {
-        if (ended.signal.aborted || !entryAt(`/proc/${pid}/root/dev`)) return;
-        console.error(`The command was stopped: ${error.message}`);
-        child.kill('SIGKILL');
-      });
-    };
+    const stop = (): unknown => child.kill('SIGKILL');
     let opened = 0;
     child.on('message', (port: number, listener: Server) => {
-      if (++opened === ports.length) void guard();
-      if (port === PROXY_PORT) exits.serveProxy(listener);
-      else exits.forwardPort(listener, port);
+      if (++opened === ports.length) void info.then((status) => guard(status, guards, confinement, ended.signal, stop));
+      serve(exits, listener, port);
     });
     const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
     ended.abort();
@@ -85,6 +62,43 @@ export async function runInBubblewrap(
     // A file that was to be hidden may have vanished just before its mount.
     if (attempt === ATTEMPTS) throw new Error(complaint.trim());
   }
+}
+
+/** Bubblewrap's options as things stand now, each ending in a NUL, and the mounts that must be kept up. */
+export function planSandbox(confinement: Confinement, variables: Variables): { options: string; guards: Rule[] } {
+  const visible = confinement.rules.filter(({ access }) => access !== 'none').map(({ path }) => path);
+  const temp = privateTempOptions([
+    ...visible,
+    process.execPath,
+    __dirname,
+    confinement.argv[0] ?? '',
+    ...Object.values(variables),
+  ]);
+  const rules = inOrder([...confinement.rules, ...rulesFor('none', openSockets())]);
+  const options = [
+    ...bubblewrapOptions({ ...confinement, rules }, temp),
+    ...Object.entries(withProxy(variables, PROXY_PORT)).flatMap((pair) => ['--setenv', ...pair]),
+  ];
+  return { options: options.map((option) => `${option}\0`).join(''), guards: guardsAmong(rules) };
+}
+
+export function portsOf({ network }: Confinement): number[] {
+  return [...new Set([PROXY_PORT, ...localPorts(network)])];
+}
+
+export function serve(exits: Exits, listener: Server, port: number): void {
+  if (port === PROXY_PORT) exits.serveProxy(listener);
+  else exits.forwardPort(listener, port);
+}
+
+/** Keeps the guards of the sandbox that `status` tells of, or else has it stopped. */
+export async function guard(status: string, guards: Rule[], confinement: Confinement, ended: AbortSignal, stop: () => unknown): Promise<void> {
+  const { 'child-pid': pid } = JSON.parse(status) as { 'child-pid': number };
+  await keepGuards(pid, guards, confinement, ended).catch((error: Error) => {
+    if (ended.aborted || !entryAt(`/proc/${pid}/root/dev`)) return;
+    console.error(`The command was stopped: ${error.message}`);
+    stop();
+  });
 }
 
 /** A read-only mount does not keep a program from a socket, and Docker, D-Bus or tmux would run anything for it. */

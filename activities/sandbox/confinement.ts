@@ -24,6 +24,8 @@ export interface Confinement {
   network: NetworkRules;
   /** Absent if the command cannot write. */
   watched?: Watched;
+  /** For a launcher that comes later than its sandbox: the mounts that it must keep up. */
+  guards?: Rule[];
 }
 
 /** What the launcher looks after while a command runs. */

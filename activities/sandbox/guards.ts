@@ -39,9 +39,7 @@ export async function keepGuards(
   let missing: Placeholder[] = [];
   const checked = new Map<string, string>();
   let failedLooks = 0;
-  for (;;) {
-    await sleep(LOOK_MS, undefined, { signal });
-
+  for (; ; await sleep(LOOK_MS, undefined, { signal })) {
     // One that is missing only for a moment is being replaced, and a placeholder would be in the way.
     for (const placeholder of missing.filter(({ path }) => canBeMade(path))) {
       remade.push(placeholder.path);

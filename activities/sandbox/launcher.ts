@@ -6,20 +6,23 @@ import { type Confinement, INNER } from './confinement';
 import { Exits } from './network/proxy';
 import { type Login, LOGINS } from './packages/registry';
 import { runInSeatbelt } from './seatbelt';
+import { takeOver } from './take-over';
 
 const NOT_RUN = 126;
 
-const confinement = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8')) as Confinement;
+const [, , file = '', runningSandbox] = process.argv;
+const confinement = JSON.parse(readFileSync(file, 'utf8')) as Confinement;
 const variables = Object.entries(process.env)
   .filter(([name]) => name.startsWith(INNER))
   .map(([name, value = '']): [string, string] => [name.slice(INNER.length), value]);
 const exits = new Exits(confinement.network, JSON.parse(process.env[LOGINS] ?? '[]') as Login[]);
 const run = process.platform === 'darwin' ? runInSeatbelt : runInBubblewrap;
 
-run(confinement, Object.fromEntries(variables), exits).then(
+(runningSandbox ? takeOver(confinement, runningSandbox, exits) : run(confinement, Object.fromEntries(variables), exits)).then(
   (code) => process.exit(code),
   (error: Error) => {
-    console.error(`The command did not run, because its sandbox could not be made: ${error.message}`);
+    const what = runningSandbox ? 'was stopped' : 'did not run, because its sandbox could not be made';
+    console.error(`The command ${what}: ${error.message}`);
     process.exit(NOT_RUN);
   },
 );

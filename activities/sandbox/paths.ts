@@ -29,6 +29,21 @@ export function realPath(path: string, links = 0): string {
     : last;
 }
 
+/** A `realPath` for many paths at one moment. It looks at each folder once. */
+export function realPathFinder(): (path: string) => string {
+  const known = new Map<string, { real: string; isAbsent: boolean }>();
+  const find = (path: string): { real: string; isAbsent: boolean } => {
+    let found = known.get(path);
+    if (found) return found;
+    const above = dirname(path) === path ? undefined : find(dirname(path));
+    const name = above ? join(above.real, basename(path)) : path;
+    const isAbsent = above?.isAbsent || !entryAt(name);
+    known.set(path, (found = { real: isAbsent ? name : realPath(name), isAbsent }));
+    return found;
+  };
+  return (path) => (path.includes('/..') ? realPath(path) : find(path).real);
+}
+
 export function isWithin(path: string, folder: string): boolean {
   return folded(join(path, sep)).startsWith(folded(join(folder, sep)));
 }

@@ -8,7 +8,7 @@ import type { Variables } from '../../project/variables';
 import type { Scratch } from '../../storage/scratch';
 import { monorepoRoot } from './monorepo';
 import { settingsWithSecrets } from './packages/read';
-import { absolute, entryAt, isWithin, realPath } from './paths';
+import { absolute, entryAt, isWithin, realPath, realPathFinder } from './paths';
 import type { Repository } from './repository';
 import { type Access, accessTo, inOrder, type Rule, rulesFor } from './rules';
 import { credentialPaths, isEnvFile } from './secrets';
@@ -84,6 +84,7 @@ export class Policy {
 
   constructor(readonly site: Site) {
     const { cwd, project, tenutoHome, scratch, repository, readOnly, variables, allow } = site;
+    const real = realPathFinder();
     const home = userHome(variables);
     this.readable = allowedPaths(allow.read, site);
     this.writable = allowedPaths(allow.write, site);
@@ -91,18 +92,18 @@ export class Policy {
     const workFolders = [cwd, ...(this.monorepo ? [this.monorepo] : []), ...this.writable];
     const roots = (this.roots = [...new Set([...workFolders, project])]);
     const dotenvs = roots
-      .map((root) => realPath(join(root, '.env')))
+      .map((root) => real(join(root, '.env')))
       .filter((path) => entryAt(path)?.isFile());
     this.settingsWithSecrets = settingsWithSecrets(home, variables, roots);
     const hidden = [tenutoHome, ...credentialPaths(home, variables), ...dotenvs, ...this.settingsWithSecrets]
-      .map((path) => realPath(path))
+      .map(real)
       .filter((path) => !this.isOpened(path));
     const opened = this.readable.filter((path) => !workFolders.includes(path));
     const grounds = inOrder([
       ...rulesFor('none', hidden),
       ...rulesFor(
         'read',
-        READABLE_IN_CLAUDE.map((name) => join(realPath(claudeFolder(variables)), name)),
+        READABLE_IN_CLAUDE.map((name) => join(real(claudeFolder(variables)), name)),
       ),
       // A worktree may lie in a hidden folder.
       ...rulesFor(
@@ -126,7 +127,7 @@ export class Policy {
     ];
     // A hidden folder that is not there yet has no mount to keep an agent from making it.
     const isExposed = (path: string): boolean =>
-      isWritable(path) || isWritable(realPath(path)) || (!entryAt(path) && isWritable(dirname(path)));
+      isWritable(path) || isWritable(real(path)) || (!entryAt(path) && isWritable(dirname(path)));
     this.controls = [
       ...roots.flatMap((root) => PROJECT_CONTROLS.map((name) => join(root, name))),
       ...HOME_CONTROLS.map((name) => join(home, name)),
@@ -137,7 +138,7 @@ export class Policy {
       ...unknown.map((folder) => join(folder, '.git')).filter(entryAt),
     ].filter(isExposed);
     this.flowFolders = flowFolders.filter(isWritable);
-    const fixed = this.controls.map((path) => realPath(path)).filter(isWritable);
+    const fixed = this.controls.map(real).filter(isWritable);
     const guards = (site.limits?.guards ?? []).filter(
       ({ path, access }) => !this.isOpened(path) && (access === 'none' || isWritable(path)),
     );

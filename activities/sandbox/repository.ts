@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Variables } from '../../project/variables';
 import { Git } from '../../storage/git/git';
-import { absolute, realPath } from './paths';
+import { absolute, ancestorsOf, entryAt, realPath } from './paths';
 
 /** Where the git repository around a working folder keeps what. */
 export interface Repository {
@@ -24,6 +24,7 @@ export async function findRepository(
   home: string,
   env: Variables,
 ): Promise<Repository | undefined> {
+  if (![cwd, ...ancestorsOf(cwd)].some((folder) => entryAt(join(folder, '.git')))) return undefined;
   const git = (...args: string[]): Promise<string> => new Git(cwd, env).run(args, { asConfigured: true });
   const places = ['--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'];
   // It fails outside a repository, and where there is no git.

@@ -11,6 +11,9 @@ export interface Rule {
 
 const STRICTNESS: Access[] = ['write', 'read', 'none'];
 
+/** A command's sandbox asks its rules hundreds of times. */
+const placesByRules = new WeakMap<readonly Rule[], Map<string, number>>();
+
 export function rulesFor(access: Access, paths: string[]): Rule[] {
   return paths.map((path) => ({ path: resolve(path), access }));
 }
@@ -32,10 +35,12 @@ export function withRules(rules: Rule[], overrides: Rule[]): Rule[] {
 }
 
 /** `rules` are in order. What none of them covers can be read. */
-export function accessTo(path: string, rules: Rule[]): Access {
+export function accessTo(path: string, rules: readonly Rule[]): Access {
+  const places = placesByRules.get(rules) ?? new Map(rules.map((rule, place) => [folded(rule.path), place]));
+  placesByRules.set(rules, places);
   const name = folded(resolve(path));
-  const lineage = new Set([name, ...ancestorsOf(name)]);
-  return rules.findLast((rule) => lineage.has(folded(rule.path)))?.access ?? 'read';
+  const last = Math.max(...[name, ...ancestorsOf(name)].map((one) => places.get(one) ?? -1));
+  return rules[last]?.access ?? 'read';
 }
 
 /** The writable folders above guarded paths. Renaming one would move what it holds out from under its rule. */

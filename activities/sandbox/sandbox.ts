@@ -10,6 +10,7 @@ import { type ActivityContext, fatal } from '../context';
 import { bashOf, hasStarted, type Job, type JobEnd, runJob } from '../jobs/job';
 import { JOB_VARIABLE } from '../jobs/process-table';
 import { endProcesses } from '../jobs/processes';
+import { planSandbox, portsOf } from './bubblewrap';
 import { bubblewrapOptions } from './bubblewrap-options';
 import { type Confinement, INNER } from './confinement';
 import { explainFailure } from './explain';
@@ -22,6 +23,7 @@ import { entryAt, realPath } from './paths';
 import { runSpool, tellRun } from './permissions';
 import { type FileLimits, Policy, userHome } from './policy';
 import { awaitSandbox, sandboxProgram, trustedVariables } from './program';
+import { startedQuickly } from './quick-start';
 import { findRepository } from './repository';
 import { type Rule, withRules } from './rules';
 import { seatbeltProfile } from './seatbelt';
@@ -33,7 +35,7 @@ const LAUNCHER = join(PACKAGE_ROOT, 'dist', 'activities', 'sandbox', 'launcher.j
 const CONFINEMENT = 'sandbox.json';
 const EXPLAINED_BYTES = 16_000;
 /** The command comes on stdin, since an argument is limited to 128 KB and the spool is hidden. */
-const READ_AND_RUN = 'exec 2>&1; __tenuto_script=$(cat); exec < /dev/null; eval "$__tenuto_script"';
+const READ_AND_RUN = 'exec 2>&1; IFS= read -r -d "" __tenuto_script; exec < /dev/null; eval "$__tenuto_script"';
 const FOR_THE_LAUNCHER = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const FOR_GIT = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
@@ -177,23 +179,27 @@ export class Sandbox {
     };
     if (!policy.site.readOnly)
       confinement.watched = await startWatch(activity.home, spool, policy, confinement.rules);
-    writeFileSync(spool.file(CONFINEMENT), JSON.stringify(confinement));
-    const inner = Object.entries({ ...env, ...packages.variables, PWD: job.cwd, [JOB_VARIABLE]: spool.name });
-    return {
+    const inner = { ...env, ...packages.variables, PWD: job.cwd, [JOB_VARIABLE]: spool.name };
+    // An agent program needs its launcher at once, as the way to its model.
+    const quick = process.platform === 'linux' && !services && !job.terminal ? planSandbox(confinement, inner) : undefined;
+    writeFileSync(spool.file(CONFINEMENT), JSON.stringify({ ...confinement, guards: quick?.guards }));
+    const launcher = {
       ...job,
       argv: [process.execPath, LAUNCHER, spool.file(CONFINEMENT)],
       env: {
         ...only(FOR_THE_LAUNCHER, trustedVariables(activity)),
         [LOGINS]: JSON.stringify(packages.logins),
-        ...Object.fromEntries(inner.map(([name, value]) => [`${INNER}${name}`, value])),
+        ...Object.fromEntries(Object.entries(inner).map(([name, value]) => [`${INNER}${name}`, value])),
       },
     };
+    if (!quick) return launcher;
+    return startedQuickly(launcher, { options: quick.options, ports: portsOf(confinement) }, [program, ...job.argv]);
   }
 
   private async bounds(added: Rule[] = []): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {
     const { cwd, scratch } = this.policy.site;
     const emptyFile = join(scratch.provided, 'empty');
-    writeFileSync(emptyFile, '');
+    if (!existsSync(emptyFile)) writeFileSync(emptyFile, '');
     return { rules: await survey(this.policy, added), cwd, emptyFile };
   }
 }

@@ -16,6 +16,13 @@ const WANTED = ['(', '-iname', '.env*', '-o', '-name', '*.flow', ')', '!', '-typ
 /** Searches that are too slow to repeat for each command of a run. */
 const recent = new LRUCache<string, Promise<string[]>>({ max: 100, ttl: 60_000 });
 
+interface Search {
+  running: Promise<string[]>;
+  next?: Promise<string[]>;
+}
+
+const searches = new Map<string, Search>();
+
 /** The policy's rules, with one more for each file that it knows only by name. `added` are a job's own rules. */
 export async function survey(policy: Policy, added: Rule[] = []): Promise<Rule[]> {
   const { cwd, repository, scratch, variables } = policy.site;
@@ -36,7 +43,7 @@ export async function survey(policy: Policy, added: Rule[] = []): Promise<Rule[]
     .filter(({ path, access }) => access === 'read' && isWithin(path, config) && entryAt(path)?.isDirectory())
     .map(({ path }) => path);
   const [fresh, ...cached] = await Promise.all([
-    find([...roots, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
+    findAnew([...roots, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
     findOnce(scratch.path, [...roots, ...skipping('.git'), '-o', ...WANTED]),
     ...[...new Set(opened)].map((folder) =>
       findOnce(scratch.path, [folder, ...skipping('.git', 'node_modules'), '-o', ...WANTED]),
@@ -87,6 +94,18 @@ function findOnce(run: string, args: string[]): Promise<string[]> {
   const found = recent.get(key) ?? find(args);
   recent.set(key, found);
   return found;
+}
+
+/** Commands that come while the same search is under way share the next one. */
+function findAnew(args: string[]): Promise<string[]> {
+  const key = args.join('\0');
+  const start = (): Promise<string[]> => {
+    const search: Search = { running: find(args).finally(() => void (search.next ?? searches.delete(key))) };
+    searches.set(key, search);
+    return search.running;
+  };
+  const current = searches.get(key);
+  return current ? (current.next ??= current.running.then(start, start)) : start();
 }
 
 /** Its exit code is of no use: any folder that vanishes or is another user's makes it 1. */

@@ -21,6 +21,7 @@ const START_ATTEMPTS = 5;
 const AWS_IDENTITY =
   /^AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_ARN|CONTAINER_\w+|\w+_FILE)$/;
 const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
+const WORKFLOW_THREAD = join(dirname(WORKER_MAIN), 'workflow-thread.js');
 
 export function taskQueueOf(project: string): string {
   return `${TASK_QUEUE_PREFIX}${slug(basename(project))}-${digest(project, 8)}`;
@@ -115,7 +116,7 @@ export class LocalWorker {
         daemon.state()?.id ??
         `${slug(hostname())}-${randomUUID().slice(-6)}`)
       : undefined;
-    const argv = [process.execPath, WORKER_MAIN, this.home.path, this.name];
+    const argv = [process.execPath, '--require', WORKFLOW_THREAD, WORKER_MAIN, this.home.path, this.name];
     const storage = storageDigest(variables);
     return daemon.start(
       argv,

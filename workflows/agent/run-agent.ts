@@ -19,7 +19,7 @@ import { ParentLink } from './parent-link';
 import { PersonLink } from './person-link';
 
 /**
- * One agent step. Each model turn and each tool call is an activity. Its state changes only when one has
+ * One agent step. Each model turn is an activity, and so is each tool call that the turn has not made. Its state changes only when one has
  * finished, so it can be stopped at any moment and started again from that state.
  */
 export function runAgent(agent: AgentInput): Promise<AgentResult> {
@@ -135,7 +135,8 @@ async function callTools(
   calls: ToolCall[],
 ): Promise<ToolResult[]> {
   const { conversation = '' } = state;
-  const call = async ({ summary, question }: ToolCall, index: number): Promise<ToolResult> => {
+  const call = async ({ summary, question, blob }: ToolCall, index: number): Promise<ToolResult> => {
+    if (blob) return { blob };
     const part = state.parts + index;
     if (question) return { text: await parent.ask(part, question) };
     const request = { context: { ...context, part }, persona: agent, conversation, index, summary };

@@ -18,30 +18,45 @@ const SMALL = ['--max-semi-space-size=1', '--v8-pool-size=1'];
 const MAX_PATH_BYTES = 100;
 const MAX_STARTS = 5;
 const POLL_MS = 10;
+const SPARE_MS = 5000;
 
-/** A conversation with a home's job host about one job. */
+/** For each home, connections whose last job has ended. */
+const spare = new Map<string, Set<HostConnection>>();
+
+/** A conversation with a home's job host, about one job at a time. */
 export class HostConnection {
   private readonly replies: AsyncGenerator<Reply, undefined>;
+  /** The host holds a job's locks for it, which only hanging up would free. */
+  private hasClaim = false;
+  private expiry?: NodeJS.Timeout;
 
-  private constructor(private readonly socket: Socket) {
-    this.replies = messagesFrom(socket.on('error', () => undefined));
+  private constructor(private readonly socket: Socket, private readonly kept: Set<HostConnection>) {
+    this.replies = messagesFrom(socket.on('error', () => undefined).on('close', () => kept.delete(this)));
   }
 
-  /** Starts the host if it is not running. */
+  /** Starts the host if it is not running. A connection that is not `fresh` may be to a host that has just died. */
   static async during<T>(
     home: string,
     signal: AbortSignal,
     work: (host: HostConnection) => Promise<T>,
+    { fresh = false } = {},
   ): Promise<T> {
-    const socket = await connectToHost(new Daemon(join(home, JOB_HOSTS, BUILD)), signal);
-    const hangUp = (): unknown => socket.destroy();
+    const kept = spare.get(home) ?? new Set();
+    spare.set(home, kept);
+    const [host = new HostConnection(await connectToHost(new Daemon(join(home, JOB_HOSTS, BUILD)), signal), kept)] =
+      fresh ? [] : kept;
+    kept.delete(host);
+    clearTimeout(host.expiry);
+    host.socket.ref();
+    const hangUp = (): unknown => host.socket.destroy();
     signal.addEventListener('abort', hangUp);
     try {
       signal.throwIfAborted();
-      return await work(new HostConnection(socket));
+      return await work(host);
     } finally {
       signal.removeEventListener('abort', hangUp);
-      hangUp();
+      if (host.hasClaim || host.socket.destroyed) hangUp();
+      else host.keep();
     }
   }
 
@@ -50,8 +65,16 @@ export class HostConnection {
     if (this.socket.destroyed) return undefined;
     send(this.socket, request);
     const { value: reply } = await this.replies.next();
+    if (!reply) this.socket.destroy();
+    this.hasClaim = request.type === 'claim' && reply?.done === true;
     if (reply?.error) throw Object.assign(new Error(), reply.error);
     return reply;
+  }
+
+  private keep(): void {
+    this.kept.add(this);
+    this.expiry = setTimeout(() => this.socket.destroy(), SPARE_MS).unref();
+    this.socket.unref();
   }
 }
 

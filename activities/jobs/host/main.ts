@@ -9,7 +9,7 @@ import { Lock } from '../../../storage/lock';
 import { writeInput } from './input';
 import { messagesFrom, type Reply, type Request, send, SOCKET } from './messages';
 import { isInOurNamespace } from './peer';
-import * as subreaper from './subreaper';
+import { reserveLowDescriptors } from './subreaper';
 import { Supervisors } from './supervisors';
 
 const TICK_MS = 250;
@@ -52,7 +52,8 @@ async function serve(socket: Socket, supervisors: Supervisors): Promise<void> {
 async function main(): Promise<void> {
   const folder = process.cwd();
   const isLinux = process.platform === 'linux';
-  const supervisors = new Supervisors(isLinux ? subreaper : undefined);
+  const supervisors = new Supervisors();
+  if (isLinux) reserveLowDescriptors();
   let clients = 0;
   let lastBusy = Date.now();
   const server = createServer((socket) => {

@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Variables } from '../../../project/variables';
 
-// A connection to the job host carries lines of JSON about one job. Each request gets one reply. Both ends are
-// of the same build.
+// A connection to the job host carries lines of JSON about one job at a time. Each request gets one reply. Both ends
+// are of the same build.
 
 export const SOCKET = 'socket';
 
@@ -12,6 +12,21 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: Variables;
+  sandbox?: QuickSandbox;
+}
+
+/** For a job that starts bubblewrap by itself. */
+export interface QuickSandbox {
+  /** Each ends in a NUL. They hold secrets, so they are neither arguments nor a file. */
+  options: string;
+  /** To listen on, in the sandbox's network. */
+  ports: number[];
+}
+
+/** One that has been started, and the host's line to it. */
+export interface Supervisor {
+  pid: number;
+  line: Socket;
 }
 
 export type Request =

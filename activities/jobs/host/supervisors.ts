@@ -1,18 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
-import { Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { listProcessLinks } from '../process-table';
-import { ALONE, ENDED, LINE_FD } from '../supervisor';
-import type { Launch } from './messages';
-import type * as Subreaper from './subreaper';
+import { ALONE, ENDED, FD } from '../supervisor';
+import { collect } from './child-calls';
+import type { Launch, Supervisor } from './messages';
+import { startSubreaper } from './subreaper';
 
-type Linux = typeof Subreaper;
-
-interface Supervisor {
-  pid: number;
-  line: Socket;
-}
+const IS_LINUX = process.platform === 'linux';
 
 /** The host's children. Each has a line to it, and gets by without if the host dies. */
 export class Supervisors {
@@ -21,16 +16,14 @@ export class Supervisors {
   private readonly uncollected = new Set<number>();
   private lines = 0;
 
-  constructor(private readonly linux?: Linux) {}
-
   get isIdle(): boolean {
     return this.lines === 0;
   }
 
   /** It starts before this returns, with the locks as its own. Resolves when its job has ended, with any complaint. */
   async run(launch: Launch, locks: [job: number, copy: number]): Promise<string> {
-    const supervisor = this.linux
-      ? asSubreaper(this.linux, launch, locks)
+    const supervisor = IS_LINUX
+      ? startSubreaper(launch, locks)
       : await asChildProcess(launch, locks);
     const { pid, line } = supervisor;
     this.lines++;
@@ -40,14 +33,14 @@ export class Supervisors {
       line.on('data', (text: Buffer) => {
         said += text.toString();
         if (!said.endsWith(ENDED)) return;
-        if (this.linux) this.ended.set(supervisor, false);
+        if (IS_LINUX) this.ended.set(supervisor, false);
         else line.destroy();
         resolve('');
       });
       line.once('close', () => {
         this.lines--;
         this.ended.delete(supervisor);
-        if (this.linux) this.uncollected.add(pid);
+        if (IS_LINUX) this.uncollected.add(pid);
         resolve(said.trim());
       });
     });
@@ -55,7 +48,7 @@ export class Supervisors {
 
   /** One look at the processes serves every job that has ended, which is far cheaper than a look by each. */
   dismissEnded(): void {
-    for (const pid of this.uncollected) if (this.linux?.collect(pid)) this.uncollected.delete(pid);
+    for (const pid of this.uncollected) if (collect(pid)) this.uncollected.delete(pid);
     if (this.ended.size === 0) return;
     const parents = new Set(listProcessLinks().map(({ parent }) => parent));
     for (const [supervisor, wasAlone] of this.ended) {
@@ -70,22 +63,6 @@ export class Supervisors {
   }
 }
 
-function asSubreaper(linux: Linux, { argv, cwd, env }: Launch, locks: number[]): Supervisor {
-  const [ours, theirs] = linux.connectedSockets();
-  const nothing = openSync('/dev/null', 'r+');
-  try {
-    const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const pid = linux.spawnSubreaper(argv, assignments, cwd, [nothing, nothing, theirs, ...locks, theirs]);
-    return { pid, line: new Socket({ fd: ours }) };
-  } catch (error) {
-    closeSync(ours);
-    throw error;
-  } finally {
-    closeSync(theirs);
-    closeSync(nothing);
-  }
-}
-
 async function asChildProcess(
   { argv: [program = '', ...args], cwd, env }: Launch,
   locks: number[],
@@ -97,5 +74,5 @@ async function asChildProcess(
     stdio: ['ignore', 'ignore', 'ignore', ...locks, 'pipe'],
   });
   await once(child, 'spawn');
-  return { pid: child.pid ?? 0, line: child.stdio.at(LINE_FD) as Socket };
+  return { pid: child.pid ?? 0, line: child.stdio.at(FD.line) as Socket };
 }

@@ -1,6 +1,7 @@
 import { accessSync, constants, type Stats, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { realPath } from '../../../activities/sandbox/paths';
 import { isEnvFile } from '../../../activities/sandbox/secrets';
 import { TenutoError } from '../../../project/errors';
@@ -20,6 +21,8 @@ export const MAX_NEW_BYTES = 2 ** 30;
 const FILES_BETWEEN_BREAKS = 2000;
 /** Git compares whole seconds, so it misses a `chmod` in the second of a file's last change. */
 const GIT_CLOCK_MS = 1000;
+
+const namesByTree = new LRUCache<string, ReadonlySet<string>>({ max: 10, maxSize: MAX_FILES + 1, sizeCalculation: (names) => names.size + 1 });
 
 /** Trying again would not help. */
 export class TooLarge extends TenutoError {}
@@ -60,9 +63,10 @@ export class Capture {
       last.tree === EMPTY_TREE ? [] : splitAtNul(await this.git(args));
     const [listing, known, touched] = await Promise.all([
       listFiles(objects, site, this.gitFolder),
-      ask('ls-files', '-z').then((names) => new Set(names)),
+      namesByTree.get(last.tree) ?? ask('ls-files', '-z').then((names) => new Set(names)),
       ask('diff-files', '-z', '--name-only'),
     ]);
+    namesByTree.set(last.tree, known);
     const { files, ignored } = listing;
     if (!isFresh) this.keepIgnoring(listing, known);
     const spellings = new Spellings(site.root);
@@ -101,7 +105,7 @@ export class Capture {
   }
 
   /** What was in the last snapshot stays in, and what was ignored stays out, whatever has become of `.gitignore`. */
-  private keepIgnoring({ files, ignored }: Listing, known: Set<string>): void {
+  private keepIgnoring({ files, ignored }: Listing, known: ReadonlySet<string>): void {
     const lapsed = new Set(this.last.details.ignored.filter((name) => !ignored.has(name)));
     for (const name of lapsed.size > 0 ? files : []) {
       const cover = [...foldersOf(name), name].find((one) => lapsed.has(one));

@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { namesIn } from '../../../storage/files';
 import { Lock } from '../../../storage/lock';
@@ -27,7 +27,8 @@ export class Idleness {
   /** Says that work is going on. After a reboot, the last of these tells when it stopped. */
   pulse(): void {
     try {
-      writeFileSync(this.pulseFile, '.');
+      // Emptying the file first would make the file system wait for the disk.
+      writeFileSync(this.pulseFile, '.', { flag: existsSync(this.pulseFile) ? 'r+' : 'w' });
     } catch {
       // Without it, a file is at worst left alone.
     }
