@@ -13,6 +13,10 @@ import type { Home } from '../storage/home';
 import { cancelSignal, type WorkerContext } from './context';
 
 const HEARTBEAT_MS = 1000;
+/** Each heartbeat is a write on the server, so with more activities than this every other one is left out. */
+const CROWD = 20;
+
+let running = 0;
 
 /**
  * Heartbeats run on their own timer, so no slow call is taken for a dead worker. Only a failure that says
@@ -30,7 +34,11 @@ export async function supervised<T>(
   const caller: SpaceWaiter = { signal: cancelSignal(), waiting: 0 };
   const spool = (input as { context?: { spool?: string } } | undefined)?.context?.spool ?? '';
   const waits = new WaitReport(home, spool);
-  const heartbeat = setInterval(() => context.heartbeat(waits.update(caller.waiting > 0)), HEARTBEAT_MS);
+  let ticks = 0;
+  const heartbeat = setInterval(() => {
+    if (++ticks % 2 === 0 || running <= CROWD) context.heartbeat(waits.update(caller.waiting > 0));
+  }, HEARTBEAT_MS);
+  running++;
   const attempt = (): Promise<T> => {
     context.cancellationSignal.throwIfAborted();
     return work();
@@ -43,6 +51,7 @@ export async function supervised<T>(
       ? error
       : ApplicationFailure.fromError(error, { nonRetryable: true });
   } finally {
+    running--;
     clearInterval(heartbeat);
     waits.update(false);
   }

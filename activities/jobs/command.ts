@@ -8,7 +8,7 @@ import { ActivityContext, detachSignal, type WorkerContext } from '../context';
 import { realPath } from '../sandbox/paths';
 import { type ConfinedJob, Sandbox } from '../sandbox/sandbox';
 import { hiddenTestSettings } from '../sandbox/test-settings';
-import { bashOf, describeEnd, runJob } from './job';
+import { bashOf, describeEnd, type Job, runJob } from './job';
 import { sandboxedStepVariables, stepVariables } from './step-variables';
 
 const OUTPUT_LIMIT_BYTES = 32 * 1024 * 1024;
@@ -17,7 +17,7 @@ const STDERR_LIMIT_BYTES = 64 * 1024;
 // The script and its values go by file, since an argument is limited to 128 KB. The file of values is
 // emptied once read, because it may hold secrets.
 const LOADER =
-  '. "$1/values"; : > "$1/values"; __tenuto_script=$(< "$1/script"); shift; eval "$__tenuto_script"';
+  'if [ -e "$1/values" ]; then . "$1/values"; : > "$1/values"; fi; __tenuto_script=$(< "$1/script"); shift; eval "$__tenuto_script"';
 
 export interface CommandInput {
   context: PartContext;
@@ -46,14 +46,17 @@ export async function runCommand(
   const spool = activity.partOf(context);
   const { values, stdin, cwd = '.' } = activity.unseal(sealed);
   const { env, withheld } = (isSandboxed ? sandboxedStepVariables : stepVariables)(activity, named);
-  const describe = (): ConfinedJob => ({
+  const describe = (): Job => ({
     argv: scriptArgv(spool, env, script, values),
     cwd: resolve(context.cwd, cwd),
     env,
     stdin,
     timeoutMs,
     maxOutputBytes: OUTPUT_LIMIT_BYTES + 1,
-    // A sandbox hides the rest of the spool.
+  });
+  // A sandbox hides the rest of the spool.
+  const confined = (): ConfinedJob => ({
+    ...describe(),
     rules: [
       { path: realPath(spool.file('script')), access: 'read' },
       { path: realPath(spool.file('values')), access: 'write' },
@@ -61,7 +64,7 @@ export async function runCommand(
   });
   const sandbox = isSandboxed ? await Sandbox.open(activity, false) : undefined;
   const end = await (sandbox
-    ? sandbox.run(spool, describe, detachSignal())
+    ? sandbox.run(spool, confined, detachSignal())
     : runJob(spool, describe, detachSignal()));
 
   if (end.how === 'output-lost') return { passed: false, output: '', error: describeEnd(end) };
@@ -90,7 +93,7 @@ function stderrOf(spool: Spool): string {
 /** The arguments that run `script` with each of `values` in the shell variable `__tenuto_<index>`. */
 function scriptArgv(spool: Spool, env: Variables, script: string, values: string[] = []): string[] {
   const assignments = values.map((value, index) => `__tenuto_${index}=${shellWord(value)}\n`);
-  writeFileSync(spool.file('values'), assignments.join(''), { mode: 0o600 });
+  if (values.length > 0) writeFileSync(spool.file('values'), assignments.join(''), { mode: 0o600 });
   writeFileSync(spool.file('script'), script);
   return [bashOf(env), '-c', LOADER, 'bash', realPath(spool.path)];
 }

@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
+import { LRUCache } from 'lru-cache';
 import { findProgram } from '../../project/find-program';
 import { PACKAGE_ROOT } from '../../project/locations';
 import type { Variables } from '../../project/variables';
@@ -28,6 +29,12 @@ const MAX_LOOKS = 120;
 /** It needs no worker, since a job that outlived the terminal's owner would read what is typed there next. */
 const ON_TERMINAL = `(while kill -0 "$1" && kill -0 $$; do /bin/sleep 0.1; done; kill $$) <&- >/dev/null 2>&1 &
 shift; exec "$@" <>"$0" >&0 2>&0`;
+
+const bashByPath = new LRUCache<string, string>({
+  max: 100,
+  ttl: 1000,
+  memoMethod: (PATH) => findProgram('bash', { PATH }) ?? '/bin/bash',
+});
 
 export interface Job {
   argv: string[];
@@ -118,15 +125,20 @@ export function describeEnd(end: JobEnd, timeoutMs = 0): string {
 }
 
 export function bashOf(env: Variables): string {
-  return findProgram('bash', env) ?? '/bin/bash';
+  return bashByPath.memo(env.PATH ?? '');
 }
 
 function write(spool: Spool, text: string | undefined, signal: AbortSignal): Promise<boolean> {
-  return HostConnection.during(spool.home.path, signal, async (host) => {
-    const reply = await host.ask({ type: 'write', spool: spool.path, text });
-    if (!reply) throw new Error('the job host went away, so the input may or may not have arrived');
-    return reply.done;
-  }, { fresh: true });
+  return HostConnection.during(
+    spool.home.path,
+    signal,
+    async (host) => {
+      const reply = await host.ask({ type: 'write', spool: spool.path, text });
+      if (!reply) throw new Error('the job host went away, so the input may or may not have arrived');
+      return reply.done;
+    },
+    { fresh: true },
+  );
 }
 
 export function hasStarted(spool: Spool): boolean {

@@ -61,9 +61,11 @@ exec 2> /dev/null
 [ -e "$__spool/../ended" ] || [ -e "$__spool/../../ended" ] && exit
 
 __close_all_but() {
+  __closing=
   for __fd in /dev/fd/*; do
-    case " 0 1 2 * $* " in *" \${__fd##*/} "*) ;; *) eval "exec \${__fd##*/}>&-" ;; esac
+    case " 0 1 2 * $* " in *" \${__fd##*/} "*) ;; *) __closing="$__closing \${__fd##*/}>&-" ;; esac
   done
+  eval "exec $__closing"
 }
 
 # Emptying a file works on a full disk too.
@@ -91,11 +93,13 @@ __catch_or_copy() {
     IFS= read -r -d '' -n ${BRIEF.bytes} -t ${BRIEF.seconds} -u $4 __text
     __status=$? __end=
     [ $__status != 0 ] || [ \${#__text} = ${BRIEF.bytes} ] || __end='\\0'
-    printf "%s$__end" "$__text" >> "$__spool/$1" || __not_whole
+    [ "$1$__text$__end" = stderr ] || printf "%s$__end" "$__text" >> "$__spool/$1" || __not_whole
   fi
   if [ $__status != 1 ]; then __copy "$@" <&$4 & fi
 }
+__has_pipes=true
 if [ ! -p /dev/fd/${FD.stdoutEnd} ]; then
+  __has_pipes=false
   exec ${FD.stdout}> >(__copy stdout "$__stdout_kb" "$__stdout_overflow")
   exec ${FD.stderr}> >(__copy stderr "$__stderr_kb" skip)
 fi
@@ -132,12 +136,14 @@ fi
 # With job control on, a job that is only stopped would end the wait.
 set +m
 cd /
-if [ -p /dev/fd/${FD.stdoutEnd} ]; then
+if $__has_pipes; then
   exec ${FD.stdout}>&- ${FD.stderr}>&- ${FD.options}>&- ${FD.gate}>&- ${FD.ports}>&-
   __catch_or_copy stdout "$__stdout_kb" "$__stdout_overflow" ${FD.stdoutEnd}
   __catch_or_copy stderr "$__stderr_kb" skip ${FD.stderrEnd}
+  exec ${FD.copyLock}>&- 8>&- ${FD.stdoutEnd}>&- ${FD.stderrEnd}>&-
+else
+  __close_all_but ${FD.jobLock} ${FD.line} 9
 fi
-__close_all_but ${FD.jobLock} ${FD.line} 9
 trap : PIPE
 wait $__job
 __code=$?

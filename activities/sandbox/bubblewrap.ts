@@ -39,21 +39,29 @@ export async function runInBubblewrap(
   const ports = portsOf(confinement);
   for (let attempt = 1; ; attempt++) {
     const { options, guards } = planSandbox(confinement, variables);
-    const inside = ['/bin/sh', '-c', PRELUDE, 'sh', process.execPath, OPEN_PORTS, ports.join(), ...confinement.argv];
+    const inside = [
+      '/bin/sh',
+      '-c',
+      PRELUDE,
+      'sh',
+      process.execPath,
+      OPEN_PORTS,
+      ports.join(),
+      ...confinement.argv,
+    ];
     // The options hold secrets, so they go by a pipe, where `ps` does not show them.
     const child = spawn(confinement.program, ['--args', '4', '--info-fd', '6', ...inside], {
       env: {},
       stdio: ['inherit', 'inherit', 'pipe', 'ipc', 'pipe', process.stderr.fd, 'pipe'],
     });
-    (child.stdio[4] as Writable)
-      .on('error', () => undefined)
-      .end(options);
+    (child.stdio[4] as Writable).on('error', () => undefined).end(options);
     const info = text(child.stdio.at(6) as Readable);
     const ended = new AbortController();
     const stop = (): unknown => child.kill('SIGKILL');
     let opened = 0;
     child.on('message', (port: number, listener: Server) => {
-      if (++opened === ports.length) void info.then((status) => guard(status, guards, confinement, ended.signal, stop));
+      if (++opened === ports.length)
+        void info.then((status) => guard(status, guards, confinement, ended.signal, stop));
       serve(exits, listener, port);
     });
     const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
@@ -65,7 +73,10 @@ export async function runInBubblewrap(
 }
 
 /** Bubblewrap's options as things stand now, each ending in a NUL, and the mounts that must be kept up. */
-export function planSandbox(confinement: Confinement, variables: Variables): { options: string; guards: Rule[] } {
+export function planSandbox(
+  confinement: Confinement,
+  variables: Variables,
+): { options: string; guards: Rule[] } {
   const visible = confinement.rules.filter(({ access }) => access !== 'none').map(({ path }) => path);
   const temp = privateTempOptions([
     ...visible,
@@ -92,7 +103,13 @@ export function serve(exits: Exits, listener: Server, port: number): void {
 }
 
 /** Keeps the guards of the sandbox that `status` tells of, or else has it stopped. */
-export async function guard(status: string, guards: Rule[], confinement: Confinement, ended: AbortSignal, stop: () => unknown): Promise<void> {
+export async function guard(
+  status: string,
+  guards: Rule[],
+  confinement: Confinement,
+  ended: AbortSignal,
+  stop: () => unknown,
+): Promise<void> {
   const { 'child-pid': pid } = JSON.parse(status) as { 'child-pid': number };
   await keepGuards(pid, guards, confinement, ended).catch((error: Error) => {
     if (ended.aborted || !entryAt(`/proc/${pid}/root/dev`)) return;

@@ -18,7 +18,10 @@ const variables = Object.entries(process.env)
 const exits = new Exits(confinement.network, JSON.parse(process.env[LOGINS] ?? '[]') as Login[]);
 const run = process.platform === 'darwin' ? runInSeatbelt : runInBubblewrap;
 
-(runningSandbox ? takeOver(confinement, runningSandbox, exits) : run(confinement, Object.fromEntries(variables), exits)).then(
+(runningSandbox
+  ? takeOver(confinement, runningSandbox, exits)
+  : run(confinement, Object.fromEntries(variables), exits)
+).then(
   (code) => process.exit(code),
   (error: Error) => {
     const what = runningSandbox ? 'was stopped' : 'did not run, because its sandbox could not be made';

@@ -91,9 +91,7 @@ export class Policy {
     this.monorepo = monorepoRoot(cwd, repository?.root ?? project, home);
     const workFolders = [cwd, ...(this.monorepo ? [this.monorepo] : []), ...this.writable];
     const roots = (this.roots = [...new Set([...workFolders, project])]);
-    const dotenvs = roots
-      .map((root) => real(join(root, '.env')))
-      .filter((path) => entryAt(path)?.isFile());
+    const dotenvs = roots.map((root) => real(join(root, '.env'))).filter((path) => entryAt(path)?.isFile());
     this.settingsWithSecrets = settingsWithSecrets(home, variables, roots);
     const hidden = [tenutoHome, ...credentialPaths(home, variables), ...dotenvs, ...this.settingsWithSecrets]
       .map(real)

@@ -37,5 +37,9 @@ exec "$node" "$launcher" "$confinement" 7>&- ${FD.options}>&- ${FD.gate}>&- ${FD
 
 /** `job` runs the launcher. */
 export function startedQuickly(job: Job, sandbox: NonNullable<Job['sandbox']>, command: string[]): Job {
-  return { ...job, sandbox, argv: [bashOf(job.env), '--norc', '-c', SCRIPT, 'tenuto-sandbox', ...job.argv, ...command] };
+  return {
+    ...job,
+    sandbox,
+    argv: [bashOf(job.env), '--norc', '-c', SCRIPT, 'tenuto-sandbox', ...job.argv, ...command],
+  };
 }

@@ -35,7 +35,8 @@ const LAUNCHER = join(PACKAGE_ROOT, 'dist', 'activities', 'sandbox', 'launcher.j
 const CONFINEMENT = 'sandbox.json';
 const EXPLAINED_BYTES = 16_000;
 /** The command comes on stdin, since an argument is limited to 128 KB and the spool is hidden. */
-const READ_AND_RUN = 'exec 2>&1; IFS= read -r -d "" __tenuto_script; exec < /dev/null; eval "$__tenuto_script"';
+const READ_AND_RUN =
+  'exec 2>&1; IFS= read -r -d "" __tenuto_script; exec < /dev/null; eval "$__tenuto_script"';
 const FOR_THE_LAUNCHER = /^(PATH|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const FOR_GIT = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
@@ -181,7 +182,10 @@ export class Sandbox {
       confinement.watched = await startWatch(activity.home, spool, policy, confinement.rules);
     const inner = { ...env, ...packages.variables, PWD: job.cwd, [JOB_VARIABLE]: spool.name };
     // An agent program needs its launcher at once, as the way to its model.
-    const quick = process.platform === 'linux' && !services && !job.terminal ? planSandbox(confinement, inner) : undefined;
+    const quick =
+      process.platform === 'linux' && !services && !job.terminal
+        ? planSandbox(confinement, inner)
+        : undefined;
     writeFileSync(spool.file(CONFINEMENT), JSON.stringify({ ...confinement, guards: quick?.guards }));
     const launcher = {
       ...job,
@@ -193,7 +197,10 @@ export class Sandbox {
       },
     };
     if (!quick) return launcher;
-    return startedQuickly(launcher, { options: quick.options, ports: portsOf(confinement) }, [program, ...job.argv]);
+    return startedQuickly(launcher, { options: quick.options, ports: portsOf(confinement) }, [
+      program,
+      ...job.argv,
+    ]);
   }
 
   private async bounds(added: Rule[] = []): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {

@@ -1,5 +1,5 @@
 import { delimiter, isAbsolute, join, relative, sep } from 'node:path';
-import { entryAt, isWithin, realPath } from './paths';
+import { entryAt, isWithin, realPathFinder } from './paths';
 
 /** Where programs write that ignore `$TMPDIR`. */
 const SHARED = ['/tmp', '/var/tmp'];
@@ -9,10 +9,9 @@ const SHARED = ['/tmp', '/var/tmp'];
  * paths, still shows, since a project or a toolchain may lie in /tmp.
  */
 export function privateTempOptions(needed: string[]): string[] {
-  const paths = needed
-    .flatMap((list) => list.split(delimiter))
-    .filter((path) => isAbsolute(path))
-    .flatMap((path) => [path, realPath(path)]);
+  const real = realPathFinder();
+  const named = new Set(needed.flatMap((list) => list.split(delimiter)).filter((path) => isAbsolute(path)));
+  const paths = [...new Set([...named].flatMap((path) => [path, real(path)]))];
   return SHARED.filter((folder) => entryAt(folder)?.isDirectory()).flatMap((folder) => {
     const tops = paths
       .filter((path) => isWithin(path, folder))

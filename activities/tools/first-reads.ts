@@ -20,7 +20,11 @@ const PATIENCE_MS = 1000;
  * The turn, with the outputs of the reads that its calls begin with. That spares each a round trip to the server.
  * Whatever has no output by the time that this returns is an activity, which finds the same spool.
  */
-export async function withFirstReads(worker: WorkerWithFeatures, request: TurnRequest, turn: Turn): Promise<Turn> {
+export async function withFirstReads(
+  worker: WorkerWithFeatures,
+  request: TurnRequest,
+  turn: Turn,
+): Promise<Turn> {
   if (turn.next !== 'tools' || isProgram(request.persona.runner)) return turn;
   const calls = [...turn.calls];
   const reading = async (): Promise<void> => {
@@ -29,19 +33,31 @@ export async function withFirstReads(worker: WorkerWithFeatures, request: TurnRe
     const call = async (described: ToolCall, index: number): Promise<void> => {
       const { summary } = described;
       const part = context.part + 1 + index;
-      const input = { context: { ...context, part }, persona, conversation: turn.conversation, index, summary };
+      const input = {
+        context: { ...context, part },
+        persona,
+        conversation: turn.conversation,
+        index,
+        summary,
+      };
       calls[index] = { ...described, blob: await callTool(worker, input) };
     };
     await Promise.allSettled(turn.calls.slice(0, count).map(call));
   };
   await new Promise<unknown>((resolve) => {
     const timer = setTimeout(resolve, PATIENCE_MS);
-    void reading().then(resolve, resolve).finally(() => clearTimeout(timer));
+    void reading()
+      .then(resolve, resolve)
+      .finally(() => clearTimeout(timer));
   });
   return { ...turn, calls: [...calls] };
 }
 
-async function countReads(worker: WorkerWithFeatures, { context, persona }: TurnRequest, conversation: string): Promise<number> {
+async function countReads(
+  worker: WorkerWithFeatures,
+  { context, persona }: TurnRequest,
+  conversation: string,
+): Promise<number> {
   const all = await Conversation.lastCalls(worker.home.blobs, conversation);
   const count = [...all, undefined].findIndex((call) => !call || !READS.includes(call.name));
   // In a pool, this may be a worker that has none of the project's files.

@@ -12,16 +12,20 @@ const WNOHANG = 1;
 const CONTEXT = { link: 8, stack: 16, stackSize: 32, bytes: 8 * 1024 };
 const FRAME_BYTES = 64 * 1024;
 const MAX_FRAMES = 24;
+const MAX_ARGUMENTS = 5;
 
 const libc = koffi.load('libc.so.6');
 const dlsym = koffi.load('libdl.so.2').func('uintptr_t dlsym(void *, const char *)');
 const getcontext = libc.func('int getcontext(uintptr_t)');
-const makecontext = libc.func('void makecontext(uintptr_t, uintptr_t, int, ...)');
+// It takes any number of arguments, but a call with a fixed number is much quicker to make.
+const makecontext = libc.func('makecontext', 'void', Array<string>(3 + MAX_ARGUMENTS).fill('uintptr_t'));
 const clone = libc.func('int clone(uintptr_t, uintptr_t, int, uintptr_t)');
 const waitpid = libc.func('int waitpid(int, void *, int)');
 
 /** Each frame is a context and its stack. The parent stands still until the child's exec, so one set serves all. */
 const frames = Buffer.alloc(MAX_FRAMES * FRAME_BYTES);
+const base = koffi.address(frames);
+const contexts = Array.from({ length: MAX_FRAMES }, (_, index) => contextAt(index * FRAME_BYTES));
 const addresses = new Map<string, number | bigint>();
 
 export type Call = [name: string, ...args: (number | Buffer)[]];
@@ -31,8 +35,12 @@ export type Call = [name: string, ...args: (number | Buffer)[]];
  * fails does not stop it, so the last must be `_exit`. It shares our memory, but not our descriptors.
  */
 export function callInChild(calls: Call[]): number {
-  calls.forEach(prepareFrame);
-  const base = koffi.address(frames);
+  for (const [index, [name, ...args]] of calls.entries()) {
+    const words = Array<number | bigint>(MAX_ARGUMENTS).fill(0);
+    for (const [place, arg] of args.entries())
+      words[place] = typeof arg === 'number' ? arg : koffi.address(arg);
+    makecontext(contexts[index], addressOf(name), MAX_ARGUMENTS, ...words);
+  }
   const flags = CLONE_VM_VFORK | constants.signals.SIGCHLD;
   const pid = clone(addressOf('setcontext'), base + BigInt(frames.length), flags, base) as number;
   if (pid < 0) throw new Error(`could not start a process: error ${koffi.errno()}`);
@@ -63,15 +71,14 @@ export function cStrings(texts: string[]): Buffer {
   return list;
 }
 
-function prepareFrame([name, ...args]: Call, index: number): void {
-  const offset = index * FRAME_BYTES;
-  const context = koffi.address(frames) + BigInt(offset);
+/** When its call returns, the child goes on with the next frame. */
+function contextAt(offset: number): bigint {
+  const context = base + BigInt(offset);
   getcontext(context);
   frames.writeBigUInt64LE(context + BigInt(FRAME_BYTES), offset + CONTEXT.link);
   frames.writeBigUInt64LE(context + BigInt(CONTEXT.bytes), offset + CONTEXT.stack);
   frames.writeBigUInt64LE(BigInt(FRAME_BYTES - CONTEXT.bytes), offset + CONTEXT.stackSize);
-  const words = args.flatMap((arg) => ['uintptr_t', typeof arg === 'number' ? arg : koffi.address(arg)]);
-  makecontext(context, addressOf(name), args.length, ...words);
+  return context;
 }
 
 function addressOf(name: string): number | bigint {

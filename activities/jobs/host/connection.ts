@@ -30,7 +30,10 @@ export class HostConnection {
   private hasClaim = false;
   private expiry?: NodeJS.Timeout;
 
-  private constructor(private readonly socket: Socket, private readonly kept: Set<HostConnection>) {
+  private constructor(
+    private readonly socket: Socket,
+    private readonly kept: Set<HostConnection>,
+  ) {
     this.replies = messagesFrom(socket.on('error', () => undefined).on('close', () => kept.delete(this)));
   }
 
@@ -43,8 +46,9 @@ export class HostConnection {
   ): Promise<T> {
     const kept = spare.get(home) ?? new Set();
     spare.set(home, kept);
-    const [host = new HostConnection(await connectToHost(new Daemon(join(home, JOB_HOSTS, BUILD)), signal), kept)] =
-      fresh ? [] : kept;
+    const [
+      host = new HostConnection(await connectToHost(new Daemon(join(home, JOB_HOSTS, BUILD)), signal), kept),
+    ] = fresh ? [] : kept;
     kept.delete(host);
     clearTimeout(host.expiry);
     host.socket.ref();

@@ -75,7 +75,8 @@ function socketIn(namespace: string): number {
         collect(child, { wait: true });
       }),
     );
-    if (wanted === own || !entered.toString().startsWith(wanted)) throw new Error('could not enter its network');
+    if (wanted === own || !entered.toString().startsWith(wanted))
+      throw new Error('could not enter its network');
     return receiveDescriptor(ours);
   } finally {
     closeSync(ours);

@@ -14,10 +14,14 @@ const NOT_RUN = 127;
  * Starts a supervisor on Linux, as a subreaper in a session of its own. A subreaper adopts the orphans among its
  * descendants, so none can get out of its sight.
  */
-export function startSubreaper({ argv, cwd, env, sandbox }: Launch, [jobLock, copyLock]: [number, number]): Supervisor {
+export function startSubreaper(
+  { argv, cwd, env, sandbox }: Launch,
+  [jobLock, copyLock]: [number, number],
+): Supervisor {
   const [ours, theirs] = connectedSockets();
   const fds = new Map<number, number>([[FD.line, theirs]]);
-  const give = (places: number[], given: number[]): void => given.forEach((fd, index) => fds.set(places[index] ?? 0, fd));
+  const give = (places: number[], given: number[]): void =>
+    given.forEach((fd, index) => fds.set(places[index] ?? 0, fd));
   try {
     give([0], [openSync('/dev/null', 'r+')]);
     give([FD.stdoutEnd, FD.stdout], pipe());
@@ -26,7 +30,13 @@ export function startSubreaper({ argv, cwd, env, sandbox }: Launch, [jobLock, co
       give([FD.options], [fileInMemory(sandbox.options)]);
       give([FD.gate, FD.ports], openPortsWhenAsked(sandbox.ports));
     }
-    const places = new Map([...fds, [1, fds.get(0) ?? 0], [2, theirs], [FD.jobLock, jobLock], [FD.copyLock, copyLock]]);
+    const places = new Map([
+      ...fds,
+      [1, fds.get(0) ?? 0],
+      [2, theirs],
+      [FD.jobLock, jobLock],
+      [FD.copyLock, copyLock],
+    ]);
     const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     return { pid: spawn(argv, assignments, cwd, places), line: new Socket({ fd: ours }) };
   } catch (error) {

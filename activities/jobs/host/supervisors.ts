@@ -22,9 +22,7 @@ export class Supervisors {
 
   /** It starts before this returns, with the locks as its own. Resolves when its job has ended, with any complaint. */
   async run(launch: Launch, locks: [job: number, copy: number]): Promise<string> {
-    const supervisor = IS_LINUX
-      ? startSubreaper(launch, locks)
-      : await asChildProcess(launch, locks);
+    const supervisor = IS_LINUX ? startSubreaper(launch, locks) : await asChildProcess(launch, locks);
     const { pid, line } = supervisor;
     this.lines++;
     return new Promise((resolve) => {

@@ -22,7 +22,11 @@ const FILES_BETWEEN_BREAKS = 2000;
 /** Git compares whole seconds, so it misses a `chmod` in the second of a file's last change. */
 const GIT_CLOCK_MS = 1000;
 
-const namesByTree = new LRUCache<string, ReadonlySet<string>>({ max: 10, maxSize: MAX_FILES + 1, sizeCalculation: (names) => names.size + 1 });
+const namesByTree = new LRUCache<string, ReadonlySet<string>>({
+  max: 10,
+  maxSize: MAX_FILES + 1,
+  sizeCalculation: (names) => names.size + 1,
+});
 
 /** Trying again would not help. */
 export class TooLarge extends TenutoError {}

@@ -74,10 +74,11 @@ export class Folder {
         return await work();
       } finally {
         this.lock = undefined;
+        lock.release();
       }
     };
-    const turn = (lines.get(file) ?? Promise.resolve()).then(() =>
-      Lock.during(file, holding, AbortSignal.timeout(LOCK_WAIT_MS)),
+    const turn = (lines.get(file) ?? Promise.resolve()).then(async () =>
+      holding(Lock.try(file) ?? (await Lock.acquire(file, AbortSignal.timeout(LOCK_WAIT_MS)))),
     );
     lines.set(file, turn.then(nothing, nothing));
     return turn;
