@@ -109,6 +109,13 @@ module.exports = defineConfig(
     },
   },
   {
+    files: ['**/*.ts'],
+    ignores: ['{bench,test,integrations,worker}/**', 'cli/main.ts'],
+    rules: {
+      'no-restricted-globals': ['error', { name: '__dirname', message: 'In the CLI it is that of a bundle. Use DIST.' }],
+    },
+  },
+  {
     files: ['dashboard/page/**/*.{ts,tsx}'],
     plugins: { 'react-hooks': reactHooks },
     rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },

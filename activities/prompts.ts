@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../project/locations';
 import type { AgentSpec } from '../protocol/step';
 import { escapeTags } from '../protocol/tags';
+import { PACKAGE_ROOT } from '../storage/package';
 import type { ActivityContext } from './context';
 import { openingSkills, standingInstructions } from './instructions';
 

@@ -1,36 +1,19 @@
 #!/usr/bin/env node
-import { CommanderError } from '@commander-js/extra-typings';
-import { fullDiskBehind } from '../client/local/full-disk';
-import { printable } from '../display/printable';
-import { TenutoError, UsageError } from '../project/errors';
-import { EXIT, type ExitCode } from './exit';
-import { createProgram } from './program';
-import { widthOf, wrapWords } from './terminal/layout';
-import { colorsFor, printJson, report } from './terminal/output';
+// Loading is most of a command's time. So the build joins `run-program.ts` and its imports into one file, and this
+// keeps what V8 has compiled of it.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { CodeCache } from './code-cache';
 
-function explain(error: unknown): ExitCode {
-  if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
-  const fullDisk = error instanceof CommanderError ? undefined : fullDiskBehind(error);
-  const message =
-    fullDisk ?? (error instanceof Error ? error.message.replace(/^error: /, '') : String(error));
-  if (process.argv.includes('--json')) printJson({ error: { message } });
-  // Commander has printed its own message.
-  if (error instanceof CommanderError) return EXIT.usage;
-  const detail =
-    error instanceof Error && !(error instanceof TenutoError) && !fullDisk
-      ? (error.stack ?? message)
-      : message;
-  const lines = `${colorsFor(process.stderr).red('error:')} ${printable(detail)}`.split('\n');
-  report(lines.flatMap((line) => wrapWords(line, widthOf(process.stderr))).join('\n'));
-  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
-}
+const BUNDLE = join(__dirname, 'bundle.js');
 
-// A reader that has seen enough, such as `head`, closes the pipe.
-process.stdout.on('error', () => process.exit());
-process.stderr.on('error', () => process.exit());
+// Nearly all that a command allocates as it loads stays in use, so early collections would only copy it.
+setFlagsFromString('--semi-space-growth-factor=16');
 
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    process.exitCode = explain(error);
-  });
+const source = readFileSync(BUNDLE, 'utf8');
+const cache = new CodeCache(BUNDLE, /^[a-z-]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? '');
+const script = new Script(source, { filename: BUNDLE, cachedData: cache.code });
+process.on('exit', () => cache.update(script));
+(script.runInThisContext() as (...module: unknown[]) => void)({}, require, __filename, __dirname);

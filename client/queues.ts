@@ -1,4 +1,5 @@
-import { byPriority, QUEUE_MEMO_KEY, type QueueMemo } from '../protocol/queues';
+import { byPriority, QUEUE_MEMO_KEY, QUEUE_WORKFLOW, type QueueMemo } from '../protocol/queues';
+import { quoted } from '../protocol/visibility';
 import type { Engine } from './engine';
 import { listRuns, OPEN } from './run-lookup';
 
@@ -13,6 +14,9 @@ export class Queues {
 
   /** Where each run that waits in a queue stands, by its id. It needs no worker. */
   async positions(): Promise<Map<string, QueuePosition>> {
+    // Listing every open run is slow where there are many.
+    const query = `WorkflowType = ${quoted(QUEUE_WORKFLOW)} AND ${OPEN}`;
+    if ((await this.engine.call(({ workflow }) => workflow.count(query))).count === 0) return new Map();
     const waiting = (await listRuns(this.engine, [OPEN])).flatMap(
       ({ workflowId, taskQueue, startTime, memo }) => {
         const standing = memo?.[QUEUE_MEMO_KEY] as QueueMemo | null | undefined;

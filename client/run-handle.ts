@@ -31,7 +31,7 @@ import { type LogEntry, LogReader } from './logs';
 import { unlessMissing } from './missing';
 import { withStallReason } from './pool/stall-reason';
 import { type Redactor, redactorFor, withProgress } from './progress';
-import { pauseUnlessClosed } from './run-lookup';
+import { Pauses, pauseUnlessClosed } from './run-lookup';
 import { type Description, positionOf, RunReader } from './run-reader';
 import { sealedAnswer } from './sealing';
 import { type AgentOptions, steer, type SteerOptions } from './steering';
@@ -98,8 +98,21 @@ export class RunHandle {
    * With `unattended`, nobody may be looking, so its end is announced as if nobody watched.
    */
   watch({ unattended, ...options }: WatchOptions & { unattended?: boolean } = {}): AsyncGenerator<Run> {
-    const updates = this.poll(options);
+    const updates = this.updates(options);
     return unattended ? updates : new FollowerMark(this.engine.home, this.id).during(updates);
+  }
+
+  private async *updates(options: WatchOptions): AsyncGenerator<Run> {
+    const pauses = new Pauses(this.engine, this.id);
+    try {
+      for await (const run of this.poll(options)) {
+        yield run;
+        if (run.status !== 'running' && run.status !== 'waiting') return;
+        await pauses.pause(POLL_MS[run.status]);
+      }
+    } finally {
+      pauses.end();
+    }
   }
 
   private async *poll({ signal }: WatchOptions): AsyncGenerator<Run> {
@@ -120,10 +133,7 @@ export class RunHandle {
         };
         known = { ...changes, position, run: { ...run, ...whole } };
       }
-      const run = await this.present(known.run, info);
-      yield run;
-      if (run.status !== 'running' && run.status !== 'waiting') return;
-      await sleep(POLL_MS[run.status]);
+      yield await this.present(known.run, info);
     }
   }
 

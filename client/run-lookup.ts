@@ -6,6 +6,7 @@ import { TASK_QUEUE_PREFIX } from '../protocol/names';
 import { ALL_WORKFLOWS, quoted } from '../protocol/visibility';
 import { OWN_WORKFLOWS } from '../protocol/workflow-types';
 import type { Engine } from './engine';
+import { listWorkflows } from './list';
 import { unlessMissing } from './missing';
 import { isLasting, type RunInfo } from './summary';
 
@@ -30,10 +31,10 @@ export function listRuns(
   isWanted: (info: RunInfo) => boolean = () => true,
 ): Promise<RunInfo[]> {
   const query = [RUNS, ...filters].join(' AND ');
-  const list = async ({ workflow }: Client): Promise<RunInfo[]> => {
+  const list = async (client: Client): Promise<RunInfo[]> => {
     const seen = new Set<string>();
     const runs: RunInfo[] = [];
-    for await (const info of workflow.list({ query, pageSize: Math.min(Math.max(limit, 10), 1000) })) {
+    for await (const info of listWorkflows(client, engine.home, query, limit)) {
       if (!seen.has(info.workflowId) && isWanted(info)) runs.push(info);
       seen.add(info.workflowId);
       if (runs.length >= limit) break;
@@ -51,19 +52,43 @@ export async function describeRun(engine: Engine, id: string): Promise<RunInfo |
 }
 
 /** Returns as soon as the run closes, and otherwise shortly before the call's deadline. */
-export async function pauseUnlessClosed(engine: Engine, workflowId: string): Promise<void> {
-  await engine.call<unknown>(({ workflowService, options }) =>
-    workflowService
-      .getWorkflowExecutionHistory({
-        namespace: options.namespace,
-        execution: { workflowId },
-        waitNewEvent: true,
-        historyEventFilterType:
-          temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
-      })
-      // The caller looks again. Trying again here would restart a server that `down` has just stopped.
-      .catch(() => sleep(100)),
+export async function pauseUnlessClosed(
+  engine: Engine,
+  workflowId: string,
+  signal = new AbortController().signal,
+): Promise<void> {
+  const closing = ({ workflowService, options }: Client): Promise<unknown> =>
+    workflowService.getWorkflowExecutionHistory({
+      namespace: options.namespace,
+      execution: { workflowId },
+      waitNewEvent: true,
+      historyEventFilterType: temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
+    });
+  await engine.call<unknown>((client) =>
+    // The caller looks again. Trying again here would restart a server that `down` has just stopped.
+    client.withAbortSignal(signal, () => closing(client)).catch(() => sleep(signal.aborted ? 0 : 100)),
   );
+}
+
+/** A watcher's pauses. One is cut short when the run closes. */
+export class Pauses {
+  private readonly ending = new AbortController();
+  private closing?: Promise<unknown>;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly workflowId: string,
+  ) {}
+
+  async pause(ms: number): Promise<void> {
+    const { signal } = this.ending;
+    this.closing ??= pauseUnlessClosed(this.engine, this.workflowId, signal).finally(() => (this.closing = undefined));
+    await Promise.race([this.closing, sleep(ms, undefined, { signal })]);
+  }
+
+  end(): void {
+    this.ending.abort();
+  }
 }
 
 /** By its id, a unique prefix of that, or `last` for the latest on `taskQueue`. */

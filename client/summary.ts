@@ -5,7 +5,9 @@ import type { Presentation } from '../protocol/schemas';
 import { NO_USAGE } from '../protocol/usage';
 
 /** What listing a workflow and describing it have in common. */
-export type RunInfo = Omit<WorkflowExecutionInfo, 'raw'>;
+export interface RunInfo extends Pick<WorkflowExecutionInfo, 'workflowId' | 'runId' | 'type' | 'taskQueue' | 'startTime' | 'closeTime' | 'memo'> {
+  status: Pick<WorkflowExecutionInfo['status'], 'name'>;
+}
 
 /** A run as the server knows it, with no word from a worker. */
 export function summaryOf(info: RunInfo): RunSummary {

@@ -2,13 +2,13 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { TenutoError } from '../project/errors';
-import { PACKAGE_ROOT } from '../project/locations';
 import { earlierSpoolsIn } from '../protocol/names';
+import { DIST } from '../storage/package';
 import type { Engine } from './engine';
 import { unlessMissing } from './missing';
 import { type Description, firstRunIdOf } from './run-reader';
 
-const END_PROCESSES = join(PACKAGE_ROOT, 'dist', 'worker', 'end-processes.js');
+const END_PROCESSES = join(DIST, 'worker', 'end-processes.js');
 
 /** For a run that cannot end by itself. Its history keeps what it had finished. */
 export async function terminate(engine: Engine, info: Description, reason: string): Promise<void> {

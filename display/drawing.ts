@@ -1,8 +1,7 @@
-import stringWidth from 'string-width';
 import type { Arm, CompiledFlow, Node, Sequence } from '../dsl';
 import { conditionOf, detailOf, titleOf } from './labels';
 import { printableLine } from './printable';
-import { type Colors, fit } from './terminal';
+import { type Colors, columnsOf, fit } from './terminal';
 import { describeFilter } from './trigger';
 
 interface Row {
@@ -49,7 +48,7 @@ export function drawing(flow: CompiledFlow, width: number, colors: Colors): stri
 function lineOf({ guide, mark, title, detail, capture }: Row, width: number, colors: Colors): string {
   const head = `${colors.dim(guide)}${colors[MARK_COLORS[mark]](mark)} ${title}`;
   const tail = capture ? colors.green(` → ${capture}`) : '';
-  const room = width - stringWidth(head + tail) - 2;
+  const room = width - columnsOf(head + tail) - 2;
   return fit(
     head + (detail && room >= SHORTEST_DETAIL ? `  ${colors.dim(fit(detail, room))}` : '') + tail,
     width,

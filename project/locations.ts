@@ -3,9 +3,6 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { namesIn } from '../storage/files';
 
-/** Where Tenuto itself is installed. */
-export const PACKAGE_ROOT = dirname(require.resolve('tenuto/package.json'));
-
 const STICKY = 0o1000;
 
 /** Of the empty folder that stands in for a missing `.tenuto` while a sandboxed command runs. It marks no project. */

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../storage/package';
 import { UsageError } from './errors';
 import { displayPath } from './folders';
-import { PACKAGE_ROOT } from './locations';
 
 const STARTER = join(PACKAGE_ROOT, 'library', 'starter');
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from './locations';
+import { PACKAGE_ROOT } from '../storage/package';
 
 /** The language, explained for a model. */
 export function syntaxGuide(): string {

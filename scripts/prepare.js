@@ -43,6 +43,7 @@ async function build(sources, flows) {
   run(process.execPath, [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.types.json']);
   fs.chmodSync('dist/cli/main.js', 0o755);
   await require('./bundle')(join(root, 'dist'));
+  await require('./bundle-cli')(join(root, 'dist'));
 }
 
 async function main() {
@@ -50,7 +51,7 @@ async function main() {
   const files = require('../tsconfig.json').include.flatMap(filesIn);
   const sources = files.filter((file) => /(?<!\.d)\.ts$/.test(file));
   const flows = files.filter((file) => file.endsWith('.flow'));
-  const recipe = ['package-lock.json', 'scripts/compile.js', 'scripts/bundle.js'];
+  const recipe = ['package-lock.json', 'scripts/compile.js', 'scripts/bundle.js', 'scripts/bundle-cli.js'];
   await unlessCurrent('dist/.built', [...sources, ...flows, ...recipe], () => build(sources, flows));
   const page = filesIn('dashboard/page').filter((file) => fs.statSync(file).isFile());
   await unlessCurrent('dist/dashboard/.built', page, () => require('./page')(root));

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { DIST } from './package';
 
 type Variables = Record<string, string>;
 
@@ -16,7 +17,7 @@ export type CredentialsReply =
   | { credentials: Omit<Credentials, 'expiration'> & { expiration?: string } }
   | { failure: { message: string; isPassing: boolean } };
 
-const MAIN = join(__dirname, 'aws-credentials-main.js');
+const MAIN = join(DIST, 'storage', 'aws-credentials-main.js');
 const TIMEOUT_MS = 120_000;
 
 export class CredentialsError extends Error {

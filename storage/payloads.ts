@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import {
   type DataConverter,
   ExternalStorage,
@@ -10,6 +11,7 @@ import { temporal } from '@temporalio/proto';
 import type { BlobStore } from './blobs';
 import type { Cipher } from './cipher';
 import { FORMATS, refuseNewer } from './format';
+import { DIST } from './package';
 
 /** In a payload's metadata, as `workflows/inline.ts` sets it. */
 const INLINE_KEY = 'tenuto-inline';
@@ -44,7 +46,7 @@ export function dataConverter({ blobs, cipher }: Stores): DataConverter {
     encode: (payloads) => Promise.resolve(payloads.map((one) => encrypted(cipher, one))),
     decode: (payloads) => Promise.resolve().then(() => payloads.map((one) => decrypted(cipher, one))),
   };
-  const failureConverterPath = cipher.isOn ? require.resolve('./failure-converter') : undefined;
+  const failureConverterPath = cipher.isOn ? join(DIST, 'storage', 'failure-converter.js') : undefined;
   return { externalStorage, payloadCodecs: [codec], failureConverterPath };
 }
 

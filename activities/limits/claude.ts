@@ -3,15 +3,15 @@ import type { Hook } from '../../dsl/compiled-flow';
 import { canRun, hookSettings } from '../../project/limits/hooks';
 import type { Limits } from '../../project/limits/read';
 import type { ToolRule } from '../../project/limits/rules';
-import { PACKAGE_ROOT } from '../../project/locations';
 import { shellWord } from '../../protocol/shell';
+import { DIST } from '../../storage/package';
 import { textAt } from '../sandbox/packages/settings';
 import { entryAt } from '../sandbox/paths';
 import { hookScript } from './hook-command';
 import { filesNamedBy, isScript } from './hook-files';
 import { PathRules } from './paths';
 
-const GRANT_HOOK = join(PACKAGE_ROOT, 'dist', 'activities', 'limits', 'grant-hook-main.js');
+const GRANT_HOOK = join(DIST, 'activities', 'limits', 'grant-hook-main.js');
 
 /**
  * The limits as settings for `claude`. By itself it reads only those of its working folder, so it would miss the

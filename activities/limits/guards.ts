@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, delimiter, join, relative, sep } from 'node:path';
 import type { Places } from '../../project/limits/places';
-import { PACKAGE_ROOT } from '../../project/locations';
+import { PACKAGE_ROOT } from '../../storage/package';
 import { ancestorsOf, entryAt, isWithin, realPath } from '../sandbox/paths';
 import type { Rule } from '../sandbox/rules';
 import type { FileUse, PathRules } from './paths';

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type Anthropic from '@anthropic-ai/sdk';
-import { PACKAGE_ROOT } from '../../project/locations';
 import { oneLine } from '../../protocol/text';
 import { Lock } from '../../storage/lock';
+import { DIST } from '../../storage/package';
 import { detachSignal } from '../context';
 import type { ToolContext } from '../tools/tool';
 import { decodedImage, type DecodedPdf, decodedPdf, type Task } from './messages';
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'media', 'decoder-main.js');
+const MAIN = join(DIST, 'activities', 'media', 'decoder-main.js');
 const TIMEOUT_MS = 60_000;
 const AT_ONCE = 3;
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { PACKAGE_ROOT } from '../../project/locations';
 import type { AgentSpec } from '../../protocol/step';
+import { DIST } from '../../storage/package';
 import type { Spool } from '../../storage/spool';
 import type { ActivityContext } from '../context';
 import { textOf } from '../limits/calls';
@@ -14,7 +14,7 @@ import { relayPathOf } from './relay';
 // A program gets the features' lookups from an MCP server that it starts in its own sandbox. That server only passes
 // each call to the worker, which has the index and knows what the agent may see.
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'programs', 'lookup-server-main.js');
+const MAIN = join(DIST, 'activities', 'programs', 'lookup-server-main.js');
 
 interface Launch {
   agent: AgentSpec;

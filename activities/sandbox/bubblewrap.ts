@@ -5,6 +5,7 @@ import type { Server } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Variables } from '../../project/variables';
+import { DIST } from '../../storage/package';
 import { bubblewrapOptions } from './bubblewrap-options';
 import type { Confinement } from './confinement';
 import { guardsAmong, keepGuards } from './guards';
@@ -81,7 +82,7 @@ export function planSandbox(
   const temp = privateTempOptions([
     ...visible,
     process.execPath,
-    __dirname,
+    DIST,
     confinement.argv[0] ?? '',
     ...Object.values(variables),
   ]);

@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../project/locations';
 import type { Variables } from '../../project/variables';
 import { lastingHome } from '../../storage/ephemeral';
 import { readJson } from '../../storage/files';
+import { DIST } from '../../storage/package';
 import { Scratch } from '../../storage/scratch';
 import type { Spool } from '../../storage/spool';
 import { type ActivityContext, fatal } from '../context';
@@ -31,7 +31,7 @@ import { shellVariables } from './shell-variables';
 import { survey } from './survey';
 import { settleWatches, startWatch } from './watch';
 
-const LAUNCHER = join(PACKAGE_ROOT, 'dist', 'activities', 'sandbox', 'launcher.js');
+const LAUNCHER = join(DIST, 'activities', 'sandbox', 'launcher.js');
 const CONFINEMENT = 'sandbox.json';
 const EXPLAINED_BYTES = 16_000;
 /** The command comes on stdin, since an argument is limited to 128 KB and the spool is hidden. */

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { fit } from '../../display/terminal';
+import { columnsOf, fit } from '../../display/terminal';
 
 const LONGEST_WORD = 24;
 const LONGEST_PROSE = 100_000;
@@ -12,7 +11,7 @@ export function widthOf(stream: NodeJS.WriteStream): number {
 }
 
 export function pad(text: string, width: number): string {
-  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+  return text + ' '.repeat(Math.max(0, width - columnsOf(text)));
 }
 
 export function wrap(text: string, width: number): string[] {
@@ -24,7 +23,7 @@ export function wrap(text: string, width: number): string[] {
 /** Breaks a line between its words. The rows keep its indent. */
 export function wrapWords(line: string, width: number): string[] {
   const spaced = line.replaceAll('\t', '  ');
-  if (width === Infinity || stringWidth(spaced) <= width) return [spaced];
+  if (width === Infinity || columnsOf(spaced) <= width) return [spaced];
   const indent = ' '.repeat(Math.min(Math.max(0, spaced.search(/\S/)), width / 4));
   return wrapAnsi(spaced, Math.max(10, width - indent.length), { hard: true })
     .split('\n')
@@ -37,26 +36,26 @@ export function wrapProse(text: string, width: number): string {
   let isFenced = false;
   const wrapped = text.split('\n').map((line) => {
     if (line.trimStart().startsWith('```')) isFenced = !isFenced;
-    return isFenced || /^( {4}|\t)/.test(line) || stringWidth(line) <= width ? line : wrapAnsi(line, width);
+    return isFenced || /^( {4}|\t)/.test(line) || columnsOf(line) <= width ? line : wrapAnsi(line, width);
   });
   return wrapped.join('\n');
 }
 
 /** Cuts a line after a word, unless that would drop a long one such as a path. */
 export function fitWords(line: string, width: number): string {
-  if (stringWidth(line) <= width) return line;
+  if (columnsOf(line) <= width) return line;
   const plain = stripVTControlCharacters(line);
   const end = fit(plain, width).length - 1;
   const space = plain.lastIndexOf(' ', end);
   const isNear = space > 0 && end - space <= LONGEST_WORD;
-  return fit(line, isNear ? stringWidth(plain.slice(0, space).trimEnd()) + 1 : width);
+  return fit(line, isNear ? columnsOf(plain.slice(0, space).trimEnd()) + 1 : width);
 }
 
 /** `right` ends at the edge, and `left` is cut to make room. */
 export function justify(left: string, right: string, width: number): string {
   if (right === '') return fitWords(left, width);
   if (width === Infinity) return `${left}  ${right}`;
-  const room = width - stringWidth(right) - 2;
+  const room = width - columnsOf(right) - 2;
   return fit(`${pad(fitWords(left, room), room)}  ${right}`, width);
 }
 
@@ -68,7 +67,7 @@ export function paragraphs(groups: string[][]): string {
 /** Aligned columns. Only the last is ever cut. */
 export function table(rows: string[][], width: number): string {
   const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((widest, row) => Math.max(widest, stringWidth(row[column] ?? '')), 0),
+    rows.reduce((widest, row) => Math.max(widest, columnsOf(row[column] ?? '')), 0),
   );
   return rows
     .map((row) => row.map((cell, column) => pad(cell, widths[column] ?? 0)).join('  '))

@@ -6,7 +6,6 @@ import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import getPort, { clearLockedPorts } from 'get-port';
 import { DEFAULT_NAMESPACE } from '../../project/cluster';
-import { PACKAGE_ROOT } from '../../project/locations';
 import type { Variables } from '../../project/variables';
 import { findIsolation, NO_LOOPBACK } from '../../server/namespace';
 import { PORTS_CLOSED_TO_PAGES } from '../../server/pages';
@@ -14,9 +13,10 @@ import { openSocketTables } from '../../server/peers';
 import { Stamps } from '../../server/stamps/stamps';
 import { DATABASE, hasStarted, loggedPorts, LOOPBACK, USUAL_PORTS } from '../../server/temporal-command';
 import type { Home, ServerState } from '../../storage/home';
+import { DIST } from '../../storage/package';
 import { machineVariables, START_TIMEOUT_MS, untilUp } from './daemons';
 
-const GUARD_MAIN = join(PACKAGE_ROOT, 'dist', 'server', 'main.js');
+const GUARD_MAIN = join(DIST, 'server', 'main.js');
 /** The guard's heap holds next to nothing, and its threads would only idle. */
 const SMALL = ['--max-semi-space-size=1', '--v8-pool-size=1'];
 

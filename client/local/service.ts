@@ -5,17 +5,18 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { TenutoError } from '../../project/errors';
-import { homePathFrom, PACKAGE_ROOT } from '../../project/locations';
+import { homePathFrom } from '../../project/locations';
 import type { Workspace } from '../../project/workspace';
 import { digest } from '../../storage/digest';
 import { writeDurably } from '../../storage/files';
+import { DIST } from '../../storage/package';
 import type { Engine } from '../engine';
 import { machineVariables } from './daemons';
 import { MANAGERS, type ServiceManager } from './service-managers';
 import { Services } from './services';
 import { bucketCredentialVariables, workerName } from './worker';
 
-const SERVICE_MAIN = join(PACKAGE_ROOT, 'dist', 'client', 'local', 'service-main.js');
+const SERVICE_MAIN = join(DIST, 'client', 'local', 'service-main.js');
 
 /** The mark on the workers that the service keeps up, and the name of its own saved variables. */
 export const SERVICE = 'service';

@@ -4,7 +4,6 @@ import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Cluster } from '../../project/cluster';
-import { PACKAGE_ROOT } from '../../project/locations';
 import { readDeploymentSettings, storageVariables } from '../../project/settings/deployment';
 import { type Variables, variablesOf } from '../../project/variables';
 import { TASK_QUEUE_PREFIX } from '../../protocol/names';
@@ -14,13 +13,14 @@ import { type Daemon, KEEP_ALIVE } from '../../storage/daemon';
 import { digest } from '../../storage/digest';
 import { FORMATS } from '../../storage/format';
 import type { Home, WorkerState } from '../../storage/home';
+import { DIST } from '../../storage/package';
 import { slug } from '../ids';
 import { failedToStart, isReady, machineVariables, untilUp } from './daemons';
 
 const START_ATTEMPTS = 5;
 const AWS_IDENTITY =
   /^AWS_(PROFILE|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_ARN|CONTAINER_\w+|\w+_FILE)$/;
-const WORKER_MAIN = join(PACKAGE_ROOT, 'dist', 'worker', 'main.js');
+const WORKER_MAIN = join(DIST, 'worker', 'main.js');
 const WORKFLOW_THREAD = join(dirname(WORKER_MAIN), 'workflow-thread.js');
 
 export function taskQueueOf(project: string): string {

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { type ActivityContext, detachSignal } from '../../activities/context';
 import { describeEnd, runJob } from '../../activities/jobs/job';
 import type { OperationCall } from '../../interpreter/steps/operation';
-import { PACKAGE_ROOT } from '../../project/locations';
+import { DIST } from '../../storage/package';
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'features', 'client-job', 'main.js');
+const MAIN = join(DIST, 'features', 'client-job', 'main.js');
 const OUTPUT_BYTES = 32 * 2 ** 20;
 const ATTEMPTS = 3;
 /** How a shell reports SIGKILL and SIGTERM. */

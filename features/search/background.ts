@@ -2,15 +2,15 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { trustedVariables } from '../../activities/sandbox/program';
-import { PACKAGE_ROOT } from '../../project/locations';
 import { namesFromDotenv, type Variables } from '../../project/variables';
 import { Daemon } from '../../storage/daemon';
 import { digest } from '../../storage/digest';
 import { namesIn, readJson, writeDurably } from '../../storage/files';
+import { DIST } from '../../storage/package';
 import type { Site } from './files/hidden';
 import { searchFolder } from './store/location';
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'features', 'search', 'background-main.js');
+const MAIN = join(DIST, 'features', 'search', 'background-main.js');
 const FOR_DOWNLOADS =
   /^(PATH|HOME|TMPDIR|HF_ENDPOINT|(https?|no)_proxy|NODE_(PATH|EXTRA_CA_CERTS)|SSL_CERT_FILE|npm_config_.*|NPM_TOKEN)$/i;
 

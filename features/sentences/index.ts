@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import type { Presentation } from '../../protocol/schemas';
+import { DIST } from '../../storage/package';
 
 // `tenuto do` and `tenuto create` are flows. They are started by path, so no flow of a project can take their place.
+
+const FLOWS = join(DIST, 'features', 'sentences', 'flows');
 
 interface CommandFlow {
   path: string;
@@ -9,11 +12,11 @@ interface CommandFlow {
 }
 
 export const DO_FLOW: CommandFlow = {
-  path: join(__dirname, 'flows', 'do.flow'),
+  path: join(FLOWS, 'do.flow'),
   presentation: { quiet: true, transient: true },
 };
 
 export const CREATE_FLOW: CommandFlow = {
-  path: join(__dirname, 'flows', 'create.flow'),
+  path: join(FLOWS, 'create.flow'),
   presentation: { quiet: true },
 };

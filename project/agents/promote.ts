@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Agent, CompiledFlow } from '../../dsl/compiled-flow';
 import { showReference, showTemplate } from '../../dsl/show';
+import { PACKAGE_ROOT } from '../../storage/package';
 import { UsageError } from '../errors';
 import { hookSettings } from '../limits/hooks';
-import { PACKAGE_ROOT } from '../locations';
 import type { Workspace } from '../workspace';
 import { saveAgent, type SavedAgent, type SaveOptions } from './files';
 

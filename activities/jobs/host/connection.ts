@@ -3,14 +3,14 @@ import { mkdirSync, statSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PACKAGE_ROOT } from '../../../project/locations';
 import { Daemon } from '../../../storage/daemon';
 import { digest } from '../../../storage/digest';
 import { requireSpace, spaceWaiter } from '../../../storage/disk-space';
 import { JOB_HOSTS } from '../../../storage/home';
+import { DIST } from '../../../storage/package';
 import { messagesFrom, type Reply, type Request, send, SOCKET } from './messages';
 
-const HOST_MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'jobs', 'host', 'main.js');
+const HOST_MAIN = join(DIST, 'activities', 'jobs', 'host', 'main.js');
 /** After an upgrade, new workers have a new host, and the old one leaves when it is idle. */
 const BUILD = digest(`${HOST_MAIN} ${statSync(HOST_MAIN).mtimeMs}`, 8);
 /** A host's heap holds next to nothing, and its threads would only idle. */

@@ -4,14 +4,14 @@ import { promisify } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { CLOUD_NAMES } from '../../../project/claude-service';
-import { PACKAGE_ROOT } from '../../../project/locations';
 import type { Variables } from '../../../project/variables';
 import { oneLine } from '../../../protocol/text';
 import { digest } from '../../../storage/digest';
+import { DIST } from '../../../storage/package';
 import { ServiceError } from '../provider';
 import { loginVariables } from './login-variables';
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'models', 'claude', 'cloud-login-main.js');
+const MAIN = join(DIST, 'activities', 'models', 'claude', 'cloud-login-main.js');
 const TIMEOUT_MS = 45_000;
 /** Credentials are renewed this long before they expire. */
 const MARGIN_MS = 5 * 60_000;

@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { PACKAGE_ROOT } from '../../../project/locations';
 import { digest } from '../../../storage/digest';
 import { namesIn } from '../../../storage/files';
+import { DIST } from '../../../storage/package';
 import type { Spool } from '../../../storage/spool';
 import { entryAt } from '../paths';
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'activities', 'sandbox', 'packages', 'hard-links-main.js');
+const MAIN = join(DIST, 'activities', 'sandbox', 'packages', 'hard-links-main.js');
 
 /**
  * pnpm and uv install by hard links to the user's cache, so a command that wrote to an installed file would change it

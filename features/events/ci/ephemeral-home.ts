@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../../project/locations';
 import { lastingHome, makeEphemeralHome } from '../../../storage/ephemeral';
 import { Home } from '../../../storage/home';
 import { Lock } from '../../../storage/lock';
+import { DIST } from '../../../storage/package';
 
-const KEEPER = join(PACKAGE_ROOT, 'dist', 'features', 'events', 'ci', 'keeper-main.js');
+const KEEPER = join(DIST, 'features', 'events', 'ci', 'keeper-main.js');
 
 /** It is held for as long as the home's keeper lives. */
 export const KEEPER_LOCK = 'keeper.lock';

@@ -7,6 +7,7 @@ import { type CompiledFlow, walk } from '../../../dsl';
 import { UsageError } from '../../../project/errors';
 import { suggest } from '../../../project/suggestions';
 import type { Run } from '../../../protocol/run';
+import { DIST } from '../../../storage/package';
 import { planBranch, taskOfBranch } from '../branches';
 import { type Mode, MODES } from '../definition';
 import { collect, post } from '../messages';
@@ -20,7 +21,7 @@ import { problemsIn, type Readiness, readinessOf } from './readiness';
 import { PlanRepository, runIdPrefix } from './repository';
 import { type PlanStatus, statusOf } from './status';
 
-const PLAN_FLOW = join(__dirname, '..', 'flows', 'internal', 'plan-run.flow');
+const PLAN_FLOW = join(DIST, 'features', 'plans', 'flows', 'internal', 'plan-run.flow');
 
 /** Whether this flow plays a plan through. Its name does not tell, since a user's flow may have the same. */
 export function isPlanFlow({ body }: CompiledFlow): boolean {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { isProgram } from '../../../dsl/programs';
-import { PACKAGE_ROOT } from '../../../project/locations';
 import { defaultRunner } from '../../../project/runners';
 import { shellWord } from '../../../protocol/shell';
+import { DIST } from '../../../storage/package';
 import { workerOperation } from '../../operation';
 import { collect } from '../messages';
 import { protectedPatterns } from '../protection';
@@ -72,6 +72,6 @@ function decisionsOf({ plan, record, task }: TaskContext): string[] {
 /** Tenuto's own agent has a tool for this. */
 function howToMessage({ activity }: TaskContext, runner = defaultRunner(activity)): string {
   if (!isProgram(runner)) return '';
-  const tenuto = [process.execPath, join(PACKAGE_ROOT, 'dist', 'cli', 'main.js')].map(shellWord).join(' ');
+  const tenuto = [process.execPath, join(DIST, 'cli', 'main.js')].map(shellWord).join(' ');
   return `To tell the other running agents of something that affects them, run: ${tenuto} plan message [--to <task>] "<text>"\nWith no text, it prints what they have told you.`;
 }

@@ -1,10 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../../project/locations';
+import { DIST } from '../../../storage/package';
 import type { Answers, Asker } from './answers';
 import type { LookupInput, LookupName } from './definitions';
 
-const MAIN = join(PACKAGE_ROOT, 'dist', 'features', 'search', 'lookups', 'main.js');
+const MAIN = join(DIST, 'features', 'search', 'lookups', 'main.js');
 const IDLE_MS = 120_000;
 /** A process that has not given up this long after a timeout is stuck. */
 const GRACE_MS = 60_000;
