@@ -164,7 +164,8 @@ function prepare(spool: Spool, job: Job): Launch {
     throw ApplicationFailure.nonRetryable(`the folder ${cwd} does not exist`);
   if ([...job.argv, ...Object.values(job.env)].some((text) => text.includes('\0')))
     throw ApplicationFailure.nonRetryable('an argument or a variable cannot hold a NUL character');
-  writeFileSync(spool.file('stdin'), stdin);
+  const input = keepsStdinOpen ? 'open' : stdin ? 'closed' : 'none';
+  if (input !== 'none') writeFileSync(spool.file('stdin'), stdin);
   if (keepsStdinOpen) writeFileSync(spool.file('stdin.open'), '');
   // The supervisor empties it if any output is lost.
   writeFileSync(spool.file('whole'), 'yes');
@@ -173,7 +174,7 @@ function prepare(spool: Spool, job: Job): Launch {
     ...[bashOf(job.env), '-c', SUPERVISOR, `${SUPERVISOR_NAME}:${spool.name}`],
     ...[spool.path, String(timeoutMs / 1000)],
     ...[kilobytes(maxOutputBytes), job.stdoutIsLog ? 'skip' : 'break', kilobytes(MAX_OUTPUT_BYTES)],
-    ...[keepsStdinOpen ? 'open' : 'closed', LINGER, process.execPath, TIME_OUT_MAIN],
+    ...[input, LINGER, process.execPath, TIME_OUT_MAIN],
     ...(job.terminal ? ['/bin/sh', '-c', ON_TERMINAL, job.terminal.device, String(job.terminal.owner)] : []),
     ...job.argv,
   ];

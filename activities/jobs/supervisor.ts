@@ -105,6 +105,7 @@ if [ ! -p /dev/fd/${FD.stdoutEnd} ]; then
 fi
 
 __input=$__spool/stdin
+[ "$__stdin" != none ] || __input=/dev/null
 if [ "$__stdin" = open ]; then
   command -p mkfifo "$__input.more" "$__input.end" || exit
   exec 8<> "$__input.more" 9<> "$__input.end"
