@@ -15,6 +15,7 @@ const LAZY = [
   [/^(cli|client|display|server)\/|^(features\/)?index\.ts$/, [EVERYTHING]],
   // Each agent would otherwise evaluate the code of a run too.
   [/^workflows\/index\.ts$/, [EVERYTHING]],
+  [/^features\/search\/files\/tree-watch\.ts$/, ['^\\./inotify$']],
   // The compiler reads the table of operations, and needs nothing that they run on.
   [/^features\//, [PACKAGES, '^(\\.\\./)+(activities|client|display)/']],
   // `check` opens a workspace, and needs none of its settings.

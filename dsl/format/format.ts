@@ -1,5 +1,4 @@
 import { type Analysis, analyze, compile } from '../compile';
-import type { CompiledFlow } from '../compiled-flow';
 import { type Diagnostic, isError } from '../diagnostics/diagnostic';
 import { Reporter } from '../diagnostics/reporter';
 import type { CompilerHost } from '../host';
@@ -23,7 +22,7 @@ export function format(source: SourceFile, host: CompilerHost = {}): Formatted {
   const bom = source.text.startsWith('\ufeff') ? '\ufeff' : '';
   const text = bom + layOut(analysis).replaceAll('\n', source.text.includes('\r\n') ? '\r\n' : '\n');
   const { compiled } = text === source.text ? analysis : compile({ ...source, text }, host);
-  if (compiled && meaningOf(compiled) === meaningOf(analysis.compiled)) return { text, errors: [] };
+  if (compiled && meansTheSame(compiled, analysis.compiled)) return { text, errors: [] };
   const reporter = new Reporter();
   reporter.report(trimmed(analysis.document.span), 'cannot-format');
   return { errors: reporter.diagnostics() };
@@ -44,9 +43,18 @@ function layOut({ document, items }: Analysis): string {
   return `${before}${blankBefore}${writer.finish()}\n${blankAfter}${after}`;
 }
 
-/** A compiled flow without its positions. */
-function meaningOf(flow: CompiledFlow): string {
-  const isPosition = (key: string, value: unknown): boolean =>
-    key === 'at' && Object.hasOwn(value as object, 'column');
-  return JSON.stringify(flow, (key, value: unknown) => (isPosition(key, value) ? undefined : value));
+/** Whether two compiled flows, or parts of them, differ only in their positions. */
+function meansTheSame(left: unknown, right: unknown): boolean {
+  if (left === right) return true;
+  if (!isObject(left) || !isObject(right)) return false;
+  const [keys, others] = [Object.keys(left), Object.keys(right)];
+  const isPosition = (key: string): boolean => key === 'at' && isObject(left.at) && 'column' in left.at;
+  return (
+    keys.length === others.length &&
+    keys.every((key, index) => key === others[index] && (isPosition(key) || meansTheSame(left[key], right[key])))
+  );
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
 }

@@ -230,6 +230,7 @@ export class CodeIndex {
   }
 
   private disconnect(): void {
+    this.opened?.folder.close();
     this.opened?.store.db.close();
     this.opened = undefined;
   }

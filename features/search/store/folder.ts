@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { setImmediate as yieldNow } from 'node:timers/promises';
 import { entryAt } from '../../../activities/sandbox/paths';
 import type { Site } from '../files/hidden';
-import { Listing } from '../files/listing';
-import { readSource, type Source, stampOf } from '../files/source';
+import { Listing, type Stamps } from '../files/listing';
+import { readSource, type Source } from '../files/source';
 import { guessNames } from '../syntax/guessed-symbols';
 import { termsOf } from '../terms';
 import type { Store } from './store';
@@ -48,12 +48,18 @@ export class Folder {
   private id = 0;
   private version = -1;
   private rows = new Map<string, Row>();
-  private readonly listing = new Listing();
+  private readonly listing: Listing;
 
   constructor(
     readonly store: Store,
     readonly root: string,
-  ) {}
+  ) {
+    this.listing = new Listing(root);
+  }
+
+  close(): void {
+    this.listing.close();
+  }
 
   /** As of the last update, by any process. */
   files(): IndexedFile[] {
@@ -77,32 +83,24 @@ export class Folder {
   async update(site: Site, watching: Watching, isHidden?: (path: string) => boolean): Promise<void> {
     this.load();
     this.isOutdated = false;
-    const stamps = new Map<string, string>();
-    const stampAt = (path: string): string => {
-      const stats = entryAt(`${this.root}/${path}`);
-      return stats ? stampOf(stats) : '';
-    };
-    const paths = await this.listing.paths(site, () => {
-      for (const path of this.rows.keys()) stamps.set(path, stampAt(path));
-    });
+    const stamps = await this.listing.files(site, this.rows.keys());
     const isStale = (path: string): boolean => {
       const known = this.rows.get(path)?.stamp;
-      return (!known || known !== (stamps.get(path) ?? stampAt(path))) && !isHidden?.(path);
+      return (!known || known !== stamps.get(path)) && !isHidden?.(path);
     };
-    const stale = paths.filter(isStale);
-    if (stale.length === 0 && paths.length === this.rows.size && !isHidden && this.id) return;
+    const stale = [...stamps.keys()].filter(isStale);
+    if (stale.length === 0 && stamps.size === this.rows.size && !isHidden && this.id) return;
     await this.store.updating(async () => {
       this.store.db.run('INSERT OR IGNORE INTO folders (root) VALUES (?)', this.root);
       this.load();
-      await this.readAll(stale.filter(isStale), stampAt, watching);
-      if (this.rows.size > paths.length || isHidden) this.removeAllBut(new Set(paths));
+      await this.readAll(stale.filter(isStale), watching);
+      if (this.rows.size > stamps.size || isHidden) this.removeAllBut(stamps);
       this.store.removeUnneeded();
     }, watching.signal);
   }
 
   private async readAll(
     paths: string[],
-    stampAt: (path: string) => string,
     watching: Watching,
   ): Promise<void> {
     for (let done = 0; done < paths.length;) {
@@ -111,7 +109,7 @@ export class Folder {
       do {
         const path = paths[done] ?? '';
         // The stamp comes first, so an edit during the read is seen next time.
-        batch.push({ path, stamp: stampAt(path), source: readSource(this.root, path) });
+        batch.push({ path, stamp: this.listing.stampAt(path), source: readSource(this.root, path) });
         chars += batch.at(-1)?.source?.text.length ?? 0;
       } while (++done < paths.length && chars < BATCH.chars && batch.length < BATCH.files);
       this.change(() => this.save(batch));
@@ -145,7 +143,7 @@ export class Folder {
     for (const content of replaced) store.release(content);
   }
 
-  private removeAllBut(listed: Set<string>): void {
+  private removeAllBut(listed: Stamps): void {
     const gone = [...this.rows].filter(([path]) => !listed.has(path));
     if (gone.length === 0) return;
     this.change(() => {

@@ -31,6 +31,9 @@ export class Parses {
     sizeCalculation: ({ terms }) => terms.length,
   });
 
+  /** A parse goes only with its content, whose id is never used again. */
+  private readonly parsed = new Set<number>();
+
   constructor(private readonly folder: Folder) {}
 
   /** Nothing if it has not been parsed. */
@@ -54,8 +57,9 @@ export class Parses {
   missing(files: IndexedFile[]): IndexedFile[] {
     const sql =
       'SELECT json_group_array(value) FROM json_each(?) WHERE value NOT IN (SELECT content FROM parses)';
-    const ids = JSON.stringify(files.map(({ content }) => content));
-    const missing = new Set(this.folder.store.db.json<number[]>(sql, ids));
+    const ids = files.map(({ content }) => content).filter((id) => !this.parsed.has(id));
+    const missing = new Set(this.folder.store.db.json<number[]>(sql, JSON.stringify(ids)));
+    for (const id of ids) if (!missing.has(id)) this.parsed.add(id);
     return missing.size === 0 ? [] : files.filter(({ content }) => missing.has(content));
   }
 
