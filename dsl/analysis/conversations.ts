@@ -38,7 +38,7 @@ export class Conversations {
   constructor(private readonly reporter: Reporter) {}
 
   add(speaker: Omit<Speaker, 'worktree'>, continued?: Omit<Use, 'speaker'>): void {
-    const placed = { ...speaker, worktree: this.worktree };
+    const placed = { worktree: this.worktree, ...speaker };
     this.speakers.set(speaker.step, placed);
     if (continued) this.uses.push({ speaker: placed, ...continued });
   }

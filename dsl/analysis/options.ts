@@ -29,18 +29,18 @@ export function readOptions<R extends Readers>(
 ): Values<R> {
   const { reporter, observer } = site.flow;
   observer?.options(site.flow, site.item, readers);
-  const values = new Map<string, unknown>();
+  const values: Record<string, unknown> = {};
   for (const { name, value } of options) {
-    const key = name?.text.toLowerCase() ?? (unnamed && !values.has(unnamed) ? unnamed : undefined);
+    const key = name?.text.toLowerCase() ?? (unnamed && !Object.hasOwn(values, unnamed) ? unnamed : undefined);
     const reader = key !== undefined && Object.hasOwn(readers, key) ? readers[key] : undefined;
     const span = name?.span ?? value.span;
     if (key === undefined) reporter.report(span, 'unnamed-option', { step: owner });
     else if (!reader)
       reporter.report(span, 'unknown-option', { name: key, step: owner, known: Object.keys(readers) });
-    else if (values.has(key)) reporter.report(span, 'repeated-option', { name: key });
-    else values.set(key, readValue(value, site, key, reader));
+    else if (Object.hasOwn(values, key)) reporter.report(span, 'repeated-option', { name: key });
+    else values[key] = readValue(value, site, key, reader);
   }
-  return Object.fromEntries(values) as Values<R>;
+  return values as Values<R>;
 }
 
 export function readValue<T>(

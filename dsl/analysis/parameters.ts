@@ -13,9 +13,10 @@ export class Parameters {
   constructor({ frontMatter, declarations, tokens }: Document) {
     for (const param of frontMatter.params) this.byName.set(param.name, { ...param });
     // A condition may name a parameter that only a later string brings in.
-    for (const { pieces } of [...declarations, ...tokens].flatMap(textsOf)) {
-      for (const piece of pieces) {
-        if (typeof piece !== 'string' && piece.kind === 'param') this.refer(piece.name, piece.default);
+    for (const token of [...declarations, ...tokens]) {
+      for (const { pieces } of textsOf(token)) {
+        for (const piece of pieces)
+          if (typeof piece !== 'string' && piece.kind === 'param') this.refer(piece.name, piece.default);
       }
     }
   }

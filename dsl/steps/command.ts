@@ -94,5 +94,5 @@ function envOf({ flow, item }: StepSite, own: string[], parts: unknown[]): strin
   // Each step holds its own copy of the list.
   flow.expansion.count(item.span, { characters: listed.join().length });
   const text = parts.map((part) => (typeof part === 'string' ? part : ' ')).join('');
-  return [...new Set([...listed, ...envNamesIn(text)])];
+  return [...new Set([...listed, ...flow.host.remember(`env ${text}`, () => envNamesIn(text))])];
 }

@@ -29,7 +29,7 @@ export function splitName(
   const named = isOneName ? segments : segments.slice(0, -1);
   return {
     name: join(named),
-    span: { ...head.span, end: (named.at(-1) ?? head).span.end },
+    span: head.span.source.span(head.span.start, (named.at(-1) ?? head).span.end),
     capture: isOneName ? token.capture : segments.at(-1),
   };
 }
