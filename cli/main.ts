@@ -15,5 +15,6 @@ setFlagsFromString('--semi-space-growth-factor=16');
 const source = readFileSync(BUNDLE, 'utf8');
 const cache = new CodeCache(BUNDLE, /^[a-z-]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? '');
 const script = new Script(source, { filename: BUNDLE, cachedData: cache.code });
-process.on('exit', () => cache.update(script));
+// A command that fails may have refused the home, and must leave it as it is.
+process.on('exit', (code) => code === 0 && cache.update(script));
 (script.runInThisContext() as (...module: unknown[]) => void)({}, require, __filename, __dirname);

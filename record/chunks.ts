@@ -43,9 +43,9 @@ export function pack(carried: Carried, chunks: Chunk[] = []): Packed {
   return [head as unknown as Carried, ...stored, added];
 }
 
-/** It leaves the chunks as they are, for the next `pack`. */
+/** It leaves the chunks as they are, for the next `pack`. Together they may be too long for one string. */
 export function unpack(packed: Packed): Carried {
-  const [head, ...chunks] = JSON.parse(JSON.stringify(packed)) as Packed;
+  const [head, ...chunks] = packed.map((part) => JSON.parse(JSON.stringify(part)) as unknown) as Packed;
   for (const [owner, list] of LISTS) {
     const rows = (head as unknown as Lists)[owner]?.[list];
     if (rows) rowsIn(chunks, list, rows);

@@ -2,7 +2,6 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
-import { LRUCache } from 'lru-cache';
 import { findProgram } from '../../project/find-program';
 import type { Variables } from '../../project/variables';
 import { requireSpace, whenThereIsSpace } from '../../storage/disk-space';
@@ -29,12 +28,6 @@ const MAX_LOOKS = 120;
 /** It needs no worker, since a job that outlived the terminal's owner would read what is typed there next. */
 const ON_TERMINAL = `(while kill -0 "$1" && kill -0 $$; do /bin/sleep 0.1; done; kill $$) <&- >/dev/null 2>&1 &
 shift; exec "$@" <>"$0" >&0 2>&0`;
-
-const bashByPath = new LRUCache<string, string>({
-  max: 100,
-  ttl: 1000,
-  memoMethod: (PATH) => findProgram('bash', { PATH }) ?? '/bin/bash',
-});
 
 export interface Job {
   argv: string[];
@@ -125,7 +118,7 @@ export function describeEnd(end: JobEnd, timeoutMs = 0): string {
 }
 
 export function bashOf(env: Variables): string {
-  return bashByPath.memo(env.PATH ?? '');
+  return findProgram('bash', env) ?? '/bin/bash';
 }
 
 function write(spool: Spool, text: string | undefined, signal: AbortSignal): Promise<boolean> {

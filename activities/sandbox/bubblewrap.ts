@@ -1,22 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import type { Server } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Variables } from '../../project/variables';
-import { DIST } from '../../storage/package';
-import { bubblewrapOptions } from './bubblewrap-options';
+import { planSandbox, portsOf, PROXY_PORT } from './bubblewrap-plan';
 import type { Confinement } from './confinement';
-import { guardsAmong, keepGuards } from './guards';
-import { localPorts } from './network/hosts';
+import { keepGuards } from './guards';
 import type { Exits } from './network/proxy';
-import { withProxy } from './network/variables';
-import { entryAt, isWithin, realPath } from './paths';
-import { inOrder, type Rule, rulesFor } from './rules';
-import { privateTempOptions } from './temp-folders';
+import { entryAt } from './paths';
+import type { Rule } from './rules';
 
-const PROXY_PORT = 31280;
 const ATTEMPTS = 3;
 
 /** The sandbox has a network of its own. This opens ports on it, and hands each out to the launcher. */
@@ -73,31 +67,6 @@ export async function runInBubblewrap(
   }
 }
 
-/** Bubblewrap's options as things stand now, each ending in a NUL, and the mounts that must be kept up. */
-export function planSandbox(
-  confinement: Confinement,
-  variables: Variables,
-): { options: string; guards: Rule[] } {
-  const visible = confinement.rules.filter(({ access }) => access !== 'none').map(({ path }) => path);
-  const temp = privateTempOptions([
-    ...visible,
-    process.execPath,
-    DIST,
-    confinement.argv[0] ?? '',
-    ...Object.values(variables),
-  ]);
-  const rules = inOrder([...confinement.rules, ...rulesFor('none', openSockets())]);
-  const options = [
-    ...bubblewrapOptions({ ...confinement, rules }, temp),
-    ...Object.entries(withProxy(variables, PROXY_PORT)).flatMap((pair) => ['--setenv', ...pair]),
-  ];
-  return { options: options.map((option) => `${option}\0`).join(''), guards: guardsAmong(rules) };
-}
-
-export function portsOf({ network }: Confinement): number[] {
-  return [...new Set([PROXY_PORT, ...localPorts(network)])];
-}
-
 export function serve(exits: Exits, listener: Server, port: number): void {
   if (port === PROXY_PORT) exits.serveProxy(listener);
   else exits.forwardPort(listener, port);
@@ -117,12 +86,4 @@ export async function guard(
     console.error(`The command was stopped: ${error.message}`);
     stop();
   });
-}
-
-/** A read-only mount does not keep a program from a socket, and Docker, D-Bus or tmux would run anything for it. */
-function openSockets(): string[] {
-  const paths = readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*$/gm) ?? [];
-  return [...new Set(paths)]
-    .map((path) => realPath(path))
-    .filter((path) => entryAt(path)?.isSocket() && !isWithin(path, '/dev'));
 }

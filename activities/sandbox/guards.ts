@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { versionOf } from '../../project/unreviewed';
 import type { Variables } from '../../project/variables';
@@ -8,22 +8,13 @@ import { undoGitPrograms } from './git-config';
 import { entryAt, canBeMade } from './paths';
 import { makePlaceholder, type Placeholder } from './placeholders';
 import { mountInside } from './remount';
-import { accessTo, type Rule } from './rules';
+import type { Rule } from './rules';
 
 /** Linux gives a user 128 inotify instances, and a wide run would take them from the user's editor. */
 const LOOK_MS = 200;
 const READ_ONLY = 'ro,nosuid,nodev';
 /** A file may vanish again while it is being mounted. */
 const MAX_FAILED_LOOKS = 10;
-
-/** The rules that need a mount of their own. A secret's place counts before there is anything in it. */
-export function guardsAmong(rules: Rule[]): Rule[] {
-  return rules.filter(({ path, access }) => {
-    const around = accessTo(dirname(path), rules);
-    if (access === 'read') return around === 'write' && entryAt(path) !== undefined;
-    return access === 'none' && (around === 'read' || (around === 'write' && entryAt(path) !== undefined));
-  });
-}
 
 /**
  * Linux drops a mount when something outside the sandbox replaces or removes its file, as editors and git do. This

@@ -2,7 +2,8 @@ import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { receiveDescriptor } from '../jobs/descriptors';
 import { FD } from '../jobs/supervisor';
-import { guard, portsOf, serve } from './bubblewrap';
+import { guard, serve } from './bubblewrap';
+import { portsOf } from './bubblewrap-plan';
 import type { Confinement } from './confinement';
 import type { Exits } from './network/proxy';
 

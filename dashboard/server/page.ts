@@ -2,9 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
+import { DIST } from '../../storage/package';
 
 /** Where the build puts the page. */
-const ROOT = join(__dirname, '..', 'page');
+const ROOT = join(DIST, 'dashboard', 'page');
 
 /** Scripts, styles and fonts have the token in their path, so that what they load in turn has it too. */
 export function page(token: string): Hono {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { RunHandle } from '../../index';
 import { type Folder, gate, until, useWorld } from '../support/world';
 import { filesIn, filesThatHold, freePort, KEY, machine, provide, startBucket, startWorker } from './support';
@@ -70,7 +70,7 @@ const weed = provide('weed', 'seaweedfs');
     expect(holder.read('submitted')).toBe(`${holder.env.WHO} hunter2\n`);
     expect(run).toMatchObject({ status: 'completed', vars: { big: 'confidential\n'.repeat(20000).trim() } });
     expect(JSON.stringify(run)).not.toContain('hunter2');
-    expect(filesIn(laptop.env.TENUTO_HOME!)).toEqual([join(laptop.env.TENUTO_HOME!, 'format')]);
+    expect(filesIn(laptop.env.TENUTO_HOME!).map((file) => basename(file))).toEqual(['cli.cache', 'format']);
     expect(filesIn(join(holder.env.TENUTO_HOME!, 'environments'))).toEqual([]);
     expect(filesThatHold('confidential', filesIn(bucket.folder))).toEqual([]);
   });

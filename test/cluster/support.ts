@@ -70,8 +70,9 @@ export function machine(world: World, env: Folder['env'], files: Record<string, 
 }
 
 /** `tenuto worker`, as a container or a service manager runs it. */
-export async function startWorker(folder: Folder) {
-  const child = spawn(process.execPath, [CLI, 'worker'], {
+export async function startWorker(folder: Folder, wrapper: string[] = []) {
+  const [program, ...args] = [...wrapper, process.execPath, CLI, 'worker'];
+  const child = spawn(program, args, {
     cwd: folder.path,
     env: folder.env,
     detached: true,

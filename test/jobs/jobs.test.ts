@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { endJobs } from '../../activities/jobs/end-jobs';
 import { bashOf, endInput, type Job, runJob, writeToJob } from '../../activities/jobs/job';
 import { listProcesses, parsePs, PS_COLUMNS } from '../../activities/jobs/process-table';
@@ -116,6 +117,31 @@ describe('a job', () => {
 });
 
 describe('output', () => {
+  test('is the same bytes, whether it is brief, long or slow to come', async () => {
+    const bytes = fc.uint8Array({ maxLength: 600, size: 'max' }).map((all) => Buffer.from(all));
+    const withNoNul = bytes.map((all) => all.map((byte) => byte || 1));
+    const edges = ['', '\0', '\x01\x7f', '%s\\n-e', ' \n\n', ...[511, 512, 513].map((n) => 'x'.repeat(n))];
+    const contents = [
+      ...edges.flatMap((text) => [text, `${text}\0`]).map((text) => Buffer.from(text)),
+      ...fc.sample(fc.oneof(bytes, withNoNul), { seed: 1, numRuns: 12 }),
+    ];
+    const check = async (content: Uint8Array, index: number) => {
+      const half = `head -c ${content.length >> 1} in`;
+      const write = index % 3 ? 'cat in' : `${half}; sleep 0.1; tail -c +${(content.length >> 1) + 1} in`;
+      const job = step(`s${index}`, `${write}; { ${write}; } >&2`, { env: { ...env, LANG: 'C.UTF-8' } });
+      writeFileSync(join(job.cwd, 'in'), content);
+      expect(await job.run()).toEqual(PASSED);
+      for (const name of ['stdout', 'stderr']) expect([...job.spool.read(name, 0, 9999)]).toEqual([...content]);
+    };
+    await Promise.all(contents.map(check));
+  });
+
+  test('is added to, and not emptied, by a command that opens its stream again', async () => {
+    const job = step('a', 'echo one; echo two > /dev/stdout');
+    expect(await job.run()).toEqual(PASSED);
+    expect(job.stdout()).toBe('one\ntwo\n');
+  });
+
   test('past the limit of a log, the job goes on and its last words are kept', async () => {
     const job = step('a', 'seq 500000 && echo last words', { maxOutputBytes: 4096, stdoutIsLog: true });
     expect(await job.run()).toEqual(PASSED);

@@ -24,8 +24,8 @@ test('no bundled flow has a warning', () => {
 test('those tests take every arm of the library', async () => {
   const all = [
     ...expandFolders(['library/flows'], cwd),
-    ...filesIn(join(cwd, 'features'), 'plans/flows/*.flow'),
-    ...expandFolders(['features/events/flows'], cwd),
+    ...filesIn(join(cwd, 'dist', 'features'), 'plans/flows/*.flow'),
+    ...expandFolders(['dist/features/events/flows'], cwd),
   ].flatMap((file) => armsOf(loadFlow(file, openWorkspace({ cwd })).compiled!, new Set()));
   const results = await Promise.all(tests.map((file) => testFlow(file, { cwd })));
   const arms = [...all, ...results.flatMap((result) => result.arms)].map((arm) => ({

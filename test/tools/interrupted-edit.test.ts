@@ -10,6 +10,7 @@ const fs = require('node:fs');
 const { dist, home, cwd, step, call, dies } = JSON.parse(process.argv[1]);
 const rename = fs.renameSync;
 fs.renameSync = (from, to) => {
+  if (to.startsWith(home)) return rename(from, to);
   if (dies !== 'before') rename(from, to);
   if (dies) process.kill(process.pid, 'SIGKILL');
 };
