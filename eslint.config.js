@@ -112,7 +112,10 @@ module.exports = defineConfig(
     files: ['**/*.ts'],
     ignores: ['{bench,test,integrations,worker}/**', 'cli/main.ts'],
     rules: {
-      'no-restricted-globals': ['error', { name: '__dirname', message: 'In the CLI it is that of a bundle. Use DIST.' }],
+      'no-restricted-globals': [
+        'error',
+        { name: '__dirname', message: 'In the CLI it is that of a bundle. Use DIST.' },
+      ],
     },
   },
   {

@@ -47,7 +47,10 @@ export class CodeCache {
     const draft = `${this.file}.${process.pid}.tmp`;
     try {
       // V8 does not notice a file that a power cut has damaged.
-      writeFileSync(draft, Buffer.concat([Buffer.from(header), script.createCachedData()]), { mode: 0o600, flush: true });
+      writeFileSync(draft, Buffer.concat([Buffer.from(header), script.createCachedData()]), {
+        mode: 0o600,
+        flush: true,
+      });
       renameSync(draft, this.file);
     } catch {
       rmSync(draft, { force: true });

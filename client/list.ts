@@ -5,7 +5,17 @@ import { revealed, type Stores } from '../storage/payloads';
 import type { RunInfo } from './summary';
 
 /** By their numbers in Temporal's API. */
-const STATUSES: WorkflowExecutionStatusName[] = ['UNSPECIFIED', 'RUNNING', 'COMPLETED', 'FAILED', 'CANCELLED', 'TERMINATED', 'CONTINUED_AS_NEW', 'TIMED_OUT', 'PAUSED'];
+const STATUSES: WorkflowExecutionStatusName[] = [
+  'UNSPECIFIED',
+  'RUNNING',
+  'COMPLETED',
+  'FAILED',
+  'CANCELLED',
+  'TERMINATED',
+  'CONTINUED_AS_NEW',
+  'TIMED_OUT',
+  'PAUSED',
+];
 const PAGE = { least: 10, most: 250 };
 
 type Row = temporal.api.workflow.v1.IWorkflowExecutionInfo;
@@ -14,7 +24,12 @@ type Row = temporal.api.workflow.v1.IWorkflowExecutionInfo;
  * As the SDK's `workflow.list`, which takes longer to decode a row than the server takes to find it. Past `expected`
  * rows, a page is asked for only when it is needed. Up to there, the server reads it while the last is being used.
  */
-export async function* listWorkflows({ workflowService, options }: Client, stores: Stores, query: string, expected: number): AsyncGenerator<RunInfo> {
+export async function* listWorkflows(
+  { workflowService, options }: Client,
+  stores: Stores,
+  query: string,
+  expected: number,
+): AsyncGenerator<RunInfo> {
   const pageSize = Math.min(Math.max(expected, PAGE.least), PAGE.most);
   const ask = (nextPageToken?: Uint8Array): ReturnType<typeof workflowService.listWorkflowExecutions> =>
     workflowService.listWorkflowExecutions({ namespace: options.namespace, query, pageSize, nextPageToken });

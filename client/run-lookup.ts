@@ -62,7 +62,8 @@ export async function pauseUnlessClosed(
       namespace: options.namespace,
       execution: { workflowId },
       waitNewEvent: true,
-      historyEventFilterType: temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
+      historyEventFilterType:
+        temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
     });
   await engine.call<unknown>((client) =>
     // The caller looks again. Trying again here would restart a server that `down` has just stopped.
@@ -82,7 +83,9 @@ export class Pauses {
 
   async pause(ms: number): Promise<void> {
     const { signal } = this.ending;
-    this.closing ??= pauseUnlessClosed(this.engine, this.workflowId, signal).finally(() => (this.closing = undefined));
+    this.closing ??= pauseUnlessClosed(this.engine, this.workflowId, signal).finally(
+      () => (this.closing = undefined),
+    );
     await Promise.race([this.closing, sleep(ms, undefined, { signal })]);
   }
 

@@ -5,7 +5,10 @@ import type { Presentation } from '../protocol/schemas';
 import { NO_USAGE } from '../protocol/usage';
 
 /** What listing a workflow and describing it have in common. */
-export interface RunInfo extends Pick<WorkflowExecutionInfo, 'workflowId' | 'runId' | 'type' | 'taskQueue' | 'startTime' | 'closeTime' | 'memo'> {
+export interface RunInfo extends Pick<
+  WorkflowExecutionInfo,
+  'workflowId' | 'runId' | 'type' | 'taskQueue' | 'startTime' | 'closeTime' | 'memo'
+> {
   status: Pick<WorkflowExecutionInfo['status'], 'name'>;
 }
 

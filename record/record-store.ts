@@ -6,7 +6,6 @@ import type { RunRecord } from './run-record';
 
 interface Stored extends Omit<RunRecord, 'carried'> {
   head: Packed[0];
-  /** Their hashes. */
   /** The hashes of its chunks. */
   segments: string[];
 }

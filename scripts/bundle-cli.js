@@ -8,12 +8,13 @@ const INLINED =
 
 /** It is one function, which `cli/main.ts` calls. */
 module.exports = async function bundleCli(dist) {
-  const isOurs = (file) => file.startsWith(dist) ;
+  const isOurs = (file) => file.startsWith(dist);
   await build({
     input: join(dist, 'cli', 'run-program.js'),
     platform: 'node',
     external: (name, importer = '') =>
-      isBuiltin(name) || (isOurs(importer) && !name.startsWith('.') && !isAbsolute(name) && !INLINED.test(name)),
+      isBuiltin(name) ||
+      (isOurs(importer) && !name.startsWith('.') && !isAbsolute(name) && !INLINED.test(name)),
     resolve: { mainFields: ['main'] },
     logLevel: 'silent',
     output: {

@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 export const SYSTEM_PATH = '/usr/bin:/bin:/run/current-system/sw/bin';
 
 const MAX_LINKS = 40;
+const NOT_NORMAL = /(^|\/)\.\.?(\/|$)|\/\/|\/$/;
 
 /** Of the entry itself, not of what it links to. Nothing if it is absent or out of reach. */
 export function entryAt(path: string): Stats | undefined {
@@ -41,11 +42,16 @@ export function realPathFinder(): (path: string) => string {
     known.set(path, (found = { real: isAbsent ? name : realPath(name), isAbsent }));
     return found;
   };
-  return (path) => (path.includes('/..') ? realPath(path) : find(path).real);
+  return (path) => (NOT_NORMAL.test(path) ? realPath(path) : find(path).real);
 }
 
 export function isWithin(path: string, folder: string): boolean {
-  return folded(join(path, sep)).startsWith(folded(join(folder, sep)));
+  return asPrefix(path).startsWith(asPrefix(folder));
+}
+
+/** Most paths need no normalizing, and a sandbox compares thousands. */
+function asPrefix(path: string): string {
+  return folded(NOT_NORMAL.test(path) ? join(path, sep) : path + sep);
 }
 
 /** The folders above a path, nearest first. */

@@ -31,7 +31,8 @@ export function readOptions<R extends Readers>(
   observer?.options(site.flow, site.item, readers);
   const values: Record<string, unknown> = {};
   for (const { name, value } of options) {
-    const key = name?.text.toLowerCase() ?? (unnamed && !Object.hasOwn(values, unnamed) ? unnamed : undefined);
+    const key =
+      name?.text.toLowerCase() ?? (unnamed && !Object.hasOwn(values, unnamed) ? unnamed : undefined);
     const reader = key !== undefined && Object.hasOwn(readers, key) ? readers[key] : undefined;
     const span = name?.span ?? value.span;
     if (key === undefined) reporter.report(span, 'unnamed-option', { step: owner });

@@ -51,7 +51,9 @@ function meansTheSame(left: unknown, right: unknown): boolean {
   const isPosition = (key: string): boolean => key === 'at' && isObject(left.at) && 'column' in left.at;
   return (
     keys.length === others.length &&
-    keys.every((key, index) => key === others[index] && (isPosition(key) || meansTheSame(left[key], right[key])))
+    keys.every(
+      (key, index) => key === others[index] && (isPosition(key) || meansTheSame(left[key], right[key])),
+    )
   );
 }
 

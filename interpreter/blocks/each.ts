@@ -51,7 +51,7 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
           item.index > 0 ? [item.index - 1] : [],
           ended.at(-1),
         );
-        ended.push(outcome);
+        ended.push(withoutRedo(outcome));
         if (outcome.status !== 'passed') break;
       }
     } catch (error) {
@@ -92,7 +92,8 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
           if (due?.has(index) === false) continue;
           running++;
           const outcome = (started[index] = runItem(fork, failures, item, queue.needs[index] ?? []));
-          void outcome.catch(halt).then(() => {
+          void outcome.catch(halt).then((ended) => {
+            if (ended) started[index] = Promise.resolve(withoutRedo(ended));
             running--;
             queue.ended(index);
             startMore();
@@ -112,4 +113,9 @@ export function runEach(block: Each, frame: Frame, previous: Outcome): Promise<O
     if (!block.flat) return outcome;
     return { ...outcome, output: (await flattened(outcome.output, reader)).filter((one) => one !== '') };
   });
+}
+
+/** Nobody can retry one item, and the means to do so would keep all its variables in memory. */
+function withoutRedo({ redo, ...outcome }: Outcome): Outcome {
+  return outcome;
 }

@@ -131,7 +131,8 @@ describe('output', () => {
       const job = step(`s${index}`, `${write}; { ${write}; } >&2`, { env: { ...env, LANG: 'C.UTF-8' } });
       writeFileSync(join(job.cwd, 'in'), content);
       expect(await job.run()).toEqual(PASSED);
-      for (const name of ['stdout', 'stderr']) expect([...job.spool.read(name, 0, 9999)]).toEqual([...content]);
+      for (const name of ['stdout', 'stderr'])
+        expect([...job.spool.read(name, 0, 9999)]).toEqual([...content]);
     };
     await Promise.all(contents.map(check));
   });

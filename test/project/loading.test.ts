@@ -71,9 +71,15 @@ test('`tenuto --help` loads the declarations of the commands, and nothing that t
 });
 
 test('`tenuto check` loads neither the settings nor the storage', () => {
-  const loaded = loadedByProgram('cli/run-program.js', 'check', join(REPOSITORY, 'library/starter/hello.flow'));
+  const loaded = loadedByProgram(
+    'cli/run-program.js',
+    'check',
+    join(REPOSITORY, 'library/starter/hello.flow'),
+  );
   expect(loaded).toContain(join(DIST, 'project', 'check.js'));
-  expect(loaded.filter((file) => /node_modules\/zod\/|dist\/storage\/(?!ephemeral|package)/.test(file))).toEqual([]);
+  expect(
+    loaded.filter((file) => /node_modules\/zod\/|dist\/storage\/(?!ephemeral|package)/.test(file)),
+  ).toEqual([]);
 });
 
 // A worker compiles flows that are started by name, and may do so after an upgrade has changed the files under it.

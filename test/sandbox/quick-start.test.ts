@@ -34,7 +34,18 @@ function start(command: string, { ports = [PORT], options = [] as string[] } = {
   const cwd = mkdtempSync(join(root, 'work-'));
   writeFileSync(join(cwd, 'launcher.js'), LAUNCHER);
   const spool = home.spool(`run/s${jobs++}/0`);
-  const all = [...BUBBLEWRAP_BASE, '--bind', cwd, cwd, '--chdir', cwd, '--setenv', 'PATH', env.PATH, ...options];
+  const all = [
+    ...BUBBLEWRAP_BASE,
+    '--bind',
+    cwd,
+    cwd,
+    '--chdir',
+    cwd,
+    '--setenv',
+    'PATH',
+    env.PATH,
+    ...options,
+  ];
   const launcher = { argv: [process.execPath, 'launcher.js', 'sandbox.json'], cwd, env, stdin: 'input' };
   const sandbox = { options: all.map((option) => `${option}\0`).join(''), ports };
   const job = startedQuickly(launcher, sandbox, [join(env.PATH, 'bwrap'), 'bash', '-c', command]);
@@ -60,7 +71,9 @@ onLinux('a connection that is made at once waits for the launcher', async () => 
 });
 
 onLinux('a command keeps its network when the job host is killed', async () => {
-  const { end, spool, read, touch } = start(`echo x >> began; ${WAIT_FOR_GO}; cat < /dev/tcp/127.0.0.1/${PORT}`);
+  const { end, spool, read, touch } = start(
+    `echo x >> began; ${WAIT_FOR_GO}; cat < /dev/tcp/127.0.0.1/${PORT}`,
+  );
   await until(() => read('began'));
   process.kill(home.jobHosts()[0].pid()!, 'SIGKILL');
   touch('go');

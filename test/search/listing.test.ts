@@ -14,7 +14,10 @@ const rules = fc.constantFrom('.gitignore', 'src/.gitignore', '.git/info/exclude
 const change = fc.oneof(
   { weight: 4, arbitrary: fc.tuple(fc.constantFrom('append', 'save', 'remove', 'link'), file) },
   { weight: 1, arbitrary: fc.tuple(fc.constant('move'), fc.oneof(file, folder), fc.oneof(file, folder)) },
-  { weight: 1, arbitrary: fc.tuple(fc.constant('ignore'), rules, fc.constantFrom('', '*.log', 'build', 'a.ts')) },
+  {
+    weight: 1,
+    arbitrary: fc.tuple(fc.constant('ignore'), rules, fc.constantFrom('', '*.log', 'build', 'a.ts')),
+  },
 );
 
 function apply(project: string, [kind, name, other]: string[]) {
@@ -44,7 +47,8 @@ test('a listing that is asked again and again says what a new one would', async 
       const project = fs.mkdtempSync(join(root, 'project-'));
       execFileSync('git', ['init', '--quiet'], { cwd: project, env: variables });
       fs.mkdirSync(join(project, 'empty'));
-      for (const name of ['a.ts', 'src/a.ts', 'src/deep/b.ts', 'build/c.log']) apply(project, ['append', name]);
+      for (const name of ['a.ts', 'src/a.ts', 'src/deep/b.ts', 'build/c.log'])
+        apply(project, ['append', name]);
       const site = { root: project, project, homePath: join(variables.HOME, '.tenuto'), variables };
       const kept = new Listing(project);
       try {

@@ -13,7 +13,13 @@ const flow = compile({ file: 'many.flow', text: FLOW }).compiled!;
 
 async function run(count: number, carried?: Carried) {
   let spools = 0;
-  const identity = { id: 'run', flow: 'many', startedAt: '', now: Date.now, newSpool: () => `run/${spools++}` };
+  const identity = {
+    id: 'run',
+    flow: 'many',
+    startedAt: '',
+    now: Date.now,
+    newSpool: () => `run/${spools++}`,
+  };
   const state = new RunState(identity, () => () => undefined, carried);
   const journal = state.journal({
     beforeReplay: () => undefined,

@@ -26,7 +26,9 @@ export class Network {
   async open(root: string, ports: string[]) {
     const folder = mkdtempSync(join(root, 'net-'));
     for (const port of ports) {
-      const server = createServer((inner) => pipeline(inner, connect(Number(port), '127.0.0.1'), inner, () => {}));
+      const server = createServer((inner) =>
+        pipeline(inner, connect(Number(port), '127.0.0.1'), inner, () => {}),
+      );
       this.servers.push(server);
       await once(server.listen(join(folder, port)), 'listening');
     }
@@ -38,7 +40,14 @@ export class Network {
     const [hub] = this.holders;
     const number = this.holders.length;
     const [cable, gateway] = [`cable${number}`, `10.77.${number}.1`];
-    const machine = await this.hold([...entering(hub), 'unshare', '-n', 'sh', '-c', 'echo; exec sleep 86400']);
+    const machine = await this.hold([
+      ...entering(hub),
+      'unshare',
+      '-n',
+      'sh',
+      '-c',
+      'echo; exec sleep 86400',
+    ]);
     ip(hub, `link add ${cable} type veth peer name eth0 netns ${machine.pid}`);
     ip(hub, `address add ${gateway}/24 dev ${cable}`, `link set ${cable} up`);
     ip(machine, `address add 10.77.${number}.2/24 dev eth0`, 'link set eth0 up', 'link set lo up');

@@ -27,14 +27,22 @@ const SOURCES = {
   'a git URL': () => `git+file://${REPOSITORY}`,
 };
 
-test.each(Object.entries(SOURCES))('installed from %s, it works', async (_, source) => {
+test.each(Object.entries(SOURCES))('installed from %s, it works', async (from, source) => {
   const project = world.project({
     'package.json': '{"private": true}',
     'esm.mts': `import { type Run, Tenuto } from 'tenuto';${USE}`,
     'common.cts': `import { type Run, Tenuto } from 'tenuto';${USE}`,
   });
-  npm(project.path, 'install', source());
+  const [wanted, start] = [source(), performance.now()];
+  npm(project.path, 'install', wanted);
+  const seconds = ((performance.now() - start) / 1000).toFixed(0);
   const modules = join(project.path, 'node_modules');
+  const sizes = [modules, join(modules, 'tenuto')].map((path) =>
+    parseInt(String(execFileSync('du', ['-sm', path]))),
+  );
+  process.stderr.write(
+    `from ${from}: ${seconds} s, ${sizes[0]} MB, of which ${sizes[1]} MB are Tenuto's own\n`,
+  );
   const tenuto = (...args: string[]) => project.spawn(join(modules, '.bin', 'tenuto'), args);
 
   const installed = join(modules, 'tenuto');
@@ -56,6 +64,10 @@ test.each(Object.entries(SOURCES))('installed from %s, it works', async (_, sour
   const run = await tenuto('run', 'hello', '--headless', '--fallback', 'skip').ended;
   expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining('Found package.json:') });
   expect((await tenuto('flows').ended).stdout).toContain('idea-to-ship');
+
+  project.write({ 'src/retry.ts': 'export function retryWithBackoff() {}\n' });
+  const hits = JSON.parse((await tenuto('search', 'retry with backoff', '--json').ended).stdout);
+  expect(hits[0]).toMatchObject({ path: 'src/retry.ts', symbol: 'retryWithBackoff' });
 
   const url = await project.dashboard(join(modules, '.bin', 'tenuto'));
   const get = (path: string) =>

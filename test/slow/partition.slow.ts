@@ -29,13 +29,19 @@ test('a worker that is cut off in mid-run holds up only its own runs, and repeat
   const laptop = machine(world, { ...shared, ...addresses }).client();
   const network = new Network();
   world.afterTest(() => network.close());
-  await network.open(world.root, Object.values(addresses).map((one) => /:(\d+)/.exec(one)![1]));
+  await network.open(
+    world.root,
+    Object.values(addresses).map((one) => /:(\d+)/.exec(one)![1]),
+  );
   world.model.script = ({ turn }) =>
     turn < TURNS ? { tools: [{ name: 'bash', input: { command: `echo ${turn} >> turns` } }] } : 'Done.';
 
   async function join() {
     const host = await network.addMachine();
-    const seen = Object.entries(addresses).map(([name, one]) => [name, one.replace('127.0.0.1', host.gateway)]);
+    const seen = Object.entries(addresses).map(([name, one]) => [
+      name,
+      one.replace('127.0.0.1', host.gateway),
+    ]);
     const folder = machine(world, { ...shared, ...Object.fromEntries(seen) }, { 'f.flow': FLOW });
     const worker = await startWorker(folder, host.wrapper);
     world.afterTest(worker.kill);
@@ -53,7 +59,10 @@ test('a worker that is cut off in mid-run holds up only its own runs, and repeat
     ),
   );
   const [lost] = machines;
-  const [held, others] = [runs.filter(({ holder }) => holder === lost), runs.filter(({ holder }) => holder !== lost)];
+  const [held, others] = [
+    runs.filter(({ holder }) => holder === lost),
+    runs.filter(({ holder }) => holder !== lost),
+  ];
   const secondsUntilEnded = async (some: typeof runs) => {
     const start = performance.now();
     await Promise.all(some.map(({ handle }) => handle.result()));
@@ -65,13 +74,22 @@ test('a worker that is cut off in mid-run holds up only its own runs, and repeat
   expect(held.some(({ items }) => items().length < ITEMS)).toBe(true);
   const othersTook = await secondsUntilEnded(others);
   for (const { handle } of held)
-    await until(async () => JSON.stringify(await handle.status()).includes(`waiting for the worker ${lost.worker.id}`), WAIT_MS);
+    await until(
+      async () => JSON.stringify(await handle.status()).includes(`waiting for the worker ${lost.worker.id}`),
+      WAIT_MS,
+    );
   lost.plugIn();
   const heldTook = await secondsUntilEnded(held);
 
   for (const { holder, handle, items } of runs) {
-    expect(await handle.status()).toMatchObject({ status: 'completed', output: '50000', worker: holder.worker.id });
-    expect(items().sort((left, right) => left - right)).toEqual(Array.from({ length: ITEMS }, (_, index) => index + 1));
+    expect(await handle.status()).toMatchObject({
+      status: 'completed',
+      output: '50000',
+      worker: holder.worker.id,
+    });
+    expect(items().sort((left, right) => left - right)).toEqual(
+      Array.from({ length: ITEMS }, (_, index) => index + 1),
+    );
   }
   for (const { folder } of machines)
     expect(folder.read('turns').split('\n').filter(Boolean)).toHaveLength(RUNS_EACH * (TURNS - 1));

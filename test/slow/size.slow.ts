@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hire, repository, task } from '../plans/support';
 import { until, useWorld } from '../support/world';
 
-// These check results, and print their timings for docs/reliability.md.
+// These check results, and print their timings for docs/reliability.md. They need Linux.
 const world = useWorld();
 
 const note = (figure: string) => process.stderr.write(`${figure}\n`);
@@ -24,20 +26,29 @@ async function inBatches(count: number, work: () => Promise<unknown>) {
 
 beforeAll(() => world.folder().run('Bash:"true"'));
 
-test.each([2000, 20_000])('each over %i items, beside an open question', async (count) => {
-  const folder = world.folder();
-  const before = world.blobBytes();
-  const handle = await folder.start(
-    `@hold(timeout=6h):note || [Bash:"seq ${count}":items -> each({items}, as=n, limit=16) => [ Bash:"echo {n}" ]:all -> Bash:"touch done"]`,
-  );
-  const question = await handle.nextQuestion();
-  const [, ms] = await timed(() => until(() => folder.has('done'), 3600_000));
-  note(`${count} items: ${(ms / count).toFixed(1)} ms each`);
+const peakMb = (pid) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / 1024;
+const diskKb = (path: string) => parseInt(spawnSync('du', ['-sk', path], { encoding: 'utf8' }).stdout);
 
-  expect((await handle.status()).questions).toEqual([question]);
+test.each([2000, 20_000])('each over %i items, beside an open question', async (count) => {
+  // A home of its own, whose worker has warmed up.
+  const home = join(world.root, `home-${count}`);
+  const folder = world.project().withEnv({ TENUTO_HOME: home });
+  world.afterTest(() => folder.client().services.down());
+  const each = (items: number) =>
+    `Bash:"seq ${items}":items -> each({items}, as=n, limit=16) => [ Bash:"echo {n}" ]:all`;
+  await folder.run(each(500));
+  const { workerPid } = await folder.client().services.up();
+  const before = { kb: diskKb(home), mb: peakMb(workerPid) };
+  const handle = await folder.start(`@hold(timeout=6h):note || [${each(count)} -> Bash:"touch done"]`);
+  const [, ms] = await timed(() => until(() => folder.has('done'), 3600_000));
+  const mb = peakMb(workerPid);
+
+  expect((await handle.status()).questions).toMatchObject([{ id: 'hold-1' }]);
   await handle.answer({ decision: 'approve', note: 'intact' });
   const { vars } = await handle.result();
-  note(`${count} items: ${((world.blobBytes() - before) / 1e6).toFixed(1)} MB of blobs`);
+  const perItem = (total: number) => (total / count).toFixed(1);
+  const memory = `${perItem((mb - before.mb) * 1024)} KB of memory (peak ${mb.toFixed(0)} MB)`;
+  note(`${count} items, each: ${perItem(ms)} ms, ${perItem(diskKb(home) - before.kb)} KB of disk, ${memory}`);
   expect(vars.note).toBe('intact');
   expect(vars.all).toEqual(Array.from({ length: count }, (_, index) => String(index + 1)));
 });
@@ -70,31 +81,40 @@ test.each([1, 8])('a plan of %i equal tasks, whose agents work for a minute', as
 });
 
 test('5,000 runs, of which 1,000 wait', async () => {
-  const project = world.project();
+  const project = world.project().withEnv({ TENUTO_HOME: join(world.root, 'home-of-many') });
   const client = project.client();
-  await inBatches(4000, () => client.start({ text: '@stop' }));
-  await inBatches(1000, () => client.start({ text: '@review' }));
-  const count = async (status: string) =>
-    (await client.list({ here: true })).filter((run) => run.status === status).length;
-  while ((await count('waiting')) < 1000 || (await count('completed')) < 4000) await sleep(3000);
+  world.afterTest(() => project.client().services.down());
+  const runs = { '@stop': 0, '@review': 0 };
 
-  for (const args of [['ls'], ['ls', '--all'], ['inbox']]) {
-    const [{ code }, ms] = await timed(() => project.tenuto(...args));
-    note(`${args.join(' ')}: ${(ms / 1000).toFixed(1)} s`);
-    expect(code).toBe(0);
+  async function listWith(ended: number, waiting: number) {
+    await inBatches(ended - runs['@stop'], async () => (await client.start({ text: '@stop' })).result());
+    await inBatches(waiting - runs['@review'], () => client.start({ text: '@review' }));
+    Object.assign(runs, { '@stop': ended, '@review': waiting });
+    while ((await client.inbox()).length < waiting) await sleep(3000);
+    for (const args of [['ls'], ['ls', '--all'], ['inbox']]) {
+      const times: number[] = [];
+      while (times.length < 7) {
+        const [{ code }, ms] = await timed(() => project.tenuto(...args));
+        expect(code).toBe(0);
+        times.push(ms / 1000);
+      }
+      const median = times.sort((left, right) => left - right)[3];
+      note(`${args.join(' ')} with ${ended + waiting} runs: ${median.toFixed(2)} s`);
+    }
   }
-  if (process.platform !== 'linux') return;
+  await listWith(8, 2);
+  await listWith(4000, 1000);
   const { serverPid, workerPid } = await client.services.up();
   const ticks = (pid) =>
     readFileSync(`/proc/${pid}/stat`, 'utf8')
       .split(' ')
       .slice(13, 15)
       .reduce((sum, field) => sum + Number(field), 0);
-  await sleep(20_000);
+  await sleep(10_000);
   const before = [serverPid, workerPid].map(ticks);
-  await sleep(60_000);
+  await sleep(30_000);
   const [server, worker] = [serverPid, workerPid].map((pid, index) =>
-    ((ticks(pid) - before[index]) / 60).toFixed(1),
+    ((ticks(pid) - before[index]) / 30).toFixed(1),
   );
   note(`idle with 1000 waiting: server ${server}% of a core, worker ${worker}%`);
 });

@@ -37,8 +37,8 @@ export class Inotify {
   changedFiles(): Set<string> | undefined {
     const { buffer } = this;
     const files = new Set<string>();
-    for (let length; (length = this.read()) > 0; ) {
-      for (let at = 0; at < length; ) {
+    for (let length; (length = this.read()) > 0;) {
+      for (let at = 0; at < length;) {
         const [prefix, mask] = [this.folders.get(buffer.readInt32LE(at)), buffer.readUInt32LE(at + 4)];
         const end = at + HEADER_BYTES + buffer.readUInt32LE(at + 12);
         const [name] = buffer.toString('utf8', at + HEADER_BYTES, end).split('\0');

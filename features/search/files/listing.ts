@@ -16,10 +16,10 @@ import { stampOf } from './source';
 import { TreeWatch } from './tree-watch';
 
 const TIMEOUT_MS = 120_000;
-const NEVER = `.git .hg .svn .jj node_modules __pycache__ .venv *.min.js *.min.css *.js.map *.css.map *.svg *.pdf
+const NEVER =
+  `.git .hg .svn .jj node_modules __pycache__ .venv *.min.js *.min.css *.js.map *.css.map *.svg *.pdf
   package-lock.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock poetry.lock uv.lock Gemfile.lock composer.lock go.sum
   *.pem *.key id_rsa id_dsa id_ecdsa id_ed25519`.split(/\s+/);
-
 
 /** The files that may be indexed, each with its stamp. */
 export type Stamps = Map<string, string>;
@@ -44,8 +44,13 @@ export class Listing {
     this.excludesFile ??= await excludesFileOf(site);
     const hidden = new Hidden(site);
     const rules = JSON.stringify([hidden.key, versionOfOutsideRules(site, this.excludesFile)]);
-    const isSameList = changed && known?.rules === rules && [...changed].every((path) => this.keepsItsPlace(path, known.stamps));
-    const stamps = isSameList ? this.restamped(known.stamps, changed) : await this.list(site, hidden, expected);
+    const isSameList =
+      changed &&
+      known?.rules === rules &&
+      [...changed].every((path) => this.keepsItsPlace(path, known.stamps));
+    const stamps = isSameList
+      ? this.restamped(known.stamps, changed)
+      : await this.list(site, hidden, expected);
     this.known = { stamps, rules };
     return stamps;
   }
@@ -105,7 +110,11 @@ export class Listing {
       stdio: ['ignore', 'pipe', 'ignore'],
       timeout: TIMEOUT_MS,
     });
-    const [output] = await Promise.all([text(child.stdout), once(child, 'close'), Promise.resolve().then(meanwhile)]);
+    const [output] = await Promise.all([
+      text(child.stdout),
+      once(child, 'close'),
+      Promise.resolve().then(meanwhile),
+    ]);
     if (child.signalCode) throw new TenutoError(`the files of ${root} could not be listed in time`);
     if (this.last?.output !== output || this.last.key !== hidden.key) {
       const paths = output.split('\0').filter((path) => path && !hidden.has(path));

@@ -59,7 +59,8 @@ export class TreeWatch {
       // The watch comes first, so a folder that is made meanwhile is either listed or told of.
       if (!inotify.watch(folder, prefix)) return false;
       for (const entry of readdirSync(folder, { withFileTypes: true }))
-        if (entry.isDirectory() && !this.skipped.includes(entry.name)) prefixes.push(`${prefix}${entry.name}/`);
+        if (entry.isDirectory() && !this.skipped.includes(entry.name))
+          prefixes.push(`${prefix}${entry.name}/`);
     }
     return true;
   }

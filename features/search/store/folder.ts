@@ -99,10 +99,7 @@ export class Folder {
     }, watching.signal);
   }
 
-  private async readAll(
-    paths: string[],
-    watching: Watching,
-  ): Promise<void> {
+  private async readAll(paths: string[], watching: Watching): Promise<void> {
     for (let done = 0; done < paths.length;) {
       let chars = 0;
       const batch: Read[] = [];
