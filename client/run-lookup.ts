@@ -65,16 +65,17 @@ export async function pauseUnlessClosed(
       historyEventFilterType:
         temporal.api.enums.v1.HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
     });
-  await engine.call<unknown>((client) =>
+  await engine.call(async (client) => {
+    if (signal.aborted) return;
     // The caller looks again. Trying again here would restart a server that `down` has just stopped.
-    client.withAbortSignal(signal, () => closing(client)).catch(() => sleep(signal.aborted ? 0 : 100)),
-  );
+    await client.withAbortSignal(signal, () => closing(client)).catch(() => sleep(signal.aborted ? 0 : 100));
+  });
 }
 
 /** A watcher's pauses. One is cut short when the run closes. */
 export class Pauses {
-  private readonly ending = new AbortController();
-  private closing?: Promise<unknown>;
+  /** The SDK never lets go of a signal, so each of its calls has a new one. */
+  private poll?: { closing: Promise<unknown>; ending: AbortController };
 
   constructor(
     private readonly engine: Engine,
@@ -82,15 +83,19 @@ export class Pauses {
   ) {}
 
   async pause(ms: number): Promise<void> {
-    const { signal } = this.ending;
-    this.closing ??= pauseUnlessClosed(this.engine, this.workflowId, signal).finally(
-      () => (this.closing = undefined),
-    );
-    await Promise.race([this.closing, sleep(ms, undefined, { signal })]);
+    const over = new AbortController();
+    const { closing } = (this.poll ??= this.startPoll());
+    await Promise.race([closing, sleep(ms, undefined, { signal: over.signal })]).finally(() => over.abort());
   }
 
   end(): void {
-    this.ending.abort();
+    this.poll?.ending.abort();
+  }
+
+  private startPoll(): NonNullable<Pauses['poll']> {
+    const ending = new AbortController();
+    const closing = pauseUnlessClosed(this.engine, this.workflowId, ending.signal);
+    return { ending, closing: closing.finally(() => (this.poll = undefined)) };
   }
 }
 

@@ -14,7 +14,7 @@ export const FD = {
   // These are for a job that starts a sandbox, and are passed on to it.
   options: 12,
   gate: 13,
-  ports: 14,
+  listener: 14,
 };
 
 /** On a supervisor's line: what it says when its job has ended, and what it is told if nothing is left of that. */
@@ -51,7 +51,7 @@ while has_company || has_company; do command -p sleep 10; done
  * Its names start with two underscores, since it would otherwise change the job's variables of the same names.
  */
 export const SUPERVISOR = `
-set +eu
+set +euf
 __spool=$1 __seconds=$2 __stdout_kb=$3 __stdout_overflow=$4 __stderr_kb=$5 __stdin=$6 __linger=$7 __node=$8 __ender=$9
 shift 9
 exec 2>&${FD.line}
@@ -119,7 +119,7 @@ set -m
 (
   if [ "$__stdin" = open ]; then exec < <(__close_all_but 8; command -p cat "$__input" - <&8); else exec < "$__input"; fi
   exec >&${FD.stdout} 2>&${FD.stderr}
-  __close_all_but ${FD.options} ${FD.gate} ${FD.ports}
+  __close_all_but ${FD.options} ${FD.gate} ${FD.listener}
   exec "$@"
 ) &
 __job=$! __watchdog=
@@ -138,7 +138,7 @@ fi
 set +m
 cd /
 if $__has_pipes; then
-  exec ${FD.stdout}>&- ${FD.stderr}>&- ${FD.options}>&- ${FD.gate}>&- ${FD.ports}>&-
+  exec ${FD.stdout}>&- ${FD.stderr}>&- ${FD.options}>&- ${FD.gate}>&- ${FD.listener}>&-
   __catch_or_copy stdout "$__stdout_kb" "$__stdout_overflow" ${FD.stdoutEnd}
   __catch_or_copy stderr "$__stderr_kb" skip ${FD.stderrEnd}
   exec ${FD.copyLock}>&- 8>&- ${FD.stdoutEnd}>&- ${FD.stderrEnd}>&-

@@ -57,7 +57,8 @@ export async function runInBubblewrap(
     child.on('message', (port: number, listener: Server) => {
       if (++opened === ports.length)
         void info.then((status) => guard(status, guards, confinement, ended.signal, stop));
-      serve(exits, listener, port);
+      if (port === PROXY_PORT) exits.serveProxy(listener);
+      else exits.forwardPort(listener, port);
     });
     const [complaint] = await Promise.all([text(child.stderr as Readable), once(child, 'close')]);
     ended.abort();
@@ -65,11 +66,6 @@ export async function runInBubblewrap(
     // A file that was to be hidden may have vanished just before its mount.
     if (attempt === ATTEMPTS) throw new Error(complaint.trim());
   }
-}
-
-export function serve(exits: Exits, listener: Server, port: number): void {
-  if (port === PROXY_PORT) exits.serveProxy(listener);
-  else exits.forwardPort(listener, port);
 }
 
 /** Keeps the guards of the sandbox that `status` tells of, or else has it stopped. */

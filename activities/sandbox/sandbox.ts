@@ -11,7 +11,7 @@ import { bashOf, hasStarted, type Job, type JobEnd, runJob } from '../jobs/job';
 import { JOB_VARIABLE } from '../jobs/process-table';
 import { endProcesses } from '../jobs/processes';
 import { bubblewrapOptions } from './bubblewrap-options';
-import { planSandbox, portsOf } from './bubblewrap-plan';
+import { planSandbox, portsOf, PROXY_PORT } from './bubblewrap-plan';
 import { type Confinement, INNER } from './confinement';
 import { explainFailure } from './explain';
 import { askingAboutHosts } from './network/questions';
@@ -181,11 +181,7 @@ export class Sandbox {
     if (!policy.site.readOnly)
       confinement.watched = await startWatch(activity.home, spool, policy, confinement.rules);
     const inner = { ...env, ...packages.variables, PWD: job.cwd, [JOB_VARIABLE]: spool.name };
-    // An agent program needs its launcher at once, as the way to its model.
-    const quick =
-      process.platform === 'linux' && !services && !job.terminal
-        ? planSandbox(confinement, inner)
-        : undefined;
+    const quick = mayStartQuickly(confinement, given) ? planSandbox(confinement, inner) : undefined;
     writeFileSync(spool.file(CONFINEMENT), JSON.stringify({ ...confinement, guards: quick?.guards }));
     const launcher = {
       ...job,
@@ -196,11 +192,7 @@ export class Sandbox {
         ...Object.fromEntries(Object.entries(inner).map(([name, value]) => [`${INNER}${name}`, value])),
       },
     };
-    if (!quick) return launcher;
-    return startedQuickly(launcher, { options: quick.options, ports: portsOf(confinement) }, [
-      program,
-      ...job.argv,
-    ]);
+    return quick ? startedQuickly(launcher, { options: quick.options, port: PROXY_PORT }, [program, ...job.argv]) : launcher;
   }
 
   private async bounds(added: Rule[] = []): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {
@@ -209,6 +201,14 @@ export class Sandbox {
     if (!existsSync(emptyFile)) writeFileSync(emptyFile, '');
     return { rules: await survey(this.policy, added), cwd, emptyFile };
   }
+}
+
+/**
+ * An agent program needs its launcher at once, as the way to its model. So does a port of this machine: a client of the
+ * proxy waits for an answer, but any other may send its data and end.
+ */
+function mayStartQuickly(confinement: Confinement, { services, terminal }: ConfinedJob): boolean {
+  return process.platform === 'linux' && !services && !terminal && portsOf(confinement).length === 1;
 }
 
 function only(names: RegExp, variables: Variables): Variables {

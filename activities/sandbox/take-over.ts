@@ -2,15 +2,13 @@ import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { receiveDescriptor } from '../jobs/descriptors';
 import { FD } from '../jobs/supervisor';
-import { guard, serve } from './bubblewrap';
-import { portsOf } from './bubblewrap-plan';
+import { guard } from './bubblewrap';
 import type { Confinement } from './confinement';
 import type { Exits } from './network/proxy';
 
 /** Looks after a sandbox that was started with no launcher, until it ends. `status` is bubblewrap's first line. */
 export async function takeOver(confinement: Confinement, status: string, exits: Exits): Promise<number> {
-  for (const port of portsOf(confinement))
-    serve(exits, createServer().listen({ fd: receiveDescriptor(FD.ports) }), port);
+  exits.serveProxy(createServer().listen({ fd: receiveDescriptor(FD.listener) }));
   const ended = new AbortController();
   void guard(status, confinement.guards ?? [], confinement, ended.signal, () => process.exit(1));
   await text(process.stdin);

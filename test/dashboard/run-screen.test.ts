@@ -30,16 +30,23 @@ test.each([
   expect(standing(text, ...ran)).toBe(status);
 });
 
-test('a merge that fails is laid at its worktree, and a step that fails at no block', () => {
-  const text = 'worktree() => [ Bash:"a" ] -> worktree() => [ Bash:"b" ] -> worktree() => [ Bash:"c" ]';
+test.each([
+  ['->', 2, 'worktree', 'work-1 was not merged', 1],
+  ['->', 3, 'worktree', 'no room', 2],
+  // The second may have failed to merge, or the third to open.
+  ['->', 2, 'worktree', 'no room', undefined],
+  ['||', 3, 'worktree', 'It is kept on work-0.', 0],
+  ['||', 3, 'worktree', 'no room', undefined],
+  ['->', 2, 'Bash', 'work-1', undefined],
+])('of three worktrees joined by %s, after %i steps, "%s: %s" is laid at %s', (join, ran, step, message, at) => {
+  const text = `[ ${Array(3).fill('worktree() => [ Bash:"a" ]').join(` ${join} `)} ]`;
   const { body } = compile({ file: 'a.flow', text }).compiled!;
   const idsOf = (kind: string) => [...walk(body)].filter((node) => node.kind === kind).map(({ id }) => id);
   const steps = idsOf('command')
-    .slice(0, 2)
-    .map((node) => ({ node, status: 'passed' }) as Execution);
-  const at = (step: string) => failedBlock({ status: 'failed', error: { step, message: '' } }, steps, body);
-  expect(at('worktree')).toBe(idsOf('worktree')[1]);
-  expect(at('Bash')).toBeUndefined();
+    .slice(0, ran)
+    .map((node, index) => ({ node, status: 'passed', branch: `work-${index}` }) as Execution);
+  const block = failedBlock({ status: 'failed', error: { step, message } }, steps, body);
+  expect(block).toBe(at === undefined ? undefined : idsOf('worktree')[at]);
 });
 
 test('the nights between a run and its resumes are no part of its time', () => {

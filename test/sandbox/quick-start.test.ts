@@ -30,7 +30,7 @@ process.stdin.on('end', () => process.exit()).resume();
 
 let jobs = 0;
 
-function start(command: string, { ports = [PORT], options = [] as string[] } = {}) {
+function start(command: string, { port = PORT, options = [] as string[] } = {}) {
   const cwd = mkdtempSync(join(root, 'work-'));
   writeFileSync(join(cwd, 'launcher.js'), LAUNCHER);
   const spool = home.spool(`run/s${jobs++}/0`);
@@ -47,7 +47,7 @@ function start(command: string, { ports = [PORT], options = [] as string[] } = {
     ...options,
   ];
   const launcher = { argv: [process.execPath, 'launcher.js', 'sandbox.json'], cwd, env, stdin: 'input' };
-  const sandbox = { options: all.map((option) => `${option}\0`).join(''), ports };
+  const sandbox = { options: all.map((option) => `${option}\0`).join(''), port };
   const job = startedQuickly(launcher, sandbox, [join(env.PATH, 'bwrap'), 'bash', '-c', command]);
   return {
     end: runJob(spool, () => job, new AbortController().signal),
@@ -82,7 +82,7 @@ onLinux('a command keeps its network when the job host is killed', async () => {
 });
 
 onLinux.each([
-  ['a port cannot be opened', { ports: [PORT, PORT] }],
+  ['the port cannot be opened', { port: 70_000 }],
   ['a file to mount has vanished', { options: ['--bind', '/no/such/file', '/tmp'] }],
   ['bubblewrap does not know an option', { options: ['--no-such-option'] }],
 ])('where %s, the command does not begin, and the launcher has its turn', async (_, trouble) => {

@@ -1,5 +1,5 @@
 // The job host. It starts jobs, so that the worker, which is large, never forks for one. It holds nothing that a
-// job or its result depends on, so it may be stopped or killed at any time. It runs in its daemon's folder.
+// job or its result depends on, so it may be ended or killed at any time. It runs in its daemon's folder.
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';

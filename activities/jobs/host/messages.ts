@@ -20,7 +20,7 @@ export interface QuickSandbox {
   /** Each ends in a NUL. They hold secrets, so they are neither arguments nor a file. */
   options: string;
   /** To listen on, in the sandbox's network. */
-  ports: number[];
+  port: number;
 }
 
 /** One that has been started, and the host's line to it. */

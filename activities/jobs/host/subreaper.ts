@@ -5,7 +5,7 @@ import { connectedSockets, fileInMemory, pipe } from '../descriptors';
 import { FD } from '../supervisor';
 import { type Call, callInChild, cString, cStrings } from './child-calls';
 import type { Launch, Supervisor } from './messages';
-import { openPortsWhenAsked } from './sandbox-ports';
+import { openPortWhenAsked } from './sandbox-port';
 
 const PR_SET_CHILD_SUBREAPER = 36;
 const NOT_RUN = 127;
@@ -28,7 +28,7 @@ export function startSubreaper(
     give([FD.stderrEnd, FD.stderr], pipe());
     if (sandbox) {
       give([FD.options], [fileInMemory(sandbox.options)]);
-      give([FD.gate, FD.ports], openPortsWhenAsked(sandbox.ports));
+      give([FD.gate, FD.listener], openPortWhenAsked(sandbox.port));
     }
     const places = new Map([
       ...fds,

@@ -27,7 +27,7 @@ export function Outcome({ live }: { live: LiveRun }): ReactNode {
       )}
       {output !== null && output !== '' && (
         <>
-          <h2>Result</h2>
+          <h2>{run.status === 'completed' ? 'Result' : 'Last output'}</h2>
           <Text text={valueText(output)} />
         </>
       )}

@@ -67,7 +67,8 @@ function wasBeaten(loser: Placed, all: Placed[]): boolean {
 
 /**
  * The block at which the run failed, if no step did, as when a worktree cannot be merged. The error names only the
- * block's kind, so of several, it is the one that the last step is in.
+ * block's kind. Of several, it is the one whose branch the error names, or the only one that the last step has
+ * not left behind. In doubt, none is marked.
  */
 export function failedBlock(
   { status, error }: Pick<Run, 'status' | 'error'>,
@@ -76,12 +77,24 @@ export function failedBlock(
 ): string | undefined {
   if (status !== 'failed' || steps.some((step) => hasFailed(step) && step.name === error?.step))
     return undefined;
-  const named = [...walk(body)].filter(
-    (node) => (node.kind === 'call' ? node.name : node.kind) === error?.step,
-  );
-  const last = steps.at(-1)?.node;
-  const around = named.filter((block) => [...walk(block)].some(({ id }) => id === last));
-  return (named.length === 1 ? named[0] : around.at(-1))?.id;
+  const nodes = [...walk(body)];
+  const named = nodes.filter((node) => (node.kind === 'call' ? node.name : node.kind) === error?.step);
+  const places = placesIn(body);
+  const last = nodes.findIndex(({ id }) => id === steps.at(-1)?.node);
+  const here = places.get(nodes[last]?.id ?? '') ?? TOP;
+  const isLeftBehind = (block: Node): boolean => {
+    const { branches, rivals } = places.get(block.id) ?? TOP;
+    const isBeside = differ(branches, here.branches) || differ(rivals, here.rivals);
+    return !isBeside && !here.isCleanUp && nodes.indexOf(block) + [...walk(block)].length <= last;
+  };
+  const words = new Set(error?.message.split(/[\s`,:]+|\.(?!\S)/));
+  const onBranch = new Set(steps.flatMap(({ node, branch }) => (branch && words.has(branch) ? node : [])));
+  const suspects = [
+    named,
+    named.filter((block) => [...walk(block)].some(({ id }) => onBranch.has(id))),
+    named.filter((block) => !isLeftBehind(block)),
+  ];
+  return suspects.find(({ length }) => length === 1)?.[0]?.id;
 }
 
 /** By node. */

@@ -4,7 +4,9 @@ import { PathRules } from '../../../activities/limits/paths';
 import { folded, isWithin } from '../../../activities/sandbox/paths';
 import { Policy, userHome } from '../../../activities/sandbox/policy';
 import { isEnvFile } from '../../../activities/sandbox/secrets';
+import type { Places } from '../../../project/limits/places';
 import { readLimits } from '../../../project/limits/read';
+import type { ToolRule } from '../../../project/limits/rules';
 import type { Variables } from '../../../project/variables';
 import { lastingHome } from '../../../storage/ephemeral';
 import { Scratch } from '../../../storage/scratch';
@@ -27,8 +29,7 @@ export class Hidden {
   readonly key: string;
   /** Files and folders, from the root. */
   readonly paths: string[];
-  private readonly rules: PathRules[];
-  private readonly root: string;
+  private readonly isClosed?: (path: string) => boolean;
 
   /** Throws a `UsageError` if the rules cannot be read. */
   constructor({ root, project, homePath, variables }: Site) {
@@ -47,13 +48,12 @@ export class Hidden {
     const ofPrograms = isWithin(home, root)
       ? readdirSync(home).filter((name) => /^\.|^Library$/.test(name))
       : [];
-    this.root = root;
     this.paths = [...closed, ...ofPrograms.map((name) => join(home, name))]
       .filter((path) => isWithin(path, root))
       .map((path) => relative(root, path));
     const workplace = { cwd: root, project, variables, isInWorktree: root !== project };
     const { deny, ask, places } = readLimits({ runner: 'anthropic', readOnly: false }, workplace);
-    this.rules = [deny, ask].map((rules) => new PathRules(rules, places)).filter(({ all }) => all.length > 0);
+    this.isClosed = closedBy([deny, ask], places, root);
     this.key = JSON.stringify([this.paths, deny, ask]);
   }
 
@@ -63,7 +63,14 @@ export class Hidden {
       isEnvFile(path) ||
       MAY_HOLD_TOKENS.test(basename(path)) ||
       this.paths.some((hidden) => hidden === '' || name.startsWith(folded(`${hidden}/`))) ||
-      this.rules.some((rules) => rules.at(join(this.root, path), 'read'))
+      this.isClosed?.(path) === true
     );
   }
+}
+
+/** Whether one of these lists keeps a path, from `root`, from being read. Nothing if none is about files. */
+export function closedBy(lists: ToolRule[][], places: Places, root: string): ((path: string) => boolean) | undefined {
+  const aboutFiles = lists.map((rules) => new PathRules(rules, places)).filter(({ all }) => all.length > 0);
+  if (aboutFiles.length === 0) return undefined;
+  return (path) => aboutFiles.some((rules) => rules.at(join(root, path), 'read'));
 }

@@ -1,4 +1,4 @@
-import { closeSync, readSync } from 'node:fs';
+import { closeSync, readFileSync, readSync } from 'node:fs';
 import koffi from 'koffi';
 
 const NONBLOCK_CLOEXEC = 0x80800;
@@ -11,6 +11,9 @@ const HEADER_BYTES = 16;
 const libc = koffi.load('libc.so.6');
 const init = libc.func('int inotify_init1(int)');
 const addWatch = libc.func('int inotify_add_watch(int, const char *, unsigned int)');
+
+/** How many more watches this process takes. The user's editor draws on the same supply. */
+let watchesLeft = Math.min(20_000, Number(readFileSync('/proc/sys/fs/inotify/max_user_watches', 'utf8')) / 4);
 
 /** Linux's own queue of changes. Unlike `fs.watch`, it has each change once that is made, and says if it lost any. */
 export class Inotify {
@@ -27,10 +30,11 @@ export class Inotify {
 
   /** The names of the folder's files will start with `prefix`. False if it cannot be watched. */
   watch(folder: string, prefix: string): boolean {
-    const watch = addWatch(this.fd, folder, CHANGES) as number;
-    const isNew = watch >= 0 && !this.folders.has(watch);
+    const watch = watchesLeft >= 1 ? (addWatch(this.fd, folder, CHANGES) as number) : -1;
+    if (watch < 0 || this.folders.has(watch)) return false;
     this.folders.set(watch, prefix);
-    return isNew;
+    watchesLeft--;
+    return true;
   }
 
   /** The files that have changed since the last call. Nothing if a folder has, or if that is not known. */
@@ -51,6 +55,7 @@ export class Inotify {
   }
 
   close(): void {
+    watchesLeft += this.folders.size;
     closeSync(this.fd);
   }
 

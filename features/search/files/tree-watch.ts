@@ -2,8 +2,6 @@ import { readdirSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Inotify } from './inotify';
 
-/** All of a user's programs share a limited number of watches. */
-const MAX_FOLDERS = 20_000;
 /** No event tells of a write through a hard link from elsewhere, so a watch is believed only for so long. */
 const TRUSTED_MS = 60_000;
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. On others, another machine may write with no event. */
@@ -41,8 +39,8 @@ export class TreeWatch {
 
   private start(): void {
     this.startedAt = Date.now();
-    this.inotify = Inotify.open();
     try {
+      this.inotify = Inotify.open();
       this.canWatch = this.inotify !== undefined && this.watchAll(this.inotify);
       if (!this.canWatch) this.close();
     } catch {
@@ -55,7 +53,7 @@ export class TreeWatch {
     const prefixes = [''];
     for (const prefix of prefixes) {
       const folder = join(this.root, prefix);
-      if (prefixes.length > MAX_FOLDERS || !LOCAL_TYPES.includes(statfsSync(folder).type)) return false;
+      if (!LOCAL_TYPES.includes(statfsSync(folder).type)) return false;
       // The watch comes first, so a folder that is made meanwhile is either listed or told of.
       if (!inotify.watch(folder, prefix)) return false;
       for (const entry of readdirSync(folder, { withFileTypes: true }))

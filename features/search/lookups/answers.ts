@@ -1,11 +1,10 @@
-import { join, relative } from 'node:path';
-import { PathRules } from '../../../activities/limits/paths';
+import { relative } from 'node:path';
 import { absolute, entryAt, isWithin } from '../../../activities/sandbox/paths';
 import { userHome } from '../../../activities/sandbox/policy';
 import { Places } from '../../../project/limits/places';
 import type { ToolRule } from '../../../project/limits/rules';
 import type { CodeIndex, IndexPlace, SearchResult, ViewOptions } from '../code-index';
-import { Hidden } from '../files/hidden';
+import { closedBy, Hidden } from '../files/hidden';
 import { readSource } from '../files/source';
 import { answersText, type GraphSource } from '../graph';
 import { outlineOf } from '../syntax/outline';
@@ -77,8 +76,5 @@ function pathInRoot(given: string, { place, root }: Asker): string {
 }
 
 function viewOf({ asker: { place, root, isInWorktree, closed }, signal }: Scene): ViewOptions {
-  const places = new Places({ ...place, cwd: root, isInWorktree });
-  const lists = closed.map((rules) => new PathRules(rules, places)).filter(({ all }) => all.length > 0);
-  const isHidden = (path: string): boolean => lists.some((rules) => rules.at(join(root, path), 'read'));
-  return { signal, ...(lists.length > 0 && { isHidden }) };
+  return { signal, isHidden: closedBy(closed, new Places({ ...place, cwd: root, isInWorktree }), root) };
 }

@@ -17,10 +17,10 @@ const listen = libc.func('int listen(int, int)');
 
 /**
  * The host's part in the quick start of a sandbox (`sandbox/quick-start.ts`). It returns two sockets for the job. On the
- * gate, the job says which process is its sandbox, and is told when the ports are open there. It can take those from
+ * gate, the job says which process is its sandbox, and is told when the port is open there. It can take the listener from
  * the second socket at any later time, with no host. If anything goes wrong, the gate just closes.
  */
-export function openPortsWhenAsked(ports: number[]): [gate: number, ports: number] {
+export function openPortWhenAsked(port: number): [gate: number, listener: number] {
   const [[gate, theirGate], [shelf, theirShelf]] = [connectedSockets(), connectedSockets()];
   const line = new Socket({ fd: gate }).on('error', () => undefined).on('close', () => closeSync(shelf));
   createInterface({ input: line })
@@ -28,7 +28,10 @@ export function openPortsWhenAsked(ports: number[]): [gate: number, ports: numbe
     .once('line', (status) => {
       try {
         const { 'child-pid': pid } = JSON.parse(status) as { 'child-pid': number };
-        for (const port of ports) withDescriptor(listenerIn(pid, port), (fd) => sendDescriptor(shelf, fd));
+        withDescriptor(socketIn(`/proc/${pid}/ns/net`), (fd) => {
+          listenOn(fd, port);
+          sendDescriptor(shelf, fd);
+        });
         line.end('\n');
       } catch (error) {
         console.error(`A sandbox starts the slow way: ${(error as Error).message}`);
@@ -38,20 +41,13 @@ export function openPortsWhenAsked(ports: number[]): [gate: number, ports: numbe
   return [theirGate, theirShelf];
 }
 
-function listenerIn(pid: number, port: number): number {
-  const fd = socketIn(`/proc/${pid}/ns/net`);
+function listenOn(fd: number, port: number): void {
   // It is for any address, since the sandbox has only its loopback interface, and that may not be up yet.
   const address = Buffer.alloc(16);
   address.writeUInt16LE(AF_INET, 0);
   address.writeUInt16BE(port, 2);
-  try {
-    checked(`open port ${port}`, bind(fd, address, address.length));
-    checked(`listen on port ${port}`, listen(fd, BACKLOG));
-    return fd;
-  } catch (error) {
-    closeSync(fd);
-    throw error;
-  }
+  checked(`open port ${port}`, bind(fd, address, address.length));
+  checked(`listen on port ${port}`, listen(fd, BACKLOG));
 }
 
 /** A socket belongs to the network in which it was made. Only a process with one thread can enter another's. */
