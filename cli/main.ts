@@ -6,8 +6,17 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { CodeCache } from './code-cache';
+import { EXIT } from './exit';
 
 const BUNDLE = join(__dirname, 'bundle.js');
+
+// Some dependencies are ES modules that load late, so a Node that cannot require them would fail in mid-run.
+if (!process.features.require_module) {
+  console.error(
+    `error: Tenuto needs Node 20.19, 22.12 or later, which can require ES modules. This Node ${process.versions.node} cannot.`,
+  );
+  process.exit(EXIT.usage);
+}
 
 // Nearly all that a command allocates as it loads stays in use, so early collections would only copy it.
 setFlagsFromString('--semi-space-growth-factor=16');

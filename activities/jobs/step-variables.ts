@@ -38,7 +38,9 @@ export function sandboxedStepVariables(
   named = Object.keys(activity.environment.dotenv),
 ): { env: Variables; withheld: string } {
   const env: Variables = { ...agentVariables(activity, { env: named }), TENUTO_RUN: activity.context.run };
-  const left = Object.entries(activity.environment.dotenv).filter(isWorthNaming).flatMap(([name]) => (name in env ? [] : name));
+  const left = Object.entries(activity.environment.dotenv)
+    .filter(isWorthNaming)
+    .flatMap(([name]) => (name in env ? [] : name));
   return {
     env,
     withheld: left[0] ? `\nNot given from .env: ${left.join(', ')}. ${allowLine('env', 'NAME')}` : '',

@@ -192,7 +192,9 @@ export class Sandbox {
         ...Object.fromEntries(Object.entries(inner).map(([name, value]) => [`${INNER}${name}`, value])),
       },
     };
-    return quick ? startedQuickly(launcher, { options: quick.options, port: PROXY_PORT }, [program, ...job.argv]) : launcher;
+    return quick
+      ? startedQuickly(launcher, { options: quick.options, port: PROXY_PORT }, [program, ...job.argv])
+      : launcher;
   }
 
   private async bounds(added: Rule[] = []): Promise<Pick<Confinement, 'rules' | 'cwd' | 'emptyFile'>> {

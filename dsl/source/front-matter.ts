@@ -31,7 +31,7 @@ export const FRONT_MATTER_KEYS = [
   'workflow',
 ];
 
-const TEST_KEYS = ['flow', 'mocks', 'conditions', 'available', 'unattended', 'fallback', 'expect'];
+const TEST_KEYS = ['flow', 'event', 'mocks', 'conditions', 'available', 'unattended', 'fallback', 'expect'];
 
 interface Keys {
   map: YAMLMap;

@@ -38,16 +38,19 @@ test.each([
   ['||', 3, 'worktree', 'It is kept on work-0.', 0],
   ['||', 3, 'worktree', 'no room', undefined],
   ['->', 2, 'Bash', 'work-1', undefined],
-])('of three worktrees joined by %s, after %i steps, "%s: %s" is laid at %s', (join, ran, step, message, at) => {
-  const text = `[ ${Array(3).fill('worktree() => [ Bash:"a" ]').join(` ${join} `)} ]`;
-  const { body } = compile({ file: 'a.flow', text }).compiled!;
-  const idsOf = (kind: string) => [...walk(body)].filter((node) => node.kind === kind).map(({ id }) => id);
-  const steps = idsOf('command')
-    .slice(0, ran)
-    .map((node, index) => ({ node, status: 'passed', branch: `work-${index}` }) as Execution);
-  const block = failedBlock({ status: 'failed', error: { step, message } }, steps, body);
-  expect(block).toBe(at === undefined ? undefined : idsOf('worktree')[at]);
-});
+])(
+  'of three worktrees joined by %s, after %i steps, "%s: %s" is laid at %s',
+  (join, ran, step, message, at) => {
+    const text = `[ ${Array(3).fill('worktree() => [ Bash:"a" ]').join(` ${join} `)} ]`;
+    const { body } = compile({ file: 'a.flow', text }).compiled!;
+    const idsOf = (kind: string) => [...walk(body)].filter((node) => node.kind === kind).map(({ id }) => id);
+    const steps = idsOf('command')
+      .slice(0, ran)
+      .map((node, index) => ({ node, status: 'passed', branch: `work-${index}` }) as Execution);
+    const block = failedBlock({ status: 'failed', error: { step, message } }, steps, body);
+    expect(block).toBe(at === undefined ? undefined : idsOf('worktree')[at]);
+  },
+);
 
 test('the nights between a run and its resumes are no part of its time', () => {
   const at = (seconds: number) => new Date(seconds * 1000).toISOString();

@@ -69,7 +69,11 @@ export class Hidden {
 }
 
 /** Whether one of these lists keeps a path, from `root`, from being read. Nothing if none is about files. */
-export function closedBy(lists: ToolRule[][], places: Places, root: string): ((path: string) => boolean) | undefined {
+export function closedBy(
+  lists: ToolRule[][],
+  places: Places,
+  root: string,
+): ((path: string) => boolean) | undefined {
   const aboutFiles = lists.map((rules) => new PathRules(rules, places)).filter(({ all }) => all.length > 0);
   if (aboutFiles.length === 0) return undefined;
   return (path) => aboutFiles.some((rules) => rules.at(join(root, path), 'read'));
