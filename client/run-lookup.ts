@@ -55,7 +55,7 @@ export async function describeRun(engine: Engine, id: string): Promise<RunInfo |
 export async function pauseUnlessClosed(
   engine: Engine,
   workflowId: string,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<void> {
   const closing = ({ workflowService, options }: Client): Promise<unknown> =>
     workflowService.getWorkflowExecutionHistory({
