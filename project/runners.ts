@@ -1,6 +1,6 @@
 import { isProgram, PROGRAM_NAMES, PROGRAMS } from '../dsl/programs';
 import { whyNoClaude } from './claude-service';
-import { findProgram } from './find-program';
+import { findProgram } from '../storage/find-program';
 import { ANTHROPIC } from './models';
 import type { Settings } from './settings/schema';
 import type { Variables } from './variables';

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, sep } from 'node:path';
 import { shellWord } from '../protocol/shell';
 import { readText } from '../storage/files';
-import { findProgram } from './find-program';
+import { findProgram } from '../storage/find-program';
 import type { RunnerContext } from './runners';
 import type { Variables } from './variables';
 

@@ -3,7 +3,7 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { TenutoError } from '../project/errors';
-import { findProgram } from '../project/find-program';
+import { findProgram } from '../storage/find-program';
 import { fetchFor, NetworkError } from '../project/network';
 import type { Variables } from '../project/variables';
 import { digest } from '../storage/digest';

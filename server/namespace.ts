@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import koffi from 'koffi';
-import { findProgram } from '../project/find-program';
+import { findProgram } from '../storage/find-program';
 import type { Variables } from '../project/variables';
 
 /** For root, for any user, and for Ubuntu, where AppArmor may leave namespaces to bubblewrap alone. */

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { TenutoError } from '../project/errors';
-import { findProgram } from '../project/find-program';
+import { findProgram } from '../storage/find-program';
 import type { Variables } from '../project/variables';
 import { installTemporal } from './install-temporal';
 import { databaseVersion, hasDatabase, isNewer, PINNED, serverVersion } from './versions';

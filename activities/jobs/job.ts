@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/activity';
-import { findProgram } from '../../project/find-program';
+import { findProgram } from '../../storage/find-program';
 import type { Variables } from '../../project/variables';
 import { requireSpace, whenThereIsSpace } from '../../storage/disk-space';
 import { readText } from '../../storage/files';

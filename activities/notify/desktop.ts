@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { findProgram } from '../../project/find-program';
+import { findProgram } from '../../storage/find-program';
 import type { Variables } from '../../project/variables';
 import type { Notice } from '../../protocol/notices';
 import { oneLine } from '../../protocol/text';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentProgram } from '../../dsl/programs';
-import { findProgram } from '../../project/find-program';
+import { findProgram } from '../../storage/find-program';
 import { whyUnavailable } from '../../project/runners';
 import type { Variables } from '../../project/variables';
 import type { AgentSpec } from '../../protocol/step';

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { findProgram } from '../../project/find-program';
+import { findProgram } from '../../storage/find-program';
 import { PLACEHOLDER_MODE } from '../../project/locations';
 import { namesIn } from '../../storage/files';
 import { canBeMade, entryAt } from './paths';

@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
 import { claudeFolder } from '../../project/limits/places';
 import { isFlowFile } from '../../project/locations';
+import { outputOf } from '../../storage/spawn/output-of';
 import { ancestorsOf, entryAt, isWithin, realPath, SYSTEM_PATH } from './paths';
 import { type Policy, userHome } from './policy';
 import { accessTo, foldersToPin, inOrder, type Rule, rulesFor } from './rules';
@@ -110,8 +108,6 @@ function findAnew(args: string[]): Promise<string[]> {
 
 /** Its exit code is of no use: any folder that vanishes or is another user's makes it 1. */
 async function find(args: string[]): Promise<string[]> {
-  const env = { PATH: SYSTEM_PATH };
-  const child = spawn('find', args, { cwd: '/', env, stdio: ['ignore', 'pipe', 'ignore'] });
-  const [listing] = await Promise.all([text(child.stdout), once(child, 'close')]);
-  return listing.split('\0').filter(Boolean);
+  const { stdout } = await outputOf('find', { args, cwd: '/', env: { PATH: SYSTEM_PATH } });
+  return stdout.split('\0').filter(Boolean);
 }

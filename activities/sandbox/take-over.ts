@@ -1,6 +1,6 @@
 import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { receiveDescriptor } from '../jobs/descriptors';
+import { receiveDescriptor } from '../../storage/descriptors';
 import { FD } from '../jobs/supervisor';
 import { guard } from './bubblewrap';
 import type { Confinement } from './confinement';

@@ -1,4 +1,4 @@
-import { findProgram } from '../../project/find-program';
+import { findProgram } from '../../storage/find-program';
 import { defaultRunner, whyUnavailable } from '../../project/runners';
 import { findSandbox } from '../../project/sandbox';
 import type { Workspace } from '../../project/workspace';

@@ -1,6 +1,4 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import type { Readable } from 'node:stream';
+import { type Exchange, NotStarted, type Output, outputOf } from '../spawn/output-of';
 
 /** Nobody is there to satisfy a hook or a signing key, and nothing that git starts may outlive it. */
 const SETTINGS = [
@@ -32,16 +30,9 @@ export interface Change {
   isUntracked: boolean;
 }
 
-interface Call {
-  input?: string;
-  /** Past this many characters, the output is cut and git is stopped. */
-  limit?: number;
+interface Call extends Exchange {
   /** Leaves out Tenuto's own settings, to learn what the user's git would do. Only for commands that start nothing. */
   asConfigured?: boolean;
-  /** Of the input and the output. With `latin1`, each character is one byte, so any name or content stays exact. */
-  encoding?: 'utf8' | 'latin1';
-  /** Git is killed after this long, and its code is then null. */
-  timeoutMs?: number;
 }
 
 /** The git program, in one folder. */
@@ -95,28 +86,16 @@ export class Git {
     return (await this.run(args)).split('\n').filter(Boolean);
   }
 
-  async attempt(
-    args: string[],
-    { input = '', limit = Infinity, asConfigured = false, encoding = 'utf8', timeoutMs }: Call = {},
-  ): Promise<{ code: number | null; stdout: string; stderr: string }> {
-    const { cwd, env } = this;
-    const git = spawn('git', [...(asConfigured ? [] : SETTINGS), ...this.flags, ...args], {
-      cwd,
-      env,
-      stdio: ['pipe', 'pipe', 'pipe', ...this.locks],
-      timeout: timeoutMs,
-      killSignal: 'SIGKILL',
+  async attempt(args: string[], call: Call = {}): Promise<Output> {
+    const { cwd, env, locks: fds } = this;
+    const all = [...(call.asConfigured ? [] : SETTINGS), ...this.flags, ...args];
+    const output = await outputOf('git', { args: all, cwd, env, fds }, call).catch((error: unknown) => {
+      throw error instanceof NotStarted
+        ? new GitError(`git cannot be started in ${cwd}. Is it installed? (${error.message})`)
+        : error;
     });
-    await once(git, 'spawn').catch(() => {
-      throw new GitError(`git cannot be started in ${cwd}. Is it installed?`);
-    });
-    git.stdin?.on('error', () => undefined).end(input, encoding);
-    const [stdout, stderr] = await Promise.all([
-      upTo(limit, (git.stdout as Readable).setEncoding(encoding)),
-      upTo(Infinity, (git.stderr as Readable).setEncoding(encoding)),
-      once(git, 'exit'),
-    ]);
-    return { code: stdout.length >= limit ? 0 : git.exitCode, stdout, stderr };
+    // Git dies when its output is cut.
+    return output.stdout.length >= (call.limit ?? Infinity) ? { ...output, code: 0 } : output;
   }
 
   /** The commit that a name stands for, if any. */
@@ -254,13 +233,4 @@ export class Git {
       call,
     );
   }
-}
-
-async function upTo(limit: number, stream: Readable): Promise<string> {
-  let read = '';
-  for await (const chunk of stream) {
-    read += chunk as string;
-    if (read.length >= limit) break;
-  }
-  return read.slice(0, limit).toWellFormed();
 }

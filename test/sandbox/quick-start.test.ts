@@ -22,7 +22,7 @@ const fs = require('node:fs');
 const isLate = process.argv[3] !== undefined;
 fs.writeFileSync('launcher', isLate ? 'late' : 'first');
 if (!isLate) process.exit(9);
-const fd = require('${DIST}/activities/jobs/descriptors').receiveDescriptor(14);
+const fd = require('${DIST}/storage/descriptors').receiveDescriptor(14);
 require('node:net').createServer((socket) => socket.end('hello\\n')).listen({ fd });
 setInterval(() => fs.existsSync('fail') && process.exit(7), 10);
 process.stdin.on('end', () => process.exit()).resume();

@@ -2,7 +2,13 @@ import { closeSync, openSync, readlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import koffi from 'koffi';
-import { checked, connectedSockets, messageWith, receiveDescriptor, sendDescriptor } from '../descriptors';
+import {
+  checked,
+  connectedSockets,
+  messageWith,
+  receiveDescriptor,
+  sendDescriptor,
+} from '../../../storage/descriptors';
 import { callInChild, collect, cString } from './child-calls';
 
 const NS_GET_USERNS = 0xb701;

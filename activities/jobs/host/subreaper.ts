@@ -1,7 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { connectedSockets, fileInMemory, pipe } from '../descriptors';
+import { connectedSockets, fileInMemory, pipe } from '../../../storage/descriptors';
 import { FD } from '../supervisor';
 import { type Call, callInChild, cString, cStrings } from './child-calls';
 import type { Launch, Supervisor } from './messages';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../../../project/find-program';
+import { findProgram } from '../../../storage/find-program';
 import { readJson, writeDurably } from '../../../storage/files';
 import { Lock } from '../../../storage/lock';
 import { type Ecosystem, isWebAddress, type PackageRules, type Registry } from './registry';

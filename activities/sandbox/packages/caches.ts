@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { mkdir, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
-import { findProgram } from '../../../project/find-program';
+import { findProgram } from '../../../storage/find-program';
 import type { Variables } from '../../../project/variables';
 import { Lock } from '../../../storage/lock';
 import type { Mount } from '../confinement';

@@ -1,5 +1,5 @@
 import { isError } from '../../../dsl';
-import { findProgram } from '../../../project/find-program';
+import { findProgram } from '../../../storage/find-program';
 import { defaultRunner, whyUnavailable } from '../../../project/runners';
 import type { Workspace } from '../../../project/workspace';
 import { dollars } from '../../../protocol/usage';

@@ -3,7 +3,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { TenutoError } from '../../../project/errors';
-import { findProgram } from '../../../project/find-program';
+import { findProgram } from '../../../storage/find-program';
 import { digest } from '../../../storage/digest';
 import { spaceWaiter } from '../../../storage/disk-space';
 import { readJson, readText, writeDurably } from '../../../storage/files';
