@@ -1,6 +1,9 @@
 import type { Value } from '../dsl/compiled-flow';
 import { textWithTokens } from './large-values';
 
+/** A run keeps about 2 KB in its worker's memory for each. */
+const MAX_ITEMS = 1_000_000;
+
 /** A value cannot be used as the flow asks. */
 export class ValueError extends Error {}
 
@@ -75,6 +78,13 @@ export function labelOf(whole: string, key: string | number): string {
 
 /** The items of a JSON list, or the non-empty lines of a text. */
 export function itemsOf(value: Value): Value[] {
+  const items = listOrLines(value);
+  if (items.length > MAX_ITEMS)
+    throw new ValueError(`\`each\` takes at most ${MAX_ITEMS} items, and got ${items.length}`);
+  return items;
+}
+
+function listOrLines(value: Value): Value[] {
   const data = asData(value);
   if (Array.isArray(data)) return data;
   const lines =

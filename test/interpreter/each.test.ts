@@ -24,6 +24,14 @@ test.each([[{ files: [] }], ['{\n"files": []\n}']])('%j has no items', async (li
   });
 });
 
+test('a list that would exhaust the worker is refused before any item runs', async () => {
+  const { error, prompts } = await over('x\n'.repeat(1_000_001), '[ use ]');
+  expect([error?.message, prompts('use')]).toEqual([
+    '`each` takes at most 1000000 items, and got 1000001',
+    [],
+  ]);
+});
+
 test('at most `limit` items run at once', async () => {
   expect((await over([1, 2, 3], '[ a ]')).timeline).toBe('+Bash -Bash +a +a -a +a -a -a');
 });
