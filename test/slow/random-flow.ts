@@ -45,8 +45,9 @@ function write(shapes: Shape[]): string {
         return `Bash:"${work(one.seconds)}; [ $(grep -cx ${id} $LOG) -eq 2 ]":${name}`;
       case 'worktree':
         return `[worktree() => [Bash:"echo ${id} > ${id}.txt; ${work(one.seconds)}"]]:${name}`;
+      // The slow branch wins only if the other loses its output to a full disk.
       case 'race':
-        return `[race() => [[Bash:"true" -> Bash:"sleep 3000"] || [Bash:"true" -> Bash:"${work(one.seconds)}"]]]:${name}`;
+        return `[race() => [[Bash:"true" -> Bash:"sleep 300"] || [Bash:"true" -> Bash:"${work(one.seconds)}"]]]:${name}`;
       case 'large':
         return `[Bash:"seq 30000":${name}n -> (if ${name}n contains "777")~> Bash(stdin="{${name}n}"):"cksum; ${work(0)}"]:${name}`;
       case 'agent':
