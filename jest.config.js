@@ -21,7 +21,10 @@ const ES_MODULES = [
   'wrap-ansi',
 ];
 
-const SWC = { jsc: { target: 'es2023' }, module: { type: 'commonjs', lazy: { patterns: [HEAVY_PACKAGES] } } };
+const SWC = {
+  jsc: { target: 'es2023' },
+  module: { type: 'commonjs', lazy: { patterns: [HEAVY_PACKAGES, '^\\./posix-spawn$'] } },
+};
 
 module.exports = {
   roots: ['<rootDir>/test'],

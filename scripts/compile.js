@@ -22,6 +22,7 @@ const LAZY = [
   [/^project\/workspace\.ts$/, ['^\\./settings/']],
   // Nor does it need these, for most flows.
   [/^project\/(locations|unreviewed|agents\/limits)\.ts$/, [PACKAGES, '^\\.\\./(storage|limits)/']],
+  [/^storage\/spawn\/output-of\.ts$/, ['^\\./posix-spawn$']],
   [/^(dsl|project|storage)\//, [PACKAGES]],
   // These call Linux's C library through koffi.
   [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper|child-calls)$']],

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { findProgram } from '../find-program';
 import type { Child, Launch } from './child';
+import { CAN_SPAWN, posixSpawn } from './posix-spawn';
 
 const DEFAULT_PATH = '/usr/bin:/bin';
 
@@ -23,10 +24,6 @@ export interface Output {
 }
 
 export class NotStarted extends Error {}
-
-type Start = (program: string, launch: Launch) => Child | Promise<Child>;
-
-let starter: Promise<Start> | undefined;
 
 /** Runs a helper such as git to its end. A worker does so several times a step, so it must not have to fork. */
 export async function outputOf(
@@ -49,17 +46,12 @@ export async function outputOf(
 }
 
 async function start(name: string, launch: Launch): Promise<Child> {
-  // It needs glibc 2.29.
-  starter ??= import('./posix-spawn').then(
-    ({ posixSpawn }): Start => posixSpawn,
-    () => nodeSpawn,
-  );
   const program = findProgram(name, { PATH: launch.env.PATH || DEFAULT_PATH });
   if (!program) throw new NotStarted(`${name} is not on the PATH`);
   try {
-    return await (
-      await starter
-    )(program, launch);
+    return process.platform === 'linux' && CAN_SPAWN
+      ? posixSpawn(program, launch)
+      : await nodeSpawn(program, launch);
   } catch (error) {
     throw new NotStarted((error as Error).message);
   }

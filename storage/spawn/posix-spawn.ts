@@ -17,9 +17,15 @@ const spawn = libc.func(
 );
 const initActions = libc.func('int posix_spawn_file_actions_init(void *)');
 const addDup2 = libc.func('int posix_spawn_file_actions_adddup2(void *, int, int)');
-const addChdir = libc.func('int posix_spawn_file_actions_addchdir_np(void *, const char *)');
 const destroyActions = libc.func('int posix_spawn_file_actions_destroy(void *)');
 const waitpid = libc.func('int waitpid(int, void *, int)');
+
+/** Before 2.29, glibc cannot give the child a folder of its own. */
+export const CAN_SPAWN =
+  Number(String(libc.func('const char *gnu_get_libc_version()')()).split('.')[1]) >= 29;
+const addChdir = CAN_SPAWN
+  ? libc.func('int posix_spawn_file_actions_addchdir_np(void *, const char *)')
+  : undefined;
 
 // Node ignores some signals, and that would be inherited.
 const attributes = Buffer.alloc(OPAQUE_BYTES);
@@ -38,7 +44,7 @@ export function posixSpawn(program: string, { args, cwd, env, fds = [] }: Launch
   const [actions, id] = [Buffer.alloc(OPAQUE_BYTES), Buffer.alloc(4)];
   initActions(actions);
   for (const [place, fd] of [...theirs, ...fds].entries()) addDup2(actions, fd, place);
-  addChdir(actions, cwd);
+  addChdir?.(actions, cwd);
   const errno = spawn(
     id,
     program,
