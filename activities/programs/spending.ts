@@ -68,7 +68,10 @@ export class Spending {
     const tokens = mended(reported, { input: this.contextTokens, output: this.outputTokens });
     const usage = this.withCost(this.price(tokens, model), isSound(reported) ? costUsd : undefined);
     this.hasEstimates ||= !isSound(reported);
-    this.counted = addUsage(this.counted, usage);
+    // A log that is deleted again and again shows only some requests. Each that it left out counts like this one.
+    const missed = this.hasLostLog ? Math.max(0, this.uncounted - 1) : 0;
+    this.hasEstimates ||= missed > 0;
+    this.counted = addUsage(this.counted, usage, 1 + missed);
     this.lastUsd = usage.costUsd;
     this.dearestUsd = Math.max(this.dearestUsd, usage.costUsd);
     this.cachedTokens = usage.inputTokens;
