@@ -23,7 +23,7 @@ const ES_MODULES = [
 
 const SWC = {
   jsc: { target: 'es2023' },
-  module: { type: 'commonjs', lazy: { patterns: [HEAVY_PACKAGES, '^\\./posix-spawn$'] } },
+  module: { type: 'commonjs', lazy: { patterns: [HEAVY_PACKAGES] } },
 };
 
 module.exports = {

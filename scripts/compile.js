@@ -5,7 +5,7 @@ const { transformFileSync } = require('@swc/core');
 const EVERYTHING = '.';
 const PACKAGES = '^[^.]';
 const HEAVY_PACKAGES =
-  '^(@anthropic-ai/.*|@aws-sdk/credential-providers|@smithy/.*|google-auth-library|undici|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|sharp|unpdf|iconv-lite|markdown-it|smol-toml|unbash|@vscode/ripgrep)$';
+  '^(@anthropic-ai/.*|@aws-sdk/credential-providers|@smithy/.*|google-auth-library|undici|openai|@modelcontextprotocol/client|proxy-chain|proxy-from-env|sharp|unpdf|koffi|iconv-lite|markdown-it|smol-toml|unbash|@vscode/ripgrep)$';
 
 /**
  * For each source path, the imports that are loaded when first used, since loading is most of a command's time. The
@@ -22,10 +22,9 @@ const LAZY = [
   [/^project\/workspace\.ts$/, ['^\\./settings/']],
   // Nor does it need these, for most flows.
   [/^project\/(locations|unreviewed|agents\/limits)\.ts$/, [PACKAGES, '^\\.\\./(storage|limits)/']],
-  [/^storage\/spawn\/output-of\.ts$/, ['^\\./posix-spawn$']],
   [/^(dsl|project|storage)\//, [PACKAGES]],
   // These call Linux's C library through koffi.
-  [/^activities\/jobs\/host\//, ['^\\./(peer|subreaper|child-calls)$']],
+  [/^activities\/jobs\/host\//, ['^\\./(subreaper|child-calls)$']],
   [/^activities\/sandbox\/launcher\.ts$/, ['^\\./take-over$']],
   // The launcher starts for each command, and most commands never use the network.
   [/^activities\/sandbox\/network\/proxy\.ts$/, [HEAVY_PACKAGES, '^\\./(gate|relay)$']],

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import koffi from 'koffi';
 import { findProgram } from '../storage/find-program';
+import { libcFunction } from '../storage/libc';
 import type { Variables } from '../project/variables';
 
 /** For root, for any user, and for Ubuntu, where AppArmor may leave namespaces to bubblewrap alone. */
@@ -33,16 +33,15 @@ export async function findIsolation(variables: Variables): Promise<string[] | un
 
 /** A new network has its loopback interface down. Returns whether it is up now. */
 export function raiseLoopback(): boolean {
-  const libc = koffi.load('libc.so.6');
-  const ioctl = libc.func('int ioctl(int, unsigned long, void *)');
-  const socket = libc.func('int socket(int, int, int)')(AF_INET, SOCK_DGRAM, 0) as number;
+  const ioctl = libcFunction('int ioctl(int, unsigned long, void *)');
+  const socket = libcFunction('int socket(int, int, int)')(AF_INET, SOCK_DGRAM, 0) as number;
   const request = Buffer.alloc(INTERFACE.bytes);
   request.write('lo');
   ioctl(socket, SIOCGIFFLAGS, request);
   const flags = request.readUInt16LE(INTERFACE.flags);
   request.writeUInt16LE(flags | IFF_UP, INTERFACE.flags);
   const isUp = (flags & IFF_UP) !== 0 || ioctl(socket, SIOCSIFFLAGS, request) === 0;
-  libc.func('int close(int)')(socket);
+  libcFunction('int close(int)')(socket);
   return isUp;
 }
 

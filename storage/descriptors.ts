@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import koffi from 'koffi';
+import { libcFunction } from './libc';
 
 // What Linux can do with file descriptors, and Node cannot. None of these is inherited by a program that is started.
 
@@ -15,13 +16,12 @@ const MSG_CMSG_CLOEXEC = 0x40000000;
 /** Where the parts of a message lie in its buffer, on 64 bits: a `msghdr`, an `iovec`, a `cmsghdr` and one byte. */
 const MESSAGE = { vector: 56, control: 72, fd: 88, byte: 96, bytes: 97 };
 
-const libc = koffi.load('libc.so.6');
-const pipe2 = libc.func('int pipe2(void *, int)');
-const socketpair = libc.func('int socketpair(int, int, int, void *)');
-const memfdCreate = libc.func('int memfd_create(const char *, int)');
-const lseek = libc.func('long lseek(int, long, int)');
-const sendmsg = libc.func('long sendmsg(int, void *, int)');
-const recvmsg = libc.func('long recvmsg(int, void *, int)');
+const pipe2 = libcFunction('int pipe2(void *, int)');
+const socketpair = libcFunction('int socketpair(int, int, int, void *)');
+const memfdCreate = libcFunction('int memfd_create(const char *, int)');
+const lseek = libcFunction('long lseek(int, long, int)');
+const sendmsg = libcFunction('long sendmsg(int, void *, int)');
+const recvmsg = libcFunction('long recvmsg(int, void *, int)');
 
 /** Passes on what a call of the C library returned, or throws if that says it failed. */
 export function checked(what: string, result: unknown): number {

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, fstatSync, openSync, statSync } from 'node:fs';
-import koffi from 'koffi';
+import { libcFunction } from '../../storage/libc';
 import { SYSTEM_PATH } from './paths';
 
 const NS_GET_USERNS = 0xb701;
 
-const ioctl = koffi.load('libc.so.6').func('int ioctl(int, unsigned long)');
+const ioctl = libcFunction('int ioctl(int, unsigned long)');
 
 /** Runs `mount` in the running sandbox that holds the process `pid`. Returns its complaint, if it has one. */
 export function mountInside(pid: number, args: string[]): string | undefined {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { findProgram } from '../find-program';
 import type { Child, Launch } from './child';
-import { CAN_SPAWN, posixSpawn } from './posix-spawn';
+import { canPosixSpawn, posixSpawn } from './posix-spawn';
 
 const DEFAULT_PATH = '/usr/bin:/bin';
 
@@ -49,9 +49,7 @@ async function start(name: string, launch: Launch): Promise<Child> {
   const program = findProgram(name, { PATH: launch.env.PATH || DEFAULT_PATH });
   if (!program) throw new NotStarted(`${name} is not on the PATH`);
   try {
-    return process.platform === 'linux' && CAN_SPAWN
-      ? posixSpawn(program, launch)
-      : await nodeSpawn(program, launch);
+    return canPosixSpawn() ? posixSpawn(program, launch) : await nodeSpawn(program, launch);
   } catch (error) {
     throw new NotStarted((error as Error).message);
   }

@@ -2,8 +2,8 @@ import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getSystemErrorName } from 'node:util';
-import koffi from 'koffi';
 import { pipe } from '../descriptors';
+import { libcFunction } from '../libc';
 import type { Child, Launch } from './child';
 
 const POSIX_SPAWN_SETSIGDEF = 4;
@@ -11,27 +11,23 @@ const WNOHANG = 1;
 /** More than any of the C library's opaque structures needs. */
 const OPAQUE_BYTES = 1024;
 
-const libc = koffi.load('libc.so.6');
-const spawn = libc.func(
+const spawn = libcFunction(
   'int posix_spawn(void *, const char *, void *, void *, const char **, const char **)',
 );
-const initActions = libc.func('int posix_spawn_file_actions_init(void *)');
-const addDup2 = libc.func('int posix_spawn_file_actions_adddup2(void *, int, int)');
-const destroyActions = libc.func('int posix_spawn_file_actions_destroy(void *)');
-const waitpid = libc.func('int waitpid(int, void *, int)');
+const initActions = libcFunction('int posix_spawn_file_actions_init(void *)');
+const addDup2 = libcFunction('int posix_spawn_file_actions_adddup2(void *, int, int)');
+const destroyActions = libcFunction('int posix_spawn_file_actions_destroy(void *)');
+const waitpid = libcFunction('int waitpid(int, void *, int)');
+const addChdir = libcFunction('int posix_spawn_file_actions_addchdir_np(void *, const char *)');
+const initAttributes = libcFunction('int posix_spawnattr_init(void *)');
+const setDefaultSignals = libcFunction('int posix_spawnattr_setsigdefault(void *, void *)');
+const setFlags = libcFunction('int posix_spawnattr_setflags(void *, short)');
+const libcVersion = libcFunction('const char *gnu_get_libc_version()');
 
 /** Before 2.29, glibc cannot give the child a folder of its own. */
-export const CAN_SPAWN =
-  Number(String(libc.func('const char *gnu_get_libc_version()')()).split('.')[1]) >= 29;
-const addChdir = CAN_SPAWN
-  ? libc.func('int posix_spawn_file_actions_addchdir_np(void *, const char *)')
-  : undefined;
-
-// Node ignores some signals, and that would be inherited.
-const attributes = Buffer.alloc(OPAQUE_BYTES);
-libc.func('int posix_spawnattr_init(void *)')(attributes);
-libc.func('int posix_spawnattr_setsigdefault(void *, void *)')(attributes, Buffer.alloc(OPAQUE_BYTES, 0xff));
-libc.func('int posix_spawnattr_setflags(void *, short)')(attributes, POSIX_SPAWN_SETSIGDEF);
+export function canPosixSpawn(): boolean {
+  return process.platform === 'linux' && Number(String(libcVersion()).split('.')[1]) >= 29;
+}
 
 /** On Linux, Node's `spawn` copies the whole process's page tables, and then faults on each page. This copies nothing. */
 export function posixSpawn(program: string, { args, cwd, env, fds = [] }: Launch): Child {
@@ -44,12 +40,12 @@ export function posixSpawn(program: string, { args, cwd, env, fds = [] }: Launch
   const [actions, id] = [Buffer.alloc(OPAQUE_BYTES), Buffer.alloc(4)];
   initActions(actions);
   for (const [place, fd] of [...theirs, ...fds].entries()) addDup2(actions, fd, place);
-  addChdir?.(actions, cwd);
+  addChdir(actions, cwd);
   const errno = spawn(
     id,
     program,
     actions,
-    attributes,
+    withDefaultSignals(),
     [program, ...args, null],
     [...assignments, null],
   ) as number;
@@ -70,4 +66,13 @@ export function posixSpawn(program: string, { args, cwd, env, fds = [] }: Launch
       return signal === 0 ? code : null;
     },
   };
+}
+
+/** Node ignores some signals, and that would be inherited. */
+function withDefaultSignals(): Buffer {
+  const attributes = Buffer.alloc(OPAQUE_BYTES);
+  initAttributes(attributes);
+  setDefaultSignals(attributes, Buffer.alloc(OPAQUE_BYTES, 0xff));
+  setFlags(attributes, POSIX_SPAWN_SETSIGDEF);
+  return attributes;
 }

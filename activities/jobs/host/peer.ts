@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import koffi from 'koffi';
+import { libcFunction } from '../../../storage/libc';
 
 const SOL_SOCKET = 1;
 const SO_PEERCRED = 17;
 
-const getsockopt = koffi.load('libc.so.6').func('int getsockopt(int, int, int, void *, void *)');
+const getsockopt = libcFunction('int getsockopt(int, int, int, void *, void *)');
 
 /**
  * On Linux, whether the other end is outside any sandbox. A sandbox hides its own home, but it may see the socket of

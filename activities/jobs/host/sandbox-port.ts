@@ -1,7 +1,6 @@
 import { closeSync, openSync, readlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import koffi from 'koffi';
 import {
   checked,
   connectedSockets,
@@ -9,6 +8,7 @@ import {
   receiveDescriptor,
   sendDescriptor,
 } from '../../../storage/descriptors';
+import { libcFunction } from '../../../storage/libc';
 import { callInChild, collect, cString } from './child-calls';
 
 const NS_GET_USERNS = 0xb701;
@@ -16,10 +16,9 @@ const AF_INET = 2;
 const SOCK_STREAM = 1;
 const BACKLOG = 4096;
 
-const libc = koffi.load('libc.so.6');
-const ioctl = libc.func('int ioctl(int, unsigned long)');
-const bind = libc.func('int bind(int, void *, int)');
-const listen = libc.func('int listen(int, int)');
+const ioctl = libcFunction('int ioctl(int, unsigned long)');
+const bind = libcFunction('int bind(int, void *, int)');
+const listen = libcFunction('int listen(int, int)');
 
 /**
  * The host's part in the quick start of a sandbox (`sandbox/quick-start.ts`). It returns two sockets for the job. On the

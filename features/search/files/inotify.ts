@@ -1,5 +1,5 @@
 import { closeSync, readFileSync, readSync } from 'node:fs';
-import koffi from 'koffi';
+import { libcFunction } from '../../../storage/libc';
 
 const NONBLOCK_CLOEXEC = 0x80800;
 /** A file is written, closed, changed, made, moved or removed, or the folder itself is. No link is followed. */
@@ -8,9 +8,8 @@ const IS_FOLDER = 0x40000000;
 /** An event has a watch, a mask, a cookie and the length of its name. */
 const HEADER_BYTES = 16;
 
-const libc = koffi.load('libc.so.6');
-const init = libc.func('int inotify_init1(int)');
-const addWatch = libc.func('int inotify_add_watch(int, const char *, unsigned int)');
+const init = libcFunction('int inotify_init1(int)');
+const addWatch = libcFunction('int inotify_add_watch(int, const char *, unsigned int)');
 
 /** How many more watches this process takes. The user's editor draws on the same supply. */
 let watchesLeft = Math.min(20_000, Number(readFileSync('/proc/sys/fs/inotify/max_user_watches', 'utf8')) / 4);
