@@ -22,6 +22,7 @@ import type { RunSummary } from './protocol/run';
 
 // The package's entry. It puts the engine and the features together.
 
+export type { ChangedVariable } from './client/changed-variables';
 export type { InboxItem, ListOptions, TenutoOptions } from './client/engine-client';
 export type { Finding } from './client/local/doctor';
 export type { DownResult, Services, UpResult } from './client/local/services';

@@ -3,6 +3,7 @@ import type { Features } from '../project/features';
 import { compileSource, type FlowSource } from '../project/flows';
 import { Workspace, type WorkspaceOptions } from '../project/workspace';
 import type { Question, RunSummary } from '../protocol/run';
+import { type ChangedVariable, changedVariables } from './changed-variables';
 import { Engine, type WorkerAddress } from './engine';
 import { LoginService } from './local/service';
 import { Services } from './local/services';
@@ -93,6 +94,11 @@ export class EngineClient {
       { ...options, edited: compiled },
       this.features.beforeResume,
     );
+  }
+
+  /** The shell variables that `resume` and `fork` would change. Name in `ownVariables` those that should stay. */
+  async changedVariables(run: string): Promise<ChangedVariable[]> {
+    return changedVariables(this.engine, this.workspace, await this.find(run));
   }
 
   /** The open run with exactly this id, if there is one. With `once`, it may have ended. */

@@ -11,6 +11,7 @@ import type { ResumeState } from '../protocol/resume-state';
 import type { EntryDetails } from '../record/carried';
 import { resumeStateOf } from '../record/run-record';
 import { keptShell } from '../storage/kept-shell';
+import { withOwn } from './changed-variables';
 import type { Engine } from './engine';
 import type { RunHandle } from './run-handle';
 import { type Description, firstRunIdOf } from './run-reader';
@@ -22,8 +23,8 @@ export interface ResumeOptions
   extends RewindOptions, Pick<StartOptions, 'params' | 'unattended' | 'fallback' | 'budgetUsd' | 'followed'> {
   /** With `from`, what the agents that run again have changed is not taken back. */
   keepFiles?: boolean;
-  /** It gets the shell variables that it had, and not this client's. `.env` is read again either way. */
-  ownVariables?: boolean;
+  /** It gets the shell variables that it had, or those named, and not this client's. `.env` is read again either way. */
+  ownVariables?: boolean | string[];
 }
 
 type Changes = ResumeOptions & { edited?: CompiledFlow };
@@ -129,10 +130,11 @@ export async function prepareRestart(
   };
   // A fork works outside its project.
   const isOutside = relative(setting.project, setting.cwd).startsWith('..') && !engine.deployment.pool;
-  const wantsOwn = changes.ownVariables && !engine.onlySubmits;
-  const shell = wantsOwn ? keptShell(engine.home, { ...setting, spool: firstRunIdOf(info) }) : undefined;
-  if (wantsOwn && !shell)
+  const wanted = !engine.onlySubmits && changes.ownVariables;
+  const own = wanted ? keptShell(engine.home, { ...setting, spool: firstRunIdOf(info) }) : undefined;
+  if (wanted && !own)
     throw new UsageError(`the variables of ${id} are gone. Use \`tenuto resume\` in a shell that has them`);
+  const shell = own && Array.isArray(wanted) ? withOwn(workspace.environment.shell, own, wanted) : own;
   const at = workspace.at(engine.folderOf(setting), isOutside ? setting.project : undefined, shell);
   const hasCleanedUp = rewound.redone.some(({ effect }) => effect === 'cleanup');
   return { workspace: at, flow, options, resumed, again: rewound.again, moved, hasCleanedUp };

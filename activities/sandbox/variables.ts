@@ -46,7 +46,7 @@ export function isSecretVariable(name: string, value: string): boolean {
   return SECRET_NAMES.some((pattern) => pattern.test(suspectPart(name, value))) || SECRET_VALUE.test(value);
 }
 
-function looksSecret(name: string, value: string, { endpoints }: Settings): boolean {
+export function looksSecret(name: string, value: string, { endpoints }: Settings): boolean {
   return (
     isSecretVariable(name, value) ||
     SECRET_FAMILIES.test(name) ||

@@ -24,6 +24,7 @@ import { checkSample, sampleEvent } from '../events/sample';
 import { EXIT } from '../exit';
 import { cancelAndReport } from '../follow/cancel';
 import { follow } from '../follow/follow';
+import { chooseVariables } from '../follow/variables';
 import { askForParams } from '../params';
 import { withTenuto } from '../session';
 import { FileNews } from '../snapshots/checkpoints';
@@ -137,7 +138,10 @@ function addResume(parent: Command): void {
             report(
               printable(`${edited.file} has changed. The run keeps its old flow, unless you give --flow.`),
             );
+          const variables = await chooseVariables(tenuto, run, options);
+          if (!variables) return EXIT.interrupted;
           const handle = await tenuto.resume(run, {
+            ...variables,
             from,
             keepFiles: options.keepFiles,
             skip,

@@ -7,6 +7,7 @@ import { compileAndReport } from '../compile';
 import { printLogs } from '../terminal/logs';
 import { report } from '../terminal/output';
 import { Screen } from '../terminal/screen';
+import { chooseVariables } from './variables';
 
 type Action = (tenuto: Tenuto, handle: RunHandle, run: Run) => Promise<RunHandle | undefined>;
 
@@ -49,15 +50,15 @@ export async function offerRecovery(
 /** The flow may have been mended in another window meanwhile. */
 async function resume(tenuto: Tenuto, id: string, options?: ResumeOptions): Promise<RunHandle | undefined> {
   const edited = await tenuto.editedFlow(id);
-  if (!edited) return tenuto.resume(id, options);
+  if (!edited) return restart(tenuto, id, options);
   const choice = await Screen.choose(
     `? ${printable(edited.file)} has changed.`,
     [USE_EDITED, KEEP_OLD],
     USE_EDITED,
   );
-  if (choice !== USE_EDITED) return choice === KEEP_OLD ? tenuto.resume(id, options) : undefined;
+  if (choice !== USE_EDITED) return choice === KEEP_OLD ? restart(tenuto, id, options) : undefined;
   if ('problem' in edited) throw new TenutoError(edited.problem);
-  return tenuto.resume(id, { ...options, flow: edited.flow });
+  return restart(tenuto, id, { ...options, flow: edited.flow });
 }
 
 async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHandle | undefined> {
@@ -68,7 +69,17 @@ async function editAndResume(tenuto: Tenuto, handle: RunHandle): Promise<RunHand
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
   const flow = status === 0 ? compileAndReport(file, tenuto.workspace.at(input.setting.cwd)) : undefined;
-  return flow && tenuto.resume(handle.id, { flow });
+  return flow && restart(tenuto, handle.id, { flow });
+}
+
+/** The run may have been started in another shell. */
+async function restart(
+  tenuto: Tenuto,
+  id: string,
+  options: Parameters<Tenuto['resume']>[1],
+): Promise<RunHandle | undefined> {
+  const variables = await chooseVariables(tenuto, id);
+  return variables && tenuto.resume(id, { ...options, ...variables });
 }
 
 async function showLogs(_tenuto: Tenuto, handle: RunHandle, { steps, error }: Run): Promise<undefined> {

@@ -9,6 +9,7 @@ import { startingCommand } from '../commands/runs';
 import { compileAndReport } from '../compile';
 import { EXIT } from '../exit';
 import { follow } from '../follow/follow';
+import { chooseVariables } from '../follow/variables';
 import { withTenuto } from '../session';
 import { colorsFor, print, printJson, report } from '../terminal/output';
 import { commandLine } from '../terminal/words';
@@ -97,7 +98,10 @@ function addFork(parent: Command): void {
               ? undefined
               : compileAndReport(options.flow, tenuto.workspace, options);
           if (options.flow !== undefined && !flow) return EXIT.usage;
+          const variables = await chooseVariables(tenuto, run, options);
+          if (!variables) return EXIT.interrupted;
           const fork = await tenuto.fork(run, {
+            ...variables,
             from,
             flow,
             params,
