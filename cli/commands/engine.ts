@@ -56,7 +56,7 @@ function addDown(parent: Command): void {
         report(
           what.length > 0
             ? `Stopped ${what.join(' and ')}. Open runs go on with the next command.`
-            : 'Nothing was running.',
+            : 'No server or worker was running.',
         );
       return EXIT.ok;
     }),

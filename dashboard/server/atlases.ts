@@ -31,7 +31,7 @@ export class Atlases {
     fetchMethod: async (run, _, { options }) => {
       const start = performance.now();
       const reading = await this.read(run);
-      // Linking holds up the whole server, so a large project is read less often.
+      // Linking keeps a core busy, so a large project is read less often.
       options.ttl = Math.min(FRESH_MS.most, FRESH_MS.least + Math.round(10 * (performance.now() - start)));
       return reading;
     },
@@ -58,7 +58,7 @@ export class Atlases {
     }
     const deleted = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
     const graph = await kept.source.graph({ deleted });
-    if (kept.atlas?.graph !== graph) kept.atlas = new Atlas(graph);
+    kept.atlas = kept.atlas?.graph === graph ? kept.atlas : await Atlas.of(graph);
     return { ...changed, atlas: kept.atlas };
   }
 }

@@ -8,6 +8,7 @@ import { Background, downloadVariables } from './background';
 import { LocalModel, type ModelSource, type ModelState } from './embeddings/model-source';
 import type { Site } from './files/hidden';
 import type { Facts } from './graph/facts';
+import { inSlices } from './in-slices';
 import { meaningOf } from './meaning';
 import { find, type Request, type SearchHit } from './ranking/find';
 import { parseQuery } from './ranking/query';
@@ -126,8 +127,12 @@ export class CodeIndex {
       const wanted = new Set(files.map(({ hash }) => hash));
       const known = index.folder.files().filter(({ hash }) => wanted.has(hash));
       await index.parses.ensure(known, watching);
-      const facts = [...wanted].map((hash) => [hash, index.parses.facts(hash)] as const);
-      return new Map(facts.filter((entry): entry is [string, Facts] => entry[1] !== undefined));
+      const byHash = new Map<string, Facts>();
+      await inSlices(wanted, (hash) => {
+        const facts = index.parses.facts(hash);
+        if (facts) byHash.set(hash, facts);
+      });
+      return byHash;
     });
   }
 

@@ -29,7 +29,7 @@ export interface QuestionOptions extends ViewOptions, AskOptions {
 /** The graph of an index's folder. Keep it between calls, since it links again only after a change. */
 export class GraphSource {
   private facts = new Map<string, Facts>();
-  private last?: { key: string; graph: CodeGraph };
+  private last?: { key: string; graph: Promise<CodeGraph> };
 
   constructor(private readonly index: CodeIndex) {}
 

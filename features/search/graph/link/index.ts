@@ -1,3 +1,4 @@
+import { inSlices } from '../../in-slices';
 import type { Facts } from '../facts/shapes';
 import type { Tree } from '../imports/tree';
 import type { CodeFile, CodeGraph } from '../model';
@@ -9,7 +10,7 @@ import { Modules } from './modules';
 import { Overrides } from './overrides';
 
 /** Joins what each file says by itself into one graph. */
-export function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: string[] = []): CodeGraph {
+export async function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: string[]): Promise<CodeGraph> {
   const files = new Map<string, CodeFile>();
   const fileAt = (path: string): CodeFile => {
     const facts = factsByPath.get(path);
@@ -27,18 +28,19 @@ export function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: strin
   };
   const modules = new Modules(tree, [...new Set([...factsByPath.keys(), ...deleted])].sort().map(fileAt));
   const units = [...modules.units.values()];
+  await inSlices(units, (unit) => modules.resolveImports(unit));
   const evaluator = new Evaluator(modules);
 
   const declarations = units.map(
     (unit) => new Declarations(unit, (value) => modules.importName(unit, Number(value.slice(1)))),
   );
-  for (const one of declarations) one.declare();
-  for (const one of declarations) {
+  await inSlices(declarations, (one) => one.declare());
+  await inSlices(declarations, (one) => {
     one.declare((owner, scope, line) => {
       const type = evaluator.trace(owner, scope, line).at(-1);
       return typeof type === 'object' ? type : undefined;
     });
-  }
+  });
 
   const symbols = byName(units);
   const tools = {
@@ -47,6 +49,6 @@ export function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: strin
     overrides: new Overrides(units, evaluator),
     fileAt,
   };
-  for (const unit of units) new FileEdges(unit, tools).link();
+  await inSlices(units, (unit) => new FileEdges(unit, tools).link());
   return { files, symbols, vagueCalls: tools.guesser.vagueCalls };
 }

@@ -33,8 +33,10 @@ export class Modules {
       c: includeResolver(tree),
       ruby: rubyResolver(tree),
     };
-    for (const unit of this.units.values())
-      unit.resolutions = unit.facts.imports.map((one) => this.resolve(unit, one));
+  }
+
+  resolveImports(unit: Unit): void {
+    unit.resolutions = unit.facts.imports.map((one) => this.resolve(unit, one));
   }
 
   /** The value of the file's import with this number. */

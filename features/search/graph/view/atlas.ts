@@ -1,4 +1,5 @@
 import { counted } from '../../../../display/words';
+import { inSlices } from '../../in-slices';
 import { fileLinks } from '../impact';
 import { folderOf, nameOf, remembered } from '../imports/tree';
 import { type CodeGraph, type CodeNode, fileOf, idOf, withContents } from '../model';
@@ -69,7 +70,7 @@ export class Atlas {
   private readonly places = new Map<string, Place>();
   private readonly between = new Map<Place | undefined, Links>();
 
-  constructor(readonly graph: CodeGraph) {
+  private constructor(readonly graph: CodeGraph) {
     const folderAt = remembered((path): Place => {
       return path === '.' ? this.root : this.add(folderAt(folderOf(path)), `${path}/`, nameOf(path));
     });
@@ -78,9 +79,15 @@ export class Atlas {
       for (let above: Place | undefined = place; above; above = above.parent) above.files++;
     }
     this.joinLoneFolders(this.root);
-    for (const file of graph.files.values())
+  }
+
+  static async of(graph: CodeGraph): Promise<Atlas> {
+    const atlas = new Atlas(graph);
+    await inSlices(graph.files.values(), (file) => {
       for (const [other, { edge, count }] of fileLinks(file, 'outgoing'))
-        this.link(file, other, count, edge.isGuess);
+        atlas.link(file, other, count, edge.isGuess);
+    });
+    return atlas;
   }
 
   find(id: string): Place | undefined {
