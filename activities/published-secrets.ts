@@ -1,7 +1,7 @@
+import { isSecretVariable } from '../project/secret-variables';
 import type { Environment } from '../project/variables';
 import { HIDDEN, hiding, hidingLines, mapStrings } from '../protocol/text';
 import { hideCredentials } from '../protocol/token-forms';
-import { isSecretVariable } from './sandbox/variables';
 
 /** A shorter value, such as `true` or `test`, occurs everywhere. */
 const SHORTEST_SECRET = 8;

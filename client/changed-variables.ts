@@ -1,4 +1,4 @@
-import { looksSecret } from '../activities/sandbox/variables';
+import { looksSecret } from '../project/secret-variables';
 import type { Variables } from '../project/variables';
 import type { Workspace } from '../project/workspace';
 import { keptShell } from '../storage/kept-shell';
@@ -34,7 +34,9 @@ export async function changedVariables(
     .sort()
     .map((name) => ({ name, before: own[name], now: environment.shell[name] }))
     .filter(({ name, before, now }) => before !== now && !OF_THE_SESSION.some((form) => form.test(name)))
-    .filter(({ name, before = '', now = '' }) => ![before, now].some((one) => looksSecret(name, one, settings)));
+    .filter(
+      ({ name, before = '', now = '' }) => ![before, now].some((one) => looksSecret(name, one, settings)),
+    );
 }
 
 /** `shell`, with these variables as they are in `own`, or unset as they are there. */

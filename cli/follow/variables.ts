@@ -21,7 +21,9 @@ export async function chooseVariables(
   if (changed.length === 0) return {};
   const names = changed.map(({ name }) => name);
   if (headless || json || !Screen.canAsk()) {
-    report(printableLine(`The run now gets this shell's variables. These differ: ${firstOf(names).join(', ')}`));
+    report(
+      printableLine(`The run now gets this shell's variables. These differ: ${firstOf(names).join(', ')}`),
+    );
     return {};
   }
   const lines = firstOf(changed.map(describe)).map((line) => fitWords(`  ${line}`, widthOf(process.stderr)));

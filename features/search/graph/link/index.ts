@@ -10,7 +10,11 @@ import { Modules } from './modules';
 import { Overrides } from './overrides';
 
 /** Joins what each file says by itself into one graph. */
-export async function link(tree: Tree, factsByPath: Map<string, Facts>, deleted: string[]): Promise<CodeGraph> {
+export async function link(
+  tree: Tree,
+  factsByPath: Map<string, Facts>,
+  deleted: string[],
+): Promise<CodeGraph> {
   const files = new Map<string, CodeFile>();
   const fileAt = (path: string): CodeFile => {
     const facts = factsByPath.get(path);
