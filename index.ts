@@ -47,6 +47,7 @@ export type { TestResult } from './features/flow-tests';
 export type { CleanResult, CleanOptions } from './features/plans/client/clean';
 export type { PlanRun, PlanRunOptions, Plans } from './features/plans/client/plans';
 export type { Readiness } from './features/plans/client/readiness';
+export type { PlanOutline } from './features/plans/client/outline';
 export type { PlanStatus, TaskStatus } from './features/plans/client/status';
 export type { PlanProblem } from './features/plans/client/structure';
 export type { Mode, WorkPlan } from './features/plans/definition';

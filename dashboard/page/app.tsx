@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Overview, PlanView } from '../shapes';
+import type { PlanOutline } from '../../index';
+import type { Overview } from '../shapes';
 import { Code } from './code/code';
 import { Cost } from './cost/cost';
 import { useQuestionAlerts } from './data/alerts';
@@ -19,18 +20,20 @@ import { RunHistory } from './views/history';
 import { Plans } from './views/plans';
 import { Schedules } from './views/schedules/schedules';
 
+const PLANS_MS = 2000;
+
 const latest = (_: unknown, update: Overview): Overview => update;
 
 export function App(): ReactNode {
   const [place = '', subject] = useRoute();
   const { state: overview, error } = useFeed('/runs', latest);
-  const { data: plans, error: plansError } = useApi<PlanView[]>('/plans', place === 'plans' ? 1000 : 3000);
+  const { data: plans, error: plansError } = useApi<PlanOutline[]>('/plans/outlines', PLANS_MS);
   useQuestionAlerts(overview?.runs);
   const runs = overview?.runs ?? [];
   const counts: Record<string, number> = {
     '':
       runs.flatMap(({ questions }) => questions).length +
-      (plans ?? []).flatMap(({ status }) => status?.items.filter(({ closed }) => !closed) ?? []).length,
+      (plans ?? []).flatMap(({ items }) => items.filter(({ closed }) => !closed)).length,
     live: runs.filter(({ status, queue }) => status === 'running' && !queue).length,
   };
   const loading = !error && <Loading what="runs" />;
@@ -38,7 +41,7 @@ export function App(): ReactNode {
     '': overview ? <InboxView runs={runs} plans={plans ?? []} /> : loading,
     runs: subject ? <RunView key={subject} id={subject} /> : <RunHistory live={runs} />,
     live: overview ? <LiveGrid runs={runs} /> : loading,
-    plans: <Plans plans={plans} error={plansError} chosen={subject} />,
+    plans: <Plans plans={plans} runs={runs} error={plansError} chosen={subject} />,
     schedules: <Schedules runs={overview?.runs} />,
     cost: <Cost />,
     agents: <Agents />,

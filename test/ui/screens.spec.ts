@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import { repository, task } from '../plans/support';
 import { gate } from '../support/world';
 import { expect, go, shoot, test } from './support';
 
@@ -121,4 +122,16 @@ test('on a phone, Runs keeps its place, and an endpoint is added, edited and rem
   await local.getByRole('button', { name: 'Remove' }).click();
   await expect(local).toHaveCount(0);
   expect(project.read('.tenuto/config.yaml')).toBe(`${before}endpoints: {}\n`);
+});
+
+test('of 200 plans, only the one that is shown is worked out', async ({ page, world, visit }) => {
+  const plans = Array.from({ length: 200 }, (_, index) => [`p${index}`, { tasks: [task(`t${index}`)] }]);
+  const project = repository(world, { ...Object.fromEntries(plans), broken: { tasks: 'none' } });
+  const asked = new Set<string>();
+  page.on('request', (sent) => sent.url().includes('/api/plans') && asked.add(new URL(sent.url()).pathname));
+  await visit(project, 'plans/p7');
+  await expect(page.getByText('Build t7.')).toBeVisible();
+  await page.getByRole('combobox').selectOption('broken');
+  await expect(page.getByRole('alert')).toContainText('tasks');
+  expect([...asked]).toEqual(['outlines', 'p7/view', 'broken/view'].map((path) => `/api/plans/${path}`));
 });

@@ -96,7 +96,7 @@ test('failed items and calls are red, and Resume keeps the variables and offers 
   await page.getByRole('tab', { name: 'Timeline' }).click();
   await expect(page.locator('.lane').filter({ hasText: '@wait' })).toContainText('kept');
   await shoot(page, 'resumed');
-  const [, took] = /([\d.]+s) \(/.exec(await page.locator('.facts').innerText())!;
+  const [, took] = /([\d.]+s) \(/.exec(await page.locator('.run-facts').innerText())!;
   await go(page, 'Runs');
   await expect(page.getByRole('cell', { name: took, exact: true })).toBeVisible();
 });

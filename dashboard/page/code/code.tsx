@@ -2,6 +2,7 @@ import '../styles/code.css';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ArrowLeft, ChevronsDownUp, FileCheck, LoaderCircle, Network } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../../display/words';
 import type { CodeView } from '../../../features/search/graph/view/shapes';
 import { request } from '../data/api';
 import { Empty, Mark, Problem, RunLink } from '../parts/basics';
@@ -63,7 +64,7 @@ export function Code(): ReactNode {
               What <RunLink id={run} /> changed
             </>
           ) : (
-            view && `${view.files.toLocaleString('en')} files · ${view.symbols.toLocaleString('en')} symbols`
+            view && `${counted(view.files, 'file')} · ${counted(view.symbols, 'symbol')}`
           )}
         </span>
         {isPlaceholderData && <Mark status="running" />}

@@ -1,7 +1,8 @@
 import { Bell, Coffee } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import type { PlanOutline } from '../../../index';
 import { isOpen } from '../../../protocol/run';
-import type { Overview, PlanView } from '../../shapes';
+import type { Overview } from '../../shapes';
 import { isTyping } from '../data/browser';
 import { Empty, Page } from '../parts/basics';
 import { RunTable } from '../views/history';
@@ -11,7 +12,7 @@ import { QuestionCard } from './question-card';
 
 const MOST_SHOWN = 30;
 
-export function InboxView({ runs, plans }: { runs: Overview['runs']; plans: PlanView[] }): ReactNode {
+export function InboxView({ runs, plans }: { runs: Overview['runs']; plans: PlanOutline[] }): ReactNode {
   useEffect(() => {
     addEventListener('keydown', moveFocus);
     return () => removeEventListener('keydown', moveFocus);
@@ -19,9 +20,7 @@ export function InboxView({ runs, plans }: { runs: Overview['runs']; plans: Plan
   const open = runs
     .flatMap((run) => run.questions.map((question) => ({ run, question })))
     .sort((left, right) => left.question.askedAt.localeCompare(right.question.askedAt));
-  const withItems = plans.flatMap(({ status }) =>
-    status?.items.some(({ closed }) => !closed) ? status : [],
-  );
+  const withItems = plans.filter(({ items }) => items.some(({ closed }) => !closed));
   const others = runs
     .filter(({ questions }) => questions.length === 0)
     .sort((left, right) => Number(isOpen(right.status)) - Number(isOpen(left.status)));

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Item, PlanStatus } from '../../../index';
+import type { Item, PlanOutline } from '../../../index';
 import { url, useAction } from '../data/api';
 import { Problem, RunLink } from '../parts/basics';
 
@@ -11,9 +11,8 @@ const QUESTIONS: Record<Item['kind'], string> = {
 };
 
 /** A plan's reviews and recorded decisions. */
-export function PlanItems({ plan: { name, items, phases, runId } }: { plan: PlanStatus }): ReactNode {
+export function PlanItems({ plan: { name, items, runId } }: { plan: PlanOutline }): ReactNode {
   const action = useAction();
-  const titles = new Map(phases.flatMap(({ tasks }) => tasks.map(({ id, title }) => [id, title])));
   return (
     <section className="card stack" aria-label={`Items of ${name}`}>
       <header className="row wrap">
@@ -36,11 +35,11 @@ export function PlanItems({ plan: { name, items, phases, runId } }: { plan: Plan
       </header>
       {items
         .filter(({ closed }) => !closed || closed.as === 'ticket')
-        .map(({ number, kind, task, text, patch, closed }) => (
+        .map(({ number, kind, task, title, text, patch, closed }) => (
           <div key={number} className="row wrap item">
             <div className="grow">
               <div className="muted">
-                #{number} · {[closed?.as ?? kind, task, task && titles.get(task)].filter(Boolean).join(' · ')}
+                #{number} · {[closed?.as ?? kind, task, title].filter(Boolean).join(' · ')}
               </div>
               {!closed && <b>{QUESTIONS[kind]}</b>}
               <p>{text}</p>

@@ -25,7 +25,8 @@ export function Outcome({ live }: { live: LiveRun }): ReactNode {
           <Plain className="problem" text={error.message} />
         </>
       )}
-      {output !== null && output !== '' && (
+      {/* After failed items, the output is only a long list of the others'. */}
+      {output !== null && output !== '' && !error?.items && (
         <>
           <h2>{run.status === 'completed' ? 'Result' : 'Last output'}</h2>
           <Text text={valueText(output)} />

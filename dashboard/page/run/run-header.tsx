@@ -35,7 +35,7 @@ export function RunHeader({
       <header className="row wrap bar">
         <h1>{id}</h1>
         <Status status={statusWord(run)} />
-        <span className="muted grow facts">{figures.filter(Boolean).join(' · ')}</span>
+        <span className="muted grow run-facts">{figures.filter(Boolean).join(' · ')}</span>
         <a className="row" href={codeAddress({ run: id })}>
           <Network size={13} /> Changed code
         </a>

@@ -36,15 +36,17 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
   const [busy, setBusy] = useState<Record<string, Work[] | undefined>>({});
   const report = useCallback<Report>((run, work) => setBusy((before) => ({ ...before, [run]: work })), []);
   // A run that waits for a person may have other branches at work.
-  const watched = runs
+  const open = runs
     .filter(({ status, queue }) => isOpen(status) && !queue)
-    .sort((left, right) => left.status.localeCompare(right.status))
-    .slice(0, MOST.runs);
+    .sort((left, right) => left.status.localeCompare(right.status));
+  const watched = open.slice(0, MOST.runs);
   const all = watched.flatMap(({ id }) =>
     (busy[id] ?? []).map((work) => ({ run: id, work, key: work.step.spool })),
   );
   const isNarrow = useSyncExternalStore(onWidthChange, () => NARROW.screen.matches);
   const panes = all.slice(0, isNarrow ? NARROW.panes : MOST.panes);
+  const unwatched = open.slice(MOST.runs).filter(({ status }) => status === 'running');
+  const hidden = all.length - panes.length + unwatched.length;
   const columns = isNarrow ? 1 : Math.ceil(Math.sqrt(panes.length));
   const rows = [...Map.groupBy(panes, (_, index) => Math.floor(index / columns)).values()];
   return (
@@ -83,9 +85,7 @@ export function LiveGrid({ runs }: { runs: Overview['runs'] }): ReactNode {
           ))}
         </Group>
       )}
-      {all.length > panes.length && (
-        <p className="muted bar">{all.length - panes.length} more are running.</p>
-      )}
+      {hidden > 0 && <p className="muted bar">{hidden} more at work.</p>}
     </>
   );
 }

@@ -3,25 +3,29 @@ import { Check, ChevronRight, Copy, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ago, statusWord } from '../../../display/words';
 import { shortCommit } from '../../../features/plans/branches';
-import type { PlanStatus, TaskStatus } from '../../../index';
-import type { PlanView } from '../../shapes';
-import { url } from '../data/api';
+import type { PlanOutline, PlanStatus, TaskStatus } from '../../../index';
+import { isOpen } from '../../../protocol/run';
+import type { Overview, PlanView } from '../../shapes';
+import { url, useApi } from '../data/api';
 import { PlanItems } from '../inbox/plan-items';
 import { Empty, Loading, Mark, Page, Problem, RunLink, Status } from '../parts/basics';
 import { Markdown, Plain } from '../parts/text';
 
+const REFRESH_MS = 1000;
+
 interface Props {
-  plans?: PlanView[];
+  plans?: PlanOutline[];
+  runs: Overview['runs'];
   error: Error | null;
   chosen?: string;
 }
 
-export function Plans({ plans, error, chosen }: Props): ReactNode {
+export function Plans({ plans, runs, error, chosen }: Props): ReactNode {
   if (!plans)
     return <Page title="Plans">{error ? <Problem error={error} /> : <Loading what="plans" />}</Page>;
   const plan = chosen
     ? plans.find(({ name }) => name === chosen)
-    : (plans.find(({ status }) => status?.run) ?? plans[0]);
+    : (plans.find(({ runId }) => runs.some(({ id, status }) => id === runId && isOpen(status))) ?? plans[0]);
   const picker = plans.length > 1 && plan && (
     <select
       aria-label="Plan"
@@ -47,10 +51,21 @@ export function Plans({ plans, error, chosen }: Props): ReactNode {
           <code>tenuto plan prepare "your goal"</code>.
         </Empty>
       )}
-      {plan?.problem && <Problem error={{ message: plan.problem }} />}
-      {plan?.status && <PlanProgress plan={plan.status} />}
-      {plan?.draft && <Draft key={plan.draft} text={plan.draft} />}
+      {plan && <OnePlan outline={plan} />}
     </Page>
+  );
+}
+
+function OnePlan({ outline }: { outline: PlanOutline }): ReactNode {
+  const { data, error } = useApi<PlanView>(url`/plans/${outline.name}/view`, REFRESH_MS);
+  const { problem, status, draft } = data ?? {};
+  return (
+    <>
+      {!data && !error && <Loading what="the plan" />}
+      <Problem error={error ?? (problem ? { message: problem } : undefined)} />
+      {status && <PlanProgress plan={status} outline={outline} />}
+      {draft && <Draft key={draft} text={draft} />}
+    </>
   );
 }
 
@@ -70,7 +85,7 @@ function Draft({ text }: { text: string }): ReactNode {
   );
 }
 
-function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
+function PlanProgress({ plan, outline }: { plan: PlanStatus; outline: PlanOutline }): ReactNode {
   const tasks = plan.phases.flatMap((phase) => phase.tasks);
   const count = (wanted: string): number => tasks.filter(({ state }) => state === wanted).length;
   const [merged, blocked] = [count('merged'), count('blocked')];
@@ -94,7 +109,7 @@ function PlanProgress({ plan }: { plan: PlanStatus }): ReactNode {
           )}
         </div>
       </div>
-      {plan.items.length > 0 && <PlanItems plan={plan} />}
+      {outline.items.length > 0 && <PlanItems plan={outline} />}
       {plan.phases.map(({ name, tasks: own, approvedCommit }, index) => (
         <section key={index} className="stack">
           <h2>

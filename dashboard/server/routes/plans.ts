@@ -6,7 +6,7 @@ import type { PlanView } from '../../shapes';
 import { bodyOf } from '../input';
 
 export function planRoutes({ plans }: Tenuto): Hono {
-  const viewOf = async (name: string): Promise<PlanView> => {
+  const read = async (name: string): Promise<PlanView> => {
     const status = await plans.status(name);
     return {
       name,
@@ -14,6 +14,8 @@ export function planRoutes({ plans }: Tenuto): Hono {
       draft: status.pullRequest ? readTextFile(status.pullRequest, 'the draft') : undefined,
     };
   };
+  const viewOf = (name: string): Promise<PlanView> =>
+    read(name).catch(unlessUsage((problem) => ({ name, problem })));
   /** A name is never taken for a path here. */
   const known = async (name: string): Promise<string> => {
     if (!(await plans.names()).includes(name)) throw new UsageError(`there is no plan ${name}`);
@@ -21,13 +23,12 @@ export function planRoutes({ plans }: Tenuto): Hono {
   };
   return new Hono()
     .get('/', async () => {
-      const names = await plans.names().catch(unlessUsage(() => []));
-      return Response.json(
-        await Promise.all(
-          names.map((name) => viewOf(name).catch(unlessUsage((problem) => ({ name, problem })))),
-        ),
-      );
+      const views: PlanView[] = [];
+      for (const name of await plans.names().catch(unlessUsage(() => []))) views.push(await viewOf(name));
+      return Response.json(views);
     })
+    .get('/outlines', async () => Response.json(await plans.outlines().catch(unlessUsage(() => []))))
+    .get('/:name/view', async ({ req }) => Response.json(await viewOf(await known(req.param('name')))))
     .post('/:name/done', async (c) => {
       const { line } = await bodyOf(c, z.object({ line: z.string() }));
       return c.json(await plans.done(line, await known(c.req.param('name'))));

@@ -16,6 +16,7 @@ import { reportsOf } from '../summary';
 import { type CleanOptions, cleanPlan, type CleanResult } from './clean';
 import { closeItems, reopenItems } from './closing';
 import { loadPlan } from './load';
+import { outlineOf, type PlanOutline } from './outline';
 import { overviewOf } from './overview';
 import { problemsIn, type Readiness, readinessOf } from './readiness';
 import { PlanRepository, runIdPrefix } from './repository';
@@ -49,6 +50,11 @@ export class Plans {
   /** Those that are written in `plans/`, or have run. */
   async names(): Promise<string[]> {
     return (await this.repo()).names();
+  }
+
+  async outlines(): Promise<PlanOutline[]> {
+    const repo = await this.repo();
+    return repo.names().map((name) => outlineOf(repo, name));
   }
 
   async ready(plan?: string): Promise<Readiness> {
