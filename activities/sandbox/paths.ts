@@ -38,8 +38,10 @@ export function realPathFinder(): (path: string) => string {
     if (found) return found;
     const above = dirname(path) === path ? undefined : find(dirname(path));
     const name = above ? join(above.real, basename(path)) : path;
-    const isAbsent = above?.isAbsent || !entryAt(name);
-    known.set(path, (found = { real: isAbsent ? name : realPath(name), isAbsent }));
+    const entry = above?.isAbsent ? undefined : entryAt(name);
+    // On macOS, a name's real form may also differ in case.
+    const mayDiffer = entry && (entry.isSymbolicLink() || process.platform === 'darwin');
+    known.set(path, (found = { real: mayDiffer ? realPath(name) : name, isAbsent: !entry }));
     return found;
   };
   return (path) => (NOT_NORMAL.test(path) ? realPath(path) : find(path).real);

@@ -22,6 +22,9 @@ import { write } from './write';
 
 const TOOLS: Tool[] = [read, glob, grep, edit, write, bash, askHuman, skill];
 
+/** Each turn sends them all. */
+const jsonSchemas = new WeakMap<z.ZodType, object>();
+
 export function builtInTools(activity: ActivityContext, agent: AgentSpec, hooks: ToolHook[]): Toolbox {
   const grants = new Grants(agent);
   const offered = hooks.reduce((usual, hook) => hook.tools?.(usual, activity.context, agent) ?? usual, TOOLS);
@@ -64,6 +67,12 @@ export function definitionOf({ name, description, input }: Tool, choices?: strin
   return {
     name,
     description: [description, ...(choices ?? [])].join('\n'),
-    input_schema: z.toJSONSchema(input, { io: 'input' }) as Anthropic.Tool.InputSchema,
+    input_schema: jsonSchemaOf(input),
   };
+}
+
+function jsonSchemaOf(input: z.ZodType): Anthropic.Tool.InputSchema {
+  const schema = jsonSchemas.get(input) ?? z.toJSONSchema(input, { io: 'input' });
+  jsonSchemas.set(input, schema);
+  return schema as Anthropic.Tool.InputSchema;
 }
