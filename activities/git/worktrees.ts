@@ -3,7 +3,9 @@ import { join, resolve } from 'node:path';
 import type { Checkout } from '../../dsl/compiled-flow';
 import type { StepContext } from '../../protocol/step';
 import { digest } from '../../storage/digest';
+import { isDiskFull } from '../../storage/disk-space';
 import { lastingHome } from '../../storage/ephemeral';
+import { markIfDiskIsFull } from '../../storage/git/full-disk';
 import { GitError } from '../../storage/git/git';
 import { ensureWorktree } from '../../storage/git/open-worktree';
 import { Repository } from '../../storage/git/repository';
@@ -157,8 +159,9 @@ async function merge(repository: Repository, checkout: Checkout, run: string): P
         : repository.fastForward(from, merged, tip));
       return caughtUp;
     } catch (error) {
+      await markIfDiskIsFull(error);
       await leaveMerge(worktree);
-      throw notMerged((error as Error).message);
+      throw isDiskFull(error) ? error : notMerged((error as Error).message);
     }
   });
   if (!(await worktree.holdsOnly(last))) {

@@ -23,6 +23,8 @@ const DIFF_CHARS = 200_000;
 /** Git's own words say what is wrong, so they stand in for the stack. */
 export class GitError extends Error {
   override stack = this.message;
+  /** Where git ran, if the error is its own. */
+  folder?: string;
 }
 
 export interface Change {
@@ -73,8 +75,10 @@ export class Git {
 
   async run(args: string[], call: Call = {}): Promise<string> {
     const { code, stdout, stderr } = await this.attempt(args, call);
-    if (code !== 0) throw new GitError(`git ${args[0]} failed: ${(stderr || stdout).trim()}`);
-    return stdout.replace(/\n$/, '');
+    if (code === 0) return stdout.replace(/\n$/, '');
+    const error = new GitError(`git ${args[0]} failed: ${(stderr || stdout).trim()}`);
+    error.folder = this.cwd;
+    throw error;
   }
 
   /** For a command with `-z`. */

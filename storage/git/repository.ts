@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { readText } from '../files';
 import { Lock } from '../lock';
 import { movingSubmodules } from './fast-forward';
+import { markIfDiskIsFull } from './full-disk';
 import { Git, GitError } from './git';
 
 /** A git repository, as seen from one folder of one of its checkouts. */
@@ -58,6 +59,9 @@ export class Repository {
       } finally {
         writeFileSync(file, '');
       }
+    }).catch(async (error: unknown) => {
+      await markIfDiskIsFull(error);
+      throw error;
     });
   }
 

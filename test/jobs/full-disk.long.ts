@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, truncateSync, statSync, writeFileSync } from 'node
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { gitIn } from '../plans/support';
 import { CLI, type Folder, gate, until, useWorld } from '../support/world';
 import { onLinux, WAIT_FOR_GO } from './support';
 
@@ -108,4 +109,39 @@ onLinux('a step that needs more room than is left says so, and can be cancelled'
   await until(async () => WAITING.test((await json('status', 'f')).steps?.[0].action));
   expect((await json('cancel', 'f')).status).toBe('cancelled');
   expect(world.model.requests).toHaveLength(1);
+});
+
+onLinux('a worktree that has no room is waited for, and so is its merge', async () => {
+  const { folder, tenuto, json, fill, free } = await onSmallDisk({
+    large: 'x'.repeat(8_000_000),
+    'f.flow': `worktree => [ Bash:"echo new > added; cd $TOP; touch began; ${WAIT_FOR_GO}" ]`,
+  });
+  const git = gitIn(folder);
+  const commit = (message: string) => (git('add', '--all'), git('commit', '--quiet', `--message=${message}`));
+  git('init', '--quiet');
+  folder.write({ '.gitignore': 'began\ngo\n', '.env': `TOP=${folder.path}` });
+  commit('Begin');
+  const untilRun = (isThere: (status: string) => boolean) =>
+    until(async () => {
+      const run = await json('status', 'f');
+      expect(run.status === 'failed' && run.error.message).toBe(false);
+      return isThere(JSON.stringify(run));
+    });
+  const untilWaiting = () => untilRun((status) => /disk that holds \S+ is full/.test(status));
+  await tenuto('up');
+  fill(6_000_000);
+  await tenuto('run', 'f.flow', '--id', 'f', '--detach');
+  await untilWaiting();
+  free();
+
+  await untilRun(() => folder.has('began'));
+  folder.write({ second: 'y'.repeat(8_000_000) });
+  commit('Meanwhile');
+  fill(6_000_000);
+  folder.write({ go: '' });
+  await untilWaiting();
+  free();
+  expect((await json('watch', 'f')).status).toBe('completed');
+  expect([folder.read('added'), folder.read('second').length]).toEqual(['new\n', 8_000_000]);
+  expect(git('status', '--short')).toBe('');
 });

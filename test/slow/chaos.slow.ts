@@ -55,8 +55,8 @@ async function play(id: string, flow: string, maxHistoryEvents?: number) {
       await patiently(() => handle.answer({ question: question.id, ...reply }));
       answered.set(question.id, question.prompt);
     }
-    const { status, output, vars, steps, usage } = await patiently(() => handle.result());
-    errors.push(...steps.flatMap(({ error }) => error ?? []));
+    const { status, output, vars, steps, usage, error } = await patiently(() => handle.result());
+    errors.push(...steps.flatMap((step) => step.error ?? []), ...(error ? [error.message] : []));
     // Such a step fails and says why, and the run rightly goes another way.
     if (errors.some((error) => error.includes('output is lost'))) return undefined;
     if (status !== 'completed') {
