@@ -7,6 +7,7 @@ const { dirname, join } = require('node:path');
 const { machineVariables } = require('../dist/client/local/daemons');
 const { provideTemporal } = require('../dist/server/temporal-program');
 const dependencies = require('../test/programs/real/versions.json');
+const { provideBubblewrap } = require('../test/support/bubblewrap');
 
 const root = dirname(__dirname);
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tenuto', 'programs');
@@ -30,8 +31,9 @@ async function main() {
   install();
   const { PATH, TMPDIR, TENUTO_TEMPORAL_BIN } = process.env;
   const args = process.argv.slice(2);
+  // Bubblewrap and Temporal are installed here, because the tests have no network.
   const env = {
-    PATH: `${PATH}:/usr/sbin:/sbin`,
+    PATH: `${PATH}:/usr/sbin:/sbin:${dirname(provideBubblewrap())}`,
     TMPDIR,
     TENUTO_TEMPORAL_BIN: await provideTemporal(
       { ...machineVariables(process.env), TENUTO_TEMPORAL_BIN },
